@@ -1,0 +1,164 @@
+package alloc
+
+import (
+	"errors"
+	"fmt"
+	"math/bits"
+)
+
+// The limits on the size of a heap, in bytes.
+const (
+	MinBytes       = 8 << 10
+	MaxBytes int64 = 16 << 30
+)
+
+// indexShare says that one part in so many of a heap is set aside for the index.
+const indexShare = 8
+
+// ErrHeapFull says that a heap has no room for a block.
+var ErrHeapFull = errors.New("the heap is full")
+
+// A Handle names a live block, and reaches it without a search. The zero
+// Handle names none.
+type Handle uint32
+
+const slotBits = 7
+
+func (b Handle) page() pageID { return pageID(b >> slotBits) }
+func (b Handle) slot() uint32 { return uint32(b) & (1<<slotBits - 1) }
+
+// A Heap is a fixed amount of memory, handed out in blocks.
+type Heap struct {
+	pages   []page
+	chains  []Handle
+	buckets []bucket // by class id
+	arena   []uint64
+
+	freePages, freeSpans pageList
+
+	totalBytes, usedBytes, peakBytes int
+}
+
+// A bucket holds the pages of one class. Its full pages are in no list.
+type bucket struct {
+	class         Class
+	open          pageList // partly used
+	spare         pageList // empty
+	blocks, pages int      // live blocks, and the pages that they lie in
+}
+
+// New returns a heap whose blocks, index and page table take at most the given
+// number of bytes.
+func New(bytes int) (*Heap, error) {
+	if bytes < MinBytes || int64(bytes) > MaxBytes {
+		return nil, fmt.Errorf("alloc: a heap has %d to %d bytes, not %d", MinBytes, MaxBytes, bytes)
+	}
+	const handleBytes = 4
+	pages := bytes/indexShare*(indexShare-1)/pageCost - 1 // page 0 is not for use
+	h := &Heap{
+		pages:      make([]page, pages+1),
+		chains:     make([]Handle, 1<<(bits.Len(uint(bytes/indexShare/handleBytes))-1)),
+		buckets:    make([]bucket, len(sizes)),
+		arena:      make([]uint64, pages*pageBytes/blockAlign),
+		totalBytes: bytes,
+	}
+	h.fillPool()
+	return h, nil
+}
+
+// Alloc returns a zeroed block of a class, and enters it in the index under
+// key, which no other block may have. Its only error is [ErrHeapFull].
+func (h *Heap) Alloc(class Class, key Key) (Handle, error) {
+	if int(class.id) >= len(h.buckets) || h.buckets[class.id].open == 0 {
+		if !h.openPage(class) {
+			return 0, ErrHeapFull
+		}
+	}
+	bucket := &h.buckets[class.id]
+	id := bucket.open
+	p := &h.pages[id]
+	slot := bits.TrailingZeros64(^p.taken[0])
+	if slot == 64 {
+		slot += bits.TrailingZeros64(^p.taken[1])
+	}
+	p.taken[slot/64] |= 1 << (slot % 64)
+	p.live++
+	if p.live == p.capacity {
+		h.remove(&bucket.open, id)
+	}
+	bucket.blocks++
+	h.usedBytes += int(class.size) + entryBytes
+	h.peakBytes = max(h.peakBytes, h.usedBytes)
+
+	b := Handle(id)<<slotBits | Handle(slot)
+	if class.typ == nil { // typed blocks are cleared when they are freed
+		h.zero(b, &class)
+	}
+	h.Link(b, key)
+	return b, nil
+}
+
+// openPage gives a class a page to allocate from, if there is one to be had.
+func (h *Heap) openPage(class Class) bool {
+	if class.size == 0 {
+		panic("alloc: the zero Class holds nothing; get one from ClassOf")
+	}
+	for int(class.id) >= len(h.buckets) {
+		h.buckets = append(h.buckets, bucket{})
+	}
+	bucket := &h.buckets[class.id]
+	bucket.class = class
+	id := h.pop(&bucket.spare)
+	if id == 0 {
+		if id = h.take(class); id == 0 {
+			h.releaseSpares()
+			id = h.take(class)
+		}
+		if id == 0 {
+			return false
+		}
+		h.format(id, class)
+	}
+	h.push(&bucket.open, id)
+	bucket.pages += class.pages()
+	return true
+}
+
+// Free takes a block out of the index and gives its memory back. It panics if
+// the block is not live.
+func (h *Heap) Free(b Handle) {
+	id := b.page()
+	p := &h.pages[id]
+	word, bit := &p.taken[b.slot()/64], uint64(1)<<(b.slot()%64)
+	if *word&bit == 0 {
+		panic("alloc: Free of a block that is not live")
+	}
+	h.Unlink(b)
+	*word &^= bit
+	bucket := &h.buckets[p.class]
+	if bucket.class.typ != nil {
+		h.zero(b, &bucket.class)
+	}
+	bucket.blocks--
+	h.usedBytes -= int(p.size) + entryBytes
+	if p.live == p.capacity {
+		h.push(&bucket.open, id)
+	}
+	p.live--
+	if p.live == 0 {
+		h.closePage(bucket, id)
+	}
+}
+
+// closePage deals with a page that has become empty. Typed pages cost a Go
+// allocation, so they are kept. So is one plain page a class, lest a lone block
+// that comes and goes split and join a span each time.
+func (h *Heap) closePage(bucket *bucket, id pageID) {
+	h.remove(&bucket.open, id)
+	bucket.pages -= bucket.class.pages()
+	if bucket.class.typ != nil || bucket.spare == 0 {
+		h.push(&bucket.spare, id)
+	} else {
+		h.release(id, bucket.class)
+	}
+}

@@ -1,0 +1,51 @@
+package alloc
+
+// This file holds all of the package's pointer arithmetic. Its invariant: a
+// page in use has room for its class's capacity of entries at page.entries,
+// and of blocks at page.blocks, and a live Handle's slot is below that capacity.
+
+import (
+	"reflect"
+	"unsafe"
+)
+
+// blockAlign is the strictest alignment of any Go type.
+const blockAlign = 8
+
+// Pointer returns the address of a live block, aligned for any type. It stays
+// the same until the block is freed. Convert it only to a pointer to a type of
+// the class that the block was allocated with.
+func (h *Heap) Pointer(b Handle) unsafe.Pointer {
+	p := &h.pages[b.page()]
+	return unsafe.Add(p.blocks, b.slot()*uint32(p.size))
+}
+
+func (h *Heap) entry(b Handle) *entry {
+	return (*entry)(unsafe.Add(h.pages[b.page()].entries, b.slot()*uint32(entryBytes)))
+}
+
+// format lays page id out for blocks of a class: the entries, then the blocks.
+// A typed page keeps its blocks where the collector can see them.
+func (h *Heap) format(id pageID, class Class) {
+	p, n := &h.pages[id], class.capacity()
+	p.entries = unsafe.Pointer(&h.arena[int(id-1)*pageBytes/blockAlign])
+	if class.typ == nil {
+		p.blocks = unsafe.Add(p.entries, ceilDiv(n*entryBytes, blockAlign)*blockAlign)
+	} else {
+		p.blocks = reflect.MakeSlice(reflect.SliceOf(class.typ), n, n).UnsafePointer()
+	}
+	p.class, p.size, p.capacity = class.id, uint16(class.size), uint8(n)
+	p.taken = [2]uint64{}
+}
+
+// zero clears a block of the given class.
+func (h *Heap) zero(b Handle, class *Class) {
+	switch p := h.Pointer(b); {
+	case class.typ != nil:
+		reflect.NewAt(class.typ, p).Elem().SetZero()
+	case class.size == blockAlign:
+		*(*uint64)(p) = 0
+	default:
+		clear(unsafe.Slice((*byte)(p), class.size))
+	}
+}

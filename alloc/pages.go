@@ -1,0 +1,116 @@
+package alloc
+
+import "unsafe"
+
+// The arena is a row of spans. A span serves a large class whole, or is split
+// into pages for the small ones, and is joined again once they are all free.
+const (
+	pageBytes = 2048 + 64 // the extra leaves room for entries
+	spanPages = 8
+	pageCost  = pageBytes + int(unsafe.Sizeof(page{}))
+)
+
+// A pageID counts pages from 1. A span goes by the id of its first page.
+type pageID uint32
+
+// A page describes one page of the arena, or one span.
+type page struct {
+	blocks, entries unsafe.Pointer
+	taken           [2]uint64 // a bit for each live block
+	prev, next      pageID    // its neighbors in whichever list holds it
+	class           int32
+	size            uint16
+	live, capacity  uint8
+	lent            uint8 // in a split span's first page: how many of its pages are in use
+}
+
+// A pageList is the id of the first page of a doubly linked list.
+type pageList = pageID
+
+func (h *Heap) push(list *pageList, id pageID) {
+	h.pages[id].prev, h.pages[id].next = 0, *list
+	h.pages[*list].prev = id // page 0 soaks this up for an empty list
+	*list = id
+}
+
+func (h *Heap) remove(list *pageList, id pageID) {
+	p := &h.pages[id]
+	h.pages[p.next].prev = p.prev
+	if p.prev == 0 {
+		*list = p.next
+	} else {
+		h.pages[p.prev].next = p.next
+	}
+}
+
+// pop returns the zero id for an empty list.
+func (h *Heap) pop(list *pageList) pageID {
+	id := *list
+	if id != 0 {
+		h.remove(list, id)
+	}
+	return id
+}
+
+func spanOf(id pageID) pageID { return (id-1)/spanPages*spanPages + 1 }
+
+// fillPool puts every page in the pool. Those past the last whole span stay
+// split for good.
+func (h *Heap) fillPool() {
+	n := pageID(len(h.pages) - 1)
+	for id := n; id > 0; id-- {
+		switch {
+		case id > n/spanPages*spanPages:
+			h.push(&h.freePages, id)
+			h.pages[spanOf(id)].lent = 1
+		case id == spanOf(id):
+			h.push(&h.freeSpans, id)
+		}
+	}
+}
+
+// take returns a page or a span from the pool, or zero if there is none.
+func (h *Heap) take(class Class) pageID {
+	if class.large() {
+		return h.pop(&h.freeSpans)
+	}
+	if h.freePages == 0 {
+		span := h.pop(&h.freeSpans)
+		if span == 0 {
+			return 0
+		}
+		for id := span + spanPages - 1; id >= span; id-- {
+			h.push(&h.freePages, id)
+		}
+	}
+	id := h.pop(&h.freePages)
+	h.pages[spanOf(id)].lent++
+	return id
+}
+
+// release returns an empty page or span to the pool.
+func (h *Heap) release(id pageID, class Class) {
+	h.pages[id].blocks = nil
+	if class.large() {
+		h.push(&h.freeSpans, id)
+		return
+	}
+	h.push(&h.freePages, id)
+	span := spanOf(id)
+	h.pages[span].lent--
+	if h.pages[span].lent == 0 {
+		for id := span; id < span+spanPages; id++ {
+			h.remove(&h.freePages, id)
+		}
+		h.push(&h.freeSpans, span)
+	}
+}
+
+// releaseSpares returns the empty pages that buckets have kept to the pool.
+func (h *Heap) releaseSpares() {
+	for i := range h.buckets {
+		for b := &h.buckets[i]; b.spare != 0; {
+			h.release(h.pop(&b.spare), b.class)
+		}
+	}
+}
