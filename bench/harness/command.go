@@ -1,0 +1,96 @@
+package harness
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"runtime/pprof"
+	"slices"
+	"strings"
+
+	"github.com/kaiware-bt/kaiware/bench/workload"
+)
+
+// Main is the whole of a benchmark command: it reads the flags, measures the
+// engines and prints the table. On an error it exits.
+func Main(engines []Engine) {
+	var c command
+	flag.IntVar(&c.Agents, "agents", 10_000, "size of the crowd")
+	flag.IntVar(&c.Rounds, "rounds", 15, "turns that each engine takes; the median is shown")
+	flag.IntVar(&c.Frames, "frames", 32, "frames in one turn")
+	flag.StringVar(&c.workloads, "workloads", "", "comma-separated `names` of workloads to run (default all)")
+	flag.StringVar(&c.engines, "engines", "", "comma-separated `names` of engines to run beside the query (default all)")
+	profile := flag.String("cpuprofile", "", "write a CPU profile to `file`")
+	flag.Parse()
+	if flag.NArg() > 0 {
+		fmt.Fprintf(os.Stderr, "bench: unexpected argument %q; choose with -workloads and -engines\n", flag.Arg(0))
+		os.Exit(2)
+	}
+	if err := profiled(*profile, func() error { return c.run(os.Stdout, engines) }); err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+// command holds what the flags ask for.
+type command struct {
+	Plan
+	workloads, engines string
+}
+
+func (c command) run(out io.Writer, engines []Engine) error {
+	works, err := pick("workload", c.workloads, workload.All(), func(w workload.Workload) string { return w.Name })
+	if err != nil {
+		return err
+	}
+	engines, err = pick("engine", c.engines, engines, func(e Engine) string { return e.Name })
+	if err != nil {
+		return err
+	}
+	groups := make([][]Result, len(works))
+	for i, w := range works {
+		if groups[i], err = Measure(c.Plan, w, engines); err != nil {
+			return err
+		}
+	}
+	return writeTable(out, c.Plan, groups)
+}
+
+// pick returns the items that a comma-separated list names, or all for an empty one.
+func pick[T any](what, list string, all []T, nameOf func(T) string) ([]T, error) {
+	if list == "" {
+		return all, nil
+	}
+	var names []string
+	for _, item := range all {
+		names = append(names, nameOf(item))
+	}
+	var picked []T
+	for name := range strings.SplitSeq(list, ",") {
+		i := slices.Index(names, strings.TrimSpace(name))
+		if i < 0 {
+			return nil, fmt.Errorf("no %s is named %q; choose from %s", what, name, strings.Join(names, ", "))
+		}
+		picked = append(picked, all[i])
+	}
+	return picked, nil
+}
+
+// profiled calls f, and writes its CPU profile to path unless that is empty.
+func profiled(path string, f func() error) (err error) {
+	if path == "" {
+		return f()
+	}
+	file, err := os.Create(path)
+	if err != nil {
+		return fmt.Errorf("-cpuprofile: %w", err)
+	}
+	defer func() { err = errors.Join(err, file.Close()) }()
+	if err := pprof.StartCPUProfile(file); err != nil {
+		return fmt.Errorf("-cpuprofile: %w", err)
+	}
+	defer pprof.StopCPUProfile()
+	return f()
+}

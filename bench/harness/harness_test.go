@@ -1,0 +1,117 @@
+package harness
+
+import (
+	"errors"
+	"math"
+	"strings"
+	"testing"
+
+	"github.com/yohamta/donburi"
+
+	"github.com/kaiware-bt/kaiware/bench/workload"
+)
+
+var small = Plan{Agents: 1000, Rounds: 3, Frames: 4}
+
+// fake returns an engine that calls frame for each of its frames.
+func fake(name string, frame func(*workload.Crowd) error) Engine {
+	return Engine{Name: name, Attach: func(crowd *workload.Crowd, _ workload.Workload) (Frame, error) {
+		return func() error { return frame(crowd) }, nil
+	}}
+}
+
+func recordOne(crowd *workload.Crowd) error {
+	crowd.Each(func(e *donburi.Entry) { workload.Body.Get(e).Record(1) })
+	return nil
+}
+
+// sleeper is right for asleep alone.
+func sleeper(name string) Engine {
+	return fake(name, func(crowd *workload.Crowd) error {
+		if crowd.Frame == 0 {
+			return recordOne(crowd)
+		}
+		return nil
+	})
+}
+
+func TestEnginesTakeTurns(t *testing.T) {
+	var order string
+	logging := func(name string) Engine {
+		return fake(name, func(crowd *workload.Crowd) error {
+			if crowd.Frame >= WarmUp {
+				order += name
+			}
+			return recordOne(crowd)
+		})
+	}
+	if _, err := Measure(Plan{Agents: 5, Rounds: 3, Frames: 2}, workload.Unit(), []Engine{logging("a"), logging("b")}); err != nil {
+		t.Fatal(err)
+	}
+	if want := "aabbaabbaabb"; order != want {
+		t.Errorf("timed frames ran as %s, want %s", order, want)
+	}
+}
+
+func TestMeasureSeesMemory(t *testing.T) {
+	var held [10][]byte
+	wasteful := fake("wasteful", func(crowd *workload.Crowd) error {
+		for i := range held {
+			held[i] = make([]byte, 100*crowd.Agents)
+		}
+		return recordOne(crowd)
+	})
+	results, err := Measure(small, workload.Unit(), []Engine{wasteful})
+	if err != nil {
+		t.Fatal(err)
+	}
+	unit, got := results[0], results[1]
+	if unit.Queries != 1 || unit.Bytes != 0 {
+		t.Errorf("the query measures %+v, want 1 query and 0 bytes", unit)
+	}
+	if math.Abs(got.Bytes-1000) > 100 || got.Allocs < 10 {
+		t.Errorf("got %+v, want about 1000 bytes and at least 10 allocations", got)
+	}
+}
+
+func TestTableHasTheChosenRows(t *testing.T) {
+	var out strings.Builder
+	c := command{Plan: small, workloads: "asleep", engines: "c, a"}
+	if err := c.run(&out, []Engine{sleeper("a"), sleeper("b"), sleeper("c")}); err != nil {
+		t.Fatal(err)
+	}
+	var rows []string
+	for line := range strings.Lines(out.String()) {
+		if cells := strings.Fields(line); len(cells) == 6 {
+			rows = append(rows, cells[0]+" "+cells[1])
+		}
+	}
+	if got, want := strings.Join(rows, ", "), "workload engine, asleep query, asleep c, asleep a"; got != want {
+		t.Errorf("rows are %s, want %s in\n%s", got, want, &out)
+	}
+}
+
+func TestErrorsNameTheirCause(t *testing.T) {
+	engines := []Engine{
+		sleeper("lazy"),
+		fake("broken", func(*workload.Crowd) error { return errors.New("out of order") }),
+	}
+	for want, c := range map[string]command{
+		"lazy on guard: checksum of 1000 agents after 76 frames is 1000": {small, "guard", "lazy"},
+		"broken on guard: frame 0: out of order":                         {small, "guard", "broken"},
+		`no workload is named "gaurd"; choose from guard, patrol`:        {small, "gaurd", ""},
+		`no engine is named "fast"; choose from lazy, broken`:            {small, "", "fast"},
+		"rounds must be at least 1, not 0":                               {Plan: Plan{Agents: 1, Frames: 1}},
+	} {
+		var out strings.Builder
+		if err := c.run(&out, engines); err == nil || !strings.Contains(err.Error(), want) || out.Len() > 0 {
+			t.Errorf("got error %v and table %q, want only the error %q", err, &out, want)
+		}
+	}
+}
+
+func TestMedian(t *testing.T) {
+	if odd, even := median([]float64{9, 1, 2}), median([]float64{9, 1, 4, 2}); odd != 2 || even != 3 {
+		t.Errorf("got %v and %v, want 2 and 3", odd, even)
+	}
+}

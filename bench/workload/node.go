@@ -1,0 +1,46 @@
+package workload
+
+import "time"
+
+// A Kind says what a Node does.
+type Kind int
+
+// The kinds of node, as the package comment describes them.
+const (
+	When Kind = iota
+	Do
+	Work
+	Sleep
+	Sequence
+	Fallback
+	ReactiveSequence
+	ReactiveFallback
+)
+
+// A Node describes a tree, for an engine to translate into its own terms.
+type Node struct {
+	Kind     Kind
+	K        uint32 // of When, Do and Work
+	N        uint32 // When's p, Work's n, or the frames that Sleep lasts
+	Children []Node
+}
+
+// Reactive reports whether a composite begins every tick at its first child.
+func (n Node) Reactive() bool { return n.Kind == ReactiveSequence || n.Kind == ReactiveFallback }
+
+// MovesOnSuccess reports whether a composite goes on to its next child after a
+// success, as sequences do, and not after a failure.
+func (n Node) MovesOnSuccess() bool { return n.Kind == Sequence || n.Kind == ReactiveSequence }
+
+// Duration returns the game time that a Sleep lasts.
+func (n Node) Duration() time.Duration { return time.Duration(n.N) * time.Second / framesPerSecond }
+
+const framesPerSecond = time.Second / Step
+
+func when(k, p uint32) Node { return Node{Kind: When, K: k, N: p} }
+func do(k uint32) Node      { return Node{Kind: Do, K: k} }
+func work(k, n uint32) Node { return Node{Kind: Work, K: k, N: n} }
+
+func sleep(d time.Duration) Node { return Node{Kind: Sleep, N: uint32(d / Step)} }
+
+func (k Kind) of(children ...Node) Node { return Node{Kind: k, Children: children} }
