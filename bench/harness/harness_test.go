@@ -99,7 +99,7 @@ func TestErrorsNameTheirCause(t *testing.T) {
 	for want, c := range map[string]command{
 		"lazy on guard: checksum of 1000 agents after 76 frames is 1000": {small, "guard", "lazy"},
 		"broken on guard: frame 0: out of order":                         {small, "guard", "broken"},
-		`no workload is named "gaurd"; choose from guard, patrol`:        {small, "gaurd", ""},
+		`no workload is named "sprint"; choose from guard, patrol`:       {small, "sprint", ""},
 		`no engine is named "fast"; choose from lazy, broken`:            {small, "", "fast"},
 		"rounds must be at least 1, not 0":                               {Plan: Plan{Agents: 1, Frames: 1}},
 	} {

@@ -8,7 +8,9 @@ import (
 )
 
 // Step is the game time of one frame.
-const Step = time.Second / 60
+const Step = time.Second / frameRate
+
+const frameRate = 60
 
 // Body is the one game component of an agent.
 var Body = donburi.NewComponentType[BodyData]()

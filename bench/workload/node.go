@@ -33,9 +33,7 @@ func (n Node) Reactive() bool { return n.Kind == ReactiveSequence || n.Kind == R
 func (n Node) MovesOnSuccess() bool { return n.Kind == Sequence || n.Kind == ReactiveSequence }
 
 // Duration returns the game time that a Sleep lasts.
-func (n Node) Duration() time.Duration { return time.Duration(n.N) * time.Second / framesPerSecond }
-
-const framesPerSecond = time.Second / Step
+func (n Node) Duration() time.Duration { return time.Duration(n.N) * time.Second / frameRate }
 
 func when(k, p uint32) Node { return Node{Kind: When, K: k, N: p} }
 func do(k uint32) Node      { return Node{Kind: Do, K: k} }

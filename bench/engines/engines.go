@@ -1,0 +1,9 @@
+// Package engines runs the workloads in three ways: on kaiware, on the textbook
+// tree of objects for each agent, and as hand-written state machines, which
+// mark the practical limit.
+package engines
+
+import "github.com/kaiware-bt/kaiware/bench/harness"
+
+// All returns the engines, kaiware first.
+func All() []harness.Engine { return []harness.Engine{kaiware, objects, machine} }

@@ -1,0 +1,97 @@
+package engines
+
+import (
+	"github.com/yohamta/donburi"
+
+	"github.com/kaiware-bt/kaiware/bench/harness"
+	"github.com/kaiware-bt/kaiware/bench/workload"
+	"github.com/kaiware-bt/kaiware/components"
+	"github.com/kaiware-bt/kaiware/systems"
+	"github.com/kaiware-bt/kaiware/tree"
+)
+
+// defaultHeapAgents is the largest crowd that runs on the default heap. A
+// larger one gets what HeapFor advises.
+const defaultHeapAgents = 40_000
+
+var kaiware = harness.Engine{
+	Name:       "kaiware",
+	Components: []donburi.IComponentType{components.BTAgent},
+	Attach:     attachKaiware,
+}
+
+func attachKaiware(crowd *workload.Crowd, w workload.Workload) (harness.Frame, error) {
+	shared, err := tree.Compile(translate(w.Root, crowd))
+	if err != nil {
+		return nil, err
+	}
+	var failure error
+	config := systems.Config{OnError: func(err error) {
+		if failure == nil {
+			failure = err
+		}
+	}}
+	if crowd.Agents > defaultHeapAgents {
+		config.HeapBytes = systems.HeapFor(shared, crowd.Agents)
+	}
+	bt, err := systems.NewBehaviorSystem(crowd.World, config)
+	if err != nil {
+		return nil, err
+	}
+	crowd.Each(func(e *donburi.Entry) { components.BTAgent.SetValue(e, components.BTAgentData{Tree: shared}) })
+	return func() error {
+		bt.Step(workload.Step)
+		return failure
+	}, nil
+}
+
+func translate(n workload.Node, crowd *workload.Crowd) tree.Node {
+	var children []tree.Node
+	for _, child := range n.Children {
+		children = append(children, translate(child, crowd))
+	}
+	switch n.Kind {
+	case workload.When:
+		return when(crowd, n.K, n.N)
+	case workload.Do:
+		return do(n.K)
+	case workload.Work:
+		return work(n.K, n.N)
+	case workload.Sleep:
+		return tree.Sleep(n.Duration())
+	case workload.Sequence:
+		return tree.Sequence(children...)
+	case workload.Fallback:
+		return tree.Fallback(children...)
+	case workload.ReactiveSequence:
+		return tree.ReactiveSequence(children...)
+	case workload.ReactiveFallback:
+		return tree.ReactiveFallback(children...)
+	}
+	panic("engines: unknown kind of node")
+}
+
+func when(crowd *workload.Crowd, k, p uint32) tree.Node {
+	return tree.Condition("When", func(c *tree.Context) bool {
+		return workload.Body.Get(c.Entry()).When(crowd.Frame, k, p)
+	})
+}
+
+func do(k uint32) tree.Node {
+	return tree.Do("Do", func(c *tree.Context) tree.Status {
+		workload.Body.Get(c.Entry()).Record(k)
+		return tree.Success
+	})
+}
+
+func work(k, n uint32) tree.Node {
+	return tree.Action("Work", tree.Hooks[uint32]{
+		OnInitialize: func(c *tree.Context, left *uint32) { *left = workload.Body.Get(c.Entry()).WorkTicks(n) },
+		Update: func(c *tree.Context, left *uint32) tree.Status {
+			if workload.Body.Get(c.Entry()).Work(k, left) {
+				return tree.Success
+			}
+			return tree.Running
+		},
+	})
+}
