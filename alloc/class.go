@@ -87,7 +87,8 @@ func (c Class) pages() int {
 
 // capacity returns how many blocks the class gets from them.
 func (c Class) capacity() int {
-	return (c.pages()*pageBytes - blockAlign/2) / (int(c.size) + entryBytes)
+	const padding = blockAlign / 2 // at most, between the entries and the blocks
+	return min((c.pages()*pageBytes-padding)/(int(c.size)+entryBytes), 1<<slotBits)
 }
 
 // BytesFor returns a heap size that always has room for the given number of

@@ -1,0 +1,26 @@
+// Package components holds the component that makes an entity an agent.
+package components
+
+import (
+	"github.com/yohamta/donburi"
+
+	"github.com/kaiware-bt/kaiware/tree"
+)
+
+// BTAgentData says which tree an entity runs. It is a plain value with no run
+// state in it: a copy on another entity makes an independent agent. A change is
+// noticed by the next frame.
+type BTAgentData struct {
+	// Tree is the agent's behavior. Nil idles. A new Tree aborts the old one's run.
+	Tree *tree.Tree
+
+	// Group is the agent's team, flock or squad. Any number will do.
+	Group uint32
+
+	// Once stops the agent when its tree succeeds or fails, until it gets another
+	// Tree or Once is cleared. Otherwise the tree starts again on the next tick.
+	Once bool
+}
+
+// BTAgent is the component that a systems.BehaviorSystem looks for.
+var BTAgent = donburi.NewComponentType[BTAgentData]().SetName("BTAgent")

@@ -1,0 +1,54 @@
+package systems
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/kaiware-bt/kaiware/alloc"
+	"github.com/kaiware-bt/kaiware/tree"
+)
+
+const defaultHeapBytes = 2 << 20
+
+// Config sets up a [BehaviorSystem]. The zero Config works.
+type Config struct {
+	// HeapBytes is the size of the fixed heap, index included. Zero means 2 MiB.
+	// [HeapFor] gives a size that cannot run out.
+	HeapBytes int
+
+	// FixedStep is the game time that each Update lets pass, before the ECS's
+	// time scale. Zero follows ecs.Time, which is wall-clock time.
+	FixedStep time.Duration
+
+	// Seed seeds the agents' random streams.
+	Seed uint64
+
+	// Env is whatever this world's leaves need, which they get with tree.Env.
+	Env any
+
+	// OnError is told of a panic in a hook, a full heap and other faults, most
+	// of them a *tree.AgentError. It is never called inside a hook. Nil logs
+	// them with log/slog, a few a second at most.
+	OnError func(error)
+}
+
+func (c Config) check() error {
+	var heap, step error
+	if c.HeapBytes != 0 && (c.HeapBytes < alloc.MinBytes || int64(c.HeapBytes) > alloc.MaxBytes) {
+		heap = fmt.Errorf("systems: Config.HeapBytes is %d; give %d to %d, or 0 for 2 MiB", c.HeapBytes, alloc.MinBytes, alloc.MaxBytes)
+	}
+	if c.FixedStep < 0 {
+		step = fmt.Errorf("systems: Config.FixedStep is %v; give a positive step, or 0 to follow ecs.Time", c.FixedStep)
+	}
+	return errors.Join(heap, step)
+}
+
+// HeapFor returns a Config.HeapBytes with which so many agents on t can never
+// run out. For several trees, add the results up.
+func HeapFor(t *tree.Tree, agents int) int {
+	if t == nil {
+		return alloc.MinBytes
+	}
+	return t.HeapFor(agents)
+}

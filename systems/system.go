@@ -1,0 +1,110 @@
+// Package systems holds the donburi system that runs behavior trees.
+//
+// In each frame, a [BehaviorSystem] ticks every entity that has a
+// components.BTAgent once, in the order in which they joined. An entity joins
+// when the system first sees it: at the start of a frame, in the order of the
+// world's storage, or earlier if its tree.Agent handle is used to change it.
+package systems
+
+import (
+	"cmp"
+	"errors"
+	"time"
+
+	"github.com/yohamta/donburi"
+	"github.com/yohamta/donburi/ecs"
+
+	"github.com/kaiware-bt/kaiware/tree"
+)
+
+// A BehaviorSystem runs the agents of one world. Like the world, it belongs to
+// one goroutine at a time.
+type BehaviorSystem struct {
+	world      donburi.World
+	config     Config
+	runner     *tree.Runner
+	unregister func()
+
+	archetypes     []int // those that have a BTAgent
+	archetypesSeen int
+}
+
+// NewBehaviorSystem returns a system for a world, which must not have one
+// already. Add its Update to an ECS, or call its Step.
+func NewBehaviorSystem(world donburi.World, config Config) (*BehaviorSystem, error) {
+	if world == nil {
+		return nil, errors.New("systems: the world is nil")
+	}
+	if err := config.check(); err != nil {
+		return nil, err
+	}
+	if config.OnError == nil {
+		config.OnError = new(errorLog).report
+	}
+	runner, err := tree.NewRunner(world, tree.RunnerConfig{
+		HeapBytes: cmp.Or(config.HeapBytes, defaultHeapBytes),
+		Seed:      config.Seed,
+		Env:       config.Env,
+		OnError:   config.OnError,
+		RoleOf:    roleOf,
+	})
+	if err != nil {
+		return nil, err
+	}
+	s := &BehaviorSystem{world: world, config: config, runner: runner}
+	if s.unregister, err = register(s); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+// Update runs one frame, unless the ECS is paused. It is an ecs.System.
+func (s *BehaviorSystem) Update(game *ecs.ECS) {
+	switch {
+	case game.World.Id() != s.world.Id():
+		s.config.OnError(errors.New("systems: Update was called by the ECS of another world"))
+	case game.IsPaused():
+	case s.config.FixedStep == 0:
+		s.step(game.Time.DeltaTime(), game)
+	default:
+		s.step(time.Duration(float64(s.config.FixedStep)*game.Time.TimeScale()), game)
+	}
+}
+
+// Step runs one frame that lasts dt, for a world with no ECS.
+func (s *BehaviorSystem) Step(dt time.Duration) { s.step(dt, nil) }
+
+func (s *BehaviorSystem) step(dt time.Duration, game *ecs.ECS) {
+	s.runner.Step(dt, s.walk(), game)
+}
+
+// Close aborts every agent and stops all that the system has started. Nothing
+// ticks afterwards, and the world may have a new system. It may be repeated.
+func (s *BehaviorSystem) Close() {
+	s.runner.Close()
+	s.unregister()
+}
+
+// World returns the world that the system runs.
+func (s *BehaviorSystem) World() donburi.World { return s.world }
+
+// Now returns the game time.
+func (s *BehaviorSystem) Now() tree.Time { return s.runner.Now() }
+
+// Stats returns the number of agents and the use of the heap.
+func (s *BehaviorSystem) Stats() tree.Stats { return s.runner.Stats() }
+
+// Agent returns a handle on the agent of an entry. If the entry is nil, from
+// another world or no agent, the handle reaches nobody.
+func (s *BehaviorSystem) Agent(entry *donburi.Entry) tree.Agent {
+	if entry == nil || entry.World.Id() != s.world.Id() {
+		return s.runner.Agent(donburi.Null)
+	}
+	return s.runner.Agent(entry.Entity())
+}
+
+// Abort ends an agent's current run: see [tree.Agent.Abort].
+func (s *BehaviorSystem) Abort(entry *donburi.Entry) { s.Agent(entry).Abort() }
+
+// Status returns the last status of an agent's root: see [tree.Agent.Status].
+func (s *BehaviorSystem) Status(entry *donburi.Entry) tree.Status { return s.Agent(entry).Status() }

@@ -1,0 +1,152 @@
+package tree
+
+import (
+	"errors"
+	"fmt"
+	"math"
+)
+
+// The limits on a tree. A Node that stands in several places counts in each.
+const (
+	MaxNodes = math.MaxUint16 - 1
+	MaxDepth = 512
+)
+
+// An Option is a setting for [Compile].
+type Option interface{ apply(*compiler) }
+
+type optionFunc func(*compiler)
+
+func (f optionFunc) apply(k *compiler) { f(k) }
+
+// Name gives a tree a name, with which the paths of its nodes begin.
+func Name(name string) Option {
+	return optionFunc(func(k *compiler) { k.name = name })
+}
+
+// Compile checks the description of a tree and flattens it. Its error joins all
+// the mistakes that it found, each with the path of its node.
+func Compile(root Node, options ...Option) (*Tree, error) {
+	k := compiler{Tree: &Tree{nodes: make([]node, 1), info: make([]nodeInfo, 1)}}
+	for _, option := range options {
+		if option == nil {
+			k.reject(0, "an option is nil")
+			continue
+		}
+		option.apply(&k)
+	}
+	k.add(root, 0, 1)
+	if len(k.mistakes) > 0 {
+		return nil, errors.Join(k.mistakes...)
+	}
+	k.link()
+	return k.Tree, nil
+}
+
+// MustCompile is like [Compile], but panics on an error.
+func MustCompile(root Node, options ...Option) *Tree {
+	t, err := Compile(root, options...)
+	if err != nil {
+		panic(err)
+	}
+	return t
+}
+
+type compiler struct {
+	*Tree
+	mistakes []error
+	tooDeep  bool
+	tooLarge bool
+}
+
+func (k *compiler) reject(id nodeID, mistake string) {
+	if path := k.path(id); path != "" {
+		mistake = path + ": " + mistake
+	}
+	k.mistakes = append(k.mistakes, errors.New("tree: "+mistake))
+}
+
+// missing stands in for the zero Node.
+var missing = &spec{name: "Node", mistakes: []string{"is the zero Node; make nodes with the constructors"}}
+
+// add appends n and its subtree to the array.
+func (k *compiler) add(n Node, parent nodeID, depth int) {
+	if !k.hasRoom(parent, depth) {
+		return
+	}
+	s, id := n.spec, nodeID(len(k.nodes))
+	if s == nil {
+		s = missing
+	}
+	up := &k.info[parent]
+	info := nodeInfo{spec: s, parent: parent, index: len(up.children), inFlow: parent != 0 && up.kind == flowKind}
+	up.children = append(up.children, id)
+	k.info = append(k.info, info)
+	k.nodes = append(k.nodes, node{kind: s.kind, first: id, test: s.test, do: s.do, update: s.behavior.update})
+	for _, mistake := range s.mistakes {
+		k.reject(id, mistake)
+	}
+	for _, child := range s.children {
+		k.add(child, id, depth+1)
+	}
+	k.finish(id)
+}
+
+// hasRoom reports whether the limits allow parent another child.
+func (k *compiler) hasRoom(parent nodeID, depth int) bool {
+	switch {
+	case k.Len() == MaxNodes:
+		if !k.tooLarge {
+			k.reject(parent, fmt.Sprintf("takes the tree past the limit of %d nodes", MaxNodes))
+		}
+		k.tooLarge = true
+	case depth > MaxDepth:
+		if !k.tooDeep {
+			k.reject(parent, fmt.Sprintf("takes the tree past the limit of %d levels", MaxDepth))
+		}
+		k.tooDeep = true
+	default:
+		return true
+	}
+	return false
+}
+
+// finish works out what a node takes from its children.
+func (k *compiler) finish(id nodeID) {
+	n, info := &k.nodes[id], &k.info[id]
+	n.end = nodeID(len(k.nodes))
+	info.maySkip = n.kind != conditionKind
+	if n.kind == flowKind && len(info.children) > 0 {
+		n.first = k.nodes[id+1].first
+		for _, child := range info.children {
+			info.maySkip = info.maySkip && k.info[child].maySkip
+		}
+	}
+	if n.kind == statefulKind || info.marksSkips() {
+		k.withData = append(k.withData, id)
+	}
+}
+
+// link works out what each node takes from its parent: where to go when it
+// ends, and where to resume while it runs.
+func (k *compiler) link() {
+	for id := rootID; int(id) < len(k.nodes); id++ {
+		n, info := &k.nodes[id], &k.info[id]
+		n.next = [2]jump{{result: Success}, {result: Failure}}
+		if !info.inFlow {
+			continue
+		}
+		parent, flow := &k.nodes[info.parent], k.info[info.parent].flow
+		for _, result := range []Status{Success, Failure} {
+			if result == flow.goOn && n.end < parent.end {
+				n.next[result-Success] = jump{into: n.end}
+			} else {
+				n.next[result-Success] = parent.next[flow.result(result)-Success]
+			}
+		}
+		n.anchor = parent.anchor
+		if flow.reactive && info.index > 0 {
+			n.anchor = info.parent
+		}
+	}
+}

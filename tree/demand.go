@@ -1,0 +1,65 @@
+package tree
+
+import (
+	"github.com/kaiware-bt/kaiware/alloc"
+)
+
+// A demand is a number of blocks of each class.
+type demand map[alloc.Class]int
+
+// add makes d enough for itself and, at the same time, n of other.
+func (d demand) add(other demand, n int) {
+	for class, blocks := range other {
+		d[class] += n * blocks
+	}
+}
+
+// cover makes d enough for either itself or other.
+func (d demand) cover(other demand) {
+	for class, blocks := range other {
+		d[class] = max(d[class], blocks)
+	}
+}
+
+// HeapFor returns a heap size with which so many agents on t never run out.
+func (t *Tree) HeapFor(agents int) int {
+	total := demand{}
+	if t.Len() > 0 && agents > 0 {
+		held, peak := t.demandOf(rootID)
+		total.add(held, agents-1)
+		total.add(peak, 1) // agents tick one at a time
+	}
+	return alloc.BytesFor(total)
+}
+
+// demandOf returns the most that a subtree holds between ticks, and during one.
+func (t *Tree) demandOf(id nodeID) (held, peak demand) {
+	info := &t.info[id]
+	held, peak = demand{}, demand{}
+	for _, child := range info.children {
+		childHeld, childPeak := t.demandOf(child)
+		if info.behavior.branches > 1 {
+			held.add(childHeld, 1)
+			peak.add(childPeak, 1)
+		} else {
+			held.cover(childHeld)
+			peak.cover(childPeak)
+		}
+	}
+	if info.flow.reactive {
+		peak.add(held, 1) // the winner starts before the loser ends
+	}
+	if class, ok := info.blockClass(); ok {
+		held[class]++
+		peak[class]++
+	}
+	return held, peak
+}
+
+// blockClass returns the class of the node's block, if it can have one.
+func (info *nodeInfo) blockClass() (alloc.Class, bool) {
+	if info.marksSkips() {
+		return markClass, true
+	}
+	return info.behavior.class, info.kind == statefulKind
+}

@@ -1,0 +1,57 @@
+package tree
+
+// A flow is the whole behavior of a node that only routes its children's
+// results. Compile turns flows into jumps, so they cost nothing to run.
+type flow struct {
+	// goOn is the result, besides Skipped, that moves on to the next child.
+	goOn Status
+	// onSuccess and onFailure are the node's results when a child's ends it.
+	onSuccess, onFailure Status
+	// reactive says that every tick begins at the first child.
+	reactive bool
+}
+
+// result returns the node's result when it ends on a child's Success or Failure.
+func (f flow) result(child Status) Status {
+	if child == Success {
+		return f.onSuccess
+	}
+	return f.onFailure
+}
+
+func chain(name string, goOn Status, reactive bool, children []Node) Node {
+	s := &spec{name: name, flow: flow{goOn, Success, Failure, reactive}}
+	s.adopt(children)
+	return s.node()
+}
+
+func mapping(name string, onSuccess, onFailure Status, child Node) Node {
+	return Node{&spec{name: name, flow: flow{Success, onSuccess, onFailure, false}, children: []Node{child}}}
+}
+
+// Sequence runs its children in order, as many in one tick as it can, and
+// resumes at the one that is running. It fails as soon as one fails. After the
+// last it succeeds, or is skipped if every child was.
+func Sequence(children ...Node) Node { return chain("Sequence", Success, false, children) }
+
+// Fallback tries its children in order, as many in one tick as it can, and
+// resumes at the one that is running. It succeeds as soon as one succeeds. After
+// the last it fails, or is skipped if every child was.
+func Fallback(children ...Node) Node { return chain("Fallback", Failure, false, children) }
+
+// ReactiveSequence is a [Sequence] that begins at its first child on every
+// tick. If an earlier child fails or is running, the one that had been running
+// is aborted, after that earlier child's tick.
+func ReactiveSequence(children ...Node) Node {
+	return chain("ReactiveSequence", Success, true, children)
+}
+
+// ReactiveFallback is a [Fallback] that begins at its first child on every
+// tick. If an earlier child succeeds or is running, the one that had been
+// running is aborted, after that earlier child's tick.
+func ReactiveFallback(children ...Node) Node {
+	return chain("ReactiveFallback", Failure, true, children)
+}
+
+// Inverter exchanges its child's Success and Failure, and passes on the rest.
+func Inverter(child Node) Node { return mapping("Inverter", Failure, Success, child) }

@@ -1,0 +1,81 @@
+package tree
+
+import (
+	"reflect"
+	"unsafe"
+
+	"github.com/kaiware-bt/kaiware/alloc"
+)
+
+// MaxDataSize is the most runtime data that one node can have, in bytes.
+const MaxDataSize = 16 << 10
+
+// Hooks are the life of a node whose runtime data is an S. The data is zeroed
+// when a run starts and freed when it ends, so a hook must not keep the pointer.
+type Hooks[S any] struct {
+	// OnInitialize starts a run, just before its first Update. It may be nil.
+	OnInitialize func(c *Context, s *S)
+
+	// Update does one tick's work. Any status but Running ends the run.
+	Update func(c *Context, s *S) Status
+
+	// OnTerminate ends a run, exactly once, after the node's children have
+	// ended. It is given Update's result, or Aborted. It may be nil.
+	OnTerminate func(c *Context, s *S, how Status)
+}
+
+// A behavior is a node's hooks with the type of their data erased, and the
+// shape of the block that holds that data: the data, then the branches.
+type behavior struct {
+	initialize func(*Context, unsafe.Pointer)
+	update     func(*Context, unsafe.Pointer) Status
+	terminate  func(*Context, unsafe.Pointer, Status)
+
+	data       reflect.Type
+	class      alloc.Class
+	branches   int // how many children can be running at once
+	branchesAt uintptr
+}
+
+// stateful describes a node that runs hooks, and up to so many children at once.
+func stateful[S any](name string, hooks Hooks[S], branches int) *spec {
+	// Invariant: the engine passes these only blocks that begin with an S, and
+	// a *S is passed just as an unsafe.Pointer is. The cast saves a call a tick.
+	s := &spec{kind: statefulKind, name: name, behavior: behavior{
+		initialize: *(*func(*Context, unsafe.Pointer))(unsafe.Pointer(&hooks.OnInitialize)),
+		update:     *(*func(*Context, unsafe.Pointer) Status)(unsafe.Pointer(&hooks.Update)),
+		terminate:  *(*func(*Context, unsafe.Pointer, Status))(unsafe.Pointer(&hooks.OnTerminate)),
+		data:       reflect.TypeFor[S](),
+		branches:   branches,
+	}}
+	s.require(hooks.Update != nil, "its Update hook is nil")
+	s.layOut()
+	return s
+}
+
+// layOut works out the node's block.
+func (s *spec) layOut() {
+	b := &s.behavior
+	block := b.data
+	if block.Size() > MaxDataSize {
+		s.require(false, "its runtime data, a %v, takes %d bytes and the limit is %d; keep the bulk in a slice or a component",
+			block, block.Size(), MaxDataSize)
+		return
+	}
+	if b.branches > 0 {
+		block = reflect.StructOf([]reflect.StructField{
+			{Name: "Data", Type: b.data},
+			{Name: "Branches", Type: reflect.ArrayOf(b.branches, reflect.TypeFor[branch]())},
+		})
+		b.branchesAt = block.Field(1).Offset
+	}
+	var err error
+	b.class, err = alloc.ClassOf(block)
+	s.require(err == nil, "has %d children, and room to run %d at once; put them in groups",
+		b.branches, (alloc.MaxSize-b.branchesAt)/unsafe.Sizeof(branch{}))
+}
+
+// branchesIn returns the branches of a block. Invariant: it is this behavior's.
+func (b *behavior) branchesIn(block unsafe.Pointer) []branch {
+	return unsafe.Slice((*branch)(unsafe.Add(block, b.branchesAt)), b.branches)
+}

@@ -1,0 +1,119 @@
+package tree
+
+import (
+	"errors"
+
+	"github.com/yohamta/donburi"
+)
+
+// Know reports whether the runner has e as an agent in just that role.
+func (r *Runner) Know(e donburi.Entity, role Role) bool {
+	id := int(e.Id())
+	if id >= len(r.agents.byID) {
+		return false
+	}
+	a := r.agents.at(r.agents.byID[id])
+	return a.entity == e && a.tree == role.Tree && a.group == role.Group && (a.flags&runsOnce != 0) == role.Once
+}
+
+// Notice tells the runner that e is a new agent, or has a new role. It runs no
+// hook, so it may be called while walking the world.
+func (r *Runner) Notice(e donburi.Entity) {
+	if r.agents.find(e) != nil {
+		r.changed = append(r.changed, e)
+	} else {
+		r.sync(e)
+	}
+}
+
+// Remove aborts and forgets e, if it is an agent. Its hooks run at once.
+func (r *Runner) Remove(e donburi.Entity) {
+	if a := r.agents.find(e); a != nil {
+		r.dismiss(a)
+		r.tidy()
+	}
+}
+
+func (r *Runner) roleOf(e donburi.Entity) (Role, bool) {
+	entry, alive := r.lookup(e)
+	if !alive || r.closed {
+		return Role{}, false
+	}
+	return r.config.RoleOf(entry)
+}
+
+// sync brings the record of e in line with its role and returns it, or nil if e
+// is no agent.
+func (r *Runner) sync(e donburi.Entity) *agent {
+	a := r.agents.find(e)
+	if a != nil && r.isInHook(a) {
+		return a // its change waits for the next frame
+	}
+	role, isAgent := r.roleOf(e)
+	switch {
+	case !isAgent:
+		if a != nil {
+			r.dismiss(a)
+		}
+		return nil
+	case a == nil:
+		a = r.admit(e)
+	case r.Know(e, role):
+		return a
+	case a.tree != role.Tree:
+		r.halt(a)
+	}
+	if a.is(leaving) { // a hook has removed it
+		return nil
+	}
+	r.assign(a, role)
+	return a
+}
+
+func (r *Runner) admit(e donburi.Entity) *agent {
+	a := r.agents.add(e)
+	a.entry, a.instance, a.rand = r.world.Entry(e), r.newInstance(), splitMix(&r.seeds)
+	return a
+}
+
+// assign gives an agent a role. If the tree is new, the old one has been halted.
+func (r *Runner) assign(a *agent, role Role) {
+	if a.tree != role.Tree {
+		a.tree, a.root = role.Tree, branch{}
+	}
+	a.group = role.Group
+	a.set(runsOnce, role.Once)
+	a.rouse()
+	if a.tree != nil && a.tree.Len() == 0 {
+		r.report(&AgentError{Entity: a.entity, Err: errors.New("its Tree is a zero Tree; get one from Compile")})
+	}
+}
+
+// dismiss runs an agent's last hooks. Its record lasts until tidy.
+func (r *Runner) dismiss(a *agent) {
+	if a.is(leaving) {
+		return
+	}
+	a.set(leaving, true)
+	r.halt(a)
+	a.rouse()
+	r.departed, r.untidy = append(r.departed, a), true
+}
+
+// forget frees all that a dismissed agent had.
+func (r *Runner) forget(a *agent) {
+	r.freeInstances = append(r.freeInstances, a.instance)
+	r.agents.vacate(a)
+}
+
+// newInstance returns an id that no block has. Ids are reused, since a busy
+// server would get through 32 bits of them in a day.
+func (r *Runner) newInstance() uint32 {
+	if last := len(r.freeInstances) - 1; last >= 0 {
+		id := r.freeInstances[last]
+		r.freeInstances = r.freeInstances[:last]
+		return id
+	}
+	r.instances++
+	return r.instances
+}

@@ -1,0 +1,145 @@
+package tree
+
+// Hooks nest: one that removes an entity runs that entity's OnTerminate hooks.
+// Each level of nesting has a Context of its own, and is a barrier to panics.
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"runtime/debug"
+	"slices"
+	"time"
+
+	"github.com/kaiware-bt/kaiware/alloc"
+)
+
+// enter opens a level. Defer its leave.
+func (r *Runner) enter() *Context {
+	if r.depth == len(r.contexts) {
+		c := &Context{runner: r}
+		c.rand = rand.New(agentSource{c})
+		r.contexts = append(r.contexts, c)
+	}
+	r.depth++
+	return r.contexts[r.depth-1]
+}
+
+// serve points c at the top of an agent's tree.
+func (c *Context) serve(a *agent, delta time.Duration) {
+	c.agent, c.tree, c.instance, c.delta = a, a.tree, a.instance, delta
+	if a.entry.Entity() != a.entity {
+		c.runner.world.Entry(a.entity) // mends what a World.Entry(stale) has done
+	}
+}
+
+// leave closes a level, and ends its agent's run if that was interrupted.
+func (c *Context) leave() {
+	c.absorb(recover())
+	if c.ending != 0 {
+		c.runner.freeLater(c.ending)
+		c.ending = 0
+	}
+	if c.ended {
+		c.sweep()
+	}
+	c.agent, c.ended = nil, false
+	c.runner.depth--
+}
+
+// guard calls a hook and stops its panic.
+func (c *Context) guard(hook func()) {
+	defer func() { c.absorb(recover()) }()
+	hook()
+}
+
+// unwind is the panic by which the engine leaves a run that has ended. It spares
+// every node, users' composites too, from checking after each child.
+type unwind struct{}
+
+// absorb deals with the result of a recover.
+func (c *Context) absorb(value any) {
+	switch value := value.(type) {
+	case nil:
+		return
+	case unwind:
+	case error:
+		c.report(fmt.Errorf("panic: %w", value), debug.Stack())
+	default:
+		c.report(fmt.Errorf("panic: %v", value), debug.Stack())
+	}
+	c.ended = true
+}
+
+// stopIfEnded follows every call of a user's code, which may have removed or
+// aborted the agent.
+func (c *Context) stopIfEnded() {
+	if c.ended {
+		panic(unwind{})
+	}
+}
+
+func (r *Runner) isInHook(a *agent) bool {
+	return slices.ContainsFunc(r.contexts[:r.depth], func(c *Context) bool { return c.agent == a })
+}
+
+// interrupt ends the run of an agent that is inside a hook, as soon as that
+// returns. It reports whether the agent was.
+func (r *Runner) interrupt(a *agent) (inHook bool) {
+	for _, c := range r.contexts[:r.depth] {
+		if c.agent == a {
+			c.ended, inHook = true, true
+		}
+	}
+	return inHook
+}
+
+// halt aborts an agent's run now, on a level of its own.
+func (r *Runner) halt(a *agent) {
+	inHook := r.interrupt(a)
+	if !inHook && a.root.at == 0 {
+		return
+	}
+	c := r.enter()
+	defer c.leave()
+	c.serve(a, r.step)
+	if inHook {
+		c.ended = true
+		return
+	}
+	c.abort(&a.root, 0)
+	a.rouse()
+}
+
+func (r *Runner) freeLater(block alloc.Handle) {
+	r.limbo, r.untidy = append(r.limbo, block), true
+}
+
+// tidy does what had to wait until no hook was running, if none is.
+func (r *Runner) tidy() {
+	if r.depth > 0 {
+		return
+	}
+	for _, block := range r.limbo {
+		r.heap.Free(block)
+	}
+	for _, a := range r.departed {
+		r.forget(a)
+	}
+	r.limbo, r.departed = r.limbo[:0], r.departed[:0]
+	for len(r.errors) > 0 {
+		err := r.errors[0]
+		r.errors = r.errors[1:]
+		r.config.OnError(err)
+	}
+}
+
+// settle is tidy for a point at which it is also safe to remove entities.
+func (r *Runner) settle() {
+	r.tidy()
+	for i := 0; i < len(r.doomed); i++ { // hooks may doom more
+		if _, alive := r.lookup(r.doomed[i]); alive {
+			r.world.Remove(r.doomed[i])
+		}
+	}
+	r.doomed, r.untidy = r.doomed[:0], false
+}

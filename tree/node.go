@@ -1,0 +1,89 @@
+package tree
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// A Node describes a node and everything under it. It never changes, so one
+// value can stand in several places and trees; each place runs on its own.
+//
+// The constructors accept anything. Their mistakes are reported by [Compile].
+type Node struct{ spec *spec }
+
+// A kind says how the engine runs a node.
+type kind uint8
+
+const (
+	flowKind      kind = iota // only routes its children's results: see flow
+	conditionKind             // a function that says yes or no
+	doKind                    // a function that returns a Status
+	statefulKind              // hooks with runtime data, and perhaps children
+)
+
+// A spec is all that a constructor knows about a node.
+type spec struct {
+	kind     kind
+	name     string   // "Sequence", or what a user called their own node
+	label    string   // see Named
+	params   []string // for people to read
+	children []Node
+	mistakes []string
+
+	flow     flow
+	test     func(*Context) bool
+	do       func(*Context) Status
+	behavior behavior
+}
+
+func (s *spec) node() Node { return Node{s} }
+
+// require notes a mistake, for Compile to report, unless ok.
+func (s *spec) require(ok bool, format string, args ...any) {
+	if !ok {
+		s.mistakes = append(s.mistakes, fmt.Sprintf(format, args...))
+	}
+}
+
+// adopt gives the node its children, of which it needs at least one.
+func (s *spec) adopt(children []Node) {
+	s.children = slices.Clone(children)
+	s.require(len(children) > 0, "needs at least one child, has none")
+}
+
+// edit returns n with a change made to a copy of its spec.
+func (n Node) edit(change func(*spec)) Node {
+	if n.spec == nil {
+		return n
+	}
+	s := *n.spec
+	s.params, s.mistakes = slices.Clip(s.params), slices.Clip(s.mistakes)
+	change(&s)
+	return s.node()
+}
+
+// Named returns n with a label, by which it goes in listings and node paths.
+func (n Node) Named(label string) Node {
+	return n.edit(func(s *spec) { s.label = label })
+}
+
+// title is the node's step in a path.
+func (s *spec) title() string {
+	if s.label != "" {
+		return s.label
+	}
+	return s.name
+}
+
+// String is the node's line in a listing.
+func (s *spec) String() string {
+	line := s.name
+	if len(s.params) > 0 {
+		line += "(" + strings.Join(s.params, ", ") + ")"
+	}
+	if s.label != "" {
+		line += fmt.Sprintf(" %q", s.label)
+	}
+	return line
+}

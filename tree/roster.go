@@ -1,0 +1,130 @@
+package tree
+
+import (
+	"iter"
+
+	"github.com/yohamta/donburi"
+)
+
+// An agent is what the runner keeps of one entity outside the heap. Every frame
+// reads all of them, so it is kept small.
+type agent struct {
+	wake   Time // it has nothing to do before this
+	entity donburi.Entity
+	tree   *Tree
+	group  uint32
+	flags  agentFlags
+	marks  uint16 // how many it holds: see skips.go
+
+	entry    *donburi.Entry
+	root     branch
+	instance uint32
+	rand     uint64
+}
+
+type agentFlags uint8
+
+const (
+	runsOnce agentFlags = 1 << iota
+	leaving             // its last hooks are running, or have run
+)
+
+func (a *agent) is(flags agentFlags) bool { return a.flags&flags != 0 }
+
+func (a *agent) set(flag agentFlags, on bool) {
+	a.flags &^= flag
+	if on {
+		a.flags |= flag
+	}
+}
+
+// retired reports whether the agent has no more ticks to come.
+func (a *agent) retired() bool {
+	return a.tree == nil || a.tree.nodes == nil || a.is(leaving) || a.is(runsOnce) && a.root.last.finished()
+}
+
+// rouse makes the agent tick on its next turn, if it ticks at all.
+func (a *agent) rouse() {
+	a.wake = 0
+	if a.retired() {
+		a.wake = Never
+	}
+}
+
+const chunkSize = 128
+
+// A roster holds the agents in the order in which they joined, which is the
+// order of their ticks. It grows by chunks, so a record moves only in compact.
+type roster struct {
+	chunks []*[chunkSize]agent
+	byID   []uint32 // an entity id's last place; the record says whether it is still there
+	places uint32   // in use, vacant ones too
+	vacant uint32
+}
+
+func (r *roster) at(place uint32) *agent { return &r.chunks[place/chunkSize][place%chunkSize] }
+
+func (r *roster) live() int { return int(r.places - r.vacant) }
+
+// find returns the record of an entity, or nil.
+func (r *roster) find(e donburi.Entity) *agent {
+	if int(e.Id()) < len(r.byID) && e != donburi.Null {
+		if a := r.at(r.byID[e.Id()]); a.entity == e {
+			return a
+		}
+	}
+	return nil
+}
+
+// all yields the agents that are there when it starts and when their turn comes.
+func (r *roster) all() iter.Seq[*agent] {
+	return func(yield func(*agent) bool) {
+		for place := range r.places {
+			if a := r.at(place); a.entity != donburi.Null && !yield(a) {
+				return
+			}
+		}
+	}
+}
+
+// add returns a blank record for an entity, last in the order.
+func (r *roster) add(e donburi.Entity) *agent {
+	if int(r.places) == len(r.chunks)*chunkSize {
+		r.chunks = append(r.chunks, new([chunkSize]agent))
+	}
+	for int(e.Id()) >= len(r.byID) {
+		r.byID = append(r.byID, 0)
+	}
+	r.byID[e.Id()] = r.places
+	a := r.at(r.places)
+	*a = agent{entity: e, wake: Never}
+	r.places++
+	return a
+}
+
+func (r *roster) vacate(a *agent) {
+	*a = agent{wake: Never}
+	r.vacant++
+}
+
+// compact closes the gaps, once there are enough to be worth it.
+func (r *roster) compact() {
+	if r.vacant <= r.places/8 {
+		return
+	}
+	kept := uint32(0)
+	for place := range r.places {
+		a := r.at(place)
+		if a.entity == donburi.Null {
+			continue
+		}
+		if kept < place {
+			if id := a.entity.Id(); r.byID[id] == place {
+				r.byID[id] = kept
+			}
+			*r.at(kept), *a = *a, agent{}
+		}
+		kept++
+	}
+	r.places, r.vacant = kept, 0
+}

@@ -1,0 +1,63 @@
+package tree
+
+// A sequence or fallback is skipped when all its children are, and the position
+// of the running atom cannot say whether all have been so far. So for as long
+// as they have, the flow has runtime data: an empty block, called a mark.
+
+import (
+	"reflect"
+
+	"github.com/kaiware-bt/kaiware/alloc"
+)
+
+var markClass, _ = alloc.ClassOf(reflect.TypeFor[struct{}]())
+
+// marksSkips reports whether the node is a flow that can need a mark.
+func (info *nodeInfo) marksSkips() bool {
+	return info.kind == flowKind && info.maySkip && len(info.children) > 1
+}
+
+// climb hands a result up through the flows above id, one at a time, to find
+// where the branch goes on. The compiled jumps are short cuts for this, which
+// hold while there are no marks to keep.
+func (c *Context) climb(id nodeID, result Status, b *branch) jump {
+	t := c.tree
+	for t.info[id].inFlow {
+		parent := t.info[id].parent
+		flow, sibling := t.info[parent].flow, t.nodes[id].end
+		allSkipped := result == Skipped && (id == parent+1 || c.isMarked(parent))
+		if sibling < t.nodes[parent].end && (result == flow.goOn || result == Skipped) {
+			c.setMark(parent, allSkipped)
+			return jump{into: sibling}
+		}
+		if t.holds(parent, b.at) {
+			c.abort(b, id)
+		}
+		c.setMark(parent, false)
+		if !allSkipped {
+			if result == Skipped {
+				result = flow.goOn
+			}
+			result = flow.result(result)
+		}
+		id = parent
+	}
+	return jump{result: result}
+}
+
+func (c *Context) isMarked(id nodeID) bool {
+	return c.agent.marks > 0 && c.tree.info[id].marksSkips() && c.find(id) != 0
+}
+
+func (c *Context) setMark(id nodeID, marked bool) {
+	switch {
+	case !c.tree.info[id].marksSkips() || marked == c.isMarked(id):
+	case marked:
+		c.node = id
+		c.allocate(markClass, c.key(id))
+		c.agent.marks++
+	default:
+		c.runner.heap.Free(c.find(id))
+		c.agent.marks--
+	}
+}

@@ -1,0 +1,101 @@
+package tree
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unsafe"
+)
+
+// A Tree is a compiled behavior tree. It never changes, so any number of agents,
+// worlds and goroutines can share it.
+type Tree struct {
+	name string
+
+	// nodes is the tree in depth-first order, from rootID. A subtree is
+	// therefore a range of ids. info has the rest of what is known about each.
+	nodes []node
+	info  []nodeInfo
+
+	// withData lists the nodes that can have a block, children first.
+	withData []nodeID
+}
+
+// A nodeID is a position in a tree's array. Zero means no node.
+type nodeID uint16
+
+const rootID nodeID = 1
+
+// A node is the part of a compiled node that every tick needs.
+//
+// The engine stops only at atoms, the nodes that are not flows, and jumps
+// from one to the next. The flows and atoms from the root, or from an atom's
+// child, down to the next atoms make up a branch, in which one atom is running
+// at a time.
+type node struct {
+	kind   kind
+	end    nodeID  // just past the node's subtree
+	first  nodeID  // the atom at which a run of the subtree starts
+	anchor nodeID  // the nearest reactive node in the branch with earlier children to tick first
+	next   [2]jump // after Success, after Failure
+
+	test   func(*Context) bool
+	do     func(*Context) Status
+	update func(*Context, unsafe.Pointer) Status
+}
+
+// A jump says where a branch goes on: into a subtree, or else out with a result.
+type jump struct {
+	into   nodeID
+	result Status
+}
+
+// nodeInfo is the part of a compiled node that most ticks do without.
+type nodeInfo struct {
+	*spec
+	parent   nodeID
+	children []nodeID
+	index    int  // among its siblings
+	inFlow   bool // whether its parent is a flow, and so in the same branch
+	maySkip  bool // whether it can give Skipped
+}
+
+// holds reports whether id lies in the subtree at root.
+func (t *Tree) holds(root, id nodeID) bool { return root <= id && id < t.nodes[root].end }
+
+// Name returns the name that the tree was compiled with, if any.
+func (t *Tree) Name() string { return t.name }
+
+// Len returns the number of nodes.
+func (t *Tree) Len() int { return max(len(t.nodes)-1, 0) }
+
+// String lists the nodes in depth-first order, one to a line, each with its
+// position and indented by its depth.
+func (t *Tree) String() string {
+	var out strings.Builder
+	width := len(fmt.Sprint(t.Len() - 1))
+	depth := make([]int, len(t.nodes))
+	for i := range t.Len() {
+		info := &t.info[i+1]
+		depth[i+1] = depth[info.parent] + 1
+		fmt.Fprintf(&out, "%*d%*s%v\n", width, i, 2*depth[i+1], "", info.spec)
+	}
+	return out.String()
+}
+
+// path names a node by the way down to it, as in guard/Fallback/Timeout[1].
+func (t *Tree) path(id nodeID) string {
+	var steps []string
+	for ; id != 0; id = t.info[id].parent {
+		step := t.info[id].title()
+		if id != rootID {
+			step += fmt.Sprintf("[%d]", t.info[id].index)
+		}
+		steps = append(steps, step)
+	}
+	if t.name != "" {
+		steps = append(steps, t.name)
+	}
+	slices.Reverse(steps)
+	return strings.Join(steps, "/")
+}
