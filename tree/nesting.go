@@ -136,7 +136,7 @@ func (r *Runner) tidy() {
 // settle is tidy for a point at which it is also safe to remove entities.
 func (r *Runner) settle() {
 	r.tidy()
-	for i := 0; i < len(r.doomed); i++ { // hooks may doom more
+	for i := 0; i < len(r.doomed); i++ { //nolint:intrange // hooks may doom more
 		if _, alive := r.lookup(r.doomed[i]); alive {
 			r.world.Remove(r.doomed[i])
 		}

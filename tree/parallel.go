@@ -2,7 +2,7 @@ package tree
 
 import "fmt"
 
-// All, as a threshold, means every child. Lower numbers count down from there:
+// All is the threshold that means every child. Lower numbers count down from there:
 // -2 is all but one.
 const All = -1
 

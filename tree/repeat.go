@@ -2,7 +2,7 @@ package tree
 
 import "fmt"
 
-// Forever, as a number of cycles or attempts, means no limit.
+// Forever is the number of cycles or attempts that means no limit.
 const Forever = -1
 
 // Repeat runs child until it has succeeded so many times, and then succeeds: at
