@@ -1,0 +1,72 @@
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/kaiware-bt/kaiware/demo/sim"
+)
+
+type options struct {
+	agents     int
+	seed       uint64
+	frames     int
+	screenshot string
+	headless   bool
+}
+
+// parseOptions reads the command line. For -h it writes the flags to help and
+// returns flag.ErrHelp.
+func parseOptions(args []string, help io.Writer) (options, error) {
+	var o options
+	flags := flag.NewFlagSet("demo", flag.ContinueOnError)
+	flags.IntVar(&o.agents, "agents", 5000, fmt.Sprintf("start with `N` agents, at most %d", sim.MaxAgents))
+	flags.Uint64Var(&o.seed, "seed", 1, "seed the run with `N`")
+	flags.IntVar(&o.frames, "frames", 0, fmt.Sprintf("exit after `N` frames (0: never, or %d with -headless)", headlessFrames))
+	flags.StringVar(&o.screenshot, "screenshot", "", "save the last frame to `FILE`, as PNG")
+	flags.BoolVar(&o.headless, "headless", false, "open no window; print figures and a checksum")
+
+	flags.SetOutput(io.Discard) // main reports the error, once
+	err := flags.Parse(args)
+	switch {
+	case errors.Is(err, flag.ErrHelp):
+		flags.SetOutput(help)
+		flags.Usage()
+		return o, err
+	case err != nil:
+		return o, fmt.Errorf("%w (-h lists the flags)", err)
+	case flags.NArg() > 0:
+		return o, fmt.Errorf("unexpected argument %q (-h lists the flags)", flags.Arg(0))
+	}
+	return o, o.check()
+}
+
+func (o options) check() error {
+	switch {
+	case o.agents < 0 || o.agents > sim.MaxAgents:
+		return fmt.Errorf("-agents is %d, must be from 0 to %d", o.agents, sim.MaxAgents)
+	case o.frames < 0:
+		return fmt.Errorf("-frames is %d, must not be negative", o.frames)
+	case o.screenshot == "":
+		return nil
+	case o.headless:
+		return errors.New("-screenshot needs a window, so it cannot go with -headless")
+	}
+	// The file is written last. Find a wrong path now, not after the run.
+	if isFolder(o.screenshot) {
+		return fmt.Errorf("-screenshot: %s is a folder, must be a file", o.screenshot)
+	}
+	if dir := filepath.Dir(o.screenshot); !isFolder(dir) {
+		return fmt.Errorf("-screenshot: there is no folder %s", dir)
+	}
+	return nil
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
