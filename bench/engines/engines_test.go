@@ -1,6 +1,7 @@
 package engines
 
 import (
+	"math"
 	"testing"
 
 	"github.com/kaiware-bt/kaiware/bench/harness"
@@ -24,25 +25,30 @@ func TestKnownChecksums(t *testing.T) {
 	}
 }
 
-// Measure itself fails on a wrong checksum or on any error from the engine,
-// such as a full heap.
 func TestDefaultHeapCarriesACrowd(t *testing.T) {
-	plan := harness.Plan{Agents: defaultHeapAgents, Rounds: 4, Frames: 16}
-	bytes := map[string]float64{}
+	growth := map[string]float64{}
 	for _, w := range workload.All() {
-		results, err := harness.Measure(plan, w, []harness.Engine{kaiware})
-		must(t, err)
-		got := results[1].Bytes
-		t.Logf("%s: %.1f bytes an agent", w.Name, got)
-		if got > 160 {
-			t.Errorf("%s takes %.1f bytes an agent, want at most 160", w.Name, got)
+		total := footprint(t, w, defaultHeapAgents)
+		each := total / defaultHeapAgents
+		t.Logf("%s: %.1f bytes an agent in all", w.Name, each)
+		if each > 160 {
+			t.Errorf("%s takes %.1f bytes an agent, want at most 160", w.Name, each)
 		}
-		bytes[w.Name] = got
+		// One agent pays for the shared tree and the fixed heap; the rest add this.
+		growth[w.Name] = (total - footprint(t, w, 1)) / (defaultHeapAgents - 1)
 	}
-	// The crowd shares one copy of the tree. Allow big's 300 bytes a node.
-	if extra := (bytes["big"] - bytes["patrol"]) * defaultHeapAgents; extra > 300*1153 {
-		t.Errorf("big takes %.0f bytes more than patrol, which its tree does not explain", extra)
+	if big, patrol := growth["big"], growth["patrol"]; math.Abs(big-patrol) > 1 {
+		t.Errorf("a further agent takes %.1f bytes on big and %.1f on patrol, want the same", big, patrol)
 	}
+}
+
+// footprint returns all the Go heap that kaiware adds to a running crowd. It
+// fails the test on a wrong checksum or an engine error, such as a full heap.
+func footprint(t *testing.T, w workload.Workload, agents int) float64 {
+	t.Helper()
+	results, err := harness.Measure(harness.Plan{Agents: agents, Rounds: 1, Frames: 192}, w, []harness.Engine{kaiware})
+	must(t, err)
+	return results[1].Bytes * float64(agents)
 }
 
 func TestFramesDoNotAllocate(t *testing.T) {

@@ -71,12 +71,18 @@ func translate(n workload.Node, crowd *workload.Crowd) tree.Node {
 	panic("engines: unknown kind of node")
 }
 
+// The leaves' constructors stay out of line. When the compiler inlines one, it
+// inlines nothing into the closure's copy, and these leaves would then make
+// calls that the other engines' do not.
+
+//go:noinline
 func when(crowd *workload.Crowd, k, p uint32) tree.Node {
 	return tree.Condition("When", func(c *tree.Context) bool {
 		return workload.Body.Get(c.Entry()).When(crowd.Frame, k, p)
 	})
 }
 
+//go:noinline
 func do(k uint32) tree.Node {
 	return tree.Do("Do", func(c *tree.Context) tree.Status {
 		workload.Body.Get(c.Entry()).Record(k)
@@ -84,6 +90,7 @@ func do(k uint32) tree.Node {
 	})
 }
 
+//go:noinline
 func work(k, n uint32) tree.Node {
 	return tree.Action("Work", tree.Hooks[uint32]{
 		OnInitialize: func(c *tree.Context, left *uint32) { *left = workload.Body.Get(c.Entry()).WorkTicks(n) },
