@@ -20,7 +20,7 @@ var sizes = [...]int{
 // A Class is a kind of block. Types without pointers share the class of their
 // size; every other type has its own. Classes are comparable.
 type Class struct {
-	id   int32
+	id   int32 // from 1, so that the zero Class never finds an open page
 	size int32
 	typ  reflect.Type // nil unless the blocks hold pointers
 }
@@ -40,13 +40,13 @@ func ClassOf(t reflect.Type) (Class, error) {
 	}
 	if !holdsPointers(t) {
 		i, _ := slices.BinarySearch(sizes[:], int(t.Size()))
-		return Class{id: int32(i), size: int32(sizes[i])}, nil
+		return Class{id: int32(1 + i), size: int32(sizes[i])}, nil
 	}
 	typedIDs.Lock()
 	defer typedIDs.Unlock()
 	id, ok := typedIDs.of[t]
 	if !ok {
-		id = int32(len(sizes) + len(typedIDs.of))
+		id = int32(1 + len(sizes) + len(typedIDs.of))
 		typedIDs.of[t] = id
 	}
 	return Class{id: id, size: int32(t.Size()), typ: t}, nil

@@ -58,7 +58,7 @@ func New(bytes int) (*Heap, error) {
 	h := &Heap{
 		pages:      make([]page, pages+1),
 		chains:     make([]Handle, 1<<(bits.Len(uint(bytes/indexShare/handleBytes))-1)),
-		buckets:    make([]bucket, len(sizes)),
+		buckets:    make([]bucket, 1+len(sizes)),
 		arena:      make([]uint64, pages*pageBytes/blockAlign),
 		totalBytes: bytes,
 	}
