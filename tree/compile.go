@@ -25,9 +25,10 @@ func Name(name string) Option {
 }
 
 // Compile checks the description of a tree and flattens it. Its error joins all
-// the mistakes that it found, each with the path of its node.
+// the mistakes that it found, each with the path of its node. A mistake inside a
+// subtree that stands in many places is given for the first 16.
 func Compile(root Node, options ...Option) (*Tree, error) {
-	k := compiler{Tree: &Tree{nodes: make([]node, 1), info: make([]nodeInfo, 1)}}
+	k := compiler{Tree: &Tree{nodes: make([]node, 1), info: make([]nodeInfo, 1)}, repeats: map[slot]int{}}
 	for _, option := range options {
 		if option == nil {
 			k.reject(0, "an option is nil")
@@ -55,8 +56,34 @@ func MustCompile(root Node, options ...Option) *Tree {
 type compiler struct {
 	*Tree
 	mistakes []error
+	repeats  map[slot]int // how many copies of a faulty node there have been
 	tooDeep  bool
 	tooLarge bool
+}
+
+// A slot is a place in a description. It is compiled once for each use of its parent.
+type slot struct {
+	parent *spec
+	index  int
+}
+
+// maxRepeats keeps the error in proportion to the description, however often
+// that uses a faulty subtree.
+const maxRepeats = 16
+
+// rejectMistakesOf reports what a node's constructor found wrong.
+func (k *compiler) rejectMistakesOf(id nodeID) {
+	info := &k.info[id]
+	if len(info.mistakes) == 0 {
+		return
+	}
+	at := slot{k.info[info.parent].spec, info.index}
+	if k.repeats[at]++; k.repeats[at] > maxRepeats {
+		return
+	}
+	for _, mistake := range info.mistakes {
+		k.reject(id, mistake)
+	}
 }
 
 func (k *compiler) reject(id nodeID, mistake string) {
@@ -83,9 +110,7 @@ func (k *compiler) add(n Node, parent nodeID, depth int) {
 	up.children = append(up.children, id)
 	k.info = append(k.info, info)
 	k.nodes = append(k.nodes, node{kind: s.kind, first: id, test: s.test, do: s.do, update: s.behavior.update})
-	for _, mistake := range s.mistakes {
-		k.reject(id, mistake)
-	}
+	k.rejectMistakesOf(id)
 	for _, child := range s.children {
 		k.add(child, id, depth+1)
 	}

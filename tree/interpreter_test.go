@@ -1,0 +1,230 @@
+package tree_test
+
+// This file is the reference for the engine: a recursive interpreter with an
+// object for each node, which ticks from the root in every frame.
+
+import (
+	"slices"
+	"time"
+
+	"github.com/kaiware-bt/kaiware/tree"
+)
+
+// A work does one tick of a run. Its closure is the run's state, and dies with it.
+type work func() tree.Status
+
+// A model is one agent's copy of one node.
+type model struct {
+	*shape
+	stage    *stage
+	clock    *time.Duration
+	children []*model
+
+	work  work              // nil while the node is idle
+	onEnd func(tree.Status) // may be nil
+}
+
+func newModel(s *shape, on *stage, clock *time.Duration) *model {
+	m := &model{shape: s, stage: on, clock: clock}
+	for _, child := range s.children {
+		m.children = append(m.children, newModel(child, on, clock))
+	}
+	return m
+}
+
+func (m *model) running() bool { return m.work != nil }
+
+func (m *model) tick() tree.Status {
+	if !m.running() {
+		m.work = m.kind.start(m)
+	}
+	status := m.work()
+	if status != tree.Running {
+		m.end(status)
+	}
+	return status
+}
+
+func (m *model) halt() {
+	if m.running() {
+		m.end(tree.Aborted)
+	}
+}
+
+func (m *model) end(how tree.Status) {
+	m.haltAllBut(nil)
+	if m.onEnd != nil {
+		m.onEnd(how)
+	}
+	m.work, m.onEnd = nil, nil
+}
+
+func (m *model) haltAllBut(spared *model) {
+	for _, child := range m.children {
+		if child != spared {
+			child.halt()
+		}
+	}
+}
+
+// tips returns the ids of the running nodes that have no running child.
+func (m *model) tips() (ids []string) {
+	for _, child := range m.children {
+		ids = append(ids, child.tips()...)
+	}
+	if ids == nil && m.running() {
+		return []string{m.id}
+	}
+	return ids
+}
+
+// param reads parameter i.
+func (m *model) param(i int) int {
+	p := m.params[i]
+	if p.constant() {
+		return p.values[0]
+	}
+	return m.stage.read(p.id, p.values)
+}
+
+// timer starts a timer of so many milliseconds, and returns whether it is up.
+func (m *model) timer(length int) func() bool {
+	end := *m.clock + time.Duration(length)*ms
+	return func() bool { return *m.clock >= end }
+}
+
+func finished(s tree.Status) bool { return s == tree.Success || s == tree.Failure }
+
+func startScript(m *model) work {
+	return func() tree.Status { return m.stage.play(m.id, m.script) }
+}
+
+func startAction(m *model) work {
+	m.stage.log("+" + m.id)
+	m.onEnd = func(how tree.Status) { m.stage.log("-" + m.id + ":" + letter(how)) }
+	return startScript(m)
+}
+
+// startChain is Sequence if goOn is Success, and Fallback if it is Failure.
+func startChain(goOn tree.Status) func(*model) work {
+	return func(m *model) work {
+		current, result := 0, tree.Skipped
+		return func() tree.Status {
+			for ; current < len(m.children); current++ {
+				switch status := m.children[current].tick(); status {
+				case goOn:
+					result = goOn
+				case tree.Skipped:
+				default:
+					m.haltAllBut(m.children[current])
+					return status
+				}
+			}
+			return result
+		}
+	}
+}
+
+// afresh makes a node forget its state, but not its running children, each tick.
+func afresh(start func(*model) work) func(*model) work {
+	return func(m *model) work {
+		return func() tree.Status { return start(m)() }
+	}
+}
+
+// startMapping gives a finished child the result that stands for its own.
+func startMapping(onSuccess, onFailure tree.Status) func(*model) work {
+	return func(m *model) work {
+		return func() tree.Status {
+			switch status := m.children[0].tick(); status {
+			case tree.Success:
+				return onSuccess
+			case tree.Failure:
+				return onFailure
+			default:
+				return status
+			}
+		}
+	}
+}
+
+func startParallel(m *model) work {
+	n := len(m.children)
+	results := make([]tree.Status, n)
+	resolve := func(threshold int) int {
+		if threshold < 0 {
+			return max(n+threshold+1, 0)
+		}
+		return threshold
+	}
+	return func() tree.Status {
+		toSucceed, toFail := m.param(0), m.param(1)
+		for i, result := range results {
+			if result == tree.Skipped {
+				results[i] = tree.Idle
+			}
+		}
+		for i, child := range m.children {
+			if !finished(results[i]) {
+				results[i] = child.tick()
+			}
+			successes, failures := count(results, tree.Success), count(results, tree.Failure)
+			if toSucceed < 0 {
+				successes += count(results, tree.Skipped)
+			}
+			if successes >= resolve(toSucceed) {
+				return tree.Success
+			}
+			if failures >= resolve(toFail) || n-failures < resolve(toSucceed) {
+				return tree.Failure
+			}
+		}
+		if count(results, tree.Skipped) == n {
+			return tree.Skipped
+		}
+		return tree.Running
+	}
+}
+
+func count(results []tree.Status, want tree.Status) int {
+	return len(slices.DeleteFunc(slices.Clone(results), func(s tree.Status) bool { return s != want }))
+}
+
+func startRepeat(m *model) work {
+	child, successes := m.children[0], 0
+	return func() tree.Status {
+		cycles := m.param(0)
+		due := func() bool { return cycles == tree.Forever || successes < cycles }
+		for due() {
+			instant := !child.running()
+			if status := child.tick(); status != tree.Success {
+				return status
+			}
+			if successes++; instant && due() {
+				return tree.Running
+			}
+		}
+		return tree.Success
+	}
+}
+
+func startTimeout(m *model) work {
+	limit := m.param(0)
+	expired := m.timer(limit)
+	return func() tree.Status {
+		if limit > 0 && expired() {
+			return tree.Failure
+		}
+		return m.children[0].tick()
+	}
+}
+
+func startSleep(m *model) work {
+	over := m.timer(m.param(0))
+	return func() tree.Status {
+		if over() {
+			return tree.Success
+		}
+		return tree.Running
+	}
+}
