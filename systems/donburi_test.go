@@ -1,0 +1,119 @@
+package systems_test
+
+// These tests keep the system clear of donburi's traps.
+
+import (
+	"errors"
+	"testing"
+
+	"github.com/yohamta/donburi"
+
+	"github.com/kaiware-bt/kaiware/components"
+	"github.com/kaiware-bt/kaiware/systems"
+	"github.com/kaiware-bt/kaiware/tree"
+)
+
+func TestAgentsMayDespawnEachOtherAsTheyEnd(t *testing.T) {
+	r := newRoom(t, systems.Config{})
+	var a, b donburi.Entity
+	pact := onEnd(func(c *tree.Context) { r.note(c, ":end"); c.Despawn(a); c.Despawn(b) })
+	a, b = r.spawn("a", pact).Entity(), r.spawn("b", pact).Entity()
+	r.spawn("c", r.ticker(nil))
+	r.play("c")
+	r.world.Remove(a)
+	r.play("a:end b:end c")
+	equal(t, "entities", r.world.Len(), 1)
+}
+
+// Removing an entity again from inside its OnRemove destroys another.
+func TestOnErrorMayRemoveTheAgentToBlame(t *testing.T) {
+	var r *room
+	errs := 0
+	r = newRoom(t, systems.Config{OnError: func(err error) {
+		if fault := new(tree.AgentError); errors.As(err, &fault) {
+			errs++
+			r.world.Remove(fault.Entity)
+		}
+	}})
+	a := r.spawn("a", onEnd(func(*tree.Context) { panic("boom") }))
+	r.spawn("b", r.ticker(nil))
+	r.spawn("c", r.ticker(nil))
+	r.play("b c")
+	a.Remove()
+	r.play("b c")
+	equal(t, "entities", r.world.Len(), 2)
+	equal(t, "errors", errs, 1)
+}
+
+func TestCloseFromOnRemoveRemovesNothingTwice(t *testing.T) {
+	r := newRoom(t, systems.Config{})
+	boss := r.spawn("boss", onEnd(func(c *tree.Context) { c.Despawn(c.Entry().Entity()) }))
+	r.spawnOn("b", nil)
+	r.spawnOn("c", nil)
+	r.world.OnRemove(func(donburi.World, donburi.Entity) { r.Close() })
+	r.play("")
+	boss.Remove()
+	equal(t, "entities", r.world.Len(), 2)
+}
+
+func TestCloseInsideOnTerminateLosesNoDespawn(t *testing.T) {
+	r := newRoom(t, systems.Config{})
+	a := r.spawn("a", onEnd(func(c *tree.Context) { c.Despawn(c.Entry().Entity()); r.Close() }))
+	r.play("")
+	r.Abort(a)
+	r.play("")
+	equal(t, "entities", r.world.Len(), 0)
+}
+
+func TestLookupAndDespawnTakeAnyEntity(t *testing.T) {
+	r := newRoom(t, systems.Config{})
+	stale := r.world.Create(nameOf)
+	r.world.Remove(stale)
+	live := r.world.Entry(r.world.Create(nameOf))
+	foreign := donburi.NewWorld().CreateMany(1000, nameOf)[999]
+	r.spawn("a", r.ticker(func(c *tree.Context) {
+		for _, e := range []donburi.Entity{donburi.Null, stale, foreign, ^donburi.Entity(0)} {
+			_, found := c.Lookup(e)
+			equal(t, "found "+e.String(), found, false)
+			c.Despawn(e)
+		}
+		entry, _ := c.Lookup(live.Entity())
+		equal(t, "entry", entry, live)
+	}))
+	r.play("a")
+	equal(t, "the id's new entity is alive", live.Valid(), true)
+}
+
+func TestReusedIDInheritsNothing(t *testing.T) {
+	r := newRoom(t, systems.Config{})
+	shared := tree.MustCompile(r.probe("x", nil))
+	a := r.spawnOn("a", shared)
+	stale, handle := a.Entity(), r.Agent(a)
+	r.play("a+x a.x")
+	a.Remove()
+	equal(t, "id", r.spawnOn("b", shared).Id(), stale.Id())
+	r.play("a-x:Aborted b+x b.x")
+	handle.Abort()
+	equal(t, "the old handle's status", handle.Status(), tree.Idle)
+	r.play("b.x")
+}
+
+func TestHooksGetAValidEntryAfterAStaleLookup(t *testing.T) {
+	r := newRoom(t, systems.Config{})
+	stale := r.world.Create(nameOf)
+	r.world.Remove(stale)
+	r.spawn("a", r.ticker(func(c *tree.Context) { equal(t, "valid", c.Entry().Valid(), true) }))
+	r.play("a")
+	r.world.Entry(stale)
+	r.play("a")
+}
+
+func TestEntityBecomesAnAgentByAddComponent(t *testing.T) {
+	r := newRoom(t, systems.Config{})
+	a := r.world.Entry(r.world.Create(nameOf))
+	nameOf.SetValue(a, "a")
+	r.play("")
+	donburi.Add(a, components.BTAgent, &components.BTAgentData{Tree: tree.MustCompile(r.probe("x", succeed))})
+	r.play("a+x a.x a-x:Success")
+	equal(t, "components", len(a.Archetype().ComponentTypes()), 2)
+}

@@ -1,0 +1,93 @@
+package systems_test
+
+import (
+	"math"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/yohamta/donburi"
+	"github.com/yohamta/donburi/ecs"
+
+	"github.com/kaiware-bt/kaiware/systems"
+	"github.com/kaiware-bt/kaiware/tree"
+)
+
+func (r *room) game() *ecs.ECS { return ecs.NewECS(r.world).AddSystem(r.Update) }
+
+func TestFixedStepFollowsScaleAndPause(t *testing.T) {
+	r := newRoom(t, systems.Config{FixedStep: time.Second})
+	r.spawn("a", act(func(c *tree.Context) { r.note(c, ":"+c.Now().String()+"/"+c.Delta().String()) }))
+	game := r.game()
+	game.Update()
+	game.Pause()
+	game.Update()
+	game.Resume()
+	game.Time.SetTimeScale(0.5)
+	game.Update()
+	game.Time.SetTimeScale(0)
+	game.Update()
+	r.expect("a:1s/1s a:1.5s/500ms a:1.5s/0s")
+}
+
+func TestOnlyUpdateAndStepLetTimePass(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newRoom(t, systems.Config{})
+		game := r.game()
+		time.Sleep(20 * time.Millisecond)
+		game.Update()
+		equal(t, "time, following ecs.Time", r.Now().Sub(0), 20*time.Millisecond)
+		time.Sleep(time.Hour)
+		r.Step(time.Millisecond)
+		equal(t, "time after a Step", r.Now().Sub(0), 21*time.Millisecond)
+	})
+}
+
+func TestASecondIsAWholeNumberOfSteps(t *testing.T) {
+	for _, rate := range []int{1, 7, 30, 60, 144, 1000} {
+		for _, timer := range []tree.Node{tree.Sleep(time.Second), tree.Timeout(time.Second, holder[int](nil))} {
+			r := newRoom(t, systems.Config{})
+			a, step := r.spawn("a", timer), time.Second/time.Duration(rate)
+			steps := 0
+			for r.Step(step); r.Status(a) == tree.Running && steps <= rate; steps++ {
+				r.Step(step)
+			}
+			equal(t, "steps", steps, rate)
+		}
+	}
+}
+
+func TestBadFramesAreRefused(t *testing.T) {
+	r := newRoom(t, systems.Config{})
+	r.spawn("a", r.ticker(nil))
+	r.Step(-frame)
+	_ = r.takeError("negative")
+	r.Step(math.MaxInt64)
+	_ = r.takeError("limit")
+	r.Update(ecs.NewECS(donburi.NewWorld()))
+	_ = r.takeError("another world")
+	equal(t, "time", r.Now(), 0)
+	r.play("a")
+}
+
+func TestRandomStreamsAreSeededAndPrivate(t *testing.T) {
+	// draws returns the second number of each of two agents. The first agent
+	// draws some extra ones.
+	draws := func(seed uint64, extra int) (got [2]uint64) {
+		r := newRoom(t, systems.Config{Seed: seed})
+		r.spawn("a", act(func(c *tree.Context) {
+			for range 1 + extra {
+				got[0] = c.Rand().Uint64()
+			}
+		}))
+		r.spawn("b", act(func(c *tree.Context) { got[1] = c.Rand().Uint64() }))
+		r.Step(frame)
+		r.Step(frame)
+		return got
+	}
+	base := draws(1, 0)
+	equal(t, "the same seed", draws(1, 0), base)
+	equal(t, "beside a busier agent", draws(1, 5)[1], base[1])
+	equal(t, "another seed draws the same", draws(2, 0) == base, false)
+	equal(t, "two agents draw the same", base[0] == base[1], false)
+}
