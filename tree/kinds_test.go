@@ -139,35 +139,52 @@ type shape struct {
 	children []*shape
 }
 
-// drawShape draws a tree of up to depth levels below its root, whose ids
-// spell the way down from id.
-func drawShape(t *rapid.T, id string, depth int) *shape {
-	s := &shape{kind: drawKind(t, depth == 0 || len(id) > 1 && rapid.IntRange(0, 2).Draw(t, "leaf") == 0), id: id}
-	if s.kind.letters != "" {
-		s.script = rapid.StringOfN(rapid.SampledFrom([]rune(s.kind.letters)), 1, 5, -1).Draw(t, "script")
-	}
-	for i := range s.kind.children.draw(t, "children") {
-		s.children = append(s.children, drawShape(t, fmt.Sprint(id, i), depth-1))
-	}
-	for i, values := range s.kind.params {
-		p := param{id: fmt.Sprint(id, ".", i)}
-		for range rapid.SampledFrom([]int{1, 1, 1, 2, 3}).Draw(t, "values") {
-			p.values = append(p.values, values(len(s.children)).draw(t, "value"))
-		}
-		s.params = append(s.params, p)
-	}
-	return s
+// A palette is the few kinds that one tree is made of. Trees that have a little
+// of everything seldom reach the states that take much of one thing.
+type palette struct {
+	leaves, parents []*kind
+	favorite        string // letters that scripts have more of
 }
 
-// drawKind gives each kind the same chance, wherever it stands in the table.
-func drawKind(t *rapid.T, leaf bool) *kind {
-	var fitting []*kind
-	for _, k := range kinds {
-		if (k.children.max == 0) == leaf {
-			fitting = append(fitting, k)
+func drawPalette(t *rapid.T) palette {
+	p := palette{favorite: rapid.SampledFrom([]string{"", "KKR", "S", "F"}).Draw(t, "favorite")}
+	for _, k := range rapid.Permutation(kinds).Draw(t, "kinds") {
+		if k.children.max == 0 {
+			p.leaves = append(p.leaves, k)
+		} else {
+			p.parents = append(p.parents, k)
 		}
 	}
-	return fitting[rapid.IntRange(0, 1<<16).Draw(t, "kind")%len(fitting)]
+	p.leaves = p.leaves[:span{1, len(p.leaves)}.draw(t, "leaves")]
+	p.parents = p.parents[:span{2, len(p.parents)}.draw(t, "parents")]
+	return p
+}
+
+// drawShape draws a tree of up to depth levels below its root, whose ids
+// spell the way down from id.
+func (p palette) drawShape(t *rapid.T, id string, depth int) *shape {
+	from := p.parents
+	if depth == 0 || len(id) > 1 && rapid.IntRange(0, 2).Draw(t, "leaf") == 0 {
+		from = p.leaves
+	}
+	s := &shape{kind: rapid.SampledFrom(from).Draw(t, "kind"), id: id}
+	if letters := s.kind.letters; letters != "" {
+		if strings.Trim(p.favorite, letters) == "" {
+			letters = p.favorite + p.favorite + letters
+		}
+		s.script = rapid.StringOfN(rapid.SampledFrom([]rune(letters)), 1, 5, -1).Draw(t, "script")
+	}
+	for i := range s.kind.children.draw(t, "children") {
+		s.children = append(s.children, p.drawShape(t, fmt.Sprint(id, i), depth-1))
+	}
+	for i, values := range s.kind.params {
+		arg := param{id: fmt.Sprint(id, ".", i)}
+		for range rapid.SampledFrom([]int{1, 1, 1, 2, 3}).Draw(t, "values") {
+			arg.values = append(arg.values, values(len(s.children)).draw(t, "value"))
+		}
+		s.params = append(s.params, arg)
+	}
+	return s
 }
 
 func (s *shape) node() tree.Node {

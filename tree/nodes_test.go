@@ -50,6 +50,9 @@ var stories = []story{
 	tell("a reactive node aborts before its parent goes on",
 		tree.Fallback(tree.ReactiveSequence(cond("c", "SF"), act("a", "R")), act("b", "R")),
 		"c:S +a a:R > R", "c:F -a:A +b b:R > R"),
+	tell("skips are remembered across a takeover",
+		tree.Sequence(do("a", "K"), tree.ReactiveSequence(do("b", "KRK"), do("c", "RK"))),
+		"a:K b:K c:R > R", "b:R > R", "b:K c:K > K"),
 	tell("Inverter", tree.Inverter(do("d", "SFRK")), "d:S > F", "d:F > S", "d:R > R", "d:K > K"),
 
 	tell("Parallel leaves finished children alone", tree.Parallel(tree.All, 1, do("a", "S"), do("b", "RS")),
@@ -65,6 +68,8 @@ var stories = []story{
 	tell("Parallel is skipped", tree.Parallel(1, 1, do("a", "K"), do("b", "K")), "a:K b:K > K"),
 	tell("Parallel reads on every tick", tree.Parallel(counts("s", 2, 1), counts("f", 1), do("a", "S"), act("b", "R")),
 		"s=2 f=1 a:S +b b:R > R", "s=1 f=1 -b:A > S"),
+	tell("Parallel reads successes over a sleeper", tree.Parallel(counts("s", 1, 0), 1, tree.Sleep(time.Hour)), "s=1 > R", "s=0 > S"),
+	tell("Parallel reads failures over a sleeper", tree.Parallel(1, counts("f", 1, 0), tree.Sleep(time.Hour)), "f=1 > R", "f=0 > F"),
 
 	tell("Repeat pauses after an instant child", tree.Repeat(2, do("d", "S")), "d:S > R", "d:S > S"),
 	tell("Repeat goes on after a running child", tree.Repeat(2, act("a", "RS")),

@@ -34,7 +34,7 @@ type match struct {
 }
 
 func drawMatch(t *rapid.T, agents int) *match {
-	s := drawShape(t, "n", rapid.IntRange(2, 5).Draw(t, "depth"))
+	s := drawPalette(t).drawShape(t, "n", rapid.IntRange(2, 5).Draw(t, "depth"))
 	t.Logf("tree:\n%v", s)
 	m := &match{tree: tree.MustCompile(s.node())}
 	m.rig = newRig(m.tree, agents)
