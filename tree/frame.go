@@ -13,6 +13,7 @@ import (
 // one has lost its role, and the ECS that it is driven by, if any.
 func (r *Runner) Step(dt time.Duration, agents int, game *ecs.ECS) {
 	if r.closed {
+		r.Close() // for what a hook that closed it left to settle
 		return
 	}
 	if err := r.checkStep(dt); err != nil {

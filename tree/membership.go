@@ -26,11 +26,13 @@ func (r *Runner) Notice(e donburi.Entity) {
 	}
 }
 
-// Remove aborts and forgets e, if it is an agent. Its hooks run at once.
+// Remove aborts and forgets e, if it is an agent. Its hooks run at once. Their
+// errors wait, since an OnError that removed e again would destroy another entity.
 func (r *Runner) Remove(e donburi.Entity) {
+	r.removed = e
 	if a := r.agents.find(e); a != nil {
 		r.dismiss(a)
-		r.tidy()
+		r.release()
 	}
 }
 

@@ -114,8 +114,8 @@ func (r *Runner) freeLater(block alloc.Handle) {
 	r.limbo, r.untidy = append(r.limbo, block), true
 }
 
-// tidy does what had to wait until no hook was running, if none is.
-func (r *Runner) tidy() {
+// release frees what hooks may have been using, if none is running.
+func (r *Runner) release() {
 	if r.depth > 0 {
 		return
 	}
@@ -126,7 +126,12 @@ func (r *Runner) tidy() {
 		r.forget(a)
 	}
 	r.limbo, r.departed = r.limbo[:0], r.departed[:0]
-	for len(r.errors) > 0 {
+}
+
+// tidy does what had to wait until no hook was running, if none is.
+func (r *Runner) tidy() {
+	r.release()
+	for r.depth == 0 && len(r.errors) > 0 {
 		err := r.errors[0]
 		r.errors = r.errors[1:]
 		r.config.OnError(err)
@@ -135,10 +140,12 @@ func (r *Runner) tidy() {
 
 // settle is tidy for a point at which it is also safe to remove entities.
 func (r *Runner) settle() {
+	removed := r.removed // Close may be called from its OnRemove
 	r.tidy()
 	for i := 0; i < len(r.doomed); i++ { //nolint:intrange // hooks may doom more
-		if _, alive := r.lookup(r.doomed[i]); alive {
+		if _, alive := r.lookup(r.doomed[i]); alive && r.doomed[i] != removed {
 			r.world.Remove(r.doomed[i])
+			r.tidy()
 		}
 	}
 	r.doomed, r.untidy = r.doomed[:0], false

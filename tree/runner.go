@@ -42,6 +42,8 @@ type Runner struct {
 	doomed   []donburi.Entity
 	errors   []error
 
+	removed donburi.Entity // the latest; its OnRemove may not be over
+
 	stepping, closed bool
 
 	advice struct { // see heapFull
@@ -95,12 +97,11 @@ func (r *Runner) Stats() Stats { return Stats{r.agents.live(), r.heap.Stats()} }
 
 // Close aborts and forgets every agent. Nothing ticks afterwards.
 func (r *Runner) Close() {
-	if r.closed {
-		return
-	}
-	r.closed = true
-	for a := range r.agents.all() {
-		r.dismiss(a)
+	if !r.closed {
+		r.closed = true
+		for a := range r.agents.all() {
+			r.dismiss(a)
+		}
 	}
 	if r.depth == 0 {
 		r.settle()
