@@ -11,10 +11,12 @@ import (
 // state in it: a copy on another entity makes an independent agent. A change is
 // noticed by the next frame.
 type BTAgentData struct {
-	// Tree is the agent's behavior. Nil idles. A new Tree aborts the old one's run.
+	// Tree is the agent's behavior. Nil idles. A new Tree aborts the old one's run,
+	// and keeps the variables that both declare.
 	Tree *tree.Tree
 
-	// Group is the agent's team, flock or squad. Any number will do.
+	// Group is the agent's team, flock or squad. Any number will do. The agents of
+	// a group share its variables, and can be sent an event together.
 	Group uint32
 
 	// Once stops the agent when its tree succeeds or fails, until it gets another

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/yohamta/donburi"
+
 	"github.com/kaiware-bt/kaiware/alloc"
 	"github.com/kaiware-bt/kaiware/tree"
 )
@@ -31,6 +33,10 @@ type Config struct {
 	// of them a *tree.AgentError. It is never called inside a hook. Nil logs
 	// them with log/slog, a few a second at most.
 	OnError func(error)
+
+	// OnFinish, if not nil, is called at the end of each tick in which an agent's
+	// root succeeds or fails. It may do what a hook may.
+	OnFinish func(entry *donburi.Entry, result tree.Status)
 }
 
 func (c Config) check() error {
@@ -45,7 +51,8 @@ func (c Config) check() error {
 }
 
 // HeapFor returns a Config.HeapBytes with which so many agents on t can never
-// run out. For several trees, add the results up.
+// run out, variables and queues included. For several trees add the results up; a
+// grafted tree counts as one more.
 func HeapFor(t *tree.Tree, agents int) int {
 	if t == nil {
 		return alloc.MinBytes

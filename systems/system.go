@@ -41,17 +41,20 @@ func NewBehaviorSystem(world donburi.World, config Config) (*BehaviorSystem, err
 	if config.OnError == nil {
 		config.OnError = new(errorLog).report
 	}
+	s := &BehaviorSystem{world: world, config: config}
 	runner, err := tree.NewRunner(world, tree.RunnerConfig{
 		HeapBytes: cmp.Or(config.HeapBytes, defaultHeapBytes),
 		Seed:      config.Seed,
 		Env:       config.Env,
 		OnError:   config.OnError,
+		OnFinish:  config.OnFinish,
+		Walk:      s.walk,
 		RoleOf:    roleOf,
 	})
 	if err != nil {
 		return nil, err
 	}
-	s := &BehaviorSystem{world: world, config: config, runner: runner}
+	s.runner = runner
 	if s.unregister, err = register(s); err != nil {
 		return nil, err
 	}
@@ -75,7 +78,7 @@ func (s *BehaviorSystem) Update(game *ecs.ECS) {
 func (s *BehaviorSystem) Step(dt time.Duration) { s.step(dt, nil) }
 
 func (s *BehaviorSystem) step(dt time.Duration, game *ecs.ECS) {
-	s.runner.Step(dt, s.walk(), game)
+	s.runner.Step(dt, game)
 }
 
 // Close aborts every agent and stops all that the system has started. Nothing
@@ -98,10 +101,19 @@ func (s *BehaviorSystem) Stats() tree.Stats { return s.runner.Stats() }
 // another world or no agent, the handle reaches nobody.
 func (s *BehaviorSystem) Agent(entry *donburi.Entry) tree.Agent {
 	if entry == nil || entry.World.Id() != s.world.Id() {
-		return s.runner.Agent(donburi.Null)
+		return s.runner.AgentOf(donburi.Null)
 	}
-	return s.runner.Agent(entry.Entity())
+	return s.runner.AgentOf(entry.Entity())
 }
+
+// AgentOf is [BehaviorSystem.Agent] for an entity, which may be any value.
+func (s *BehaviorSystem) AgentOf(entity donburi.Entity) tree.Agent { return s.runner.AgentOf(entity) }
+
+// Everyone returns a handle on all the agents.
+func (s *BehaviorSystem) Everyone() tree.Crowd { return s.runner.Everyone() }
+
+// Group returns a handle on the agents whose Group is id.
+func (s *BehaviorSystem) Group(id uint32) tree.Crowd { return s.runner.Group(id) }
 
 // Abort ends an agent's current run: see [tree.Agent.Abort].
 func (s *BehaviorSystem) Abort(entry *donburi.Entry) { s.Agent(entry).Abort() }

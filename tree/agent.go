@@ -10,11 +10,11 @@ type Agent struct {
 	entity donburi.Entity
 }
 
-// Agent returns a handle on the agent of an entity.
-func (r *Runner) Agent(e donburi.Entity) Agent { return Agent{r, e} }
+// AgentOf returns a handle on the agent of an entity.
+func (r *Runner) AgentOf(e donburi.Entity) Agent { return Agent{r, e} }
 
-// Agent returns a handle on the agent of an entity in this world.
-func (c *Context) Agent(e donburi.Entity) Agent { return Agent{c.runner, e} }
+// AgentOf returns a handle on the agent of an entity in this world.
+func (c *Context) AgentOf(e donburi.Entity) Agent { return Agent{c.runner, e} }
 
 // Self returns a handle on the current agent.
 func (c *Context) Self() Agent { return Agent{c.runner, c.agent.entity} }
@@ -29,6 +29,36 @@ func (h Agent) record() *agent {
 	}
 	return h.runner.agents.find(h.entity)
 }
+
+// role returns the agent's role as the world has it now.
+func (h Agent) role() (Role, bool) {
+	if h.runner == nil {
+		return Role{}, false
+	}
+	return h.runner.roleOf(h.entity)
+}
+
+// joined returns the agent's record, made or brought up to date, or nil.
+func (h Agent) joined() *agent {
+	if h.runner == nil {
+		return nil
+	}
+	a := h.runner.sync(h.entity)
+	if h.runner.reclaim(); a == nil || a.entity != h.entity {
+		return nil
+	}
+	return a
+}
+
+// join is joined with an error for nil.
+func (h Agent) join() (*agent, error) {
+	if a := h.joined(); a != nil {
+		return a, nil
+	}
+	return nil, h.fail(ErrNoAgent)
+}
+
+func (h Agent) fail(err error) error { return &AgentError{Entity: h.entity, Err: err} }
 
 // Status returns the last status of the agent's root: Idle before its first
 // tick on this tree, and Aborted after an abort.

@@ -2,9 +2,29 @@ package tree
 
 import "fmt"
 
+// Composite is a node of your own with children, and an S as its runtime data.
+// Its Update decides which of them to tick, with [Context.TickChild]; several
+// may be running at once. Those still running when it ends are aborted for it.
+//
+// To remember something between runs, put it in a [SubTree] with a variable.
+func Composite[S any](name string, hooks Hooks[S], children ...Node) Node {
+	s := stateful(name, hooks, len(children))
+	s.adopt(children)
+	return s.node()
+}
+
+// Decorator is a [Composite] with one child.
+func Decorator[S any](name string, hooks Hooks[S], child Node) Node {
+	return Composite(name, hooks, child)
+}
+
+// selector describes a built-in node that runs one child at a time. Ticking
+// another aborts that one first.
+func selector[S any](name string, hooks Hooks[S]) *spec { return stateful(name, hooks, 1) }
+
 // decorator describes a built-in node with hooks and one child.
 func decorator[S any](name string, child Node, hooks Hooks[S]) *spec {
-	s := stateful(name, hooks, 1)
+	s := selector(name, hooks)
 	s.children = []Node{child}
 	return s
 }
@@ -60,6 +80,11 @@ func (c *Context) child(i int) (nodeID, *branch) {
 	}
 	branches := info.behavior.branchesIn(c.runner.heap.Pointer(c.block))
 	return info.children[i], &branches[min(i, len(branches)-1)]
+}
+
+func (c *Context) isRunning(i int) bool {
+	child, b := c.child(i)
+	return c.tree.holds(child, b.at)
 }
 
 // relay ticks child i of a node that has nothing to do while that child runs.

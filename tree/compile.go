@@ -1,9 +1,11 @@
 package tree
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 )
 
 // The limits on a tree. A Node that stands in several places counts in each.
@@ -28,7 +30,14 @@ func Name(name string) Option {
 // the mistakes that it found, each with the path of its node. A mistake inside a
 // subtree that stands in many places is given for the first 16.
 func Compile(root Node, options ...Option) (*Tree, error) {
-	k := compiler{Tree: &Tree{nodes: make([]node, 1), info: make([]nodeInfo, 1)}, repeats: map[slot]int{}}
+	k := compiler{repeats: map[place]int{}, Tree: &Tree{
+		nodes:      make([]node, 1),
+		info:       make([]nodeInfo, 1),
+		top:        &scope{},
+		events:     map[identity]*listener{},
+		queueLimit: DefaultQueueLimit,
+		graftSlots: map[string]nodeID{},
+	}}
 	for _, option := range options {
 		if option == nil {
 			k.reject(0, "an option is nil")
@@ -36,10 +45,12 @@ func Compile(root Node, options ...Option) (*Tree, error) {
 		}
 		option.apply(&k)
 	}
-	k.add(root, 0, 1)
+	k.add(root, place{}, 0, k.top, 1)
+	k.layOutVariables()
 	if len(k.mistakes) > 0 {
 		return nil, errors.Join(k.mistakes...)
 	}
+	k.nodes, k.info = slices.Clone(k.nodes), slices.Clone(k.info) // sheds spare room
 	k.link()
 	return k.Tree, nil
 }
@@ -56,13 +67,15 @@ func MustCompile(root Node, options ...Option) *Tree {
 type compiler struct {
 	*Tree
 	mistakes []error
-	repeats  map[slot]int // how many copies of a faulty node there have been
+	repeats  map[place]int // how many copies of a faulty node there have been
+	muted    bool          // whether this is one too many
 	tooDeep  bool
 	tooLarge bool
 }
 
-// A slot is a place in a description. It is compiled once for each use of its parent.
-type slot struct {
+// A place is where a node stands in a description. It is compiled once for each
+// use of its parent.
+type place struct {
 	parent *spec
 	index  int
 }
@@ -71,22 +84,11 @@ type slot struct {
 // that uses a faulty subtree.
 const maxRepeats = 16
 
-// rejectMistakesOf reports what a node's constructor found wrong.
-func (k *compiler) rejectMistakesOf(id nodeID) {
-	info := &k.info[id]
-	if len(info.mistakes) == 0 {
-		return
-	}
-	at := slot{k.info[info.parent].spec, info.index}
-	if k.repeats[at]++; k.repeats[at] > maxRepeats {
-		return
-	}
-	for _, mistake := range info.mistakes {
-		k.reject(id, mistake)
-	}
-}
-
+// reject notes a mistake in the node that is being added, or else in an option.
 func (k *compiler) reject(id nodeID, mistake string) {
+	if k.muted {
+		return
+	}
 	if path := k.path(id); path != "" {
 		mistake = path + ": " + mistake
 	}
@@ -94,27 +96,59 @@ func (k *compiler) reject(id nodeID, mistake string) {
 }
 
 // missing stands in for the zero Node.
-var missing = &spec{name: "Node", mistakes: []string{"is the zero Node; make nodes with the constructors"}}
+var missing = func() *spec {
+	s := newSpec(flowKind, "Node")
+	s.require(false, "is the zero Node; make nodes with the constructors")
+	return s
+}()
 
 // add appends n and its subtree to the array.
-func (k *compiler) add(n Node, parent nodeID, depth int) {
+func (k *compiler) add(n Node, at place, parent nodeID, in *scope, depth int) {
 	if !k.hasRoom(parent, depth) {
 		return
 	}
-	s, id := n.spec, nodeID(len(k.nodes))
-	if s == nil {
-		s = missing
+	s, id := cmp.Or(n.spec, missing), nodeID(len(k.nodes))
+	if s.opensScope {
+		in = in.open(s.label)
 	}
 	up := &k.info[parent]
-	info := nodeInfo{spec: s, parent: parent, index: len(up.children), inFlow: parent != 0 && up.kind == flowKind}
 	up.children = append(up.children, id)
-	k.info = append(k.info, info)
+	k.info = append(k.info, nodeInfo{
+		traits: s.traits, scope: in, parent: parent, index: uint16(at.index),
+		inFlow: parent != 0 && up.kind == flowKind,
+	})
 	k.nodes = append(k.nodes, node{kind: s.kind, first: id, test: s.test, do: s.do, update: s.behavior.update})
-	k.rejectMistakesOf(id)
-	for _, child := range s.children {
-		k.add(child, id, depth+1)
+
+	before := len(k.mistakes)
+	k.muted = k.repeats[at] == maxRepeats
+	k.enroll(id, s, in)
+	if k.muted = false; len(k.mistakes) > before {
+		k.repeats[at]++
+	}
+	for i, child := range s.children {
+		k.add(child, place{s, i}, id, in, depth+1)
 	}
 	k.finish(id)
+}
+
+// enroll takes in what a node brings to the tree besides itself.
+func (k *compiler) enroll(id nodeID, s *spec, in *scope) {
+	for _, mistake := range s.mistakes {
+		k.reject(id, mistake)
+	}
+	for _, d := range s.owns {
+		k.declare(id, in, d)
+	}
+	for _, d := range s.uses {
+		k.use(id, in, d)
+	}
+	if s.behavior.memory.typ != nil {
+		k.withMemory = append(k.withMemory, id)
+	}
+	if s.graftSlot != "" {
+		k.grafts = append(k.grafts, id)
+		k.graftSlots[s.graftSlot] = cmp.Or(k.graftSlots[s.graftSlot], id)
+	}
 }
 
 // hasRoom reports whether the limits allow parent another child.

@@ -16,11 +16,14 @@ import (
 // hook returns, and only on the hook's goroutine.
 type Context struct {
 	position
-	agent    *agent
-	tree     *Tree
-	instance uint32
-	ended    bool // nothing more of the tree may run: see stopIfEnded
-	delta    time.Duration
+	instance
+	agent *agent
+	ended bool // nothing more of the tree may run: see stopIfEnded
+	delta time.Duration
+
+	variables alloc.Handle // caches the block of the agent's own, for one tick
+	arrived   uint8        // how many of the agent's queued events are this tick's
+	heard     uint8        // how many of those the tree has moved past: see unheard
 
 	runner *Runner
 	rand   *rand.Rand
@@ -85,8 +88,8 @@ func (c *Context) Despawn(entity donburi.Entity) {
 
 // WakeAt says that the current node, if it returns Running, has nothing to do
 // until t, which may be [Never]. When all of an agent's running nodes say so,
-// the agent is skipped until the earliest such time. The node may still be
-// ticked sooner, and says it again on each tick.
+// the agent is skipped until the earliest such time, or an event. The node may
+// still be ticked sooner, and says it again on each tick.
 func (c *Context) WakeAt(t Time) {
 	c.patient = true
 	c.agent.wake = min(c.agent.wake, t)

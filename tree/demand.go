@@ -28,8 +28,35 @@ func (t *Tree) HeapFor(agents int) int {
 		held, peak := t.demandOf(rootID)
 		total.add(held, agents-1)
 		total.add(peak, 1) // agents tick one at a time
+		each, once := t.lastingDemand()
+		total.add(each, agents)
+		total.add(once, 1)
 	}
 	return alloc.BytesFor(total)
+}
+
+// lastingDemand returns the most that is held outside runs, for each agent and
+// for the world. Every agent may be a group of its own.
+func (t *Tree) lastingDemand() (each, once demand) {
+	each, once = demand{}, demand{}
+	for _, l := range t.events {
+		each[l.class] = t.queueLimit
+	}
+	if len(t.own) > 0 {
+		each[t.variablesClass]++
+	}
+	for _, id := range t.withMemory {
+		each[t.info[id].behavior.memory.class]++
+	}
+	for _, s := range t.slots {
+		switch s.sharing {
+		case perGroup:
+			each[s.class]++
+		case perWorld:
+			once[s.class]++
+		}
+	}
+	return each, once
 }
 
 // demandOf returns the most that a subtree holds between ticks, and during one.

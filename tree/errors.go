@@ -9,6 +9,10 @@ import (
 	"github.com/kaiware-bt/kaiware/alloc"
 )
 
+// ErrNoAgent says that a handle reaches nobody: its entity is gone or is no
+// agent, or the system is closed.
+var ErrNoAgent = errors.New("there is no such agent")
+
 var errTickInTerminate = errors.New("cannot tick a child in OnTerminate")
 
 // An AgentError is something that went wrong for one agent.
@@ -47,6 +51,13 @@ func (c *Context) Fail(err error) {
 	panic(unwind{})
 }
 
+func panicError(value any) error {
+	if err, ok := value.(error); ok {
+		return fmt.Errorf("panic: %w", err)
+	}
+	return fmt.Errorf("panic: %v", value)
+}
+
 func (c *Context) failStatus(s Status) {
 	c.Fail(fmt.Errorf("returned the invalid status %v; return Running, Success, Failure or Skipped", s))
 }
@@ -76,8 +87,8 @@ func (r *Runner) heapFull(class alloc.Class) error {
 func (r *Runner) heapForAll() (bytes int) {
 	crowds := map[*Tree]int{}
 	for a := range r.agents.all() {
-		if a.tree != nil {
-			crowds[a.tree]++
+		for in := range r.instancesOf(a) {
+			crowds[in.tree]++
 		}
 	}
 	for t, agents := range crowds {

@@ -3,17 +3,23 @@ package tree
 // ForgetHandles empties the cache of every running branch of the agent, so that
 // its next tick has only the index to go by.
 func (h Agent) ForgetHandles() {
-	a, heap := h.record(), h.runner.heap
+	a := h.record()
 	if a == nil {
 		return
 	}
 	a.root.block = 0
-	c := Context{runner: h.runner, instance: a.instance}
-	for _, id := range a.tree.withData {
-		if block := c.find(id); block != 0 {
-			branches := a.tree.info[id].behavior.branchesIn(heap.Pointer(block))
+	for in := range h.runner.instancesOf(a) {
+		for _, id := range in.tree.withData {
+			block := h.runner.find(in.key(uint32(id)))
+			if block == nil {
+				continue
+			}
+			branches := in.tree.info[id].behavior.branchesIn(block)
 			for i := range branches {
 				branches[i].block = 0
+			}
+			if g := in.tree.graftIn(id, block); g != nil {
+				g.root.block = 0
 			}
 		}
 	}

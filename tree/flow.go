@@ -20,14 +20,20 @@ func (f flow) result(child Status) Status {
 }
 
 func chain(name string, goOn Status, reactive bool, children []Node) Node {
-	s := &spec{name: name, flow: flow{goOn, Success, Failure, reactive}}
+	s := newSpec(flowKind, name)
+	s.flow = flow{goOn, Success, Failure, reactive}
 	s.adopt(children)
 	return s.node()
 }
 
-func mapping(name string, onSuccess, onFailure Status, child Node) Node {
-	return Node{&spec{name: name, flow: flow{Success, onSuccess, onFailure, false}, children: []Node{child}}}
+func mapping(name string, onSuccess, onFailure Status, child Node) *spec {
+	s := newSpec(flowKind, name)
+	s.flow, s.children = flow{Success, onSuccess, onFailure, false}, []Node{child}
+	return s
 }
+
+// passing describes a node that only passes on the status of its child.
+func passing(name string, child Node) *spec { return mapping(name, Success, Failure, child) }
 
 // Sequence runs its children in order, as many in one tick as it can, and
 // resumes at the one that is running. It fails as soon as one fails. After the
@@ -43,15 +49,29 @@ func Fallback(children ...Node) Node { return chain("Fallback", Failure, false, 
 // tick. If an earlier child fails or is running, the one that had been running
 // is aborted, after that earlier child's tick.
 func ReactiveSequence(children ...Node) Node {
-	return chain("ReactiveSequence", Success, true, children)
+	n, pausing := chain("ReactiveSequence", Success, true, children), 0
+	for _, child := range children {
+		if child.spec != nil && child.spec.pauses {
+			pausing++
+		}
+	}
+	n.spec.require(pausing < 2, "has %d AsyncSequence children, which would keep aborting each other; use a Sequence", pausing)
+	return n
 }
 
 // ReactiveFallback is a [Fallback] that begins at its first child on every
 // tick. If an earlier child succeeds or is running, the one that had been
-// running is aborted, after that earlier child's tick.
+// running is aborted, after that earlier child's tick. So the loser's clean-up
+// can undo the winner's set-up, which [Priority] avoids.
 func ReactiveFallback(children ...Node) Node {
 	return chain("ReactiveFallback", Failure, true, children)
 }
 
 // Inverter exchanges its child's Success and Failure, and passes on the rest.
-func Inverter(child Node) Node { return mapping("Inverter", Failure, Success, child) }
+func Inverter(child Node) Node { return mapping("Inverter", Failure, Success, child).node() }
+
+// ForceSuccess turns its child's Failure into Success, and passes on the rest.
+func ForceSuccess(child Node) Node { return mapping("ForceSuccess", Success, Success, child).node() }
+
+// ForceFailure turns its child's Success into Failure, and passes on the rest.
+func ForceFailure(child Node) Node { return mapping("ForceFailure", Failure, Failure, child).node() }

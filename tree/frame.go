@@ -8,10 +8,8 @@ import (
 	"github.com/yohamta/donburi/ecs"
 )
 
-// Step lets dt pass and gives each agent its turn. The owner passes the number
-// of agents that it has just seen in the world, by which the runner learns that
-// one has lost its role, and the ECS that it is driven by, if any.
-func (r *Runner) Step(dt time.Duration, agents int, game *ecs.ECS) {
+// Step lets dt pass and gives each agent its turn. The ECS may be nil.
+func (r *Runner) Step(dt time.Duration, game *ecs.ECS) {
 	if r.closed {
 		r.Close() // for what a hook that closed it left to settle
 		return
@@ -27,10 +25,11 @@ func (r *Runner) Step(dt time.Duration, agents int, game *ecs.ECS) {
 	r.frame++
 
 	r.agents.compact()
-	places := r.agents.places // those who join from here on start next frame
+	agents := r.config.Walk()
+	r.nextTurn, r.turns = 0, r.agents.places // those who join from here on start next frame
 	r.catchUp(agents)
-	for next := uint32(0); next < places; r.settle() {
-		next = r.tickFrom(next, places)
+	for r.settle(); r.nextTurn < r.turns; r.settle() {
+		r.giveTurns()
 	}
 }
 
@@ -51,7 +50,7 @@ func (r *Runner) catchUp(agents int) {
 	if r.agents.live() != agents {
 		for a := range r.agents.all() {
 			if _, isAgent := r.roleOf(a.entity); !isAgent {
-				r.dismiss(a)
+				r.dismiss(a, true)
 			}
 		}
 	}
@@ -59,29 +58,49 @@ func (r *Runner) catchUp(agents int) {
 		r.sync(e)
 	}
 	r.changed = r.changed[:0]
-	r.settle()
+	r.reclaim()
 }
 
-// tickFrom gives the agents their turns from one place in the roster to another,
-// or until one leaves something to settle. It returns where to go on.
-func (r *Runner) tickFrom(from, to uint32) (next uint32) {
+// giveTurns ticks agents until the frame is over, or one leaves something to settle.
+func (r *Runner) giveTurns() {
 	c := r.enter()
 	defer c.leave()
-	now := r.now
-	for place := from; place < to; place++ {
-		a := r.agents.at(place)
+	now, turns := r.now, r.turns
+	for place := r.nextTurn; place < turns; place++ {
+		a, delta := r.agents.at(place), r.step
+		if a.is(paced | paused) {
+			var hasTurn bool
+			if delta, hasTurn = r.turn(a); !hasTurn {
+				continue
+			}
+		}
 		if a.wake > now {
 			continue
 		}
-		next = place + 1 // in case of a panic
-		c.serve(a, r.step)
+		r.nextTurn = place + 1
+		c.serve(a, delta)
 		a.wake = Never
-		if c.run(rootID, &a.root) != Running {
-			a.rouse()
+		if a.mail > 0 {
+			c.openMail()
 		}
-		if r.untidy {
-			return next
+		if status := c.run(rootID, &a.root); status != Running {
+			c.finish(status)
+		}
+		if c.arrived > 0 {
+			c.closeMail()
+		}
+		if r.untidy || c.ended {
+			return
 		}
 	}
-	return to
+	r.nextTurn = turns
+}
+
+// finish follows the end of the root's run.
+func (c *Context) finish(status Status) {
+	c.agent.rouse()
+	if onFinish := c.runner.config.OnFinish; onFinish != nil && status.finished() {
+		c.position = position{}
+		onFinish(c.Entry(), status)
+	}
 }

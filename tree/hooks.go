@@ -31,6 +31,11 @@ type behavior struct {
 	update     func(*Context, unsafe.Pointer) Status
 	terminate  func(*Context, unsafe.Pointer, Status)
 
+	// unwind, if not nil, comes between the end of the branches and terminate,
+	// and may still run nodes. A sweep does not call it.
+	unwind func(*Context, unsafe.Pointer, Status)
+
+	memory     memory
 	data       reflect.Type
 	class      alloc.Class
 	branches   int // how many children can be running at once
@@ -41,13 +46,14 @@ type behavior struct {
 func stateful[S any](name string, hooks Hooks[S], branches int) *spec {
 	// Invariant: the engine passes these only blocks that begin with an S, and
 	// a *S is passed just as an unsafe.Pointer is. The cast saves a call a tick.
-	s := &spec{kind: statefulKind, name: name, behavior: behavior{
+	s := newSpec(statefulKind, name)
+	s.behavior = &behavior{
 		initialize: *(*func(*Context, unsafe.Pointer))(unsafe.Pointer(&hooks.OnInitialize)),
 		update:     *(*func(*Context, unsafe.Pointer) Status)(unsafe.Pointer(&hooks.Update)),
 		terminate:  *(*func(*Context, unsafe.Pointer, Status))(unsafe.Pointer(&hooks.OnTerminate)),
 		data:       reflect.TypeFor[S](),
 		branches:   branches,
-	}}
+	}
 	s.require(hooks.Update != nil, "its Update hook is nil")
 	s.layOut()
 	return s
@@ -55,7 +61,7 @@ func stateful[S any](name string, hooks Hooks[S], branches int) *spec {
 
 // layOut works out the node's block.
 func (s *spec) layOut() {
-	b := &s.behavior
+	b := s.behavior
 	block := b.data
 	if block.Size() > MaxDataSize {
 		s.require(false, "its runtime data, a %v, takes %d bytes and the limit is %d; keep the bulk in a slice or a component",

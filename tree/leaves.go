@@ -9,14 +9,59 @@ func Action[S any](name string, hooks Hooks[S]) Node {
 // Do is a leaf with no runtime data. It returns what do returns, and is not
 // told when it is aborted.
 func Do(name string, do func(*Context) Status) Node {
-	s := &spec{kind: doKind, name: name, do: do}
+	s := newSpec(doKind, name)
+	s.do = do
 	s.require(do != nil, "its function is nil")
 	return s.node()
 }
 
 // Condition is a leaf that succeeds if test is true, and otherwise fails.
 func Condition(name string, test func(*Context) bool) Node {
-	s := &spec{kind: conditionKind, name: name, test: test}
+	s := newSpec(conditionKind, name)
+	s.test = test
 	s.require(test != nil, "its function is nil")
+	return s.node()
+}
+
+// AlwaysSuccess is a leaf that succeeds.
+func AlwaysSuccess() Node { return Condition("AlwaysSuccess", func(*Context) bool { return true }) }
+
+// AlwaysFailure is a leaf that fails.
+func AlwaysFailure() Node { return Condition("AlwaysFailure", func(*Context) bool { return false }) }
+
+// Script is a leaf that calls code and succeeds.
+func Script(code func(*Context)) Node {
+	n := Condition("Script", func(c *Context) bool { code(c); return true })
+	n.spec.require(code != nil, "its function is nil")
+	return n
+}
+
+// ScriptCondition is a leaf that succeeds if test is true, and otherwise fails.
+func ScriptCondition[B BoolParam](test B) Node {
+	s := newSpec(conditionKind, "ScriptCondition")
+	holds := boolParam(s, test)
+	s.test = holds.get
+	return s.node()
+}
+
+// SetBlackboard is a leaf that reads value, stores it in v and succeeds.
+func SetBlackboard[T any, P Param[T]](v Var[T], value P) Node {
+	s := newSpec(conditionKind, "SetBlackboard", v.Name())
+	source := newParam[T](s, value, nil)
+	s.test = func(c *Context) bool { v.Set(c, source.get(c)); return true }
+	return s.node().Uses(v)
+}
+
+// WaitUntil is a leaf that is running until test is true, and then succeeds. It
+// reads test on every tick.
+func WaitUntil[B BoolParam](test B) Node {
+	s := newSpec(doKind, "WaitUntil")
+	holds := boolParam(s, test)
+	s.do = func(c *Context) Status {
+		if holds.get(c) {
+			return Success
+		}
+		return Running
+	}
 	return s.node()
 }

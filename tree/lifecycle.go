@@ -5,9 +5,7 @@ import "github.com/kaiware-bt/kaiware/alloc"
 // A node is in the index from just before its OnInitialize until just before its
 // OnTerminate. That one rule pairs the two hooks, whatever a hook does.
 
-func (c *Context) key(id nodeID) alloc.Key {
-	return alloc.Key{Instance: c.instance, Node: uint32(id)}
-}
+func (c *Context) key(id nodeID) alloc.Key { return c.instance.key(uint32(id)) }
 
 func (c *Context) find(id nodeID) alloc.Handle { return c.runner.heap.Find(c.key(id)) }
 
@@ -22,7 +20,7 @@ func (c *Context) allocate(class alloc.Class, key alloc.Key) alloc.Handle {
 
 // start begins a run of the current node, which is stateful.
 func (c *Context) start(id nodeID) {
-	b := &c.tree.info[id].behavior
+	b := c.tree.info[id].behavior
 	c.block = c.allocate(b.class, c.key(id))
 	if b.initialize != nil {
 		b.initialize(c, c.runner.heap.Pointer(c.block))
@@ -32,7 +30,7 @@ func (c *Context) start(id nodeID) {
 
 // end ends the run of a stateful node, after those of its children.
 func (c *Context) end(id nodeID, block alloc.Handle, how Status) {
-	heap, b := c.runner.heap, &c.tree.info[id].behavior
+	heap, b := c.runner.heap, c.tree.info[id].behavior
 	if b.branches > 0 {
 		branches := b.branchesIn(heap.Pointer(block))
 		for i := range branches {
@@ -40,6 +38,10 @@ func (c *Context) end(id nodeID, block alloc.Handle, how Status) {
 				c.abort(&branches[i], 0)
 			}
 		}
+	}
+	if b.unwind != nil {
+		c.position = position{node: id, block: block}
+		b.unwind(c, heap.Pointer(block), how)
 	}
 	if b.terminate != nil {
 		heap.Unlink(block)
@@ -74,20 +76,32 @@ func (c *Context) abort(b *branch, spared nodeID) {
 // was interrupted inside a hook, when the branches cannot be trusted. The blocks
 // are freed later, since hooks further up the stack may be using them.
 func (c *Context) sweep() {
-	r, a := c.runner, c.agent
-	c.tree, c.instance = a.tree, a.instance
-	for _, id := range c.tree.withData {
+	a := c.agent
+	c.instance = a.own()
+	c.sweepInstance()
+	a.root, a.marks = branch{last: Aborted}, 0
+	a.rouse()
+}
+
+func (c *Context) sweepInstance() {
+	r, in := c.runner, c.instance
+	for _, id := range in.tree.withData {
 		block := c.find(id)
+		if block == 0 {
+			continue
+		}
+		if g := in.tree.graftIn(id, r.heap.Pointer(block)); g != nil {
+			c.closeGraft(g, true)
+			block = c.find(id) // its hooks may have started a nested sweep
+		}
 		if block == 0 {
 			continue
 		}
 		r.heap.Unlink(block)
 		r.freeLater(block)
-		if terminate := c.tree.info[id].behavior.terminate; terminate != nil {
+		if terminate := in.tree.info[id].behavior.terminate; terminate != nil {
 			c.position = position{node: id}
 			c.guard(func() { terminate(c, r.heap.Pointer(block), Aborted) })
 		}
 	}
-	a.root, a.marks = branch{last: Aborted}, 0
-	a.rouse()
 }

@@ -1,10 +1,6 @@
 package tree
 
-import (
-	"errors"
-
-	"github.com/yohamta/donburi"
-)
+import "github.com/yohamta/donburi"
 
 // Know reports whether the runner has e as an agent in just that role.
 func (r *Runner) Know(e donburi.Entity, role Role) bool {
@@ -31,8 +27,8 @@ func (r *Runner) Notice(e donburi.Entity) {
 func (r *Runner) Remove(e donburi.Entity) {
 	r.removed = e
 	if a := r.agents.find(e); a != nil {
-		r.dismiss(a)
-		r.release()
+		r.dismiss(a, true)
+		r.reclaim()
 	}
 }
 
@@ -55,11 +51,14 @@ func (r *Runner) sync(e donburi.Entity) *agent {
 	switch {
 	case !isAgent:
 		if a != nil {
-			r.dismiss(a)
+			r.dismiss(a, true)
 		}
 		return nil
+	case a == nil && e == r.removed:
+		return nil // it has left, and the world is about to drop it
 	case a == nil:
 		a = r.admit(e)
+	case a.is(leaving):
 	case r.Know(e, role):
 		return a
 	case a.tree != role.Tree:
@@ -81,22 +80,25 @@ func (r *Runner) admit(e donburi.Entity) *agent {
 // assign gives an agent a role. If the tree is new, the old one has been halted.
 func (r *Runner) assign(a *agent, role Role) {
 	if a.tree != role.Tree {
+		r.carryVariables(a, role.Tree)
 		a.tree, a.root = role.Tree, branch{}
+		r.filterMail(a)
 	}
 	a.group = role.Group
 	a.set(runsOnce, role.Once)
 	a.rouse()
 	if a.tree != nil && a.tree.Len() == 0 {
-		r.report(&AgentError{Entity: a.entity, Err: errors.New("its Tree is a zero Tree; get one from Compile")})
+		r.report(&AgentError{Entity: a.entity, Err: errZeroTree})
 	}
 }
 
 // dismiss runs an agent's last hooks. Its record lasts until tidy.
-func (r *Runner) dismiss(a *agent) {
+func (r *Runner) dismiss(a *agent, isRemoval bool) {
 	if a.is(leaving) {
 		return
 	}
 	a.set(leaving, true)
+	a.set(removed, isRemoval)
 	r.halt(a)
 	a.rouse()
 	r.departed, r.untidy = append(r.departed, a), true
@@ -104,18 +106,8 @@ func (r *Runner) dismiss(a *agent) {
 
 // forget frees all that a dismissed agent had.
 func (r *Runner) forget(a *agent) {
-	r.freeInstances = append(r.freeInstances, a.instance)
+	r.dropMail(a, a.mail)
+	r.leaveRota(a)
+	r.release(a.own())
 	r.agents.vacate(a)
-}
-
-// newInstance returns an id that no block has. Ids are reused, since a busy
-// server would get through 32 bits of them in a day.
-func (r *Runner) newInstance() uint32 {
-	if last := len(r.freeInstances) - 1; last >= 0 {
-		id := r.freeInstances[last]
-		r.freeInstances = r.freeInstances[:last]
-		return id
-	}
-	r.instances++
-	return r.instances
 }

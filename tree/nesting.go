@@ -4,7 +4,6 @@ package tree
 // Each level of nesting has a Context of its own, and is a barrier to panics.
 
 import (
-	"fmt"
 	"math/rand/v2"
 	"runtime/debug"
 	"slices"
@@ -26,7 +25,7 @@ func (r *Runner) enter() *Context {
 
 // serve points c at the top of an agent's tree.
 func (c *Context) serve(a *agent, delta time.Duration) {
-	c.agent, c.tree, c.instance, c.delta = a, a.tree, a.instance, delta
+	c.agent, c.instance, c.delta, c.variables = a, a.own(), delta, 0
 	if a.entry.Entity() != a.entity {
 		c.runner.world.Entry(a.entity) // mends what a World.Entry(stale) has done
 	}
@@ -41,6 +40,9 @@ func (c *Context) leave() {
 	}
 	if c.ended {
 		c.sweep()
+	}
+	if c.arrived > 0 {
+		c.closeMail()
 	}
 	c.agent, c.ended = nil, false
 	c.runner.depth--
@@ -62,10 +64,8 @@ func (c *Context) absorb(value any) {
 	case nil:
 		return
 	case unwind:
-	case error:
-		c.report(fmt.Errorf("panic: %w", value), debug.Stack())
 	default:
-		c.report(fmt.Errorf("panic: %v", value), debug.Stack())
+		c.report(panicError(value), debug.Stack())
 	}
 	c.ended = true
 }
@@ -114,8 +114,8 @@ func (r *Runner) freeLater(block alloc.Handle) {
 	r.limbo, r.untidy = append(r.limbo, block), true
 }
 
-// release frees what hooks may have been using, if none is running.
-func (r *Runner) release() {
+// reclaim frees what hooks may have been using, if none is running.
+func (r *Runner) reclaim() {
 	if r.depth > 0 {
 		return
 	}
@@ -125,12 +125,15 @@ func (r *Runner) release() {
 	for _, a := range r.departed {
 		r.forget(a)
 	}
-	r.limbo, r.departed = r.limbo[:0], r.departed[:0]
+	for _, in := range r.dropped {
+		r.release(in)
+	}
+	r.limbo, r.departed, r.dropped = r.limbo[:0], r.departed[:0], r.dropped[:0]
 }
 
 // tidy does what had to wait until no hook was running, if none is.
 func (r *Runner) tidy() {
-	r.release()
+	r.reclaim()
 	for r.depth == 0 && len(r.errors) > 0 {
 		err := r.errors[0]
 		r.errors = r.errors[1:]

@@ -24,18 +24,36 @@ const (
 
 // A spec is all that a constructor knows about a node.
 type spec struct {
-	kind     kind
-	name     string   // "Sequence", or what a user called their own node
-	label    string   // see Named
-	params   []string // for people to read
+	traits
 	children []Node
 	mistakes []string
 
-	flow     flow
-	test     func(*Context) bool
-	do       func(*Context) Status
-	behavior behavior
+	test func(*Context) bool
+	do   func(*Context) Status
+
+	uses, owns []declaration
+	opensScope bool
+	graftSlot  string
+	guards     *guards // of a Guarded node
+	pauses     bool    // whether it is an AsyncSequence
 }
+
+// traits are the part of a spec that a compiled tree keeps.
+type traits struct {
+	name     string   // "Sequence", or what a user called their own node
+	label    string   // see Named
+	params   []string // for people to read
+	behavior *behavior
+	kind     kind
+	flow     flow
+}
+
+func newSpec(kind kind, name string, params ...string) *spec {
+	return &spec{traits: traits{kind: kind, name: name, params: params, behavior: noBehavior}}
+}
+
+// noBehavior is that of every node that is not stateful.
+var noBehavior = &behavior{}
 
 func (s *spec) node() Node { return Node{s} }
 
@@ -68,8 +86,14 @@ func (n Node) Named(label string) Node {
 	return n.edit(func(s *spec) { s.label = label })
 }
 
+// WithParams returns n with the text that listings show in brackets after its
+// name, such as the values that its hooks were made with.
+func (n Node) WithParams(params ...string) Node {
+	return n.edit(func(s *spec) { s.params = slices.Clone(params) })
+}
+
 // title is the node's step in a path.
-func (s *spec) title() string {
+func (s *traits) title() string {
 	if s.label != "" {
 		return s.label
 	}
@@ -77,7 +101,7 @@ func (s *spec) title() string {
 }
 
 // String is the node's line in a listing.
-func (s *spec) String() string {
+func (s *traits) String() string {
 	line := s.name
 	if len(s.params) > 0 {
 		line += "(" + strings.Join(s.params, ", ") + ")"

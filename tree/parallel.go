@@ -9,12 +9,12 @@ const All = -1
 // tally counts the children that have finished in a parallel node's run.
 type tally struct{ successes, failures uint16 }
 
-// tick ticks child i unless it has finished, and returns its status.
-func (t *tally) tick(c *Context, i int) Status {
+// tick is tickAlongside for a child that has not finished. It returns the status.
+func (t *tally) tick(c *Context, i int, heard uint8) Status {
 	if last := c.ChildStatus(i); last.finished() {
 		return last
 	}
-	status := c.TickChild(i)
+	status := c.tickAlongside(i, heard)
 	switch status {
 	case Success:
 		t.successes++
@@ -38,9 +38,9 @@ func Parallel[S, F IntParam](successes S, failures F, children ...Node) Node {
 	s := stateful("Parallel", Hooks[tally]{Update: func(c *Context, t *tally) Status {
 		given := toSucceed.get(c)
 		need, limit := threshold(given, n), threshold(toFail.get(c), n)
-		skipped := 0
+		skipped, heard := 0, c.heard
 		for i := range n {
-			if t.tick(c, i) == Skipped {
+			if t.tick(c, i, heard) == Skipped {
 				skipped++
 			}
 			switch successes, failures := int(t.successes), int(t.failures); {
@@ -61,6 +61,64 @@ func Parallel[S, F IntParam](successes S, failures F, children ...Node) Node {
 	s.adopt(children)
 	toSucceed = newParam(s, successes, checkThreshold("success", n))
 	toFail = newParam(s, failures, checkThreshold("failure", n))
+	return s.node()
+}
+
+// ParallelAll ticks each of its children that has not finished, in order, until
+// none is running. Then it fails if at least maxFailures of them have failed, and
+// otherwise succeeds; it is skipped if all were. A skipped child is ticked again
+// while others run. The threshold may be negative, like [All], and is read on
+// every tick.
+func ParallelAll[F IntParam](maxFailures F, children ...Node) Node {
+	var toFail param[int]
+	n := len(children)
+	s := stateful("ParallelAll", Hooks[tally]{Update: func(c *Context, t *tally) Status {
+		limit, heard := threshold(toFail.get(c), n), c.heard
+		var count [Aborted]int
+		for i := range n {
+			count[t.tick(c, i, heard)]++
+		}
+		switch {
+		case count[Skipped] == n:
+			return Skipped
+		case count[Running] == 0:
+			return successIf(count[Failure] < limit)
+		case count[Skipped] == 0:
+			c.WakeAt(Never)
+		}
+		return Running
+	}}, n)
+	s.adopt(children)
+	toFail = newParam(s, maxFailures, checkThreshold("failure", n))
+	return s.node()
+}
+
+// SimpleParallel passes on the status of main. For as long as that is running it
+// also ticks background, after main, and starts it again whenever it has ended.
+// When main ends, background is aborted.
+func SimpleParallel(main, background Node) Node {
+	return withBackground("SimpleParallel", false, main, background)
+}
+
+// SimpleParallelDelayed is a [SimpleParallel] that, when main ends, first lets a
+// running background end too.
+func SimpleParallelDelayed(main, background Node) Node {
+	return withBackground("SimpleParallelDelayed", true, main, background)
+}
+
+func withBackground(name string, delayed bool, main, background Node) Node {
+	s := stateful(name, Hooks[struct{}]{Update: func(c *Context, _ *struct{}) Status {
+		result, heard := c.ChildStatus(0), c.heard
+		if result == Idle || result == Running {
+			result = c.TickChild(0)
+		}
+		if (result == Running || delayed && c.isRunning(1)) && c.tickAlongside(1, heard) == Running {
+			c.WakeAt(Never)
+			return Running
+		}
+		return result
+	}}, 2)
+	s.children = []Node{main, background}
 	return s.node()
 }
 

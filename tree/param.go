@@ -5,56 +5,106 @@ import (
 	"time"
 )
 
-// A DurationParam is a duration for a built-in node: a constant, or a function
-// that the node calls. (The int is there for an untyped constant such as 0.)
-// It must not be negative.
+// A DurationParam is a duration for a built-in node, which says when it reads it:
+// a constant, a function or a variable. (The int is there for an untyped constant
+// such as 0.) It must not be negative.
+//
+// In every kind of parameter, a bad constant is an error from [Compile], and a
+// bad value from a function or variable aborts the agent with an error.
 type DurationParam interface {
-	time.Duration | int | func(*Context) time.Duration
+	time.Duration | int | func(*Context) time.Duration | Var[time.Duration]
 }
 
-// An IntParam is a count for a built-in node: a constant, or a function that
-// the node calls.
+// An IntParam is a count for a built-in node: see [DurationParam].
 type IntParam interface {
-	int | func(*Context) int
+	int | func(*Context) int | Var[int]
 }
+
+// A FloatParam is a chance, weight or score for a built-in node: see
+// [DurationParam].
+type FloatParam interface {
+	float64 | int | func(*Context) float64 | Var[float64]
+}
+
+// A BoolParam is a test or a switch for a built-in node: see [DurationParam].
+type BoolParam interface {
+	bool | func(*Context) bool | Var[bool]
+}
+
+// A Param is a value of any type for a built-in node: see [DurationParam]. Here
+// a constant is written with [Const].
+type Param[T any] interface {
+	Constant[T] | func(*Context) T | Var[T]
+}
+
+// A Constant is a fixed [Param].
+type Constant[T any] struct{ value T }
+
+// Const returns value as a [Param].
+func Const[T any](value T) Constant[T] { return Constant[T]{value} }
 
 // A param is a built-in node's parameter, in whichever form it was given.
-type param[T comparable] struct {
+type param[T any] struct {
 	constant T
 	read     func(*Context) T // nil for a constant
 	check    func(T) error    // nil if every value will do
 }
 
 // newParam turns a constructor's argument into a param of the node s.
-func newParam[T comparable, P any](s *spec, arg P, check func(T) error) param[T] {
-	p := param[T]{check: check}
+func newParam[T, P any](s *spec, arg P, check func(T) error) param[T] {
 	switch arg := any(arg).(type) {
-	case T:
-		p.constant = arg
-		s.params = append(s.params, fmt.Sprint(arg))
-		if check != nil {
-			err := check(arg)
-			s.require(err == nil, "%v", err)
-		}
+	case Constant[T]:
+		return constantParam(s, arg.value, check)
 	case func(*Context) T:
-		p.read = arg
 		s.params = append(s.params, "func")
 		s.require(arg != nil, "a function that it was given is nil")
+		return param[T]{read: arg, check: check}
+	case Var[T]:
+		s.params = append(s.params, "{"+arg.Name()+"}")
+		s.uses = append(s.uses, arg.declared())
+		return param[T]{read: arg.Get, check: check}
+	default: // the constraints leave only a bare constant
+		return constantParam(s, arg.(T), check)
 	}
-	return p
+}
+
+func constantParam[T any](s *spec, value T, check func(T) error) param[T] {
+	s.params = append(s.params, fmt.Sprint(value))
+	if check != nil {
+		err := check(value)
+		s.require(err == nil, "%v", err)
+	}
+	return param[T]{constant: value}
 }
 
 func durationParam[P DurationParam](s *spec, arg P) param[time.Duration] {
-	if n, ok := any(arg).(int); ok {
-		return durationParam(s, time.Duration(n))
-	}
-	return newParam(s, arg, func(d time.Duration) error {
+	check := func(d time.Duration) error {
 		if d < 0 {
 			return fmt.Errorf("the duration %v is negative", d)
 		}
 		return nil
-	})
+	}
+	if n, ok := any(arg).(int); ok {
+		return newParam(s, time.Duration(n), check)
+	}
+	return newParam(s, arg, check)
 }
+
+// floatParam is a param, called what, that lies from low to high.
+func floatParam[P FloatParam](s *spec, arg P, what string, low, high float64) param[float64] {
+	check := func(x float64) error {
+		if x >= low && x <= high {
+			return nil
+		}
+		return fmt.Errorf("the %s %v is not a number from %v to %v", what, x, low, high)
+	}
+	if n, ok := any(arg).(int); ok {
+		return newParam(s, float64(n), check)
+	}
+	return newParam(s, arg, check)
+}
+
+func boolParam[P BoolParam](s *spec, arg P) param[bool] { return newParam[bool](s, arg, nil) }
 
 func (p *param[T]) isConstant() bool { return p.read == nil }
 

@@ -15,12 +15,19 @@ func Repeat[N IntParam](cycles N, child Node) Node {
 	return loop("Repeat", Success, cycles, child)
 }
 
+// RetryUntilSuccessful is [Repeat] with Success and Failure exchanged: it runs
+// child until that succeeds, and fails once it has failed so many times. It also
+// reads the count after each failure.
+func RetryUntilSuccessful[N IntParam](attempts N, child Node) Node {
+	return loop("RetryUntilSuccessful", Failure, attempts, child)
+}
+
 // loop runs child until it has given the result again a number of times.
 func loop[N IntParam](name string, again Status, times N, child Node) Node {
 	var limit param[int]
 	s := decorator(name, child, Hooks[int]{Update: func(c *Context, done *int) Status {
 		for n := limit.get(c); n == Forever || *done < n; {
-			instant := c.ChildStatus(0) != Running
+			instant := !c.isRunning(0)
 			if status := c.TickChild(0); status != again {
 				if limit.isConstant() {
 					c.WakeAt(Never)

@@ -14,12 +14,14 @@ type agent struct {
 	tree   *Tree
 	group  uint32
 	flags  agentFlags
+	mail   uint8  // how many events are in its queue
 	marks  uint16 // how many it holds: see skips.go
 
-	entry    *donburi.Entry
-	root     branch
-	instance uint32
-	rand     uint64
+	entry           *donburi.Entry
+	root            branch
+	instance        uint32
+	interval, phase uint16 // if it is paced
+	rand            uint64
 }
 
 type agentFlags uint8
@@ -27,6 +29,11 @@ type agentFlags uint8
 const (
 	runsOnce agentFlags = 1 << iota
 	leaving             // its last hooks are running, or have run
+	removed             // it is leaving because its entity or component is
+	paused
+	paced   // it has an interval
+	newPace // it has had no turn since that was set
+	overdue // it gets a turn out of step
 )
 
 func (a *agent) is(flags agentFlags) bool { return a.flags&flags != 0 }
@@ -51,7 +58,8 @@ func (a *agent) rouse() {
 	}
 }
 
-const chunkSize = 128
+// chunkSize leaves room for the Go allocator's header in 8 KiB.
+const chunkSize = 127
 
 // A roster holds the agents in the order in which they joined, which is the
 // order of their ticks. It grows by chunks, so a record moves only in compact.

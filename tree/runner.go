@@ -13,9 +13,8 @@ import (
 // A Runner runs the trees of one world's agents. It is the engine inside
 // systems.BehaviorSystem, which is what a game uses.
 //
-// Its owner says which entities are agents. Before each [Runner.Step] it calls
-// [Runner.Notice] for every one that the runner does not yet [Runner.Know] as it
-// is, and it calls [Runner.Remove] whenever an entity is about to be removed.
+// Its owner says which entities are agents, through the [RunnerConfig], and calls
+// [Runner.Remove] whenever an entity is about to be removed.
 type Runner struct {
 	world  donburi.World
 	ecs    *ecs.ECS
@@ -32,6 +31,14 @@ type Runner struct {
 	instances     uint32           // the highest instance id so far
 	freeInstances []uint32
 
+	shared     map[identity]*sharedVariable
+	events     []*event // each kind that has been sent
+	eventKinds map[identity]uint32
+
+	clocks          []agentClock    // by entity id
+	rotas           map[int][]int32 // by interval
+	nextTurn, turns uint32          // the places in the roster that this frame has yet to reach
+
 	contexts []*Context // by level of nesting
 	depth    int        // how many are in use
 
@@ -39,6 +46,7 @@ type Runner struct {
 	untidy   bool
 	limbo    []alloc.Handle
 	departed []*agent
+	dropped  []instance // grafts
 	doomed   []donburi.Entity
 	errors   []error
 
@@ -59,6 +67,11 @@ type RunnerConfig struct {
 	Seed      uint64
 	Env       any
 	OnError   func(error)
+	OnFinish  func(*donburi.Entry, Status)
+
+	// Walk calls [Runner.Notice] for each agent that the runner does not
+	// [Runner.Know] as it is, and returns how many agents there are.
+	Walk func() int
 
 	// RoleOf returns the role of a live entity, if that is an agent.
 	RoleOf func(*donburi.Entry) (Role, bool)
@@ -73,14 +86,17 @@ type Role struct {
 
 // NewRunner returns a runner with no agents, at time zero.
 func NewRunner(world donburi.World, config RunnerConfig) (*Runner, error) {
-	if world == nil || config.OnError == nil || config.RoleOf == nil {
-		return nil, errors.New("tree: a Runner needs a world, an OnError and a RoleOf")
+	if world == nil || config.OnError == nil || config.Walk == nil || config.RoleOf == nil {
+		return nil, errors.New("tree: a Runner needs a world, an OnError, a Walk and a RoleOf")
 	}
 	heap, err := alloc.New(config.HeapBytes)
 	if err != nil {
 		return nil, err
 	}
-	return &Runner{world: world, config: config, heap: heap, seeds: config.Seed}, nil
+	return &Runner{
+		world: world, config: config, heap: heap, seeds: config.Seed,
+		shared: map[identity]*sharedVariable{}, eventKinds: map[identity]uint32{}, rotas: map[int][]int32{},
+	}, nil
 }
 
 // Now returns the game time.
@@ -100,11 +116,12 @@ func (r *Runner) Close() {
 	if !r.closed {
 		r.closed = true
 		for a := range r.agents.all() {
-			r.dismiss(a)
+			r.dismiss(a, false)
 		}
 	}
 	if r.depth == 0 {
 		r.settle()
+		r.Everyone().Forget()
 	}
 }
 

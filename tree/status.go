@@ -36,9 +36,6 @@ func (s Status) String() string {
 // finished reports whether s is Success or Failure.
 func (s Status) finished() bool { return s == Success || s == Failure }
 
-// opposite exchanges Success and Failure, and takes no other status.
-func (s Status) opposite() Status { return Success + Failure - s }
-
 func successIf(ok bool) Status {
 	if ok {
 		return Success

@@ -14,6 +14,22 @@ func Sleep[D DurationParam](d D) Node {
 	return s.node()
 }
 
+// RandomSleep is a [Sleep] whose length is drawn evenly from d-variation to
+// d+variation, and is at least zero. It reads both when it starts.
+func RandomSleep[D, V DurationParam](d D, variation V) Node {
+	var middle, spread param[time.Duration]
+	s := stateful("RandomSleep", Hooks[Time]{
+		OnInitialize: func(c *Context, end *Time) {
+			d, spread := middle.get(c), spread.get(c)
+			offset := time.Duration(c.Rand().Uint64N(2*uint64(spread)+1) - uint64(spread))
+			*end = c.After(max(Time(d).Add(offset).Sub(0), 0))
+		},
+		Update: sleepUntil,
+	}, 0)
+	middle, spread = durationParam(s, d), durationParam(s, variation)
+	return s.node()
+}
+
 func sleepUntil(c *Context, end *Time) Status {
 	if c.Now() >= *end {
 		return Success
@@ -43,5 +59,77 @@ func Timeout[D DurationParam](d D, child Node) Node {
 		},
 	})
 	limit = durationParam(s, d)
+	return s.node()
+}
+
+// Delay is running until d has passed, and from then on passes on the status of
+// child. Each run reads d and restarts the clock.
+func Delay[D DurationParam](d D, child Node) Node {
+	var length param[time.Duration]
+	s := decorator("Delay", child, Hooks[Time]{
+		OnInitialize: func(c *Context, end *Time) { *end = c.After(length.get(c)) },
+		Update: func(c *Context, end *Time) Status {
+			if sleepUntil(c, end) == Running {
+				return Running
+			}
+			return c.relay(0)
+		},
+	})
+	length = durationParam(s, d)
+	return s.node()
+}
+
+type cooldownRun struct {
+	length  time.Duration
+	started bool
+}
+
+// Cooldown passes on the status of child. After child has succeeded, failed or
+// been aborted, it fails without ticking it until d has passed, whatever the rest
+// of the tree does meanwhile. It reads d when child starts.
+func Cooldown[D DurationParam](d D, child Node) Node {
+	var length param[time.Duration]
+	s := decorator("Cooldown", child, Hooks[cooldownRun]{
+		Update: func(c *Context, run *cooldownRun) Status {
+			if !run.started {
+				if ready := recall[Time](c); ready != nil && c.Now() < *ready {
+					return Failure
+				}
+				run.length = length.get(c)
+				remember[Time](c) // now, since OnTerminate must not find the heap full
+				run.started = true
+			}
+			return c.relay(0)
+		},
+		OnTerminate: func(c *Context, run *cooldownRun, how Status) {
+			switch {
+			case !run.started:
+			case how == Skipped || run.length == 0:
+				c.forget()
+			default:
+				*remember[Time](c) = c.After(run.length)
+			}
+		},
+	})
+	length, s.behavior.memory = durationParam(s, d), memoryOf[Time]()
+	return s.node()
+}
+
+// Service passes on the status of child. Before the child's first tick, and again
+// on the first tick after each interval, it calls do; zero means on every tick.
+// It reads the interval after each call.
+func Service[D DurationParam](name string, interval D, do func(*Context), child Node) Node {
+	var gap param[time.Duration]
+	s := decorator("Service", child, Hooks[Time]{Update: func(c *Context, due *Time) Status {
+		if c.Now() >= *due {
+			do(c)
+			c.stopIfEnded()
+			*due = c.After(gap.get(c))
+		}
+		c.WakeAt(*due)
+		return c.TickChild(0)
+	}})
+	gap, s.label = durationParam(s, interval), name
+	s.require(do != nil, "its function is nil")
 	return s.node()
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unsafe"
+
+	"github.com/kaiware-bt/kaiware/alloc"
 )
 
 // A Tree is a compiled behavior tree. It never changes, so any number of agents,
@@ -19,6 +21,19 @@ type Tree struct {
 
 	// withData lists the nodes that can have a block, children first.
 	withData []nodeID
+	// withMemory lists those that can remember something between runs.
+	withMemory []nodeID
+
+	top            *scope
+	slots          []*slot // every variable
+	own            []*slot // those that are not shared
+	variablesClass alloc.Class
+
+	events     map[identity]*listener
+	queueLimit int
+
+	grafts     []nodeID
+	graftSlots map[string]nodeID // the first Graft node with each name
 }
 
 // A nodeID is a position in a tree's array. Zero means no node.
@@ -52,12 +67,13 @@ type jump struct {
 
 // nodeInfo is the part of a compiled node that most ticks do without.
 type nodeInfo struct {
-	*spec
+	traits
+	scope    *scope
 	parent   nodeID
 	children []nodeID
-	index    int  // among its siblings
-	inFlow   bool // whether its parent is a flow, and so in the same branch
-	maySkip  bool // whether it can give Skipped
+	index    uint16 // among its siblings
+	inFlow   bool   // whether its parent is a flow, and so in the same branch
+	maySkip  bool   // whether it can give Skipped
 }
 
 // holds reports whether id lies in the subtree at root.
@@ -78,7 +94,7 @@ func (t *Tree) String() string {
 	for i := range t.Len() {
 		info := &t.info[i+1]
 		depth[i+1] = depth[info.parent] + 1
-		fmt.Fprintf(&out, "%*d%*s%v\n", width, i, 2*depth[i+1], "", info.spec)
+		fmt.Fprintf(&out, "%*d%*s%v\n", width, i, 2*depth[i+1], "", &info.traits)
 	}
 	return out.String()
 }

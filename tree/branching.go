@@ -1,0 +1,107 @@
+package tree
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+)
+
+// IfThenElse has two or three children. It runs the first to its end, and then,
+// from the same tick on, the second if that succeeded or the third if it failed.
+// It passes on that child's status, or fails if there is no third. It is an error
+// for the first child to be skipped.
+func IfThenElse(children ...Node) Node {
+	return conditional(selector("IfThenElse", Hooks[uint8]{Update: func(c *Context, pick *uint8) Status {
+		if *pick == 0 {
+			if *pick = choose(c); *pick == 0 {
+				c.WakeAt(Never)
+				return Running
+			}
+		}
+		if int(*pick) == c.Children() {
+			return Failure
+		}
+		return c.relay(int(*pick))
+	}}), children)
+}
+
+// WhileDoElse is an [IfThenElse] that ticks its first child on every tick. When
+// the answer changes, it aborts one branch and then starts the other. While the
+// first child is running, a running branch is neither ticked nor aborted.
+func WhileDoElse(children ...Node) Node {
+	return conditional(stateful("WhileDoElse", Hooks[struct{}]{Update: func(c *Context, _ *struct{}) Status {
+		pick := int(choose(c))
+		switch pick {
+		case 0:
+			return Running
+		case c.Children():
+			return Failure
+		}
+		if other := 3 - pick; other < c.Children() {
+			c.AbortChild(other)
+		}
+		return c.TickChild(pick)
+	}}, len(children)), children)
+}
+
+func conditional(s *spec, children []Node) Node {
+	s.children = slices.Clone(children)
+	s.require(len(children) == 2 || len(children) == 3, "needs two or three children, has %d", len(children))
+	return s.node()
+}
+
+// choose ticks the first child, and returns the child that its result picks, or 0.
+func choose(c *Context) uint8 {
+	switch c.TickChild(0) {
+	case Success:
+		return 1
+	case Failure:
+		return 2
+	case Skipped:
+		c.Fail(errors.New("its first child was skipped, and must succeed or fail"))
+	}
+	return 0
+}
+
+// Switch has one child for each case, and a last one for any other value. On
+// every tick it reads value, picks the first case equal to it, aborts any other
+// child, and then passes on the status of the pick.
+func Switch[T comparable, P Param[T]](value P, cases []T, children ...Node) Node {
+	var current param[T]
+	cases = slices.Clone(cases)
+	s := selector(fmt.Sprint("Switch", len(cases)), Hooks[struct{}]{Update: func(c *Context, _ *struct{}) Status {
+		if pick := slices.Index(cases, current.get(c)); pick >= 0 {
+			return c.TickChild(pick)
+		}
+		return c.TickChild(len(cases))
+	}})
+	current, s.children = newParam[T](s, value, nil), slices.Clone(children)
+	s.params = append(s.params, fmt.Sprint(cases))
+	s.require(len(children) == len(cases)+1, "needs %d children, one for each case and one for the rest; has %d", len(cases)+1, len(children))
+	return s.node()
+}
+
+// Switch2 is a [Switch] with two cases, and so three children.
+func Switch2[T comparable, P Param[T]](value P, case1, case2 T, children ...Node) Node {
+	return Switch(value, []T{case1, case2}, children...)
+}
+
+// Switch3 is a [Switch] with three cases.
+func Switch3[T comparable, P Param[T]](value P, case1, case2, case3 T, children ...Node) Node {
+	return Switch(value, []T{case1, case2, case3}, children...)
+}
+
+// Switch4 is a [Switch] with four cases.
+func Switch4[T comparable, P Param[T]](value P, case1, case2, case3, case4 T, children ...Node) Node {
+	return Switch(value, []T{case1, case2, case3, case4}, children...)
+}
+
+// Switch5 is a [Switch] with five cases.
+func Switch5[T comparable, P Param[T]](value P, case1, case2, case3, case4, case5 T, children ...Node) Node {
+	return Switch(value, []T{case1, case2, case3, case4, case5}, children...)
+}
+
+// Switch6 is a [Switch] with six cases.
+func Switch6[T comparable, P Param[T]](value P, case1, case2, case3, case4, case5, case6 T, children ...Node) Node {
+	return Switch(value, []T{case1, case2, case3, case4, case5, case6}, children...)
+}

@@ -1,0 +1,142 @@
+package tree
+
+import (
+	"math"
+	"slices"
+)
+
+// A Choice is a child with a number: see [Scored] and [Weighted].
+type Choice struct {
+	node   Node
+	number param[float64]
+}
+
+// Scored is a choice of a [Utility]. Its score is any number.
+func Scored[F FloatParam](score F, child Node) Choice {
+	s := passing("Scored", child)
+	return Choice{number: floatParam(s, score, "score", math.Inf(-1), math.Inf(1)), node: s.node()}
+}
+
+// Weighted is a choice of a [RandomFallback]. Its weight must not be negative.
+func Weighted[F FloatParam](weight F, child Node) Choice {
+	s := passing("Weighted", child)
+	return Choice{number: floatParam(s, weight, "weight", 0, math.MaxFloat32), node: s.node()}
+}
+
+// Named returns the choice with a label: see [Node.Named].
+func (ch Choice) Named(label string) Choice {
+	ch.node = ch.node.Named(label)
+	return ch
+}
+
+func nodesOf(choices []Choice) []Node {
+	nodes := make([]Node, len(choices))
+	for i, choice := range choices {
+		nodes[i] = choice.node
+	}
+	return nodes
+}
+
+// Utility runs the child with the highest score, the first among equals, and
+// passes on its status. It reads the margin and every score on every tick.
+// Another child takes over only if it beats the running one by more than the
+// margin, and the loser is aborted before the winner starts.
+func Utility[F FloatParam](margin F, choices ...Choice) Node {
+	var lead param[float64]
+	choices = slices.Clone(choices)
+	s := selector("Utility", Hooks[uint16]{Update: func(c *Context, current *uint16) Status {
+		margin, best := lead.get(c), 0
+		var bestScore, currentScore float64
+		for i := range choices {
+			score := choices[i].number.get(c)
+			if i == 0 || score > bestScore {
+				best, bestScore = i, score
+			}
+			if i == int(*current) {
+				currentScore = score
+			}
+		}
+		if !c.isRunning(int(*current)) || bestScore > currentScore+margin {
+			*current = uint16(best)
+		}
+		return c.TickChild(int(*current))
+	}})
+	s.adopt(nodesOf(choices))
+	lead = floatParam(s, margin, "margin", 0, math.Inf(1))
+	return s.node()
+}
+
+// RandomFallback is a [Fallback] that draws each child to try from those that it
+// has not tried in this run, with chances in proportion to their weights. It
+// reads those weights at each draw, and never tries a child whose weight is zero.
+func RandomFallback(choices ...Choice) Node {
+	choices = slices.Clone(choices)
+	return shuffled("RandomFallback", Failure, nodesOf(choices), func(c *Context, i int) float64 {
+		return choices[i].number.get(c)
+	})
+}
+
+// RandomSequence is a [Sequence] that runs its children in a new random order
+// each time.
+func RandomSequence(children ...Node) Node {
+	return shuffled("RandomSequence", Success, children, func(*Context, int) float64 { return 1 })
+}
+
+func shuffled(name string, goOn Status, children []Node, weight func(*Context, int) float64) Node {
+	s := stateful(name, Hooks[series]{Update: func(c *Context, s *series) Status {
+		for {
+			if !c.isRunning(int(s.child)) {
+				pick := draw(c, weight)
+				if pick < 0 {
+					break
+				}
+				s.child = uint16(pick)
+			}
+			switch status := c.relay(int(s.child)); status {
+			case Skipped:
+				s.skipped++
+			case goOn:
+			default:
+				return status
+			}
+		}
+		if int(s.skipped) == c.Children() {
+			return Skipped
+		}
+		return goOn
+	}}, len(children))
+	s.adopt(children)
+	return s.node()
+}
+
+// draw picks one of the children not yet ticked in this run, or returns -1.
+func draw(c *Context, weight func(*Context, int) float64) int {
+	pick, total := -1, 0.0
+	for i := range c.Children() {
+		if c.ChildStatus(i) != Idle {
+			continue
+		}
+		// Each takes the place of the pick so far by its share of the total so far.
+		if w := weight(c, i); w > 0 {
+			total += w
+			if c.Rand().Float64()*total < w {
+				pick = i
+			}
+		}
+	}
+	return pick
+}
+
+// Chance runs child with the given probability, from 0 to 1, and passes on its
+// status. Otherwise it fails. Each run reads the probability and draws once.
+func Chance[F FloatParam](probability F, child Node) Node {
+	var odds param[float64]
+	s := decorator("Chance", child, Hooks[struct{}]{Update: func(c *Context, _ *struct{}) Status {
+		if c.isRunning(0) || odds.get(c) > c.Rand().Float64() {
+			return c.relay(0)
+		}
+		return Failure
+	}})
+	odds = floatParam(s, probability, "probability", 0, 1)
+	return s.node()
+}

@@ -1,0 +1,140 @@
+package tree
+
+import (
+	"fmt"
+	"iter"
+	"math"
+	"reflect"
+	"time"
+	"unique"
+	"unsafe"
+
+	"github.com/kaiware-bt/kaiware/alloc"
+)
+
+// An Event is a kind of message with a payload of type T; use struct{} for none.
+// Like a [Var] it is known by its name and type, and a tree must declare those
+// that it listens to. An agent ignores the others.
+//
+// Events wait in the agent's queue, and wake it. They all arrive, in order, at
+// its next tick, and are gone after that tick.
+type Event[T any] struct{ e *event }
+
+// An event is an Event with its type erased.
+type event struct {
+	signature
+	id    identity
+	stamp *variable // when it last came, or zero
+
+	class     alloc.Class // of a letter
+	payloadAt uintptr
+}
+
+// A letter is an event in a queue.
+type letter[T any] struct {
+	Kind    uint32 // a position in Runner.events
+	Payload T
+}
+
+// NewEvent returns a kind of event. Its payload is at most [MaxDataSize] bytes.
+func NewEvent[T any](name string) Event[T] {
+	e := &event{signature: signature{name: name, typ: reflect.TypeFor[T]()}, stamp: newVar(name, Time(0), eventStamp).v}
+	e.id, e.payloadAt = unique.Make(e.signature), reflect.TypeFor[letter[T]]().Field(1).Offset
+	e.class, _ = alloc.ClassOf(reflect.TypeFor[letter[T]]()) // Compile reports one that is too large
+	return Event[T]{e}
+}
+
+// Name returns the event's name.
+func (e Event[T]) Name() string {
+	if e.e == nil {
+		return ""
+	}
+	return e.e.name
+}
+
+func (e Event[T]) declared() declaration { return declaration{event: e.e, isEvent: true} }
+func (e Event[T]) apply(k *compiler)     { e.declared().apply(k) }
+
+// Into declares that each arrival of the event sets v to its payload, before
+// the tick, whatever is running.
+func (e Event[T]) Into(v Var[T]) Declaration {
+	return declaration{event: e.e, isEvent: true, variable: v.v, into: true}
+}
+
+// Send queues the event for an agent or a crowd. If a queue or the heap is full,
+// that agent misses the event, and Config.OnError is told.
+func (e Event[T]) Send(to Target, payload T) {
+	// Invariant, here and below: an event's letters have its type of payload.
+	send(to, e.e, func(p unsafe.Pointer) { *(*T)(p) = payload })
+}
+
+// Received yields the payloads of this kind that arrived in this tick, in order.
+// Every node that asks sees them all.
+func (e Event[T]) Received(c *Context) iter.Seq[T] {
+	return func(yield func(T) bool) {
+		for i, p := c.nextLetter(e.e, 0); p != nil && yield(*(*T)(p)); {
+			i, p = c.nextLetter(e.e, i+1)
+		}
+	}
+}
+
+// Since returns how long ago the event last arrived, and false if it never has.
+func (e Event[T]) Since(c *Context) (time.Duration, bool) {
+	c.requireEvent(e.e)
+	if stamp := (Var[Time]{e.e.stamp}).Get(c); stamp != 0 {
+		return c.Now().Sub(stamp), true
+	}
+	return 0, false
+}
+
+func (c *Context) requireEvent(e *event) {
+	if e == nil || c.tree.events[e.id] == nil {
+		c.Fail(fmt.Errorf("the tree does not declare the event %q; pass it to Compile, or to the node's Uses", Event[struct{}]{e}.Name()))
+	}
+}
+
+// DefaultQueueLimit is how many events an agent can have waiting, unless its tree
+// has a [QueueLimit].
+const DefaultQueueLimit = 16
+
+// QueueLimit sets how many events, 1 to 255, can wait for one agent of the tree.
+// Those arriving in a tick count until it is over.
+func QueueLimit(events int) Option {
+	return optionFunc(func(k *compiler) {
+		if k.queueLimit = events; events < 1 || events > math.MaxUint8 {
+			k.reject(0, fmt.Sprintf("QueueLimit is %d; give 1 to %d", events, math.MaxUint8))
+		}
+	})
+}
+
+// A listener is one event of a compiled tree.
+type listener struct {
+	*event
+	lastCame *slot
+	into     []*slot
+}
+
+func (k *compiler) useEvent(id nodeID, s *scope, d declaration) {
+	e := d.event
+	switch {
+	case e == nil:
+		k.reject(id, "an event is the zero Event; make it with NewEvent")
+		return
+	case e.typ.Size() > MaxDataSize:
+		k.reject(id, fmt.Sprintf("the payload of event %q takes %d bytes and the limit is %d", e.name, e.typ.Size(), MaxDataSize))
+		return
+	}
+	l := k.events[e.id]
+	if l == nil {
+		if k.top.find(e.stamp) != nil {
+			k.reject(id, fmt.Sprintf("event %q is declared with two types of payload, one of them %v; rename one", e.name, e.typ))
+		}
+		l = &listener{event: e, lastCame: k.useVariable(id, s, e.stamp)}
+		k.events[e.id] = l
+	}
+	if d.into {
+		if slot := k.useVariable(id, s, d.variable); slot != nil {
+			l.into = append(l.into, slot)
+		}
+	}
+}

@@ -1,0 +1,128 @@
+package tree
+
+import (
+	"fmt"
+	"slices"
+	"time"
+)
+
+// MaxInterval is the longest interval between an agent's ticks, in frames.
+const MaxInterval = 3600
+
+// SetInterval makes the agent tick on one frame in so many; 1 is every frame. It
+// gets whichever frames the fewest other agents with that interval have. Its
+// timers still measure game time, and end on its first tick after their time.
+func (h Agent) SetInterval(frames int) error {
+	if frames < 1 || frames > MaxInterval {
+		return h.fail(fmt.Errorf("the interval is %d frames; give 1 to %d", frames, MaxInterval))
+	}
+	a, err := h.join()
+	if err != nil || frames == h.Interval() {
+		return err
+	}
+	r := h.runner
+	switch {
+	case !a.is(paced):
+		r.clock(a).lastTurn = r.timeOf(a)
+	case a.is(newPace) && r.clock(a).lastTurn < r.timeOf(a):
+		a.set(overdue, true) // or an interval that keeps changing could starve it
+	}
+	r.leaveRota(a)
+	load := r.rota(frames)
+	r.joinRota(a, frames, slices.Index(load, slices.Min(load)))
+	a.set(newPace, true)
+	return nil
+}
+
+// Interval returns the number of frames from one of the agent's ticks to the next.
+func (h Agent) Interval() int {
+	if a := h.record(); a != nil && a.is(paced) {
+		return int(a.interval)
+	}
+	return 1
+}
+
+// An agentClock is what only a paced or paused agent needs.
+type agentClock struct{ lastTurn, pausedAt Time }
+
+func (r *Runner) clock(a *agent) *agentClock {
+	for int(a.entity.Id()) >= len(r.clocks) {
+		r.clocks = append(r.clocks, agentClock{})
+	}
+	return &r.clocks[a.entity.Id()]
+}
+
+// rota returns how many agents with an interval tick on each of its frames.
+func (r *Runner) rota(interval int) []int32 {
+	if r.rotas[interval] == nil {
+		r.rotas[interval] = make([]int32, interval)
+	}
+	return r.rotas[interval]
+}
+
+func (r *Runner) joinRota(a *agent, interval, phase int) {
+	a.interval, a.phase = uint16(interval), uint16(phase)
+	a.set(paced, true)
+	r.rota(interval)[phase]++
+}
+
+func (r *Runner) leaveRota(a *agent) {
+	if a.is(paced) {
+		r.rota(int(a.interval))[a.phase]--
+		a.set(paced, false)
+	}
+}
+
+// turn reports whether a paced or paused agent has a turn in this frame, and if
+// so, how long ago its last one was.
+func (r *Runner) turn(a *agent) (time.Duration, bool) {
+	if a.is(paused) || r.frame%uint64(a.interval) != uint64(a.phase) && !a.is(overdue) {
+		return 0, false
+	}
+	delta := r.now.Sub(r.clock(a).lastTurn)
+	r.clock(a).lastTurn = r.now
+	a.set(newPace|overdue, false)
+	if a.interval == 1 {
+		r.leaveRota(a)
+	}
+	return delta, true
+}
+
+// timeOf returns the time of the latest frame whose turns have passed the agent.
+func (r *Runner) timeOf(a *agent) Time {
+	if place := r.agents.byID[a.entity.Id()]; r.stepping && place >= r.nextTurn && place < r.turns {
+		return r.now.Add(-r.step)
+	}
+	return r.now
+}
+
+// Pause stops the agent's ticks, after any that it is in, and freezes its timers.
+// Nothing is aborted, and events wait in its queue.
+func (h Agent) Pause() {
+	if a := h.joined(); a != nil && !a.is(paused) {
+		a.set(paused, true)
+		h.runner.clock(a).pausedAt = h.runner.timeOf(a)
+	}
+}
+
+// Resume ends a pause. Each [Time] in the agent's runtime data, own variables and
+// waiting events moves on by the length of the pause, unless it lies behind a
+// pointer or in a slice or map.
+func (h Agent) Resume() {
+	a := h.record()
+	if a == nil || !a.is(paused) {
+		return
+	}
+	r := h.runner
+	gap := r.timeOf(a).Sub(r.clock(a).pausedAt)
+	a.set(paused, false)
+	r.clock(a).lastTurn = r.clock(a).lastTurn.Add(gap)
+	r.shiftTimes(a, gap)
+	a.rouse()
+}
+
+// Paused reports whether the agent is paused.
+func (h Agent) Paused() bool {
+	a := h.record()
+	return a != nil && a.is(paused)
+}

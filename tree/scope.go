@@ -1,0 +1,219 @@
+package tree
+
+import (
+	"cmp"
+	"fmt"
+	"reflect"
+	"slices"
+	"strconv"
+
+	"github.com/kaiware-bt/kaiware/alloc"
+)
+
+// A Declaration tells a tree of something that its hooks use. It is a [Var], an
+// [Event], or what [Var.Is] or [Event.Into] returns. Each is also an [Option].
+type Declaration interface {
+	Option
+	declared() declaration
+}
+
+// A declaration has a variable, an event or both.
+type declaration struct {
+	variable *variable
+	outer    *variable // what variable stands for, in an alias
+	isAlias  bool
+	event    *event
+	isEvent  bool
+	into     bool // whether event sets variable
+}
+
+func (d declaration) declared() declaration { return d }
+func (d declaration) apply(k *compiler)     { k.declare(0, k.top, d) }
+
+func (v Var[T]) declared() declaration { return declaration{variable: v.v} }
+func (v Var[T]) apply(k *compiler)     { v.declared().apply(k) }
+
+// Is declares, to a [SubTree], that inside it v is the caller's variable outer.
+// It is an alias and not a copy: a write on either side is seen on the other.
+func (v Var[T]) Is(outer Var[T]) Declaration {
+	return declaration{variable: v.v, outer: outer.v, isAlias: true}
+}
+
+// SubTree passes on the status of child, and gives it a scope. The variables
+// declared here are its own, separate in each place where the subtree stands,
+// and keep their values between runs. Any other variable is the caller's.
+func SubTree(name string, child Node, own ...Declaration) Node {
+	s := passing("SubTree", child)
+	s.label, s.opensScope, s.owns = name, true, s.collect(own)
+	return s.node()
+}
+
+// Uses returns n with a note of the variables and events that its hooks use, so
+// that any tree it stands in declares them. A variable that no [SubTree] around
+// n declares belongs to the whole tree.
+func (n Node) Uses(used ...Declaration) Node {
+	return n.edit(func(s *spec) { s.uses = slices.Concat(s.uses, s.collect(used)) })
+}
+
+func (s *spec) collect(given []Declaration) (all []declaration) {
+	for _, d := range given {
+		s.require(d != nil, "a declaration is nil")
+		if d != nil {
+			all = append(all, d.declared())
+		}
+	}
+	return all
+}
+
+// A scope says which slot each variable means, in the whole tree or a SubTree.
+type scope struct {
+	outer *scope
+	slots map[identity]*slot
+
+	prefix   string // of the full names of its slots
+	byName   map[string]*variable
+	subtrees map[string]int // how many of each name it has so far
+}
+
+// A slot is one variable of a compiled tree.
+type slot struct {
+	*variable
+	fullName string  // with its scope's prefix
+	offset   uintptr // in an instance's block of variables, unless it is shared
+	top      bool    // whether it belongs to the whole tree
+	implicit bool    // whether it was declared only by being used
+}
+
+// find returns the slot that v means here, or nil.
+func (s *scope) find(v *variable) *slot {
+	for ; s != nil; s = s.outer {
+		if slot := s.slots[v.id]; slot != nil {
+			return slot
+		}
+	}
+	return nil
+}
+
+// open returns a scope inside s. Its prefix depends only on the scopes around
+// it and on earlier ones of its name, so it outlasts most edits to the tree.
+func (s *scope) open(name string) *scope {
+	if s.subtrees == nil {
+		s.subtrees = map[string]int{}
+	}
+	s.subtrees[name]++
+	if n := s.subtrees[name]; n > 1 {
+		name += "#" + strconv.Itoa(n)
+	}
+	return &scope{outer: s, prefix: s.prefix + name + "/"}
+}
+
+// declare makes d a part of scope s, for the node id.
+func (k *compiler) declare(id nodeID, s *scope, d declaration) {
+	switch {
+	case d.isEvent || !d.isAlias && d.variable != nil && d.variable.sharing.isShared() && s != k.top:
+		k.use(id, s, d)
+	case !d.isAlias:
+		k.bind(id, s, d.variable, nil)
+	case s.outer == nil:
+		k.reject(id, "an alias made with Is belongs in a SubTree's declarations")
+	default:
+		if outer := k.useVariable(id, s.outer, d.outer); outer != nil {
+			k.bind(id, s, d.variable, outer)
+		}
+	}
+}
+
+// use makes sure that d is declared where scope s can see it.
+func (k *compiler) use(id nodeID, s *scope, d declaration) {
+	switch {
+	case d.isEvent:
+		k.useEvent(id, s, d)
+	case d.isAlias:
+		k.declare(id, k.top, d)
+	default:
+		k.useVariable(id, s, d.variable)
+	}
+}
+
+func (k *compiler) useVariable(id nodeID, s *scope, v *variable) *slot {
+	if v != nil {
+		if slot := s.find(v); slot != nil {
+			if slot.implicit && slot.id == v.id && !slot.hasDefaultOf(v) {
+				k.reject(id, fmt.Sprintf("variable %q is used with two defaults; pass the one you mean to Compile, or rename one", v.name))
+			}
+			return slot
+		}
+	}
+	slot := k.bind(id, k.top, v, nil)
+	if slot != nil {
+		slot.implicit = true
+	}
+	return slot
+}
+
+func (v *variable) hasDefaultOf(other *variable) bool {
+	return v == other || v.isDefault(other.valueAt(other.initial))
+}
+
+func (v *variable) isDefault(value reflect.Value) bool {
+	return reflect.DeepEqual(v.valueAt(v.initial).Interface(), value.Interface())
+}
+
+// bind gives v a meaning in scope s: the slot given, or else a new one.
+func (k *compiler) bind(id nodeID, s *scope, v *variable, to *slot) *slot {
+	if err := v.check(); err != nil {
+		k.reject(id, err.Error())
+		return nil
+	}
+	if s.slots == nil {
+		s.slots, s.byName = map[identity]*slot{}, map[string]*variable{}
+	}
+	if other := s.byName[v.name]; other != nil && v.sharing != eventStamp {
+		if other.id != v.id || to != nil || !other.hasDefaultOf(v) {
+			k.reject(id, fmt.Sprintf("variable %q is declared twice, as %v and as %v; rename one", v.name, other, v))
+		}
+		return s.slots[v.id]
+	}
+	if to == nil {
+		to = &slot{variable: v, fullName: s.prefix + v.name, top: s == k.top}
+		k.slots = append(k.slots, to)
+	}
+	s.slots[v.id] = to
+	if v.sharing != eventStamp {
+		s.byName[v.name] = v
+	}
+	return to
+}
+
+func (v *variable) String() string {
+	return fmt.Sprintf("%s %v with default %v", [...]string{"an agent's", "a group's", "a world's", "an event's"}[v.sharing], v.typ, v.valueAt(v.initial))
+}
+
+// layOutVariables gives the slots that are not shared their places in one block.
+func (k *compiler) layOutVariables() {
+	for _, slot := range k.slots {
+		if !slot.sharing.isShared() {
+			k.own = append(k.own, slot)
+		}
+	}
+	if len(k.own) == 0 {
+		return
+	}
+	packed := slices.SortedStableFunc(slices.Values(k.own), func(a, b *slot) int {
+		return cmp.Compare(b.typ.Align(), a.typ.Align())
+	})
+	fields, size := make([]reflect.StructField, len(packed)), uintptr(0)
+	for i, slot := range packed {
+		fields[i] = reflect.StructField{Name: "V" + strconv.Itoa(i), Type: slot.typ}
+		size += slot.typ.Size()
+	}
+	if size > MaxDataSize {
+		k.reject(rootID, fmt.Sprintf("its %d variables take %d bytes and the limit is %d", len(fields), size, MaxDataSize))
+		return
+	}
+	block := reflect.StructOf(fields)
+	for i, slot := range packed {
+		slot.offset = block.Field(i).Offset
+	}
+	k.variablesClass, _ = alloc.ClassOf(block) // its size is checked above
+}

@@ -1,0 +1,92 @@
+package tree
+
+import (
+	"fmt"
+
+	"github.com/yohamta/donburi"
+)
+
+// WaitForEvent is a leaf that is running until e arrives, and then succeeds. The
+// agent is not ticked meanwhile.
+//
+// An event that arrived in the tick in which it starts counts, unless that or a
+// later one has already moved this part of the tree on. To act on every one of
+// a burst of events, use [Event.Received].
+func WaitForEvent[T any](e Event[T]) Node {
+	s := stateful("WaitForEvent", Hooks[bool]{Update: func(c *Context, waiting *bool) Status {
+		if place, payload := c.nextLetter(e.e, c.unheard(waiting)); payload != nil {
+			c.hear(place)
+			return Success
+		}
+		c.WakeAt(Never)
+		return Running
+	}}, 0)
+	s.params = []string{e.Name()}
+	return s.node().Uses(e)
+}
+
+// EventWithin is a condition: e has arrived, at most d ago. It reads d on every
+// tick.
+func EventWithin[T any, D DurationParam](e Event[T], d D) Node {
+	s := newSpec(conditionKind, "EventWithin", e.Name())
+	limit := durationParam(s, d)
+	s.test = func(c *Context) bool {
+		ago, came := e.Since(c)
+		return came && ago <= limit.get(c)
+	}
+	return s.node().Uses(e)
+}
+
+// An Audience is whom [SendEvent] sends to, as seen from the sender.
+type Audience uint8
+
+// The audiences. The last two include the sender.
+const (
+	ToSelf Audience = iota
+	ToGroup
+	ToEveryone
+)
+
+// String returns "self", "group" or "everyone".
+func (a Audience) String() string {
+	if a > ToEveryone {
+		return fmt.Sprintf("Audience(%d)", a)
+	}
+	return [...]string{"self", "group", "everyone"}[a]
+}
+
+// A RecipientParam is an [Audience], or a function or variable that gives one
+// entity.
+type RecipientParam interface {
+	Audience | func(*Context) donburi.Entity | Var[donburi.Entity]
+}
+
+// SendEvent is a leaf that sends e and succeeds, whether or not anyone listens.
+// It reads the recipient, then the payload.
+func SendEvent[T any, R RecipientParam, P Param[T]](e Event[T], to R, payload P) Node {
+	s := newSpec(doKind, "SendEvent", e.Name())
+	s.require(e.e != nil, "its event is the zero Event; make it with NewEvent")
+	var entity param[donburi.Entity]
+	audience, isAudience := any(to).(Audience)
+	if isAudience {
+		s.params = append(s.params, audience.String())
+		s.require(audience <= ToEveryone, "%v is no audience", audience)
+	} else {
+		entity = newParam[donburi.Entity](s, to, nil)
+	}
+	value := newParam[T](s, payload, nil)
+	s.do = func(c *Context) Status {
+		switch {
+		case !isAudience:
+			e.Send(c.AgentOf(entity.get(c)), value.get(c))
+		case audience == ToSelf:
+			e.Send(c.Self(), value.get(c))
+		case audience == ToGroup:
+			e.Send(c.Group(c.agent.group), value.get(c))
+		default:
+			e.Send(c.Everyone(), value.get(c))
+		}
+		return Success
+	}
+	return s.node()
+}

@@ -1,0 +1,134 @@
+package tree
+
+import (
+	"fmt"
+	"reflect"
+	"unique"
+	"unsafe"
+
+	"github.com/kaiware-bt/kaiware/alloc"
+)
+
+// A Var is a typed variable of the blackboard. It holds no value itself: each
+// agent, group or world has its own, which starts as the Var's default.
+//
+// A variable is known by its name and type, so Go code and tree files, or two
+// trees that one agent runs in turn, share those that they name alike.
+//
+// A tree must declare the variables that its hooks use: pass them to [Compile],
+// [Node.Uses] or [SubTree]. Those given to built-in nodes declare themselves.
+type Var[T any] struct{ v *variable }
+
+// NewVar returns a variable of which each agent has its own. Each also gets its
+// own copy of the slices and maps in the default.
+func NewVar[T any](name string, initial T) Var[T] { return newVar(name, initial, perAgent) }
+
+// NewGroupVar returns a variable that agents with the same Group share.
+func NewGroupVar[T any](name string, initial T) Var[T] { return newVar(name, initial, perGroup) }
+
+// NewWorldVar returns a variable that all the agents of a world share.
+func NewWorldVar[T any](name string, initial T) Var[T] { return newVar(name, initial, perWorld) }
+
+// A sharing says who has a value of a variable.
+type sharing uint8
+
+const (
+	perAgent sharing = iota
+	perGroup
+	perWorld
+	eventStamp // like perAgent, but for when an event last came
+)
+
+func (s sharing) isShared() bool { return s == perGroup || s == perWorld }
+
+// An identity tells variables, or events, apart in one comparison.
+type identity = unique.Handle[signature]
+
+type signature struct {
+	name    string
+	typ     reflect.Type
+	sharing sharing
+}
+
+// A variable is a Var with its type erased.
+type variable struct {
+	signature
+	id      identity
+	initial unsafe.Pointer // to the default, of type typ
+	deep    bool           // whether the default has slices or maps to copy
+	class   alloc.Class    // of a block that holds it alone
+}
+
+func newVar[T any](name string, initial T, sharing sharing) Var[T] {
+	v := &variable{signature: signature{name, reflect.TypeFor[T](), sharing}, initial: unsafe.Pointer(&initial)}
+	v.id = unique.Make(v.signature)
+	v.deep = unshare(v.valueAt(v.initial), 0)
+	v.class, _ = alloc.ClassOf(v.typ) // check reports one that is too large
+	return Var[T]{v}
+}
+
+func (v *variable) check() error {
+	switch {
+	case v == nil:
+		return errZeroVar
+	case v.typ.Size() > MaxDataSize:
+		return fmt.Errorf("variable %q takes %d bytes and the limit is %d; keep the bulk in a slice", v.name, v.typ.Size(), MaxDataSize)
+	}
+	return nil
+}
+
+// valueAt returns the variable's value at p. Invariant: p points to a typ.
+func (v *variable) valueAt(p unsafe.Pointer) reflect.Value { return reflect.NewAt(v.typ, p).Elem() }
+
+// reset gives the variable at p its default.
+func (v *variable) reset(p unsafe.Pointer) {
+	v.valueAt(p).Set(v.valueAt(v.initial))
+	if v.deep {
+		unshare(v.valueAt(p), 0)
+	}
+}
+
+// Name returns the variable's name.
+func (v Var[T]) Name() string {
+	if v.v == nil {
+		return ""
+	}
+	return v.v.name
+}
+
+// With returns the same variable with another default, to declare it with.
+func (v Var[T]) With(initial T) Var[T] {
+	if v.v == nil {
+		return v
+	}
+	return newVar(v.v.name, initial, v.v.sharing)
+}
+
+// Get returns the value that the current node sees.
+func (v Var[T]) Get(c *Context) T {
+	// Invariant, here and below: a variable's slot has the variable's type.
+	return *(*T)(c.locate(c.slotOf(v.v), false))
+}
+
+// Set changes the value that the current node sees.
+func (v Var[T]) Set(c *Context, value T) {
+	*(*T)(c.locate(c.slotOf(v.v), true)) = value
+}
+
+// Read is Get for code outside the tree. It reads an agent's variable as its
+// root sees it, also before its first tick, and a shared one through any of the
+// agents that share it or through their [Crowd].
+func (v Var[T]) Read(from Target) (T, error) {
+	p, err := read(from, v.v)
+	if err != nil {
+		var zero T
+		return zero, err
+	}
+	return *(*T)(p), nil
+}
+
+// Write is Set for code outside the tree: see [Var.Read]. Writing an agent's
+// variable to a [Crowd] sets it for every member whose tree declares it.
+func (v Var[T]) Write(to Target, value T) error {
+	return write(to, v.v, func(p unsafe.Pointer) { *(*T)(p) = value })
+}
