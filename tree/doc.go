@@ -4,9 +4,40 @@
 // with [Compile]. The [Tree] never changes and serves any number of agents. A
 // node has runtime data only while it runs.
 //
-// Your own leaves are made with [Action], [Do] and [Condition]. They reach their
-// agent and its world through a [Context].
-//
 // A game does not use the [Runner] itself. It adds a systems.BehaviorSystem to
 // its world, and gives entities a components.BTAgent.
+//
+// # Build a tree
+//
+//   - Write a leaf: [Action], [Do], [Condition], [Script]. Its hooks reach their
+//     agent and its world through a [Context].
+//   - Do things in order: [Sequence], [SequenceWithMemory], [AsyncSequence].
+//   - Try alternatives: [Fallback], [AsyncFallback], [TryCatch].
+//   - Interrupt for something that matters more: [Priority], [Utility],
+//     [ReactiveSequence], [ReactiveFallback].
+//   - Branch: [IfThenElse], [WhileDoElse], [Switch].
+//   - Do things at once: [Parallel], [ParallelAll], [SimpleParallel], [Service].
+//   - Leave it to chance: [RandomFallback], [RandomSequence], [Chance].
+//   - Wait: [Sleep], [RandomSleep], [Delay], [WaitUntil], [WaitForEvent].
+//   - Set limits: [Timeout], [Cooldown], [RunOnce].
+//   - Loop: [Repeat], [RetryUntilSuccessful], [KeepRunningUntilFailure].
+//   - Change a result: [Inverter], [ForceSuccess], [ForceFailure].
+//   - Guard a node: [Precondition], [Node.SkipIf], [Node.While], [Node.Post].
+//   - Work off the frame: [Async].
+//   - Write a node with children: [Composite], [Decorator].
+//
+// # Remember and communicate
+//
+//   - Keep a value: [NewVar], [NewGroupVar], [NewWorldVar], [SubTree].
+//   - Give each agent its own duration or count: [DurationParam], [IntParam].
+//   - Send a message: [NewEvent], [Event.Send], [SendEvent].
+//   - Act on one: [Event.Received], [Event.Into], [EventWithin], [StateMachine].
+//   - Reach the world: [Context.Entry], [Context.Lookup], [Context.Despawn], [Env].
+//
+// # Steer agents from the game
+//
+//   - Reach one or many: [Agent], [Crowd], [Var.Read], [Var.Write].
+//   - Run another tree for a while: [Graft], [Agent.Graft].
+//   - Tick less: [Context.WakeAt], [Agent.SetInterval], [Agent.Pause].
+//   - See what is going on: [Tree.String], [Agent.Running], [AgentError].
 package tree
