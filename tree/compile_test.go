@@ -2,6 +2,7 @@ package tree_test
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -44,6 +45,53 @@ func TestCompileReportsEveryMistakeWithItsPath(t *testing.T) {
 	begins := func(line, want string) bool { return strings.HasPrefix(line, "tree: "+want) }
 	if !slices.EqualFunc(strings.Split(err.Error(), "\n"), want, begins) {
 		t.Errorf("got\n%v\nwant lines that begin\n%s", err, strings.Join(want, "\n"))
+	}
+}
+
+func TestCompileChecksEachKindOfNode(t *testing.T) {
+	ok, nan := do("ok", "S"), math.NaN()
+	for want, root := range map[string]tree.Node{
+		"AsyncSequence: needs at least one child":               tree.AsyncSequence(),
+		"AsyncFallback: needs at least one child":               tree.AsyncFallback(),
+		"SequenceWithMemory: needs at least one child":          tree.SequenceWithMemory(),
+		"ReactiveSequence: has 2 AsyncSequence children":        tree.ReactiveSequence(tree.AsyncSequence(ok), tree.AsyncSequence(ok)),
+		"ReactiveSequence: has 3 AsyncSequence children":        tree.ReactiveSequence(slices.Repeat([]tree.Node{tree.AsyncSequence(ok).Post(note(""))}, 3)...),
+		"IfThenElse: needs two or three children, has 1":        tree.IfThenElse(ok),
+		"WhileDoElse: needs two or three children, has 0":       tree.WhileDoElse(),
+		"WhileDoElse: needs two or three children, has 4":       tree.WhileDoElse(ok, ok, ok, ok),
+		"Switch2: needs 3 children":                             tree.Switch2(tree.Const(1), 1, 2, ok, ok),
+		"TryCatch: needs at least two children":                 tree.TryCatch(true, ok),
+		"TryCatch: needs at least one child":                    tree.TryCatch(true),
+		"ParallelAll: the failure threshold 2 is impossible":    tree.ParallelAll(2, ok),
+		"RetryUntilSuccessful: the count -2 is negative":        tree.RetryUntilSuccessful(-2, ok),
+		"RunOnce: a function that it was given is nil":          tree.RunOnce(flagFunc(nil), ok),
+		"Precondition: cannot give Aborted":                     tree.Precondition(true, tree.Aborted, ok),
+		"Precondition: cannot give Idle":                        tree.Precondition(true, tree.Idle, ok),
+		"Delay: the duration -1ms is negative":                  tree.Delay(-ms, ok),
+		"Script: its function is nil":                           tree.Script(nil),
+		"ScriptCondition: a function that it was given is nil":  tree.ScriptCondition(flagFunc(nil)),
+		"Guarded: its While function is nil":                    ok.While(nil),
+		"Guarded: its Post function is nil":                     ok.Post(nil).OnHalted(note("")),
+		"Guarded/Node[0]: is the zero Node":                     tree.Node{}.Post(note("")),
+		"Priority: needs at least one child":                    tree.Priority(),
+		"Priority/Node[0]: is the zero Node":                    tree.Priority(tree.PriorityCase{}),
+		"Priority/Case[0]: a function that it was given is nil": tree.Priority(tree.Case(flagFunc(nil), ok)),
+		"Priority/flee[0]: AbortMode(9) is no abort mode":       tree.Priority(tree.Case(true, ok).Named("flee").Aborts(9)),
+		"Utility: the margin -1 is not":                         tree.Utility(-1, tree.Scored(1, ok)),
+		"Utility/eat[0]: the score NaN is not":                  tree.Utility(0, tree.Scored(nan, ok).Named("eat")),
+		"RandomFallback/Weighted[0]: the weight -1 is not":      tree.RandomFallback(tree.Weighted(-1, ok)),
+		"RandomSequence: needs at least one child":              tree.RandomSequence(),
+		"Chance: the probability 1.5 is not":                    tree.Chance(1.5, ok),
+		"Cooldown: the duration -1ms is negative":               tree.Cooldown(-ms, ok),
+		"Look: its function is nil":                             tree.Service("Look", ms, nil, ok),
+		"SimpleParallel/Node[1]: is the zero Node":              tree.SimpleParallel(ok, tree.Node{}),
+		"WaitUntil: a function that it was given is nil":        tree.WaitUntil(flagFunc(nil)),
+		"RandomSleep: the duration -1ms is negative":            tree.RandomSleep(ms, -ms),
+		"Mine: its Update hook is nil":                          tree.Decorator("Mine", tree.Hooks[int]{}, ok),
+	} {
+		if _, err := tree.Compile(root); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "\n") {
+			t.Errorf("got %v, want only %q", err, want)
+		}
 	}
 }
 

@@ -28,7 +28,10 @@ func RunOnce[B BoolParam](thenSkip B, child Node) Node {
 			skip, result := skips.get(c), remember[Status](c)
 			switch {
 			case *result == Idle:
-				status := c.relay(0)
+				if skips.isConstant() {
+					c.WakeAt(Never)
+				}
+				status := c.TickChild(0)
 				if status.finished() {
 					*result = status
 				}

@@ -28,13 +28,20 @@ func (h Agent) ForgetHandles() {
 // BlockBytes returns what HeapFor allows one agent between ticks and during one,
 // before it rounds up to pages.
 func (t *Tree) BlockBytes() (held, peak int) {
-	const entryBytes = 12
-	bytes := func(d demand) (total int) {
-		for class, n := range d {
-			total += n * (class.Size() + entryBytes)
-		}
-		return total
-	}
 	between, during := t.demandOf(rootID)
-	return bytes(between), bytes(during)
+	return between.bytes(), during.bytes()
+}
+
+// LastingBytes is like BlockBytes, for what one agent holds outside runs.
+func (t *Tree) LastingBytes() int {
+	each, _ := t.lastingDemand()
+	return each.bytes()
+}
+
+func (d demand) bytes() (total int) {
+	const entryBytes = 12
+	for class, n := range d {
+		total += n * (class.Size() + entryBytes)
+	}
+	return total
 }

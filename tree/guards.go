@@ -78,7 +78,7 @@ func (n Node) guarded(name string, given bool, put func(*guards) bool) Node {
 		g = guards{}
 		put(&g)
 		parent := newSpec(statefulKind, "Guarded")
-		parent.children = []Node{n}
+		parent.children, parent.pauses = []Node{n}, n.spec != nil && n.spec.pauses
 		n = parent.node()
 	}
 	return n.edit(func(s *spec) {

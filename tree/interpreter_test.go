@@ -13,21 +13,30 @@ import (
 // A work does one tick of a run. Its closure is the run's state, and dies with it.
 type work func() tree.Status
 
+// An actor is what the models of one agent share.
+type actor struct {
+	stage  *stage
+	engine *stage // of the real agent, which goes first: see drawn
+	clock  *time.Duration
+	inbox
+}
+
 // A model is one agent's copy of one node.
 type model struct {
 	*shape
-	stage    *stage
-	clock    *time.Duration
+	*actor
 	children []*model
 
 	work  work              // nil while the node is idle
 	onEnd func(tree.Status) // may be nil
+
+	memory int // all that outlives a run; zero is nothing to remember
 }
 
-func newModel(s *shape, on *stage, clock *time.Duration) *model {
-	m := &model{shape: s, stage: on, clock: clock}
+func newModel(s *shape, of *actor) *model {
+	m := &model{shape: s, actor: of}
 	for _, child := range s.children {
-		m.children = append(m.children, newModel(child, on, clock))
+		m.children = append(m.children, newModel(child, of))
 	}
 	return m
 }
@@ -67,6 +76,21 @@ func (m *model) haltAllBut(spared *model) {
 	}
 }
 
+// tickOnly halts the other children, and then ticks child i.
+func (m *model) tickOnly(i int) tree.Status {
+	m.haltAllBut(m.children[i])
+	return m.children[i].tick()
+}
+
+// all returns m and every model below it.
+func (m *model) all() []*model {
+	models := []*model{m}
+	for _, child := range m.children {
+		models = append(models, child.all()...)
+	}
+	return models
+}
+
 // tips returns the ids of the running nodes that have no running child.
 func (m *model) tips() (ids []string) {
 	for _, child := range m.children {
@@ -79,8 +103,9 @@ func (m *model) tips() (ids []string) {
 }
 
 // param reads parameter i.
-func (m *model) param(i int) int {
-	p := m.params[i]
+func (m *model) param(i int) int { return m.read(m.params[i]) }
+
+func (m *model) read(p param) int {
 	if p.constant() {
 		return p.values[0]
 	}
@@ -151,14 +176,9 @@ func startMapping(onSuccess, onFailure tree.Status) func(*model) work {
 func startParallel(m *model) work {
 	n := len(m.children)
 	results := make([]tree.Status, n)
-	resolve := func(threshold int) int {
-		if threshold < 0 {
-			return max(n+threshold+1, 0)
-		}
-		return threshold
-	}
 	return func() tree.Status {
 		toSucceed, toFail := m.param(0), m.param(1)
+		alongside := m.fork()
 		for i, result := range results {
 			if result == tree.Skipped {
 				results[i] = tree.Idle
@@ -166,16 +186,16 @@ func startParallel(m *model) work {
 		}
 		for i, child := range m.children {
 			if !finished(results[i]) {
-				results[i] = child.tick()
+				results[i] = alongside(child)
 			}
 			successes, failures := count(results, tree.Success), count(results, tree.Failure)
 			if toSucceed < 0 {
 				successes += count(results, tree.Skipped)
 			}
-			if successes >= resolve(toSucceed) {
+			if successes >= m.threshold(toSucceed) {
 				return tree.Success
 			}
-			if failures >= resolve(toFail) || n-failures < resolve(toSucceed) {
+			if failures >= m.threshold(toFail) || n-failures < m.threshold(toSucceed) {
 				return tree.Failure
 			}
 		}
@@ -186,25 +206,38 @@ func startParallel(m *model) work {
 	}
 }
 
+func (m *model) threshold(given int) int {
+	if given < 0 {
+		return max(len(m.children)+given+1, 0)
+	}
+	return given
+}
+
 func count(results []tree.Status, want tree.Status) int {
 	return len(slices.DeleteFunc(slices.Clone(results), func(s tree.Status) bool { return s != want }))
 }
 
-func startRepeat(m *model) work {
-	child, successes := m.children[0], 0
-	return func() tree.Status {
-		cycles := m.param(0)
-		due := func() bool { return cycles == tree.Forever || successes < cycles }
-		for due() {
-			instant := !child.running()
-			if status := child.tick(); status != tree.Success {
-				return status
+// startLoop is Repeat if again is Success, and RetryUntilSuccessful if it is Failure.
+func startLoop(again tree.Status) func(*model) work {
+	return func(m *model) work {
+		child, done := m.children[0], 0
+		return func() tree.Status {
+			limit := m.param(0)
+			due := func() bool { return limit == tree.Forever || done < limit }
+			for due() {
+				instant := !child.running()
+				if status := child.tick(); status != again {
+					return status
+				}
+				if again == tree.Failure {
+					limit = m.param(0)
+				}
+				if done++; instant && due() {
+					return tree.Running
+				}
 			}
-			if successes++; instant && due() {
-				return tree.Running
-			}
+			return again
 		}
-		return tree.Success
 	}
 }
 

@@ -1,8 +1,6 @@
 package tree_test
 
 import (
-	"fmt"
-	"strings"
 	"time"
 
 	"pgregory.net/rapid"
@@ -16,6 +14,8 @@ type kind struct {
 	children span
 	letters  string // that its script may have
 	params   []func(children int) span
+	perChild func(children int) span // one more parameter for each child, after the others
+	listens  bool                    // to the cues
 	build    func(s *shape, children []tree.Node) tree.Node
 	start    func(*model) work
 }
@@ -24,8 +24,11 @@ type span struct{ min, max int }
 
 func (s span) draw(t *rapid.T, what string) int { return rapid.IntRange(s.min, s.max).Draw(t, what) }
 
-var one, several = span{1, 1}, span{1, 4}
+var one, two, several = span{1, 1}, span{2, 2}, span{1, 4}
 
+func flags(int) span               { return span{0, 1} }
+func amounts(int) span             { return span{0, 3} }
+func places(children int) span     { return span{0, children - 1} }
 func lengths(int) span             { return span{0, 6} } // in milliseconds
 func cycles(int) span              { return span{tree.Forever, 3} }
 func thresholds(children int) span { return span{-children - 2, children} }
@@ -44,14 +47,55 @@ var kinds = []*kind{
 	}},
 
 	composite("Sequence", tree.Sequence, startChain(tree.Success)),
-	composite("ReactiveSequence", tree.ReactiveSequence, afresh(startChain(tree.Success))),
+	{name: "ReactiveSequence", children: several, start: afresh(startChain(tree.Success)), build: buildReactiveSequence},
 	composite("Fallback", tree.Fallback, startChain(tree.Failure)),
 	composite("ReactiveFallback", tree.ReactiveFallback, afresh(startChain(tree.Failure))),
 	{name: "Parallel", children: several, params: params(thresholds, thresholds), start: startParallel, build: buildParallel},
 
 	decorator("Inverter", tree.Inverter, startMapping(tree.Failure, tree.Success)),
-	counted("Repeat", cycles, tree.Repeat, tree.Repeat, startRepeat),
+	counted("Repeat", cycles, tree.Repeat, tree.Repeat, startLoop(tree.Success)),
 	timed("Timeout", tree.Timeout, tree.Timeout, startTimeout),
+	timed("Delay", tree.Delay, tree.Delay, startDelay),
+	counted("RetryUntilSuccessful", cycles, tree.RetryUntilSuccessful, tree.RetryUntilSuccessful, startLoop(tree.Failure)),
+	decorator("ForceSuccess", tree.ForceSuccess, startMapping(tree.Success, tree.Success)),
+	decorator("ForceFailure", tree.ForceFailure, startMapping(tree.Failure, tree.Failure)),
+	decorator("SubTree", subTree, startMapping(tree.Success, tree.Failure)),
+	decorator("KeepRunningUntilFailure", tree.KeepRunningUntilFailure, startKeepRunning),
+	{name: "RunOnce", children: one, params: params(flags), start: startRunOnce, build: buildRunOnce},
+	{name: "Precondition", children: one, letters: "FSKR", params: params(flags), start: startPrecondition, build: buildPrecondition},
+	{name: "Guarded", children: one, letters: guardLetters, params: params(flags, flags, flags, flags), start: startGuarded, build: buildGuarded},
+
+	composite("AsyncSequence", tree.AsyncSequence, startPausing(tree.Success)),
+	composite("AsyncFallback", tree.AsyncFallback, startPausing(tree.Failure)),
+	composite("SequenceWithMemory", tree.SequenceWithMemory, startSequenceWithMemory),
+	branching("IfThenElse", tree.IfThenElse, startIfThenElse),
+	branching("WhileDoElse", tree.WhileDoElse, afresh(startIfThenElse)),
+	{name: "Switch", children: several, params: params(places), start: startSwitch, build: buildSwitch},
+	{name: "TryCatch", children: span{2, 4}, params: params(flags), start: startTryCatch, build: buildTryCatch},
+	{name: "ParallelAll", children: several, params: params(thresholds), start: startParallelAll, build: buildParallelAll},
+
+	fixedLeaf("AlwaysSuccess", tree.AlwaysSuccess(), tree.Success),
+	fixedLeaf("AlwaysFailure", tree.AlwaysFailure(), tree.Failure),
+	leaf("Script", "S", func(id, _ string) tree.Node { return tree.Script(note(id + ":S")) }, startScript),
+	testLeaf("ScriptCondition", tree.ScriptCondition, tree.ScriptCondition, tree.Failure),
+	testLeaf("WaitUntil", tree.WaitUntil, tree.WaitUntil, tree.Running),
+	{name: "RandomSleep", params: params(lengths), start: startSleep, build: buildRandomSleep},
+
+	{name: "Priority", children: several, letters: modeLetters, perChild: flags, start: startPriority, build: buildPriority},
+	{name: "Utility", children: several, params: params(flags), perChild: amounts, start: startUtility, build: buildUtility},
+	{name: "RandomFallback", children: several, perChild: amounts, start: startShuffled(tree.Failure), build: buildRandomFallback},
+	{name: "RandomSequence", children: several, start: startShuffled(tree.Success), build: buildRandomSequence},
+	{name: "Chance", children: one, params: params(amounts), start: startChance, build: buildChance},
+	timed("Cooldown", tree.Cooldown, tree.Cooldown, startCooldown),
+	{name: "Service", children: one, params: params(lengths), start: startService, build: buildService},
+	pair("SimpleParallel", tree.SimpleParallel, startSimpleParallel(false)),
+	pair("SimpleParallelDelayed", tree.SimpleParallelDelayed, startSimpleParallel(true)),
+	{name: "Composite", children: several, letters: "RRRSFK", params: params(places, places), start: startJuggler, build: buildJuggler},
+
+	{name: "WaitForEvent", letters: cueLetters, listens: true, start: startWaitForEvent, build: buildWaitForEvent},
+	{name: "SendEvent", letters: cueLetters, listens: true, start: startSendEvent, build: buildSendEvent},
+	{name: "StateMachine", children: several, letters: cueLetters, listens: true, start: startStateMachine, build: buildStateMachine},
+	{name: "Graft", letters: "RSFK", start: startGraft, build: func(s *shape, _ []tree.Node) tree.Node { return tree.Graft(s.id) }},
 }
 
 func leaf(name, letters string, build func(id, script string) tree.Node, start func(*model) work) *kind {
@@ -70,6 +114,8 @@ func decorator(name string, build func(tree.Node) tree.Node, start func(*model) 
 }
 
 type (
+	flagFunc     = func(*tree.Context) bool
+	numberFunc   = func(*tree.Context) float64
 	countFunc    = func(*tree.Context) int
 	durationFunc = func(*tree.Context) time.Duration
 
@@ -128,77 +174,4 @@ func withDuration(p param, fixed func(time.Duration) tree.Node, read func(durati
 		return fixed(time.Duration(p.values[0]) * ms)
 	}
 	return read(millis(p.id, p.values...))
-}
-
-// A shape describes a random tree to both the engine and the interpreter.
-type shape struct {
-	kind     *kind
-	id       string
-	script   string
-	params   []param
-	children []*shape
-}
-
-// A palette is the few kinds that one tree is made of. Trees that have a little
-// of everything seldom reach the states that take much of one thing.
-type palette struct {
-	leaves, parents []*kind
-	favorite        string // letters that scripts have more of
-}
-
-func drawPalette(t *rapid.T) palette {
-	p := palette{favorite: rapid.SampledFrom([]string{"", "KKR", "S", "F"}).Draw(t, "favorite")}
-	for _, k := range rapid.Permutation(kinds).Draw(t, "kinds") {
-		if k.children.max == 0 {
-			p.leaves = append(p.leaves, k)
-		} else {
-			p.parents = append(p.parents, k)
-		}
-	}
-	p.leaves = p.leaves[:span{1, len(p.leaves)}.draw(t, "leaves")]
-	p.parents = p.parents[:span{2, len(p.parents)}.draw(t, "parents")]
-	return p
-}
-
-// drawShape draws a tree of up to depth levels below its root, whose ids
-// spell the way down from id.
-func (p palette) drawShape(t *rapid.T, id string, depth int) *shape {
-	from := p.parents
-	if depth == 0 || len(id) > 1 && rapid.IntRange(0, 2).Draw(t, "leaf") == 0 {
-		from = p.leaves
-	}
-	s := &shape{kind: rapid.SampledFrom(from).Draw(t, "kind"), id: id}
-	if letters := s.kind.letters; letters != "" {
-		if strings.Trim(p.favorite, letters) == "" {
-			letters = p.favorite + p.favorite + letters
-		}
-		s.script = rapid.StringOfN(rapid.SampledFrom([]rune(letters)), 1, 5, -1).Draw(t, "script")
-	}
-	for i := range s.kind.children.draw(t, "children") {
-		s.children = append(s.children, p.drawShape(t, fmt.Sprint(id, i), depth-1))
-	}
-	for i, values := range s.kind.params {
-		arg := param{id: fmt.Sprint(id, ".", i)}
-		for range rapid.SampledFrom([]int{1, 1, 1, 2, 3}).Draw(t, "values") {
-			arg.values = append(arg.values, values(len(s.children)).draw(t, "value"))
-		}
-		s.params = append(s.params, arg)
-	}
-	return s
-}
-
-func (s *shape) node() tree.Node {
-	var children []tree.Node
-	for _, child := range s.children {
-		children = append(children, child.node())
-	}
-	return s.kind.build(s, children).Named(s.id)
-}
-
-func (s *shape) String() string {
-	text := fmt.Sprintf("%s%s %s %s %v\n", strings.Repeat("  ", len(s.id)), s.id, s.kind.name, s.script, s.params)
-	for _, child := range s.children {
-		text += child.String()
-	}
-	return text
 }

@@ -2,6 +2,7 @@ package tree_test
 
 import (
 	"errors"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -12,12 +13,18 @@ import (
 // A story is the trace that a tree should leave, a line for each frame of a
 // millisecond: see act and stage. A line that starts with "abort" is an abort.
 type story struct {
-	name  string
-	root  tree.Node
-	lines []string
+	name     string
+	root     tree.Node
+	lines    []string
+	memories int // the most blocks that may outlive a run
 }
 
-func tell(name string, root tree.Node, lines ...string) story { return story{name, root, lines} }
+func tell(name string, root tree.Node, lines ...string) story { return story{name, root, lines, 0} }
+
+func (s story) remembering(blocks int) story {
+	s.memories = blocks
+	return s
+}
 
 var stories = []story{
 	tell("Action starts again after any result", act("a", "RSFK"),
@@ -96,7 +103,7 @@ var stories = []story{
 var shared = act("a", "R")
 
 func TestLifecycles(t *testing.T) {
-	for _, s := range stories {
+	for _, s := range slices.Concat(stories, standardStories, guardStories, gameStories) {
 		t.Run(s.name, func(t *testing.T) {
 			r := newRig(tree.MustCompile(s.root), 1)
 			for i, line := range s.lines {
@@ -109,7 +116,7 @@ func TestLifecycles(t *testing.T) {
 				if got := r.trace(0); got != want || r.errors != nil {
 					t.Fatalf("line %d: got %q and the errors %v, want %q", i, got, r.errors, want)
 				}
-				if blocks := r.Stats().Heap.Blocks; blocks > 0 && r.agents[0].Status() != tree.Running {
+				if blocks := r.Stats().Heap.Blocks; blocks > s.memories && r.agents[0].Status() != tree.Running {
 					t.Fatalf("line %d: %d blocks with nothing running", i, blocks)
 				}
 			}
@@ -131,6 +138,17 @@ func TestFaultsAbortTheAgentAndNameTheNode(t *testing.T) {
 		{tree.Timeout(millis("t", -1), shared), "t=-1 ", "the duration -1ms is negative"},
 		{tree.Repeat(counts("n", -2), shared), "n=-2 ", "the count -2 is negative"},
 		{tree.Parallel(1, counts("n", 2), shared), "n=2 ", "failure threshold 2 is impossible"},
+		{tree.ParallelAll(counts("n", 2), shared), "n=2 ", "failure threshold 2 is impossible"},
+		{tree.IfThenElse(do("c", "K"), shared), "c:K ", "first child was skipped"},
+		{tree.WhileDoElse(do("c", "K"), shared), "c:K ", "first child was skipped"},
+		{tree.Delay(millis("t", -1), shared), "t=-1 ", "the duration -1ms is negative"},
+		{tree.Cooldown(millis("t", -1), shared), "t=-1 ", "the duration -1ms is negative"},
+		{tree.Service("s", millis("t", -1), note("s"), shared), "s t=-1 ", "the duration -1ms is negative"},
+		{tree.RandomSleep(ms, millis("t", -1)), "t=-1 ", "the duration -1ms is negative"},
+		{tree.Chance(numbers("p", 2), shared), "p=2 ", "the probability 2 is not"},
+		{tree.RandomFallback(tree.Weighted(numbers("w", -1), shared)), "w=-1 ", "the weight -1 is not"},
+		{tree.Utility(numbers("m", -1), tree.Scored(1, shared)), "m=-1 ", "the margin -1 is not"},
+		{tree.Composite("c", tree.Hooks[int]{Update: func(c *tree.Context, _ *int) tree.Status { return c.TickChild(1) }}, shared), "", "has no child 1"},
 	} {
 		root := tree.Parallel(tree.All, 1, shared, tree.Fallback(test.node.Named("bad"), do("next", "S")))
 		r := newRig(tree.MustCompile(root), 1)

@@ -83,7 +83,7 @@ func ParallelAll[F IntParam](maxFailures F, children ...Node) Node {
 			return Skipped
 		case count[Running] == 0:
 			return successIf(count[Failure] < limit)
-		case count[Skipped] == 0:
+		case count[Skipped] == 0 && toFail.isConstant():
 			c.WakeAt(Never)
 		}
 		return Running

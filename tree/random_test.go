@@ -25,52 +25,106 @@ func (w *twin) abort() {
 	}
 }
 
+// remembered returns how many blocks the agent needs when nothing is running.
+func (w *twin) remembered() int {
+	blocks := len(w.queued)
+	if w.stamped || w.queued != nil { // the variables that say when events came
+		blocks++
+	}
+	for _, node := range w.all() {
+		if node.memory != 0 {
+			blocks++
+		}
+	}
+	return blocks
+}
+
 // A match runs one random tree on the engine and on the interpreter.
 type match struct {
 	*rig
-	tree  *tree.Tree
-	twins []*twin
-	clock time.Duration
+	tree   *tree.Tree
+	guests map[string]*tree.Tree // by graft slot
+	twins  []*twin
+	clock  time.Duration
 }
 
 func drawMatch(t *rapid.T, agents int) *match {
-	s := drawPalette(t).drawShape(t, "n", rapid.IntRange(2, 5).Draw(t, "depth"))
-	t.Logf("tree:\n%v", s)
-	m := &match{tree: tree.MustCompile(s.node())}
+	s := drawTree(t)
+	m := &match{tree: s.compile(), guests: map[string]*tree.Tree{}}
 	m.rig = newRig(m.tree, agents)
-	for i := range agents {
-		m.twins = append(m.twins, &twin{model: newModel(s, newStage(i), &m.clock)})
+	for i, a := range m.agents {
+		m.twins = append(m.twins, &twin{model: newModel(s, &actor{stage: newStage(i), engine: m.stages[a.Entity()], clock: &m.clock})})
+	}
+	for _, node := range m.twins[0].all() {
+		if node.kind.name == "Graft" {
+			m.guests[node.id] = tree.MustCompile(do(node.id, node.script))
+		}
 	}
 	return m
 }
 
-// play runs so many frames with aborts between them, and then closes the system.
+// play runs so many frames, meddling between them, and then closes the system.
 // It calls prepare on an agent before each thing that it does to it.
 func (m *match) play(t *rapid.T, frames int, prepare func(tree.Agent)) {
 	for range frames {
-		dt := time.Duration(rapid.IntRange(0, 2).Draw(t, "dt")) * ms
-		m.clock += dt
-		for i, w := range m.twins {
-			prepare(m.agents[i])
-			w.status = w.tick()
-		}
-		m.Step(dt)
-		m.compare(t)
-
-		if rapid.IntRange(0, 15).Draw(t, "abort") == 7 {
-			i := rapid.IntRange(0, len(m.twins)-1).Draw(t, "agent")
-			prepare(m.agents[i])
-			m.agents[i].Abort()
-			m.twins[i].abort()
-			m.compare(t)
-		}
+		m.frame(t, prepare)
+		m.meddle(t, prepare)
 	}
-	for i, w := range m.twins {
-		prepare(m.agents[i])
-		w.halt()
-		w.status = tree.Idle
+	for _, a := range m.agents {
+		prepare(a)
 	}
 	m.Close()
+	for _, w := range m.twins {
+		w.halt()
+		w.status, w.inbox = tree.Idle, inbox{}
+		for _, node := range w.all() {
+			node.memory = 0
+		}
+	}
+	m.compare(t)
+}
+
+func (m *match) frame(t *rapid.T, prepare func(tree.Agent)) {
+	dt := time.Duration(rapid.IntRange(0, 2).Draw(t, "dt")) * ms
+	for _, a := range m.agents {
+		prepare(a)
+	}
+	m.Step(dt)
+	m.clock += dt
+	for _, w := range m.twins {
+		w.deliver()
+		w.status = w.tick()
+		w.arrived = nil
+	}
+	m.compare(t)
+}
+
+// meddle may abort an agent, send it events, or fill or empty its graft slots.
+func (m *match) meddle(t *rapid.T, prepare func(tree.Agent)) {
+	i := rapid.IntRange(0, len(m.twins)-1).Draw(t, "agent")
+	a, w := m.agents[i], m.twins[i]
+	prepare(a)
+	switch deed := rapid.IntRange(0, 15).Draw(t, "deed"); {
+	case deed == 7:
+		a.Abort()
+		w.abort()
+	case deed%2 == 1 && w.listens():
+		for _, cue := range rapid.SliceOfN(rapid.SampledFrom([]byte(cueLetters)), 1, 3).Draw(t, "cues") {
+			cueEvents[cue].Send(a, 0)
+			w.queued = append(w.queued, cue)
+		}
+	case deed%4 == 2:
+		for _, node := range w.all() {
+			if guest := m.guests[node.id]; guest != nil {
+				if node.memory = flags(0).draw(t, "filled"); node.memory == 0 {
+					guest = nil
+				}
+				if err := a.Graft(node.id, guest); err != nil {
+					t.Fatal(err)
+				}
+			}
+		}
+	}
 	m.compare(t)
 }
 
@@ -78,7 +132,7 @@ func (m *match) compare(t *rapid.T) {
 	if len(m.errors) > 0 {
 		t.Fatal(m.errors[0])
 	}
-	running := 0
+	running, remembered := 0, 0
 	for i, w := range m.twins {
 		if got, want := m.trace(i), traceOf(w.stage, w.status); got != want {
 			t.Fatalf("agent %d at %v:\n got %s\nwant %s", i, m.clock, got, want)
@@ -89,9 +143,14 @@ func (m *match) compare(t *rapid.T) {
 		if w.running() {
 			running++
 		}
+		remembered += w.remembered()
 	}
 	held, peak := m.tree.BlockBytes()
-	if heap := m.Stats().Heap; heap.UsedBytes > running*held || heap.PeakBytes > (len(m.twins)-1)*held+peak {
+	heap, lasting := m.Stats().Heap, len(m.twins)*m.tree.LastingBytes()
+	if running == 0 && heap.Blocks != remembered {
+		t.Fatalf("%d blocks with nothing running and %d things to remember", heap.Blocks, remembered)
+	}
+	if heap.UsedBytes > running*held+lasting || heap.PeakBytes > (len(m.twins)-1)*held+peak+lasting {
 		t.Fatalf("%d running agents use %+v; HeapFor allows each %d bytes, and %d in its tick", running, heap, held, peak)
 	}
 }

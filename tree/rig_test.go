@@ -57,7 +57,7 @@ func (s *stage) cue(id string, n int) int {
 
 // play returns the next status of a script, and logs it as "id:X".
 func (s *stage) play(id, script string) tree.Status {
-	status := tree.Status(strings.IndexByte(letters, script[s.cue(id, len(script))]))
+	status := statusOf(script[s.cue(id, len(script))])
 	s.log(id + ":" + letter(status))
 	return status
 }
@@ -115,6 +115,18 @@ func cond(id, script string) tree.Node {
 func counts(id string, values ...int) func(*tree.Context) int {
 	return func(c *tree.Context) int { return stageOf(c).read(id, values) }
 }
+
+// truths is counts for a test, with 1 for true.
+func truths(id string, values ...int) func(*tree.Context) bool {
+	return func(c *tree.Context) bool { return stageOf(c).read(id, values) == 1 }
+}
+
+func numbers(id string, values ...int) func(*tree.Context) float64 {
+	return func(c *tree.Context) float64 { return float64(stageOf(c).read(id, values)) }
+}
+
+// note returns a function that logs text.
+func note(text string) func(*tree.Context) { return func(c *tree.Context) { stageOf(c).log(text) } }
 
 func millis(id string, values ...int) func(*tree.Context) time.Duration {
 	return func(c *tree.Context) time.Duration { return time.Duration(stageOf(c).read(id, values)) * ms }
