@@ -36,6 +36,10 @@ type chaos struct {
 	calm  int        // one hook in so many makes a change
 	trees []*tree.Tree
 
+	guests []guest
+	bytes  int // HeapFor, over trees and guests
+	posted int // how many parcels have been sent
+
 	entities []donburi.Entity // the dead too
 	states   map[donburi.Entity]*fate
 	open     map[run]bool
@@ -49,6 +53,8 @@ type fate struct {
 	born, ticked int  // frames
 	disturbed    int  // the last frame in which it was aborted or lost its role
 	doomed       bool // by Despawn
+	slowed       bool // by a pause or an interval, ever
+	parcel       int  // the serial of the last one that it got
 }
 
 // A run is a node that has had its OnInitialize, and not its OnTerminate.
@@ -63,15 +69,15 @@ func (w *chaos) require(ok bool, format string, args ...any) {
 	}
 }
 
-// watched is a node with hooks that check their pairing, and make changes. Its
-// data is an S, and the run that it belongs to.
-func watched[S any](w *chaos, path string) tree.Node {
-	parents := strings.Count(path, withData)
+// watched is a node with hooks that check their pairing and order, and make
+// changes. Its data is an S, and the run that it belongs to. With children, it is
+// a user's composite that ticks and aborts them at random.
+func watched[S any](w *chaos, path string, children ...tree.Node) tree.Node {
 	type data struct {
 		owner donburi.Entity
 		_     S
 	}
-	return tree.Action(path, tree.Hooks[data]{
+	hooks := tree.Hooks[data]{
 		OnInitialize: func(c *tree.Context, s *data) {
 			w.require(s.owner == donburi.Null, "%s starts with old data", path)
 			s.owner = c.Self().Entity()
@@ -82,6 +88,9 @@ func watched[S any](w *chaos, path string) tree.Node {
 		Update: func(c *tree.Context, s *data) tree.Status {
 			self := c.Self().Entity()
 			w.require(w.open[run{self, path}], "%s is updated outside a run", path)
+			for i := range children {
+				pick(w, tickChild, tickChild, tickChild, (*tree.Context).AbortChild)(c, i)
+			}
 			status := w.update(c)
 			w.require(s.owner == self, "%s has lost its data", path)
 			return status
@@ -89,16 +98,25 @@ func watched[S any](w *chaos, path string) tree.Node {
 		OnTerminate: func(c *tree.Context, s *data, _ tree.Status) {
 			w.require(w.open[run{s.owner, path}], "%s ends twice", path)
 			w.require(c.Entry().Valid() && nameOf.GetValue(c.Entry()) == s.owner.String(), "%s cannot read its entity", path)
-			w.require(w.Stats().Heap.Blocks > parents, "%s ends after a parent's data is freed", path)
 			delete(w.open, run{s.owner, path})
+			for other := range w.open {
+				w.require(other.entity != s.owner || !strings.HasPrefix(other.path, path), "%s ends before its child %s", path, other.path)
+			}
 			w.meddle(c, true)
 		},
-	})
+	}
+	if len(children) > 0 {
+		return tree.Composite(path, hooks, children...)
+	}
+	return tree.Action(path, hooks)
 }
+
+func tickChild(c *tree.Context, i int) { c.TickChild(i) }
 
 func (w *chaos) update(c *tree.Context) tree.Status {
 	self := c.Self().Entity()
 	w.require(w.world.Valid(self) && !w.states[self].doomed && !w.closed, "%v runs after its end", self)
+	w.useVariables(c)
 	w.meddle(c, false)
 	w.require(c.Self().Entity() == self, "the Context of %v has changed", self)
 	return pick(w, tree.Running, tree.Running, tree.Running, tree.Success, tree.Failure, tree.Skipped)
@@ -111,30 +129,38 @@ func (w *chaos) counter(c *tree.Context) bool {
 	w.require(state.ticked < w.frame, "%v ticks twice", self)
 	w.require(state.born < w.frame, "%v ticks in the frame of its birth", self)
 	state.ticked = w.frame
+	w.require(!c.Self().Paused(), "%v ticks in a pause", self)
+	w.require(c.Delta() > 0, "%v has the Delta %v", self, c.Delta())
+	w.checkParcels(c)
 	return true
 }
 
 func pick[T any](w *chaos, from ...T) T { return from[w.dice.IntN(len(from))] }
-
-// withData is the step in a path down from a node that has runtime data.
-const withData = "/*"
 
 func (w *chaos) node(t *rapid.T, path string, depth int) tree.Node {
 	child := func(step string) tree.Node { return w.node(t, path+step, depth-1) }
 	if depth == 0 {
 		return rapid.SampledFrom([]tree.Node{
 			watched[int](w, path), watched[string](w, path), watched[[700]byte](w, path),
-			tree.Do(path, w.update), tree.Sleep(frame),
+			tree.Do(path, w.update), tree.Sleep(frame), tree.WaitForEvent(ping),
 		}).Draw(t, path)
 	}
 	flows := []func(...tree.Node) tree.Node{tree.Sequence, tree.Fallback, tree.ReactiveSequence, tree.ReactiveFallback}
-	switch rapid.IntRange(0, 5).Draw(t, path) {
-	case 0:
-		return tree.Timeout(3*frame, child(withData))
-	case 1:
-		return tree.Repeat(2, child(withData))
-	case 2:
-		return together(child(withData+"0"), child(withData+"1"))
+	switch pick(w, "timeout", "repeat", "cooldown", "parallel", "composite", "composite", "machine", "graft", "graft", "flow", "flow", "flow") {
+	case "timeout":
+		return tree.Timeout(3*frame, child("/0"))
+	case "repeat":
+		return tree.Repeat(2, child("/0"))
+	case "cooldown":
+		return tree.SubTree(path, tree.Cooldown(frame, child("/0")), owner)
+	case "parallel":
+		return together(child("/0"), child("/1"))
+	case "composite":
+		return watched[string](w, path, child("/0"), child("/1"))
+	case "machine":
+		return tree.StateMachine(tree.State("0", child("/0"), tree.On(ping, "1")), tree.State("1", child("/1"), tree.On(ping, "0")))
+	case "graft":
+		return w.slot(path, child("/0"), child("/1"))
 	default:
 		return rapid.SampledFrom(flows).Draw(t, path)(child("/0"), child("/1"))
 	}
@@ -143,7 +169,7 @@ func (w *chaos) node(t *rapid.T, path string, depth int) tree.Node {
 func (w *chaos) spawn() {
 	entry := w.world.Entry(w.world.Create(nameOf, components.BTAgent))
 	nameOf.SetValue(entry, entry.Entity().String())
-	components.BTAgent.Get(entry).Tree = pick(w, w.trees...)
+	components.BTAgent.SetValue(entry, components.BTAgentData{Tree: pick(w, w.trees...), Group: pick[uint32](w, 0, 1, 2)})
 	w.entities = append(w.entities, entry.Entity())
 	w.states[entry.Entity()] = &fate{born: w.frame}
 }
@@ -152,14 +178,16 @@ func (w *chaos) spawn() {
 func (w *chaos) meddle(c *tree.Context, terminating bool) {
 	self := c.Self().Entity()
 	for w.dice.IntN(w.calm) == 0 {
-		switch target := pick(w, self, pick(w, w.entities...), pick(w, w.entities...)); w.dice.IntN(10) {
+		switch target := pick(w, self, pick(w, w.entities...), pick(w, w.entities...)); w.dice.IntN(20) {
 		case 0:
 			c.Despawn(target)
 			w.states[target].doomed = true
 		case 1:
 			panic(errPlanned)
-		default:
+		case 2, 3, 4, 5, 6, 7, 8, 9:
 			w.change(target, !terminating)
+		default:
+			w.steer(target)
 		}
 	}
 }
@@ -204,7 +232,7 @@ func (w *chaos) play() {
 		entry := w.world.Entry(e)
 		w.require(nameOf.GetValue(entry) == e.String(), "%v has another's components", e)
 		w.require(!state.doomed || w.closed, "%v outlives its Despawn", e)
-		if entry.HasComponent(components.BTAgent) && max(state.born, state.disturbed) < w.frame && !w.closed {
+		if entry.HasComponent(components.BTAgent) && max(state.born, state.disturbed) < w.frame && !w.closed && !state.slowed {
 			w.require(state.ticked == w.frame, "%v misses its tick", e)
 		}
 	}
@@ -221,19 +249,21 @@ func newChaos(t *rapid.T) *chaos {
 		states: map[donburi.Entity]*fate{},
 		open:   map[run]bool{},
 	}
-	bytes := 0
 	for _, name := range []string{"a", "b"} {
 		root := w.node(t, name, rapid.IntRange(0, 3).Draw(t, "depth"))
-		w.trees = append(w.trees, tree.MustCompile(tree.ReactiveSequence(tree.Condition("Count", w.counter), root)))
-		bytes += systems.HeapFor(w.trees[len(w.trees)-1], 200)
+		w.trees = append(w.trees, w.compile(tree.ReactiveSequence(tree.Condition("Count", w.counter), root)))
 	}
 	tight := rapid.Bool().Draw(t, "tight")
 	if tight {
-		bytes = alloc.MinBytes
+		w.bytes = alloc.MinBytes
 	}
 	var err error
-	w.BehaviorSystem, err = systems.NewBehaviorSystem(w.world, systems.Config{HeapBytes: bytes, OnError: func(err error) {
-		w.require(errors.Is(err, errPlanned) || tight && errors.Is(err, alloc.ErrHeapFull), "%v", err)
+	w.BehaviorSystem, err = systems.NewBehaviorSystem(w.world, systems.Config{HeapBytes: w.bytes, OnFinish: w.onFinish, OnError: func(err error) {
+		w.require(errors.Is(err, errPlanned) || errors.Is(err, tree.ErrQueueFull) || tight && errors.Is(err, alloc.ErrHeapFull), "%v", err)
+		// Delivering its events may find the heap full, before its tree has begun.
+		if blamed := new(tree.AgentError); errors.As(err, &blamed) && blamed.Path == "" && strings.HasPrefix(blamed.Err.Error(), "needs") {
+			w.states[blamed.Entity].disturbed = w.frame
+		}
 	}})
 	if err != nil {
 		t.Fatal(err)
@@ -250,6 +280,7 @@ func TestPromisesHoldWhateverHooksDoToTheWorld(t *testing.T) {
 		for w.frame < 25 && len(w.entities) < 100 {
 			w.play()
 			w.change(pick(w, w.entities...), true)
+			w.steer(pick(w, w.entities...))
 		}
 		w.Close()
 		w.require(len(w.open) == 0, "%v never end", w.open)

@@ -35,7 +35,8 @@ type Config struct {
 	OnError func(error)
 
 	// OnFinish, if not nil, is called at the end of each tick in which an agent's
-	// root succeeds or fails. It may do what a hook may.
+	// root succeeds or fails. It may do what a hook may, and can give the agent a
+	// new Tree along with that tree's variables and events.
 	OnFinish func(entry *donburi.Entry, result tree.Status)
 }
 
@@ -52,7 +53,8 @@ func (c Config) check() error {
 
 // HeapFor returns a Config.HeapBytes with which so many agents on t can never
 // run out, variables and queues included. For several trees add the results up; a
-// grafted tree counts as one more.
+// grafted tree counts as one more. The variables of a group that has no members
+// left are extra, until [tree.Crowd.Forget].
 func HeapFor(t *tree.Tree, agents int) int {
 	if t == nil {
 		return alloc.MinBytes

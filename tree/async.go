@@ -35,7 +35,8 @@ type job struct {
 
 // Async is a leaf that does slow work, such as finding a path, off the frame. It
 // is running until the work is done. An abort cancels the work's context and
-// drops its result. A panic in the work is reported like one in a hook.
+// drops whatever comes of it. Otherwise a panic in the work is reported like one
+// in a hook. Nothing waits for canceled work to return, not even Close.
 //
 // It is the one built-in node that allocates, and that depends on real time.
 func Async[In, Out any](name string, hooks AsyncHooks[In, Out]) Node {

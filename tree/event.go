@@ -17,7 +17,7 @@ import (
 // that it listens to. An agent ignores the others.
 //
 // Events wait in the agent's queue, and wake it. They all arrive, in order, at
-// its next tick, and are gone after that tick.
+// its next tick, and are gone after that tick, even if it is cut short.
 type Event[T any] struct{ e *event }
 
 // An event is an Event with its type erased.

@@ -3,6 +3,7 @@ package tree
 import (
 	"errors"
 	"fmt"
+	"runtime/debug"
 	"time"
 
 	"github.com/yohamta/donburi/ecs"
@@ -30,6 +31,9 @@ func (r *Runner) Step(dt time.Duration, game *ecs.ECS) {
 	r.catchUp(agents)
 	for r.settle(); r.nextTurn < r.turns; r.settle() {
 		r.giveTurns()
+	}
+	if r.closed {
+		r.Close()
 	}
 }
 
@@ -99,8 +103,23 @@ func (r *Runner) giveTurns() {
 // finish follows the end of the root's run.
 func (c *Context) finish(status Status) {
 	c.agent.rouse()
-	if onFinish := c.runner.config.OnFinish; onFinish != nil && status.finished() {
-		c.position = position{}
-		onFinish(c.Entry(), status)
+	if c.runner.config.OnFinish != nil && status.finished() {
+		c.tellFinish(status)
 	}
+}
+
+// tellFinish ends the tick and calls OnFinish. The agent is no longer in a hook,
+// so a new Tree can take variables and events at once, and the result stands.
+func (c *Context) tellFinish(result Status) {
+	r, entity, entry := c.runner, c.agent.entity, c.Entry()
+	if c.arrived > 0 {
+		c.closeMail()
+	}
+	c.agent = nil
+	defer func() {
+		if value := recover(); value != nil {
+			r.report(&AgentError{Entity: entity, Err: fmt.Errorf("in OnFinish: %w", panicError(value)), Stack: debug.Stack()})
+		}
+	}()
+	r.config.OnFinish(entry, result)
 }

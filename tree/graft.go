@@ -7,11 +7,18 @@ import (
 	"unsafe"
 )
 
-// A graftRun is the runtime data of a Graft node. What is in the slot is the
-// memory, a *Tree, of the first Graft node with its name.
+// A graftRun is the runtime data of a Graft node.
 type graftRun struct {
 	instance
-	root branch
+	root   branch
+	serial uint64 // of its grafting
+}
+
+// A grafting is what is in a slot. It is the memory of the first Graft node with
+// the slot's name.
+type grafting struct {
+	tree   *Tree
+	serial uint64 // tells it from an earlier one of the same tree
 }
 
 // Graft is a slot in which the game runs another tree on one agent: see
@@ -24,10 +31,10 @@ type graftRun struct {
 func Graft(slot string) Node {
 	s := stateful("Graft", Hooks[graftRun]{Update: func(c *Context, g *graftRun) Status {
 		r, holder := c.runner, c.tree.graftSlots[slot]
-		if t := r.grafted(c.instance, holder); t != g.tree {
+		if next := r.grafted(c.instance, holder); next.serial != g.serial {
 			c.closeGraft(g, false)
-			if t != nil {
-				g.instance = instance{t, r.newInstance()}
+			if next.tree != nil {
+				g.instance, g.serial = instance{next.tree, r.newInstance()}, next.serial
 			}
 		}
 		if g.tree == nil {
@@ -39,12 +46,12 @@ func Graft(slot string) Node {
 		c.announce()
 		status := c.run(rootID, &g.root)
 		c.instance, c.position = host, caller
-		if status != Running && r.grafted(host, holder) == g.tree {
+		if status != Running && r.grafted(host, holder).serial == g.serial {
 			r.free(host.key(memoryKeys + uint32(holder)))
 		}
 		return status
 	}}, 0)
-	s.params, s.graftSlot, s.behavior.memory = []string{slot}, slot, memoryOf[*Tree]()
+	s.params, s.graftSlot, s.behavior.memory = []string{slot}, slot, memoryOf[grafting]()
 	s.require(slot != "", "its slot needs a name")
 	s.behavior.unwind = func(c *Context, g unsafe.Pointer, _ Status) { c.closeGraft((*graftRun)(g), false) }
 	return s.node()
@@ -58,7 +65,7 @@ func Grafted(slot string) func(*Context) bool {
 		if !ok {
 			c.Fail(fmt.Errorf("the tree has no Graft slot %q", slot))
 		}
-		return c.runner.grafted(c.instance, holder) != nil
+		return c.runner.grafted(c.instance, holder).tree != nil
 	}
 }
 
@@ -70,12 +77,12 @@ func (t *Tree) graftIn(id nodeID, block unsafe.Pointer) *graftRun {
 	return (*graftRun)(block)
 }
 
-// grafted returns the tree in the slot that a Graft node holds, or nil.
-func (r *Runner) grafted(in instance, holder nodeID) *Tree {
-	if t := (**Tree)(r.find(in.key(memoryKeys + uint32(holder)))); t != nil {
-		return *t
+// grafted returns what is in the slot that a Graft node holds: zero if nothing.
+func (r *Runner) grafted(in instance, holder nodeID) grafting {
+	if g := (*grafting)(r.find(in.key(memoryKeys + uint32(holder)))); g != nil {
+		return *g
 	}
-	return nil
+	return grafting{}
 }
 
 // closeGraft aborts what is running in a graft, and ends its instance.
@@ -103,7 +110,7 @@ func (c *Context) closeGraft(g *graftRun, sweeping bool) {
 
 // Graft puts t in the named [Graft] slot of the agent's tree or, failing that, of
 // a running graft. What was running in the slot is aborted when the node is next
-// ticked. A nil t empties the slot.
+// ticked, even if it is the same tree. A nil t empties the slot.
 func (h Agent) Graft(slot string, t *Tree) error {
 	a, err := h.join()
 	if err != nil {
@@ -125,7 +132,8 @@ func (h Agent) Graft(slot string, t *Tree) error {
 			if err != nil {
 				return h.fail(fmt.Errorf("slot %q: %w", slot, err))
 			}
-			*(**Tree)(p) = t
+			r.graftings++
+			*(*grafting)(p) = grafting{t, r.graftings}
 		}
 		a.rouse()
 		return nil

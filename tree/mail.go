@@ -40,6 +40,7 @@ func (r *Runner) post(a *agent, e *event, fill func(unsafe.Pointer)) {
 	if limit == 0 || a.retired() {
 		return
 	}
+	r.makeUpPause(a)
 	var payload unsafe.Pointer
 	var err error
 	if int(a.mail) < limit {
@@ -63,7 +64,7 @@ func (r *Runner) queueLimit(a *agent, e *event) int {
 			return in.tree.queueLimit
 		}
 		for _, id := range in.tree.grafts {
-			if t := r.grafted(in, id); t != nil && t.events[e.id] != nil {
+			if t := r.grafted(in, id).tree; t != nil && t.events[e.id] != nil {
 				return t.queueLimit
 			}
 		}
@@ -73,6 +74,13 @@ func (r *Runner) queueLimit(a *agent, e *event) int {
 
 // appendLetter adds a letter to a queue, and returns the address of its payload.
 func (r *Runner) appendLetter(a *agent, e *event) (unsafe.Pointer, error) {
+	if l := a.tree.events[e.id]; l != nil {
+		// Its arrival writes a variable. Without room for that, refuse it now
+		// rather than abort the agent then.
+		if _, err := r.locate(a.own(), a.group, l.lastCame, true); err != nil {
+			return nil, err
+		}
+	}
 	p, err := r.allocate(e.class, a.mailKey(a.mail))
 	if err != nil {
 		return nil, err

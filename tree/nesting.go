@@ -99,6 +99,7 @@ func (r *Runner) halt(a *agent) {
 	if !inHook && a.root.at == 0 {
 		return
 	}
+	r.makeUpPause(a)
 	c := r.enter()
 	defer c.leave()
 	c.serve(a, r.step)

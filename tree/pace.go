@@ -21,6 +21,7 @@ func (h Agent) SetInterval(frames int) error {
 		return err
 	}
 	r := h.runner
+	r.makeUpPause(a)
 	switch {
 	case !a.is(paced):
 		r.clock(a).lastTurn = r.timeOf(a)
@@ -106,19 +107,29 @@ func (h Agent) Pause() {
 }
 
 // Resume ends a pause. Each [Time] in the agent's runtime data, own variables and
-// waiting events moves on by the length of the pause, unless it lies behind a
-// pointer or in a slice or map.
+// waiting events moves on by as much of the pause as it has been there for, unless
+// it lies behind a pointer or in a slice or map.
 func (h Agent) Resume() {
 	a := h.record()
 	if a == nil || !a.is(paused) {
 		return
 	}
-	r := h.runner
-	gap := r.timeOf(a).Sub(r.clock(a).pausedAt)
+	h.runner.makeUpPause(a)
 	a.set(paused, false)
-	r.clock(a).lastTurn = r.clock(a).lastTurn.Add(gap)
-	r.shiftTimes(a, gap)
 	a.rouse()
+}
+
+// makeUpPause moves the Times of a paused agent on by its pause so far. It comes
+// before whatever may give the agent a new Time, which that part must not move.
+func (r *Runner) makeUpPause(a *agent) {
+	if !a.is(paused) || a.is(leaving) {
+		return
+	}
+	clock, now := r.clock(a), r.timeOf(a)
+	if gap := now.Sub(clock.pausedAt); gap > 0 {
+		clock.pausedAt, clock.lastTurn = now, clock.lastTurn.Add(gap)
+		r.shiftTimes(a, gap)
+	}
 }
 
 // Paused reports whether the agent is paused.

@@ -30,6 +30,7 @@ type Runner struct {
 	changed       []donburi.Entity // agents whose role is to be read again
 	instances     uint32           // the highest instance id so far
 	freeInstances []uint32
+	graftings     uint64 // how many trees have been put in slots
 
 	shared     map[identity]*sharedVariable
 	events     []*event // each kind that has been sent

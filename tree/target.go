@@ -85,8 +85,16 @@ func (w Crowd) members() iter.Seq[*agent] {
 // unpack returns a target as whichever it is. It calls no method, so that the
 // caller's interface value can stay on the stack.
 func unpack(target Target) (h Agent, w Crowd, isCrowd bool) {
-	h, _ = target.(Agent)
-	w, isCrowd = target.(Crowd)
+	switch target := target.(type) {
+	case Agent:
+		h = target
+	case *Agent:
+		h = *target
+	case Crowd:
+		w, isCrowd = target, true
+	case *Crowd:
+		w, isCrowd = *target, true
+	}
 	return h, w, isCrowd
 }
 
@@ -124,7 +132,9 @@ func read(from Target, v *variable) (unsafe.Pointer, error) {
 	}
 	if a := h.record(); a != nil {
 		if in, s := h.runner.findSlot(a, v); s != nil && (declared != nil || a.tree == role.Tree) {
-			if block := h.runner.find(in.key(variablesKey)); block != nil {
+			// Of a tree that is on its way out, only what carryVariables keeps counts.
+			block := h.runner.find(in.key(variablesKey))
+			if block != nil && (a.tree == role.Tree || !s.isDefault(s.valueAt(unsafe.Add(block, s.offset)))) {
 				return unsafe.Add(block, s.offset), nil
 			}
 			if declared == nil {
@@ -184,6 +194,7 @@ func (r *Runner) write(a *agent, v *variable, store func(unsafe.Pointer)) (decla
 	if s == nil {
 		return false, nil
 	}
+	r.makeUpPause(a)
 	p, err := r.locate(in, a.group, s, true)
 	if err != nil {
 		return true, &AgentError{Entity: a.entity, Err: fmt.Errorf("variable %q: %w", v.name, err)}
