@@ -21,8 +21,8 @@ type story struct {
 
 func tell(name string, root tree.Node, lines ...string) story { return story{name, root, lines, 0} }
 
-func (s story) remembering(blocks int) story {
-	s.memories = blocks
+func (s story) remembering() story {
+	s.memories++
 	return s
 }
 
@@ -149,6 +149,10 @@ func TestFaultsAbortTheAgentAndNameTheNode(t *testing.T) {
 		{tree.RandomFallback(tree.Weighted(numbers("w", -1), shared)), "w=-1 ", "the weight -1 is not"},
 		{tree.Utility(numbers("m", -1), tree.Scored(1, shared)), "m=-1 ", "the margin -1 is not"},
 		{tree.Composite("c", tree.Hooks[int]{Update: func(c *tree.Context, _ *int) tree.Status { return c.TickChild(1) }}, shared), "", "has no child 1"},
+		{tree.Decorator("d", tree.Hooks[int]{
+			Update:      func(*tree.Context, *int) tree.Status { return tree.Success },
+			OnTerminate: func(c *tree.Context, _ *int, _ tree.Status) { c.TickChild(0) },
+		}, shared), "", "cannot tick a child in OnTerminate"},
 	} {
 		root := tree.Parallel(tree.All, 1, shared, tree.Fallback(test.node.Named("bad"), do("next", "S")))
 		r := newRig(tree.MustCompile(root), 1)

@@ -26,15 +26,20 @@ func (w *twin) abort() {
 }
 
 // remembered returns how many blocks the agent needs when nothing is running.
-func (w *twin) remembered() int {
-	blocks := len(w.queued)
-	if w.stamped || w.queued != nil { // the variables that say when events came
-		blocks++
-	}
+func (w *twin) remembered() (blocks span) {
 	for _, node := range w.all() {
 		if node.memory != 0 {
-			blocks++
+			blocks.min++
 		}
+	}
+	blocks.min += len(w.queued)
+	blocks.max = blocks.min
+	// The times of events are in one block, made between a first sending and its arrival.
+	if w.stamped {
+		blocks.min++
+	}
+	if w.stamped || w.queued != nil {
+		blocks.max++
 	}
 	return blocks
 }
@@ -132,7 +137,7 @@ func (m *match) compare(t *rapid.T) {
 	if len(m.errors) > 0 {
 		t.Fatal(m.errors[0])
 	}
-	running, remembered := 0, 0
+	running, remembered := 0, span{}
 	for i, w := range m.twins {
 		if got, want := m.trace(i), traceOf(w.stage, w.status); got != want {
 			t.Fatalf("agent %d at %v:\n got %s\nwant %s", i, m.clock, got, want)
@@ -143,12 +148,13 @@ func (m *match) compare(t *rapid.T) {
 		if w.running() {
 			running++
 		}
-		remembered += w.remembered()
+		blocks := w.remembered()
+		remembered = span{remembered.min + blocks.min, remembered.max + blocks.max}
 	}
 	held, peak := m.tree.BlockBytes()
 	heap, lasting := m.Stats().Heap, len(m.twins)*m.tree.LastingBytes()
-	if running == 0 && heap.Blocks != remembered {
-		t.Fatalf("%d blocks with nothing running and %d things to remember", heap.Blocks, remembered)
+	if running == 0 && (heap.Blocks < remembered.min || heap.Blocks > remembered.max) {
+		t.Fatalf("%d blocks with nothing running and %v things to remember", heap.Blocks, remembered)
 	}
 	if heap.UsedBytes > running*held+lasting || heap.PeakBytes > (len(m.twins)-1)*held+peak+lasting {
 		t.Fatalf("%d running agents use %+v; HeapFor allows each %d bytes, and %d in its tick", running, heap, held, peak)

@@ -16,7 +16,7 @@ var standardStories = []story{
 		"k:K a:S > R", "+b b:R > R", "b:S -b:S +c c:R > R", "abort -c:A > A", "k:K a:S > R"),
 	tell("AsyncFallback", tree.AsyncFallback(do("a", "FK"), do("b", "FK")), "a:F > R", "b:F > F", "a:K b:K > K"),
 	tell("SequenceWithMemory outlives failure and abort", tree.SequenceWithMemory(do("a", "S"), act("b", "FRK")),
-		"a:S > R", "+b b:F -b:F > F", "+b b:R > R", "abort -b:A > A", "+b b:K -b:K > S", "a:S > R").remembering(1),
+		"a:S > R", "+b b:F -b:F > F", "+b b:R > R", "abort -b:A > A", "+b b:K -b:K > S", "a:S > R").remembering(),
 	tell("IfThenElse keeps its pick", tree.IfThenElse(do("if", "RSF"), act("a", "RS"), busyB),
 		"if:R > R", "if:S +a a:R > R", "a:S -a:S > S", "if:F +b b:R > R", "abort -b:A > A"),
 	tell("IfThenElse without an else", tree.IfThenElse(cond("if", "F"), busyA), "if:F > F"),
@@ -38,6 +38,7 @@ var standardStories = []story{
 	tell("TryCatch catches a Timeout", tree.Timeout(ms, tree.TryCatch(true, busyA, do("c", "S"))), "+a a:R > R", "-a:A c:S > F"),
 	tell("ParallelAll waits for all", tree.ParallelAll(1, do("a", "FSS"), act("b", "RS")),
 		"a:F +b b:R > R", "b:S -b:S > F", "a:S +b b:R > R", "abort -b:A > A", "a:S +b b:S -b:S > S"),
+	tell("ParallelAll is skipped if all are", tree.ParallelAll(1, do("a", "K"), do("b", "RK")), "a:K b:R > R", "a:K b:K > K"),
 	tell("ParallelAll reads over a sleeper", tree.ParallelAll(counts("f", 1), tree.Sleep(time.Hour)), "f=1 > R", "f=1 > R"),
 	tell("RunOnce reads over a sleeper", tree.RunOnce(truths("k", 1), tree.Sleep(time.Hour)), "k=1 > R", "k=1 > R"),
 	tell("ForceSuccess", tree.ForceSuccess(do("d", "SFKR")), "d:S > S", "d:F > S", "d:K > K", "d:R > R", "abort > A"),
@@ -47,8 +48,8 @@ var standardStories = []story{
 	tell("RetryUntilSuccessful", tree.RetryUntilSuccessful(2, do("d", "F")), "d:F > R", "abort > A", "d:F > R", "d:F > F"),
 	tell("RetryUntilSuccessful rereads", tree.RetryUntilSuccessful(counts("n", 5, 1), do("d", "F")), "n=5 d:F n=1 > F"),
 	tell("RunOnce counts neither skips nor aborts", tree.RunOnce(true, act("a", "KRF")),
-		"+a a:K -a:K > K", "+a a:R > R", "abort -a:A > A", "+a a:F -a:F > F", "> K").remembering(1),
-	tell("RunOnce repeats its result", tree.RunOnce(false, do("d", "FS")), "d:F > F", "> F").remembering(1),
+		"+a a:K -a:K > K", "+a a:R > R", "abort -a:A > A", "+a a:F -a:F > F", "> K").remembering(),
+	tell("RunOnce repeats its result", tree.RunOnce(false, do("d", "FS")), "d:F > F", "> F").remembering(),
 	tell("Precondition tests each run anew", tree.Precondition(truths("if", 0, 1), tree.Running, busyA),
 		"if=0 > R", "if=1 +a a:R > R", "a:R > R", "abort -a:A > A", "if=0 > R"),
 	tell("Delay", tree.Delay(ms, busyA), "> R", "+a a:R > R", "abort -a:A > A", "> R", "+a a:R > R"),
@@ -56,7 +57,7 @@ var standardStories = []story{
 	tell("instant leaves", tree.Sequence(tree.AlwaysSuccess(), tree.Script(note("s")), tree.ScriptCondition(truths("if", 1)), tree.AlwaysFailure()),
 		"s if=1 > F"),
 	tell("SetBlackboard", tree.Sequence(tree.SetBlackboard(storyCount, counts("n", 1, 0)), tree.Repeat(storyCount, do("d", "S"))),
-		"n=1 d:S > S", "n=0 > S").remembering(1),
+		"n=1 d:S > S", "n=0 > S").remembering(),
 }
 
 func withEffects(n tree.Node) tree.Node {
@@ -95,9 +96,9 @@ var gameStories = []story{
 	tell("RandomSequence", tree.RandomSequence(do("d", "SSKKR"), do("d", "SSKKR")), "d:S d:S > S", "d:K d:K > K", "d:R > R", "abort > A"),
 	tell("Chance draws once a run", tree.Chance(numbers("p", 1, 0), busyA), "p=1 +a a:R > R", "a:R > R", "abort -a:A > A", "p=0 > F"),
 	tell("Cooldown follows a result or an abort", tree.Cooldown(2*ms, do("d", "KSR")),
-		"d:K > K", "d:S > S", "> F", "d:R > R", "abort > A", "> F", "d:K > K").remembering(1),
+		"d:K > K", "d:S > S", "> F", "d:R > R", "abort > A", "> F", "d:K > K").remembering(),
 	tell("Cooldown outlives its branch", tree.Switch(counts("v", 0, 1), []int{0}, tree.Cooldown(time.Hour, busyA), busyB),
-		"v=0 +a a:R > R", "v=1 -a:A +b b:R > R", "v=0 -b:A > F").remembering(1),
+		"v=0 +a a:R > R", "v=1 -a:A +b b:R > R", "v=0 -b:A > F").remembering(),
 	tell("Service", tree.Service("s", 2*ms, note("s"), busyA), "s +a a:R > R", "a:R > R", "s a:R > R", "abort -a:A > A", "s +a a:R > R"),
 	tell("SimpleParallel", tree.SimpleParallel(do("m", "RRF"), act("b", "SR")), "m:R +b b:S -b:S > R", "m:R +b b:R > R", "m:F -b:A > F"),
 	tell("SimpleParallelDelayed", tree.SimpleParallelDelayed(act("m", "RF"), act("b", "RRS")),
@@ -105,7 +106,9 @@ var gameStories = []story{
 	tell("WaitUntil", tree.WaitUntil(truths("if", 0, 0, 1)), "if=0 > R", "abort > A", "if=0 > R", "if=1 > S"),
 	tell("RandomSleep reads once a run", tree.RandomSleep(millis("d", 1), millis("v", 0)), "d=1 v=0 > R", "abort > A", "d=1 v=0 > R", "> S"),
 	tell("a user's Composite ends after its children", tree.Composite("Both", tree.Hooks[struct{}]{
-		Update:      func(c *tree.Context, _ *struct{}) tree.Status { c.TickChild(0); return c.TickChild(1) },
-		OnTerminate: func(c *tree.Context, _ *struct{}, how tree.Status) { stageOf(c).log("end:" + letter(how)) },
-	}, busyA, do("d", "SR")), "+a a:R d:S -a:A end:S > S", "+a a:R d:R > R", "abort -a:A end:A > A"),
+		Update: func(c *tree.Context, _ *struct{}) tree.Status { c.TickChild(0); return c.TickChild(1) },
+		OnTerminate: func(c *tree.Context, _ *struct{}, how tree.Status) {
+			stageOf(c).log("end:" + letter(how) + letter(c.ChildStatus(0)))
+		},
+	}, busyA, do("d", "SR")), "+a a:R d:S -a:A end:SI > S", "+a a:R d:R > R", "abort -a:A end:AI > A"),
 }
