@@ -8,6 +8,7 @@ import (
 
 var (
 	busyA, busyB, busyC = act("a", "R"), act("b", "R"), act("c", "R")
+	sleeper             = tree.Sleep(time.Hour)
 	storyCount          = tree.NewVar("count", 0)
 )
 
@@ -39,8 +40,10 @@ var standardStories = []story{
 	tell("ParallelAll waits for all", tree.ParallelAll(1, do("a", "FSS"), act("b", "RS")),
 		"a:F +b b:R > R", "b:S -b:S > F", "a:S +b b:R > R", "abort -b:A > A", "a:S +b b:S -b:S > S"),
 	tell("ParallelAll is skipped if all are", tree.ParallelAll(1, do("a", "K"), do("b", "RK")), "a:K b:R > R", "a:K b:K > K"),
-	tell("ParallelAll reads over a sleeper", tree.ParallelAll(counts("f", 1), tree.Sleep(time.Hour)), "f=1 > R", "f=1 > R"),
-	tell("RunOnce reads over a sleeper", tree.RunOnce(truths("k", 1), tree.Sleep(time.Hour)), "k=1 > R", "k=1 > R"),
+	tell("ParallelAll reads over a sleeper", tree.ParallelAll(counts("f", 1), sleeper), "f=1 > R", "f=1 > R"),
+	tell("RunOnce reads over a sleeper", tree.RunOnce(truths("k", 1), sleeper), "k=1 > R", "k=1 > R"),
+	tell("WhileDoElse watches over a sleeper", tree.WhileDoElse(cond("if", "SF"), sleeper), "if:S > R", "if:F > F"),
+	tell("Switch watches over a sleeper", tree.Switch(counts("v", 0, 1), []int{0}, sleeper, busyB), "v=0 > R", "v=1 +b b:R > R"),
 	tell("ForceSuccess", tree.ForceSuccess(do("d", "SFKR")), "d:S > S", "d:F > S", "d:K > K", "d:R > R", "abort > A"),
 	tell("ForceFailure", tree.ForceFailure(do("d", "SFKR")), "d:S > F", "d:F > F", "d:K > K", "d:R > R", "abort > A"),
 	tell("KeepRunningUntilFailure", tree.KeepRunningUntilFailure(act("a", "SKFR")),
@@ -71,6 +74,7 @@ var guardStories = []story{
 		"f=1 lost post > F", "f=0 s=1 won post > S", "f=0 s=0 k=1 > K", "f=0 s=0 k=0 +a a:R > R", "a:R > R"),
 	tell("While halts only a running node", withEffects(busyA.While(truths("w", 0, 1))),
 		"w=0 > K", "w=1 +a a:R > R", "w=0 -a:A halted > K"),
+	tell("While watches over a sleeper", sleeper.While(truths("w", 1, 0)), "w=1 > R", "w=0 > K"),
 	tell("a second guard goes around the first", busyA.SkipIf(truths("in", 0)).SkipIf(truths("out", 0)), "out=0 in=0 +a a:R > R"),
 	tell("an abort hook fires once on pre-emption and never after success",
 		tree.ReactiveSequence(cond("c", "SFFSF"), act("a", "RS").OnHalted(note("halted"))),
@@ -88,6 +92,10 @@ var gameStories = []story{
 	tell("AbortLower", above(tree.AbortLower, 0, 1), "if=0 +b b:R > R", "if=1 -b:A +a a:R > R", "a:R > R"),
 	tell("AbortNone", above(tree.AbortNone, 1, 0), "if=1 +a a:R > R", "a:R > R", "abort -a:A > A", "if=0 +b b:R > R", "b:R > R"),
 	tell("Priority fails with no case", tree.Priority(tree.Case(truths("if", 1, 0), busyA)), "if=1 +a a:R > R", "if=0 -a:A > F"),
+	tell("AbortSelf watches over a sleeper", tree.Priority(tree.Case(truths("if", 1, 0), sleeper).Aborts(tree.AbortSelf)), "if=1 > R", "if=0 > F"),
+	tell("AbortLower watches over a sleeper", tree.Priority(tree.Case(truths("if", 0, 1), busyA).Aborts(tree.AbortLower), tree.Otherwise(sleeper)),
+		"if=0 > R", "if=1 +a a:R > R"),
+	tell("Utility watches over a sleeper", tree.Utility(0, tree.Scored(1, sleeper), tree.Scored(numbers("s", 0, 2), busyB)), "s=0 > R", "s=2 +b b:R > R"),
 	tell("Priority passes a failure on", tree.Priority(tree.Case(true, do("d", "FK")), tree.Otherwise(busyB)), "d:F > F", "d:K > K"),
 	tell("Utility needs more than the margin", tree.Utility(1, tree.Scored(2, busyA), tree.Scored(numbers("s", 2, 3, 4), busyB)),
 		"s=2 +a a:R > R", "s=3 a:R > R", "s=4 -a:A +b b:R > R", "abort -b:A > A"),
