@@ -1,0 +1,165 @@
+// Package document reads BehaviorTree.CPP XML files into plain data.
+//
+// It knows the format and nothing of which nodes exist. It accepts files as
+// people save them, follows their includes, and hands out one spelling of
+// everything: version 4's, with the position that each part came from.
+package document
+
+import "strconv"
+
+// The limits on what [Read] accepts. Each is far above real use.
+const (
+	MaxBytes    = 16 << 20 // bytes in a file and its includes together
+	MaxElements = 200_000  // XML elements in them
+	MaxFiles    = 1000     // files
+	MaxDepth    = 500      // XML elements inside one another
+	MaxAttrs    = 500      // attributes of one element
+	MaxErrors   = 1000     // mistakes reported; a last error says that there are more
+)
+
+// A Document is a file together with all that it includes.
+type Document struct {
+	// Trees holds every tree in reading order, an included file's at the
+	// place of its first include. Their IDs are distinct.
+	Trees []*Tree
+
+	// Main is the first file's main_tree_to_execute, or "" if it has none.
+	// Read reports a Main that is not among Trees.
+	Main    string
+	MainPos Position
+
+	// Models holds the declarations of every TreeNodesModel in reading
+	// order. Repeated declarations of a node are merged into the first.
+	// Subtrees have IDs of their own: a subtree and a node may share one.
+	Models []*Model
+
+	// Files names every file that Read opened or tried to, the first file first.
+	Files []string
+}
+
+// Tree returns the tree with the given ID, or nil.
+func (d *Document) Tree(id string) *Tree {
+	for _, t := range d.Trees {
+		if t.ID == id {
+			return t
+		}
+	}
+	return nil
+}
+
+// A Tree is a BehaviorTree element.
+type Tree struct {
+	ID   string // [DefaultID] if the file gives none
+	Pos  Position
+	Root *Element // nil if the tree is empty, as editors save a new one; Read does not report that
+}
+
+// DefaultID is the ID of a tree that is written without one.
+const DefaultID = "BehaviorTree"
+
+// An Element is a node of a tree. <Walk/> and <Action ID="Walk"/> differ
+// only in Kind.
+//
+// The use of a subtree has the Name "SubTree" and the Kind [SubTree], keeps its
+// ID attribute, which is never empty, and has no children.
+type Element struct {
+	Name string
+	Kind Kind // Unstated in the short form
+	Pos  Position
+
+	// Attrs holds the attributes in written order, "name" and conditions such
+	// as "_skipIf" included. It leaves out the ID that gave Name, and those that
+	// only editors read, such as "_description". Their names are distinct.
+	Attrs    []Attr
+	Children []*Element
+}
+
+// Attr returns the attribute with the given name, and whether there is one.
+func (e *Element) Attr(name string) (Attr, bool) { return find(e.Attrs, name) }
+
+// An Attr is an attribute. Its value has entities resolved and "\n" for line
+// ends, and is not trimmed.
+type Attr struct {
+	Name, Value string
+	Pos         Position // of the name
+	ValuePos    Position // of the first character after the opening quote
+
+	written string // the value as the file has it, if that differs from Value
+}
+
+func find(attrs []Attr, name string) (Attr, bool) {
+	for _, a := range attrs {
+		if a.Name == name {
+			return a, true
+		}
+	}
+	return Attr{}, false
+}
+
+// A Model declares a node, or the ports of a subtree.
+type Model struct {
+	Kind  Kind // never Unstated
+	ID    string
+	Pos   Position
+	Ports []Port // with distinct names
+}
+
+// A Port is one port of a [Model].
+type Port struct {
+	Name        string
+	Direction   Direction
+	Type        string // as written, usually a C++ type; "" if not given
+	Default     string
+	HasDefault  bool
+	Required    bool // marked required="true"
+	Description string
+	Pos         Position
+}
+
+// Kind is the class of node that a file declares.
+type Kind uint8
+
+// The kinds of node.
+const (
+	Unstated Kind = iota
+	Action
+	Condition
+	Control
+	Decorator
+	SubTree
+)
+
+var kindTags = [...]string{"", "Action", "Condition", "Control", "Decorator", "SubTree"}
+
+// String returns the kind's XML tag, or "" for Unstated.
+func (k Kind) String() string { return kindTags[k] }
+
+// Direction says which way data passes through a port.
+type Direction uint8
+
+// The directions of a port.
+const (
+	Input Direction = iota
+	Output
+	InOut
+)
+
+// String returns the XML tag of a port with this direction.
+func (d Direction) String() string {
+	return [...]string{"input_port", "output_port", "inout_port"}[d]
+}
+
+// A Position is a place in a file. Lines and columns count from 1, columns in
+// characters. A Line of 0 stands for the file as a whole.
+type Position struct {
+	File         string
+	Line, Column int
+}
+
+// String returns "file:line:column", or "file" if there is no line.
+func (p Position) String() string {
+	if p.Line == 0 {
+		return p.File
+	}
+	return p.File + ":" + strconv.Itoa(p.Line) + ":" + strconv.Itoa(p.Column)
+}
