@@ -1,0 +1,80 @@
+// Package script compiles the scripts of tree files to typed closures.
+//
+// [Parse] each script of a file. Ask for their [Script.Uses], again while that
+// teaches something new, to settle the type of every variable. Then compile each
+// with [Script.Condition] or [Script.Statement], in an [Env] that resolves its
+// names. docs/scripts.md describes the language.
+package script
+
+import (
+	"fmt"
+
+	"github.com/kaiware-bt/kaiware/tree"
+)
+
+// The limits on a script.
+const (
+	MaxLength = 16 << 10 // bytes of source
+	MaxDepth  = 100      // parentheses, prefixes, ?: and assignments inside one another
+	MaxString = 1 << 20  // bytes of a string that a script joins
+)
+
+// A Script is a parsed script. It never changes, and can be compiled any number
+// of times, in different environments.
+type Script struct {
+	source     string
+	statements []*node // at least one
+}
+
+// An Env resolves the names of a script while it is compiled.
+type Env interface {
+	// Lookup returns what a name stands for. The name is as written, with any @.
+	Lookup(name string) (Symbol, bool)
+
+	// Names lists the names that Lookup knows. It is called only after Lookup has
+	// failed, to suggest the nearest.
+	Names() []string
+}
+
+// An Error is a mistake in a script. Every error that this package returns is one.
+type Error struct {
+	Offset  int    // in bytes from the start of the script, at most its length
+	Message string // what is wrong and how to mend it, without the place
+}
+
+// Error returns the message alone, for the caller to put the place before it.
+func (e *Error) Error() string { return e.Message }
+
+func errorAt(offset int, format string, args ...any) error {
+	return &Error{Offset: offset, Message: fmt.Sprintf(format, args...)}
+}
+
+// Parse checks the syntax of a script, and reports its first mistake. A blank
+// script is a mistake.
+func Parse(source string) (*Script, error) {
+	if len(source) > MaxLength {
+		return nil, errorAt(0, "the script is %d bytes long and the limit is %d; split it among several nodes", len(source), MaxLength)
+	}
+	statements, err := parse(source)
+	if err != nil {
+		return nil, err
+	}
+	return &Script{source, statements}, nil
+}
+
+// String returns the script as it was written.
+func (s *Script) String() string { return s.source }
+
+// Condition compiles the script to a test of its last expression, which must be
+// a bool or a number. It reports the first unknown name or wrong type.
+//
+// A run-time error goes to [tree.Context.Fail] with the script's text and with
+// place, such as "guard.xml:12:7". The function keeps no state of its own.
+func (s *Script) Condition(env Env, place string) (func(*tree.Context) bool, error) {
+	return compiler{s, env, place}.condition()
+}
+
+// Statement is like [Script.Condition], for a script whose value is not needed.
+func (s *Script) Statement(env Env, place string) (func(*tree.Context), error) {
+	return compiler{s, env, place}.effects(s.statements)
+}

@@ -1,0 +1,52 @@
+package script
+
+// An Access is what a script does with a name.
+type Access uint8
+
+// The accesses.
+const (
+	Read   Access = iota
+	Update        // += -= *= /=
+	Assign        // =
+	Create        // :=
+)
+
+// A Use is one mention of a name, and what it says of the name's type.
+type Use struct {
+	Name   string // as written, with any @
+	Offset int    // in the script
+	Access Access
+
+	// Kind is, for Assign and Create, the kind of the value. For Read and Update
+	// it is what the use suggests: String in mode == 'PLAY', Bool in !ready. It is
+	// Unknown if that depends on names not known yet. Ints and floats mix, so a
+	// variable for which both are suggested is best made a float.
+	Kind Kind
+
+	// Like is the other name in a := b, a = b or a == b, for both a and b, and
+	// otherwise empty. It passes on a Go type: an enum, a Duration, any Other.
+	Like string
+
+	// Guess is a kind to fall back on when nothing in the file gives a Kind. It is
+	// Bool, Int, Float or String. Guess one name at a time, and ask again.
+	Guess Kind
+}
+
+// Uses lists the mentions of names in the order of evaluation, in which a value
+// comes before the name that it is assigned to.
+//
+// known gives the kind of each variable and constant as far as it is settled, or
+// Unknown. From a := on, an unknown name counts as having that value's kind.
+// condition says whether the script is to be a [Script.Condition]. Wrong types
+// are left for the compiler to report.
+func (s *Script) Uses(known func(name string) Kind, condition bool) []Use {
+	in := inference{known: known, created: map[string]Kind{}}
+	var last term
+	for _, statement := range s.statements {
+		last = in.walk(statement)
+	}
+	if condition {
+		in.suggest(last, Bool, Bool)
+	}
+	return in.uses
+}
