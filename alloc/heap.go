@@ -69,9 +69,19 @@ func New(bytes int) (*Heap, error) {
 // Alloc returns a zeroed block of a class, and enters it in the index under
 // key, which no other block may have. Its only error is [ErrHeapFull].
 func (h *Heap) Alloc(class Class, key Key) (Handle, error) {
+	b := h.reserve(&class)
+	if b == 0 {
+		return 0, ErrHeapFull
+	}
+	h.Link(b, key)
+	return b, nil
+}
+
+// reserve returns a zeroed block that is not in the index, or zero if there is no room.
+func (h *Heap) reserve(class *Class) Handle {
 	if int(class.id) >= len(h.buckets) || h.buckets[class.id].open == 0 {
-		if !h.openPage(class) {
-			return 0, ErrHeapFull
+		if !h.openPage(*class) {
+			return 0
 		}
 	}
 	bucket := &h.buckets[class.id]
@@ -92,10 +102,10 @@ func (h *Heap) Alloc(class Class, key Key) (Handle, error) {
 
 	b := Handle(id)<<slotBits | Handle(slot)
 	if class.typ == nil { // typed blocks are cleared when they are freed
-		h.zero(b, &class)
+		h.zero(b, class)
 	}
-	h.Link(b, key)
-	return b, nil
+	h.entry(b).next = unlinked
+	return b
 }
 
 // openPage gives a class a page to allocate from, if there is one to be had.

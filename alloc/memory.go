@@ -49,3 +49,27 @@ func (h *Heap) zero(b Handle, class *Class) {
 		clear(unsafe.Slice((*byte)(p), class.size))
 	}
 }
+
+// fill copies a block's contents from memory that stage gave for its class.
+func (h *Heap) fill(b Handle, class *Class, from unsafe.Pointer) {
+	if to := h.Pointer(b); class.typ != nil {
+		reflect.NewAt(class.typ, to).Elem().Set(reflect.NewAt(class.typ, from).Elem())
+	} else {
+		copy(unsafe.Slice((*byte)(to), class.size), unsafe.Slice((*byte)(from), class.size))
+	}
+}
+
+// stage returns zeroed memory outside any heap for one block of a class.
+func (b *Batch) stage(class Class) unsafe.Pointer {
+	if class.typ != nil {
+		return reflect.New(class.typ).UnsafePointer()
+	}
+	words := class.Size() / blockAlign
+	if len(b.scratch)+words > cap(b.scratch) { // earlier blocks stay where they are
+		b.scratch = make([]uint64, 0, 2*cap(b.scratch)+words)
+	}
+	at := len(b.scratch)
+	b.scratch = b.scratch[:at+words]
+	clear(b.scratch[at:])
+	return unsafe.Pointer(&b.scratch[at])
+}
