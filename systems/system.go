@@ -25,6 +25,9 @@ type BehaviorSystem struct {
 	runner     *tree.Runner
 	unregister func()
 
+	extensions []*Extension
+	closed     bool
+
 	archetypes     []int // those that have a BTAgent
 	archetypesSeen int
 }
@@ -49,7 +52,7 @@ func NewBehaviorSystem(world donburi.World, config Config) (*BehaviorSystem, err
 		OnError:   config.OnError,
 		OnFinish:  config.OnFinish,
 		Walk:      s.walk,
-		RoleOf:    roleOf,
+		RoleOf:    s.roleOf,
 	})
 	if err != nil {
 		return nil, err
@@ -66,19 +69,19 @@ func (s *BehaviorSystem) Update(game *ecs.ECS) {
 	switch {
 	case game.World.Id() != s.world.Id():
 		s.config.OnError(errors.New("systems: Update was called by the ECS of another world"))
-	case game.IsPaused():
+	case !s.beforeFrame() || game.IsPaused():
 	case s.config.FixedStep == 0:
-		s.step(game.Time.DeltaTime(), game)
+		s.runner.Step(game.Time.DeltaTime(), game)
 	default:
-		s.step(time.Duration(float64(s.config.FixedStep)*game.Time.TimeScale()), game)
+		s.runner.Step(time.Duration(float64(s.config.FixedStep)*game.Time.TimeScale()), game)
 	}
 }
 
 // Step runs one frame that lasts dt, for a world with no ECS.
-func (s *BehaviorSystem) Step(dt time.Duration) { s.step(dt, nil) }
-
-func (s *BehaviorSystem) step(dt time.Duration, game *ecs.ECS) {
-	s.runner.Step(dt, game)
+func (s *BehaviorSystem) Step(dt time.Duration) {
+	if s.beforeFrame() {
+		s.runner.Step(dt, nil)
+	}
 }
 
 // Close aborts every agent and stops all that the system has started. Nothing
@@ -86,6 +89,8 @@ func (s *BehaviorSystem) step(dt time.Duration, game *ecs.ECS) {
 func (s *BehaviorSystem) Close() {
 	s.runner.Close()
 	s.unregister()
+	s.closed = true
+	s.closeExtensions()
 }
 
 // World returns the world that the system runs.
@@ -114,6 +119,10 @@ func (s *BehaviorSystem) Everyone() tree.Crowd { return s.runner.Everyone() }
 
 // Group returns a handle on the agents whose Group is id.
 func (s *BehaviorSystem) Group(id uint32) tree.Crowd { return s.runner.Group(id) }
+
+// Probe returns a handle for looking at all the agents: where they are in their
+// trees, and what that costs.
+func (s *BehaviorSystem) Probe() tree.Probe { return s.runner.Probe() }
 
 // Abort ends an agent's current run: see [tree.Agent.Abort].
 func (s *BehaviorSystem) Abort(entry *donburi.Entry) { s.Agent(entry).Abort() }

@@ -42,9 +42,12 @@ func indexes[Table, Row ~int](_ func(Table, Row) unsafe.Pointer, archetype int) 
 	return Table(archetype), 0
 }
 
-func roleOf(entry *donburi.Entry) (tree.Role, bool) {
+// roleOf returns the role of an agent, whose Tree it first brings up to date.
+func (s *BehaviorSystem) roleOf(entry *donburi.Entry) (tree.Role, bool) {
 	if !entry.HasComponent(components.BTAgent) {
 		return tree.Role{}, false
 	}
-	return tree.Role(*components.BTAgent.Get(entry)), true
+	data := components.BTAgent.Get(entry)
+	data.Tree = s.runner.Current(data.Tree)
+	return tree.Role(*data), true
 }

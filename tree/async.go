@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 	"runtime/debug"
 )
 
@@ -24,7 +25,11 @@ type AsyncHooks[In, Out any] struct {
 }
 
 // An asyncRun is the runtime data of an Async leaf.
-type asyncRun struct{ job *job }
+type asyncRun struct {
+	job *job `bt:"-"` // so a restored node starts its work again
+}
+
+var asyncRunType = reflect.TypeFor[asyncRun]()
 
 // A job is one call of Work. Its results may be read once done is closed.
 type job struct {

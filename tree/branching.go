@@ -76,7 +76,11 @@ func Switch[T comparable, P Param[T]](value P, cases []T, children ...Node) Node
 		return c.TickChild(len(cases))
 	}})
 	current, s.children = newParam[T](s, value, nil), slices.Clone(children)
-	s.params = append(s.params, fmt.Sprint(cases))
+	texts := make([]string, len(cases))
+	for i, value := range cases {
+		texts[i] = describe(value)
+	}
+	s.params = append(s.params, fmt.Sprint(texts))
 	s.require(len(children) == len(cases)+1, "needs %d children, one for each case and one for the rest; has %d", len(cases)+1, len(children))
 	return s.node()
 }

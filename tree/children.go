@@ -42,7 +42,7 @@ func (c *Context) TickChild(i int) Status {
 	}
 	caller := c.position
 	if b.at != 0 && !c.tree.holds(child, b.at) {
-		c.abort(b, 0) // a sibling that shares the branch gives way
+		c.abort(b, child) // a sibling that shares the branch gives way
 	}
 	status := c.run(child, b)
 	c.position = caller

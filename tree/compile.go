@@ -145,9 +145,9 @@ func (k *compiler) enroll(id nodeID, s *spec, in *scope) {
 	if s.behavior.memory.typ != nil {
 		k.withMemory = append(k.withMemory, id)
 	}
-	if s.graftSlot != "" {
+	if slot := s.behavior.graftSlot; slot != "" {
 		k.grafts = append(k.grafts, id)
-		k.graftSlots[s.graftSlot] = cmp.Or(k.graftSlots[s.graftSlot], id)
+		k.graftSlots[slot] = cmp.Or(k.graftSlots[slot], id)
 	}
 }
 

@@ -17,13 +17,18 @@ import (
 type Context struct {
 	position
 	instance
-	agent *agent
-	ended bool // nothing more of the tree may run: see stopIfEnded
-	delta time.Duration
+	agent  *agent
+	ended  bool // nothing more of the tree may run: see stopIfEnded
+	traced bool // see trace.go
+	delta  time.Duration
 
 	variables alloc.Handle // caches the block of the agent's own, for one tick
 	arrived   uint8        // how many of the agent's queued events are this tick's
 	heard     uint8        // how many of those the tree has moved past: see unheard
+
+	watch    *watch  // of a traced agent, if it has one
+	cause    NodeRef // of the abort that is under way in a traced agent
+	aborting bool    // whether one is
 
 	runner *Runner
 	rand   *rand.Rand

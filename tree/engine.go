@@ -23,6 +23,9 @@ func (c *Context) run(root nodeID, b *branch) Status {
 			}
 		}
 
+		if c.traced {
+			c.traceEnter(root, into, id, b)
+		}
 		n := &nodes[id]
 		c.position = position{node: id}
 		var status Status
@@ -45,6 +48,9 @@ func (c *Context) run(root nodeID, b *branch) Status {
 			if !c.patient || n.anchor != 0 {
 				c.agent.wake = 0
 			}
+			if c.traced {
+				c.traceResult(id, Running)
+			}
 			if id != b.at {
 				c.takeOver(b)
 			}
@@ -61,7 +67,7 @@ func (c *Context) run(root nodeID, b *branch) Status {
 		}
 
 		var next jump
-		if status == Skipped || c.agent.marks > 0 {
+		if status == Skipped || c.agent.marks > 0 || c.traced {
 			next = c.climb(id, status, b)
 		} else {
 			next = n.next[(status-Success)&1]

@@ -85,13 +85,7 @@ func (r *Runner) heapFull(class alloc.Class) error {
 
 // heapForAll returns a heap size that is enough for the present agents.
 func (r *Runner) heapForAll() (bytes int) {
-	crowds := map[*Tree]int{}
-	for a := range r.agents.all() {
-		for in := range r.instancesOf(a) {
-			crowds[in.tree]++
-		}
-	}
-	for t, agents := range crowds {
+	for t, agents := range r.Probe().Trees() {
 		bytes += t.HeapFor(agents)
 	}
 	return bytes

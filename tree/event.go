@@ -6,7 +6,6 @@ import (
 	"math"
 	"reflect"
 	"time"
-	"unique"
 	"unsafe"
 
 	"github.com/kaiware-bt/kaiware/alloc"
@@ -39,7 +38,7 @@ type letter[T any] struct {
 // NewEvent returns a kind of event. Its payload is at most [MaxDataSize] bytes.
 func NewEvent[T any](name string) Event[T] {
 	e := &event{signature: signature{name: name, typ: reflect.TypeFor[T]()}, stamp: newVar(name, Time(0), eventStamp).v}
-	e.id, e.payloadAt = unique.Make(e.signature), reflect.TypeFor[letter[T]]().Field(1).Offset
+	e.id, e.payloadAt = e.identity(), reflect.TypeFor[letter[T]]().Field(1).Offset
 	e.class, _ = alloc.ClassOf(reflect.TypeFor[letter[T]]()) // Compile reports one that is too large
 	return Event[T]{e}
 }

@@ -3,7 +3,6 @@ package tree
 import (
 	"errors"
 	"fmt"
-	"reflect"
 	"unsafe"
 )
 
@@ -51,7 +50,7 @@ func Graft(slot string) Node {
 		}
 		return status
 	}}, 0)
-	s.params, s.graftSlot, s.behavior.memory = []string{slot}, slot, memoryOf[grafting]()
+	s.params, s.behavior.graftSlot, s.behavior.memory = []string{slot}, slot, memoryOf[grafting]()
 	s.require(slot != "", "its slot needs a name")
 	s.behavior.unwind = func(c *Context, g unsafe.Pointer, _ Status) { c.closeGraft((*graftRun)(g), false) }
 	return s.node()
@@ -69,9 +68,14 @@ func Grafted(slot string) func(*Context) bool {
 	}
 }
 
+func (t *Tree) isGraft(id nodeID) bool { return t.info[id].behavior.graftSlot != "" }
+
+// slotHolder returns the node whose memory is the slot of a Graft node.
+func (t *Tree) slotHolder(id nodeID) nodeID { return t.graftSlots[t.info[id].behavior.graftSlot] }
+
 // graftIn returns a node's block as the run of a graft, or nil if it is none.
 func (t *Tree) graftIn(id nodeID, block unsafe.Pointer) *graftRun {
-	if block == nil || t.info[id].behavior.data != reflect.TypeFor[graftRun]() || (*graftRun)(block).tree == nil {
+	if block == nil || !t.isGraft(id) || (*graftRun)(block).tree == nil {
 		return nil
 	}
 	return (*graftRun)(block)
@@ -133,7 +137,7 @@ func (h Agent) Graft(slot string, t *Tree) error {
 				return h.fail(fmt.Errorf("slot %q: %w", slot, err))
 			}
 			r.graftings++
-			*(*grafting)(p) = grafting{t, r.graftings}
+			*(*grafting)(p) = grafting{r.Current(t), r.graftings}
 		}
 		a.rouse()
 		return nil

@@ -61,16 +61,24 @@ func (r *Runner) free(key alloc.Key) {
 	}
 }
 
+// lastingKeys yields the keys of the blocks that an instance can keep between runs.
+func (in instance) lastingKeys() iter.Seq[alloc.Key] {
+	return func(yield func(alloc.Key) bool) {
+		if in.tree == nil || len(in.tree.own) > 0 && !yield(in.key(variablesKey)) {
+			return
+		}
+		for _, id := range in.tree.withMemory {
+			if !yield(in.key(memoryKeys + uint32(id))) {
+				return
+			}
+		}
+	}
+}
+
 // wipe frees what an instance keeps between runs.
 func (r *Runner) wipe(in instance) {
-	if in.tree == nil {
-		return
-	}
-	if len(in.tree.own) > 0 {
-		r.free(in.key(variablesKey))
-	}
-	for _, id := range in.tree.withMemory {
-		r.free(in.key(memoryKeys + uint32(id)))
+	for key := range in.lastingKeys() {
+		r.free(key)
 	}
 }
 

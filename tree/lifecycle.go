@@ -56,6 +56,14 @@ func (c *Context) end(id nodeID, block alloc.Handle, how Status) {
 // abort aborts the running atom of b and the flows above it, short of those
 // that also hold the node spared.
 func (c *Context) abort(b *branch, spared nodeID) {
+	if c.traced {
+		c.traceAbort(b, spared)
+	} else {
+		c.abortNodes(b, spared)
+	}
+}
+
+func (c *Context) abortNodes(b *branch, spared nodeID) {
 	t, id, block := c.tree, b.at, b.block
 	*b = branch{last: Aborted}
 	if t.nodes[id].kind == statefulKind {
@@ -81,6 +89,9 @@ func (c *Context) sweep() {
 	c.sweepInstance()
 	a.root, a.marks = branch{last: Aborted}, 0
 	a.rouse()
+	if c.traced && c.watch != nil {
+		c.watch.swept()
+	}
 }
 
 func (c *Context) sweepInstance() {

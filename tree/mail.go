@@ -36,17 +36,17 @@ func send(to Target, e *event, fill func(unsafe.Pointer)) {
 }
 
 func (r *Runner) post(a *agent, e *event, fill func(unsafe.Pointer)) {
-	limit := r.queueLimit(a, e)
-	if limit == 0 || a.retired() {
+	t := r.listenerOf(a, e)
+	if t == nil || a.retired() {
 		return
 	}
 	r.makeUpPause(a)
 	var payload unsafe.Pointer
 	var err error
-	if int(a.mail) < limit {
+	if int(a.mail) < t.queueLimit {
 		payload, err = r.appendLetter(a, e)
 	} else {
-		err = fmt.Errorf("%w at %d events; compile its tree with a higher QueueLimit", ErrQueueFull, limit)
+		err = fmt.Errorf("%w at %d events; compile its tree with a higher QueueLimit", ErrQueueFull, t.queueLimit)
 	}
 	if err != nil {
 		r.report(&AgentError{Entity: a.entity, Err: fmt.Errorf("missed event %q: %w", e.name, err)})
@@ -56,20 +56,20 @@ func (r *Runner) post(a *agent, e *event, fill func(unsafe.Pointer)) {
 	a.rouse()
 }
 
-// queueLimit returns how long a queue e may join, or 0 if the agent ignores it.
-// A graft listens from when it is put in its slot.
-func (r *Runner) queueLimit(a *agent, e *event) int {
+// listenerOf returns the agent's tree or graft that listens to e, or nil. A graft
+// listens from when it is put in its slot.
+func (r *Runner) listenerOf(a *agent, e *event) *Tree {
 	for in := range r.instancesOf(a) {
 		if in.tree.events[e.id] != nil {
-			return in.tree.queueLimit
+			return in.tree
 		}
 		for _, id := range in.tree.grafts {
 			if t := r.grafted(in, id).tree; t != nil && t.events[e.id] != nil {
-				return t.queueLimit
+				return t
 			}
 		}
 	}
-	return 0
+	return nil
 }
 
 // appendLetter adds a letter to a queue, and returns the address of its payload.
@@ -85,14 +85,19 @@ func (r *Runner) appendLetter(a *agent, e *event) (unsafe.Pointer, error) {
 	if err != nil {
 		return nil, err
 	}
+	a.mail++
+	return r.address(p, e), nil
+}
+
+// address makes the block at p a letter of e, and returns its payload's address.
+func (r *Runner) address(p unsafe.Pointer, e *event) unsafe.Pointer {
 	kind, known := r.eventKinds[e.id]
 	if !known {
 		kind = uint32(len(r.events))
 		r.events, r.eventKinds[e.id] = append(r.events, e), kind
 	}
 	*(*uint32)(p) = kind // invariant: every letter begins with its kind
-	a.mail++
-	return unsafe.Add(p, e.payloadAt), nil
+	return unsafe.Add(p, e.payloadAt)
 }
 
 // letter returns the event at a place in a queue, and its payload's address.
@@ -111,7 +116,7 @@ func (r *Runner) dropMail(a *agent, n uint8) {
 func (r *Runner) filterMail(a *agent) {
 	r.keepMail(a, func(place uint8) bool {
 		e, _ := r.letter(a, place)
-		return r.queueLimit(a, e) > 0
+		return r.listenerOf(a, e) != nil
 	})
 }
 

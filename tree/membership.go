@@ -26,6 +26,7 @@ func (r *Runner) Notice(e donburi.Entity) {
 // errors wait, since an OnError that removed e again would destroy another entity.
 func (r *Runner) Remove(e donburi.Entity) {
 	r.removed = e
+	defer delete(r.watches, e)
 	if a := r.agents.find(e); a != nil {
 		r.dismiss(a, true)
 		r.reclaim()
@@ -83,6 +84,7 @@ func (r *Runner) assign(a *agent, role Role) {
 		r.carryVariables(a, role.Tree)
 		a.tree, a.root = role.Tree, branch{}
 		r.filterMail(a)
+		r.rewatch(a)
 	}
 	a.group = role.Group
 	a.set(runsOnce, role.Once)

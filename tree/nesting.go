@@ -26,6 +26,9 @@ func (r *Runner) enter() *Context {
 // serve points c at the top of an agent's tree.
 func (c *Context) serve(a *agent, delta time.Duration) {
 	c.agent, c.instance, c.delta, c.variables = a, a.own(), delta, 0
+	if c.traced = a.is(watched) || c.runner.tracing; c.traced {
+		c.traceTick()
+	}
 	if a.entry.Entity() != a.entity {
 		c.runner.world.Entry(a.entity) // mends what a World.Entry(stale) has done
 	}
@@ -107,6 +110,7 @@ func (r *Runner) halt(a *agent) {
 		c.ended = true
 		return
 	}
+	c.position = position{}
 	c.abort(&a.root, 0)
 	a.rouse()
 }

@@ -33,7 +33,6 @@ type spec struct {
 
 	uses, owns []declaration
 	opensScope bool
-	graftSlot  string
 	guards     *guards // of a Guarded node
 	pauses     bool    // whether it is an AsyncSequence
 }

@@ -2,6 +2,7 @@ package tree
 
 import (
 	"fmt"
+	"reflect"
 	"time"
 )
 
@@ -69,12 +70,21 @@ func newParam[T, P any](s *spec, arg P, check func(T) error) param[T] {
 }
 
 func constantParam[T any](s *spec, value T, check func(T) error) param[T] {
-	s.params = append(s.params, fmt.Sprint(value))
+	s.params = append(s.params, describe(value))
 	if check != nil {
 		err := check(value)
 		s.require(err == nil, "%v", err)
 	}
 	return param[T]{constant: value}
+}
+
+// describe returns a constant as text. That goes into saves, so it must not have
+// an address in it.
+func describe[T any](value T) string {
+	if kind := reflect.TypeFor[T]().Kind(); kind <= reflect.Complex128 || kind == reflect.String {
+		return fmt.Sprint(value)
+	}
+	return "const"
 }
 
 func durationParam[P DurationParam](s *spec, arg P) param[time.Duration] {

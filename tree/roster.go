@@ -34,6 +34,7 @@ const (
 	paced   // it has an interval
 	newPace // it has had no turn since that was set
 	overdue // it gets a turn out of step
+	watched
 )
 
 func (a *agent) is(flags agentFlags) bool { return a.flags&flags != 0 }
@@ -113,6 +114,13 @@ func (r *roster) add(e donburi.Entity) *agent {
 func (r *roster) vacate(a *agent) {
 	*a = agent{wake: Never}
 	r.vacant++
+}
+
+func (r *roster) reset() {
+	for place := range r.places {
+		*r.at(place) = agent{}
+	}
+	r.places, r.vacant = 0, 0
 }
 
 // compact closes the gaps, once there are enough to be worth it.

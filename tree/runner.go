@@ -40,6 +40,17 @@ type Runner struct {
 	rotas           map[int][]int32 // by interval
 	nextTurn, turns uint32          // the places in the roster that this frame has yet to reach
 
+	replaced    map[*Tree]*Tree
+	savedGrafts []*Tree
+
+	// What observers have asked for.
+	watches map[donburi.Entity]*watch
+	onStart func(donburi.Entity, NodeRef)
+	costs   map[*Tree][]Cost // by node id
+	epoch   time.Time
+	charged time.Duration // since epoch
+	tracing bool          // whether onStart or costs is set
+
 	contexts []*Context // by level of nesting
 	depth    int        // how many are in use
 
@@ -97,6 +108,7 @@ func NewRunner(world donburi.World, config RunnerConfig) (*Runner, error) {
 	return &Runner{
 		world: world, config: config, heap: heap, seeds: config.Seed,
 		shared: map[identity]*sharedVariable{}, eventKinds: map[identity]uint32{}, rotas: map[int][]int32{},
+		replaced: map[*Tree]*Tree{}, watches: map[donburi.Entity]*watch{},
 	}, nil
 }
 

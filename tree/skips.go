@@ -21,8 +21,14 @@ func (info *nodeInfo) marksSkips() bool {
 // where the branch goes on. The compiled jumps are short cuts for this, which
 // hold while there are no marks to keep.
 func (c *Context) climb(id nodeID, result Status, b *branch) jump {
-	t := c.tree
-	for t.info[id].inFlow {
+	t, atom := c.tree, id
+	for ; ; id = t.info[id].parent {
+		if c.traced {
+			c.traceResult(id, result)
+		}
+		if !t.info[id].inFlow {
+			return jump{result: result}
+		}
 		parent := t.info[id].parent
 		flow, sibling := t.info[parent].flow, t.nodes[id].end
 		allSkipped := result == Skipped && (id == parent+1 || c.isMarked(parent))
@@ -31,7 +37,7 @@ func (c *Context) climb(id nodeID, result Status, b *branch) jump {
 			return jump{into: sibling}
 		}
 		if t.holds(parent, b.at) {
-			c.abort(b, id)
+			c.abort(b, atom)
 		}
 		c.setMark(parent, false)
 		if !allSkipped {
@@ -40,9 +46,7 @@ func (c *Context) climb(id nodeID, result Status, b *branch) jump {
 			}
 			result = flow.result(result)
 		}
-		id = parent
 	}
-	return jump{result: result}
 }
 
 func (c *Context) isMarked(id nodeID) bool {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"unsafe"
 
 	"github.com/kaiware-bt/kaiware/alloc"
@@ -34,6 +35,9 @@ type Tree struct {
 
 	grafts     []nodeID
 	graftSlots map[string]nodeID // the first Graft node with each name
+
+	schemaOnce   sync.Once
+	cachedSchema *schema
 }
 
 // A nodeID is a position in a tree's array. Zero means no node.
@@ -84,20 +88,6 @@ func (t *Tree) Name() string { return t.name }
 
 // Len returns the number of nodes.
 func (t *Tree) Len() int { return max(len(t.nodes)-1, 0) }
-
-// String lists the nodes in depth-first order, one to a line, each with its
-// position and indented by its depth.
-func (t *Tree) String() string {
-	var out strings.Builder
-	width := len(fmt.Sprint(t.Len() - 1))
-	depth := make([]int, len(t.nodes))
-	for i := range t.Len() {
-		info := &t.info[i+1]
-		depth[i+1] = depth[info.parent] + 1
-		fmt.Fprintf(&out, "%*d%*s%v\n", width, i, 2*depth[i+1], "", &info.traits)
-	}
-	return out.String()
-}
 
 // path names a node by the way down to it, as in guard/Fallback/Timeout[1].
 func (t *Tree) path(id nodeID) string {

@@ -50,6 +50,8 @@ type signature struct {
 	sharing sharing
 }
 
+func (s signature) identity() identity { return unique.Make(s) }
+
 // A variable is a Var with its type erased.
 type variable struct {
 	signature
@@ -61,7 +63,10 @@ type variable struct {
 
 func newVar[T any](name string, initial T, sharing sharing) Var[T] {
 	v := &variable{signature: signature{name, reflect.TypeFor[T](), sharing}, initial: unsafe.Pointer(&initial)}
-	v.id = unique.Make(v.signature)
+	v.id = v.identity()
+	if sharing.isShared() {
+		sharedSignatures.Store(v.signature, nil)
+	}
 	v.deep = unshare(v.valueAt(v.initial), 0)
 	v.class, _ = alloc.ClassOf(v.typ) // check reports one that is too large
 	return Var[T]{v}

@@ -1,0 +1,80 @@
+package systems
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/yohamta/donburi"
+	"github.com/yohamta/donburi/filter"
+
+	"github.com/kaiware-bt/kaiware/components"
+	"github.com/kaiware-bt/kaiware/tree"
+)
+
+// An Extension is something that lives with a system, such as a file watcher or
+// a debugger. Any of its functions may be nil.
+type Extension struct {
+	// BeforeFrame is called by each Update and Step, also when the ECS is paused.
+	// If it returns false the frame is held: nobody ticks, and no time passes.
+	BeforeFrame func() (run bool)
+
+	// OnClose is called once, when the system is closed.
+	OnClose func()
+}
+
+// Attach adds an extension, and returns a function that takes it away again. If
+// the system is closed already, the extension's OnClose is called at once.
+func (s *BehaviorSystem) Attach(extension Extension) (detach func()) {
+	e := &extension
+	s.extensions = append(s.extensions, e)
+	if s.closed {
+		s.closeExtensions()
+	}
+	return func() {
+		// A copy, since a frame may be going through the list.
+		s.extensions = slices.DeleteFunc(slices.Clone(s.extensions), func(other *Extension) bool { return other == e })
+	}
+}
+
+// beforeFrame tells every extension, and reports whether none holds the frame.
+func (s *BehaviorSystem) beforeFrame() bool {
+	run := true
+	for _, e := range s.extensions {
+		if e.BeforeFrame != nil && !e.BeforeFrame() {
+			run = false
+		}
+	}
+	return run
+}
+
+func (s *BehaviorSystem) closeExtensions() {
+	extensions := s.extensions
+	s.extensions = nil
+	for _, e := range extensions {
+		if e.OnClose != nil {
+			e.OnClose()
+		}
+	}
+}
+
+// Report passes an extension's error to Config.OnError.
+func (s *BehaviorSystem) Report(err error) { s.config.OnError(err) }
+
+// Replace makes t take the place of old, and of whatever has already replaced it,
+// in every BTAgent and graft: now, and whenever the game uses old again. In the
+// next frame each of those agents has its run aborted, and starts on t with the
+// variables that both trees declare.
+func (s *BehaviorSystem) Replace(old, t *tree.Tree) error {
+	if old == nil || t == nil || t.Len() == 0 {
+		return errors.New("systems: Replace needs two compiled trees")
+	}
+	s.runner.Replace(old, t)
+	for entry := range donburi.NewQuery(filter.Contains(components.BTAgent)).Iter(s.world) {
+		s.roleOf(entry)
+	}
+	return nil
+}
+
+// Current returns the tree that has taken the place of t, or else t: see
+// [BehaviorSystem.Replace].
+func (s *BehaviorSystem) Current(t *tree.Tree) *tree.Tree { return s.runner.Current(t) }

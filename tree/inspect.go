@@ -1,0 +1,184 @@
+package tree
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+	"unsafe"
+
+	"github.com/kaiware-bt/kaiware/alloc"
+)
+
+// A Snapshot is what one agent is doing at one moment. Its values are copies,
+// slices and maps included, so it can be kept.
+type Snapshot struct {
+	Tree   *Tree
+	Time   Time
+	Status Status // see Agent.Status
+
+	// Running lists the running nodes, each before those under it. The nodes of a
+	// grafted tree follow their Graft node.
+	Running []RunningNode
+
+	// Variables lists those of the agent's tree, then those of its running grafts.
+	Variables []NamedValue
+
+	// Queue lists the events that are waiting, with their payloads.
+	Queue []NamedValue
+
+	// History and Latest are empty unless the agent is watched. History has its
+	// records, oldest first. Latest has the last record of every node that has
+	// had one, however long ago, without By.
+	History []Record
+	Latest  map[NodeRef]Record
+}
+
+// A RunningNode is a running node and its runtime data.
+type RunningNode struct {
+	Node  NodeRef
+	Depth int // how many running nodes are above it
+	Data  any // nil if it has none to show
+}
+
+// A NamedValue is a variable or an event.
+type NamedValue struct {
+	// Name has, for a variable of a subtree or graft, that one's name and a slash
+	// in front.
+	Name  string
+	Value any
+}
+
+// Inspect returns a snapshot of the agent. It changes nothing.
+func (h Agent) Inspect() (Snapshot, error) {
+	role, isAgent := h.role()
+	if !isAgent {
+		return Snapshot{}, h.fail(ErrNoAgent)
+	}
+	r, a := h.runner, h.record()
+	if a == nil { // it has yet to join, so no block has its instance id
+		a = &agent{tree: role.Tree, group: role.Group}
+	}
+	s := Snapshot{Tree: a.tree, Time: r.now, Status: a.root.last, Running: r.runningNodes(a)}
+	for in := range r.instancesOf(a) {
+		s.Variables = r.appendVariables(s.Variables, a, in)
+	}
+	for place := range a.mail {
+		e, payload := r.letter(a, place)
+		s.Queue = append(s.Queue, NamedValue{e.name, copyOf(e.typ, payload)})
+	}
+	if w := r.watches[h.entity]; w != nil {
+		s.History, s.Latest = slices.Clone(w.history()), make(map[NodeRef]Record, len(w.nodes))
+		for n, t := range w.nodes {
+			s.Latest[n] = Record{Time: t.since, Node: n, Status: t.status}
+		}
+	}
+	return s, nil
+}
+
+// copyOf returns a copy of the value at p. Invariant: p points to a typ.
+func copyOf(typ reflect.Type, p unsafe.Pointer) any {
+	value := reflect.New(typ).Elem()
+	value.Set(reflect.NewAt(typ, p).Elem())
+	unshare(value, 0)
+	return value.Interface()
+}
+
+func (r *Runner) appendVariables(to []NamedValue, a *agent, in instance) []NamedValue {
+	prefix := ""
+	if in.id != a.instance {
+		prefix = in.tree.name + "/"
+	}
+	for _, s := range in.tree.slots {
+		if s.sharing == eventStamp || prefix != "" && s.top && a.tree.topSlot(s.variable) != nil {
+			continue
+		}
+		p, _ := r.locate(in, a.group, s, false) // only making a block can fail
+		to = append(to, NamedValue{prefix + s.fullName, copyOf(s.typ, p)})
+	}
+	return to
+}
+
+// runningNodes lists an agent's running nodes, flows too.
+func (r *Runner) runningNodes(a *agent) (nodes []RunningNode) {
+	type key struct {
+		instance uint32
+		node     nodeID
+	}
+	// What is above the root of a graft, and above the top of any other branch.
+	depths := map[key]int{}
+	r.visitRunning(a.own(), &a.root, func(in instance, id nodeID, block alloc.Handle) {
+		t := in.tree
+		depth := depths[key{in.id, t.info[t.topOf(id)].parent}]
+		for _, flow := range slices.Backward(slices.Collect(t.flowsAbove(id))) {
+			nodes = append(nodes, RunningNode{Node: refTo(t, flow), Depth: depth})
+			depth++
+		}
+		n := RunningNode{Node: refTo(t, id), Depth: depth}
+		depths[key{in.id, id}] = depth + 1
+		if typ := t.info[id].behavior.data; block != 0 {
+			if g := t.graftIn(id, r.heap.Pointer(block)); g != nil {
+				depths[key{g.id, 0}] = depth + 1
+			} else if typ.Size() > 0 && typ != asyncRunType {
+				n.Data = copyOf(typ, r.heap.Pointer(block))
+			}
+		}
+		nodes = append(nodes, n)
+	})
+	return nodes
+}
+
+// Running returns the paths of the agent's running nodes that have no running
+// child, in the order of the tree. A path in a graft follows that of its slot.
+func (h Agent) Running() (paths []string) {
+	a := h.record()
+	if a == nil {
+		return nil
+	}
+	nodes := h.runner.runningNodes(a)
+	var prefixes []string // by depth: the path of the graft that a node there is in
+	for i, n := range nodes {
+		prefixes = prefixes[:n.Depth]
+		prefix := ""
+		if n.Depth > 0 {
+			prefix = prefixes[n.Depth-1]
+		}
+		path := prefix + n.Node.Path()
+		if n.Node.tree.isGraft(n.Node.id) {
+			prefix = path + "/"
+		}
+		prefixes = append(prefixes, prefix)
+		if i == len(nodes)-1 || nodes[i+1].Depth <= n.Depth {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
+// String returns the snapshot as text for a log or a failing test.
+func (s Snapshot) String() string {
+	var out strings.Builder
+	fmt.Fprintf(&out, "%v at %v\n", s.Status, s.Time)
+	for _, n := range s.Running {
+		fmt.Fprintf(&out, "%*s%v", 2+2*n.Depth, "", n.Node)
+		if n.Data != nil {
+			fmt.Fprintf(&out, " = %s", Format(n.Data))
+		}
+		out.WriteByte('\n')
+	}
+	for i, values := range [][]NamedValue{s.Variables, s.Queue} {
+		if len(values) > 0 {
+			out.WriteString([]string{"variables:\n", "queue:\n"}[i])
+		}
+		for _, v := range values {
+			fmt.Fprintf(&out, "  %s = %s\n", v.Name, Format(v.Value))
+		}
+	}
+	if len(s.History) > 0 {
+		out.WriteString("history:\n")
+	}
+	for _, record := range s.History {
+		fmt.Fprintln(&out, record)
+	}
+	return out.String()
+}

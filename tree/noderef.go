@@ -1,0 +1,90 @@
+package tree
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// A NodeRef is one node of a compiled tree. It is comparable. The zero NodeRef
+// is no node, and has only the methods IsZero, Path and String.
+type NodeRef struct {
+	tree *Tree
+	id   nodeID
+}
+
+func refTo(t *Tree, id nodeID) NodeRef {
+	if id == 0 {
+		return NodeRef{}
+	}
+	return NodeRef{t, id}
+}
+
+// Node returns the node at an index in depth-first order, from 0 for the root to
+// Len()-1, or the zero NodeRef if there is none.
+func (t *Tree) Node(index int) NodeRef {
+	if index < 0 || index >= t.Len() {
+		return NodeRef{}
+	}
+	return NodeRef{t, rootID + nodeID(index)}
+}
+
+// IsZero reports whether n is no node.
+func (n NodeRef) IsZero() bool { return n.tree == nil }
+
+// Tree returns the node's tree.
+func (n NodeRef) Tree() *Tree { return n.tree }
+
+// Index returns the node's index: see [Tree.Node].
+func (n NodeRef) Index() int { return int(n.id - rootID) }
+
+// Size returns the number of nodes in its subtree, itself included. They have
+// the indexes from its own on.
+func (n NodeRef) Size() int { return int(n.tree.nodes[n.id].end - n.id) }
+
+// Parent returns the node's parent, which for the root is the zero NodeRef.
+func (n NodeRef) Parent() NodeRef { return refTo(n.tree, n.tree.info[n.id].parent) }
+
+// Depth returns how many nodes are above it.
+func (n NodeRef) Depth() (depth int) {
+	for n = n.Parent(); !n.IsZero(); n = n.Parent() {
+		depth++
+	}
+	return depth
+}
+
+// Name returns the kind of a built-in node, or the name of a user's own.
+func (n NodeRef) Name() string { return n.tree.info[n.id].name }
+
+// Label returns what [Node.Named] gave it, if anything.
+func (n NodeRef) Label() string { return n.tree.info[n.id].label }
+
+// Params returns its parameters as text.
+func (n NodeRef) Params() []string { return slices.Clone(n.tree.info[n.id].params) }
+
+// Path names the node by the way down to it, as in guard/Fallback/Timeout[1].
+func (n NodeRef) Path() string {
+	if n.IsZero() {
+		return ""
+	}
+	return n.tree.path(n.id)
+}
+
+// String returns the node's line in a listing, as in Timeout(5s) "chase".
+func (n NodeRef) String() string {
+	if n.IsZero() {
+		return ""
+	}
+	return n.tree.info[n.id].String()
+}
+
+// String lists the nodes in depth-first order, one to a line, each with its
+// index and indented by its depth.
+func (t *Tree) String() string {
+	var out strings.Builder
+	width := len(fmt.Sprint(t.Len() - 1))
+	for i := range t.Len() {
+		fmt.Fprintf(&out, "%*d%*s%v\n", width, i, 2+2*t.Node(i).Depth(), "", t.Node(i))
+	}
+	return out.String()
+}

@@ -1,0 +1,104 @@
+package tree
+
+import (
+	"slices"
+	"time"
+
+	"github.com/yohamta/donburi"
+
+	"github.com/kaiware-bt/kaiware/alloc"
+)
+
+// A Probe is a handle for looking at all the agents of a system. Nothing that it
+// does changes what they do.
+type Probe struct{ runner *Runner }
+
+// Probe returns a handle for looking at the runner's agents.
+func (r *Runner) Probe() Probe { return Probe{r} }
+
+// Agents returns the entities of the agents, in the order of their ticks.
+func (p Probe) Agents() []donburi.Entity {
+	entities := make([]donburi.Entity, 0, p.runner.agents.live())
+	for a := range p.runner.agents.all() {
+		entities = append(entities, a.entity)
+	}
+	return entities
+}
+
+// Trees returns how many agents have each tree, as their own or in a running graft.
+func (p Probe) Trees() map[*Tree]int {
+	crowds := map[*Tree]int{}
+	for a := range p.runner.agents.all() {
+		for in := range p.runner.instancesOf(a) {
+			crowds[in.tree]++
+		}
+	}
+	return crowds
+}
+
+// Census returns how many agents are running each node of t, by its index.
+func (p Probe) Census(t *Tree) []int {
+	if t == nil || t.Len() == 0 {
+		return nil
+	}
+	counts := make([]int, len(t.nodes))
+	count := func(in instance, id nodeID, _ alloc.Handle) {
+		if in.tree == t {
+			counts[id]++
+		}
+	}
+	for a := range p.runner.agents.all() {
+		p.runner.visitRunning(a.own(), &a.root, count)
+	}
+	for id := len(counts) - 1; id > int(rootID); id-- { // a flow runs while one child does
+		if t.info[id].inFlow {
+			counts[t.info[id].parent] += counts[id]
+		}
+	}
+	return counts[rootID:]
+}
+
+// A Cost is the real time that all agents have spent in one node, not counting its
+// children. Sequences, fallbacks and the like are only jumps, and have none.
+type Cost struct {
+	Time  time.Duration
+	Ticks int
+}
+
+// Profile starts to measure costs, from zero, or stops. While it is on, each node's
+// tick reads the clock twice, and the costs include about one such reading a tick.
+func (p Probe) Profile(on bool) {
+	r := p.runner
+	if r.costs = nil; on {
+		r.costs, r.epoch, r.charged = map[*Tree][]Cost{}, time.Now(), 0
+	}
+	r.tracing = r.costs != nil || r.onStart != nil
+}
+
+// Costs returns the cost of each node of t, by its index, since [Probe.Profile]
+// started. It returns nil if that is off.
+func (p Probe) Costs(t *Tree) []Cost {
+	if p.runner.costs == nil || t == nil || t.Len() == 0 {
+		return nil
+	}
+	return slices.Clone(p.runner.costsOf(t)[rootID:])
+}
+
+func (r *Runner) costsOf(t *Tree) []Cost {
+	costs := r.costs[t]
+	if costs == nil {
+		costs = make([]Cost, len(t.nodes))
+		r.costs[t] = costs
+	}
+	return costs
+}
+
+// OnStart has f called just before any agent starts any node, in place of the last
+// such function; nil stops that. It slows every agent. f may do what a hook may.
+func (p Probe) OnStart(f func(agent donburi.Entity, node NodeRef)) {
+	r := p.runner
+	r.onStart, r.tracing = f, r.costs != nil || f != nil
+}
+
+// HeapClasses returns the use of the heap by size class.
+func (p Probe) HeapClasses() []alloc.ClassStats { return p.runner.heap.Classes() }

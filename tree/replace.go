@@ -1,0 +1,36 @@
+package tree
+
+// Replace makes t take the place of old wherever that is grafted, now and from
+// now on. The runner's owner does the same for roles, with [Runner.Current].
+func (r *Runner) Replace(old, t *Tree) {
+	old = r.Current(old)
+	if old == t {
+		return
+	}
+	for earlier, current := range r.replaced {
+		if current == old {
+			r.replaced[earlier] = t
+		}
+	}
+	r.replaced[old] = t
+	delete(r.replaced, t)
+	for a := range r.agents.all() {
+		for in := range r.instancesOf(a) {
+			for _, id := range in.tree.grafts {
+				if r.grafted(in, id).tree == old {
+					r.graftings++
+					*(*grafting)(r.find(in.key(memoryKeys + uint32(id)))) = grafting{t, r.graftings}
+					a.rouse()
+				}
+			}
+		}
+	}
+}
+
+// Current returns the tree that has taken the place of t, or else t.
+func (r *Runner) Current(t *Tree) *Tree {
+	if current := r.replaced[t]; current != nil {
+		return current
+	}
+	return t
+}
