@@ -1,0 +1,179 @@
+package script
+
+import (
+	"fmt"
+
+	"github.com/kaiware-bt/kaiware/tree"
+	"github.com/kaiware-bt/kaiware/tree/internal/document"
+)
+
+// A compiler checks the types of a script as it builds the closures.
+type compiler struct {
+	script *Script
+	env    Env
+	place  string
+}
+
+// A site is where a script stands. Closures keep this, and not the compiler, so
+// that a tree does not keep the syntax and the Env alive.
+type site struct{ place, source string }
+
+func (k compiler) site() *site { return &site{k.place, k.script.source} }
+
+// fail does not return.
+func (s *site) fail(c *tree.Context, cause error) {
+	c.Fail(fmt.Errorf("%s: %w, in script `%s`", s.place, cause, s.source))
+}
+
+func (k compiler) effects(statements []*node) (func(*tree.Context), error) {
+	compiled, err := k.compileAll(statements)
+	if err != nil {
+		return nil, err
+	}
+	return runAll(compiled), nil
+}
+
+func runAll(statements []expr) func(*tree.Context) {
+	effects := make([]func(*tree.Context), len(statements))
+	for i, statement := range statements {
+		effects[i] = statement.run()
+	}
+	return inOrder(effects...)
+}
+
+func (k compiler) condition() (func(*tree.Context) bool, error) {
+	compiled, err := k.compileAll(k.script.statements)
+	if err != nil {
+		return nil, err
+	}
+	last := len(compiled) - 1
+	test, err := truth(k.script.statements[last].tokens[0], compiled[last])
+	if err != nil {
+		return nil, err
+	}
+	if last > 0 {
+		test = test.after(runAll(compiled[:last]))
+	}
+	return evalOf[bool](test), nil
+}
+
+// truth converts e to a bool.
+func truth(at token, e expr) (expr, error) {
+	if e.kind != Bool && !e.kind.isNumber() {
+		return expr{}, errorAt(at.offset, "%v is neither true nor false; use a comparison, such as name != ''", e)
+	}
+	return e.to(Bool), nil
+}
+
+func (k compiler) compileAll(nodes []*node) ([]expr, error) {
+	compiled := make([]expr, len(nodes))
+	for i, n := range nodes {
+		var err error
+		if compiled[i], err = k.compile(n); err != nil {
+			return nil, err
+		}
+	}
+	return compiled, nil
+}
+
+func (k compiler) compile(n *node) (expr, error) {
+	operands, err := k.compileAll(n.operands)
+	if err != nil {
+		return expr{}, err
+	}
+	switch first := n.tokens[0]; n.form {
+	case literalForm:
+		return first.value, nil
+	case nameForm:
+		return k.name(first)
+	case prefixForm:
+		return k.prefix(first, operands[0])
+	case chainForm:
+		return k.chain(n.tokens, operands)
+	case comparisonForm:
+		return comparison(n.tokens, operands)
+	case choiceForm:
+		return choice(first, operands[0], operands[1], operands[2])
+	default:
+		return k.assignment(n.operands[0].tokens[0], first, operands[0], operands[1])
+	}
+}
+
+func (k compiler) name(name token) (expr, error) {
+	symbol, ok := k.env.Lookup(name.text)
+	if !ok {
+		return expr{}, k.unknown(name)
+	}
+	e := expr{kind: Other}
+	switch symbol.kind() {
+	case Bool:
+		e = read(symbol, symbol.bools)
+	case Int:
+		e = k.readInt(name, symbol)
+	case Float:
+		e = read(symbol, symbol.floats)
+	case String:
+		e = read(symbol, symbol.strings)
+	}
+	e.holder = &symbol
+	return e, nil
+}
+
+func (k compiler) unknown(name token) error {
+	if nearest := document.Nearest(name.text, append([]string{"true", "false"}, k.env.Names()...)); nearest != "" {
+		return errorAt(name.offset, "unknown variable %v; did you mean %q?", name, nearest)
+	}
+	return errorAt(name.offset, "unknown variable %v; create it with := or, if it is text, put it in single quotes", name)
+}
+
+func read[V scalar](symbol Symbol, v view[V]) expr {
+	if symbol.constant {
+		return constant(v.get(nil))
+	}
+	return computed(v.get)
+}
+
+func (k compiler) readInt(name token, symbol Symbol) expr {
+	e := read(symbol, symbol.ints)
+	if !symbol.wraps {
+		return e
+	}
+	return checked(k.site(), e, func(n int64) (int64, error) {
+		if n < 0 {
+			return 0, fmt.Errorf("%s is %d, which overflows a 64-bit int", name.text, uint64(n))
+		}
+		return n, nil
+	})
+}
+
+// choice compiles test ? yes : no. If the branches have no kind in common, the
+// result can be run but has no value.
+func choice(op token, test, yes, no expr) (expr, error) {
+	test, err := truth(op, test)
+	if err != nil {
+		return expr{}, err
+	}
+	switch {
+	case yes.kind == Bool && no.kind == Bool:
+		return pick[bool](test, yes, no), nil
+	case yes.kind == String && no.kind == String:
+		return pick[string](test, yes, no), nil
+	case yes.kind == Int && no.kind == Int:
+		return pick[int64](test, yes, no), nil
+	case yes.kind.isNumber() && no.kind.isNumber():
+		return pick[float64](test, yes.to(Float), no.to(Float)), nil
+	}
+	unused := constant(false)
+	either := pick[bool](test, unused.after(yes.run()), unused.after(no.run()))
+	return expr{kind: Other, effect: either.run()}, nil
+}
+
+func pick[V scalar](test, yes, no expr) expr {
+	holds, first, second := evalOf[bool](test), evalOf[V](yes), evalOf[V](no)
+	return derived(func(c *tree.Context) V {
+		if holds(c) {
+			return first(c)
+		}
+		return second(c)
+	}, test, yes, no)
+}

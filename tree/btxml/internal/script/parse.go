@@ -1,0 +1,164 @@
+package script
+
+// A form is the shape of a node, and says what its tokens and operands are.
+type form uint8
+
+const (
+	literalForm    form = iota // the literal
+	nameForm                   // the name
+	prefixForm                 // an operator and its operand
+	chainForm                  // operators of one level, between operands
+	comparisonForm             // likewise
+	choiceForm                 // the ?, and three operands
+	assignmentForm             // an operator, between a name and a value
+)
+
+// A node is an expression as written. A run of binary operators is one node, so
+// the depth of nodes is bounded by MaxDepth, however long the script.
+type node struct {
+	form     form
+	tokens   []token
+	operands []*node
+}
+
+// levels lists the binary operators, loosest first.
+var levels = [...]struct {
+	form      form
+	operators []string
+}{
+	{chainForm, []string{"||"}},
+	{chainForm, []string{"&&"}},
+	{comparisonForm, []string{"==", "!=", "<", ">", "<=", ">="}},
+	{chainForm, []string{"|", "^"}},
+	{chainForm, []string{"&"}},
+	{chainForm, []string{"+", "-", ".."}},
+	{chainForm, []string{"*", "/"}},
+}
+
+// A parser keeps its first error, and from then on sees only the end.
+type parser struct {
+	tokens []token // those still to be read
+	depth  int
+	err    error
+}
+
+func parse(source string) ([]*node, error) {
+	tokens, err := lex(source)
+	if err != nil {
+		return nil, err
+	}
+	if len(tokens) == 1 {
+		return nil, errorAt(0, "the script is empty; write an expression such as x := 1")
+	}
+	p := parser{tokens: tokens}
+	var statements []*node
+	for p.peek().class != endToken {
+		statements = append(statements, p.assignment())
+		p.endStatement()
+	}
+	return statements, p.err
+}
+
+func (p *parser) peek() token { return p.tokens[0] }
+
+func (p *parser) take() token {
+	t := p.peek()
+	if t.class != endToken {
+		p.tokens = p.tokens[1:]
+	}
+	return t
+}
+
+func (p *parser) fail(at token, format string, args ...any) {
+	if p.err == nil {
+		p.err = errorAt(at.offset, format, args...)
+	}
+	p.tokens = p.tokens[len(p.tokens)-1:]
+}
+
+func (p *parser) expect(operator, purpose string) {
+	if t := p.take(); !t.is(operator) {
+		p.fail(t, "expected %q %s, but found %v", operator, purpose, t)
+	}
+}
+
+func (p *parser) endStatement() {
+	switch t := p.peek(); {
+	case t.is(")"):
+		p.fail(t, `this ")" closes nothing; remove it, or add a "("`)
+	case t.class != endToken && !t.is(";"):
+		p.fail(t, `unexpected %v; put an operator or ";" before it`, t)
+	}
+	for p.peek().is(";") {
+		p.take()
+	}
+}
+
+// nested applies a rule one level further in.
+func (p *parser) nested(rule func() *node) *node {
+	if p.depth == MaxDepth {
+		p.fail(p.peek(), "the script nests more than %d deep; keep a part of it in a variable", MaxDepth)
+		return &node{}
+	}
+	p.depth++
+	n := rule()
+	p.depth--
+	return n
+}
+
+func (p *parser) assignment() *node {
+	left := p.choice()
+	if !p.peek().assigns() {
+		return left
+	}
+	op := p.take()
+	if left.form != nameForm {
+		p.fail(op, "%v needs a variable's name on its left; to compare, write ==", op)
+	}
+	return &node{assignmentForm, []token{op}, []*node{left, p.nested(p.assignment)}}
+}
+
+func (p *parser) choice() *node {
+	test := p.binary(0)
+	if !p.peek().is("?") {
+		return test
+	}
+	op := p.take()
+	yes := p.nested(p.assignment)
+	p.expect(":", "and a second branch, as in c ? a : b")
+	return &node{choiceForm, []token{op}, []*node{test, yes, p.nested(p.choice)}}
+}
+
+func (p *parser) binary(level int) *node {
+	if level == len(levels) {
+		return p.operand()
+	}
+	first := p.binary(level + 1)
+	if !p.peek().is(levels[level].operators...) {
+		return first
+	}
+	n := &node{form: levels[level].form, operands: []*node{first}}
+	for p.peek().is(levels[level].operators...) {
+		n.tokens = append(n.tokens, p.take())
+		n.operands = append(n.operands, p.binary(level+1))
+	}
+	return n
+}
+
+func (p *parser) operand() *node {
+	t := p.take()
+	switch {
+	case t.class == literalToken:
+		return &node{form: literalForm, tokens: []token{t}}
+	case t.class == nameToken:
+		return &node{form: nameForm, tokens: []token{t}}
+	case t.is("-", "~", "!"):
+		return &node{prefixForm, []token{t}, []*node{p.nested(p.operand)}}
+	case t.is("("):
+		inner := p.nested(p.assignment)
+		p.expect(")", `to close the "("`)
+		return inner
+	}
+	p.fail(t, "expected a name, a number or a 'string', but found %v", t)
+	return &node{}
+}
