@@ -2,16 +2,206 @@ package document
 
 import (
 	"errors"
+	"fmt"
+	"io"
 	"io/fs"
+	"path"
+	"slices"
+	"strings"
 )
 
 // Read reads the named file and all that it includes, each file once.
 //
 // The error, if any, is an [Errors]. The Document is never nil: after an error
-// it holds what could be read, and its Files are complete.
+// it holds what could be read, and its Files are complete. A file whose XML is
+// broken gives one error and nothing else.
 func Read(fsys fs.FS, name string) (*Document, error) {
-	return &Document{Files: []string{name}}, errors.ErrUnsupported
+	r := reader{
+		fsys:   fsys,
+		trees:  map[string]*Tree{},
+		models: map[modelKey]*Model{},
+		ports:  map[portKey]bool{},
+	}
+	name = path.Clean(name)
+	r.file(name, Position{File: name}, "the file")
+	r.checkMain()
+	return &r.doc, r.errs.Err()
 }
 
-// At returns the position of the byte of a.Value at the given offset.
-func (a Attr) At(offset int) Position { _ = a.written; return a.ValuePos }
+// A reader gathers a Document from its files.
+type reader struct {
+	fsys fs.FS
+	doc  Document
+	errs Errors
+
+	trees  map[string]*Tree
+	models map[modelKey]*Model
+	ports  map[portKey]bool
+
+	open            []string // the chain of includes that leads to the current file
+	bytes, elements int      // read so far
+	incomplete      bool     // some file could not be read
+}
+
+// full reports whether as many mistakes are known as are worth reporting.
+func (r *reader) full() bool { return len(r.errs) > MaxErrors }
+
+func (r *reader) errorf(pos Position, format string, args ...any) {
+	switch {
+	case len(r.errs) < MaxErrors:
+		r.errs.Addf(pos, format, args...)
+	case !r.full():
+		r.errs.Addf(pos, "more than %d mistakes; the rest are left out", MaxErrors)
+	}
+}
+
+// file reads a file that is asked for at from, and that messages call what.
+func (r *reader) file(name string, from Position, what string) {
+	r.doc.Files = append(r.doc.Files, name)
+	data, err := r.load(name)
+	if err != nil {
+		r.incomplete = true
+		r.errorf(from, "cannot read %s: %w%s", what, withoutPath(err), r.suggestFile(name, err))
+		return
+	}
+	root, err := parse(name, data, &r.elements)
+	if err != nil {
+		r.incomplete = true
+		r.errs.Merge(err)
+		return
+	}
+	r.open = append(r.open, name)
+	r.root(root)
+	r.open = r.open[:len(r.open)-1]
+}
+
+func (r *reader) load(name string) ([]byte, error) {
+	if !fs.ValidPath(name) {
+		return nil, fmt.Errorf("%w: give a path inside the file system, without a leading / or ../", fs.ErrInvalid)
+	}
+	// Opening a named pipe can wait forever, which an include must not cause.
+	if info, err := fs.Stat(r.fsys, name); err == nil {
+		if info.IsDir() {
+			return nil, errors.New("it is a folder; name a file in it")
+		}
+		if len(r.open) > 0 && !info.Mode().IsRegular() {
+			return nil, errors.New("it is not a regular file")
+		}
+	}
+	f, err := r.fsys.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = f.Close() }()
+	data, err := io.ReadAll(io.LimitReader(f, int64(MaxBytes-r.bytes+1)))
+	if r.bytes += len(data); r.bytes > MaxBytes {
+		return nil, fmt.Errorf("more than %d MiB in a file and its includes; load fewer trees at once", MaxBytes>>20)
+	}
+	return data, err
+}
+
+// withoutPath drops the operation and path, which the message gives better.
+func withoutPath(err error) error {
+	if pathErr := (*fs.PathError)(nil); errors.As(err, &pathErr) {
+		return pathErr.Err
+	}
+	return err
+}
+
+// suggestFile names the neighbor that a missing file may be a misspelling of.
+func (r *reader) suggestFile(name string, err error) string {
+	if !errors.Is(err, fs.ErrNotExist) {
+		return ""
+	}
+	entries, _ := fs.ReadDir(r.fsys, path.Dir(name))
+	var names []string
+	for _, e := range entries {
+		if e.Name() != path.Base(name) {
+			names = append(names, e.Name())
+		}
+	}
+	return Suggest(path.Base(name), names)
+}
+
+func (r *reader) root(root *tag) {
+	if root.name != "root" {
+		r.incomplete = true
+		r.errorf(root.pos, `the outermost element is <%s>; a tree file has <root BTCPP_format="4">`, root.name)
+		return
+	}
+	if a, ok := find(root.attrs, "main_tree_to_execute"); ok && len(r.open) == 1 {
+		r.doc.Main, r.doc.MainPos = strings.TrimSpace(a.Value), a.ValuePos
+	}
+	old := r.isVersion3(root)
+	for _, t := range root.children {
+		switch t.name {
+		case "BehaviorTree":
+			r.tree(t, old)
+		case "include":
+			r.include(t)
+		case "TreeNodesModel", "TreeNodeModel":
+			r.palette(t)
+		default:
+			r.foreign(t, "BehaviorTree", "include", "TreeNodesModel")
+		}
+	}
+}
+
+// foreign passes over an element that some editor may have added, unless it
+// looks like a misspelling of one that belongs in its place.
+func (r *reader) foreign(t *tag, known ...string) {
+	if hint := Suggest(t.name, known); hint != "" {
+		r.errorf(t.pos, "unknown element <%s>%s", t.name, hint)
+	}
+}
+
+func (r *reader) include(t *tag) {
+	written := t.value("path")
+	slashed := strings.ReplaceAll(written, `\`, "/")
+	name := path.Join(path.Dir(t.pos.File), slashed)
+	var problem string
+	switch {
+	case written == "":
+		problem = `<include> names no file; add path="file.xml"`
+	case t.value("ros_pkg") != "":
+		problem = "ros_pkg is not supported; give a path relative to this file"
+	case isAbsolute(slashed):
+		problem = fmt.Sprintf("the include %q is absolute; give a path relative to this file", written)
+	case !fs.ValidPath(name):
+		problem = fmt.Sprintf("the include %q leaves the file system that trees are loaded from; move the file in, or load from a folder that holds both", written)
+	case slices.Contains(r.open, name):
+		cycle := strings.Join(r.open[slices.Index(r.open, name):], " includes ")
+		problem = fmt.Sprintf("include cycle: %s includes %s; remove one of the includes", cycle, name)
+	case slices.Contains(r.doc.Files, name):
+		return
+	case r.bytes > MaxBytes || r.elements > MaxElements:
+		return // already reported
+	case len(r.doc.Files) == MaxFiles:
+		problem = fmt.Sprintf("more than %d files; load fewer trees at once", MaxFiles)
+	default:
+		r.file(name, t.pos, fmt.Sprintf("the include %q", written))
+		return
+	}
+	r.incomplete = true
+	r.errorf(t.pos, "%s", problem)
+}
+
+// isAbsolute reports whether a path begins with a slash or a drive.
+func isAbsolute(name string) bool {
+	return path.IsAbs(name) || len(name) > 1 && name[1] == ':'
+}
+
+func (r *reader) checkMain() {
+	if r.doc.Main == "" || r.trees[r.doc.Main] != nil || r.incomplete {
+		return
+	}
+	var ids []string
+	for _, t := range r.doc.Trees {
+		ids = append(ids, t.ID)
+	}
+	hint := Suggest(r.doc.Main, ids)
+	if hint == "" {
+		hint = "; give the ID of a <BehaviorTree>"
+	}
+	r.errorf(r.doc.MainPos, "main_tree_to_execute names the unknown tree %q%s", r.doc.Main, hint)
+}

@@ -1,0 +1,118 @@
+package document
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// editorAttrs are the attributes that editors and loggers keep for themselves.
+var editorAttrs = []string{
+	"_description", "_collapsed", "_favorite", "_hardcoded", "_subtreeOnly", "_uid", "_fullpath", "_fullPath", "xmlns",
+}
+
+func isEditorAttr(a Attr) bool {
+	prefix, _, qualified := strings.Cut(a.Name, ":")
+	return slices.Contains(editorAttrs, a.Name) || qualified && slices.Contains([]string{"xml", "xmlns", "xsi"}, prefix)
+}
+
+// kindOf returns the kind that a tag's name states.
+func kindOf(name string) Kind {
+	if name == "SubTreePlus" || name == "Subtree" {
+		return SubTree
+	}
+	return Kind(max(slices.Index(kindTags[:], name), 0))
+}
+
+// tree adds a BehaviorTree element, from a version 3 file if old is set.
+func (r *reader) tree(t *tag, old bool) {
+	tree := &Tree{ID: cmp.Or(t.value("ID"), DefaultID), Pos: t.pos}
+	roots := r.nodes(t.children, old)
+	if len(roots) > 0 {
+		tree.Root = roots[0]
+	}
+	if len(roots) > 1 {
+		r.errorf(roots[1].Pos, "tree %q has %d nodes at its top; put them in one Sequence or Fallback", tree.ID, len(roots))
+	}
+	if first := r.trees[tree.ID]; first != nil {
+		r.errorf(t.pos, "tree %q is already defined at %s; give one of them another ID", tree.ID, first.Pos)
+		return
+	}
+	r.trees[tree.ID] = tree
+	r.doc.Trees = append(r.doc.Trees, tree)
+}
+
+func (r *reader) nodes(tags []*tag, old bool) []*Element {
+	var nodes []*Element
+	for _, t := range tags {
+		if t.name == "MetadataFields" {
+			continue
+		}
+		if e := r.node(t, old); e != nil {
+			nodes = append(nodes, e)
+		}
+	}
+	return nodes
+}
+
+// node returns t in its normal form, or nil if it names no node.
+func (r *reader) node(t *tag, old bool) *Element {
+	e := &Element{Name: t.name, Kind: kindOf(t.name), Pos: t.pos}
+	e.Attrs = slices.DeleteFunc(slices.Clone(t.attrs), isEditorAttr)
+	if e.Kind != Unstated {
+		if e.Name = r.id(t); e.Name == "" {
+			return nil
+		}
+	}
+	switch {
+	case e.Kind == SubTree:
+		r.subtree(e, t, old)
+		return e
+	case e.Kind != Unstated && e.Name == SubTree.String():
+		r.errorf(t.pos, `SubTree is no %s; write <SubTree ID="name of a tree"/>`, e.Kind)
+		return nil
+	case e.Kind != Unstated:
+		e.remove("ID")
+	}
+	r.upgradeNode(e)
+	e.Children = r.nodes(t.children, old)
+	return e
+}
+
+// id returns the ID that t must have, or reports its lack and returns "".
+func (r *reader) id(t *tag) string {
+	id := t.value("ID")
+	if id == "" {
+		r.errorf(t.pos, `<%s> has no ID; add ID="name", with ID in capitals`, t.name)
+	}
+	return id
+}
+
+// subtree completes e as the use of a subtree.
+func (r *reader) subtree(e *Element, t *tag, old bool) {
+	e.Name = SubTree.String()
+	e.Attrs[e.index("ID")].set(t.value("ID"))
+	for _, child := range t.children {
+		if child.name == "remap" {
+			r.upgradeRemap(e, child)
+		} else if child.name != "MetadataFields" {
+			r.errorf(child.pos, "a SubTree has no children; move <%s> into the tree %q", child.name, t.value("ID"))
+		}
+	}
+	upgradeSubtree(e, old && t.name != "SubTreePlus")
+}
+
+// index returns the index of the named attribute, or -1.
+func (e *Element) index(name string) int {
+	return slices.IndexFunc(e.Attrs, func(a Attr) bool { return a.Name == name })
+}
+
+// remove takes the named attribute out of e, and reports whether it was there.
+func (e *Element) remove(name string) (Attr, bool) {
+	a, ok := e.Attr(name)
+	e.Attrs = slices.DeleteFunc(e.Attrs, func(a Attr) bool { return a.Name == name })
+	return a, ok
+}
+
+// set replaces the value with one that the file does not hold.
+func (a *Attr) set(value string) { a.Value, a.written = value, "" }
