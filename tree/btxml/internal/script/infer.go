@@ -17,6 +17,7 @@ type term struct {
 	kind, guess Kind
 	name        string // of the variable that holds its value, if one does
 	use         int    // the index of that name's latest use
+	open        bool   // that use takes suggestions
 }
 
 func termOf(kind Kind) term { return term{kind: kind, guess: kind} }
@@ -25,13 +26,13 @@ func termOf(kind Kind) term { return term{kind: kind, guess: kind} }
 func (in *inference) mention(name token, access Access) term {
 	in.uses = append(in.uses, Use{Name: name.text, Offset: name.offset, Access: access, Guess: Int})
 	kind := cmp.Or(in.known(name.text), in.created[name.text])
-	return term{kind: kind, guess: kind, name: name.text, use: len(in.uses) - 1}
+	return term{kind: kind, guess: kind, name: name.text, use: len(in.uses) - 1, open: access == Read || access == Update}
 }
 
 // suggest records what the surroundings of t want of it, if it is a name that is
 // being read.
 func (in *inference) suggest(t term, kind, guess Kind) {
-	if t.name != "" && in.uses[t.use].Access < Assign {
+	if t.open {
 		in.uses[t.use].hint(kind, guess)
 	}
 }
@@ -155,6 +156,7 @@ func (in *inference) assignment(name, op token, value term) term {
 	if !op.is(":=", "=") {
 		target := in.mention(name, Update)
 		in.binary(strings.TrimSuffix(op.text, "="), target, value)
+		target.open = false
 		return target
 	}
 	access := Assign

@@ -20,7 +20,8 @@ type Use struct {
 	// Kind is, for Assign and Create, the kind of the value. For Read and Update
 	// it is what the use suggests: String in mode == 'PLAY', Bool in !ready. It is
 	// Unknown if that depends on names not known yet. Ints and floats mix, so a
-	// variable for which both are suggested is best made a float.
+	// variable for which both are suggested is best made a float. A number can
+	// be tested like a bool, so it should win over a suggestion of Bool.
 	Kind Kind
 
 	// Like is the other name in a := b, a = b or a == b, for both a and b, and

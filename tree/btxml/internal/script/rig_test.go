@@ -1,0 +1,128 @@
+package script_test
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/kaiware-bt/kaiware/systems"
+	"github.com/kaiware-bt/kaiware/systems/bttest"
+	"github.com/kaiware-bt/kaiware/tree"
+	"github.com/kaiware-bt/kaiware/tree/btxml/internal/script"
+)
+
+const place = "guard.xml:3:9"
+
+// values maps the names of variables to their values.
+type values = map[string]any
+
+// A board is an Env with a single scope, in which @k is k.
+type board struct {
+	symbols map[string]script.Symbol
+	values  values
+}
+
+func newBoard() *board { return &board{map[string]script.Symbol{}, values{}} }
+
+func (b *board) Lookup(name string) (script.Symbol, bool) {
+	symbol, ok := b.symbols[key(name)]
+	return symbol, ok
+}
+
+func (b *board) Names() []string { return slices.Collect(maps.Keys(b.symbols)) }
+
+func key(name string) string { return strings.TrimPrefix(name, "@") }
+
+func (b *board) kind(name string) script.Kind {
+	return script.KindOf(reflect.TypeOf(b.values[key(name)]))
+}
+
+// with adds a variable to b.
+func with[T any](b *board, name string, initial T) *board {
+	b.values[name] = initial
+	b.symbols[name] = script.Accessor(
+		func(*tree.Context) T { return b.values[name].(T) },
+		func(_ *tree.Context, value T) { b.values[name] = value })
+	return b
+}
+
+// declare adds a variable unless b has it, and reports whether it did.
+func (b *board) declare(name string, kind script.Kind) bool {
+	if b.kind(name) != script.Unknown {
+		return false
+	}
+	switch kind {
+	case script.Bool:
+		with(b, key(name), false)
+	case script.Int:
+		with(b, key(name), 0)
+	case script.Float:
+		with(b, key(name), 0.0)
+	case script.String:
+		with(b, key(name), "")
+	default:
+		return false
+	}
+	return true
+}
+
+// load parses code, and adds the variables that it creates.
+func (b *board) load(code string) (*script.Script, error) {
+	s, err := script.Parse(code)
+	for again := err == nil; again; {
+		again = slices.ContainsFunc(s.Uses(b.kind, false), func(u script.Use) bool {
+			return u.Access == script.Create && b.declare(u.Name, cmp.Or(u.Kind, u.Guess))
+		})
+	}
+	return s, err
+}
+
+// run returns the error of any stage.
+func (b *board) run(t testing.TB, code string) error {
+	t.Helper()
+	s, err := b.load(code)
+	if err != nil {
+		return err
+	}
+	do, err := s.Statement(b, place)
+	if err != nil {
+		return err
+	}
+	return tick(t, do)
+}
+
+// tick calls do in an agent that declares variables, and returns how it failed.
+// A panic fails the test.
+func tick(t testing.TB, do func(*tree.Context), variables ...tree.Declaration) (failure error) {
+	t.Helper()
+	leaf := tree.Do("Run", func(c *tree.Context) tree.Status {
+		do(c)
+		return tree.Success
+	})
+	config := systems.Config{HeapBytes: 64 << 10, OnError: func(err error) { failure = err }}
+	bttest.NewWith(t, config, leaf.Uses(variables...)).Tick()
+	if agent := new(tree.AgentError); errors.As(failure, &agent) && agent.Stack != nil {
+		t.Fatal(failure)
+	}
+	return failure
+}
+
+// mistake returns err as a mistake found at load, or nil.
+func mistake(err error) *script.Error {
+	var found *script.Error
+	errors.As(err, &found)
+	return found
+}
+
+func mustParse(t testing.TB, code string) *script.Script {
+	t.Helper()
+	s, err := script.Parse(code)
+	if err != nil {
+		t.Fatalf("%s: %v", code, err)
+	}
+	return s
+}
