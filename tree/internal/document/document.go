@@ -9,12 +9,12 @@ import "strconv"
 
 // The limits on what [Read] accepts. Each is far above real use.
 const (
-	MaxBytes    = 16 << 20 // bytes in a file and its includes together
-	MaxElements = 200_000  // XML elements in them
-	MaxFiles    = 1000     // files
-	MaxDepth    = 500      // XML elements inside one another
-	MaxAttrs    = 500      // attributes of one element
-	MaxErrors   = 1000     // mistakes reported; a last error says that there are more
+	MaxBytes  = 16 << 20 // bytes in a file and its includes together
+	MaxParts  = 500_000  // XML elements and attributes in them
+	MaxFiles  = 1000     // files
+	MaxDepth  = 500      // XML elements inside one another
+	MaxAttrs  = 500      // attributes of one element
+	MaxErrors = 1000     // mistakes reported; one further error says that there are more
 )
 
 // A Document is a file together with all that it includes.

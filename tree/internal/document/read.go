@@ -38,19 +38,16 @@ type reader struct {
 	models map[modelKey]*Model
 	ports  map[portKey]bool
 
-	open            []string // the chain of includes that leads to the current file
-	bytes, elements int      // read so far
-	incomplete      bool     // some file could not be read
+	open         []string // the chain of includes that leads to the current file
+	bytes, parts int      // read so far
+	incomplete   bool     // some file could not be read
 }
-
-// full reports whether as many mistakes are known as are worth reporting.
-func (r *reader) full() bool { return len(r.errs) > MaxErrors }
 
 func (r *reader) errorf(pos Position, format string, args ...any) {
 	switch {
 	case len(r.errs) < MaxErrors:
 		r.errs.Addf(pos, format, args...)
-	case !r.full():
+	case len(r.errs) == MaxErrors:
 		r.errs.Addf(pos, "more than %d mistakes; the rest are left out", MaxErrors)
 	}
 }
@@ -64,10 +61,10 @@ func (r *reader) file(name string, from Position, what string) {
 		r.errorf(from, "cannot read %s: %w%s", what, withoutPath(err), r.suggestFile(name, err))
 		return
 	}
-	root, err := parse(name, data, &r.elements)
-	if err != nil {
+	root, err := parse(name, data, &r.parts)
+	if broken := (*Error)(nil); errors.As(err, &broken) {
 		r.incomplete = true
-		r.errs.Merge(err)
+		r.errorf(broken.Pos, "%s", broken.Msg)
 		return
 	}
 	r.open = append(r.open, name)
@@ -174,7 +171,7 @@ func (r *reader) include(t *tag) {
 		problem = fmt.Sprintf("include cycle: %s includes %s; remove one of the includes", cycle, name)
 	case slices.Contains(r.doc.Files, name):
 		return
-	case r.bytes > MaxBytes || r.elements > MaxElements:
+	case r.bytes > MaxBytes || r.parts > MaxParts:
 		return // already reported
 	case len(r.doc.Files) == MaxFiles:
 		problem = fmt.Sprintf("more than %d files; load fewer trees at once", MaxFiles)

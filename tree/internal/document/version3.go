@@ -98,6 +98,7 @@ func (r *reader) upgradeCheck(e *Element) {
 	switch {
 	case !hasA || !hasB:
 		r.errorf(e.Pos, "%s compares value_A with value_B; give both", e.Name)
+		a.Pos, a.ValuePos = e.Pos, e.Pos
 	case strings.Contains(a.Value+b.Value, "'"):
 		r.errorf(e.Pos, "%s cannot compare text that holds an apostrophe; use a Switch2", e.Name)
 	}
@@ -127,6 +128,10 @@ func operand(value string, isString bool) string {
 // 3's SubTree, a value without braces names a key of the caller. One that
 // cannot be a key, such as 0.5 or true, stays a literal.
 func upgradeSubtree(e *Element, bareKeys bool) {
+	if shared, _ := e.Attr(sharedBlackboard); bareKeys && isTrue(shared.Value) {
+		// Version 3 ignores the remapping that Groot 1 writes beside it.
+		e.Attrs = slices.DeleteFunc(e.Attrs, isRemap)
+	}
 	for _, name := range []string{oldAutoremap, sharedBlackboard} {
 		if a, ok := e.remove(name); ok && !isFalse(a.Value) && e.index(autoremap) < 0 {
 			a.Name = autoremap
@@ -140,12 +145,16 @@ func upgradeSubtree(e *Element, bareKeys bool) {
 	e.Attrs = slices.DeleteFunc(e.Attrs, func(a Attr) bool { return a.Value == "" })
 	for i, a := range e.Attrs {
 		key := strings.TrimSpace(a.Value)
-		isPort := a.Name != "ID" && a.Name != "name" && !strings.HasPrefix(a.Name, "_")
 		isBool := strings.EqualFold(key, "true") || strings.EqualFold(key, "false")
-		if isPort && !isBool && keyName.MatchString(key) {
+		if isRemap(a) && !isBool && keyName.MatchString(key) {
 			e.Attrs[i].set("{" + key + "}")
 		}
 	}
+}
+
+// isRemap reports whether an attribute of a subtree stands for one of its keys.
+func isRemap(a Attr) bool {
+	return a.Name != "ID" && a.Name != "name" && !strings.HasPrefix(a.Name, "_")
 }
 
 func isFalse(s string) bool {

@@ -29,13 +29,13 @@ func (t *tag) value(name string) string {
 type parser struct {
 	rest     string   // what is left to read
 	pos      Position // of rest
-	elements *int     // counted over all files
+	parts    *int     // elements and attributes, counted over all files
 	declared map[string]bool
 }
 
-// parse returns the outermost element of a file.
-func parse(file string, data []byte, elements *int) (*tag, error) {
-	p := parser{pos: Position{file, 1, 1}, elements: elements, declared: map[string]bool{}}
+// parse returns the outermost element of a file, or an [*Error].
+func parse(file string, data []byte, parts *int) (*tag, error) {
+	p := parser{pos: Position{file, 1, 1}, parts: parts, declared: map[string]bool{}}
 	var err error
 	if p.rest, err = decode(data); err != nil {
 		return nil, errorAt(p.pos, "%v", err)
@@ -172,14 +172,22 @@ func (p *parser) skipDoctype() error {
 	return errorAt(start, "this DOCTYPE never ends; close it with >")
 }
 
+// count notes that an element or an attribute comes next.
+func (p *parser) count() error {
+	if *p.parts++; *p.parts > MaxParts {
+		return errorAt(p.pos, "more than %d elements and attributes in a file and its includes; load fewer trees at once", MaxParts)
+	}
+	return nil
+}
+
 // element consumes an element, whose "<" comes next.
 func (p *parser) element(depth int) (*tag, error) {
 	t := &tag{pos: p.pos}
 	if depth > MaxDepth {
 		return nil, errorAt(t.pos, "elements nest more than %d deep; flatten the tree", MaxDepth)
 	}
-	if *p.elements++; *p.elements > MaxElements {
-		return nil, errorAt(t.pos, "more than %d elements in a file and its includes; load fewer trees at once", MaxElements)
+	if err := p.count(); err != nil {
+		return nil, err
 	}
 	p.take(len("<"))
 	p.skipSpace()
@@ -202,6 +210,9 @@ func (p *parser) element(depth int) (*tag, error) {
 
 // attribute consumes one attribute and adds it to t.
 func (p *parser) attribute(t *tag) error {
+	if err := p.count(); err != nil {
+		return err
+	}
 	a := Attr{Pos: p.pos}
 	if a.Name = p.name(); a.Name == "" {
 		return p.brokenTag(t, "an attribute, > or /> in <"+t.name+">")
