@@ -1,0 +1,144 @@
+// Bt checks and draws BehaviorTree.CPP XML files.
+//
+// Usage:
+//
+//	bt check [-model FILE]... FILE...
+//	bt show [-format text|mermaid|dot] FILE
+//
+// Check reports every mistake in the files, given the built-in nodes and the
+// models in the files or named by -model. It prints nothing if there is none.
+//
+// Show draws every tree in a file and its includes. It needs no model, and
+// draws undeclared nodes and missing subtrees as they are written.
+//
+// The exit status is 1 if a file has mistakes, and 2 for a wrong command line.
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/kaiware-bt/kaiware/tree/btxml"
+	"github.com/kaiware-bt/kaiware/tree/internal/document"
+)
+
+const usage = `usage:
+  bt check [-model FILE]... FILE...
+        report the mistakes in tree files; -model names a file whose
+        TreeNodesModel declares more nodes
+  bt show [-format text|mermaid|dot] FILE
+        draw every tree in a file, as an outline by default
+`
+
+// A usageError is a mistake on the command line.
+type usageError struct{ error }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+func main() { os.Exit(run(os.Args[1:], os.Stdout, os.Stderr)) }
+
+// run carries out a command line and returns the exit status.
+func run(args []string, stdout, stderr io.Writer) int {
+	err := dispatch(args, stdout)
+	switch {
+	case err == nil:
+		return 0
+	case errors.Is(err, flag.ErrHelp):
+		fmt.Fprint(stdout, usage)
+		return 0
+	case errors.As(err, new(usageError)):
+		fmt.Fprintf(stderr, "bt: %v\n%s", err, usage)
+		return 2
+	}
+	var mistakes document.Errors
+	mistakes.Merge(err)
+	for _, m := range mistakes {
+		fmt.Fprintln(stderr, visible(m.Error()))
+	}
+	return 1
+}
+
+func dispatch(args []string, stdout io.Writer) error {
+	if len(args) == 0 {
+		return usagef("no command given")
+	}
+	switch args[0] {
+	case "check":
+		return check(args[1:])
+	case "show":
+		return show(args[1:], stdout)
+	case "help", "-h", "-help", "--help":
+		return flag.ErrHelp
+	}
+	return usagef("unknown command %q%s", args[0], document.Suggest(args[0], []string{"check", "show"}))
+}
+
+// operands parses the flags in args, wherever they stand, and returns the rest.
+func operands(flags *flag.FlagSet, args []string) ([]string, error) {
+	flags.SetOutput(io.Discard)
+	var found []string
+	for {
+		if err := flags.Parse(args); errors.Is(err, flag.ErrHelp) {
+			return nil, err
+		} else if err != nil {
+			return nil, usageError{err}
+		}
+		used := len(args) - flags.NArg()
+		if flags.NArg() == 0 || used > 0 && args[used-1] == "--" {
+			return append(found, flags.Args()...), nil
+		}
+		found, args = append(found, flags.Arg(0)), flags.Args()[1:]
+	}
+}
+
+func check(args []string) error {
+	var files disk
+	var models []btxml.Source
+	flags := flag.NewFlagSet("check", flag.ContinueOnError)
+	flags.Func("model", "", func(path string) error {
+		fsys, name := files.locate(path)
+		models = append(models, btxml.Source{FS: fsys, Name: name})
+		return nil
+	})
+	paths, err := operands(flags, args)
+	if err != nil {
+		return err
+	}
+	if len(paths) == 0 {
+		return usagef("check needs a file")
+	}
+	var mistakes document.Errors
+	for _, path := range paths {
+		fsys, name := files.locate(path)
+		mistakes.Merge(btxml.Check(fsys, name, models...))
+	}
+	return files.asTyped(mistakes)
+}
+
+// show draws what it can read even of a file with mistakes.
+func show(args []string, stdout io.Writer) error {
+	flags := flag.NewFlagSet("show", flag.ContinueOnError)
+	format := flags.String("format", "text", "")
+	paths, err := operands(flags, args)
+	if err != nil {
+		return err
+	}
+	draw, ok := formats[*format]
+	if !ok {
+		return usagef("unknown format %q; use text, mermaid or dot", *format)
+	}
+	if len(paths) != 1 {
+		return usagef("show needs one file, got %d", len(paths))
+	}
+	var files disk
+	doc, err := document.Read(files.locate(paths[0]))
+	if err == nil || len(doc.Trees) > 0 {
+		if err := write(stdout, draw, doc); err != nil {
+			return err
+		}
+	}
+	return files.asTyped(err)
+}
