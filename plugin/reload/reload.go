@@ -1,0 +1,99 @@
+// Package reload moves a running game's agents to a new tree whenever the XML
+// files that it came from are saved. [Watch] takes the place of [btxml.Load].
+//
+// A goroutine reads the files ten times a second and compares their contents,
+// so it does not matter how an editor saves, and any [fs.FS] will do. Loading
+// and moving happen between frames, on the goroutine that runs the system.
+package reload
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+
+	"github.com/kaiware-bt/kaiware/systems"
+	"github.com/kaiware-bt/kaiware/tree"
+	"github.com/kaiware-bt/kaiware/tree/btxml"
+)
+
+// A Watcher keeps one tree of one system in step with its files. Like the
+// system, it belongs to one goroutine at a time.
+type Watcher struct {
+	bt   *systems.BehaviorSystem
+	name string
+	load func() (*tree.Tree, snapshot, error)
+
+	tree    *tree.Tree
+	running snapshot // what tree was loaded from
+	tried   snapshot // what the latest load read, whether it worked or not
+	err     error
+
+	poller *poller
+	detach func()
+}
+
+// Watch loads a tree as [btxml.Load] does, and loads it again whenever the file
+// or one that it includes changes. The new tree takes the place of the old as
+// by [systems.BehaviorSystem.Replace]. If it does not load, the old one runs on
+// and the system's OnError is told, once for each save.
+//
+// If the first load fails, Watch returns the error and watches nothing.
+// Otherwise it watches until the system or the Watcher is closed, and all that
+// while reads fsys from another goroutine too.
+func Watch(bt *systems.BehaviorSystem, fsys fs.FS, name string, r *btxml.Registry, options ...btxml.Option) (*Watcher, error) {
+	if bt == nil || fsys == nil {
+		return nil, errors.New("reload: Watch needs a system and a file system")
+	}
+	load := func() (*tree.Tree, snapshot, error) {
+		files := recorder{fsys, snapshot{}}
+		t, err := btxml.Load(files, name, r, options...)
+		return t, files.seen, err
+	}
+	t, files, err := load()
+	if err != nil {
+		return nil, err
+	}
+	w := &Watcher{bt: bt, name: name, load: load, tree: t, running: files, tried: files, poller: poll(fsys, files)}
+	w.detach = bt.Attach(systems.Extension{BeforeFrame: w.beforeFrame, OnClose: w.poller.stop})
+	return w, nil
+}
+
+// Tree returns the tree that loaded last. It is fine to keep: an agent or a
+// graft that is given an earlier one runs the latest.
+func (w *Watcher) Tree() *tree.Tree { return w.tree }
+
+// Err returns the error that OnError was given for the latest save, or nil if
+// that save loaded. It is for showing on screen until the file is mended.
+func (w *Watcher) Err() error { return w.err }
+
+// Close stops watching, and leaves the agents on the tree that they have.
+// Closing the system does so too. It may be repeated.
+func (w *Watcher) Close() {
+	w.detach()
+	w.poller.stop()
+}
+
+func (w *Watcher) beforeFrame() (run bool) {
+	if w.poller.changed.Swap(false) {
+		w.reload()
+	}
+	return true
+}
+
+func (w *Watcher) reload() {
+	t, files, err := w.load()
+	if files.equal(w.tried) {
+		return
+	}
+	w.tried, w.err = files, nil
+	w.poller.expect(files)
+	if err == nil && !files.equal(w.running) {
+		if err = w.bt.Replace(w.tree, t); err == nil {
+			w.tree, w.running = t, files
+		}
+	}
+	if err != nil {
+		w.err = fmt.Errorf("reload: %s does not load, so the old tree runs on:\n%w", w.name, err)
+		w.bt.Report(w.err)
+	}
+}
