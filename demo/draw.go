@@ -3,6 +3,8 @@ package main
 import (
 	"fmt"
 	"image/color"
+	"slices"
+	"strings"
 
 	"github.com/hajimehoshi/ebiten/v2"
 	"github.com/hajimehoshi/ebiten/v2/ebitenutil"
@@ -14,6 +16,7 @@ import (
 var (
 	groundColor    = color.RGBA{0x14, 0x1e, 0x1c, 0xff}
 	panelColor     = color.RGBA{0x06, 0x0a, 0x09, 0xf0}
+	errorColor     = color.RGBA{0x70, 0x14, 0x14, 0xff}
 	ringColor      = color.RGBA{0x60, 0x30, 0x28, 0x60}
 	activityColors = [...]color.RGBA{
 		sim.Resting: {0x4f, 0x86, 0xd9, 0xff},
@@ -27,6 +30,24 @@ func (g *game) Draw(screen *ebiten.Image) {
 	vector.StrokeCircle(screen, float32(g.sim.Cursor.X), float32(g.sim.Cursor.Y), sim.ScareRadius, 2, ringColor, false)
 	g.crowd.draw(screen, g.sim)
 	g.drawPanel(screen)
+	if err := g.sim.LoadError(); err != nil {
+		drawError(screen, err)
+	}
+}
+
+// drawError shows the first lines of an error along the bottom of the screen.
+func drawError(screen *ebiten.Image, err error) {
+	const line, maxLines, columns = 16, 12, (sim.Width - 40) / 6
+	var lines []string
+	for text := range strings.SplitSeq(err.Error(), "\n") {
+		for part := range slices.Chunk([]rune(text), columns) {
+			lines = append(lines, string(part))
+		}
+	}
+	lines = lines[:min(len(lines), maxLines)]
+	top := sim.Height - (len(lines)+1)*line
+	vector.FillRect(screen, 0, float32(top), sim.Width, sim.Height, errorColor, false)
+	ebitenutil.DebugPrintAt(screen, strings.Join(lines, "\n"), 20, top+line/2)
 }
 
 // drawPanel shows the figures, what each color means, and the keys.

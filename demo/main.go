@@ -33,6 +33,12 @@ func run(args []string, out io.Writer) error {
 	if err != nil {
 		return err
 	}
+	defer s.Close()
+	if opts.trees != "" {
+		if err := s.Watch(os.DirFS(opts.trees)); err != nil {
+			return fmt.Errorf("-trees %s:\n%w", opts.trees, err)
+		}
+	}
 	s.Add(opts.agents)
 	if opts.headless {
 		return runHeadless(s, opts.frames, out)

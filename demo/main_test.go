@@ -36,8 +36,10 @@ func TestChecksumDependsOnlyOnFlags(t *testing.T) {
 			t.Errorf("%s does not change %q", flags, first)
 		}
 	}
-	if again := checksum(""); again != first {
-		t.Errorf("the same flags gave %q, then %q", first, again)
+	for _, flags := range []string{"", "-trees sim/trees"} {
+		if again := checksum(flags); again != first {
+			t.Errorf("the same run gave %q, then with %q %q", first, flags, again)
+		}
 	}
 }
 
@@ -55,7 +57,7 @@ func TestHeadlessFigures(t *testing.T) {
 
 func TestHelpListsTheFlags(t *testing.T) {
 	help := output(t, "-h")
-	for _, flag := range []string{"-agents N", "-seed N", "-frames N", "-screenshot FILE", "-headless"} {
+	for _, flag := range []string{"-agents N", "-seed N", "-frames N", "-screenshot FILE", "-trees DIR", "-headless"} {
 		if !strings.Contains(help, flag) {
 			t.Errorf("no %q in\n%s", flag, help)
 		}
@@ -75,6 +77,8 @@ func TestBadFlags(t *testing.T) {
 	wantError(t, "cannot go with -headless", "-headless", "-screenshot", "a.png")
 	wantError(t, dir+" is a folder", "-screenshot", dir)
 	wantError(t, "no folder "+missing, "-screenshot", filepath.Join(missing, "a.png"))
+	wantError(t, "-trees: there is no folder "+missing, "-trees", missing)
+	wantError(t, "wanderer.xml", "-trees", dir)
 }
 
 func TestNoDisplayPointsToHeadless(t *testing.T) {

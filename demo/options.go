@@ -16,6 +16,7 @@ type options struct {
 	seed       uint64
 	frames     int
 	screenshot string
+	trees      string
 	headless   bool
 }
 
@@ -28,6 +29,7 @@ func parseOptions(args []string, help io.Writer) (options, error) {
 	flags.Uint64Var(&o.seed, "seed", 1, "seed the run with `N`")
 	flags.IntVar(&o.frames, "frames", 0, fmt.Sprintf("exit after `N` frames (0: never, or %d with -headless)", headlessFrames))
 	flags.StringVar(&o.screenshot, "screenshot", "", "save the last frame to `FILE`, as PNG")
+	flags.StringVar(&o.trees, "trees", "", "load the trees from `DIR`, such as demo/sim/trees, and again when they are saved")
 	flags.BoolVar(&o.headless, "headless", false, "open no window; print figures and a checksum")
 
 	flags.SetOutput(io.Discard) // main reports the error, once
@@ -51,6 +53,8 @@ func (o options) check() error {
 		return fmt.Errorf("-agents is %d, must be from 0 to %d", o.agents, sim.MaxAgents)
 	case o.frames < 0:
 		return fmt.Errorf("-frames is %d, must not be negative", o.frames)
+	case o.trees != "" && !isFolder(o.trees):
+		return fmt.Errorf("-trees: there is no folder %s", o.trees)
 	case o.screenshot == "":
 		return nil
 	case o.headless:

@@ -2,7 +2,6 @@ package sim
 
 import (
 	"math"
-	"time"
 
 	"github.com/kaiware-bt/kaiware/tree"
 )
@@ -15,13 +14,6 @@ const (
 	ScareRadius  = 90  // an agent this near the cursor flees
 	safeRadius   = 170 // and stops once it is this far away
 )
-
-// wanderer is the one tree that all agents share. The reactive root asks
-// "Scared" on every tick, so the cursor interrupts a walk or a rest.
-var wanderer = tree.MustCompile(tree.ReactiveFallback(
-	tree.Sequence(scared, flee),
-	tree.Sequence(walk, sit, tree.Sleep(restTime)),
-))
 
 var scared = tree.Condition("Scared", func(c *tree.Context) bool {
 	away := fromCursor(c)
@@ -70,11 +62,6 @@ var sit = tree.Do("Sit", func(c *tree.Context) tree.Status {
 	body.Get(c.Entry()).Activity = Resting
 	return tree.Success
 })
-
-// restTime draws from the agent's own random stream, so a seed repeats a run.
-func restTime(c *tree.Context) time.Duration {
-	return time.Second/2 + time.Duration(c.Rand().Int64N(int64(2*time.Second)))
-}
 
 // fromCursor leads from the cursor to the agent. The tree is shared, so it
 // finds its own simulation through Env.

@@ -3,6 +3,7 @@
 package sim
 
 import (
+	"errors"
 	"fmt"
 	"hash/fnv"
 	"iter"
@@ -14,8 +15,10 @@ import (
 	"github.com/yohamta/donburi/filter"
 
 	"github.com/kaiware-bt/kaiware/plugin"
+	"github.com/kaiware-bt/kaiware/plugin/reload"
 	"github.com/kaiware-bt/kaiware/systems"
 	"github.com/kaiware-bt/kaiware/tree"
+	"github.com/kaiware-bt/kaiware/tree/btxml"
 )
 
 const (
@@ -33,11 +36,13 @@ type Sim struct {
 	// Cursor is what the agents flee from. It starts at Nowhere.
 	Cursor Vec
 
-	ecs    *ecs.ECS
-	bt     *systems.BehaviorSystem
-	agents *donburi.Query
-	rand   *rand.Rand // places new agents
-	err    error      // the engine's latest complaint
+	ecs      *ecs.ECS
+	bt       *systems.BehaviorSystem
+	wanderer *tree.Tree
+	watcher  *reload.Watcher // nil unless Watch is called
+	agents   *donburi.Query
+	rand     *rand.Rand // places new agents
+	err      error      // the engine's latest complaint
 }
 
 // New returns an empty field. The same seed and calls give the same run.
@@ -49,18 +54,31 @@ func New(seed uint64) (*Sim, error) {
 		rand:   rand.New(rand.NewPCG(seed, 0)),
 	}
 	var err error
+	if s.wanderer, err = btxml.Load(embedded, "trees/"+wandererFile, nodes()); err != nil {
+		return nil, err
+	}
 	s.bt, err = plugin.Install(s.ecs, plugin.Config{
-		HeapBytes: systems.HeapFor(wanderer, MaxAgents),
+		HeapBytes: systems.HeapFor(s.wanderer, MaxAgents),
 		FixedStep: FrameTime,
 		Seed:      seed,
 		Env:       s,
-		OnError:   func(err error) { s.err = err },
+		OnError:   s.complain,
 	})
 	if err != nil {
 		return nil, err
 	}
 	return s, nil
 }
+
+// complain keeps an error for Step, unless it is only a bad save.
+func (s *Sim) complain(err error) {
+	if !errors.Is(err, s.LoadError()) {
+		s.err = err
+	}
+}
+
+// Close ends the simulation.
+func (s *Sim) Close() { s.bt.Close() }
 
 // Step runs one frame. It returns an error once any tree has met one.
 func (s *Sim) Step() error {
@@ -77,7 +95,7 @@ func (s *Sim) Add(n int) {
 			Position: Vec{X: Width * s.rand.Float64(), Y: Height * s.rand.Float64()},
 			Heading:  Vec{X: 1},
 		})
-		plugin.BTAgent.SetValue(entry, plugin.BTAgentData{Tree: wanderer})
+		plugin.BTAgent.SetValue(entry, plugin.BTAgentData{Tree: s.wanderer})
 	}
 }
 

@@ -1,6 +1,12 @@
 package sim
 
-import "testing"
+import (
+	"os"
+	"path/filepath"
+	"testing"
+	"testing/synctest"
+	"time"
+)
 
 func crowd(t *testing.T, agents int) *Sim {
 	t.Helper()
@@ -89,6 +95,31 @@ func TestPauseLosesNoGameTime(t *testing.T) {
 	if steady.Checksum() != paused.Checksum() {
 		t.Error("a pause changed the run")
 	}
+}
+
+func TestWatchedTreesSurviveABadSave(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s, dir := crowd(t, 10), t.TempDir()
+		defer s.Close()
+		save := func(root string) {
+			text := `<root BTCPP_format="4"><BehaviorTree ID="T">` + root + `</BehaviorTree></root>`
+			if err := os.WriteFile(filepath.Join(dir, wandererFile), []byte(text), 0o666); err != nil {
+				t.Fatal(err)
+			}
+			time.Sleep(time.Second) // of a fake clock
+			run(t, s, 1)
+		}
+		save("<Walk/>")
+		if err := s.Watch(os.DirFS(dir)); err != nil {
+			t.Fatal(err)
+		}
+		if save("<Sitt/>"); s.LoadError() == nil || s.Census()[Walking] != 10 {
+			t.Errorf("after a bad save: %v, and the error %v", s.Census(), s.LoadError())
+		}
+		if save("<Sit/>"); s.LoadError() != nil || s.Census()[Resting] != 10 {
+			t.Errorf("after mending it: %v, and the error %v", s.Census(), s.LoadError())
+		}
+	})
 }
 
 func TestStepDoesNotAllocate(t *testing.T) {
