@@ -53,14 +53,16 @@ func footprint(t *testing.T, w workload.Workload, agents int) float64 {
 
 func TestFramesDoNotAllocate(t *testing.T) {
 	for _, w := range workload.All() {
-		run, err := harness.Start(kaiware, w, defaultHeapAgents)
-		must(t, err)
-		// AllocsPerRun warms up with one call. It rounds its average down, so
-		// one counted call of many frames is stricter than many calls of one.
-		if allocs := testing.AllocsPerRun(1, func() { err = run.Advance(harness.WarmUp) }); allocs > 0 {
-			t.Errorf("%s allocates %v times in %d frames", w.Name, allocs, harness.WarmUp)
+		for _, e := range []harness.Engine{kaiware, kaiwareXML} {
+			run, err := harness.Start(e, w, defaultHeapAgents)
+			must(t, err)
+			// AllocsPerRun warms up with one call. It rounds its average down, so
+			// one counted call of many frames is stricter than many calls of one.
+			if allocs := testing.AllocsPerRun(1, func() { err = run.Advance(harness.WarmUp) }); allocs > 0 {
+				t.Errorf("%s on %s allocates %v times in %d frames", w.Name, e.Name, allocs, harness.WarmUp)
+			}
+			must(t, err)
 		}
-		must(t, err)
 	}
 }
 

@@ -14,17 +14,26 @@ import (
 // larger one gets what HeapFor advises.
 const defaultHeapAgents = 40_000
 
-var kaiware = harness.Engine{
-	Name:       "kaiware",
-	Components: []donburi.IComponentType{components.BTAgent},
-	Attach:     attachKaiware,
+var kaiware = kaiwareWith("kaiware", func(root workload.Node, crowd *workload.Crowd) (*tree.Tree, error) {
+	return tree.Compile(translate(root, crowd))
+})
+
+// kaiwareWith returns an engine that runs the trees which build makes.
+func kaiwareWith(name string, build func(workload.Node, *workload.Crowd) (*tree.Tree, error)) harness.Engine {
+	return harness.Engine{
+		Name:       name,
+		Components: []donburi.IComponentType{components.BTAgent},
+		Attach: func(crowd *workload.Crowd, w workload.Workload) (harness.Frame, error) {
+			shared, err := build(w.Root, crowd)
+			if err != nil {
+				return nil, err
+			}
+			return attachKaiware(crowd, shared)
+		},
+	}
 }
 
-func attachKaiware(crowd *workload.Crowd, w workload.Workload) (harness.Frame, error) {
-	shared, err := tree.Compile(translate(w.Root, crowd))
-	if err != nil {
-		return nil, err
-	}
+func attachKaiware(crowd *workload.Crowd, shared *tree.Tree) (harness.Frame, error) {
 	var failure error
 	config := systems.Config{OnError: func(err error) {
 		if failure == nil {
