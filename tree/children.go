@@ -9,6 +9,7 @@ import "fmt"
 // To remember something between runs, put it in a [SubTree] with a variable.
 func Composite[S any](name string, hooks Hooks[S], children ...Node) Node {
 	s := stateful(name, hooks, len(children))
+	s.behavior.custom = true
 	s.adopt(children)
 	return s.node()
 }

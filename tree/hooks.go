@@ -35,6 +35,7 @@ type behavior struct {
 	// and may still run nodes. A sweep does not call it.
 	unwind func(*Context, unsafe.Pointer, Status)
 
+	custom     bool   // whether the hooks and their data are a user's
 	graftSlot  string // of a Graft node
 	memory     memory
 	data       reflect.Type

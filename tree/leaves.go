@@ -3,7 +3,9 @@ package tree
 // Action is a leaf that may take many ticks, and has an S as its runtime data
 // while it does. S is any type of up to [MaxDataSize] bytes.
 func Action[S any](name string, hooks Hooks[S]) Node {
-	return stateful(name, hooks, 0).node()
+	s := stateful(name, hooks, 0)
+	s.behavior.custom = true
+	return s.node()
 }
 
 // Do is a leaf with no runtime data. It returns what do returns, and is not

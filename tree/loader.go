@@ -306,12 +306,13 @@ func (l *loader) someVariables(was *outline, in instance) {
 // runOrRestart reads an agent's run, or passes over it if a graft has changed and
 // that is allowed.
 func (l *loader) runOrRestart(a *agent) {
-	rest, staged, fresh := l.Begin(), l.batch.Len(), *a
+	rest, staged, issued, fresh := l.Begin(), l.batch.Len(), len(l.issued), *a
 	a.wake = Time(l.Time(l.Int()))
 	l.run(a, a.own(), &a.root, 0)
 	l.mail(a)
 	if l.keepVariables && errors.Is(l.Err, ErrTreeChanged) {
 		l.batch.Truncate(staged)
+		l.obsolete = append(l.obsolete, l.issued[issued:]...)
 		*a, l.Err = fresh, nil
 	}
 	l.End(rest)

@@ -1,8 +1,10 @@
 package tree
 
 import (
+	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"sync"
 
 	"github.com/kaiware-bt/kaiware/alloc"
@@ -24,7 +26,7 @@ func (l *loader) sharedVariables() map[identity]*sharedVariable {
 		switch {
 		case err == nil && l.Check(all[v.id] == nil, "a shared variable comes twice"):
 			all[v.id] = l.sharedValues(v)
-		case l.keepVariables:
+		case l.keepVariables && errors.Is(err, ErrTreeChanged):
 			l.Bytes()
 		default:
 			l.Fail(err)
@@ -49,35 +51,49 @@ func (l *loader) sharedValues(v *variable) *sharedVariable {
 	return shared
 }
 
-// sharedVariable returns the variable that a save means: one of that name in the
-// agents' trees or, if they have none, anywhere in the program.
+// sharedVariable returns the variable that a save means.
 func (l *loader) sharedVariable(name string, sharing sharing, written string) (*variable, error) {
-	var namesakes []signature
+	namesakes := l.namesakes(name, sharing)
+	if len(namesakes) == 0 {
+		return nil, fmt.Errorf("%w: shared variable %q is gone", ErrTreeChanged, name)
+	}
+	now := codecs.For(namesakes[0].typ).Signature
+	alike := slices.DeleteFunc(namesakes, func(s signature) bool { return codecs.For(s.typ).Signature != written })
+	switch {
+	case len(alike) == 0:
+		return nil, fmt.Errorf("%w: shared variable %q has the type %s, and had %s", ErrTreeChanged, name, now, written)
+	case len(alike) > 1:
+		return nil, fmt.Errorf("two shared variables named %q look alike, a %v and a %v; rename one", name, alike[0].typ, alike[1].typ)
+	}
+	class, err := alloc.ClassOf(alike[0].typ)
+	return &variable{signature: alike[0], id: alike[0].identity(), class: class}, err
+}
+
+// namesakes returns the shared variables of a name in the agents' trees and
+// grafts or, if they have none, anywhere in the program.
+func (l *loader) namesakes(name string, sharing sharing) (found []signature) {
 	consider := func(s signature) {
-		if s.name == name && s.sharing == sharing {
-			namesakes = append(namesakes, s)
+		if s.name == name && s.sharing == sharing && !slices.Contains(found, s) {
+			found = append(found, s)
 		}
 	}
-	for i := range l.agents {
-		if t := l.agents[i].tree; t != nil && (i == 0 || t != l.agents[i-1].tree) {
+	var previous *Tree
+	search := func(t *Tree) {
+		if t != nil && t != previous {
 			for _, s := range t.slots {
 				consider(s.signature)
 			}
 		}
+		previous = t
 	}
-	if len(namesakes) == 0 {
+	for i := range l.agents {
+		search(l.agents[i].tree)
+	}
+	for _, t := range slices.Concat(l.grafts, l.runner.savedGrafts) {
+		search(l.runner.Current(t))
+	}
+	if len(found) == 0 {
 		sharedSignatures.Range(func(s, _ any) bool { consider(s.(signature)); return true })
 	}
-	for _, s := range namesakes {
-		if codecs.For(s.typ).Signature == written {
-			if class, err := alloc.ClassOf(s.typ); err == nil {
-				return &variable{signature: s, id: s.identity(), class: class}, nil
-			}
-		}
-	}
-	if len(namesakes) == 0 {
-		return nil, fmt.Errorf("%w: shared variable %q is gone", ErrTreeChanged, name)
-	}
-	return nil, fmt.Errorf("%w: shared variable %q has the type %s, and had %s",
-		ErrTreeChanged, name, codecs.For(namesakes[0].typ).Signature, written)
+	return found
 }

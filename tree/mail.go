@@ -144,7 +144,7 @@ func (c *Context) announce() {
 		if l == nil {
 			continue
 		}
-		*(*Time)(c.locate(l.lastCame, true)) = cmp.Or(c.Now(), -1) // zero means never
+		*(*Time)(c.locate(l.lastCame, true)) = cmp.Or(c.Now(), timeZero) // zero means never
 		for _, s := range l.into {
 			s.valueAt(c.locate(s, true)).Set(reflect.NewAt(e.typ, payload).Elem())
 		}

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"time"
 
 	"github.com/yohamta/donburi"
 
@@ -95,9 +96,10 @@ func (r *Runner) RestoreAll(from io.Reader, options ...RestoreOption) error {
 	l := newLoader(r, options)
 	defer l.close()
 	l.open(readSave(&l.file, from, systemSave))
-	now, frame, seeds := l.clockTime(), l.Uint()%(math.MaxUint64/2), l.Word()
+	now, step, frame, seeds := l.clockTime(), l.Uint(), l.Uint(), l.Word()
+	l.Check(step <= uint64(now) && frame <= math.MaxInt64, "its step or frame is out of range")
 	l.everyAgent(frame)
-	shared := l.sharedVariables()
+	doomed, shared := l.despawns(), l.sharedVariables()
 	if l.End(nil); l.Err == nil {
 		l.replaceAll()
 	}
@@ -105,8 +107,9 @@ func (r *Runner) RestoreAll(from io.Reader, options ...RestoreOption) error {
 		return fmt.Errorf("tree: restoring: %w", l.Err)
 	}
 
-	r.now, r.frame, r.seeds, r.shared = now, frame, seeds, shared
-	r.doomed, r.changed = r.doomed[:0], r.changed[:0]
+	r.now, r.step, r.frame, r.seeds, r.shared = now, time.Duration(step), frame, seeds, shared
+	r.doomed, r.changed = append(r.doomed[:0], doomed...), r.changed[:0]
+	r.untidy = r.untidy || len(doomed) > 0
 	r.agents.reset()
 	for _, load := range r.rotas {
 		clear(load)
@@ -139,6 +142,14 @@ func (l *loader) everyAgent(frame uint64) {
 			l.Err = fmt.Errorf("the saved %v: %w", old, l.Err)
 		}
 	}
+}
+
+// despawns reads the entities that the next frame is to remove.
+func (l *loader) despawns() (doomed []donburi.Entity) {
+	for e := donburi.Entity(l.Uint()); e != donburi.Null; e = donburi.Entity(l.Uint()) {
+		doomed = append(doomed, l.Entity(e))
+	}
+	return doomed
 }
 
 // claim reports whether no saved agent has become the live entity e so far.

@@ -10,6 +10,8 @@ import (
 	"sync"
 	"unsafe"
 
+	"github.com/yohamta/donburi"
+
 	"github.com/kaiware-bt/kaiware/tree/internal/codec"
 )
 
@@ -55,12 +57,14 @@ func (r *Runner) SaveAll(w io.Writer) error {
 	s := newSaver(r)
 	defer s.close()
 	s.Int(int64(r.now))
+	s.Uint(uint64(r.step))
 	s.Uint(r.frame)
 	s.Word(r.seeds)
 	s.Count(r.agents.live())
 	for a := range r.agents.all() {
 		s.agent(a)
 	}
+	s.despawns()
 	if s.sharedVariables(); s.Err != nil {
 		return s.Err
 	}
@@ -148,7 +152,7 @@ func (s *saver) agent(a *agent) {
 	s.variables(a.own())
 	run := s.Begin()
 	s.Int(int64(a.wake))
-	s.run(a.own(), &a.root)
+	s.run(a.own(), &a.root, 0)
 	s.mail(a)
 	s.End(run)
 }
@@ -192,7 +196,7 @@ func (s *saver) variables(in instance) {
 }
 
 // run writes what an instance's nodes remember, and those that are running.
-func (s *saver) run(in instance, root *branch) {
+func (s *saver) run(in instance, root *branch, depth int) {
 	for _, id := range in.tree.withMemory {
 		p := s.runner.find(in.key(memoryKeys + uint32(id)))
 		if p == nil {
@@ -205,10 +209,10 @@ func (s *saver) run(in instance, root *branch) {
 		}
 	}
 	s.Count(0)
-	s.branch(in, root)
+	s.branch(in, root, depth)
 }
 
-func (s *saver) branch(in instance, b *branch) {
+func (s *saver) branch(in instance, b *branch, depth int) {
 	if s.Uint(uint64(b.last)); b.last != Running {
 		return
 	}
@@ -225,11 +229,15 @@ func (s *saver) branch(in instance, b *branch) {
 	}
 	block := r.heap.Pointer(r.blockOf(in, b))
 	if t.isGraft(b.at) {
+		if depth == maxGraftDepth && s.Err == nil {
+			s.Fail(fmt.Errorf("grafts nest more than %d deep", maxGraftDepth))
+			s.blame(t.path(b.at), "its graft")
+		}
 		g := (*graftRun)(block)
 		s.graftedTree(g.tree)
 		s.Bool(g.serial == r.grafted(in, t.slotHolder(b.at)).serial)
 		s.variables(g.instance)
-		s.run(g.instance, &g.root)
+		s.run(g.instance, &g.root, depth+1)
 		return
 	}
 	if s.value(t.schema().data[b.at], block) {
@@ -237,7 +245,7 @@ func (s *saver) branch(in instance, b *branch) {
 	}
 	branches := t.info[b.at].behavior.branchesIn(block)
 	for i := range branches {
-		s.branch(in, &branches[i])
+		s.branch(in, &branches[i], depth)
 	}
 }
 
@@ -257,6 +265,16 @@ func (s *saver) mail(a *agent) {
 		}
 	}
 	s.Count(0)
+}
+
+// despawns writes the entities that hooks have left for the next frame to remove.
+func (s *saver) despawns() {
+	for _, e := range s.runner.doomed {
+		if s.runner.isAlive(e) {
+			s.Uint(uint64(e))
+		}
+	}
+	s.Uint(uint64(donburi.Null))
 }
 
 func (s *saver) sharedVariables() {

@@ -25,7 +25,7 @@ type outline struct {
 
 type outlineNode struct {
 	name, label, params string
-	data                string // a signature, or what kind of node has none
+	data                string // see dataSignature
 	children            int
 }
 
@@ -57,20 +57,13 @@ func newSchema(t *Tree) *schema {
 	s.name = t.name
 	for id := rootID; int(id) < len(t.nodes); id++ {
 		info := &t.info[id]
-		n := outlineNode{info.name, info.label, strings.Join(info.params, ", "), "", len(info.children)}
-		switch {
-		case t.isGraft(id):
-			n.data = "graft"
-		case info.kind == statefulKind:
+		if info.kind == statefulKind && !t.isGraft(id) {
 			s.data[id] = codecs.For(info.behavior.data)
-			n.data = s.data[id].Signature
 			if typ := info.behavior.memory.typ; typ != nil {
 				s.memory[id] = codecs.For(typ)
 			}
-		case info.kind == conditionKind:
-			n.data = "instant"
 		}
-		s.nodes = append(s.nodes, n)
+		s.nodes = append(s.nodes, outlineNode{info.name, info.label, strings.Join(info.params, ", "), info.dataSignature(), len(info.children)})
 	}
 	s.slots = slices.SortedStableFunc(slices.Values(t.own), func(a, b *slot) int {
 		return cmp.Or(cmp.Compare(a.fullName, b.fullName), cmp.Compare(a.sharing, b.sharing))
@@ -86,6 +79,20 @@ func newSchema(t *Tree) *schema {
 	}
 	s.encoded = s.encode()
 	return s
+}
+
+// dataSignature says what a node keeps while it runs. For a built-in node the
+// format's version says that, which leaves the engine free to change its types.
+func (info *nodeInfo) dataSignature() string {
+	switch {
+	case info.behavior.custom:
+		return codecs.For(info.behavior.data).Signature
+	case info.kind == conditionKind:
+		return "instant"
+	case info.kind == doKind:
+		return "none"
+	}
+	return "built-in"
 }
 
 // encode writes the outline. A string is written out the first time, and after
@@ -173,7 +180,7 @@ func (was outlineNode) changeTo(is outlineNode) string {
 	case is.children != was.children:
 		return fmt.Sprintf("has %d children, and had %d", is.children, was.children)
 	case is.data != was.data:
-		return fmt.Sprintf("has the runtime data %s, and had %s", cmp.Or(is.data, "none"), cmp.Or(was.data, "none"))
+		return fmt.Sprintf("has the runtime data %s, and had %s", is.data, was.data)
 	}
 	return ""
 }

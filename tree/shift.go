@@ -14,7 +14,18 @@ func (t Time) shift(d time.Duration) Time {
 	if t == 0 {
 		return 0
 	}
-	return cmp.Or(t.Add(d), -1)
+	return cmp.Or(t.exact().Add(d), timeZero)
+}
+
+// timeZero stands in for the moment zero, since the zero Time means "not set".
+const timeZero Time = -1
+
+// exact returns the moment that t stands for.
+func (t Time) exact() Time {
+	if t == timeZero {
+		return 0
+	}
+	return t
 }
 
 // shiftTimes moves every Time that lies in an agent's blocks.

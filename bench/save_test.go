@@ -1,0 +1,107 @@
+package main
+
+import (
+	"bytes"
+	"errors"
+	"runtime"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/yohamta/donburi"
+
+	"github.com/kaiware-bt/kaiware/bench/engines"
+	"github.com/kaiware-bt/kaiware/bench/harness"
+	"github.com/kaiware-bt/kaiware/bench/workload"
+	"github.com/kaiware-bt/kaiware/systems"
+	"github.com/kaiware-bt/kaiware/tree"
+)
+
+// BenchmarkSave takes turns at a frame of guards and at each way to save and
+// restore them, and reports those in frames. The checksum shows that the restored
+// agents went on as they should.
+func BenchmarkSave(b *testing.B) {
+	run := startGuards(b)
+	s := &snapshots{bt: systems.From(run.Crowd.World)}
+	run.Crowd.Each(func(e *donburi.Entry) { s.agents = append(s.agents, s.bt.Agent(e)) })
+	frame := func() error { return run.Advance(1) }
+	steps := []struct {
+		unit string
+		do   func() error
+		took time.Duration
+	}{
+		{do: frame}, // brings the agents back into the caches, for the next
+		{do: frame},
+		{unit: "frames/SaveAll", do: s.saveAll},
+		{unit: "frames/RestoreAll", do: s.restoreAll},
+		{unit: "frames/AppendSave", do: s.saveEach},
+		{unit: "frames/Restore", do: s.restoreEach},
+	}
+	err := errors.Join(run.Advance(harness.WarmUp), s.saveAll(), s.restoreAll(), s.saveEach())
+	runtime.GC()
+	b.ReportAllocs()
+	for err == nil && b.Loop() {
+		for i := range steps {
+			start := time.Now()
+			err = errors.Join(err, steps[i].do())
+			steps[i].took += time.Since(start)
+		}
+	}
+	if err = errors.Join(err, run.Check()); err != nil {
+		b.Fatal(err)
+	}
+	for _, step := range steps[2:] {
+		b.ReportMetric(float64(step.took)/float64(steps[1].took), step.unit)
+	}
+	b.ReportMetric(float64(s.all.Len())/agents, "B/agent-in-SaveAll")
+	b.ReportMetric(float64(len(s.each))/agents, "B/agent-alone")
+}
+
+func startGuards(b *testing.B) *harness.Run {
+	works, all := workload.All(), engines.All()
+	guard := slices.IndexFunc(works, func(w workload.Workload) bool { return w.Name == "guard" })
+	kaiware := slices.IndexFunc(all, func(e harness.Engine) bool { return e.Name == "kaiware" })
+	run, err := harness.Start(all[kaiware], works[guard], agents)
+	if err != nil {
+		b.Fatal(err)
+	}
+	return run
+}
+
+// snapshots saves a crowd into buffers that it reuses.
+type snapshots struct {
+	bt     *systems.BehaviorSystem
+	agents []tree.Agent
+	all    bytes.Buffer
+	each   []byte
+	ends   []int // of each agent's save
+}
+
+func (s *snapshots) saveAll() error {
+	s.all.Reset()
+	return s.bt.SaveAll(&s.all)
+}
+
+func (s *snapshots) restoreAll() error { return s.bt.RestoreAll(bytes.NewReader(s.all.Bytes())) }
+
+func (s *snapshots) saveEach() (err error) {
+	s.each, s.ends = s.each[:0], s.ends[:0]
+	for _, a := range s.agents {
+		if s.each, err = a.AppendSave(s.each); err != nil {
+			return err
+		}
+		s.ends = append(s.ends, len(s.each))
+	}
+	return nil
+}
+
+func (s *snapshots) restoreEach() error {
+	start := 0
+	for i, a := range s.agents {
+		if err := a.Restore(s.each[start:s.ends[i]]); err != nil {
+			return err
+		}
+		start = s.ends[i]
+	}
+	return nil
+}

@@ -1,0 +1,74 @@
+package tree_test
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/yohamta/donburi"
+
+	"github.com/kaiware-bt/kaiware/tree"
+)
+
+// fixtureSums pins the saves that every later version must open. No test writes
+// them. A new version of the format adds files, and leaves these as they are.
+var fixtureSums = map[string]string{
+	"v1/agent.save":   "5bb4d50a508088522d5d02f63578151fe7a88dd100ab0cc7008a433eb453a7ae",
+	"v1/agent.trace":  "40e185f392419cb49909266f5726f4cc11d671881890abcebb97e79386f97d9d",
+	"v1/system.save":  "b7597041ef8b323e2e4f8ac616fa310de5e7fbd1f75fa021b83200f2af3298fc",
+	"v1/system.trace": "4b2691b645b863ef7e17b7521159f83cdbc8085e17fcc25f52f276dfc8187351",
+}
+
+func readFixture(t testing.TB, name string) []byte {
+	t.Helper()
+	data, err := os.ReadFile("testdata/saves/" + name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if sum := fmt.Sprintf("%x", sha256.Sum256(data)); sum != fixtureSums[name] {
+		t.Fatalf("%s has changed; put it back, and mend the reader instead", name)
+	}
+	return data
+}
+
+func TestSavesOfVersion1GoOnAsTheirOriginalsDid(t *testing.T) {
+	for _, form := range saveForms {
+		t.Run(form.name, func(t *testing.T) {
+			was, s, entities := emptyZoo(t, form, 0), emptyZoo(t, form, 9), map[donburi.Entity]donburi.Entity{}
+			for i, a := range was.agents {
+				entities[a.Entity()] = s.agents[i].Entity()
+			}
+			s.run(3, 77*ms)
+			s.ok(form.restore(s, readFixture(t, "v1/"+form.name+".save"), zooGrafts,
+				tree.MapEntities(func(e donburi.Entity) donburi.Entity { return entities[e] })))
+			s.same(s.zooFuture(form), string(readFixture(t, "v1/"+form.name+".trace")))
+			s.closeClean()
+		})
+	}
+}
+
+// This holds for as long as version 1 is what is written, and on every platform.
+func TestSavesAreWrittenAsVersion1(t *testing.T) {
+	for _, form := range saveForms {
+		s := busyZoo(t, form)
+		s.same(fmt.Sprintf("%x", form.save(s)), fmt.Sprintf("%x", readFixture(t, "v1/"+form.name+".save")))
+		s.closeClean()
+	}
+}
+
+func TestSaveOfVersion1HasEveryNodeWithDataRunning(t *testing.T) {
+	s := emptyZoo(t, agentForm, 0)
+	s.ok(s.restore(readFixture(t, "v1/agent.save"), zooGrafts))
+	running := strings.Join(s.agents[0].Running(), "\n")
+	for _, name := range strings.Fields(`Sleep RandomSleep Timeout Delay Cooldown report Repeat RetryUntilSuccessful
+		KeepRunningUntilFailure RunOnce Precondition Guarded AsyncSequence AsyncFallback SequenceWithMemory TryCatch
+		IfThenElse WhileDoElse Switch2 Parallel ParallelAll SimpleParallel SimpleParallelDelayed Priority Utility
+		RandomFallback RandomSequence Chance StateMachine WaitForEvent WaitUntil Graft Async Turns`) {
+		if !strings.Contains(running, "/"+name+"[") {
+			t.Errorf("no %s is running", name)
+		}
+	}
+	s.closeClean()
+}
