@@ -87,7 +87,7 @@ func TestSaveCarriesOrdinaryData(t *testing.T) {
 	value := everything{
 		zooBag: zooBag{true, math.MinInt8, 255, math.MaxUint64, 0.1, math.SmallestNonzeroFloat64, 1i, "\x00\xff", [2]int{1, 2}, []int16{-1}, nil, time.Unix(1, 2).UTC()},
 		Ints:   [5]int64{math.MinInt64, -1, 0, 1, math.MaxInt64}, uints: [3]uintptr{0, 128, math.MaxUint32},
-		infinite: float32(math.Inf(-1)), empty: []int{}, nested: map[[2]int8]map[string][]byte{{1, -1}: {"": {0}}, {}: nil},
+		infinite: float32(math.Inf(-1)), none: nil, empty: []int{}, noMap: nil, nested: map[[2]int8]map[string][]byte{{1, -1}: {"": {0}}, {}: nil},
 		set: map[string]struct{}{"a": {}}, tree: branch{[]branch{{}, {[]branch{{}}}}},
 		wait: time.Hour, status: tree.Skipped, address: netip.AddrFrom4([4]byte{192, 0, 2, 1}),
 	}
@@ -130,7 +130,7 @@ func TestSaveNamesWhatItCannotSave(t *testing.T) {
 		"spy/Sequence/Keep[1]: saving its runtime data: field inner.signals is a chan int, which cannot be saved": func(s site) { s.Step(ms) },
 		`saving variable "radio": field inner.signals is a chan int`:                                              func(s site) { s.ok(variable.Write(s.agents[0], live)) },
 		`saving shared variable "tower": field inner.signals is a chan int`:                                       func(s site) { s.ok(shared.Write(s.agents[0], live)) },
-		`saving event "plan": field steps[].do is a func()`:                                                       func(s site) { event.Send(s.agents[0], plan{}) },
+		`saving event "plan": field steps[].do is a func()`:                                                       func(s site) { event.Send(s.agents[0], plan{steps: nil}) },
 	} {
 		s := siteWith(t, tree.Sequence(tree.AlwaysSuccess(), keeping(live, func(radio) {})), tree.Name("spy"), variable, shared, event)
 		s.ok(variable.Write(s.agents[0], radio{}))

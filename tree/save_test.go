@@ -148,7 +148,7 @@ func TestSaveAllKeepsTheStepThatTimersAllowFor(t *testing.T) {
 	s.ok(s.restoreAll(old.saveAll()))
 	old.agents[0].Abort()
 	s.agents[0].Abort()
-	s.same(fmt.Sprint(s.save()), fmt.Sprint(old.save()))
+	s.same(fmt.Sprintf("%x", s.save()), fmt.Sprintf("%x", old.save()))
 }
 
 func TestSaveRefusesGraftsTooDeepToRestore(t *testing.T) {
@@ -162,4 +162,16 @@ func TestSaveRefusesGraftsTooDeepToRestore(t *testing.T) {
 	if _, err := s.agents[0].AppendSave(nil); !strings.Contains(fmt.Sprint(err), "grafts nest more than 64 deep") {
 		t.Errorf("got %v", err)
 	}
+}
+
+func TestRestoreAllForgetsTheIntervalsThatItReplaces(t *testing.T) {
+	s := siteWith(t, do("a", "R"))
+	data := s.saveAll()
+	paced := func() string {
+		s.ok(s.agents[0].SetInterval(3))
+		return s.run(3, ms)
+	}
+	want := paced()
+	s.ok(s.restoreAll(data))
+	s.same(paced(), want)
 }
