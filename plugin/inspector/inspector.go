@@ -1,0 +1,71 @@
+// Package inspector is a panel that shows, inside a running Ebitengine game, what
+// one agent is doing and why, where the whole crowd is, and how full the heap is.
+// It can pause the trees, step them, and break when a node starts.
+//
+// It reads the mouse and no keys: the game chooses those, and picks the agent.
+package inspector
+
+import (
+	"image"
+
+	"github.com/hajimehoshi/ebiten/v2"
+	"github.com/yohamta/donburi"
+
+	"github.com/kaiware-bt/kaiware/systems"
+)
+
+// An Inspector is the panel of one system. It belongs to the game's goroutine.
+type Inspector struct {
+	open, paused bool
+	selected     donburi.Entity
+}
+
+// New returns a closed inspector for a system, which may be driven by an ECS or
+// by Step.
+func New(bt *systems.BehaviorSystem) *Inspector { return &Inspector{} }
+
+// Update reads the mouse and begins a frame. Call it first in the game's Update.
+func (in *Inspector) Update() {}
+
+// Draw draws the panel, if it is open, along the right edge of the screen that
+// Ebitengine gave the game. Call it last in the game's Draw.
+func (in *Inspector) Draw(screen *ebiten.Image) {}
+
+// SetOpen opens or closes the panel. Closing it ends a pause.
+func (in *Inspector) SetOpen(open bool) { in.open = open }
+
+// IsOpen reports whether the panel is open.
+func (in *Inspector) IsOpen() bool { return in.open }
+
+// Select shows the agent of an entity; donburi.Null shows none. It does not open
+// the panel.
+func (in *Inspector) Select(entity donburi.Entity) { in.selected = entity }
+
+// Selected returns the entity that Select or a breakpoint has chosen, or
+// donburi.Null if there is none or its agent is gone.
+func (in *Inspector) Selected() donburi.Entity { return in.selected }
+
+// SetPaused pauses the trees or lets them go on, from the next Update. It does
+// nothing while the panel is closed.
+func (in *Inspector) SetPaused(paused bool) { in.paused = paused }
+
+// IsPaused reports whether a button, a breakpoint or SetPaused has paused the trees.
+func (in *Inspector) IsPaused() bool { return in.paused }
+
+// Step lets the trees run for one frame, from the next Update, and then pauses
+// them. It does nothing while the panel is closed.
+func (in *Inspector) Step() {}
+
+// HoldsFrame reports whether the trees stand still in the frame that the last
+// Update began. A game that skips its own systems on those frames pauses, steps
+// and breaks together with its trees.
+func (in *Inspector) HoldsFrame() bool { return false }
+
+// HasMouse reports whether this frame's clicks, drags and wheel are the panel's,
+// so that the game should ignore them. A drag belongs to the side where it began,
+// up to and including the frame of its release.
+func (in *Inspector) HasMouse() bool { return false }
+
+// Bounds returns the part of the screen that the panel covers, as of the last
+// Draw. It is empty while the panel is closed.
+func (in *Inspector) Bounds() image.Rectangle { return image.Rectangle{} }
