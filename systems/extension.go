@@ -31,6 +31,7 @@ func (s *BehaviorSystem) Attach(extension Extension) (detach func()) {
 		s.closeExtensions()
 	}
 	return func() {
+		*e = Extension{}
 		// A copy, since a frame may be going through the list.
 		s.extensions = slices.DeleteFunc(slices.Clone(s.extensions), func(other *Extension) bool { return other == e })
 	}
@@ -51,6 +52,7 @@ func (s *BehaviorSystem) closeExtensions() {
 	extensions := s.extensions
 	s.extensions = nil
 	for _, e := range extensions {
+		e.BeforeFrame = nil // a frame may be going through the list
 		if e.OnClose != nil {
 			e.OnClose()
 		}

@@ -15,6 +15,7 @@ import (
 const (
 	formatDepth    = 4
 	formatElements = 8
+	formatRunes    = 60
 )
 
 // Format returns a value from a [Snapshot] as one short line. Unlike fmt, it reads
@@ -29,20 +30,20 @@ func format(v reflect.Value, depth int) string {
 	case v.Type() == reflect.TypeFor[Time]() && v.Int() == int64(Never):
 		return Never.String()
 	case v.Type() == reflect.TypeFor[Time]() || v.Type() == reflect.TypeFor[time.Duration]():
-		return time.Duration(v.Int()).Round(time.Millisecond).String()
+		return formatDuration(time.Duration(v.Int()))
 	case v.Type() == reflect.TypeFor[donburi.Entity]():
 		if v.IsZero() {
 			return "nobody"
 		}
 		return fmt.Sprintf("#%d", donburi.Entity(v.Uint()).Id())
+	case v.Kind() == reflect.Interface:
+		return format(v.Elem(), depth)
 	case v.Kind() != reflect.Pointer && v.CanInterface() && v.Type().Implements(reflect.TypeFor[fmt.Stringer]()):
-		return strings.Join(strings.Fields(fmt.Sprint(v)), " ")
+		return abridge(strings.Join(strings.Fields(fmt.Sprint(v)), " "))
 	}
 	switch v.Kind() {
 	case reflect.Struct, reflect.Array, reflect.Slice, reflect.Map:
 		return formatParts(v, depth)
-	case reflect.Interface:
-		return format(v.Elem(), depth)
 	case reflect.Pointer, reflect.UnsafePointer, reflect.Chan, reflect.Func:
 		if v.IsNil() {
 			return "nil"
@@ -51,10 +52,24 @@ func format(v reflect.Value, depth int) string {
 	case reflect.Float32, reflect.Float64:
 		return strconv.FormatFloat(v.Float(), 'g', 5, v.Type().Bits())
 	case reflect.String:
-		return strconv.Quote(v.String())
+		return strconv.Quote(abridge(v.String()))
 	default:
 		return fmt.Sprint(v)
 	}
+}
+
+func formatDuration(d time.Duration) string {
+	if d.Abs() > time.Millisecond {
+		d = d.Round(time.Millisecond)
+	}
+	return d.String()
+}
+
+func abridge(text string) string {
+	if start := fmt.Sprintf("%.*s", formatRunes, text); start != text {
+		return start + "..."
+	}
+	return text
 }
 
 func formatParts(v reflect.Value, depth int) string {

@@ -103,6 +103,7 @@ func (c *Context) closeGraft(g *graftRun, sweeping bool) {
 			r.dropped, r.untidy = append(r.dropped, guest), true
 		}
 	case g.root.at != 0:
+		c.position = position{} // the host's means nothing in this tree
 		c.abort(&g.root, 0)
 		fallthrough
 	default:

@@ -36,7 +36,8 @@ func (r Record) String() string {
 const MaxHistory = 1 << 16
 
 // Watch starts to keep the agent's latest records, so many of them, for
-// [Agent.Inspect]; zero stops. It slows no other agent.
+// [Agent.Inspect]; zero stops. It slows no other agent. The watch lasts as long
+// as the entity. Begun in the agent's own hook, it records from the next tick.
 //
 // A node that ends in the tick it began, just as it did on the agent's last tick,
 // is not recorded again. So conditions that are tested on every tick show only
@@ -45,10 +46,11 @@ func (h Agent) Watch(records int) error {
 	if records < 0 || records > MaxHistory {
 		return h.fail(fmt.Errorf("cannot keep %d records; give 0 to %d", records, MaxHistory))
 	}
-	if _, isAgent := h.role(); !isAgent {
+	r := h.runner
+	_, isAgent := h.role()
+	if r == nil || records > 0 && (!isAgent || h.entity == r.removed) {
 		return h.fail(ErrNoAgent)
 	}
-	r := h.runner
 	switch w := r.watches[h.entity]; {
 	case records == 0:
 		delete(r.watches, h.entity)
@@ -71,10 +73,9 @@ func (r *Runner) rewatch(a *agent) {
 	if a.set(watched, w != nil); w == nil {
 		return
 	}
-	clear(w.nodes)
-	w.pending = w.pending[:0]
-	for _, n := range r.runningNodes(a) {
-		w.trace(n.Node).status = Running
+	// In the middle of a tick, what is running is not yet settled.
+	if w.behind = r.isInHook(a); !w.behind {
+		w.catchUp(a)
 	}
 }
 
@@ -84,8 +85,20 @@ type watch struct {
 	limit   int
 	records []Record
 	pending []NodeRef // started in this tick, and not yet known to be worth recording
+	running []NodeRef // in the order of their starts; twice if grafted twice
 	nodes   map[NodeRef]*nodeTrace
 	tick    int
+	behind  bool // whether the next tick must first catch up
+}
+
+// catchUp forgets all but the records, and takes what is running from the agent.
+func (w *watch) catchUp(a *agent) {
+	clear(w.nodes)
+	w.pending, w.running, w.behind = nil, nil, false
+	for _, n := range w.runner.runningNodes(a) {
+		w.trace(n.Node).status = Running
+		w.running = append(w.running, n.Node)
+	}
 }
 
 // A nodeTrace is the latest that a watch knows of a node.
@@ -112,6 +125,16 @@ func (w *watch) add(n NodeRef, status Status, by NodeRef) {
 	w.records = append(w.records, Record{w.runner.now, n, status, by})
 	t := w.trace(n)
 	t.status, t.since = status, w.runner.now
+	if status == Running {
+		w.running = append(w.running, n)
+		return
+	}
+	for i, other := range slices.Backward(w.running) {
+		if other == n {
+			w.running = slices.Delete(w.running, i, i+1)
+			return
+		}
+	}
 }
 
 func (w *watch) flush() {
@@ -147,14 +170,7 @@ func (w *watch) aborted(n, by NodeRef) {
 // swept records the abort of all that was running, children first.
 func (w *watch) swept() {
 	w.flush()
-	var running []NodeRef
-	for n, t := range w.nodes {
-		if t.status == Running {
-			running = append(running, n)
-		}
-	}
-	slices.SortFunc(running, func(a, b NodeRef) int { return b.Index() - a.Index() })
-	for _, n := range running {
-		w.add(n, Aborted, NodeRef{})
+	for len(w.running) > 0 {
+		w.add(w.running[len(w.running)-1], Aborted, NodeRef{})
 	}
 }

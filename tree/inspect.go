@@ -11,7 +11,8 @@ import (
 )
 
 // A Snapshot is what one agent is doing at one moment. Its values are copies,
-// slices and maps included, so it can be kept.
+// slices and maps included, so it can be kept. What a pointer or an interface in
+// them refers to is still the agent's.
 type Snapshot struct {
 	Tree   *Tree
 	Time   Time
@@ -49,7 +50,8 @@ type NamedValue struct {
 	Value any
 }
 
-// Inspect returns a snapshot of the agent. It changes nothing.
+// Inspect returns a snapshot of the agent. It changes nothing. In the agent's own
+// hook it lacks the nodes that have yet to return Running for the first time.
 func (h Agent) Inspect() (Snapshot, error) {
 	role, isAgent := h.role()
 	if !isAgent {

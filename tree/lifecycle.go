@@ -35,6 +35,7 @@ func (c *Context) end(id nodeID, block alloc.Handle, how Status) {
 		branches := b.branchesIn(heap.Pointer(block))
 		for i := range branches {
 			if branches[i].at != 0 {
+				c.node = id // the cause, whichever hook ran last
 				c.abort(&branches[i], 0)
 			}
 		}

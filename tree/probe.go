@@ -36,7 +36,8 @@ func (p Probe) Trees() map[*Tree]int {
 	return crowds
 }
 
-// Census returns how many agents are running each node of t, by its index.
+// Census returns how many agents are running each node of t, by its index. An
+// agent that runs t in two places counts twice, here and in [Probe.Trees].
 func (p Probe) Census(t *Tree) []int {
 	if t == nil || t.Len() == 0 {
 		return nil

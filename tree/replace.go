@@ -2,6 +2,7 @@ package tree
 
 // Replace makes t take the place of old wherever that is grafted, now and from
 // now on. The runner's owner does the same for roles, with [Runner.Current].
+// Neither tree may be nil.
 func (r *Runner) Replace(old, t *Tree) {
 	old = r.Current(old)
 	if old == t {
@@ -15,6 +16,9 @@ func (r *Runner) Replace(old, t *Tree) {
 	r.replaced[old] = t
 	delete(r.replaced, t)
 	for a := range r.agents.all() {
+		if a.tree == old { // even if its role names old again by the next frame
+			r.changed = append(r.changed, a.entity)
+		}
 		for in := range r.instancesOf(a) {
 			for _, id := range in.tree.grafts {
 				if r.grafted(in, id).tree == old {

@@ -11,7 +11,9 @@ import (
 // traceTick comes before all else in a tick or a halt.
 func (c *Context) traceTick() {
 	if c.watch, c.aborting = c.runner.watches[c.agent.entity], false; c.watch != nil {
-		c.watch.tick++
+		if c.watch.tick++; c.watch.behind {
+			c.watch.catchUp(c.agent)
+		}
 	}
 }
 
@@ -39,6 +41,7 @@ func (c *Context) traceStart(into, id, running nodeID) {
 	if onStart := c.runner.onStart; onStart != nil {
 		c.position = position{node: id}
 		onStart(c.agent.entity, c.place(id))
+		c.charge(0)
 		c.stopIfEnded()
 	}
 }

@@ -19,11 +19,15 @@ import (
 // DefaultStep is the length of a frame, unless Config.FixedStep gives another.
 const DefaultStep = time.Second / 60
 
+// historyLength is how many records a failed test shows.
+const historyLength = 50
+
 // A Behavior is what a [Harness] runs: a node, or a compiled tree.
 type Behavior interface{ tree.Node | *tree.Tree }
 
 // A Harness drives one agent. Any error from the engine, such as a panic in a
 // hook, fails the test. When the test ends, what is still running is aborted.
+// If it has failed, the agent's snapshot and latest history are logged first.
 type Harness struct {
 	t      testing.TB
 	game   *ecs.ECS
@@ -57,7 +61,23 @@ func NewWith[B Behavior](t testing.TB, config systems.Config, behavior B, with .
 
 	entry := world.Entry(world.Create(layout(with)...))
 	components.BTAgent.Get(entry).Tree = compiled
-	return &Harness{t, ecs.NewECS(world).AddSystem(system.Update), system, system.Agent(entry), config.FixedStep}
+	h := &Harness{t, ecs.NewECS(world).AddSystem(system.Update), system, system.Agent(entry), config.FixedStep}
+	if err := h.agent.Watch(historyLength); err != nil {
+		t.Fatalf("bttest: %v", err)
+	}
+	t.Cleanup(h.explainFailure)
+	return h
+}
+
+func (h *Harness) explainFailure() {
+	if !h.t.Failed() {
+		return
+	}
+	if snapshot, err := h.agent.Inspect(); err != nil {
+		h.t.Logf("bttest: %v", err)
+	} else {
+		h.t.Logf("bttest: the agent's status is %v", snapshot)
+	}
 }
 
 func compile[B Behavior](t testing.TB, behavior B) *tree.Tree {

@@ -18,9 +18,12 @@ import (
 type fakeT struct {
 	testing.TB
 	failures string
+	log      string
 	cleanups []func()
 }
 
+func (t *fakeT) Failed() bool                      { return t.failures != "" }
+func (t *fakeT) Logf(format string, args ...any)   { t.log += fmt.Sprintf(format, args...) }
 func (*fakeT) Helper()                             {}
 func (t *fakeT) Cleanup(f func())                  { t.cleanups = append(t.cleanups, f) }
 func (t *fakeT) Errorf(format string, args ...any) { t.failures += fmt.Sprintf(format, args...) }
@@ -34,7 +37,7 @@ func failuresOf(test func(testing.TB)) string {
 	for _, cleanup := range slices.Backward(t.cleanups) {
 		cleanup()
 	}
-	return t.failures
+	return t.failures + t.log
 }
 
 // endless runs until it is aborted.
@@ -64,6 +67,21 @@ func TestFaultsFailTheTest(t *testing.T) {
 		"has been removed":   func(t testing.TB) { h := bttest.New(t, leave); h.Tick(); h.Entry() },
 	} {
 		if got := failuresOf(test); !strings.Contains(got, want) {
+			t.Errorf("the test reported %q, want %q", got, want)
+		}
+	}
+}
+
+func TestAFailedTestShowsTheAgent(t *testing.T) {
+	for want, root := range map[string]tree.Node{
+		"Running at 1s\n  Endless = 0\nhistory:\n   1.000s Started Endless\n": endless(func(tree.Status) {}),
+		"no such agent": leave,
+	} {
+		got := failuresOf(func(t testing.TB) {
+			bttest.NewWith(t, systems.Config{FixedStep: time.Second}, root).Tick()
+			t.Errorf("wrong")
+		})
+		if !strings.Contains(got, want) {
 			t.Errorf("the test reported %q, want %q", got, want)
 		}
 	}
