@@ -118,7 +118,7 @@ func TestFormat(t *testing.T) {
 		"250µs":                                250 * time.Microsecond,
 		"Running":                              tree.Running,
 		"#1":                                   donburi.NewWorld().Create(donburi.NewTag()),
-		"{at: 2s, prey: nobody, next: *int}":   hidden{at: tree.Time(2*time.Second - 5), next: new(int)},
+		"{at: 2s, prey: nobody, next: *int}":   hidden{at: tree.Time(2*time.Second - 5), prey: donburi.Null, next: new(int)},
 		"[0, 0, 0, 0, 0, 0, 0, 0, and 2 more]": make([]byte, 10),
 		`{"a": 1, "b": 2}`:                     map[string]int{"b": 2, "a": 1},
 		"[[[[...]]]]":                          loop,

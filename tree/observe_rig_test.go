@@ -4,7 +4,6 @@ import (
 	"reflect"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/yohamta/donburi"
 
@@ -93,9 +92,9 @@ func toilWith(name string, each func(*tree.Context)) tree.Node {
 }
 
 // inSecond returns a function that calls f in the frame at that second.
-func inSecond(second time.Duration, f func(*tree.Context)) func(*tree.Context) {
+func inSecond(second float64, f func(*tree.Context)) func(*tree.Context) {
 	return func(c *tree.Context) {
-		if c.Now().Sub(0) == second*time.Second {
+		if c.Now().Sub(0).Seconds() == second {
 			f(c)
 		}
 	}
