@@ -16,56 +16,125 @@ import (
 
 // An Inspector is the panel of one system. It belongs to the game's goroutine.
 type Inspector struct {
-	open, paused bool
-	selected     donburi.Entity
+	bt      *systems.BehaviorSystem
+	open    bool
+	control *control
+	subject *subject
+	heap    heapGauge
+
+	tab       tab
+	agentView agentView
+	crowdView crowdView
+	heapView  section
+
+	mouse   mouse
+	canvas  canvas // as last drawn, which is what the mouse points at
+	place   placement
+	painter painter
 }
 
 // New returns a closed inspector for a system, which may be driven by an ECS or
 // by Step.
-func New(bt *systems.BehaviorSystem) *Inspector { return &Inspector{} }
+func New(bt *systems.BehaviorSystem) *Inspector {
+	in := &Inspector{bt: bt, subject: &subject{bt: bt}}
+	in.control = newControl(bt, in.subject)
+	in.agentView.outline = newOutline(bt)
+	in.agentView.following = true
+	in.crowdView.outline = newOutline(bt)
+	bt.Attach(systems.Extension{BeforeFrame: in.control.beforeFrame, OnClose: in.control.end})
+	return in
+}
 
 // Update reads the mouse and begins a frame. Call it first in the game's Update.
-func (in *Inspector) Update() {}
+func (in *Inspector) Update() { in.update(readMouse(in.place)) }
 
 // Draw draws the panel, if it is open, along the right edge of the screen that
 // Ebitengine gave the game. Call it last in the game's Draw.
-func (in *Inspector) Draw(screen *ebiten.Image) {}
+func (in *Inspector) Draw(screen *ebiten.Image) {
+	if in.open {
+		in.compose(placeIn(screen.Bounds(), deviceScale()))
+		in.painter.paint(screen, in.canvas.shapes, in.place)
+	}
+}
 
 // SetOpen opens or closes the panel. Closing it ends a pause.
-func (in *Inspector) SetOpen(open bool) { in.open = open }
+func (in *Inspector) SetOpen(open bool) {
+	if open == in.open {
+		return
+	}
+	in.open = open
+	in.control.enable(open)
+	in.subject.watch(open)
+	if !open {
+		in.crowdView.profile(in.bt, false)
+		in.canvas, in.heap, in.mouse.drag = canvas{}, heapGauge{}, nil
+	}
+}
 
 // IsOpen reports whether the panel is open.
 func (in *Inspector) IsOpen() bool { return in.open }
 
 // Select shows the agent of an entity; donburi.Null shows none. It does not open
 // the panel.
-func (in *Inspector) Select(entity donburi.Entity) { in.selected = entity }
+func (in *Inspector) Select(entity donburi.Entity) { in.subject.choose(entity) }
 
 // Selected returns the entity that Select or a breakpoint has chosen, or
 // donburi.Null if there is none or its agent is gone.
-func (in *Inspector) Selected() donburi.Entity { return in.selected }
+func (in *Inspector) Selected() donburi.Entity {
+	if !in.subject.isAlive() || in.control.ended {
+		return donburi.Null
+	}
+	return in.subject.entity
+}
 
 // SetPaused pauses the trees or lets them go on, from the next Update. It does
 // nothing while the panel is closed.
-func (in *Inspector) SetPaused(paused bool) { in.paused = paused }
+func (in *Inspector) SetPaused(paused bool) { in.control.pause(paused) }
 
 // IsPaused reports whether a button, a breakpoint or SetPaused has paused the trees.
-func (in *Inspector) IsPaused() bool { return in.paused }
+func (in *Inspector) IsPaused() bool { return in.control.paused }
 
 // Step lets the trees run for one frame, from the next Update, and then pauses
 // them. It does nothing while the panel is closed.
-func (in *Inspector) Step() {}
+func (in *Inspector) Step() { in.control.step() }
 
 // HoldsFrame reports whether the trees stand still in the frame that the last
 // Update began. A game that skips its own systems on those frames pauses, steps
 // and breaks together with its trees.
-func (in *Inspector) HoldsFrame() bool { return false }
+func (in *Inspector) HoldsFrame() bool { return in.control.held }
 
 // HasMouse reports whether this frame's clicks, drags and wheel are the panel's,
 // so that the game should ignore them. A drag belongs to the side where it began,
 // up to and including the frame of its release.
-func (in *Inspector) HasMouse() bool { return false }
+func (in *Inspector) HasMouse() bool { return in.mouse.ours }
 
 // Bounds returns the part of the screen that the panel covers, as of the last
 // Draw. It is empty while the panel is closed.
-func (in *Inspector) Bounds() image.Rectangle { return image.Rectangle{} }
+func (in *Inspector) Bounds() image.Rectangle {
+	if !in.open {
+		return image.Rectangle{}
+	}
+	return in.place.bounds
+}
+
+func (in *Inspector) update(now mouseState) {
+	in.mouse.update(now, &in.canvas)
+	if in.open {
+		in.observe()
+		if !in.control.held {
+			in.heap.sample(in.bt.Stats().Heap)
+		}
+	}
+	in.control.beginFrame()
+}
+
+// observe catches up with the system, and turns to any break that is news.
+func (in *Inspector) observe() {
+	in.control.carryOver()
+	if hit, isNews := in.control.news(); isNews {
+		in.Select(hit.agent)
+		in.tab = agentTab
+		in.agentView.outline.wanted, in.agentView.following = hit.node, false
+	}
+	in.subject.refresh()
+}

@@ -1,0 +1,125 @@
+package inspector
+
+import (
+	"github.com/yohamta/donburi"
+
+	"github.com/kaiware-bt/kaiware/systems"
+	"github.com/kaiware-bt/kaiware/tree"
+)
+
+// control decides on which frames the trees run.
+type control struct {
+	bt      *systems.BehaviorSystem
+	subject *subject
+	enabled bool // the panel is open
+	ended   bool // the system is closed
+
+	paused   bool
+	stepping bool // a frame is owed, though paused
+	held     bool // the verdict on this frame, which the game may have acted on
+
+	forSelected, forAnyone nodeSet // the breakpoints
+	listening              bool    // the system's OnStart is ours
+	carried                bool    // the breakpoints are on this frame's trees
+	hit                    hit     // what caused this pause, if anything
+	hitIsNews              bool
+}
+
+// A hit is the start of a node that has a breakpoint.
+type hit struct {
+	agent donburi.Entity
+	node  tree.NodeRef
+}
+
+func newControl(bt *systems.BehaviorSystem, s *subject) *control {
+	return &control{bt: bt, subject: s, forSelected: newNodeSet(bt), forAnyone: newNodeSet(bt)}
+}
+
+func (c *control) isActive() bool { return c.enabled && !c.ended }
+
+func (c *control) enable(on bool) {
+	c.enabled = on
+	c.pause(false)
+	c.held = false
+	c.listen()
+}
+
+func (c *control) end() {
+	c.ended = true
+	c.enable(c.enabled)
+}
+
+func (c *control) pause(paused bool) {
+	c.paused, c.stepping = paused && c.isActive(), false
+	if !c.paused {
+		c.hit, c.hitIsNews = hit{}, false
+	}
+}
+
+func (c *control) step() {
+	c.pause(false)
+	c.paused, c.stepping = c.isActive(), c.isActive()
+}
+
+func (c *control) beginFrame() { c.held = c.paused && !c.stepping }
+
+// beforeFrame is the system asking whether it may run. A step stays owed until
+// then, for games that do not step their system on every Update.
+func (c *control) beforeFrame() (run bool) {
+	if !c.held {
+		c.stepping, c.carried = false, false
+	}
+	return !c.held
+}
+
+func (c *control) toggle(breakpoints *nodeSet, node tree.NodeRef) {
+	breakpoints.set(node, !breakpoints.has(node))
+	c.listen()
+}
+
+func (c *control) breakpoints() int { return len(c.forSelected.nodes) + len(c.forAnyone.nodes) }
+
+func (c *control) clearBreakpoints() {
+	clear(c.forSelected.nodes)
+	clear(c.forAnyone.nodes)
+	c.listen()
+}
+
+func (c *control) carryOver() {
+	c.forSelected.carryOver()
+	c.forAnyone.carryOver()
+	c.listen()
+}
+
+// listen has the system report starts only while one could matter, since that
+// slows every agent.
+func (c *control) listen() {
+	switch wanted := c.isActive() && c.breakpoints() > 0; {
+	case wanted == c.listening:
+	case wanted:
+		c.listening = true
+		c.bt.Probe().OnStart(c.started)
+	default:
+		c.listening = false
+		c.bt.Probe().OnStart(nil)
+	}
+}
+
+// started pauses at the frame's first hit. The frame itself runs to its end.
+func (c *control) started(agent donburi.Entity, node tree.NodeRef) {
+	if !c.carried { // a reload may have come after beforeFrame
+		c.carried = true
+		c.forSelected.carryOver()
+		c.forAnyone.carryOver()
+	}
+	if c.hit.node.IsZero() && (c.forAnyone.nodes[node] || agent == c.subject.entity && c.forSelected.nodes[node]) {
+		c.pause(true)
+		c.hit, c.hitIsNews = hit{agent, node}, true
+	}
+}
+
+// news returns each hit once.
+func (c *control) news() (h hit, isNews bool) {
+	isNews, c.hitIsNews = c.hitIsNews, false
+	return c.hit, isNews
+}

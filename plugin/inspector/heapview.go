@@ -1,0 +1,114 @@
+package inspector
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/kaiware-bt/kaiware/alloc"
+)
+
+const (
+	// The warning comes and goes at different levels, so that it does not flicker.
+	warnFrom, warnUntil = 0.8, 0.7
+
+	chartFrames = 600
+)
+
+// A heapGauge follows how full the heap is while the panel is open.
+type heapGauge struct {
+	samples  []float64 // one a frame, oldest first
+	alarming bool
+}
+
+func fullness(heap alloc.Stats) float64 { return shareOf(heap.UsedPages, heap.TotalPages) }
+
+func (g *heapGauge) sample(heap alloc.Stats) {
+	full := fullness(heap)
+	g.samples = append(g.samples[max(len(g.samples)+1-chartFrames, 0):], full)
+	g.alarming = full >= warnFrom || g.alarming && full >= warnUntil
+}
+
+func (in *Inspector) drawHeap(area box) {
+	c, stats := &in.canvas, in.bt.Stats()
+	heap, ink := stats.Heap, accent
+	if in.heap.alarming {
+		ink = amber
+	}
+	next := func(height int) box {
+		strip := area.top(height)
+		return strip.inset(padding, 0)
+	}
+	title := next(36)
+	c.words(&title, percent(fullness(heap))+" full", large, bright)
+	c.words(&title, fmt.Sprintf("%s of %s", count(heap.UsedPages), plural(heap.TotalPages, "page")), body, muted)
+	c.bar(next(10), fullness(heap), ink)
+	next(padding)
+	c.facts(next(2*rowHeight), [][2]string{
+		{"In use", byteSize(heap.UsedBytes)},
+		{"Peak", byteSize(heap.PeakBytes)},
+		{"Size", byteSize(heap.TotalBytes)},
+		{"Blocks", count(heap.Blocks)},
+		{"Agents", count(stats.Agents)},
+	})
+	next(padding)
+	c.chart(next(area.Dy()/4), in.heap.samples, ink)
+	next(padding)
+	in.drawClasses(area, heap)
+}
+
+// facts writes values side by side, each under its name.
+func (c *canvas) facts(area box, facts [][2]string) {
+	width := area.Dx() / len(facts)
+	for _, fact := range facts {
+		column := area.left(width)
+		c.write(column.top(rowHeight), fact[0], small, muted)
+		c.write(column, fact[1], strong, bright)
+	}
+}
+
+// chart plots fullness against frames, the newest at the right.
+func (c *canvas) chart(area box, samples []float64, ink rgba) {
+	c.fill(area, deep)
+	plot, perColumn := area, chartFrames/max(area.Dx()/2, 1)+1
+	for len(samples) > 0 && !plot.Empty() {
+		from := max(len(samples)-perColumn, 0)
+		column := plot.right(2)
+		column = column.bottom(int(math.Ceil(slices.Max(samples[from:]) * float64(area.Dy()))))
+		c.fill(column, tint(ink))
+		c.fill(column.top(2), ink)
+		samples = samples[:from]
+	}
+	below := area.bottom(int(warnFrom * float64(area.Dy())))
+	c.fill(below.top(1), edge)
+	below = below.inset(gap, 0)
+	c.write(below.top(rowHeight), "warns at "+percent(warnFrom), small, muted)
+}
+
+func (in *Inspector) drawClasses(area box, heap alloc.Stats) {
+	c, classes := &in.canvas, in.bt.Probe().HeapClasses()
+	if in.heapView.header(c, &area, "Size classes"); in.heapView.closed {
+		return
+	}
+	columns := func(line box, ink rgba, class, blocks, bytes, pages string) (bar box) {
+		line.left(22)
+		line.right(padding)
+		bar = line.right(line.Dx() / 7)
+		line.right(gap)
+		c.figure(line.right(48), pages, small, ink)
+		c.figure(line.right(68), bytes, small, ink)
+		c.figure(line.right(56), blocks, small, ink)
+		c.words(&line, class, small, ink)
+		return bar.inset(0, 5)
+	}
+	columns(area.top(rowHeight), muted, "Block", "Blocks", "In use", "Pages")
+	in.heapView.draw(c, area, len(classes), func(line box, i int) {
+		class := classes[i]
+		name := byteSize(class.Size)
+		if class.Type != nil {
+			name += "  " + class.Type.String()
+		}
+		bar := columns(line, plain, name, count(class.Blocks), byteSize(class.UsedBytes), count(class.UsedPages))
+		c.bar(bar, shareOf(class.UsedPages, heap.UsedPages), accent)
+	})
+}
