@@ -11,32 +11,38 @@ import (
 
 const headlessFrames = 600
 
-// runHeadless steps s as fast as it can, and prints how that went. A cursor
-// circles the field in the user's stead, so that the whole tree runs.
-func runHeadless(s *sim.Sim, frames int, out io.Writer) error {
+// runHeadless steps m as fast as it can, and prints how that went. A cursor
+// circles the meadow in the user's stead.
+func runHeadless(m *sim.Meadow, frames int, out io.Writer) error {
 	frames = cmp.Or(frames, headlessFrames)
-	middle := sim.Vec{X: sim.Width / 2, Y: sim.Height / 2}
+	middle := m.Size().DivScalar(2)
 
+	var trees time.Duration
 	start := time.Now()
 	for frame := range frames {
-		s.Cursor = middle.Add(sim.Vec{X: sim.Height / 3}.Rotate(float64(frame) / 60))
-		if err := s.Step(); err != nil {
+		m.Cursor = middle.Add(sim.Vec{X: middle.Y / 2}.Rotate(float64(frame) / 300))
+		if err := m.Step(); err != nil {
 			return err
 		}
+		trees += m.TreeTime()
 	}
-	treeTime := time.Since(start) / time.Duration(frames)
+	whole, n := time.Since(start), time.Duration(frames)
 
-	fmt.Fprintf(out, "frames    %d\n%s", frames, figures(s, treeTime))
-	for activity, n := range s.Census() {
-		fmt.Fprintf(out, "%-9s %d\n", sim.Activity(activity), n)
+	census := m.Census()
+	fmt.Fprintf(out, "frames      %d\n", frames)
+	fmt.Fprintf(out, "agents      %d: %d sheep, %d lambs, %d wolves\n", m.Len(), census.Sheep, census.Lambs, census.Wolves)
+	fmt.Fprintf(out, "simulation  %s a frame\ntrees       %s of that\n", milliseconds(whole/n), milliseconds(trees/n))
+	fmt.Fprintf(out, "heap        %s\n", heapUse(m))
+	for activity, n := range census.Doing {
+		fmt.Fprintf(out, "%-11s %d\n", sim.Activity(activity), n)
 	}
-	_, err := fmt.Fprintf(out, "checksum  %016x\n", s.Checksum())
+	_, err := fmt.Fprintf(out, "checksum    %016x\n", m.Checksum())
 	return err
 }
 
-// figures describes s in three lines, for the window and the terminal alike.
-func figures(s *sim.Sim, treeTime time.Duration) string {
-	heap := s.Stats().Heap
-	return fmt.Sprintf("agents    %d\ntrees     %.3f ms a frame\nheap      %.1f KiB used, %.1f KiB peak\n",
-		s.Len(), treeTime.Seconds()*1000, float64(heap.UsedBytes)/1024, float64(heap.PeakBytes)/1024)
+func milliseconds(d time.Duration) string { return fmt.Sprintf("%.2f ms", d.Seconds()*1000) }
+
+func heapUse(m *sim.Meadow) string {
+	heap := m.BT.Stats().Heap
+	return fmt.Sprintf("%d KiB used, %d KiB peak", heap.UsedBytes>>10, heap.PeakBytes>>10)
 }

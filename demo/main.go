@@ -1,5 +1,5 @@
-// Demo shows a crowd of agents that share one behavior tree. They walk, rest
-// and flee from the cursor. Run it with -h for its flags.
+// Demo shows a meadow of sheep and wolves, thousands of agents that share two
+// behavior trees. Run it with -h for its flags.
 //
 // The trees and the world are in package sim; this package draws them.
 package main
@@ -29,19 +29,18 @@ func run(args []string, out io.Writer) error {
 	if err != nil {
 		return err
 	}
-	s, err := sim.New(opts.seed)
+	m, err := sim.New(opts.seed, opts.agents)
 	if err != nil {
 		return err
 	}
-	defer s.Close()
+	defer m.Close()
 	if opts.trees != "" {
-		if err := s.Watch(os.DirFS(opts.trees)); err != nil {
+		if err := m.Watch(os.DirFS(opts.trees)); err != nil {
 			return fmt.Errorf("-trees %s:\n%w", opts.trees, err)
 		}
 	}
-	s.Add(opts.agents)
 	if opts.headless {
-		return runHeadless(s, opts.frames, out)
+		return runHeadless(m, opts.frames, out)
 	}
-	return runWindow(s, opts)
+	return runWindow(m, opts)
 }

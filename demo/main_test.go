@@ -45,9 +45,10 @@ func TestChecksumDependsOnlyOnFlags(t *testing.T) {
 
 func TestHeadlessFigures(t *testing.T) {
 	for args, want := range map[string]string{
-		"-agents 300": `^frames +600\nagents +300\ntrees +[\d.]+ ms a frame\nheap +[1-9].* used, [1-9].* peak\n` +
-			`resting +[1-9]\d*\nwalking +[1-9]\d*\nfleeing +[1-9]\d*\nchecksum `,
-		"-agents 0 -frames 1": `^frames +1\nagents +0\n.*\nheap +0\.0 KiB used`,
+		"-agents 300": `^frames +600\nagents +\d+: [1-9]\d* sheep, [1-9]\d* lambs, 6 wolves\n` +
+			`simulation +[\d.]+ ms a frame\ntrees +[\d.]+ ms of that\nheap +[1-9].* used, [1-9].* peak\n` +
+			`walking +[1-9]\d*\ngrazing +[1-9]\d*\nresting +[1-9]\d*\n(\w+ +\d+\n){5}checksum `,
+		"-agents 0 -frames 1": `^frames +1\nagents +0: .*\n.*\n.*\nheap +0 KiB used`,
 	} {
 		if got := output(t, "-headless "+args); !regexp.MustCompile(want).MatchString(got) {
 			t.Errorf("%s printed\n%swant a match for %s", args, got, want)
@@ -57,7 +58,7 @@ func TestHeadlessFigures(t *testing.T) {
 
 func TestHelpListsTheFlags(t *testing.T) {
 	help := output(t, "-h")
-	for _, flag := range []string{"-agents N", "-seed N", "-frames N", "-screenshot FILE", "-trees DIR", "-headless"} {
+	for _, flag := range []string{"-agents N", "-seed N", "-frames N", "-screenshot FILE", "-trees DIR", "-inspect", "-headless"} {
 		if !strings.Contains(help, flag) {
 			t.Errorf("no %q in\n%s", flag, help)
 		}
@@ -75,10 +76,11 @@ func TestBadFlags(t *testing.T) {
 	wantError(t, "not defined: -sheep", "-sheep")
 	wantError(t, `unexpected argument "500"`, "500")
 	wantError(t, "cannot go with -headless", "-headless", "-screenshot", "a.png")
+	wantError(t, "-inspect needs a window", "-headless", "-inspect")
 	wantError(t, dir+" is a folder", "-screenshot", dir)
 	wantError(t, "no folder "+missing, "-screenshot", filepath.Join(missing, "a.png"))
 	wantError(t, "-trees: there is no folder "+missing, "-trees", missing)
-	wantError(t, "wanderer.xml", "-trees", dir)
+	wantError(t, "sheep.xml", "-trees", dir)
 }
 
 func TestNoDisplayPointsToHeadless(t *testing.T) {

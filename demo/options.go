@@ -17,6 +17,7 @@ type options struct {
 	frames     int
 	screenshot string
 	trees      string
+	inspect    bool
 	headless   bool
 }
 
@@ -30,6 +31,7 @@ func parseOptions(args []string, help io.Writer) (options, error) {
 	flags.IntVar(&o.frames, "frames", 0, fmt.Sprintf("exit after `N` frames (0: never, or %d with -headless)", headlessFrames))
 	flags.StringVar(&o.screenshot, "screenshot", "", "save the last frame to `FILE`, as PNG")
 	flags.StringVar(&o.trees, "trees", "", "load the trees from `DIR`, such as demo/sim/trees, and again when they are saved")
+	flags.BoolVar(&o.inspect, "inspect", false, "start with the inspector open on one agent")
 	flags.BoolVar(&o.headless, "headless", false, "open no window; print figures and a checksum")
 
 	flags.SetOutput(io.Discard) // main reports the error, once
@@ -55,6 +57,8 @@ func (o options) check() error {
 		return fmt.Errorf("-frames is %d, must not be negative", o.frames)
 	case o.trees != "" && !isFolder(o.trees):
 		return fmt.Errorf("-trees: there is no folder %s", o.trees)
+	case o.inspect && o.headless:
+		return errors.New("-inspect needs a window, so it cannot go with -headless")
 	case o.screenshot == "":
 		return nil
 	case o.headless:

@@ -11,55 +11,100 @@ import (
 	"time"
 
 	"github.com/hajimehoshi/ebiten/v2"
-	"github.com/hajimehoshi/ebiten/v2/inpututil"
 
 	"github.com/kaiware-bt/kaiware/demo/sim"
+	"github.com/kaiware-bt/kaiware/plugin/inspector"
+	"github.com/kaiware-bt/kaiware/systems"
 )
 
-// agentsPerKey is how many agents one key press adds or removes.
-const agentsPerKey = 1000
-
-var field = image.Rect(0, 0, sim.Width, sim.Height)
-
-// runWindow shows s until the user quits or opts.frames have passed.
-func runWindow(s *sim.Sim, opts options) error {
+// runWindow shows m until the user quits or opts.frames have passed.
+func runWindow(m *sim.Meadow, opts options) error {
 	const advice = "use -headless to run without a window"
 	if runtime.GOOS == "linux" && os.Getenv("DISPLAY") == "" {
 		return errors.New("no display: DISPLAY is not set; " + advice)
 	}
 	ebiten.SetWindowTitle("kaiware")
-	ebiten.SetWindowSize(sim.Width, sim.Height)
+	ebiten.SetWindowSize(1280, 720)
+	ebiten.SetWindowSizeLimits(800, 480, -1, -1)
 	ebiten.SetWindowResizingMode(ebiten.WindowResizingModeEnabled)
 	ebiten.SetWindowClosingHandled(true) // the screenshot comes first
 
-	g := &game{sim: s, opts: opts, crowd: newCrowd()}
-	err := ebiten.RunGame(g)
-	if err != nil && g.frame == 0 {
+	g, err := newGame(m, opts)
+	if err != nil {
+		return err
+	}
+	if err = ebiten.RunGame(g); err != nil && g.frame == 0 {
 		return fmt.Errorf("cannot use the display: %w; %s", err, advice)
 	}
 	return err
 }
 
-// game is the ebiten.Game that feeds input to a simulation and draws it.
+// game is the ebiten.Game that feeds input to a meadow and draws it.
 type game struct {
-	sim      *sim.Sim
-	opts     options
-	crowd    *crowd
+	meadow    *sim.Meadow
+	opts      options
+	inspector *inspector.Inspector
+	camera    camera
+	scene     *scene
+	hud       *hud
+
+	screen   image.Point
 	frame    int
 	treeTime time.Duration // averaged over recent frames
+	paused   bool          // while the inspector is closed; see setPaused
+	selected *sim.Body     // or nil
+	follow   bool          // whether the camera keeps the selected animal in view
+	mouse    mouse
+	save     []byte
 }
 
-func (g *game) Layout(_, _ int) (width, height int) { return sim.Width, sim.Height }
+func newGame(m *sim.Meadow, opts options) (*game, error) {
+	hud, err := newHUD()
+	if err != nil {
+		return nil, err
+	}
+	g := &game{meadow: m, opts: opts, inspector: inspector.New(m.BT), scene: newScene(), hud: hud}
+	m.BT.Attach(systems.Extension{BeforeFrame: func() bool { return !g.paused }})
+
+	g.camera = camera{center: m.Size().DivScalar(2), zoom: 1.25}
+	wolf, b := g.nearest(g.camera.center, func(b *sim.Body) bool { return b.Species == sim.Wolf })
+	if b == nil {
+		wolf, b = g.nearest(g.camera.center, anyAnimal)
+	}
+	if b != nil {
+		g.camera.center = b.Position
+	}
+	if opts.inspect {
+		g.inspect(wolf)
+	}
+	return g, nil
+}
+
+// Layout gives the game every pixel of the window, which keeps text crisp.
+func (g *game) Layout(width, height int) (int, int) {
+	scale := ebiten.Monitor().DeviceScaleFactor()
+	g.screen = image.Pt(int(float64(width)*scale), int(float64(height)*scale))
+	g.camera.scale = scale
+	return g.screen.X, g.screen.Y
+}
 
 func (g *game) Update() error {
 	g.frame++
-	g.handleInput()
+	g.inspector.Update()
+	g.handleMouse()
+	g.handleKeys()
 
-	start := time.Now()
-	if err := g.sim.Step(); err != nil {
-		return err
+	before := g.meadow.BT.Now()
+	g.hud.report(g.meadow.Step(), "")
+	if g.meadow.BT.Now() != before {
+		g.treeTime += (g.meadow.TreeTime() - g.treeTime) / time.Duration(min(g.frame, 30))
 	}
-	g.treeTime += (time.Since(start) - g.treeTime) / time.Duration(min(g.frame, 30))
+
+	g.selected = g.meadow.Body(g.inspector.Selected())
+	if g.follow && g.selected != nil {
+		g.camera.keepInView(g.selected.Position)
+	}
+	g.camera.confine(g.meadow.Size())
 
 	if g.frame == g.opts.frames || ebiten.IsWindowBeingClosed() || pressed(ebiten.KeyEscape) {
 		return g.quit()
@@ -67,31 +112,24 @@ func (g *game) Update() error {
 	return nil
 }
 
-func (g *game) handleInput() {
-	g.sim.Cursor = sim.Nowhere
-	// A browser reports (0, 0) until the mouse first moves.
-	if p := image.Pt(ebiten.CursorPosition()); p.In(field) && p != field.Min {
-		g.sim.Cursor = sim.Vec{X: float64(p.X), Y: float64(p.Y)}
-	}
-	if pressed(ebiten.KeyUp) {
-		g.sim.Add(agentsPerKey)
-	}
-	if pressed(ebiten.KeyDown) {
-		g.sim.Remove(agentsPerKey)
-	}
-	if pressed(ebiten.KeySpace) {
-		g.sim.TogglePause()
-	}
-}
+func (g *game) Draw(screen *ebiten.Image) {
+	// The meadow gets what the inspector leaves of the screen.
+	g.camera.view = screen.Bounds()
+	g.camera.view.Max.X = max(g.camera.view.Max.X-g.inspector.Bounds().Dx(), 1)
+	view := screen.SubImage(g.camera.view).(*ebiten.Image)
 
-func pressed(key ebiten.Key) bool { return inpututil.IsKeyJustPressed(key) }
+	g.scene.draw(view, g.meadow, &g.camera, g.selected)
+	g.drawHUD(view)
+	g.inspector.Draw(screen)
+}
 
 // quit ends the game, after saving the screenshot if one was asked for.
 func (g *game) quit() error {
 	if g.opts.screenshot == "" {
 		return ebiten.Termination
 	}
-	frame := ebiten.NewImage(sim.Width, sim.Height)
+	frame := ebiten.NewImage(g.screen.X, g.screen.Y)
+	g.inspector.Draw(frame) // so that it has bounds, even in the first frame
 	g.Draw(frame)
 	var file bytes.Buffer
 	if err := png.Encode(&file, frame); err != nil {

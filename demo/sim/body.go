@@ -2,55 +2,74 @@ package sim
 
 import (
 	"math"
+	"math/rand/v2"
+	"time"
 
 	"github.com/yohamta/donburi"
 	dmath "github.com/yohamta/donburi/features/math"
+
+	"github.com/kaiware-bt/kaiware/tree"
 )
 
-// The size of the field, in pixels.
-const (
-	Width  = 1280
-	Height = 720
-)
-
-// Vec is a point or a direction on the field.
+// Vec is a point or a direction in the meadow. A sheep is about 30 units long.
 type Vec = dmath.Vec2
 
-// Activity is what an agent is doing.
+// Species says which tree an animal runs.
+type Species uint8
+
+// The species.
+const (
+	Sheep Species = iota
+	Wolf
+)
+
+// String returns the name of the species, in lower case.
+func (s Species) String() string { return [...]string{"sheep", "wolf"}[s] }
+
+// Activity is what an animal is seen doing.
 type Activity uint8
 
 // The activities.
 const (
-	Resting Activity = iota
-	Walking
+	Walking Activity = iota
+	Grazing
+	Resting
+	Startled
 	Fleeing
+	Stalking
+	Pouncing
+	Eating
 )
 
-// String returns the activity's name, in lower case.
-func (a Activity) String() string {
-	return [...]string{Resting: "resting", Walking: "walking", Fleeing: "fleeing"}[a]
-}
+var activityNames = [...]string{"walking", "grazing", "resting", "startled", "fleeing", "stalking", "pouncing", "eating"}
 
-// Body is the visible part of an agent. Its tree's leaves write it.
+// String returns the activity's name, as tree files write it.
+func (a Activity) String() string { return activityNames[a] }
+
+// childhood is how long a lamb takes to grow up.
+const childhood = tree.Time(time.Minute)
+
+// Body is the visible part of an animal. Its tree's leaves write it.
 type Body struct {
+	Tag      int // a number of its own, which unlike its entity outlasts a load
+	Species  Species
+	Born     tree.Time
 	Position Vec
 	Heading  Vec // a unit vector
 	Activity Activity
+	Since    tree.Time // when the activity began
 }
 
 var body = donburi.NewComponentType[Body]()
 
-// advance moves b along its heading, but not off the field.
-func (b *Body) advance(distance float64) {
-	p := b.Position.Add(b.Heading.MulScalar(distance))
-	b.Position = Vec{X: min(max(p.X, 0), Width), Y: min(max(p.Y, 0), Height)}
+// Growth goes from 0 at birth to 1 for an adult.
+func (b *Body) Growth(now tree.Time) float64 { return min(float64(now-b.Born)/float64(childhood), 1) }
+
+// scatter returns a random point of a disc.
+func scatter(r *rand.Rand, center Vec, radius float64) Vec {
+	return center.Add(anyDirection(r).MulScalar(radius * math.Sqrt(r.Float64())))
 }
 
-// bounce mirrors a point beyond an edge back onto the field. Clamping it would
-// gather the crowd along the edges.
-func bounce(p Vec) Vec {
-	return Vec{
-		X: Width - math.Abs(Width-math.Abs(p.X)),
-		Y: Height - math.Abs(Height-math.Abs(p.Y)),
-	}
-}
+func anyDirection(r *rand.Rand) Vec { return Vec{X: 1}.Rotate(2 * math.Pi * r.Float64()) }
+
+func distance(a, b Vec) float64 { return a.Sub(b).Magnitude() }

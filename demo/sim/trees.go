@@ -2,41 +2,86 @@ package sim
 
 import (
 	"embed"
+	"errors"
 	"io/fs"
 
 	"github.com/kaiware-bt/kaiware/plugin/reload"
+	"github.com/kaiware-bt/kaiware/tree"
 	"github.com/kaiware-bt/kaiware/tree/btxml"
 )
-
-// wandererFile holds the one tree that all agents share.
-const wandererFile = "wanderer.xml"
 
 //go:embed trees
 var embedded embed.FS
 
-// nodes returns the leaves that tree files may use.
-func nodes() *btxml.Registry {
+var (
+	treeFiles = [...]string{Sheep: "sheep.xml", Wolf: "wolf.xml"}
+	// Few alarms ever wait for one sheep, and a short queue keeps the heap small.
+	shortQueue = btxml.With(tree.QueueLimit(4))
+)
+
+// registry returns all that the tree files may name.
+func registry() *btxml.Registry {
 	r := btxml.NewRegistry()
-	r.Condition("Scared", scared)
-	r.Action("Flee", flee)
-	r.Action("Walk", walk)
-	r.Action("Sit", sit)
+	activities := map[string]Activity{}
+	for a, name := range activityNames {
+		activities[name] = Activity(a)
+	}
+	btxml.Enum(r, "Activity", activities)
+	btxml.Var(r, home)
+	btxml.Var(r, hunger)
+	btxml.Var(r, fatigue)
+	btxml.Action(r, "Pose", pose)
+	btxml.Action(r, "Wander", wander)
+
+	btxml.Event(r, alarm)
+	btxml.Sensor(r, "can_breed", canBreed)
+	btxml.Action(r, "Bleat", bleat)
+	btxml.Action(r, "Flee", flee)
+	r.Action("GiveBirth", giveBirth)
+
+	btxml.Decorator(r, "Sniff", sniff)
+	btxml.Action(r, "Chase", chase)
+	btxml.Action(r, "Snarl", snarl)
+	btxml.Action(r, "Eat", eat)
 	return r
+}
+
+func (m *Meadow) loadTrees() (err error) {
+	for species, file := range treeFiles {
+		if m.trees[species], err = btxml.Load(embedded, "trees/"+file, registry(), shortQueue); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Watch runs the trees of a folder instead of the embedded ones, and reloads
 // them whenever they are saved, until Close.
-func (s *Sim) Watch(trees fs.FS) (err error) {
-	if s.watcher, err = reload.Watch(s.bt, trees, wandererFile, nodes()); err != nil {
-		return err
+func (m *Meadow) Watch(folder fs.FS) error {
+	for species, file := range treeFiles {
+		w, err := reload.Watch(m.BT, folder, file, registry(), shortQueue)
+		if err != nil {
+			return err
+		}
+		m.watchers = append(m.watchers, w)
+		if err := m.BT.Replace(m.trees[species], w.Tree()); err != nil {
+			return err
+		}
 	}
-	return s.bt.Replace(s.wanderer, s.watcher.Tree())
+	return nil
 }
 
-// LoadError returns why the watched trees do not load at present, or nil.
-func (s *Sim) LoadError() error {
-	if s.watcher == nil {
-		return nil
+// FileError returns why the watched trees do not load at present, or nil.
+func (m *Meadow) FileError() (err error) {
+	for _, w := range m.watchers {
+		err = errors.Join(err, w.Err())
 	}
-	return s.watcher.Err()
+	return err
+}
+
+// complain keeps an error for Step, unless FileError has it.
+func (m *Meadow) complain(err error) {
+	if m.err == nil && !errors.Is(m.FileError(), err) {
+		m.err = err
+	}
 }

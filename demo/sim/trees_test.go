@@ -1,0 +1,59 @@
+package sim
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+	"testing/synctest"
+	"time"
+)
+
+// watched runs a test on ten sheep, whose tree edit replaces.
+func watched(t *testing.T, test func(t *testing.T, m *Meadow, edit func(root string))) {
+	synctest.Test(t, func(t *testing.T) {
+		m, dir := meadow(t, 1, 10), t.TempDir()
+		check(t, os.CopyFS(dir, embedded))
+		check(t, m.Watch(os.DirFS(filepath.Join(dir, "trees"))))
+		test(t, m, func(root string) {
+			text := `<root BTCPP_format="4"><BehaviorTree ID="T">` + root + `</BehaviorTree></root>`
+			check(t, os.WriteFile(filepath.Join(dir, "trees", treeFiles[Sheep]), []byte(text), 0o666))
+			time.Sleep(time.Second) // of a fake clock
+		})
+	})
+}
+
+func TestWatchedTreesSurviveMistakes(t *testing.T) {
+	watched(t, func(t *testing.T, m *Meadow, edit func(string)) {
+		edit(`<Poze as="eating"/>`)
+		if run(t, m, 1); m.FileError() == nil || m.Census().Doing[Grazing] == 0 {
+			t.Errorf("after a bad save: %v, and the error %v", m.Census(), m.FileError())
+		}
+		edit(`<Sequence><Script code="hunger = -5"/><Sleep msec="{hunger}"/></Sequence>`)
+		if err := m.Step(); err == nil || m.FileError() != nil {
+			t.Errorf("a negative Sleep gave %v, and the file error %v", err, m.FileError())
+		}
+		edit(`<Pose as="eating"/>`)
+		if run(t, m, 1); m.Census().Doing[Eating] != 10 {
+			t.Errorf("after mending it: %v", m.Census())
+		}
+	})
+}
+
+func TestLoadAfterAnEditKeepsTheVariables(t *testing.T) {
+	watched(t, func(t *testing.T, m *Meadow, edit func(string)) {
+		run(t, m, second)
+		data, want := save(t, m), m.Checksum()
+		edit(`<Pose as="eating"/>`)
+		run(t, m, 1)
+
+		if check(t, m.Load(data)); m.Checksum() != want {
+			t.Error("the animals are not as they were saved")
+		}
+		run(t, m, 1)
+		for entity, b := range m.Animals() {
+			if got, err := home.Read(m.BT.AgentOf(entity)); got != m.pasture(0) || b.Activity != Eating {
+				t.Errorf("a sheep is %v, with its home at %v (error %v)", b.Activity, got, err)
+			}
+		}
+	})
+}
