@@ -1,0 +1,16 @@
+// Package btxml loads trees from the XML files of BehaviorTree.CPP and its
+// editor, Groot2.
+//
+// Tell a [Registry] of the game's nodes, and [Load] a file. The result is the
+// same flat [tree.Tree] that Go code compiles to. Names, literals and the types
+// of variables are settled while loading, and all of a file's mistakes are
+// reported at once, each as "file:line:column: message".
+//
+//   - Add nodes: [Action], [Condition], [Decorator], [Control],
+//     [Registry.Action], [Registry.Condition], [Registry.StandIns].
+//   - Give them ports: [In], [Out], [InOut], [Type], [Enum].
+//   - Share the game's data: [Var], [Sensor], [Event].
+//   - Serve editors and tools: [Registry.WriteModel], [Check], [Files].
+//
+// docs/tree-files.md shows how the game nodes are written in XML.
+package btxml

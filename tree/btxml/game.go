@@ -1,0 +1,130 @@
+package btxml
+
+import (
+	"cmp"
+	"strings"
+	"time"
+
+	"github.com/kaiware-bt/kaiware/tree"
+	"github.com/kaiware-bt/kaiware/tree/internal/document"
+)
+
+// gameKinds returns the nodes that kaiware adds to the format.
+func gameKinds() []*kind {
+	return []*kind{
+		control("Priority", buildPriority),
+		part("Priority", "Case",
+			untyped(conditionForm, "if", "A script: the child runs while it is true."),
+			setting[tree.AbortMode]("aborts", "both", "What to interrupt when the answer changes.")),
+		control("Utility", buildUtility, input[float64]("margin", "0", "By how much a score must beat the running child's.")),
+		part("Utility", "Scored", untyped(numberForm, "score", "A number or an expression: the highest runs.")),
+		control("RandomFallback", buildRandomFallback),
+		part("RandomFallback", "Weighted", untyped(numberForm, "weight", "A number or an expression. A child without one weighs 1.")),
+		composite("RandomSequence", tree.RandomSequence),
+		control("SimpleParallel", buildSimpleParallel,
+			setting[bool]("delayed", "false", "Whether the second child may finish after the first has.")).takes(2, 2),
+		control("StateMachine", buildStateMachine),
+		part("StateMachine", "State",
+			port{name: "on", typ: stringType, form: literalForm, doc: "Transitions, as in: alarm -> flee; bell -> eat. A state goes by its instance name."}),
+
+		inputDecorator[float64]("Chance", input[float64]("probability", "", "From 0 to 1."), tree.Chance, tree.Chance),
+		inputDecorator[time.Duration]("Cooldown", msec("msec", "How long to fail for after the child has run."), tree.Cooldown, tree.Cooldown),
+		decorator("Service", buildService,
+			msec("interval_msec", "The time between calls; 0 is every tick."),
+			untyped(statementForm, "code", "A script to run while the child does.")),
+
+		leaf("WaitUntil", func(s *site) tree.Node { return tree.WaitUntil(s.values["if"].test) },
+			untyped(conditionForm, "if", "A script: the wait ends when it is true.")),
+		leaf("RandomSleep", func(s *site) tree.Node { return tree.RandomSleep(s.duration("msec"), s.duration("variation_msec")) },
+			msec("msec", "The mean length."), input[time.Duration]("variation_msec", "0", "How much shorter or longer it may be.")),
+		leaf("Graft", func(s *site) tree.Node { return tree.Graft(s.word("slot")) },
+			setting[string]("slot", "", "The name by which the game puts a tree here.")),
+		leaf("WaitForEvent", eventNode(event.waitFor), eventPort, intoPort),
+		newKind(document.Condition, "EventWithin", eventNode(event.within), eventPort, msec("msec", "How long ago it may have come."), intoPort),
+		leaf("SendEvent", eventNode(event.send), eventPort, recipientPort, payloadPort),
+	}
+}
+
+// word returns a setting that is a name.
+func (s *site) word(name string) string { return strings.TrimSpace(literal[string](s, name)) }
+
+// isPart reports whether s is a Case, a Scored, a Weighted or a State.
+func (s *site) isPart() bool { return s.kind != nil && s.kind.parent != "" }
+
+// title is the label of a part: its name, or else the script in the given port.
+func (s *site) title(port string) string { return cmp.Or(s.label, squeeze(s.arg(port).Value)) }
+
+// parts returns the children that are sound parts, and reports those that are no
+// parts at all.
+func parts(children []*site, advice string) (sound []*site) {
+	for _, child := range children {
+		switch {
+		case child.broken:
+		case child.isPart():
+			sound = append(sound, child)
+		default:
+			child.report(child.Pos, "%s cannot stand here; %s", child.Name, advice)
+		}
+	}
+	return sound
+}
+
+func buildPriority(s *site) tree.Node {
+	children, last := s.children, s.children[len(s.children)-1]
+	if !last.isPart() {
+		children = children[:len(children)-1]
+	}
+	var cases []tree.PriorityCase
+	for _, child := range parts(children, "put it in a Case, which only the last child of a Priority can do without") {
+		c := tree.Case(child.values["if"].test, child.node).Named(child.title("if"))
+		if mode := literal[tree.AbortMode](child, "aborts"); mode != tree.AbortBoth {
+			c = c.Aborts(mode)
+		}
+		cases = append(cases, c)
+	}
+	if !last.isPart() || last.broken {
+		cases = append(cases, tree.Otherwise(last.node))
+	}
+	return tree.Priority(cases...)
+}
+
+func buildUtility(s *site) tree.Node {
+	var choices []tree.Choice
+	for _, child := range parts(s.children, "put each child of a Utility in a Scored") {
+		choices = append(choices, tree.Scored(in[float64](child, "score").Get, child.node).Named(child.title("score")))
+	}
+	margin := in[float64](s, "margin")
+	switch {
+	case len(choices) == 0:
+		return placeholder
+	case margin.read == nil:
+		return tree.Utility(margin.literal, choices...)
+	}
+	return tree.Utility(margin.read, choices...)
+}
+
+func buildRandomFallback(s *site) tree.Node {
+	choices := make([]tree.Choice, len(s.children))
+	for i, child := range s.children {
+		switch weight := in[float64](child, "weight"); {
+		case child.broken || !child.isPart():
+			choices[i] = tree.Weighted(1, child.node)
+		case weight.read == nil:
+			choices[i] = tree.Weighted(weight.literal, child.node).Named(child.label)
+		default:
+			choices[i] = tree.Weighted(weight.read, child.node).Named(child.title("weight"))
+		}
+	}
+	return tree.RandomFallback(choices...)
+}
+
+func buildSimpleParallel(s *site) tree.Node {
+	if literal[bool](s, "delayed") {
+		return tree.SimpleParallelDelayed(s.children[0].node, s.children[1].node)
+	}
+	return tree.SimpleParallel(s.children[0].node, s.children[1].node)
+}
+
+func buildService(s *site) tree.Node {
+	return tree.Service("Service", s.duration("interval_msec"), s.values["code"].do, s.child())
+}

@@ -1,0 +1,195 @@
+package btxml
+
+import (
+	"cmp"
+	"container/heap"
+
+	"github.com/kaiware-bt/kaiware/tree/btxml/internal/script"
+	"github.com/kaiware-bt/kaiware/tree/internal/document"
+)
+
+// A rank says how good the evidence for a variable's type is, best first.
+type rank uint8
+
+const (
+	byOutput rank = iota
+	byInput
+	byConvertingInput
+	byLiteral // of a SubTree element
+	byCreation
+	byAssigningFloat
+	byAssigning
+	byReadingFloat
+	byReading
+	byStoredText // a SetBlackboard's literal
+	byGuess
+)
+
+// A proposal is one piece of evidence. Among equals, the earliest in the tree wins.
+type proposal struct {
+	cell  *cell
+	typ   *valueType
+	rank  rank
+	order int
+	pos   document.Position
+}
+
+// A typer settles the types of variables. It takes the best proposal, lets those
+// who watch that variable propose again, and so on until none is left.
+type typer struct {
+	*loader
+	proposals proposals
+	mentions  int
+}
+
+type proposals []proposal
+
+func (p proposals) Len() int      { return len(p) }
+func (p proposals) Swap(i, j int) { p[i], p[j] = p[j], p[i] }
+func (p *proposals) Push(x any)   { *p = append(*p, x.(proposal)) }
+
+func (p proposals) Less(i, j int) bool {
+	return cmp.Or(cmp.Compare(p[i].rank, p[j].rank), cmp.Compare(p[i].order, p[j].order)) < 0
+}
+
+func (p *proposals) Pop() any {
+	last := (*p)[len(*p)-1]
+	*p = (*p)[:len(*p)-1]
+	return last
+}
+
+// next returns the order of one more mention.
+func (t *typer) next() int {
+	t.mentions++
+	return t.mentions
+}
+
+func (t *typer) propose(c *cell, typ *valueType, rank rank, order int, pos document.Position) {
+	if c.typ == nil && typ != nil && t.spend(4) {
+		heap.Push(&t.proposals, proposal{c, typ, rank, order, pos})
+	}
+}
+
+// watch calls examine now, and again as each of the cells gets its type.
+func (t *typer) watch(examine func(), cells ...*cell) {
+	for _, c := range cells {
+		c.watchers = append(c.watchers, examine)
+	}
+	examine()
+}
+
+func (t *typer) settle() {
+	for len(t.proposals) > 0 && t.spend(0) {
+		if p := heap.Pop(&t.proposals).(proposal); p.cell.typ == nil {
+			p.cell.typ, p.cell.reason = p.typ, p.pos
+			for _, examine := range p.cell.watchers {
+				examine()
+			}
+		}
+	}
+}
+
+// hint gathers what a branch says of its variables, in the order in which it runs.
+func (t *typer) hint(s *site) {
+	t.hintGuards(s, conditionForm)
+	for _, a := range s.args {
+		switch {
+		case s.inner != nil:
+			if c := s.inner.link(a.Name).cell; a.key == "" && a.Value != "" {
+				t.propose(c, naturalType(a.Value), byLiteral, t.next(), a.ValuePos)
+			}
+		case a.script != nil:
+			t.hintScript(s.scope, a)
+		case a.key != "":
+			t.hintPort(s, a)
+		}
+	}
+	if s.Name == setBlackboard && !s.faulty {
+		t.hintAssignment(s)
+	}
+	for _, child := range s.children {
+		t.hint(child)
+	}
+	t.hintGuards(s, statementForm)
+}
+
+func (t *typer) hintGuards(s *site, form form) {
+	for _, a := range s.guards {
+		if a.port.form == form {
+			t.hintScript(s.scope, a)
+		}
+	}
+}
+
+func (t *typer) hintPort(s *site, a *arg) {
+	c, typ, rank := s.scope.link(a.key).cell, a.port.typ, byInput
+	c.exists = true
+	switch {
+	case typ == nil && s.kind != nil && s.kind.origin == standardNode:
+		typ, rank = stringType, byGuess
+	case a.writes():
+		rank = byOutput
+	case typ != nil && typ.converts():
+		rank = byConvertingInput
+	}
+	t.propose(c, typ, rank, t.next(), a.ValuePos)
+}
+
+func (t *typer) hintScript(in *scope, a *arg) {
+	typeOf := func(name string) *valueType {
+		switch {
+		case name == "":
+			return nil
+		case name == numberName:
+			return floatType
+		case in.isConstant(name):
+			return t.registry.constants[name][0].typ
+		}
+		return in.link(name).typ
+	}
+	uses := func() []script.Use {
+		return a.script.Uses(func(name string) script.Kind { return typeOf(name).kind() }, a.port.form == conditionForm)
+	}
+	if !t.spend(1) {
+		return
+	}
+	cells, first := map[string]*cell{}, t.mentions
+	var watched []*cell
+	for _, use := range uses() {
+		order := t.next()
+		if use.Name == numberName || in.isConstant(use.Name) {
+			continue
+		}
+		c := in.link(use.Name).cell
+		c.exists = c.exists || use.Access == script.Create
+		if cells[use.Name] == nil {
+			cells[use.Name], watched = c, append(watched, c)
+			t.propose(c, plainTypes[use.Guess], byGuess, order, a.At(use.Offset))
+		}
+	}
+	mentions := t.mentions - first
+	t.watch(func() {
+		if !t.spend(mentions) {
+			return
+		}
+		for i, use := range uses() {
+			if c := cells[use.Name]; c != nil && c.typ == nil {
+				t.propose(c, cmp.Or(typeOf(use.Like), plainTypes[use.Kind]), rankOf(use), first+i+1, a.ValuePos)
+			}
+		}
+	}, watched...)
+}
+
+func rankOf(use script.Use) rank {
+	switch isFloat := use.Kind == script.Float; {
+	case use.Access == script.Create:
+		return byCreation
+	case use.Access == script.Assign && isFloat:
+		return byAssigningFloat
+	case use.Access == script.Assign:
+		return byAssigning
+	case isFloat:
+		return byReadingFloat
+	}
+	return byReading
+}

@@ -1,0 +1,146 @@
+package btxml
+
+import (
+	"math"
+	"slices"
+
+	"github.com/kaiware-bt/kaiware/tree"
+	"github.com/kaiware-bt/kaiware/tree/internal/document"
+)
+
+// A kind is what the name of an element means.
+type kind struct {
+	name   string
+	class  document.Kind
+	origin origin
+	ports  []port
+
+	fewest, most int    // children
+	parent       string // the only node that it may stand in, which builds it
+	build        func(*site) tree.Node
+}
+
+// An origin says who defined a kind.
+type origin uint8
+
+const (
+	userNode origin = iota
+	standardNode
+	gameNode
+	standIn
+)
+
+const many = math.MaxInt
+
+func newKind(class document.Kind, name string, build func(*site) tree.Node, ports ...port) *kind {
+	k := &kind{name: name, class: class, ports: ports, build: build}
+	switch class {
+	case document.Decorator:
+		k.fewest, k.most = 1, 1
+	case document.Control:
+		k.fewest, k.most = 1, many
+	}
+	return k
+}
+
+func leaf(name string, build func(*site) tree.Node, ports ...port) *kind {
+	return newKind(document.Action, name, build, ports...)
+}
+
+func decorator(name string, build func(*site) tree.Node, ports ...port) *kind {
+	return newKind(document.Decorator, name, build, ports...)
+}
+
+func control(name string, build func(*site) tree.Node, ports ...port) *kind {
+	return newKind(document.Control, name, build, ports...)
+}
+
+// composite is a control with no ports.
+func composite(name string, build func(...tree.Node) tree.Node) *kind {
+	return control(name, func(s *site) tree.Node { return build(s.nodes()...) })
+}
+
+// part is a decorator that tells its parent how to treat its child.
+func part(parent, name string, ports ...port) *kind {
+	k := decorator(name, (*site).child, ports...)
+	k.parent = parent
+	return k
+}
+
+func (k *kind) takes(fewest, most int) *kind {
+	k.fewest, k.most = fewest, most
+	return k
+}
+
+func (k *kind) port(name string) (port, bool) {
+	if i := slices.IndexFunc(k.ports, func(p port) bool { return p.name == name }); i >= 0 {
+		return k.ports[i], true
+	}
+	return port{}, false
+}
+
+// A port is an attribute that a kind takes.
+type port struct {
+	name, doc string
+	fallback  string // the default, as a file would write it
+	required  bool
+	direction document.Direction
+	form      form
+
+	typ      *valueType // nil if any will do
+	declared string     // the type as a model wrote it
+	// typeIn, if set, gives a type that depends on the element.
+	typeIn func(*Registry, *document.Element) *valueType
+}
+
+// A form says what a port's text is.
+type form uint8
+
+const (
+	valueForm     form = iota // a literal or a {variable}
+	literalForm               // a literal only
+	nameForm                  // the name of a variable to write
+	conditionForm             // a script that gives a bool
+	statementForm             // a script that is run for its effect
+	numberForm                // a script that gives a number
+)
+
+// input is a port that is required unless it has a default.
+func input[T any](name, fallback, doc string) port {
+	return port{name: name, typ: typeOf[T](), fallback: fallback, required: fallback == "", doc: doc}
+}
+
+// setting is an input that takes only a literal.
+func setting[T any](name, fallback, doc string) port {
+	p := input[T](name, fallback, doc)
+	p.form = literalForm
+	return p
+}
+
+// untyped is a required port with no type of its own.
+func untyped(form form, name, doc string) port {
+	return port{name: name, form: form, required: true, doc: doc}
+}
+
+// in returns the named input of the node at s.
+func in[T any](s *site, name string) (p In[T]) {
+	p.connect(s.values[name])
+	return p
+}
+
+// literal returns the named setting of the node at s.
+func literal[T any](s *site, name string) T { return in[T](s, name).literal }
+
+// withInput builds a node with one of two instances of its constructor: a
+// constant is checked while loading, and lets a waiting agent sleep.
+func withInput[T, C any](p In[T], fixed func(T, C) tree.Node, varying func(func(*tree.Context) T, C) tree.Node, rest C) tree.Node {
+	if p.read == nil {
+		return fixed(p.literal, rest)
+	}
+	return varying(p.read, rest)
+}
+
+// inputDecorator is a decorator with one input: see withInput.
+func inputDecorator[T any](name string, p port, fixed func(T, tree.Node) tree.Node, varying func(func(*tree.Context) T, tree.Node) tree.Node) *kind {
+	return decorator(name, func(s *site) tree.Node { return withInput(in[T](s, p.name), fixed, varying, s.child()) }, p)
+}

@@ -1,0 +1,204 @@
+package btxml
+
+import (
+	"cmp"
+	"encoding"
+	"errors"
+	"fmt"
+	"math"
+	"reflect"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/yohamta/donburi"
+
+	"github.com/kaiware-bt/kaiware/tree"
+	"github.com/kaiware-bt/kaiware/tree/btxml/internal/script"
+)
+
+// A notation is how files write a type and its literals.
+type notation struct {
+	name    string
+	parse   func(string) (any, error) // nil if the Go type says how
+	members []string                  // of an enum
+}
+
+func builtInNotations() map[reflect.Type]notation {
+	return map[reflect.Type]notation{
+		boolType.Type:                     {name: "bool"},
+		intType.Type:                      {name: "int"},
+		floatType.Type:                    {name: "float64"},
+		stringType.Type:                   {name: "string"},
+		durationType.Type:                 {name: "duration", parse: parseDuration},
+		reflect.TypeFor[donburi.Entity](): {name: "Entity", parse: func(string) (any, error) { return nil, errNoLiterals }},
+		reflect.TypeFor[tree.Status](): enumNotation("NodeStatus", map[string]tree.Status{
+			"SUCCESS": tree.Success, "FAILURE": tree.Failure, "RUNNING": tree.Running, "SKIPPED": tree.Skipped,
+		}),
+		reflect.TypeFor[tree.AbortMode](): enumNotation("AbortMode", map[string]tree.AbortMode{
+			"both": tree.AbortBoth, "self": tree.AbortSelf, "lower": tree.AbortLower, "none": tree.AbortNone,
+		}),
+		reflect.TypeFor[tree.Audience](): enumNotation("Audience", map[string]tree.Audience{
+			"self": tree.ToSelf, "group": tree.ToGroup, "everyone": tree.ToEveryone,
+		}),
+	}
+}
+
+func enumNotation[T any](name string, values map[string]T) notation {
+	members := sortedKeys(values)
+	return notation{name: name, members: members, parse: func(text string) (any, error) {
+		if value, ok := values[text]; ok {
+			return value, nil
+		}
+		for _, value := range values {
+			if n, err := strconv.Atoi(text); err == nil && float64(n) == numberIn(reflect.ValueOf(value)) {
+				return value, nil
+			}
+		}
+		return nil, fmt.Errorf("write one of %s", strings.Join(members, ", "))
+	}}
+}
+
+var errNoLiterals = errors.New("the type has no literals; give a {variable}")
+
+func (r *Registry) nameOf(t *valueType) string { return cmp.Or(r.types[t.Type].name, t.String()) }
+
+// parse reads a literal. Spaces around it count only in a string.
+func (r *Registry) parse(t *valueType, text string) (value any, err error) {
+	defer func() {
+		if p := recover(); p != nil {
+			err = fmt.Errorf("panic: %v", p)
+		}
+		if err != nil {
+			err = fmt.Errorf("%.60q is not a valid %s: %w", text, r.nameOf(t), err)
+		}
+	}()
+	if parse := r.types[t.Type].parse; parse != nil {
+		return parse(strings.TrimSpace(text))
+	}
+	to := reflect.New(t.Type)
+	if u, ok := to.Interface().(encoding.TextUnmarshaler); ok {
+		err = u.UnmarshalText([]byte(strings.TrimSpace(text)))
+	} else {
+		err = parseBasic(to.Elem(), text)
+	}
+	return to.Elem().Interface(), err
+}
+
+func parseBasic(to reflect.Value, text string) error {
+	word := strings.ToLower(strings.TrimSpace(text))
+	switch {
+	case to.Kind() == reflect.String:
+		to.SetString(text)
+	case to.Kind() == reflect.Bool:
+		if word != "true" && word != "false" && word != "1" && word != "0" {
+			return errors.New("write true or false")
+		}
+		to.SetBool(word == "true" || word == "1")
+	case to.CanInt():
+		n, err := strconv.ParseInt(word, baseOf(word), to.Type().Bits())
+		to.SetInt(n)
+		return advise(err, "write a whole number")
+	case to.CanUint():
+		n, err := strconv.ParseUint(strings.TrimPrefix(word, "+"), baseOf(word), to.Type().Bits())
+		to.SetUint(n)
+		return advise(err, "write a whole number that is not negative")
+	case to.CanFloat():
+		x, err := strconv.ParseFloat(word, to.Type().Bits())
+		if to.SetFloat(x); math.IsNaN(x) {
+			err = strconv.ErrSyntax
+		}
+		return advise(err, "write a number, such as 1.5")
+	default:
+		return errNoLiterals
+	}
+	return nil
+}
+
+// baseOf lets a number be hexadecimal, but keeps 010 ten.
+func baseOf(number string) int {
+	if strings.Contains(number, "0x") {
+		return 0
+	}
+	return 10
+}
+
+func advise(err error, advice string) error {
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, strconv.ErrRange):
+		return errors.New("it is out of range")
+	}
+	return errors.New(advice)
+}
+
+func parseDuration(text string) (any, error) {
+	if ms, ok := decimal(text); ok {
+		text = strconv.FormatFloat(ms, 'f', -1, 64) + "ms"
+	}
+	d, err := time.ParseDuration(text)
+	return d, advise(err, "write milliseconds, or a time with its unit, such as 1.5s, up to 292 years")
+}
+
+// decimal reads a plain number, and not such words as "inf". It does not
+// allocate for a word.
+func decimal(text string) (float64, bool) {
+	text = strings.TrimSpace(text)
+	if strings.Trim(text, "0123456789+-.eE") != "" || !strings.ContainsAny(text, "0123456789") {
+		return 0, false
+	}
+	x, err := strconv.ParseFloat(text, 64)
+	return x, err == nil
+}
+
+// naturalType returns the type of a literal that nothing else gives one.
+func naturalType(text string) *valueType {
+	word := strings.ToLower(strings.TrimSpace(text))
+	if _, err := strconv.Atoi(word); err == nil {
+		return intType
+	}
+	if _, ok := decimal(word); ok {
+		return floatType
+	}
+	if word == "true" || word == "false" {
+		return boolType
+	}
+	return stringType
+}
+
+// spell returns a literal for listings, the same however it was padded or cased.
+// Its value is nil if it has no type.
+func (r *Registry) spell(text string, value any) string {
+	if value == nil {
+		value, _ = r.parse(naturalType(text), text)
+	}
+	switch t := reflect.TypeOf(value); {
+	case t == stringType.Type:
+		return strconv.Quote(value.(string))
+	case t == durationType.Type || t != nil && t.PkgPath() == "" && script.KindOf(t) != script.Other:
+		return fmt.Sprint(value)
+	}
+	return squeeze(text)
+}
+
+// squeeze puts text on one line, with single spaces outside its 'strings'.
+func squeeze(text string) string {
+	parts := strings.Split(strings.TrimSpace(text), "'")
+	for i := 0; i < len(parts); i += 2 {
+		padded := strings.Join(strings.Fields("'"+parts[i]+"'"), " ")
+		parts[i] = padded[1 : len(padded)-1]
+	}
+	return strings.ReplaceAll(strings.Join(parts, "'"), "\n", `\n`)
+}
+
+// keyIn returns the name in a "{name}".
+func keyIn(text string) (string, bool) {
+	text = strings.TrimSpace(text)
+	if len(text) < 2 || text[0] != '{' || text[len(text)-1] != '}' {
+		return text, false
+	}
+	return strings.TrimSpace(text[1 : len(text)-1]), true
+}
+
+func isBlank(text string) bool { return strings.TrimSpace(text) == "" }

@@ -1,0 +1,149 @@
+package btxml
+
+import (
+	"cmp"
+	"fmt"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/kaiware-bt/kaiware/tree"
+	"github.com/kaiware-bt/kaiware/tree/internal/document"
+)
+
+// An In is an input port: a literal, read once while loading, or a {variable}.
+// A [time.Duration] is written as milliseconds, or with a unit, as in "1.5s".
+type In[T any] struct {
+	read    func(*tree.Context) T // nil unless it is a variable
+	literal T
+	isSet   bool
+}
+
+// Get returns the port's value, which is zero if it is not set. All agents share
+// a literal, so do not change the slices or maps in one.
+func (p In[T]) Get(c *tree.Context) T {
+	if p.read == nil {
+		return p.literal
+	}
+	return p.read(c)
+}
+
+// IsSet reports whether the file or a default gives the port a value.
+func (p In[T]) IsSet() bool { return p.isSet }
+
+// Literal returns the port's value, and true, unless that comes from a variable.
+// It serves what must be known while the node is built.
+func (p In[T]) Literal() (T, bool) { return p.literal, p.read == nil }
+
+// An Out is an output port, which a file connects to a {variable}.
+type Out[T any] struct{ write func(*tree.Context, T) }
+
+// Set writes the port's variable. It does nothing if there is none.
+func (p Out[T]) Set(c *tree.Context, value T) {
+	if p.write != nil {
+		p.write(c, value)
+	}
+}
+
+// IsSet reports whether the file or a default gives the port a variable.
+func (p Out[T]) IsSet() bool { return p.write != nil }
+
+// An InOut is a port whose {variable} is both read and written.
+type InOut[T any] struct {
+	in  In[T]
+	out Out[T]
+}
+
+// Get is like [In.Get].
+func (p InOut[T]) Get(c *tree.Context) T { return p.in.Get(c) }
+
+// Set is like [Out.Set].
+func (p InOut[T]) Set(c *tree.Context, value T) { p.out.Set(c, value) }
+
+// IsSet is like [Out.IsSet].
+func (p InOut[T]) IsSet() bool { return p.out.IsSet() }
+
+// A field is a pointer to an In, an Out or an InOut.
+type field interface {
+	describe() (document.Direction, *valueType)
+	connect(value)
+}
+
+func (*In[T]) describe() (document.Direction, *valueType)    { return document.Input, typeOf[T]() }
+func (*Out[T]) describe() (document.Direction, *valueType)   { return document.Output, typeOf[T]() }
+func (*InOut[T]) describe() (document.Direction, *valueType) { return document.InOut, typeOf[T]() }
+
+func (p *In[T]) connect(v value) {
+	p.literal, _ = v.literal.(T)
+	if p.isSet = v.isSet; v.variable != nil {
+		p.read = reader[T](v.variable)
+	}
+}
+
+func (p *Out[T]) connect(v value) {
+	if to, ok := v.variable.(typed[T]); ok {
+		p.write = to.set
+	}
+}
+
+func (p *InOut[T]) connect(v value) {
+	p.in.connect(v)
+	p.out.connect(v)
+}
+
+// fill returns the ports struct of the node at s.
+func fill[P any](s *site) (ports P) {
+	fields := reflect.ValueOf(&ports).Elem()
+	for i, p := range s.kind.ports {
+		fields.Field(i).Addr().Interface().(field).connect(s.values[p.name])
+	}
+	return ports
+}
+
+// portsOf returns one port for each field of a struct.
+func portsOf(t reflect.Type) (ports []port, err error) {
+	if t.Kind() != reflect.Struct {
+		return nil, fmt.Errorf("its ports are a %v; use a struct of In, Out and InOut fields", t)
+	}
+	for i := range t.NumField() {
+		p, err := portOf(t.Field(i))
+		if err == nil && slices.ContainsFunc(ports, func(other port) bool { return other.name == p.name }) {
+			err = fmt.Errorf("is a second port named %q", p.name)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("field %s %w", t.Field(i).Name, err)
+		}
+		ports = append(ports, p)
+	}
+	return ports, nil
+}
+
+func portOf(f reflect.StructField) (port, error) {
+	name, option, _ := strings.Cut(f.Tag.Get("port"), ",")
+	p := port{name: cmp.Or(name, snakeCase(f.Name)), required: option != "", fallback: f.Tag.Get("default"), doc: f.Tag.Get("doc")}
+	zero, isPort := reflect.New(f.Type).Interface().(field)
+	switch {
+	case !isPort:
+		return p, fmt.Errorf("is a %v; make it an In, an Out or an InOut", f.Type)
+	case !f.IsExported():
+		return p, fmt.Errorf("is not exported; begin %s with a capital", f.Name)
+	case option != "" && option != "required":
+		return p, fmt.Errorf("has the option %q; the only one is \"required\"", option)
+	case !portName.MatchString(p.name) || p.name == "name" || p.name == "ID":
+		return p, fmt.Errorf("cannot be the port %q; give it a port tag that begins with a letter, and is not name or ID", p.name)
+	case p.required && p.fallback != "":
+		return p, fmt.Errorf("is required and has the default %q; drop one", p.fallback)
+	}
+	p.direction, p.typ = zero.describe()
+	return p, nil
+}
+
+var (
+	wordStart  = regexp.MustCompile(`([\p{Ll}\pN])(\p{Lu})`)
+	acronymEnd = regexp.MustCompile(`(\p{Lu})(\p{Lu}\p{Ll}{2})`)
+)
+
+func snakeCase(name string) string {
+	return strings.ToLower(wordStart.ReplaceAllString(acronymEnd.ReplaceAllString(name, "${1}_$2"), "${1}_$2"))
+}

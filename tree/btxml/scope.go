@@ -1,0 +1,149 @@
+package btxml
+
+import (
+	"strings"
+
+	"github.com/kaiware-bt/kaiware/tree"
+	"github.com/kaiware-bt/kaiware/tree/btxml/internal/script"
+	"github.com/kaiware-bt/kaiware/tree/internal/document"
+)
+
+// A scope is the blackboard of the main tree, or of one use of a subtree.
+//
+// It becomes a tree.SubTree that declares every key used inside: as a variable
+// of its own, or as an alias of one in the scope around it. So @hp is an alias
+// named "@hp", which no local hp can hide.
+type scope struct {
+	*loader
+	caller *scope // nil in the main tree
+	call   *step  // the SubTree element
+	links  map[string]*link
+}
+
+// A link is what a key means in one scope.
+type link struct {
+	*cell
+	outer *link // what it is an alias of, if anything
+
+	variable    variable // nil if nothing gives the cell a type
+	declaration tree.Declaration
+}
+
+// A cell is one variable, under all its names.
+type cell struct {
+	typ     *valueType
+	reason  document.Position // what gave it the type, unless the game did
+	game    variable          // if it is the game's
+	initial *arg              // the literal of a SubTree element
+	exists  bool              // whether anything but a script's use brings it about
+
+	foreign  *arg // the first port to give it a type that only a model knows
+	watchers []func()
+}
+
+// link returns what a key means here.
+func (s *scope) link(key string) *link {
+	if s.caller == nil {
+		key = strings.TrimPrefix(key, "@")
+	}
+	if s.links[key] == nil {
+		s.links[key] = s.newLink(key)
+	}
+	return s.links[key]
+}
+
+func (s *scope) newLink(key string) *link {
+	if !s.spend(linkWork) {
+		return &link{cell: &cell{}}
+	}
+	game := s.registry.variables[key]
+	if s.caller == nil {
+		if game != nil {
+			return &link{cell: &cell{typ: game.typ(), game: game, exists: true}}
+		}
+		return &link{cell: &cell{}}
+	}
+	switch a := s.call.arg(key); {
+	case a != nil && a.key == "":
+		return &link{cell: &cell{initial: a, exists: true}}
+	case a != nil:
+		key = a.key
+	case key[0] == '@' || s.call.autoremap && key[0] != '_':
+	case game != nil:
+		key = "@" + key
+	default:
+		return &link{cell: &cell{}}
+	}
+	outer := s.caller.link(key)
+	return &link{cell: outer.cell, outer: outer}
+}
+
+// declare makes the variables, once their types are settled and the caller's are made.
+func (s *scope) declare() (all []tree.Declaration) {
+	for _, key := range sortedKeys(s.links) {
+		l := s.links[key]
+		switch {
+		case l.typ == nil:
+		case l.outer != nil:
+			l.variable, l.declaration = l.outer.variable.alias(key)
+		case l.game != nil:
+			l.variable, l.declaration = l.game, l.game.declaration()
+		default:
+			l.variable = l.typ.newVar(key, s.initialValue(l.cell))
+			l.declaration = l.variable.declaration()
+		}
+		if l.declaration != nil {
+			all = append(all, l.declaration)
+		}
+	}
+	return all
+}
+
+func (s *scope) initialValue(c *cell) any {
+	if c.initial == nil || c.initial.Value == "" {
+		return nil
+	}
+	value, err := s.registry.parse(c.typ, c.initial.Value)
+	if err != nil {
+		s.report(c.initial.ValuePos, "%s: %w (the type comes from %v)", c.initial.Name, err, c.reason)
+	}
+	return value
+}
+
+// Lookup implements script.Env. A name that nothing brings about is taken for a
+// misspelling, unless what would is out of sight.
+func (s *scope) Lookup(name string) (script.Symbol, bool) {
+	if constants := s.registry.constants[name]; s.isConstant(name) {
+		return constants[0].symbol, len(constants) == 1
+	}
+	if name == numberName {
+		return script.Variable(numberVar), true
+	}
+	if l := s.link(name); l.variable != nil && (l.exists || s.withoutGame || s.incomplete) {
+		return l.variable.symbol(), true
+	}
+	return script.Symbol{}, false
+}
+
+func (s *scope) isConstant(name string) bool {
+	return len(s.registry.constants[name]) > 0 && s.registry.variables[name] == nil
+}
+
+// Names implements script.Env.
+func (s *scope) Names() []string {
+	names := sortedKeys(s.registry.variables)
+	for name, constants := range s.registry.constants {
+		if len(constants) == 1 {
+			names = append(names, name)
+		}
+	}
+	for key, l := range s.links {
+		if l.exists {
+			names = append(names, key)
+		}
+	}
+	if s.spend(len(names)) && s.call != nil && s.call.autoremap {
+		names = append(names, s.caller.Names()...)
+	}
+	return names
+}

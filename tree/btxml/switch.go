@@ -1,0 +1,109 @@
+package btxml
+
+import (
+	"fmt"
+	"math"
+	"reflect"
+	"time"
+
+	"github.com/kaiware-bt/kaiware/tree"
+	"github.com/kaiware-bt/kaiware/tree/btxml/internal/script"
+)
+
+func switchKind(cases int) *kind {
+	ports := []port{untyped(valueForm, "variable", "")}
+	for i := range cases {
+		ports = append(ports, untyped(valueForm, fmt.Sprint("case_", i+1), ""))
+	}
+	return control(fmt.Sprint("Switch", cases), buildSwitch, ports...).takes(cases+1, cases+1)
+}
+
+func buildSwitch(s *site) tree.Node {
+	subject := s.operand("variable", nil)
+	var cases []func(*tree.Context) operand
+	var places []int
+	for i, p := range s.kind.ports[1:] {
+		cases, places = append(cases, s.operand(p.name, s.values["variable"].variable)), append(places, i)
+	}
+	return tree.Switch(func(c *tree.Context) int {
+		value := subject(c)
+		for i, other := range cases {
+			if value.equals(other(c)) {
+				return i
+			}
+		}
+		return len(cases)
+	}, places, s.nodes()...)
+}
+
+// operand returns the reader of one port of a Switch. A literal is read as the
+// type of like, if it can be.
+func (s *site) operand(name string, like variable) func(*tree.Context) operand {
+	a := s.arg(name)
+	if v := s.values[name].variable; v != nil {
+		if v.typ().kind() == script.Other {
+			s.reject(a, "a Switch cannot compare a value of type %s; give a number, a string, a bool or an enum", s.registry.nameOf(v.typ()))
+		}
+		return v.operand
+	}
+	fixed := operand{text: a.Value, isText: true}
+	if like != nil && like.typ().kind() != script.Other {
+		if value, err := s.registry.parse(like.typ(), a.Value); err == nil {
+			fixed = operandOf(reflect.ValueOf(value))
+		} else if like.typ().PkgPath() != "" && !isBlank(a.Value) {
+			s.reject(a, "%v", err)
+		}
+	}
+	return func(*tree.Context) operand { return fixed }
+}
+
+// An operand is a value as a Switch compares it: text or a number.
+type operand struct {
+	text   string
+	number float64
+	isText bool
+}
+
+func operandOf(v reflect.Value) operand {
+	if v.Kind() == reflect.String {
+		return operand{text: v.String(), isText: true}
+	}
+	return operand{number: numberIn(v)}
+}
+
+// numberIn returns a number or a bool as scripts see it.
+func numberIn(v reflect.Value) float64 {
+	switch {
+	case v.CanInt() && v.Type() == durationType.Type:
+		return float64(v.Int()) / float64(time.Millisecond)
+	case v.CanInt():
+		return float64(v.Int())
+	case v.CanUint():
+		return float64(v.Uint())
+	case v.CanFloat():
+		return v.Float()
+	case v.Kind() == reflect.Bool && v.Bool():
+		return 1
+	}
+	return 0
+}
+
+func (a operand) equals(b operand) bool {
+	const tolerance = 1.0 / (1 << 23)
+	if a.isText && b.isText && a.text == b.text {
+		return true
+	}
+	x, ok := a.asNumber()
+	if !ok {
+		return false
+	}
+	y, ok := b.asNumber()
+	return ok && math.Abs(x-y) <= tolerance
+}
+
+func (a operand) asNumber() (float64, bool) {
+	if a.isText {
+		return decimal(a.text)
+	}
+	return a.number, true
+}

@@ -1,0 +1,136 @@
+package btxml
+
+import (
+	"reflect"
+	"time"
+
+	"github.com/kaiware-bt/kaiware/tree"
+	"github.com/kaiware-bt/kaiware/tree/btxml/internal/script"
+)
+
+// A valueType is a Go type, with the means to make variables of it while loading.
+type valueType struct {
+	reflect.Type
+	newVar func(name string, initial any) variable // a nil initial is zero
+}
+
+func typeOf[T any]() *valueType {
+	return &valueType{reflect.TypeFor[T](), func(name string, initial any) variable {
+		value, _ := initial.(T)
+		return stored(tree.NewVar(name, value))
+	}}
+}
+
+var (
+	boolType     = typeOf[bool]()
+	intType      = typeOf[int]()
+	floatType    = typeOf[float64]()
+	stringType   = typeOf[string]()
+	durationType = typeOf[time.Duration]()
+
+	// plainTypes are those of the variables that only scripts mention.
+	plainTypes = map[script.Kind]*valueType{script.Bool: boolType, script.Int: intType, script.Float: floatType, script.String: stringType}
+)
+
+func (t *valueType) kind() script.Kind {
+	if t == nil {
+		return script.Unknown
+	}
+	return script.KindOf(t.Type)
+}
+
+// converts reports whether an input of type t takes other numbers as well.
+func (t *valueType) converts() bool {
+	return t.Type == durationType.Type || t.Type == floatType.Type || t.Type == reflect.TypeFor[float32]()
+}
+
+// reads reports whether an input of type t takes a variable of type from.
+func (t *valueType) reads(from *valueType) bool {
+	isNumber := from.kind() == script.Float || from.kind() == script.Int && from.Type != durationType.Type
+	return t.Type == from.Type || t.converts() && isNumber
+}
+
+// A variable is a typed[T] for some T.
+type variable interface {
+	typ() *valueType
+	symbol() script.Symbol
+	// declaration is nil for a sensor.
+	declaration() tree.Declaration
+	// alias returns the variable under another name, for use inside a subtree.
+	alias(name string) (variable, tree.Declaration)
+	// constant returns a sensor of the same type that always gives value.
+	constant(value any) variable
+	operand(*tree.Context) operand
+}
+
+// A typed is a tree.Var or, if it has no set, a sensor.
+type typed[T any] struct {
+	v   tree.Var[T]
+	get func(*tree.Context) T
+	set func(*tree.Context, T)
+}
+
+func stored[T any](v tree.Var[T]) typed[T] { return typed[T]{v, v.Get, v.Set} }
+
+func (t typed[T]) typ() *valueType { return typeOf[T]() }
+
+func (t typed[T]) symbol() script.Symbol {
+	if t.set == nil {
+		return script.Accessor(t.get, nil)
+	}
+	return script.Variable(t.v)
+}
+
+func (t typed[T]) declaration() tree.Declaration {
+	if t.set == nil {
+		return nil
+	}
+	return t.v
+}
+
+func (t typed[T]) alias(name string) (variable, tree.Declaration) {
+	if t.set == nil {
+		return t, nil
+	}
+	var zero T
+	inner := tree.NewVar(name, zero)
+	return stored(inner), inner.Is(t.v)
+}
+
+func (t typed[T]) constant(value any) variable {
+	fixed, _ := value.(T)
+	return typed[T]{get: func(*tree.Context) T { return fixed }}
+}
+
+func (t typed[T]) operand(c *tree.Context) operand { return operandOf(reflect.ValueOf(t.get(c))) }
+
+// reader returns the function by which an input of type T reads v: see reads.
+func reader[T any](v variable) func(*tree.Context) T {
+	if same, ok := v.(typed[T]); ok {
+		return same.get
+	}
+	var read any
+	switch any((*T)(nil)).(type) {
+	case *float64:
+		read = func(c *tree.Context) float64 { return v.operand(c).number }
+	case *float32:
+		read = func(c *tree.Context) float32 { return float32(v.operand(c).number) }
+	case *time.Duration:
+		read = func(c *tree.Context) time.Duration { return milliseconds(v.operand(c).number) }
+	}
+	return read.(func(*tree.Context) T)
+}
+
+// milliseconds converts ms, stopping at about the longest duration there is.
+func milliseconds(ms float64) time.Duration {
+	const longest = 9e18
+	return time.Duration(max(-longest, min(ms*float64(time.Millisecond), longest)))
+}
+
+// A constant is a member of an enum.
+type constant struct {
+	typ    *valueType
+	symbol script.Symbol
+}
+
+func constantOf[T any](value T) constant { return constant{typeOf[T](), script.Constant(value)} }
