@@ -35,7 +35,7 @@ func (b *batch) add(part image.Rectangle, at, size sim.Vec, t tint) {
 }
 
 // flush draws the batch and empties it.
-func (b *batch) flush(screen, img *ebiten.Image, address ebiten.Address) {
-	screen.DrawTriangles32(b.vertices, b.indices, img, &ebiten.DrawTrianglesOptions{Filter: ebiten.FilterLinear, Address: address})
+func (b *batch) flush(screen, img *ebiten.Image) {
+	screen.DrawTriangles32(b.vertices, b.indices, img, &ebiten.DrawTrianglesOptions{Filter: ebiten.FilterLinear})
 	b.vertices, b.indices = b.vertices[:0], b.indices[:0]
 }

@@ -31,6 +31,15 @@ func (c *camera) toMeadow(p sim.Vec) sim.Vec {
 
 func (c *camera) pan(pixels sim.Vec) { c.center = c.center.Add(pixels.DivScalar(c.unit())) }
 
+// resize gives the view a new width and height, and keeps the picture in place.
+func (c *camera) resize(width, height int) {
+	view := image.Rect(0, 0, width, height)
+	if !c.view.Empty() {
+		c.pan(vec(view.Max.Sub(c.view.Max)).DivScalar(2))
+	}
+	c.view = view
+}
+
 // zoomAt zooms by a factor, and keeps in place what is at a point of the screen.
 func (c *camera) zoomAt(p sim.Vec, factor float64) {
 	before := c.toMeadow(p)

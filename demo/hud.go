@@ -2,7 +2,6 @@ package main
 
 import (
 	"bytes"
-	"fmt"
 	"image"
 	"image/color"
 	"math"
@@ -58,19 +57,18 @@ func (g *game) drawHUD(view *ebiten.Image) {
 		{"Trees", milliseconds(g.treeTime) + " a frame"},
 		{"Heap", heapUse(g.meadow)},
 	}
-	if b := g.selected; b != nil {
-		figures = append(figures, item{fmt.Sprintf("Selected %v", b.Species), b.Activity.String()})
-	}
 	if g.isPaused() {
 		figures = append(figures, item{label: "PAUSED"})
 	}
 	free := h.bar(view, view.Bounds(), bottom, barColor, controls)
 	free = h.bar(view, free, top, barColor, figures)
 	free = h.errorBars(view, free, g.meadow.FileError())
-	if time.Now().Before(h.until) && h.err == nil {
-		h.bar(view, free, top, noticeColor, []item{{value: h.notice}})
-	} else if time.Now().Before(h.until) {
+	switch {
+	case time.Now().After(h.until):
+	case h.err != nil:
 		h.errorBars(view, free, h.err)
+	default:
+		h.bar(view, free, top, noticeColor, []item{{value: h.notice}})
 	}
 }
 

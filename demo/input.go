@@ -126,11 +126,9 @@ func (g *game) setInspectorOpen(open bool) {
 	g.setPaused(paused)
 }
 
-// setPaused leaves the pause to the inspector while that is open, so that its
-// buttons and the keys agree.
 func (g *game) setPaused(paused bool) {
 	g.inspector.SetPaused(paused)
-	g.paused = paused && !g.inspector.IsOpen()
+	g.paused = paused
 }
 
 func (g *game) isPaused() bool { return g.paused || g.inspector.IsPaused() }

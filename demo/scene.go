@@ -58,8 +58,8 @@ func (s *scene) draw(view *ebiten.Image, m *sim.Meadow, c *camera, selected *sim
 	view.Fill(woodsColor)
 	const verge = 36 // between the farthest that an animal goes and the hedge
 	from, size := sim.Vec{X: -verge, Y: -verge}, m.Size().Add(sim.Vec{X: 2 * verge, Y: 2 * verge})
-	s.batch.add(image.Rect(0, 0, int(size.X*art.Detail), int(size.Y*art.Detail)), c.toScreen(from), size.MulScalar(c.unit()), plain)
-	s.batch.flush(view, s.grass, ebiten.AddressRepeat)
+	s.ground(from, size)
+	s.batch.flush(view, s.grass)
 
 	s.visible = s.visible[:0]
 	for _, b := range m.Animals() {
@@ -72,15 +72,28 @@ func (s *scene) draw(view *ebiten.Image, m *sim.Meadow, c *camera, selected *sim
 		s.ring(m.Cursor, sim.ScareRadius, 1, cursorTint)
 	}
 	if selected != nil {
-		s.ring(selected.Position, 27, 0.6, selectTint)
-		s.ring(selected.Position, 25.5, 0.6, selectTint)
+		s.ring(selected.Position, 30, 0.6, selectTint)
+		s.ring(selected.Position, 28.5, 0.6, selectTint)
 	}
 	s.hedge(from, size)
 	slices.SortFunc(s.visible, func(a, b *sim.Body) int { return cmp.Compare(a.Position.Y, b.Position.Y) })
 	for _, b := range s.visible {
 		s.animal(b)
 	}
-	s.batch.flush(view, s.sheet, ebiten.AddressUnsafe)
+	s.batch.flush(view, s.sheet)
+}
+
+// ground covers a rectangle with tiles of grass.
+func (s *scene) ground(from, size sim.Vec) {
+	whole := image.Rect(0, 0, int(size.X*art.Detail), int(size.Y*art.Detail))
+	overlap := sim.Vec{X: 2, Y: 2} // pixels, so that no seam shows
+	for y := 0; y < whole.Max.Y; y += s.grass.Bounds().Dy() {
+		for x := 0; x < whole.Max.X; x += s.grass.Bounds().Dx() {
+			part := s.grass.Bounds().Intersect(whole.Sub(image.Pt(x, y)))
+			at := s.camera.toScreen(from.Add(vec(image.Pt(x, y)).DivScalar(art.Detail)))
+			s.batch.add(part, at, vec(part.Size()).MulScalar(s.camera.unit()/art.Detail).Add(overlap), plain)
+		}
+	}
 }
 
 // shows reports whether anything drawn around p can be in view.
@@ -96,7 +109,7 @@ func (s *scene) under(b *sim.Body) {
 	case b.Activity == sim.Fleeing && spread < 1:
 		s.ring(b.Position, 15+45*spread, 0.7, alarmTint.faded(1-spread))
 	case b.Activity == sim.Eating:
-		s.sprite(art.Wool, b.Position.Add(b.Heading.Mul(sim.Vec{X: 22, Y: 13})), 1, plain)
+		s.sprite(art.Wool, b.Position.Add(b.Heading.Mul(sim.Vec{X: 30, Y: 19})), 1, plain)
 	}
 }
 

@@ -51,7 +51,7 @@ type game struct {
 	screen   image.Point
 	frame    int
 	treeTime time.Duration // averaged over recent frames
-	paused   bool          // while the inspector is closed; see setPaused
+	paused   bool          // while the inspector is closed
 	selected *sim.Body     // or nil
 	follow   bool          // whether the camera keeps the selected animal in view
 	mouse    mouse
@@ -99,6 +99,9 @@ func (g *game) Update() error {
 	if g.meadow.BT.Now() != before {
 		g.treeTime += (g.meadow.TreeTime() - g.treeTime) / time.Duration(min(g.frame, 30))
 	}
+	if g.inspector.IsOpen() {
+		g.paused = false // from the next frame the pause is the inspector's, so that its buttons work
+	}
 
 	g.selected = g.meadow.Body(g.inspector.Selected())
 	if g.follow && g.selected != nil {
@@ -113,9 +116,11 @@ func (g *game) Update() error {
 }
 
 func (g *game) Draw(screen *ebiten.Image) {
-	// The meadow gets what the inspector leaves of the screen.
-	g.camera.view = screen.Bounds()
-	g.camera.view.Max.X = max(g.camera.view.Max.X-g.inspector.Bounds().Dx(), 1)
+	// The meadow gets what the inspector leaves, which that knows once it is drawn.
+	if g.camera.view.Empty() {
+		g.inspector.Draw(screen)
+	}
+	g.camera.resize(max(g.screen.X-g.inspector.Bounds().Dx(), 1), g.screen.Y)
 	view := screen.SubImage(g.camera.view).(*ebiten.Image)
 
 	g.scene.draw(view, g.meadow, &g.camera, g.selected)
@@ -129,7 +134,6 @@ func (g *game) quit() error {
 		return ebiten.Termination
 	}
 	frame := ebiten.NewImage(g.screen.X, g.screen.Y)
-	g.inspector.Draw(frame) // so that it has bounds, even in the first frame
 	g.Draw(frame)
 	var file bytes.Buffer
 	if err := png.Encode(&file, frame); err != nil {

@@ -8,7 +8,7 @@ import (
 
 // Cell is the width and height of a sprite in pixels. What it shows stands in
 // the middle.
-const Cell = 112
+const Cell = 128
 
 // A Pose is one frame of an animal. Those after a named one continue it.
 type Pose int

@@ -23,9 +23,6 @@ const (
 	Wolf
 )
 
-// String returns the name of the species, in lower case.
-func (s Species) String() string { return [...]string{"sheep", "wolf"}[s] }
-
 // Activity is what an animal is seen doing.
 type Activity uint8
 

@@ -9,7 +9,8 @@
           <Case name="hungry" if="hunger >= 1" aborts="none">
             <Sequence name="graze">
               <Pose as="grazing"/>
-              <RandomSleep msec="5000" variation_msec="3000" _onSuccess="hunger = 0"/>
+              <RandomSleep msec="5000" variation_msec="3000"/>
+              <Script code="hunger = 0"/>
               <Cooldown msec="30000" _skipIf="!can_breed">
                 <GiveBirth/>
               </Cooldown>
@@ -18,7 +19,8 @@
           <Case name="tired" if="fatigue >= 4" aborts="none">
             <Sequence name="rest">
               <Pose as="resting"/>
-              <RandomSleep msec="7000" variation_msec="3000" _onSuccess="fatigue = 0"/>
+              <RandomSleep msec="7000" variation_msec="3000"/>
+              <Script code="fatigue = 0"/>
             </Sequence>
           </Case>
           <Sequence name="stroll">
@@ -29,7 +31,7 @@
         </Priority>
       </State>
       <State name="afraid">
-        <Sequence>
+        <Sequence name="bolt">
           <Pose as="startled"/>
           <RandomSleep msec="250" variation_msec="100"/>
           <Bleat range="70" within="240"/>

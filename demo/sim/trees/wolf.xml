@@ -16,7 +16,8 @@
                 </Timeout>
                 <Eat prey="{prey}"/>
                 <Pose as="eating"/>
-                <Sleep msec="4000" _onSuccess="hunger = 0"/>
+                <Sleep msec="4000"/>
+                <Script code="hunger = 0"/>
               </Sequence>
             </Cooldown>
             <Sequence name="pant">
@@ -33,7 +34,8 @@
         </Case>
         <Sequence name="prowl">
           <Pose as="walking"/>
-          <Wander range="600" speed="55" _onSuccess="hunger += 1"/>
+          <Wander range="600" speed="55"/>
+          <Script code="hunger += 1"/>
         </Sequence>
       </Priority>
     </Sniff>
