@@ -13,8 +13,8 @@ const MaxSize = 16<<10 + 256
 // sizes are the block sizes of the classes that hold no pointers. The larger
 // ones are chosen to fill a page or a span.
 var sizes = [...]int{
-	8, 16, 24, 32, 48, 64, 96, 128, 192, 256, 336, 512, 680, 1024, 2048,
-	2800, 4096, 5600, 8192, MaxSize,
+	8, 16, 24, 32, 48, 64, 96, 128, 192, 256, 336, 512, 688, 1024, 2048,
+	2800, 4096, 5616, 8192, MaxSize,
 }
 
 // A Class is a kind of block. Types without pointers share the class of their
@@ -87,8 +87,7 @@ func (c Class) pages() int {
 
 // capacity returns how many blocks the class gets from them.
 func (c Class) capacity() int {
-	const padding = blockAlign / 2 // at most, between the entries and the blocks
-	return min((c.pages()*pageBytes-padding)/(int(c.size)+entryBytes), 1<<slotBits)
+	return c.pages() * pageBytes / (int(c.size) + entryBytes)
 }
 
 // BytesFor returns a heap size that always has room for the given number of

@@ -104,7 +104,7 @@ func (h *Heap) reserve(class *Class) Handle {
 	if class.typ == nil { // typed blocks are cleared when they are freed
 		h.zero(b, class)
 	}
-	h.entry(b).next = unlinked
+	h.entry(b).from = 0
 	return b
 }
 

@@ -27,20 +27,27 @@ func fnv1a(h, v uint32) uint32 {
 type entry struct {
 	key  Key
 	next Handle
+	// from is what leads here: the block before, or firstIn plus the number of the
+	// chain. It spares a removal the hash and the search. Zero means not linked.
+	from Handle
 }
 
-const entryBytes = int(unsafe.Sizeof(entry{}))
+const (
+	entryBytes = int(unsafe.Sizeof(entry{}))
 
-// chain returns the head of the chain that holds key.
-func (h *Heap) chain(key Key) *Handle {
+	firstIn Handle = 1 << 31 // above every block of the largest heap
+)
+
+// chain returns the number of the chain that holds key.
+func (h *Heap) chain(key Key) uint32 {
 	hash := key.Hash()
 	// FNV mixes its high bits best, so fold them down.
-	return &h.chains[(hash^hash>>16)&uint32(len(h.chains)-1)]
+	return (hash ^ hash>>16) & uint32(len(h.chains)-1)
 }
 
 // Find returns the block that has key, or the zero Handle.
 func (h *Heap) Find(key Key) Handle {
-	for b := *h.chain(key); b != 0; {
+	for b := h.chains[h.chain(key)]; b != 0; {
 		e := h.entry(b)
 		if e.key == key {
 			return b
@@ -53,24 +60,28 @@ func (h *Heap) Find(key Key) Handle {
 // Link enters a block that is not in the index under key, which no other block
 // may have.
 func (h *Heap) Link(b Handle, key Key) {
-	head := h.chain(key)
-	*h.entry(b) = entry{key, *head}
-	*head = b
+	chain := h.chain(key)
+	next := h.chains[chain]
+	*h.entry(b), h.chains[chain] = entry{key, next, firstIn + Handle(chain)}, b
+	if next != 0 {
+		h.entry(next).from = b
+	}
 }
 
 // Unlink takes a block out of the index, and does nothing if it is not there.
 // The block keeps its memory until it is freed.
 func (h *Heap) Unlink(b Handle) {
 	e := h.entry(b)
-	if e.next == unlinked {
+	switch {
+	case e.from >= firstIn:
+		h.chains[e.from-firstIn] = e.next
+	case e.from != 0:
+		h.entry(e.from).next = e.next
+	default:
 		return
 	}
-	link := h.chain(e.key)
-	for *link != b {
-		link = &h.entry(*link).next
+	if e.next != 0 {
+		h.entry(e.next).from = e.from
 	}
-	*link, e.next = e.next, unlinked
+	e.from = 0
 }
-
-// unlinked, as an entry's next, says that its block is not in the index.
-const unlinked = ^Handle(0)

@@ -30,7 +30,7 @@ func (h *Heap) format(id pageID, class Class) {
 	p, n := &h.pages[id], class.capacity()
 	p.entries = unsafe.Pointer(&h.arena[int(id-1)*pageBytes/blockAlign])
 	if class.typ == nil {
-		p.blocks = unsafe.Add(p.entries, ceilDiv(n*entryBytes, blockAlign)*blockAlign)
+		p.blocks = unsafe.Add(p.entries, n*entryBytes)
 	} else {
 		p.blocks = reflect.MakeSlice(reflect.SliceOf(class.typ), n, n).UnsafePointer()
 	}

@@ -39,7 +39,7 @@ func (t *Tree) LastingBytes() int {
 }
 
 func (d demand) bytes() (total int) {
-	const entryBytes = 12
+	const entryBytes = 16
 	for class, n := range d {
 		total += n * (class.Size() + entryBytes)
 	}
