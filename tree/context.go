@@ -30,6 +30,9 @@ type Context struct {
 	cause    NodeRef // of the abort that is under way in a traced agent
 	aborting bool    // whether one is
 
+	tick    uint64 // tells this tick from all others: see Component
+	fetched [8]fetched
+
 	runner *Runner
 	rand   *rand.Rand
 	ending alloc.Handle // the block of the node that is in its OnTerminate

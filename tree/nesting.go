@@ -26,6 +26,7 @@ func (r *Runner) enter() *Context {
 // serve points c at the top of an agent's tree.
 func (c *Context) serve(a *agent, delta time.Duration) {
 	c.agent, c.instance, c.delta, c.variables = a, a.own(), delta, 0
+	c.tick++
 	if c.traced = a.is(watched) || c.runner.tracing; c.traced {
 		c.traceTick()
 	}

@@ -15,7 +15,7 @@ import (
 const defaultHeapAgents = 40_000
 
 var kaiware = kaiwareWith("kaiware", func(root workload.Node, crowd *workload.Crowd) (*tree.Tree, error) {
-	return tree.Compile(translate(root, crowd))
+	return tree.Compile(translate(root, crowd, leaves{when, do, work}))
 })
 
 // kaiwareWith returns an engine that runs the trees which build makes.
@@ -54,18 +54,25 @@ func attachKaiware(crowd *workload.Crowd, shared *tree.Tree) (harness.Frame, err
 	}, nil
 }
 
-func translate(n workload.Node, crowd *workload.Crowd) tree.Node {
+// leaves are the constructors of When, Do and Work.
+type leaves struct {
+	when func(crowd *workload.Crowd, k, p uint32) tree.Node
+	do   func(k uint32) tree.Node
+	work func(k, n uint32) tree.Node
+}
+
+func translate(n workload.Node, crowd *workload.Crowd, leaf leaves) tree.Node {
 	var children []tree.Node
 	for _, child := range n.Children {
-		children = append(children, translate(child, crowd))
+		children = append(children, translate(child, crowd, leaf))
 	}
 	switch n.Kind {
 	case workload.When:
-		return when(crowd, n.K, n.N)
+		return leaf.when(crowd, n.K, n.N)
 	case workload.Do:
-		return do(n.K)
+		return leaf.do(n.K)
 	case workload.Work:
-		return work(n.K, n.N)
+		return leaf.work(n.K, n.N)
 	case workload.Sleep:
 		return tree.Sleep(n.Duration())
 	case workload.Sequence:
