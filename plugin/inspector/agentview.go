@@ -1,6 +1,7 @@
 package inspector
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/yohamta/donburi"
@@ -10,9 +11,9 @@ import (
 
 // agentView is the state of the Agent tab.
 type agentView struct {
-	outline                   outline
-	variables, queue, history section
-	following                 bool // the outline keeps the running node in view
+	outline            outline
+	variables, history section
+	following          bool // the outline keeps the running node in view
 }
 
 func (in *Inspector) drawAgent(area box) {
@@ -25,14 +26,13 @@ func (in *Inspector) drawAgent(area box) {
 	v.outline.list(s.root)
 
 	// The tree takes what it needs and the others can spare, and the history the rest.
-	room := area.Dy() - 4*headerHeight - v.queue.height(1)
-	variables := min(v.variables.height(len(s.snapshot.Variables)), v.variables.height(room/5/rowHeight))
-	nodes := min(v.outline.height(len(v.outline.rows)), room-variables-v.history.height(room/4/rowHeight))
-	nodes = max(nodes, 0) / rowHeight * rowHeight
-	variables = min(v.variables.height(len(s.snapshot.Variables)), max(variables, (room-nodes)/2/rowHeight*rowHeight))
-	in.drawNodes(area.top(headerHeight + nodes))
-	in.drawVariables(area.top(headerHeight + variables))
-	in.drawQueue(area.top(headerHeight + v.queue.height(1)))
+	rows := (area.Dy() - 4*headerHeight) / rowHeight
+	variables := v.variables.rowsFor(len(s.snapshot.Variables))
+	nodes := min(v.outline.rowsFor(max(len(v.outline.rows), 1)), rows-min(variables, rows/4)-v.history.rowsFor(rows/4))
+	variables = min(variables, rows-nodes-v.history.rowsFor((rows-nodes+1)/2))
+	in.drawNodes(area.top(headerHeight + nodes*rowHeight))
+	in.drawVariables(area.top(headerHeight + variables*rowHeight))
+	in.drawQueue(area.top(headerHeight))
 	in.drawHistory(area)
 }
 
@@ -68,7 +68,9 @@ func (in *Inspector) drawNodes(area box) {
 		return
 	}
 	c.words(&bar, plural(in.subject.root.tree.Len(), "node"), small, muted)
-	if leaf := o.firstRunningLeaf(); v.following && leaf >= 0 {
+	atBreak := in.control.hit.agent == in.subject.entity
+	if leaf := o.firstRunningLeaf(); v.following && leaf >= 0 && !atBreak {
+		o.marked = tree.NodeRef{}
 		o.resize(len(o.rows), area)
 		o.reveal(leaf)
 	}
@@ -87,12 +89,10 @@ func (in *Inspector) drawNode(line box, r row) {
 		}
 		c.fill(line, tint(look.ink))
 		if data := r.instance.running[r.node]; data != nil {
-			detail = tree.Format(data)
+			detail = describe(data, s.snapshot.Time)
 		}
 	case tree.Aborted:
-		if by := s.preemptor(r.node); !by.IsZero() {
-			detail = "by " + shortName(by)
-		}
+		detail = cause(s.lastRecord(r.node))
 	case tree.Idle:
 		ink = muted
 	}
@@ -124,9 +124,8 @@ func (c *canvas) detailed(line box, detail string, ink rgba, name func(*box)) {
 
 func (in *Inspector) drawVariables(area box) {
 	c, list, variables := &in.canvas, &in.agentView.variables, in.subject.snapshot.Variables
-	if list.header(c, &area, "Variables"); len(variables) == 0 {
-		c.note(area.inset(12, 0), "None")
-	}
+	bar := list.header(c, &area, "Variables")
+	c.words(&bar, countOrNone(len(variables)), small, muted)
 	names := 0
 	for _, v := range variables {
 		names = max(names, body.width(body.spell(v.Name)))
@@ -137,30 +136,29 @@ func (in *Inspector) drawVariables(area box) {
 		name := line.left(min(names, line.Dx()*2/5))
 		line.left(2 * gap)
 		c.words(&name, variables[i].Name, body, accent)
-		c.words(&line, tree.Format(variables[i].Value), body, plain)
+		c.words(&line, describe(variables[i].Value, in.subject.snapshot.Time), body, plain)
 	})
 }
 
 // drawQueue keeps to one line, so that events that come and go move nothing else.
-func (in *Inspector) drawQueue(area box) {
+func (in *Inspector) drawQueue(bar box) {
 	c, queue := &in.canvas, in.subject.snapshot.Queue
-	bar := in.agentView.queue.header(c, &area, "Queued events")
-	if len(queue) == 0 {
-		c.note(area.inset(12, 0), "None")
-		return
-	}
-	c.words(&bar, count(len(queue)), small, muted)
+	c.fill(bar, raised)
+	c.fill(bar.bottom(1), ground)
+	c.fill(bar.top(1), ground)
+	bar.left(22)
+	bar.right(padding)
+	c.words(&bar, "Queued events", heading, plain)
+	c.words(&bar, countOrNone(len(queue)), small, muted)
 	events := make([]string, len(queue))
 	for i, event := range queue {
 		events[i] = strings.TrimSuffix(event.Name+" "+tree.Format(event.Value), " {}")
 	}
-	area.left(22)
-	area.right(gap)
-	c.words(&area, strings.Join(events, ", "), body, plain)
+	c.words(&bar, strings.Join(events, ", "), small, accent)
 }
 
 func (in *Inspector) drawHistory(area box) {
-	c, v, history := &in.canvas, &in.agentView, in.subject.snapshot.History
+	c, v, history := &in.canvas, &in.agentView, digest(in.subject.snapshot.History)
 	bar := v.history.header(c, &area, "History")
 	c.words(&bar, "newest first", small, muted)
 	if v.history.closed {
@@ -170,23 +168,32 @@ func (in *Inspector) drawHistory(area box) {
 		c.note(area.inset(12, 0), "Nothing has started or ended yet.")
 	}
 	v.history.draw(c, area, len(history), func(line box, i int) {
-		record := history[len(history)-1-i]
+		record := history[i]
 		c.onClick(line, func() { v.outline.wanted, v.following = record.Node, false })
 		c.record(line, record)
 	})
 }
 
+// digest returns a history newest first, less the starts that ended at once.
+func digest(history []tree.Record) (records []tree.Record) {
+	var next tree.Record
+	for _, r := range slices.Backward(history) {
+		if r.Status != tree.Running || r.Node != next.Node || r.Time != next.Time {
+			records = append(records, r)
+		}
+		next = r
+	}
+	return records
+}
+
 func (c *canvas) record(line box, record tree.Record) {
-	look, what, detail := looks[record.Status], record.Status.String(), ""
+	look, what := looks[record.Status], record.Status.String()
 	if record.Status == tree.Running {
 		what = "Started"
-	}
-	if !record.By.IsZero() {
-		detail = "by " + shortName(record.By)
 	}
 	c.figure(line.left(66), clock(record.Time), small, muted)
 	c.icon(line.left(24), look.icon, look.ink)
 	c.write(line.left(54), what, small, look.ink)
 	line.right(gap)
-	c.detailed(line, detail, look.ink, func(line *box) { c.words(line, record.Node.String(), body, plain) })
+	c.detailed(line, cause(record), look.ink, func(line *box) { c.words(line, record.Node.String(), body, plain) })
 }

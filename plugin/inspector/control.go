@@ -15,6 +15,7 @@ type control struct {
 	ended   bool // the system is closed
 
 	paused   bool
+	asked    bool // for a step, since the frame began
 	stepping bool // a frame is owed, though paused
 	held     bool // the verdict on this frame, which the game may have acted on
 
@@ -50,7 +51,7 @@ func (c *control) end() {
 }
 
 func (c *control) pause(paused bool) {
-	c.paused, c.stepping = paused && c.isActive(), false
+	c.paused, c.asked, c.stepping = paused && c.isActive(), false, false
 	if !c.paused {
 		c.hit, c.hitIsNews = hit{}, false
 	}
@@ -58,10 +59,13 @@ func (c *control) pause(paused bool) {
 
 func (c *control) step() {
 	c.pause(false)
-	c.paused, c.stepping = c.isActive(), c.isActive()
+	c.paused, c.asked = c.isActive(), c.isActive()
 }
 
-func (c *control) beginFrame() { c.held = c.paused && !c.stepping }
+func (c *control) beginFrame() {
+	c.stepping, c.asked = c.stepping || c.asked, false
+	c.held = c.paused && !c.stepping
+}
 
 // beforeFrame is the system asking whether it may run. A step stays owed until
 // then, for games that do not step their system on every Update.
@@ -109,8 +113,7 @@ func (c *control) listen() {
 func (c *control) started(agent donburi.Entity, node tree.NodeRef) {
 	if !c.carried { // a reload may have come after beforeFrame
 		c.carried = true
-		c.forSelected.carryOver()
-		c.forAnyone.carryOver()
+		c.carryOver()
 	}
 	if c.hit.node.IsZero() && (c.forAnyone.nodes[node] || agent == c.subject.entity && c.forSelected.nodes[node]) {
 		c.pause(true)

@@ -3,6 +3,7 @@ package inspector
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -16,7 +17,8 @@ type crowdView struct {
 	costs     section
 	profiling bool
 	trees     []*tree.Tree // those in use, in an order that holds from frame to frame
-	chosen    *tree.Tree   // with the arrows; until then, the selected agent's is shown
+	shown     *tree.Tree
+	selected  *tree.Tree // that of the selected agent, which is shown when it changes
 }
 
 func (v *crowdView) profile(bt *systems.BehaviorSystem, on bool) {
@@ -26,43 +28,44 @@ func (v *crowdView) profile(bt *systems.BehaviorSystem, on bool) {
 	}
 }
 
-// listTrees keeps the chosen tree listed when nobody has it, since grafts come and go.
-func (v *crowdView) listTrees(crowds map[*tree.Tree]int) {
-	v.trees = slices.DeleteFunc(v.trees, func(t *tree.Tree) bool { return crowds[t] == 0 && t != v.chosen })
-	add := func(t *tree.Tree) {
+// listTrees brings the list up to date. The tree that is shown stays when nobody
+// has it, since grafts come and go.
+func (v *crowdView) listTrees(bt *systems.BehaviorSystem, crowds map[*tree.Tree]int, selected *tree.Tree) {
+	if selected != v.selected && crowds[selected] > 0 {
+		v.shown, v.selected = selected, selected
+	}
+	if crowds[v.shown] == 0 {
+		v.shown = bt.Current(v.shown)
+	}
+	v.trees = slices.DeleteFunc(v.trees, func(t *tree.Tree) bool { return crowds[t] == 0 && t != v.shown })
+	for _, t := range append(slices.Collect(maps.Keys(crowds)), v.shown) {
 		if t != nil && t.Len() > 0 && !slices.Contains(v.trees, t) {
 			v.trees = append(v.trees, t)
 		}
-	}
-	add(v.chosen)
-	for t := range crowds {
-		add(t)
 	}
 	slices.SortStableFunc(v.trees, func(a, b *tree.Tree) int { return cmp.Compare(a.Name(), b.Name()) })
 }
 
 func (in *Inspector) drawCrowd(area box) {
 	c, v, crowds := &in.canvas, &in.crowdView, in.bt.Probe().Trees()
-	if crowds[v.chosen] == 0 {
-		v.chosen = in.bt.Current(v.chosen)
-	}
-	if v.listTrees(crowds); len(v.trees) == 0 {
+	if v.listTrees(in.bt, crowds, in.subject.snapshot.Tree); len(v.trees) == 0 {
 		c.note(area.inset(0, padding), "No agent has a tree.")
 		return
 	}
-	at := max(slices.Index(v.trees, cmp.Or(v.chosen, in.subject.snapshot.Tree)), 0)
+	at := max(slices.Index(v.trees, v.shown), 0)
 	t := v.trees[at]
-	title := c.switcher(&area, "tree", func(places int) { v.chosen = v.trees[(at+places+len(v.trees))%len(v.trees)] })
+	v.shown = t
+	title := c.switcher(&area, "tree", func(places int) { v.shown = v.trees[(at+places+len(v.trees))%len(v.trees)] })
 	c.figure(title.right(56), fmt.Sprintf("%d of %d", at+1, len(v.trees)), small, muted)
 	c.detailed(title, plural(crowds[t], "agent"), plain, func(line *box) { c.words(line, treeName(t), large, bright) })
 
 	v.outline.list(instanceOf(t, nil))
-	costRows := 2
+	rows, forCosts := (area.Dy()-2*headerHeight)/rowHeight, 3
 	if v.profiling {
-		costRows = min(area.Dy()/3/rowHeight, 9)
+		forCosts = rows / 3
 	}
-	nodes := min(v.outline.height(len(v.outline.rows)), area.Dy()-2*headerHeight-v.costs.height(costRows))
-	in.drawCensus(area.top(headerHeight+max(nodes, 0)/rowHeight*rowHeight), t, crowds[t])
+	nodes := max(min(v.outline.rowsFor(len(v.outline.rows)), rows-v.costs.rowsFor(forCosts)), 0)
+	in.drawCensus(area.top(headerHeight+nodes*rowHeight), t, crowds[t])
 	in.drawCosts(area, t)
 }
 
@@ -103,27 +106,11 @@ func (in *Inspector) drawCosts(area box, t *tree.Tree) {
 	}
 	costs := in.bt.Probe().Costs(t)
 	order, total := rank(costs)
-	columns := func(line box, ink rgba, name, spent, perTick, share string) (bar box) {
-		line.left(22)
-		line.right(padding)
-		bar = line.right(line.Dx() / 8)
-		line.right(gap)
-		c.figure(line.right(42), share, small, ink)
-		c.figure(line.right(60), perTick, small, ink)
-		c.figure(line.right(60), spent, small, ink)
-		c.words(&line, name, small, ink)
-		return bar.inset(0, 5)
-	}
-	header := area.top(rowHeight)
-	if len(order) > area.Dy()/rowHeight {
-		header.right(scrollbarWidth)
-	}
-	columns(header, muted, "Node", "In all", "A tick", "Share")
-	v.costs.draw(c, area, len(order), func(line box, i int) {
+	v.costs.table(c, area, cells{"Node", "In all", "Per tick", "Share"}, len(order), func(line box, i int) (cells, float64) {
 		node, spent := t.Node(order[i]), costs[order[i]]
 		share, perTick := shareOf(spent.Time, total), spent.Time/time.Duration(spent.Ticks)
 		c.onClick(line, func() { v.outline.wanted = node })
-		c.bar(columns(line, plain, node.String(), cost(spent.Time), cost(perTick), percent(share)), share, amber)
+		return cells{node.String(), cost(spent.Time), cost(perTick), percent(share)}, share
 	})
 }
 

@@ -17,6 +17,13 @@ func count(n int) string {
 	return fmt.Sprintf("%s,%03d", count(n/1000), n%1000)
 }
 
+func countOrNone(n int) string {
+	if n == 0 {
+		return "none"
+	}
+	return count(n)
+}
+
 func plural(n int, noun string) string {
 	if n != 1 {
 		noun += "s"
@@ -55,6 +62,14 @@ func span(d time.Duration) string {
 	return fmt.Sprintf("%.0f h", d.Hours())
 }
 
+// describe writes a value, and for a time to come, how far off it is.
+func describe(value any, now tree.Time) string {
+	if t, ok := value.(tree.Time); ok && t > now && t != tree.Never {
+		return fmt.Sprintf("%s, in %s", clock(t), span(t.Sub(now)))
+	}
+	return tree.Format(value)
+}
+
 // cost writes real time spent.
 func cost(d time.Duration) string {
 	switch {
@@ -72,3 +87,21 @@ func treeName(t *tree.Tree) string { return cmp.Or(t.Name(), "unnamed tree") }
 
 // shortName is how one node is mentioned beside another.
 func shortName(n tree.NodeRef) string { return cmp.Or(n.Label(), n.Name()) }
+
+// cause names the node that pre-empted a record's, if one did. A bare kind says
+// little, so it adds the label of that node's branch.
+func cause(r tree.Record) string {
+	if r.By.IsZero() {
+		return ""
+	}
+	for n := r.By; !n.IsZero() && !holds(n, r.Node); n = n.Parent() {
+		if n.Label() != "" && r.By.Label() == "" {
+			return fmt.Sprintf("by %s in %s", r.By.Name(), n.Label())
+		}
+	}
+	return "by " + shortName(r.By)
+}
+
+func holds(top, n tree.NodeRef) bool {
+	return top.Tree() == n.Tree() && top.Index() <= n.Index() && n.Index() < top.Index()+top.Size()
+}

@@ -23,9 +23,11 @@ type heapGauge struct {
 
 func fullness(heap alloc.Stats) float64 { return shareOf(heap.UsedPages, heap.TotalPages) }
 
-func (g *heapGauge) sample(heap alloc.Stats) {
+func (g *heapGauge) follow(heap alloc.Stats, frameHasRun bool) {
 	full := fullness(heap)
-	g.samples = append(g.samples[max(len(g.samples)+1-chartFrames, 0):], full)
+	if frameHasRun {
+		g.samples = append(g.samples[max(len(g.samples)+1-chartFrames, 0):], full)
+	}
 	g.alarming = full >= warnFrom || g.alarming && full >= warnUntil
 }
 
@@ -90,25 +92,12 @@ func (in *Inspector) drawClasses(area box, heap alloc.Stats) {
 	if in.heapView.header(c, &area, "Size classes"); in.heapView.closed {
 		return
 	}
-	columns := func(line box, ink rgba, class, blocks, bytes, pages string) (bar box) {
-		line.left(22)
-		line.right(padding)
-		bar = line.right(line.Dx() / 7)
-		line.right(gap)
-		c.figure(line.right(48), pages, small, ink)
-		c.figure(line.right(68), bytes, small, ink)
-		c.figure(line.right(56), blocks, small, ink)
-		c.words(&line, class, small, ink)
-		return bar.inset(0, 5)
-	}
-	columns(area.top(rowHeight), muted, "Block", "Blocks", "In use", "Pages")
-	in.heapView.draw(c, area, len(classes), func(line box, i int) {
+	in.heapView.table(c, area, cells{"Class", "Blocks", "In use", "Pages"}, len(classes), func(_ box, i int) (cells, float64) {
 		class := classes[i]
 		name := byteSize(class.Size)
 		if class.Type != nil {
 			name += "  " + class.Type.String()
 		}
-		bar := columns(line, plain, name, count(class.Blocks), byteSize(class.UsedBytes), count(class.UsedPages))
-		c.bar(bar, shareOf(class.UsedPages, heap.UsedPages), accent)
+		return cells{name, count(class.Blocks), byteSize(class.UsedBytes), count(class.UsedPages)}, shareOf(class.UsedPages, heap.UsedPages)
 	})
 }

@@ -57,7 +57,10 @@ func (in *Inspector) Draw(screen *ebiten.Image) {
 	}
 }
 
-// SetOpen opens or closes the panel. Closing it ends a pause.
+// SetOpen opens or closes the panel. Closing it ends a pause at once, and stops
+// all watching, profiling and breaking; the breakpoints wait for the next opening.
+// An open panel takes over the Watch of the selected agent, and the Probe's OnStart
+// and Profile while it needs them.
 func (in *Inspector) SetOpen(open bool) {
 	if open == in.open {
 		return
@@ -121,9 +124,7 @@ func (in *Inspector) update(now mouseState) {
 	in.mouse.update(now, &in.canvas)
 	if in.open {
 		in.observe()
-		if !in.control.held {
-			in.heap.sample(in.bt.Stats().Heap)
-		}
+		in.heap.follow(in.bt.Stats().Heap, !in.control.held)
 	}
 	in.control.beginFrame()
 }
@@ -134,7 +135,7 @@ func (in *Inspector) observe() {
 	if hit, isNews := in.control.news(); isNews {
 		in.Select(hit.agent)
 		in.tab = agentTab
-		in.agentView.outline.wanted, in.agentView.following = hit.node, false
+		in.agentView.outline.wanted = hit.node
 	}
 	in.subject.refresh()
 }

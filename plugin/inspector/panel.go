@@ -98,14 +98,14 @@ func (in *Inspector) tabs(bar box) {
 func (in *Inspector) footer(bar box) {
 	c := &in.canvas
 	c.fill(bar, deep)
-	bar = bar.inset(padding, 0)
+	bar.left(padding)
 	switch in.tab {
 	case agentTab:
+		width := min(bar.Dx()/int(tree.Aborted), 78)
 		for status := tree.Running; status <= tree.Aborted; status++ {
-			c.icon(bar.left(iconSize), looks[status].icon, looks[status].ink)
-			bar.left(4)
-			c.words(&bar, status.String(), small, muted)
-			bar.left(gap)
+			entry := bar.left(width)
+			c.icon(entry.left(iconSize+3), looks[status].icon, looks[status].ink)
+			c.words(&entry, status.String(), small, muted)
 		}
 	case crowdTab:
 		c.words(&bar, "Click a bar to see one of its agents, or left of a node to break there.", small, muted)

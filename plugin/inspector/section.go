@@ -16,12 +16,12 @@ type section struct {
 	scrolled     bool // by the user, since someone last cleared this
 }
 
-// height returns the room that so many rows want, beside the header.
-func (s *section) height(rows int) int {
+// rowsFor returns the room, in rows, that a list of that length wants.
+func (s *section) rowsFor(length int) int {
 	if s.closed {
 		return 0
 	}
-	return max(rows, 1) * rowHeight
+	return length
 }
 
 // header takes the header from area, and returns the part of it that is free.
@@ -29,7 +29,7 @@ func (s *section) header(c *canvas, area *box, title string) box {
 	bar := area.top(headerHeight)
 	c.fill(bar, raised)
 	c.onClick(bar, func() { s.closed = !s.closed })
-	bar.right(4)
+	bar.right(padding)
 	c.icon(bar.left(22), foldIcon(s.closed), muted)
 	c.words(&bar, title, heading, plain)
 	return bar
@@ -88,4 +88,31 @@ func (s *section) scrollbar(c *canvas, track box) {
 		}
 		return func(y int) { s.scrollTo(float64(y-grip-track.Min.Y) / perRow) }
 	}})
+}
+
+// cells are a row of a table: a name and three figures.
+type cells [4]string
+
+// table is draw for rows of cells, each with a bar for its share, under titles.
+func (s *section) table(c *canvas, area box, titles cells, total int, each func(line box, i int) (cells, float64)) {
+	write := func(line box, row cells, ink rgba) (bar box) {
+		line.left(22)
+		line.right(padding)
+		bar = line.right(line.Dx() / 10)
+		line.right(gap)
+		c.figure(line.right(44), row[3], small, ink)
+		c.figure(line.right(66), row[2], small, ink)
+		c.figure(line.right(58), row[1], small, ink)
+		c.words(&line, row[0], small, ink)
+		return bar.inset(0, 5)
+	}
+	top := area.top(rowHeight)
+	if total > area.Dy()/rowHeight {
+		top.right(scrollbarWidth)
+	}
+	write(top, titles, muted)
+	s.draw(c, area, total, func(line box, i int) {
+		row, share := each(line, i)
+		c.bar(write(line, row, plain), share, accent)
+	})
 }

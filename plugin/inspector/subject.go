@@ -142,12 +142,12 @@ func (s *subject) statusOf(r row) tree.Status {
 	return tree.Idle // it runs in another graft of the same tree
 }
 
-// preemptor returns the node that cut short the last run of another, if any did.
-func (s *subject) preemptor(node tree.NodeRef) tree.NodeRef {
+// lastRecord returns the zero Record if the history has none of a node.
+func (s *subject) lastRecord(node tree.NodeRef) tree.Record {
 	for _, record := range slices.Backward(s.snapshot.History) {
 		if record.Node == node {
-			return record.By
+			return record
 		}
 	}
-	return tree.NodeRef{}
+	return tree.Record{}
 }
