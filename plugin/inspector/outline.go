@@ -40,7 +40,7 @@ func (o *outline) list(root *instance) {
 		return
 	}
 	if !o.wanted.IsZero() {
-		o.section.closed = false
+		o.closed = false
 		o.unfoldTo(root, o.wanted)
 	}
 	o.add(root, root.tree.Node(0), 0)
