@@ -48,13 +48,13 @@ func (b *Batch) Truncate(n int) {
 // Drop stages the freeing of a live block.
 func (b *Batch) Drop(block Handle) { b.dropped = append(b.dropped, block) }
 
-// Undrop forgets the blocks that have been dropped.
-func (b *Batch) Undrop() { b.dropped = b.dropped[:0] }
+// ClearDrops forgets the blocks that have been dropped.
+func (b *Batch) ClearDrops() { b.dropped = b.dropped[:0] }
 
 // Reset empties the batch, and keeps its memory for the next use.
 func (b *Batch) Reset() {
 	b.Truncate(0)
-	b.Undrop()
+	b.ClearDrops()
 	b.scratch = b.scratch[:0]
 }
 

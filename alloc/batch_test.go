@@ -103,7 +103,7 @@ func TestABatchForgetsWhatIsTakenBack(t *testing.T) {
 	b.Add(class, key(2))
 	b.Add(class, key(3))
 	b.Truncate(1)
-	b.Undrop()
+	b.ClearDrops()
 	if b.Len() != 1 || b.Bytes() != 16+alloc.EntryBytes {
 		t.Errorf("%d blocks of %d bytes", b.Len(), b.Bytes())
 	}

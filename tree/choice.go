@@ -29,6 +29,12 @@ func (ch Choice) Named(label string) Choice {
 	return ch
 }
 
+// WithParams returns the choice with other text in listings: see [Node.WithParams].
+func (ch Choice) WithParams(params ...string) Choice {
+	ch.node = ch.node.WithParams(params...)
+	return ch
+}
+
 func nodesOf(choices []Choice) []Node {
 	nodes := make([]Node, len(choices))
 	for i, choice := range choices {

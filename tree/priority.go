@@ -64,6 +64,12 @@ func (pc PriorityCase) Named(label string) PriorityCase {
 	return pc
 }
 
+// WithParams returns the case with other text in listings: see [Node.WithParams].
+func (pc PriorityCase) WithParams(params ...string) PriorityCase {
+	pc.node = pc.node.WithParams(params...)
+	return pc
+}
+
 // Priority runs the child of the first case whose condition is true, and passes
 // on its status. It fails if there is none.
 //

@@ -178,7 +178,7 @@ func (l *loader) replaceAll() {
 		// The old blocks may only be of the wrong sizes, so try without them.
 		empty, _ := alloc.New(r.config.HeapBytes) // the size is known to be good
 		l.Err = nil
-		l.batch.Undrop()
+		l.batch.ClearDrops()
 		l.commit(empty)
 	}
 }
