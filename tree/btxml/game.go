@@ -106,16 +106,20 @@ func buildUtility(s *site) tree.Node {
 func buildRandomFallback(s *site) tree.Node {
 	choices := make([]tree.Choice, len(s.children))
 	for i, child := range s.children {
-		switch weight := in[float64](child, "weight"); {
-		case child.broken || !child.isPart():
-			choices[i] = tree.Weighted(1, child.node)
-		case weight.read == nil:
-			choices[i] = tree.Weighted(weight.literal, child.node).Named(child.label)
-		default:
-			choices[i] = tree.Weighted(weight.read, child.node).Named(child.title("weight"))
-		}
+		choices[i] = child.weighted()
 	}
 	return tree.RandomFallback(choices...)
+}
+
+func (s *site) weighted() tree.Choice {
+	if s.broken || !s.isPart() {
+		return tree.Weighted(1, s.node)
+	}
+	weight := in[float64](s, "weight")
+	if weight.read == nil {
+		return tree.Weighted(weight.literal, s.node).Named(s.label)
+	}
+	return tree.Weighted(weight.read, s.node).Named(s.title("weight"))
 }
 
 func buildSimpleParallel(s *site) tree.Node {

@@ -36,6 +36,9 @@ func (r *Registry) addStandIns(models []*document.Model, build func(string, []tr
 		for _, declared := range m.Ports {
 			p := portFrom(declared)
 			p.declared, p.typ = declared.Type, modelType(declared.Type)
+			if p.direction == document.InOut && p.declared == "" {
+				p.direction = document.Input // Groot 1 declares any port so, and it may hold a literal
+			}
 			if r.checkDefault(p) != nil || p.typ == nil && p.direction != document.Input && !strings.HasPrefix(p.fallback, "{") {
 				p.fallback = "" // models also hold C++ expressions
 			}

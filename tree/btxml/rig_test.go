@@ -1,6 +1,7 @@
 package btxml_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -28,4 +29,44 @@ func load(t testing.TB, text string, r *btxml.Registry, options ...btxml.Option)
 		t.Fatalf("%v\n%s", err, text)
 	}
 	return loaded
+}
+
+func linesOf(err error) []string {
+	if err == nil {
+		return nil
+	}
+	return strings.Split(err.Error(), "\n")
+}
+
+type (
+	mood  int
+	point struct{ X, Y float64 }
+)
+
+var (
+	alarm = tree.NewEvent[int]("alarm")
+	got   = tree.NewVar("got", 0)
+)
+
+// game returns a registry with a little of everything.
+func game() *btxml.Registry {
+	type move struct {
+		To       btxml.In[point]   `port:",required"`
+		MaxSpeed btxml.In[float32] `default:"1" doc:"a <b> & \"c\""`
+		Steps    btxml.InOut[int]
+	}
+	r := btxml.NewRegistry()
+	btxml.Action(r, "Move", func(p move) tree.Node {
+		return tree.Script(func(c *tree.Context) { p.Steps.Set(c, p.Steps.Get(c)+int(p.MaxSpeed.Get(c))) })
+	})
+	btxml.Type(r, "Point", func(text string) (p point, err error) {
+		_, err = fmt.Sscanf(text, "%g;%g", &p.X, &p.Y)
+		return p, err
+	})
+	btxml.Enum(r, "Mood", map[string]mood{"Calm": 0, "Angry": 1})
+	btxml.Var(r, got)
+	btxml.Var(r, tree.NewWorldVar("mood", mood(1)))
+	btxml.Sensor(r, "seven", func(*tree.Context) int { return 7 })
+	btxml.Event(r, alarm)
+	return r
 }
