@@ -5,12 +5,8 @@ import (
 	"github.com/kaiware-bt/kaiware/tree/btxml"
 )
 
-// Variables hold what only the trees care about. Each animal has its own.
-var (
-	home    = tree.NewVar("home", Vec{})
-	hunger  = tree.NewVar("hunger", 0)
-	fatigue = tree.NewVar("fatigue", 0)
-)
+// A variable holds what only the trees care about. Each animal has its own hunger.
+var hunger = tree.NewVar("hunger", 0)
 
 type posePorts struct {
 	As btxml.In[Activity] `port:",required" doc:"What the animal is seen doing from now on."`

@@ -34,7 +34,10 @@ func (m *Meadow) Add(n int) error {
 			b.Born = m.BT.Now()
 		}
 		agent := m.BT.AgentOf(m.spawn(b))
-		err := errors.Join(home.Write(agent, pasture), hunger.Write(agent, r.IntN(3)), fatigue.Write(agent, r.IntN(5)))
+		err := hunger.Write(agent, r.IntN(3))
+		if b.Species == Sheep {
+			err = errors.Join(err, home.Write(agent, pasture), fatigue.Write(agent, r.IntN(5)))
+		}
 		if err != nil {
 			return err
 		}

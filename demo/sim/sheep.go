@@ -5,6 +5,11 @@ import (
 	"github.com/kaiware-bt/kaiware/tree/btxml"
 )
 
+var (
+	home    = tree.NewVar("home", Vec{}) // the middle of the flock's pasture
+	fatigue = tree.NewVar("fatigue", 0)
+)
+
 // An alarm says where the danger is. No sheep looks out for wolves or for the
 // cursor, so one that grazes or rests is not ticked until this event wakes it.
 var (

@@ -19,36 +19,39 @@ var (
 	shortQueue = btxml.With(tree.QueueLimit(4))
 )
 
-// registry returns all that the tree files may name.
-func registry() *btxml.Registry {
+// registry returns all that the tree file of a species may name.
+func registry(species Species) *btxml.Registry {
 	r := btxml.NewRegistry()
 	activities := map[string]Activity{}
 	for a, name := range activityNames {
 		activities[name] = Activity(a)
 	}
 	btxml.Enum(r, "Activity", activities)
-	btxml.Var(r, home)
 	btxml.Var(r, hunger)
-	btxml.Var(r, fatigue)
 	btxml.Action(r, "Pose", pose)
 	btxml.Action(r, "Wander", wander)
 
-	btxml.Event(r, alarm)
-	btxml.Sensor(r, "can_breed", canBreed)
-	btxml.Action(r, "Bleat", bleat)
-	btxml.Action(r, "Flee", flee)
-	r.Action("GiveBirth", giveBirth)
-
-	btxml.Decorator(r, "Sniff", sniff)
-	btxml.Action(r, "Chase", chase)
-	btxml.Action(r, "Snarl", snarl)
-	btxml.Action(r, "Eat", eat)
+	switch species {
+	case Sheep:
+		btxml.Var(r, home)
+		btxml.Var(r, fatigue)
+		btxml.Event(r, alarm)
+		btxml.Sensor(r, "can_breed", canBreed)
+		btxml.Action(r, "Bleat", bleat)
+		btxml.Action(r, "Flee", flee)
+		r.Action("GiveBirth", giveBirth)
+	case Wolf:
+		btxml.Decorator(r, "Sniff", sniff)
+		btxml.Action(r, "Chase", chase)
+		btxml.Action(r, "Snarl", snarl)
+		btxml.Action(r, "Eat", eat)
+	}
 	return r
 }
 
 func (m *Meadow) loadTrees() (err error) {
 	for species, file := range treeFiles {
-		if m.trees[species], err = btxml.Load(embedded, "trees/"+file, registry(), shortQueue); err != nil {
+		if m.trees[species], err = btxml.Load(embedded, "trees/"+file, registry(Species(species)), shortQueue); err != nil {
 			return err
 		}
 	}
@@ -59,7 +62,7 @@ func (m *Meadow) loadTrees() (err error) {
 // them whenever they are saved, until Close.
 func (m *Meadow) Watch(folder fs.FS) error {
 	for species, file := range treeFiles {
-		w, err := reload.Watch(m.BT, folder, file, registry(), shortQueue)
+		w, err := reload.Watch(m.BT, folder, file, registry(Species(species)), shortQueue)
 		if err != nil {
 			return err
 		}

@@ -3,6 +3,7 @@ package sim
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -20,6 +21,25 @@ func watched(t *testing.T, test func(t *testing.T, m *Meadow, edit func(root str
 			time.Sleep(time.Second) // of a fake clock
 		})
 	})
+}
+
+func TestEachSpeciesHasItsOwnVariables(t *testing.T) {
+	m := meadow(t, 1, 0)
+	for species, want := range map[Species][]string{
+		Sheep: {"danger", "fatigue", "home", "hunger"},
+		Wolf:  {"gap", "hunger", "prey"},
+	} {
+		entity, _ := place(t, m, species, 100)
+		snapshot, err := m.BT.AgentOf(entity).Inspect()
+		check(t, err)
+		var got []string
+		for _, v := range snapshot.Variables {
+			got = append(got, v.Name)
+		}
+		if slices.Sort(got); !slices.Equal(got, want) {
+			t.Errorf("%s has the variables %v, want %v", treeFiles[species], got, want)
+		}
+	}
 }
 
 func TestWatchedTreesSurviveMistakes(t *testing.T) {

@@ -195,5 +195,5 @@ func (c *canvas) record(line box, record tree.Record) {
 	c.icon(line.left(24), look.icon, look.ink)
 	c.write(line.left(54), what, small, look.ink)
 	line.right(gap)
-	c.detailed(line, cause(record), look.ink, func(line *box) { c.words(line, record.Node.String(), body, plain) })
+	c.detailed(line, cause(record), look.ink, func(line *box) { c.node(line, record.Node, body, plain) })
 }

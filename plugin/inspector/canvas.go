@@ -3,6 +3,10 @@ package inspector
 import (
 	"image"
 	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/kaiware-bt/kaiware/tree"
 )
 
 // A canvas is one picture of the panel as plain values: what to paint, and what
@@ -75,6 +79,20 @@ func (c *canvas) words(line *box, s string, f *font, ink rgba) {
 	s = f.spell(s)
 	c.write(line.left(f.width(s)), s, f, ink)
 	line.left(gap)
+}
+
+// node is words for a node's line in a listing. Where that is too long, the
+// parameters give way first, since the label is what tells one node from another.
+func (c *canvas) node(line *box, n tree.NodeRef, f *font, ink rgba) {
+	whole := f.spell(n.String())
+	label := f.spell(" " + strconv.Quote(n.Label()))
+	head, labelled := strings.CutSuffix(whole, label)
+	head = f.fit(head, line.Dx()-f.width(label))
+	if shown := head + label; labelled && shown != whole && strings.HasPrefix(head, f.spell(n.Name())) {
+		c.hint(*line, whole)
+		whole = shown
+	}
+	c.words(line, whole, f, ink)
 }
 
 // figure writes s at the right of a column.

@@ -30,6 +30,7 @@ type control struct {
 type hit struct {
 	agent donburi.Entity
 	node  tree.NodeRef
+	time  tree.Time
 }
 
 func newControl(bt *systems.BehaviorSystem, s *subject) *control {
@@ -117,12 +118,15 @@ func (c *control) started(agent donburi.Entity, node tree.NodeRef) {
 	}
 	if c.hit.node.IsZero() && (c.forAnyone.nodes[node] || agent == c.subject.entity && c.forSelected.nodes[node]) {
 		c.pause(true)
-		c.hit, c.hitIsNews = hit{agent, node}, true
+		c.hit, c.hitIsNews = hit{agent, node, c.bt.Now()}, true
 	}
 }
 
 // news returns each hit once.
 func (c *control) news() (h hit, isNews bool) {
+	if c.hit.time != c.bt.Now() { // a restore has left the break behind, but not the pause
+		c.hit, c.hitIsNews = hit{}, false
+	}
 	isNews, c.hitIsNews = c.hitIsNews, false
 	return c.hit, isNews
 }

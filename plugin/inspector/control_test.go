@@ -1,6 +1,7 @@
 package inspector
 
 import (
+	"bytes"
 	"image"
 	"testing"
 
@@ -184,4 +185,18 @@ func TestADragBelongsToWhereItBegan(t *testing.T) {
 	r.want("the closing click to be the panel's", !r.IsOpen() && r.HasMouse())
 	r.frame(mouseState{at: inside, down: true, click: true})
 	r.want("the next to be the game's", !r.HasMouse())
+}
+
+func TestRestoreTurnsABreakIntoAPause(t *testing.T) {
+	r, agent := watching(t, sheep())
+	var save bytes.Buffer
+	r.ok(r.bt.SaveAll(&save))
+	r.clickGutter("Flee")
+	r.ok(scared.Write(agent, true))
+	r.run(2)
+	r.shows("Break at Flee")
+
+	r.ok(r.bt.RestoreAll(&save))
+	r.want("no frame to run", r.run(2) == 0)
+	r.shows("Paused")
 }

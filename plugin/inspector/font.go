@@ -63,6 +63,13 @@ func must[T any](value T, err error) T {
 	return value
 }
 
+// face returns the font for drawing at a scale. Its size is a whole number of
+// pixels, since the shaper spaces any other as if it were the next one up, which
+// would make text wider than it measures.
+func (f *font) face(scale float64) *text.GoTextFace {
+	return &text.GoTextFace{Source: f.typeface().source, Size: math.Floor(f.size * scale)}
+}
+
 // spell writes the characters that the font lacks as Go escapes, so that names
 // made of them can still be told apart.
 func (f *font) spell(s string) string {

@@ -2,13 +2,13 @@ package inspector
 
 import (
 	"image"
-	"math"
 	"math/rand/v2"
 	"strings"
 	"testing"
 
 	"github.com/hajimehoshi/ebiten/v2/text/v2"
 
+	"github.com/kaiware-bt/kaiware/systems"
 	"github.com/kaiware-bt/kaiware/tree"
 )
 
@@ -68,13 +68,35 @@ func TestCutTextShowsWholeOnHover(t *testing.T) {
 	r.shows(`end\u7f8a`)
 }
 
+func TestParametersGiveWayToTheLabel(t *testing.T) {
+	params := strings.Repeat("range=300 ", 9) + "last"
+	r, _ := watching(t, tree.MustCompile(busy("Service").WithParams(params).Named("Sniff")))
+	for _, tab := range []string{"Crowd", "Agent"} {
+		r.click(tab)
+		r.shows(ellipsis + ` "Sniff"`)
+	}
+	r.want("the label in the tree and in the history", strings.Count(r.text(), `"Sniff"`) == 2)
+	r.hides("last")
+	r.frame(mouseState{at: r.find("Service(")})
+	r.shows("last")
+}
+
+func TestLegendFitsTheNarrowestPanel(t *testing.T) {
+	r := newRig(t, systems.Config{})
+	r.screen = image.Rect(0, 0, 800, 480)
+	r.run(1)
+	r.shows("Running [success] Success [failure] Failure Skipped [aborted] Aborted ")
+}
+
 func TestWidthsAreThoseOfTheDrawnText(t *testing.T) {
-	for _, f := range []*font{body, strong} {
+	for _, f := range []*font{body, strong, small, heading, large} {
 		for _, s := range []string{"AVATAR To office fly", `Timeout(5s) "chase" …`, "Žluťoučký овца µs", "羊\t\xff🐑"} {
 			s = f.spell(s)
-			drawn := text.AdvanceAt(s, len(s), &text.GoTextFace{Source: f.typeface().source, Size: f.size})
-			if math.Abs(drawn-float64(f.width(s))) > 1.5 {
-				t.Errorf("%q measures %d and is drawn %v wide", s, f.width(s), drawn)
+			for scale := 1.0; scale <= 3; scale += 0.25 {
+				drawn, room := text.AdvanceAt(s, len(s), f.face(scale))/scale, float64(f.width(s))
+				if drawn > room+0.5 || drawn < 0.95*room-1 {
+					t.Errorf("at a scale of %v, %q measures %v and is drawn %v wide", scale, s, room, drawn)
+				}
 			}
 		}
 	}

@@ -148,11 +148,10 @@ func (o *outline) indent(c *canvas, line *box, r row) {
 
 // name writes a node's name, label and parameters, and takes their room from line.
 func (c *canvas) name(line *box, r row, f *font, ink rgba) {
-	whole := r.node.String()
 	if r.depth > 0 && r.node.Parent().IsZero() && r.node.Tree().Name() != "" {
-		whole = r.node.Tree().Name() + ": " + whole
+		c.words(line, r.node.Tree().Name()+":", f, ink)
 	}
-	c.words(line, whole, f, ink)
+	c.node(line, r.node, f, ink)
 	if r.folded && r.node.Size() > 1 {
 		c.words(line, "+"+count(r.node.Size()-1), small, muted)
 	}

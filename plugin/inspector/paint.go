@@ -32,7 +32,7 @@ func (p *painter) paint(screen *ebiten.Image, shapes []shape, place placement) {
 		switch {
 		case s.font != nil:
 			const capHeight = 0.72 // in ems
-			face := &text.GoTextFace{Source: s.font.typeface().source, Size: s.font.size * p.scale}
+			face := s.font.face(p.scale)
 			baseline := math.Round((float64(r.Min.Y+r.Max.Y) + capHeight*face.Size) / 2)
 			options.GeoM.Translate(float64(r.Min.X), baseline-face.Metrics().HAscent)
 			text.Draw(screen, s.text, face, &options)

@@ -101,16 +101,25 @@ func (in *Inspector) footer(bar box) {
 	bar.left(padding)
 	switch in.tab {
 	case agentTab:
-		width := min(bar.Dx()/int(tree.Aborted), 78)
-		for status := tree.Running; status <= tree.Aborted; status++ {
-			entry := bar.left(width)
-			c.icon(entry.left(iconSize+3), looks[status].icon, looks[status].ink)
-			c.words(&entry, status.String(), small, muted)
-		}
+		c.legend(bar)
 	case crowdTab:
 		c.words(&bar, "Click a bar to see one of its agents, or left of a node to break there.", small, muted)
 	case heapTab:
 		c.words(&bar, "A page serves one class, so pages say how full the heap is.", small, muted)
+	}
+}
+
+// legend names the statuses, and shares out the room that their names leave.
+func (c *canvas) legend(bar box) {
+	const mark = iconSize + 2
+	spare := bar.Dx()
+	for status := tree.Running; status <= tree.Aborted; status++ {
+		spare -= mark + small.width(status.String())
+	}
+	for status := tree.Running; status <= tree.Aborted; status++ {
+		c.icon(bar.left(mark), looks[status].icon, looks[status].ink)
+		c.write(bar.left(small.width(status.String())), status.String(), small, muted)
+		bar.left(min(spare/int(tree.Aborted), 3*gap))
 	}
 }
 
