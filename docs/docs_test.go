@@ -21,13 +21,13 @@ var (
 	punctuation = regexp.MustCompile(`[^\pL\pN _-]`)
 )
 
-func TestGoSnippetsComeFromExamples(t *testing.T) {
+func TestSnippetsComeFromExamples(t *testing.T) {
 	examples := readExamples(t)
 	for _, page := range pages(t) {
 		for _, block := range codeBlock.FindAllStringSubmatch(read(t, page), -1) {
 			language, code := block[1], block[2]
 			shows := func(example string) bool { return strings.Contains(example, unindent(code)) }
-			if language == "go" && !slices.ContainsFunc(examples, shows) {
+			if (language == "go" || language == "xml") && !slices.ContainsFunc(examples, shows) {
 				t.Errorf("%s: no example*_test.go has these lines:\n%s", page, code)
 			}
 		}

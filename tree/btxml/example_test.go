@@ -2,15 +2,224 @@ package btxml_test
 
 import (
 	"fmt"
+	"io/fs"
 	"log"
-	"os"
+	"strings"
 	"testing/fstest"
+	"time"
 
+	"github.com/yohamta/donburi"
+
+	"github.com/kaiware-bt/kaiware/components"
+	"github.com/kaiware-bt/kaiware/systems"
 	"github.com/kaiware-bt/kaiware/tree"
 	"github.com/kaiware-bt/kaiware/tree/btxml"
 )
 
+const guardXML = `
+<root BTCPP_format="4">
+  <BehaviorTree ID="Guard">
+    <Sequence>
+      <Say text="Who goes there?"/>
+      <Sleep msec="500"/>
+      <Say text="Only the wind." times="2"/>
+    </Sequence>
+  </BehaviorTree>
+</root>
+`
+
+type sayPorts struct {
+	Text  btxml.In[string] `port:",required" doc:"What to say."`
+	Times btxml.In[int]    `default:"1"`
+}
+
+func sayAloud(p sayPorts) tree.Node {
+	return tree.Do("Say", func(c *tree.Context) tree.Status {
+		for range p.Times.Get(c) {
+			fmt.Println(p.Text.Get(c))
+		}
+		return tree.Success
+	})
+}
+
 func Example() {
+	files := folderWith("guard.xml", guardXML) // or an embed.FS, or os.DirFS
+
+	nodes := btxml.NewRegistry()
+	btxml.Action(nodes, "Say", sayAloud)
+	guard, err := btxml.Load(files, "guard.xml", nodes)
+	exitOn(err)
+
+	bt, _ := startAgent(guard)
+	defer bt.Close()
+	bt.Step(time.Second)
+	bt.Step(time.Second)
+	// Output:
+	// Who goes there?
+	// Only the wind.
+	// Only the wind.
+}
+
+func ExampleType() {
+	type Gait int
+	type Point struct{ X, Y float64 }
+	type walkPorts struct {
+		To   btxml.In[Point]
+		Gait btxml.In[Gait]
+	}
+	nodes := btxml.NewRegistry()
+	btxml.Enum(nodes, "Gait", map[string]Gait{"STROLL": 0, "RUN": 1})
+	btxml.Type(nodes, "Point", func(text string) (p Point, err error) {
+		_, err = fmt.Sscanf(text, "%g;%g", &p.X, &p.Y)
+		return p, err
+	})
+	btxml.Action(nodes, "Walk", func(p walkPorts) tree.Node {
+		return tree.Script(func(c *tree.Context) { fmt.Println(p.To.Get(c), p.Gait.Get(c)) })
+	})
+
+	bt, _ := startAgent(loadBranch(nodes, `
+<Walk to="3;4.5" gait="RUN"/>
+`))
+	defer bt.Close()
+	bt.Step(time.Second)
+	// Output: {3 4.5} 1
+}
+
+func ExampleMain() {
+	files := fstest.MapFS{
+		"village.btproj": {Data: []byte(`<root BTCPP_format="4"><include path="npc/baker.xml"/></root>`)},
+		"npc/greet.xml": {Data: []byte(`<root BTCPP_format="4">
+			<BehaviorTree ID="Greet"><Say text="{words}"/></BehaviorTree></root>`)},
+		"npc/baker.xml": {Data: []byte(`
+<root BTCPP_format="4">
+  <include path="greet.xml"/>
+  <BehaviorTree ID="Baker">
+    <SubTree ID="Greet" words="Fresh bread!"/>
+  </BehaviorTree>
+</root>
+`)},
+	}
+	nodes := talkingNodes()
+	baker, err := btxml.Load(files, "village.btproj", nodes, btxml.Main("Baker"))
+	exitOn(err)
+
+	bt, _ := startAgent(baker)
+	defer bt.Close()
+	bt.Step(time.Second)
+	// Output: Fresh bread!
+}
+
+func ExampleVar() {
+	type Body struct{ Health int }
+	body := donburi.NewComponentType[Body]()
+	nodes := btxml.NewRegistry()
+	nodes.Action("Shoot", tree.AlwaysSuccess())
+
+	mode := tree.NewVar("mode", "IDLE")
+	btxml.Var(nodes, mode)
+	btxml.Sensor(nodes, "health", func(c *tree.Context) int { return body.Get(c.Entry()).Health })
+
+	bt, entry := startAgent(loadBranch(nodes, `
+<Sequence _skipIf="health &lt; 30 || mode == 'FLEE'">
+  <Script code="shots := 0; mode = 'ATTACK'"/>
+  <Shoot _onSuccess="shots += 1"/>
+</Sequence>
+`), body)
+	defer bt.Close()
+	for _, health := range []int{20, 80} {
+		body.Get(entry).Health = health
+		bt.Step(time.Second)
+		now, err := mode.Read(bt.Agent(entry))
+		exitOn(err)
+		fmt.Println(health, now)
+	}
+	// Output:
+	// 20 IDLE
+	// 80 ATTACK
+}
+
+func ExampleEvent() {
+	nodes := talkingNodes()
+	noise := tree.NewEvent[string]("noise")
+	btxml.Event(nodes, noise)
+
+	bt, entry := startAgent(loadBranch(nodes, `
+<Sequence>
+  <WaitForEvent event="noise" into="{what}"/>
+  <Say text="{what}"/>
+</Sequence>
+`))
+	defer bt.Close()
+	bt.Step(time.Second)
+	noise.Send(bt.Agent(entry), "a twig snaps")
+	bt.Step(time.Second)
+	// Output: a twig snaps
+}
+
+func Example_gameNodes() {
+	nodes := btxml.NewRegistry()
+	for _, name := range []string{"Flee", "Eat", "Doze", "Wander", "Patrol", "Chase"} {
+		nodes.Action(name, tree.Do(name, func(*tree.Context) tree.Status {
+			fmt.Println(name)
+			return tree.Running
+		}))
+	}
+	btxml.Var(nodes, tree.NewVar("fear", 0.0))
+	btxml.Var(nodes, tree.NewVar("hunger", 0.2))
+	btxml.Event(nodes, tree.NewEvent[struct{}]("spotted"))
+	btxml.Event(nodes, tree.NewEvent[struct{}]("lost"))
+
+	for _, branch := range []string{`
+<Priority>
+  <Case if="fear > 0.5"><Flee/></Case>
+  <Case if="hunger > 0.8" aborts="lower"><Eat/></Case>
+  <Utility margin="0.1">
+    <Scored score="1 - hunger"><Doze/></Scored>
+    <Scored score="0.5"><Wander/></Scored>
+  </Utility>
+</Priority>
+`, `
+<StateMachine>
+  <State name="calm" on="spotted -> alert"><Patrol/></State>
+  <State name="alert" on="lost -> calm; spotted -> alert"><Chase/></State>
+</StateMachine>
+`} {
+		bt, _ := startAgent(loadBranch(nodes, branch))
+		bt.Step(time.Second)
+		bt.Close()
+	}
+	// Output:
+	// Doze
+	// Patrol
+}
+
+func ExampleRegistry_WriteModel() {
+	nodes := talkingNodes()
+	var model strings.Builder
+	err := nodes.WriteModel(&model)
+	exitOn(err)
+
+	// The model lets a tool check a file without the game's code.
+	palette := btxml.Source{FS: folderWith("nodes.xml", model.String()), Name: "nodes.xml"}
+	fmt.Println(btxml.Check(folderWith("guard.xml", guardXML), "guard.xml"))
+	fmt.Println(btxml.Check(folderWith("guard.xml", guardXML), "guard.xml", palette))
+	// Output:
+	// guard.xml:4:7: there is no node "Say"; declare it in a TreeNodesModel
+	// guard.xml:6:7: there is no node "Say"; declare it in a TreeNodesModel
+	// <nil>
+}
+
+func ExampleLoad_mistakes() {
+	careless := strings.NewReplacer("<Sleep", "<Slep", `text="Who`, `txt="Who`, `"2"`, `"twice"`).Replace(guardXML)
+	_, err := btxml.Load(folderWith("guard.xml", careless), "guard.xml", talkingNodes())
+	fmt.Println(err)
+	// Output:
+	// guard.xml:4:12: Say has no port "txt"; did you mean "text"?
+	// guard.xml:5:7: there is no node "Slep"; did you mean "Sleep"?
+	// guard.xml:6:41: times: "twice" is not a valid int: write a whole number
+}
+
+func ExampleOut() {
 	files := fstest.MapFS{"guard.xml": {Data: []byte(`
 <root BTCPP_format="4">
   <BehaviorTree ID="Guard">
@@ -33,9 +242,7 @@ func Example() {
 		})
 	})
 	guard, err := btxml.Load(files, "guard.xml", reg)
-	if err != nil {
-		log.Fatal(err)
-	}
+	exitOn(err)
 	fmt.Print(guard)
 	// Output:
 	// 0  Sequence
@@ -63,9 +270,7 @@ func ExampleSensor() {
   </BehaviorTree>
 </root>`)}}
 	dog, err := btxml.Load(files, "dog.xml", reg)
-	if err != nil {
-		log.Fatal(err)
-	}
+	exitOn(err)
 	fmt.Println(dog.Name())
 	// Output: Dog
 }
@@ -85,10 +290,36 @@ func ExampleCheck() {
 	// nap.xml:4:41: Sleep has no port "mesc"; did you mean "msec"?
 }
 
-func ExampleRegistry_WriteModel() {
-	reg := btxml.NewRegistry()
-	reg.Action("Rest", tree.AlwaysSuccess())
-	if err := reg.WriteModel(os.Stdout); err != nil {
+func talkingNodes() *btxml.Registry {
+	nodes := btxml.NewRegistry()
+	btxml.Action(nodes, "Say", sayAloud)
+	return nodes
+}
+
+func folderWith(name, text string) fs.FS {
+	return fstest.MapFS{name: {Data: []byte(strings.TrimSpace(text))}}
+}
+
+// loadBranch loads a file whose only tree is the given branch.
+func loadBranch(nodes *btxml.Registry, branch string) *tree.Tree {
+	text := `<root BTCPP_format="4"><BehaviorTree ID="Main">` + branch + `</BehaviorTree></root>`
+	loaded, err := btxml.Load(folderWith("main.xml", text), "main.xml", nodes)
+	exitOn(err)
+	return loaded
+}
+
+// startAgent makes a world with one agent, which runs t and has the given components.
+func startAgent(t *tree.Tree, with ...donburi.IComponentType) (*systems.BehaviorSystem, *donburi.Entry) {
+	world := donburi.NewWorld()
+	bt, err := systems.NewBehaviorSystem(world, systems.Config{})
+	exitOn(err)
+	entry := world.Entry(world.Create(append(with, components.BTAgent)...))
+	components.BTAgent.SetValue(entry, components.BTAgentData{Tree: t})
+	return bt, entry
+}
+
+func exitOn(err error) {
+	if err != nil {
 		log.Fatal(err)
 	}
 }
