@@ -7,6 +7,7 @@ package plugin
 import (
 	"errors"
 
+	"github.com/yohamta/donburi"
 	"github.com/yohamta/donburi/ecs"
 
 	"github.com/kaiware-bt/kaiware/components"
@@ -24,6 +25,9 @@ type BTAgentData = components.BTAgentData
 
 // BTAgent is [components.BTAgent].
 var BTAgent = components.BTAgent
+
+// From is [systems.From]: the system of a world, or nil if it has none.
+func From(world donburi.World) *BehaviorSystem { return systems.From(world) }
 
 // Install makes a system for the game's world, and adds it after the systems
 // that the game has so far.

@@ -92,3 +92,15 @@ func TestInstallNamesWhatIsWrong(t *testing.T) {
 		}
 	}
 }
+
+func TestFromFindsTheInstalledSystem(t *testing.T) {
+	game := ecs.NewECS(donburi.NewWorld())
+	bt, err := plugin.Install(game, plugin.Config{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer bt.Close()
+	if got := plugin.From(game.World); got != bt {
+		t.Errorf("got %p, want %p", got, bt)
+	}
+}

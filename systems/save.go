@@ -20,11 +20,16 @@ func (s *BehaviorSystem) Restore(entry *donburi.Entry, data []byte, options ...t
 	return s.Agent(entry).Restore(data, options...)
 }
 
-// SaveAll writes the state of the whole system: see [tree.Runner.SaveAll].
+// SaveAll writes every agent, the order of their ticks, the shared variables and
+// the clock, but no component. It writes nothing unless it can save all of that.
 func (s *BehaviorSystem) SaveAll(w io.Writer) error { return s.runner.SaveAll(w) }
 
-// RestoreAll reads what SaveAll wrote: see [tree.Runner.RestoreAll]. Restore the
-// entities and their components first.
+// RestoreAll reads one save from SaveAll, and gives the system that state, clock
+// included. Restore the entities and their components first: each saved agent
+// needs the tree that it had. Other agents start afresh in the next frame.
+//
+// It runs no hook, and cancels any Async work. After an error everything is
+// exactly as it was.
 func (s *BehaviorSystem) RestoreAll(r io.Reader, options ...tree.RestoreOption) error {
 	return s.runner.RestoreAll(r, options...)
 }

@@ -18,7 +18,7 @@ import (
 )
 
 // A BehaviorSystem runs the agents of one world. Like the world, it belongs to
-// one goroutine at a time.
+// one goroutine at a time. Make one with [NewBehaviorSystem].
 type BehaviorSystem struct {
 	world      donburi.World
 	config     Config
@@ -77,7 +77,8 @@ func (s *BehaviorSystem) Update(game *ecs.ECS) {
 	}
 }
 
-// Step runs one frame that lasts dt, for a world with no ECS.
+// Step runs one frame that lasts dt, for a world with no ECS. A negative dt, or a
+// call from inside a hook, runs none and is reported to Config.OnError.
 func (s *BehaviorSystem) Step(dt time.Duration) {
 	if s.beforeFrame() {
 		s.runner.Step(dt, nil)

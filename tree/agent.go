@@ -5,6 +5,9 @@ import "github.com/yohamta/donburi"
 // An Agent is a handle on one entity's agent, for code outside its tree. It is a
 // small value that is safe to keep: once the entity is gone it reaches nobody,
 // not even an entity that reuses the id.
+//
+// A handle that reaches nobody, like the zero Agent, does nothing, and its
+// methods that have an error return [ErrNoAgent].
 type Agent struct {
 	runner *Runner
 	entity donburi.Entity
@@ -21,6 +24,15 @@ func (c *Context) Self() Agent { return Agent{c.runner, c.agent.entity} }
 
 // Entity returns the agent's entity.
 func (h Agent) Entity() donburi.Entity { return h.entity }
+
+// Entry returns the agent's entry, or false if the handle reaches nobody. Unlike
+// the world's own methods, it is safe once the entity is gone.
+func (h Agent) Entry() (*donburi.Entry, bool) {
+	if _, isAgent := h.role(); !isAgent {
+		return nil, false
+	}
+	return h.runner.lookup(h.entity)
+}
 
 // record returns the agent's record as it stands, or nil.
 func (h Agent) record() *agent {

@@ -21,12 +21,20 @@ func (c *Context) slotOf(v *variable) *slot {
 	}
 	slot := c.tree.info[c.node].scope.find(v)
 	if slot == nil {
-		c.Fail(undeclared(v))
+		c.Fail(c.tree.undeclared(v))
 	}
 	return slot
 }
 
-func undeclared(v *variable) error {
+// undeclared explains that t, which may be nil, does not have v.
+func (t *Tree) undeclared(v *variable) error {
+	if t != nil && t.top != nil {
+		for _, s := range t.top.slots {
+			if s.name == v.name && s.id != v.id && s.sharing != eventStamp {
+				return fmt.Errorf("the tree's variable %q is %v, not %v", v.name, s.variable, v)
+			}
+		}
+	}
 	return fmt.Errorf("the tree does not declare the %v variable %q; pass it to Compile, or to the node's Uses", v.typ, v.name)
 }
 

@@ -45,7 +45,8 @@ type position struct {
 	block   alloc.Handle // its runtime data, if any; zero in OnTerminate
 }
 
-// Entry returns the agent's entity.
+// Entry returns the agent's entry, through which a hook reaches its components:
+// see also [Component].
 func (c *Context) Entry() *donburi.Entry { return c.agent.entry }
 
 // World returns the world that the agent lives in.

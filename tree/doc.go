@@ -32,12 +32,25 @@
 //   - Give each agent its own duration or count: [DurationParam], [IntParam].
 //   - Send a message: [NewEvent], [Event.Send], [SendEvent].
 //   - Act on one: [Event.Received], [Event.Into], [EventWithin], [StateMachine].
-//   - Reach the world: [Context.Entry], [Context.Lookup], [Context.Despawn], [Env].
+//   - Reach the world: [Context.Entry], [Component], [Context.Lookup], [Context.Despawn], [Env].
 //
 // # Steer agents from the game
 //
 //   - Reach one or many: [Agent], [Crowd], [Var.Read], [Var.Write].
 //   - Run another tree for a while: [Graft], [Agent.Graft].
 //   - Tick less: [Context.WakeAt], [Agent.SetInterval], [Agent.Pause].
-//   - See what is going on: [Tree.String], [Agent.Running], [AgentError].
+//
+// # Save and restore
+//
+//   - One agent: [Agent.AppendSave], [Agent.Restore]. For all of them, use the
+//     system's SaveAll and RestoreAll.
+//   - Into another world or a patched game: [MapEntities], [WithGrafts],
+//     [KeepVariables].
+//
+// # See what is going on
+//
+//   - In a tree: [Tree.String], [Tree.Node], [Node.Named].
+//   - In one agent: [Agent.Running], [Agent.Inspect], [Agent.Watch].
+//   - In all of them: [Probe], [Stats].
+//   - When something goes wrong: [AgentError], [Context.Fail].
 package tree

@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 
@@ -58,6 +59,15 @@ func panicError(value any) error {
 	return fmt.Errorf("panic: %v", value)
 }
 
+// withHint explains the commonest panic in a hook, since all that donburi says of
+// a missing component is that an index is out of range.
+func withHint(err error, stack []byte) error {
+	if bytes.Contains(stack, []byte("/donburi.(*Entry).Component(")) {
+		return fmt.Errorf("%w; does the entity have that component?", err)
+	}
+	return err
+}
+
 func (c *Context) failStatus(s Status) {
 	c.Fail(fmt.Errorf("returned the invalid status %v; return Running, Success, Failure or Skipped", s))
 }
@@ -84,9 +94,9 @@ func (r *Runner) heapFull(class alloc.Class) error {
 }
 
 // heapForAll returns a heap size that is enough for the present agents.
-func (r *Runner) heapForAll() (bytes int) {
+func (r *Runner) heapForAll() (size int) {
 	for t, agents := range r.Probe().Trees() {
-		bytes += t.HeapFor(agents)
+		size += t.HeapFor(agents)
 	}
-	return bytes
+	return size
 }

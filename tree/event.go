@@ -61,7 +61,9 @@ func (e Event[T]) Into(v Var[T]) Declaration {
 }
 
 // Send queues the event for an agent or a crowd. If a queue or the heap is full,
-// that agent misses the event, and Config.OnError is told.
+// that agent misses the event, and Config.OnError is told. An agent that is gone,
+// or whose tree does not declare this name with this type, misses it in silence.
+// Send panics for the zero Event.
 func (e Event[T]) Send(to Target, payload T) {
 	// Invariant, here and below: an event's letters have its type of payload.
 	send(to, e.e, func(p unsafe.Pointer) { *(*T)(p) = payload })

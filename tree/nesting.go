@@ -69,7 +69,8 @@ func (c *Context) absorb(value any) {
 		return
 	case unwind:
 	default:
-		c.report(panicError(value), debug.Stack())
+		stack := debug.Stack()
+		c.report(withHint(panicError(value), stack), stack)
 	}
 	c.ended = true
 }

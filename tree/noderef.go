@@ -7,7 +7,7 @@ import (
 )
 
 // A NodeRef is one node of a compiled tree. It is comparable. The zero NodeRef
-// is no node, and has only the methods IsZero, Path and String.
+// is no node: its Index is -1, and all else about it is zero or empty.
 type NodeRef struct {
 	tree *Tree
 	id   nodeID
@@ -36,14 +36,26 @@ func (n NodeRef) IsZero() bool { return n.tree == nil }
 func (n NodeRef) Tree() *Tree { return n.tree }
 
 // Index returns the node's index: see [Tree.Node].
-func (n NodeRef) Index() int { return int(n.id - rootID) }
+func (n NodeRef) Index() int { return int(n.id) - int(rootID) }
 
 // Size returns the number of nodes in its subtree, itself included. They have
 // the indexes from its own on.
-func (n NodeRef) Size() int { return int(n.tree.nodes[n.id].end - n.id) }
+func (n NodeRef) Size() int {
+	if n.IsZero() {
+		return 0
+	}
+	return int(n.tree.nodes[n.id].end - n.id)
+}
+
+func (n NodeRef) info() *nodeInfo {
+	if n.IsZero() {
+		return new(nodeInfo)
+	}
+	return &n.tree.info[n.id]
+}
 
 // Parent returns the node's parent, which for the root is the zero NodeRef.
-func (n NodeRef) Parent() NodeRef { return refTo(n.tree, n.tree.info[n.id].parent) }
+func (n NodeRef) Parent() NodeRef { return refTo(n.tree, n.info().parent) }
 
 // Depth returns how many nodes are above it.
 func (n NodeRef) Depth() (depth int) {
@@ -54,13 +66,13 @@ func (n NodeRef) Depth() (depth int) {
 }
 
 // Name returns the kind of a built-in node, or the name of a user's own.
-func (n NodeRef) Name() string { return n.tree.info[n.id].name }
+func (n NodeRef) Name() string { return n.info().name }
 
 // Label returns what [Node.Named] gave it, if anything.
-func (n NodeRef) Label() string { return n.tree.info[n.id].label }
+func (n NodeRef) Label() string { return n.info().label }
 
 // Params returns its parameters as text.
-func (n NodeRef) Params() []string { return slices.Clone(n.tree.info[n.id].params) }
+func (n NodeRef) Params() []string { return slices.Clone(n.info().params) }
 
 // Path names the node by the way down to it, as in guard/Fallback/Timeout[1].
 func (n NodeRef) Path() string {

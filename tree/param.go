@@ -7,8 +7,8 @@ import (
 )
 
 // A DurationParam is a duration for a built-in node, which says when it reads it:
-// a constant, a function or a variable. (The int is there for an untyped constant
-// such as 0.) It must not be negative.
+// a constant, a function or a variable. It must not be negative. The only int
+// that will do is 0, since any other would have no unit.
 //
 // In every kind of parameter, a bad constant is an error from [Compile], and a
 // bad value from a function or variable aborts the agent with an error.
@@ -95,6 +95,7 @@ func durationParam[P DurationParam](s *spec, arg P) param[time.Duration] {
 		return nil
 	}
 	if n, ok := any(arg).(int); ok {
+		s.require(n <= 0, "the duration %d has no unit; write, say, %[1]d*time.Second", n)
 		return newParam(s, time.Duration(n), check)
 	}
 	return newParam(s, arg, check)

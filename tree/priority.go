@@ -35,6 +35,7 @@ type PriorityCase struct {
 	node Node
 	test param[bool]
 	mode AbortMode
+	last bool // whether it is an Otherwise
 }
 
 // Case is a case of a [Priority], in which child runs while test is true.
@@ -45,7 +46,7 @@ func Case[B BoolParam](test B, child Node) PriorityCase {
 
 // Otherwise is the last case of a [Priority], whose condition is always true.
 func Otherwise(child Node) PriorityCase {
-	return PriorityCase{test: param[bool]{constant: true}, node: passing("Otherwise", child).node()}
+	return PriorityCase{test: param[bool]{constant: true}, node: passing("Otherwise", child).node(), last: true}
 }
 
 // Aborts returns the case with another mode than [AbortBoth].
@@ -97,6 +98,7 @@ func Priority(cases ...PriorityCase) Node {
 	children := make([]Node, len(cases))
 	for i, pc := range cases {
 		children[i] = pc.node
+		s.require(!pc.last || i == len(cases)-1, "has cases after its Otherwise, which would never run; put that last")
 	}
 	s.adopt(children)
 	return s.node()

@@ -16,7 +16,8 @@ func (Agent) isTarget() {}
 func (Crowd) isTarget() {}
 
 // A Crowd is a handle on the agents of one group, or of a whole world. To reach
-// its members takes time in proportion to all the agents of the world.
+// its members takes time in proportion to all the agents of the world. The zero
+// Crowd has none.
 type Crowd struct {
 	runner   *Runner
 	group    uint32
@@ -35,7 +36,7 @@ func (r *Runner) Group(id uint32) Crowd { return Crowd{runner: r, group: id} }
 // Group returns a handle on the agents of this world whose Group is id.
 func (c *Context) Group(id uint32) Crowd { return c.runner.Group(id) }
 
-// Group returns a handle on the agent's group.
+// Group returns a handle on the group that the agent is in now.
 func (h Agent) Group() Crowd {
 	if role, ok := h.role(); ok {
 		return h.runner.Group(role.Group)
@@ -144,7 +145,7 @@ func read(from Target, v *variable) (unsafe.Pointer, error) {
 	}
 	switch {
 	case declared == nil:
-		return nil, h.fail(undeclared(v))
+		return nil, h.fail(role.Tree.undeclared(v))
 	case declared.deep:
 		p := reflect.New(v.typ).UnsafePointer()
 		declared.reset(p)
@@ -184,7 +185,7 @@ func write(to Target, v *variable, store func(unsafe.Pointer)) error {
 	}
 	declared, err := h.runner.write(a, v, store)
 	if !declared {
-		return h.fail(undeclared(v))
+		return h.fail(a.tree.undeclared(v))
 	}
 	return err
 }

@@ -160,7 +160,11 @@ func (h *Harness) Running() []string { return h.agent.Running() }
 // Removed reports whether the agent's entity has been removed.
 func (h *Harness) Removed() bool { return !h.game.World.Valid(h.agent.Entity()) }
 
-// Entry returns the agent's entity. It stops the test if that has been removed.
+// Agent returns a handle on the agent, with which a test sends it events, reads
+// and writes its variables, or fills its Graft slots.
+func (h *Harness) Agent() tree.Agent { return h.agent }
+
+// Entry returns the agent's entry. It stops the test if that has been removed.
 func (h *Harness) Entry() *donburi.Entry {
 	h.t.Helper()
 	if h.Removed() {
