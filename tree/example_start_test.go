@@ -34,7 +34,7 @@ func Example() {
 			if t.stepsLeft--; t.stepsLeft > 0 {
 				return tree.Running
 			}
-			*Energy.Get(c.Entry())--
+			*tree.Component(c, Energy)--
 			return tree.Success
 		},
 		OnTerminate: func(c *tree.Context, t *trip, how tree.Status) { fmt.Println("walk:", how) },
