@@ -98,7 +98,7 @@ func (g *game) click(p sim.Vec) {
 	if entity, b := g.nearest(p.Add(sim.Vec{Y: 10}), anyAnimal); b != nil && b.Position.Distance(p) < 2*sim.ScareRadius {
 		g.inspect(entity)
 	} else {
-		g.inspector.Select(donburi.Null)
+		g.choose(donburi.Null)
 	}
 }
 
@@ -114,10 +114,15 @@ func (g *game) nearest(p sim.Vec, wanted func(*sim.Body) bool) (entity donburi.E
 	return entity, best
 }
 
-func (g *game) inspect(entity donburi.Entity) {
+// choose selects an animal, or none, and forgets the last.
+func (g *game) choose(entity donburi.Entity) {
 	g.inspector.Select(entity)
+	g.tag = 0
+}
+
+func (g *game) inspect(entity donburi.Entity) {
+	g.choose(entity)
 	g.setInspectorOpen(true)
-	g.follow = true
 }
 
 func (g *game) setInspectorOpen(open bool) {
@@ -145,11 +150,7 @@ func (g *game) quickLoad() {
 		g.hud.report(nil, "Nothing to load yet: F5 saves")
 		return
 	}
-	var tag int
-	if g.selected != nil {
-		tag = g.selected.Tag
-	}
 	g.hud.report(g.meadow.Load(g.save), "Loaded")
-	same, _ := g.nearest(sim.Vec{}, func(b *sim.Body) bool { return b.Tag == tag })
-	g.inspector.Select(same)
+	same, _ := g.nearest(sim.Vec{}, func(b *sim.Body) bool { return b.Tag == g.tag })
+	g.choose(same)
 }

@@ -53,6 +53,7 @@ type game struct {
 	treeTime time.Duration // averaged over recent frames
 	paused   bool          // while the inspector is closed
 	selected *sim.Body     // or nil
+	tag      int           // of the selected animal, which a load finds again even if it has been eaten
 	follow   bool          // whether the camera keeps the selected animal in view
 	mouse    mouse
 	save     []byte
@@ -103,16 +104,27 @@ func (g *game) Update() error {
 		g.paused = false // from the next frame the pause is the inspector's, so that its buttons work
 	}
 
-	g.selected = g.meadow.Body(g.inspector.Selected())
-	if g.follow && g.selected != nil {
-		g.camera.keepInView(g.selected.Position)
-	}
+	g.trackSelected()
 	g.camera.confine(g.meadow.Size())
 
 	if g.frame == g.opts.frames || ebiten.IsWindowBeingClosed() || pressed(ebiten.KeyEscape) {
 		return g.quit()
 	}
 	return nil
+}
+
+// trackSelected follows each newly selected animal, whether a click or the
+// inspector chose it, until the user pans.
+func (g *game) trackSelected() {
+	if g.selected = g.meadow.Body(g.inspector.Selected()); g.selected == nil {
+		return
+	}
+	if g.selected.Tag != g.tag {
+		g.tag, g.follow = g.selected.Tag, true
+	}
+	if g.follow {
+		g.camera.keepInView(g.selected.Position)
+	}
 }
 
 func (g *game) Draw(screen *ebiten.Image) {

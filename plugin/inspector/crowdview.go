@@ -110,7 +110,7 @@ func (in *Inspector) drawCosts(area box, t *tree.Tree) {
 		node, spent := t.Node(order[i]), costs[order[i]]
 		share, perTick := shareOf(spent.Time, total), spent.Time/time.Duration(spent.Ticks)
 		c.onClick(line, func() { v.outline.wanted = node })
-		return cells{node.String(), cost(spent.Time), cost(perTick), percent(share)}, share
+		return cells{briefly(node), cost(spent.Time), cost(perTick), percent(share)}, share
 	})
 }
 

@@ -88,6 +88,14 @@ func treeName(t *tree.Tree) string { return cmp.Or(t.Name(), "unnamed tree") }
 // shortName is how one node is mentioned beside another.
 func shortName(n tree.NodeRef) string { return cmp.Or(n.Label(), n.Name()) }
 
+// briefly writes a node for a narrow column: with its label, or else its parameters.
+func briefly(n tree.NodeRef) string {
+	if n.Label() == "" {
+		return n.String()
+	}
+	return fmt.Sprintf("%s %q", n.Name(), n.Label())
+}
+
 // cause names the node that pre-empted a record's, if one did. A bare kind says
 // little, so it adds the label of that node's branch.
 func cause(r tree.Record) string {

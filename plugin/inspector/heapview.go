@@ -59,8 +59,9 @@ func (in *Inspector) drawHeap(area box) {
 	in.drawClasses(area, heap)
 }
 
-// facts writes values side by side, each under its name.
+// facts writes values side by side, each under its name, as many as have room.
 func (c *canvas) facts(area box, facts [][2]string) {
+	facts = facts[:min(len(facts), max(area.Dx()/(strong.width("1023.9 KiB")+gap), 1))]
 	width := area.Dx() / len(facts)
 	for _, fact := range facts {
 		column := area.left(width)

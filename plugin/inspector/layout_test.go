@@ -79,13 +79,22 @@ func TestParametersGiveWayToTheLabel(t *testing.T) {
 	r.hides("last")
 	r.frame(mouseState{at: r.find("Service(")})
 	r.shows("last")
+
+	r.click("Crowd")
+	r.click("Profile")
+	r.shows(`Service "Sniff"`)
 }
 
-func TestLegendFitsTheNarrowestPanel(t *testing.T) {
+func TestNarrowestPanelIsLegible(t *testing.T) {
 	r := newRig(t, systems.Config{})
 	r.screen = image.Rect(0, 0, 800, 480)
 	r.run(1)
 	r.shows("Running [success] Success [failure] Failure Skipped [aborted] Aborted ")
+	r.click("Crowd")
+	r.hides(ellipsis)
+	r.click("Heap")
+	r.hides(ellipsis)
+	r.want("room for any size under In use", r.find("Peak").X-r.find("In use").X > strong.width("1023.9 KiB"))
 }
 
 func TestWidthsAreThoseOfTheDrawnText(t *testing.T) {

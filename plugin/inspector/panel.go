@@ -103,9 +103,9 @@ func (in *Inspector) footer(bar box) {
 	case agentTab:
 		c.legend(bar)
 	case crowdTab:
-		c.words(&bar, "Click a bar to see one of its agents, or left of a node to break there.", small, muted)
+		c.words(&bar, "Click a bar for an agent, or the margin to break.", small, muted)
 	case heapTab:
-		c.words(&bar, "A page serves one class, so pages say how full the heap is.", small, muted)
+		c.words(&bar, "A page serves one class, so fullness is in pages.", small, muted)
 	}
 }
 
