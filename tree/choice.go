@@ -35,10 +35,14 @@ func (ch Choice) WithParams(params ...string) Choice {
 	return ch
 }
 
-func nodesOf(choices []Choice) []Node {
+// nodesOf returns the choices as children of a node that takes only those made
+// by one constructor.
+func nodesOf(choices []Choice, constructor string) []Node {
 	nodes := make([]Node, len(choices))
 	for i, choice := range choices {
-		nodes[i] = choice.node
+		nodes[i] = choice.node.edit(func(s *spec) {
+			s.require(s.name == constructor, "is a %s choice, and its parent needs %s", s.name, constructor)
+		})
 	}
 	return nodes
 }
@@ -67,7 +71,7 @@ func Utility[F FloatParam](margin F, choices ...Choice) Node {
 		}
 		return c.TickChild(int(*current))
 	}})
-	s.adopt(nodesOf(choices))
+	s.adopt(nodesOf(choices, "Scored"))
 	lead = floatParam(s, margin, "margin", 0, math.Inf(1))
 	return s.node()
 }
@@ -77,7 +81,7 @@ func Utility[F FloatParam](margin F, choices ...Choice) Node {
 // reads those weights at each draw, and never tries a child whose weight is zero.
 func RandomFallback(choices ...Choice) Node {
 	choices = slices.Clone(choices)
-	return shuffled("RandomFallback", Failure, nodesOf(choices), func(c *Context, i int) float64 {
+	return shuffled("RandomFallback", Failure, nodesOf(choices, "Weighted"), func(c *Context, i int) float64 {
 		return choices[i].number.get(c)
 	})
 }

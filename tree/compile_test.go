@@ -79,6 +79,8 @@ func TestCompileChecksEachKindOfNode(t *testing.T) {
 		"Priority/flee[0]: AbortMode(9) is no abort mode":       tree.Priority(tree.Case(true, ok).Named("flee").Aborts(9)),
 		"Utility: the margin -1 is not":                         tree.Utility(-1, tree.Scored(1, ok)),
 		"Utility/eat[0]: the score NaN is not":                  tree.Utility(0, tree.Scored(nan, ok).Named("eat")),
+		"Utility/Weighted[0]: is a Weighted choice":             tree.Utility(0, tree.Weighted(1, ok)),
+		"RandomFallback/Scored[0]: is a Scored choice":          tree.RandomFallback(tree.Scored(1, ok)),
 		"RandomFallback/Weighted[0]: the weight -1 is not":      tree.RandomFallback(tree.Weighted(-1, ok)),
 		"RandomSequence: needs at least one child":              tree.RandomSequence(),
 		"Chance: the probability 1.5 is not":                    tree.Chance(1.5, ok),

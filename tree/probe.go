@@ -10,7 +10,7 @@ import (
 )
 
 // A Probe is a handle for looking at all the agents of a system. Nothing that it
-// does changes what they do. Get one from the system; the zero Probe is of no use.
+// does changes what they do. Get one from the system: the zero Probe is not usable. Get one from the system; the zero Probe is of no use.
 type Probe struct{ runner *Runner }
 
 // Probe returns a handle for looking at the runner's agents.
