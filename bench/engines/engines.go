@@ -6,4 +6,12 @@ package engines
 import "github.com/kaiware-bt/kaiware/bench/harness"
 
 // All returns the engines, kaiware first.
-func All() []harness.Engine { return []harness.Engine{kaiware, kaiwareXML, kaiwareCached, objects, machine} }
+func All() []harness.Engine {
+	return []harness.Engine{kaiware, kaiwareXML, kaiwareCached, objects, machine}
+}
+
+// Kaiware returns the engine whose trees are written in Go.
+func Kaiware() harness.Engine { return kaiware }
+
+// Machine returns the hand-written state machines.
+func Machine() harness.Engine { return machine }

@@ -28,21 +28,21 @@ func kaiwareWith(name string, build func(workload.Node, *workload.Crowd) (*tree.
 			if err != nil {
 				return nil, err
 			}
-			return attachKaiware(crowd, shared)
+			if crowd.Agents > defaultHeapAgents {
+				return attachKaiware(crowd, shared, systems.HeapFor(shared, crowd.Agents))
+			}
+			return attachKaiware(crowd, shared, 0)
 		},
 	}
 }
 
-func attachKaiware(crowd *workload.Crowd, shared *tree.Tree) (harness.Frame, error) {
+func attachKaiware(crowd *workload.Crowd, shared *tree.Tree, heapBytes int) (harness.Frame, error) {
 	var failure error
-	config := systems.Config{OnError: func(err error) {
+	config := systems.Config{HeapBytes: heapBytes, Env: crowd, OnError: func(err error) {
 		if failure == nil {
 			failure = err
 		}
 	}}
-	if crowd.Agents > defaultHeapAgents {
-		config.HeapBytes = systems.HeapFor(shared, crowd.Agents)
-	}
 	bt, err := systems.NewBehaviorSystem(crowd.World, config)
 	if err != nil {
 		return nil, err

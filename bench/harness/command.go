@@ -22,6 +22,7 @@ func Main(engines []Engine) {
 	flag.IntVar(&c.Frames, "frames", 32, "frames in one turn")
 	flag.StringVar(&c.workloads, "workloads", "", "comma-separated `names` of workloads to run (default all)")
 	flag.StringVar(&c.engines, "engines", "", "comma-separated `names` of engines to run beside the query (default all)")
+	flag.StringVar(&c.chart, "chart", "", "also draw the times as an SVG `file`")
 	profile := flag.String("cpuprofile", "", "write a CPU profile to `file`")
 	flag.Parse()
 	if flag.NArg() > 0 {
@@ -38,6 +39,7 @@ func Main(engines []Engine) {
 type command struct {
 	Plan
 	workloads, engines string
+	chart              string
 }
 
 func (c command) run(out io.Writer, engines []Engine) error {
@@ -55,7 +57,13 @@ func (c command) run(out io.Writer, engines []Engine) error {
 			return err
 		}
 	}
-	return writeTable(out, c.Plan, groups)
+	if err := writeTable(out, c.Plan, groups); err != nil || c.chart == "" {
+		return err
+	}
+	if err := os.WriteFile(c.chart, drawChart(c.Plan, Machine(), groups), 0o666); err != nil {
+		return fmt.Errorf("-chart: %w", err)
+	}
+	return nil
 }
 
 // pick returns the items that a comma-separated list names, or all for an empty one.

@@ -74,6 +74,17 @@ func TestMeasureSeesMemory(t *testing.T) {
 	}
 }
 
+// tableCells returns the rows that stand under the method, the heading first.
+func tableCells(out string) (rows [][]string) {
+	_, table, _ := strings.Cut(out, "\n\n")
+	for line := range strings.Lines(table) {
+		if cells := strings.Fields(line); len(cells) > 0 {
+			rows = append(rows, cells)
+		}
+	}
+	return rows
+}
+
 func TestTableHasTheChosenRows(t *testing.T) {
 	var out strings.Builder
 	c := command{Plan: small, workloads: "asleep", engines: "c, a"}
@@ -81,10 +92,8 @@ func TestTableHasTheChosenRows(t *testing.T) {
 		t.Fatal(err)
 	}
 	var rows []string
-	for line := range strings.Lines(out.String()) {
-		if cells := strings.Fields(line); len(cells) == 6 {
-			rows = append(rows, cells[0]+" "+cells[1])
-		}
+	for _, cells := range tableCells(out.String()) {
+		rows = append(rows, cells[0]+" "+cells[1])
 	}
 	if got, want := strings.Join(rows, ", "), "workload engine, asleep query, asleep c, asleep a"; got != want {
 		t.Errorf("rows are %s, want %s in\n%s", got, want, &out)
@@ -97,10 +106,10 @@ func TestErrorsNameTheirCause(t *testing.T) {
 		fake("broken", func(*workload.Crowd) error { return errors.New("out of order") }),
 	}
 	for want, c := range map[string]command{
-		"lazy on guard: checksum of 1000 agents after 76 frames is 1000": {small, "guard", "lazy"},
-		"broken on guard: frame 0: out of order":                         {small, "guard", "broken"},
-		`no workload is named "sprint"; choose from guard, patrol`:       {small, "sprint", ""},
-		`no engine is named "fast"; choose from lazy, broken`:            {small, "", "fast"},
+		"lazy on guard: checksum of 1000 agents after 76 frames is 1000": {Plan: small, workloads: "guard", engines: "lazy"},
+		"broken on guard: frame 0: out of order":                         {Plan: small, workloads: "guard", engines: "broken"},
+		`no workload is named "sprint"; choose from guard, patrol`:       {Plan: small, workloads: "sprint"},
+		`no engine is named "fast"; choose from lazy, broken`:            {Plan: small, engines: "fast"},
 		"rounds must be at least 1, not 0":                               {Plan: Plan{Agents: 1, Frames: 1}},
 	} {
 		var out strings.Builder
@@ -111,7 +120,7 @@ func TestErrorsNameTheirCause(t *testing.T) {
 }
 
 func TestMedian(t *testing.T) {
-	if odd, even := median([]float64{9, 1, 2}), median([]float64{9, 1, 4, 2}); odd != 2 || even != 3 {
+	if odd, even := Median([]float64{9, 1, 2}), Median([]float64{9, 1, 4, 2}); odd != 2 || even != 3 {
 		t.Errorf("got %v and %v, want 2 and 3", odd, even)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"time"
 
@@ -21,13 +22,15 @@ type Plan struct {
 }
 
 func (p Plan) validate() error {
-	atLeastOne := func(name string, n int) error {
-		if n < 1 {
-			return fmt.Errorf("%s must be at least 1, not %d", name, n)
-		}
-		return nil
+	return errors.Join(AtLeastOne("agents", p.Agents), AtLeastOne("rounds", p.Rounds), AtLeastOne("frames", p.Frames))
+}
+
+// AtLeastOne returns an error that names a count, unless it is positive.
+func AtLeastOne(name string, n int) error {
+	if n < 1 {
+		return fmt.Errorf("%s must be at least 1, not %d", name, n)
 	}
-	return errors.Join(atLeastOne("agents", p.Agents), atLeastOne("rounds", p.Rounds), atLeastOne("frames", p.Frames))
+	return nil
 }
 
 // A Result is what one engine costs on one workload.
@@ -67,8 +70,8 @@ func Measure(p Plan, w workload.Workload, engines []Engine) ([]Result, error) {
 		results = append(results, Result{
 			Workload: w.Name,
 			Engine:   t.engine,
-			Nanos:    median(t.nanos),
-			Queries:  median(t.nanos) / median(unit.nanos),
+			Nanos:    Median(t.nanos),
+			Queries:  Median(t.nanos) / Median(unit.nanos),
 			Bytes:    float64(t.bytes-unit.bytes) / float64(p.Agents),
 			Allocs:   float64(t.allocs) / float64(p.Rounds*p.Frames),
 		})
@@ -87,7 +90,7 @@ type trial struct {
 // startTrials returns a warm trial of the query, and then one of each engine.
 func startTrials(agents int, w workload.Workload, engines []Engine) ([]*trial, error) {
 	trials := make([]*trial, 0, 1+len(engines))
-	before := liveBytes()
+	before := LiveBytes()
 	add := func(run *Run, err error) error {
 		if err != nil {
 			return err
@@ -95,7 +98,7 @@ func startTrials(agents int, w workload.Workload, engines []Engine) ([]*trial, e
 		if err := run.Advance(WarmUp); err != nil {
 			return err
 		}
-		after := liveBytes()
+		after := LiveBytes()
 		trials = append(trials, &trial{Run: run, bytes: after - before})
 		before = after
 		return nil
@@ -108,6 +111,7 @@ func startTrials(agents int, w workload.Workload, engines []Engine) ([]*trial, e
 }
 
 func (t *trial) turn(frames int) error {
+	awaitCollector()
 	mallocs := memStats().Mallocs
 	start := time.Now()
 	err := t.Advance(frames)
@@ -117,8 +121,12 @@ func (t *trial) turn(frames int) error {
 	return err
 }
 
-// liveBytes returns the size of all that is reachable on the Go heap.
-func liveBytes() int64 {
+// awaitCollector lets a collection that is under way finish, so that one engine's
+// garbage is not marked in the next one's turn. It starts none.
+func awaitCollector() { debug.SetGCPercent(debug.SetGCPercent(-1)) }
+
+// LiveBytes returns the size of all that is reachable on the Go heap.
+func LiveBytes() int64 {
 	runtime.GC()
 	runtime.GC() // a sync.Pool lets go only at the second
 	return int64(memStats().HeapAlloc)
@@ -129,7 +137,8 @@ func memStats() (m runtime.MemStats) {
 	return m
 }
 
-func median(values []float64) float64 {
+// Median returns the middle of values, of which there must be at least one.
+func Median(values []float64) float64 {
 	sorted, n := slices.Sorted(slices.Values(values)), len(values)
 	return (sorted[(n-1)/2] + sorted[n/2]) / 2
 }

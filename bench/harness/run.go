@@ -29,9 +29,12 @@ type Frame func() error
 var query = Engine{
 	Name: "query",
 	Attach: func(crowd *workload.Crowd, _ workload.Workload) (Frame, error) {
-		return EachAgent(crowd, func(e *donburi.Entry) { workload.Body.Get(e).Record(1) }), nil
+		return EachAgent(crowd, QueryWork), nil
 	},
 }
+
+// QueryWork is what the query does for each agent.
+func QueryWork(e *donburi.Entry) { workload.Body.Get(e).Record(1) }
 
 // EachAgent returns the Frame that drives tick from a donburi query.
 func EachAgent(crowd *workload.Crowd, tick func(*donburi.Entry)) Frame {

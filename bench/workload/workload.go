@@ -1,6 +1,9 @@
 package workload
 
-import "time"
+import (
+	"fmt"
+	"time"
+)
 
 // A Workload is a tree for every agent of a crowd to run.
 type Workload struct {
@@ -26,6 +29,16 @@ func All() []Workload {
 		// A sleeper wakes in frame 216,000, and records its second 1 in the next.
 		{"asleep", asleep(), []Known{{1000, 256, 1000}, {1, 216_001, 1}, {1, 216_002, 32}}},
 	}
+}
+
+// Named returns the workload of that name.
+func Named(name string) (Workload, error) {
+	for _, w := range All() {
+		if w.Name == name {
+			return w, nil
+		}
+	}
+	return Workload{}, fmt.Errorf("no workload is named %q", name)
 }
 
 // Unit returns the work that one query does.

@@ -1,0 +1,35 @@
+// Peers times kaiware beside other Go behavior-tree libraries, all turn about in
+// one run, and prints a table. It is a module of its own, so that kaiware's users
+// never download them. It takes the flags of the bench command.
+//
+//	go -C bench/peers run .
+//	go -C bench/peers run . -engines kaiware,go-behaviortree,behavior3go -chart speed.svg
+//
+// Each library runs its own composite nodes, driven by a donburi query, with
+// leaves that call Body.Get as kaiware's do. Both are told what kaiware is not:
+// that these trees run one leaf at a time, so that one counter in the agent's
+// component serves every leaf.
+package main
+
+import (
+	"slices"
+
+	"github.com/kaiware-bt/kaiware/bench/engines"
+	"github.com/kaiware-bt/kaiware/bench/harness"
+	"github.com/kaiware-bt/kaiware/bench/workload"
+)
+
+var peers = []harness.Engine{goBehaviorTree, behavior3}
+
+func main() { harness.Main(append(engines.All(), peers...)) }
+
+// needsMemory reports whether a composite must remember its running child. The
+// others get a library's plain composite, which is the cheaper in both.
+func needsMemory(n workload.Node) bool {
+	return !n.Reactive() && slices.ContainsFunc(n.Children[1:], canRun)
+}
+
+// canRun reports whether n can outlast a tick.
+func canRun(n workload.Node) bool {
+	return n.Kind == workload.Work || n.Kind == workload.Sleep || slices.ContainsFunc(n.Children, canRun)
+}
