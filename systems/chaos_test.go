@@ -129,7 +129,7 @@ func (w *chaos) counter(c *tree.Context) bool {
 	w.require(state.ticked < w.frame, "%v ticks twice", self)
 	w.require(state.born < w.frame, "%v ticks in the frame of its birth", self)
 	state.ticked = w.frame
-	w.require(!c.Self().Paused(), "%v ticks in a pause", self)
+	w.require(!c.Self().IsPaused(), "%v ticks in a pause", self)
 	w.require(c.Delta() > 0, "%v has the Delta %v", self, c.Delta())
 	w.checkParcels(c)
 	return true

@@ -89,7 +89,7 @@ func TestPauseFreezesTimersAndHoldsEvents(t *testing.T) {
 	ping.Send(a, 1)
 	r.skip(100)
 	r.expect("")
-	equal(t, "paused", a.Paused(), true)
+	equal(t, "paused", a.IsPaused(), true)
 	a.Resume()
 	equal(t, "frames left", r.framesUntil(a, tree.Failure), 40)
 	r.expect("a<1")

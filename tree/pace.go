@@ -132,8 +132,8 @@ func (r *Runner) makeUpPause(a *agent) {
 	}
 }
 
-// Paused reports whether the agent is paused.
-func (h Agent) Paused() bool {
+// IsPaused reports whether the agent is paused.
+func (h Agent) IsPaused() bool {
 	a := h.record()
 	return a != nil && a.is(paused)
 }

@@ -110,7 +110,7 @@ func (s site) outlook() string {
 	text := fmt.Sprintln(len(s.errors), "errors,", s.Stats().Heap.Blocks, "blocks")
 	s.errors = nil
 	for i, a := range s.agents {
-		text += fmt.Sprintln(s.trace(i), a.Running(), a.Paused(), a.Interval())
+		text += fmt.Sprintln(s.trace(i), a.Running(), a.IsPaused(), a.Interval())
 	}
 	return text
 }

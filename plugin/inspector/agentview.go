@@ -49,7 +49,7 @@ func (in *Inspector) agentTitle(line box) {
 		c.words(&line, "last seen at "+clock(s.snapshot.Time), body, muted)
 	case s.gone:
 		c.words(&line, "gone", strong, red)
-	case in.bt.AgentOf(s.entity).Paused():
+	case in.bt.AgentOf(s.entity).IsPaused():
 		c.words(&line, "paused by the game", body, amber)
 	}
 	if s.root != nil {
