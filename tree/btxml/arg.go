@@ -26,7 +26,7 @@ func (l *loader) resolvePort(st *step, attr document.Attr) {
 		if known, ok := st.kind.port(attr.Name); ok {
 			p = known
 		} else {
-			l.fault(st, attr.Pos, "%s has no port %q%s", st.Name, attr.Name, adviseOnPort(attr.Name, st.kind))
+			l.misnamed(st, attr, st.Name+" has no port", adviseOnPort(attr.Name, st.kind))
 		}
 	}
 	// Editors save a port that was left alone as "".
@@ -37,7 +37,16 @@ func (l *loader) resolvePort(st *step, attr document.Attr) {
 	}
 }
 
+// misnamed reports an unknown attribute, which may hold a script that creates variables.
+func (l *loader) misnamed(st *step, attr document.Attr, what, advice string) {
+	l.fault(st, attr.Pos, "%s %q%s", what, attr.Name, advice)
+	l.incomplete = l.incomplete || strings.Contains(attr.Value, ":=")
+}
+
 func adviseOnPort(name string, k *kind) string {
+	if guardIndex("_"+name) >= 0 {
+		return document.Suggest(name, []string{"_" + name})
+	}
 	if len(k.ports) == 0 {
 		return "; it has none, so remove this"
 	}
@@ -100,9 +109,12 @@ func (l *loader) read(a *arg) (err error) {
 	if _, isNumber := decimal(a.Value); a.port.form == numberForm && (isKey || isNumber) {
 		a.port.form, a.port.typ = valueForm, floatType
 	}
+	if a.port.form == conditionForm && naturalType(a.Value) == boolType {
+		a.Value = strings.ToLower(a.Value) // a lone True is a value like any other
+	}
 	switch form := a.port.form; {
 	case form == conditionForm || form == statementForm || form == numberForm:
-		a.script, err = a.parseScript()
+		a.script, err = script.Parse(a.Value)
 		l.incomplete = l.incomplete || err != nil
 	case isKey && form == literalForm:
 		return errors.New("it cannot be a variable; write the value itself")
@@ -121,31 +133,11 @@ func (l *loader) read(a *arg) (err error) {
 	return err
 }
 
-// A number's script is compiled as an assignment to this variable.
-const (
-	numberName   = "_number"
-	numberPrefix = numberName + " = "
-)
-
-func (a *arg) parseScript() (*script.Script, error) {
-	if a.port.form != numberForm {
-		return script.Parse(a.Value)
-	}
-	code, err := script.Parse(numberPrefix + a.Value)
-	if _, inBrackets := script.Parse("(" + a.Value + ")"); err == nil && inBrackets != nil {
-		return nil, errors.New("it must be one expression; remove the ;")
-	}
-	return code, err
-}
-
 // placeOf returns where in the attribute a mistake lies.
 func (a *arg) placeOf(err error) document.Position {
 	var mistake *script.Error
 	if !errors.As(err, &mistake) {
 		return a.ValuePos
-	}
-	if a.port.form == numberForm {
-		return a.At(max(mistake.Offset-len(numberPrefix), 0))
 	}
 	return a.At(mistake.Offset)
 }

@@ -31,12 +31,8 @@ type value struct {
 	do       func(*tree.Context)
 }
 
-var (
-	// placeholder stands for a node with a mistake, so that the rest is checked too.
-	placeholder = tree.AlwaysFailure()
-	// numberVar takes the value of a score's or a weight's script.
-	numberVar = tree.NewVar(numberName, 0.0)
-)
+// placeholder stands for a node with a mistake, so that the rest is checked too.
+var placeholder = tree.AlwaysFailure()
 
 func (l *loader) expand(st *step, in *scope) *site {
 	s := &site{loader: l, step: st, scope: in, broken: st.faulty}
@@ -151,18 +147,19 @@ func (s *site) connect(a *arg) {
 
 func (s *site) compile(a *arg, v *value) {
 	var err error
-	if a.port.form == conditionForm {
-		v.test, err = a.script.Condition(s.scope, a.ValuePos.String())
-	} else {
-		v.do, err = a.script.Statement(s.scope, a.ValuePos.String())
+	switch place := a.ValuePos.String(); a.port.form {
+	case conditionForm:
+		v.test, err = a.script.Condition(s.scope, place)
+	case numberForm:
+		var number typed[float64]
+		number.get, err = a.script.Number(s.scope, place)
+		v.variable = number
+	default:
+		v.do, err = a.script.Statement(s.scope, place)
 	}
 	if err != nil {
 		s.report(a.placeOf(err), "%s: %w", a.Name, err)
 		s.reported[a.ValuePos], s.broken = true, true
-	}
-	if do := v.do; a.port.form == numberForm {
-		s.usesNumber = true
-		v.variable = typed[float64]{get: func(c *tree.Context) float64 { do(c); return numberVar.Get(c) }}
 	}
 }
 

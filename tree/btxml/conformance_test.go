@@ -46,24 +46,46 @@ func recordings(t testing.TB, file string) (all []recording) {
 func TestConformanceControl(t *testing.T) { replayAll(t, "control.jsonl") }
 func TestConformanceData(t *testing.T)    { replayAll(t, "data.jsonl") }
 
+// replayAll runs each case twice, since a watched agent takes another path
+// through the engine.
 func replayAll(t *testing.T, file string) {
 	for _, r := range recordings(t, file) {
 		t.Run(r.Name, func(t *testing.T) {
-			var log probes
-			h := bttest.New(t, load(t, r.XML, log.registry()))
-			for i, want := range r.Ticks {
-				status := h.Tick()
-				if got := log.take(); status != statuses[want.Status] || !slices.Equal(got, want.Events) {
-					t.Fatalf("tick %d: got %v %q, want %s %q\n%s", i, status, got, want.Status, want.Events, r.XML)
-				}
-			}
-			h.Abort()
-			if got := log.take(); !slices.Equal(got, r.Final) {
-				t.Fatalf("halt: got %q, want %q\n%s", got, r.Final, r.XML)
-			}
+			r.replay(t, unwatched)
+			r.replay(t, watched)
 		})
 	}
 }
+
+func (r recording) replay(t *testing.T, start func(testing.TB, *tree.Tree) *bttest.Harness) {
+	t.Helper()
+	var log probes
+	h := start(t, load(t, r.XML, log.registry()))
+	for i, want := range r.Ticks {
+		status := h.Tick()
+		if got := log.take(); status != statuses[want.Status] || !slices.Equal(got, want.Events) {
+			t.Fatalf("tick %d: got %v %q, want %s %q\n%s", i, status, got, want.Status, want.Events, r.XML)
+		}
+	}
+	h.Abort()
+	if got := log.take(); !slices.Equal(got, r.Final) {
+		t.Fatalf("halt: got %q, want %q\n%s", got, r.Final, r.XML)
+	}
+}
+
+func watched(t testing.TB, loaded *tree.Tree) *bttest.Harness { return bttest.New(t, loaded) }
+
+// unwatched returns a harness whose agent runs as one in a game does.
+func unwatched(t testing.TB, loaded *tree.Tree) *bttest.Harness {
+	t.Helper()
+	h := bttest.New(t, loaded)
+	if err := agent(h).Watch(0); err != nil {
+		t.Fatal(err)
+	}
+	return h
+}
+
+func agent(h *bttest.Harness) tree.Agent { return h.System().Agent(h.Entry()) }
 
 var statuses = map[string]tree.Status{"S": tree.Success, "F": tree.Failure, "R": tree.Running, "K": tree.Skipped}
 

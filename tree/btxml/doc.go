@@ -10,7 +10,7 @@
 //     [Registry.Action], [Registry.Condition], [Registry.StandIns].
 //   - Give them ports: [In], [Out], [InOut], [Type], [Enum].
 //   - Share the game's data: [Var], [Sensor], [Event].
-//   - Serve editors and tools: [Registry.WriteModel], [Check], [Files].
+//   - Serve editors and tools: [Registry.WriteModel], [Check].
 //
 // docs/tree-files.md shows how the game nodes are written in XML.
 package btxml

@@ -3,6 +3,7 @@ package btxml
 import (
 	"cmp"
 	"container/heap"
+	"strings"
 
 	"github.com/kaiware-bt/kaiware/tree/btxml/internal/script"
 	"github.com/kaiware-bt/kaiware/tree/internal/document"
@@ -82,6 +83,9 @@ func (t *typer) settle() {
 	for len(t.proposals) > 0 && t.spend(0) {
 		if p := heap.Pop(&t.proposals).(proposal); p.cell.typ == nil {
 			p.cell.typ, p.cell.reason = p.typ, p.pos
+			if p.rank == byConvertingInput && p.typ.Type == durationType.Type && p.cell.isFloat && p.cell.initial == nil {
+				p.cell.typ = floatType // a script can store only whole milliseconds in a duration
+			}
 			for _, examine := range p.cell.watchers {
 				examine()
 			}
@@ -140,15 +144,17 @@ func (t *typer) hintScript(in *scope, a *arg) {
 		switch {
 		case name == "":
 			return nil
-		case name == numberName:
-			return floatType
 		case in.isConstant(name):
 			return t.registry.constants[name][0].typ
 		}
 		return in.link(name).typ
 	}
 	uses := func() []script.Use {
-		return a.script.Uses(func(name string) script.Kind { return typeOf(name).kind() }, a.port.form == conditionForm)
+		all := a.script.Uses(func(name string) script.Kind { return typeOf(name).kind() }, a.port.form == conditionForm)
+		if a.port.form == numberForm && len(all) == 1 && all[0].Name == strings.TrimSpace(a.Value) {
+			all[0].Kind = script.Float // the name is the whole score
+		}
+		return all
 	}
 	if !t.spend(1) {
 		return
@@ -157,11 +163,13 @@ func (t *typer) hintScript(in *scope, a *arg) {
 	var watched []*cell
 	for _, use := range uses() {
 		order := t.next()
-		if use.Name == numberName || in.isConstant(use.Name) {
+		if in.isConstant(use.Name) {
 			continue
 		}
 		c := in.link(use.Name).cell
-		c.exists = c.exists || use.Access == script.Create
+		if use.Access == script.Create {
+			c.exists, c.isFloat = true, c.isFloat || use.Kind == script.Float
+		}
 		if cells[use.Name] == nil {
 			cells[use.Name], watched = c, append(watched, c)
 			t.propose(c, plainTypes[use.Guess], byGuess, order, a.At(use.Offset))

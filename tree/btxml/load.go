@@ -63,13 +63,6 @@ func Load(fsys fs.FS, name string, r *Registry, options ...Option) (*tree.Tree, 
 	return loaded, nil
 }
 
-// Files returns the names of the files that [Load] reads or tries to, the given
-// one first, whether or not they have mistakes.
-func Files(fsys fs.FS, name string) []string {
-	doc, _ := read(Source{fsys, name})
-	return doc.Files
-}
-
 // Check reports the mistakes in every tree of a file, as [Load] does, but needs
 // no Go code: its nodes are the built-in ones, and those that the given models
 // or its own declare. It takes an unknown variable or event for one of the game's.
@@ -98,7 +91,7 @@ func idle(name string, children []tree.Node) tree.Node {
 
 func read(s Source) (*document.Document, error) {
 	if s.FS == nil {
-		return &document.Document{Files: []string{s.Name}}, &document.Error{Pos: document.Position{File: s.Name}, Msg: "the file system is nil"}
+		return &document.Document{}, &document.Error{Pos: document.Position{File: s.Name}, Msg: "the file system is nil"}
 	}
 	return document.Read(s.FS, s.Name)
 }
@@ -116,7 +109,6 @@ type loader struct {
 	withoutGame bool // whether the game's variables and events are unknown
 	unreadable  bool // whether trees may be missing because of a mistake in the XML
 	incomplete  bool // whether a mistake may hide where a variable is created
-	usesNumber  bool
 
 	trees        map[string]*document.Tree
 	subtreePorts map[string][]port
@@ -223,9 +215,6 @@ func (l *loader) compileTree(t *document.Tree, options []tree.Option) *tree.Tree
 	declarations := top.declare()
 	root.build()
 	options = append([]tree.Option{tree.Name(t.ID)}, options...)
-	if l.usesNumber {
-		options = append(options, numberVar)
-	}
 	compiled, err := tree.Compile(root.node.Uses(declarations...), options...)
 	if err != nil {
 		if root.blame(map[*step]bool{}); len(l.errors) == 0 {

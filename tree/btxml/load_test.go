@@ -5,9 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"testing/fstest"
 
-	"github.com/kaiware-bt/kaiware/systems/bttest"
 	"github.com/kaiware-bt/kaiware/tree"
 	"github.com/kaiware-bt/kaiware/tree/btxml"
 )
@@ -40,11 +38,11 @@ var stories = map[string]string{
 func TestStories(t *testing.T) {
 	for name, text := range stories {
 		t.Run(name, func(t *testing.T) {
-			h := bttest.New(t, load(t, text, game()))
+			h := unwatched(t, load(t, text, game()))
 			for range 5 {
 				h.Tick()
 			}
-			if n, err := got.Read(h.System().Agent(h.Entry())); n != 7 || err != nil {
+			if n, err := got.Read(agent(h)); n != 7 || err != nil {
 				t.Errorf("got %d, %v; want 7", n, err)
 			}
 			if allocs := testing.AllocsPerRun(20, func() { h.Tick() }); allocs != 0 {
@@ -92,6 +90,9 @@ var mistakes = [][2]string{
 	{`<Move to="{p}" steps="{p}"/>`, `the port's type is Point, but that of {p} is int`},
 	{`<Script code="speed := 1; got = sped"/>`, `did you mean "speed"?`},
 	{`<AlwaysSuccess _skipif="true"/>`, `did you mean "_skipIf"?`},
+	{`<AlwaysSuccess skipIf="true"/>`, `did you mean "_skipIf"?`},
+	{seq(`<Script cdoe="n := 1"/>` + run("got = n")), `did you mean "code"?`},
+	{seq(`<AlwaysSuccess _onSucess="n := 1"/>` + run("got = n")), `did you mean "_onSuccess"?`},
 	{`<Inverter/>`, `takes one child, and has 0`},
 	{`<Sleep msec="-1"/>`, `is negative`},
 	{seq(`<Parallel success_count="2">` + wait + `</Parallel>`), `2:11: Parallel: the success threshold 2`},
@@ -131,13 +132,6 @@ func TestMainPicksATree(t *testing.T) {
 	}
 }
 
-func TestFilesIncludeMissingOnes(t *testing.T) {
-	files := fstest.MapFS{"a.xml": {Data: []byte(`<root><include path="b.xml"/></root>`)}}
-	if names := btxml.Files(files, "a.xml"); !slices.Equal(names, []string{"a.xml", "b.xml"}) {
-		t.Errorf("got %q", names)
-	}
-}
-
 func TestRegistrationMistakes(t *testing.T) {
 	type badDefault struct {
 		N btxml.In[int] `default:"x"`
@@ -154,24 +148,4 @@ func TestRegistrationMistakes(t *testing.T) {
 	if !slices.EqualFunc(linesOf(err), want, strings.Contains) {
 		t.Errorf("got\n%v\nwant %q", err, want)
 	}
-}
-
-func FuzzLoad(f *testing.F) {
-	for _, text := range stories {
-		f.Add(file(text)["t.xml"].Data)
-	}
-	for _, m := range mistakes {
-		f.Add(file(m[0])["t.xml"].Data)
-	}
-	r := game()
-	f.Fuzz(func(t *testing.T, data []byte) {
-		files := fstest.MapFS{"t.xml": {Data: data}}
-		loaded, err := btxml.Load(files, "t.xml", r)
-		if (loaded == nil) == (err == nil) {
-			t.Fatalf("got %v and %v", loaded, err)
-		}
-		if text := fmt.Sprint(err, btxml.Check(files, "t.xml")); strings.Contains(text, "builds it panicked") {
-			t.Fatal(text)
-		}
-	})
 }

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/kaiware-bt/kaiware/systems/bttest"
 	"github.com/kaiware-bt/kaiware/tree"
 	"github.com/kaiware-bt/kaiware/tree/btxml"
 )
@@ -29,7 +28,6 @@ var trueFaults = map[string]*regexp.Regexp{
 	"booster-robocup/":      regexp.MustCompile(`there is no node`),
 	"moveit-pro/":           regexp.MustCompile(`there is no (node|tree)`),
 	"hunav/BTScaredNav.xml": regexp.MustCompile(`IsRobotVisible has no port "distance"`),
-	"ros2-tms/":             regexp.MustCompile(`(model|record|subtask)_name: .* is not a valid float64`), // its model says float
 }
 
 func TestRealFilesHaveOnlyTheirTrueFaults(t *testing.T) {
@@ -83,7 +81,7 @@ func TestNav2TreesRunOnStandIns(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		h, before := bttest.New(t, loaded), ticks
+		h, before := unwatched(t, loaded), ticks
 		for range 20 {
 			h.Tick()
 		}

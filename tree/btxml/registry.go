@@ -142,7 +142,7 @@ func (r *Registry) add(k *kind) {
 	switch {
 	case !nodeName.MatchString(k.name):
 		r.require(false, "node %q: a name must be an XML tag: letters, digits and _ . - with a letter first", k.name)
-	case slices.Contains(reservedNames, k.name) || old != nil && old.origin == standardNode:
+	case slices.Contains(reservedNames, k.name) || document.IsOldName(k.name) || old != nil && old.origin == standardNode:
 		r.require(false, "node %q: the format has that name already; choose another", k.name)
 	case old != nil && old.origin == userNode:
 		r.require(false, "node %q is registered twice", k.name)

@@ -36,6 +36,7 @@ type cell struct {
 	game    variable          // if it is the game's
 	initial *arg              // the literal of a SubTree element
 	exists  bool              // whether anything but a script's use brings it about
+	isFloat bool              // whether a script creates it as a float
 
 	foreign  *arg // the first port to give it a type that only a model knows
 	watchers []func()
@@ -115,9 +116,6 @@ func (s *scope) initialValue(c *cell) any {
 func (s *scope) Lookup(name string) (script.Symbol, bool) {
 	if constants := s.registry.constants[name]; s.isConstant(name) {
 		return constants[0].symbol, len(constants) == 1
-	}
-	if name == numberName {
-		return script.Variable(numberVar), true
 	}
 	if l := s.link(name); l.variable != nil && (l.exists || s.withoutGame || s.incomplete) {
 		return l.variable.symbol(), true

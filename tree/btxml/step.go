@@ -157,7 +157,7 @@ func (l *loader) resolveSpecial(st *step, attr document.Attr) {
 			names = append(names, g.name)
 		}
 		if advice := document.Suggest(attr.Name, names); advice != "" {
-			l.fault(st, attr.Pos, "there is no attribute %q%s", attr.Name, advice)
+			l.misnamed(st, attr, "there is no attribute", advice)
 		}
 	}
 }

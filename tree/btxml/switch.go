@@ -19,7 +19,7 @@ func switchKind(cases int) *kind {
 }
 
 func buildSwitch(s *site) tree.Node {
-	subject := s.operand("variable", nil)
+	subject := s.operand("variable", s.firstVariable())
 	var cases []func(*tree.Context) operand
 	var places []int
 	for i, p := range s.kind.ports[1:] {
@@ -34,6 +34,16 @@ func buildSwitch(s *site) tree.Node {
 		}
 		return len(cases)
 	}, places, s.nodes()...)
+}
+
+// firstVariable returns the first variable among the ports of a Switch, or nil.
+func (s *site) firstVariable() variable {
+	for _, p := range s.kind.ports {
+		if v := s.values[p.name].variable; v != nil {
+			return v
+		}
+	}
+	return nil
 }
 
 // operand returns the reader of one port of a Switch. A literal is read as the

@@ -108,7 +108,7 @@ type Model struct {
 type Port struct {
 	Name        string
 	Direction   Direction
-	Type        string // as written, usually a C++ type; "" if not given
+	Type        string // as written, usually a C++ type; "" if not given, and in version 3
 	Default     string
 	HasDefault  bool
 	Required    bool // marked required="true"

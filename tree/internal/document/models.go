@@ -23,7 +23,7 @@ type portKey struct {
 }
 
 // palette adds the declarations of a TreeNodesModel element.
-func (r *reader) palette(t *tag) {
+func (r *reader) palette(t *tag, old bool) {
 	for _, decl := range t.children {
 		kind := kindOf(decl.name)
 		if kind == Unstated {
@@ -31,7 +31,7 @@ func (r *reader) palette(t *tag) {
 		} else if id := r.id(decl); id != "" {
 			m := r.model(kind, id, decl.pos)
 			for _, port := range decl.children {
-				r.port(m, port)
+				r.port(m, port, old)
 			}
 		}
 	}
@@ -48,7 +48,7 @@ func (r *reader) model(kind Kind, id string, pos Position) *Model {
 }
 
 // port adds a port to m, unless m has one of that name.
-func (r *reader) port(m *Model, t *tag) {
+func (r *reader) port(m *Model, t *tag, old bool) {
 	direction, ok := directions[t.name]
 	if !ok {
 		r.foreign(t, Input.String(), Output.String(), InOut.String())
@@ -63,11 +63,15 @@ func (r *reader) port(m *Model, t *tag) {
 		return
 	}
 	r.ports[portKey{m, name}] = true
+	typeName := t.value("type")
+	if old {
+		typeName = "" // a note in Groot 1, which nothing keeps true
+	}
 	fallback, hasDefault := find(t.attrs, "default")
 	m.Ports = append(m.Ports, Port{
 		Name:        name,
 		Direction:   direction,
-		Type:        t.value("type"),
+		Type:        typeName,
 		Default:     fallback.Value,
 		HasDefault:  hasDefault,
 		Required:    isTrue(t.value("required")),

@@ -137,7 +137,7 @@ func (r *reader) root(root *tag) {
 		case "include":
 			r.include(t)
 		case "TreeNodesModel", "TreeNodeModel":
-			r.palette(t)
+			r.palette(t, old)
 		default:
 			r.foreign(t, "BehaviorTree", "include", "TreeNodesModel")
 		}

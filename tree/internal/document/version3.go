@@ -22,6 +22,7 @@ var (
 		"FallbackStar":        "Fallback",
 		"RetryUntilSuccesful": "RetryUntilSuccessful",
 	}
+	checkNodes    = []string{"BlackboardCheckInt", "BlackboardCheckDouble", "BlackboardCheckBool", "BlackboardCheckString"}
 	version4Attrs = []string{
 		autoremap, "_skipIf", "_successIf", "_failureIf", "_while", "_onSuccess", "_onFailure", "_onHalted", "_post",
 	}
@@ -52,15 +53,20 @@ func usesVersion4(t *tag) bool {
 		slices.ContainsFunc(t.children, usesVersion4)
 }
 
+// IsOldName reports whether [Read] turns a node of that name into another.
+func IsOldName(name string) bool {
+	return renamedNodes[name] != "" || slices.Contains(checkNodes, name)
+}
+
 // upgradeNode respells a node that is not a subtree.
 func (r *reader) upgradeNode(e *Element) {
 	if name, ok := renamedNodes[e.Name]; ok {
 		e.Name = name
 	}
-	switch e.Name {
-	case "Parallel":
+	switch {
+	case e.Name == "Parallel":
 		r.upgradeParallel(e)
-	case "BlackboardCheckInt", "BlackboardCheckDouble", "BlackboardCheckBool", "BlackboardCheckString":
+	case slices.Contains(checkNodes, e.Name):
 		r.upgradeCheck(e)
 	}
 }

@@ -57,6 +57,21 @@ func (k compiler) condition() (func(*tree.Context) bool, error) {
 	return evalOf[bool](test), nil
 }
 
+func (k compiler) number() (func(*tree.Context) float64, error) {
+	statements := k.script.statements
+	if len(statements) > 1 {
+		return nil, errorAt(statements[1].tokens[0].offset, "it must be one expression; remove the ;")
+	}
+	e, err := k.compile(statements[0])
+	if err != nil {
+		return nil, err
+	}
+	if e.kind != Bool && !e.kind.isNumber() {
+		return nil, errorAt(statements[0].tokens[0].offset, "%v is no number; write an expression that gives one", e)
+	}
+	return evalOf[float64](e.to(Float)), nil
+}
+
 // truth converts e to a bool.
 func truth(at token, e expr) (expr, error) {
 	if e.kind != Bool && !e.kind.isNumber() {

@@ -2,8 +2,8 @@
 //
 // [Parse] each script of a file. Ask for their [Script.Uses], again while that
 // teaches something new, to settle the type of every variable. Then compile each
-// with [Script.Condition] or [Script.Statement], in an [Env] that resolves its
-// names. docs/scripts.md describes the language.
+// with [Script.Condition], [Script.Number] or [Script.Statement], in an [Env] that
+// resolves its names. docs/scripts.md describes the language.
 package script
 
 import (
@@ -72,6 +72,12 @@ func (s *Script) String() string { return s.source }
 // place, such as "guard.xml:12:7". The function keeps no state of its own.
 func (s *Script) Condition(env Env, place string) (func(*tree.Context) bool, error) {
 	return compiler{s, env, place}.condition()
+}
+
+// Number is like [Script.Condition], for a script that gives a number. A bool
+// counts as 1 or 0.
+func (s *Script) Number(env Env, place string) (func(*tree.Context) float64, error) {
+	return compiler{s, env, place}.number()
 }
 
 // Statement is like [Script.Condition], for a script whose value is not needed.
