@@ -93,6 +93,24 @@ var mistakes = [][2]string{
 	{`<AlwaysSuccess skipIf="true"/>`, `did you mean "_skipIf"?`},
 	{seq(`<Script cdoe="n := 1"/>` + run("got = n")), `did you mean "code"?`},
 	{seq(`<AlwaysSuccess _onSucess="n := 1"/>` + run("got = n")), `did you mean "_onSuccess"?`},
+	{`<AlwaysSuccess x="1"/>`, `it has none`},
+	{`<Sleep msec="{}"/>`, `names no variable`},
+	{`<Graft slot="{s}"/>`, `cannot be a variable`},
+	{seq(run("speed := 1")+`<SubTree ID="A" _autoremap="true"/>`) + sub("A") + run("got = sped"), `did you mean "speed"?`},
+	{`<SubTree ID="A" _autoremap="yes"/>` + sub("A") + wait, `write true or false`},
+	{`<SubTree ID="A" n="x"/>` + sub("A") + `<Move to="1;2" steps="{n}"/>`, `n: "x" is not a valid int`},
+	{seq(`<Move to="{p}"/><SetBlackboard output_key="got" value="{p}"/>`), `type Point cannot be stored in "got"`},
+	{`<Switch2 variable="{mood}" case_1="Calm" case_2="Agnry">` + wait + wait + wait + `</Switch2>`, `write one of Angry, Calm`},
+	{`<Switch2 variable="{p}" case_1="1" case_2="2"><Move to="{p}"/>` + wait + wait + `</Switch2>`, `cannot compare a value of type Point`},
+	{`<Precondition if="true" else="IDLE">` + wait + `</Precondition>`, `write one of FAILURE`},
+	{`<ReactiveSequence>` + strings.Repeat(`<AsyncSequence>`+wait+`</AsyncSequence>`, 2) + `</ReactiveSequence>`, `only one AsyncSequence`},
+	{`<StateMachine><State>` + wait + `</State></StateMachine>`, `needs a name of its own`},
+	{`<StateMachine><State name="a" on="alarm">` + wait + `</State></StateMachine>`, `is no transition`},
+	{`<SendEvent event="alarm" to="{got}"/>`, `the port's type is Entity`},
+	{`<WaitForEvent event="alarm" into="{mood}"/>`, `that of {mood} is Mood`},
+	{`<IfThenElse>` + wait + `</IfThenElse>`, `takes 2 or 3 children`},
+	{`<root BTCPP_format="4"/>`, `the file has no tree`},
+	{doubling(12, run("x := 1")), `variables take`},
 	{`<Inverter/>`, `takes one child, and has 0`},
 	{`<Sleep msec="-1"/>`, `is negative`},
 	{seq(`<Parallel success_count="2">` + wait + `</Parallel>`), `2:11: Parallel: the success threshold 2`},
@@ -128,6 +146,16 @@ func TestListingIgnoresSpelling(t *testing.T) {
 
 func TestMainPicksATree(t *testing.T) {
 	if name := load(t, wait+sub("B")+wait, nil, btxml.Main("B")).Name(); name != "B" {
+		t.Errorf("got %q", name)
+	}
+	_, err := btxml.Load(file(wait), "t.xml", nil, btxml.Main("Mian"))
+	if !strings.Contains(fmt.Sprint(err), `did you mean "Main"?`) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestWithReachesCompile(t *testing.T) {
+	if name := load(t, wait, nil, btxml.With(tree.Name("other"))).Name(); name != "other" {
 		t.Errorf("got %q", name)
 	}
 }

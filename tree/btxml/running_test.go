@@ -4,6 +4,8 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/yohamta/donburi"
+
 	"github.com/kaiware-bt/kaiware/tree"
 	"github.com/kaiware-bt/kaiware/tree/btxml"
 )
@@ -81,4 +83,19 @@ func TestGoReachesVariablesByNameAndType(t *testing.T) {
 	leaves(t, game(), run("m := Angry"), tree.NewVar("m", mood(0)), 1)
 	leaves(t, game(), `<Utility><Scored score=" hunger "><Script code="other := hunger"/></Scored><Scored score="1">`+run("hunger := 0.5")+`</Scored></Utility>`, tree.NewVar("hunger", 0.0), 0.5)
 	leaves(t, game(), seq(`<SetBlackboard output_key="p" value="3;4"/><Move to="{p}"/>`), tree.NewVar("p", point{}), point{3, 4})
+}
+
+func TestEventsGoToAnEntity(t *testing.T) {
+	r := game()
+	btxml.Sensor(r, "me", func(c *tree.Context) donburi.Entity { return c.Self().Entity() })
+	leaves(t, r, seq(`<SendEvent event="alarm" to="{me}" payload="7"/><WaitForEvent event="alarm" into="{got}"/>`), got, 7)
+}
+
+func TestSubtreeModelGivesDefaults(t *testing.T) {
+	text := func(attributes string) string {
+		return `<root BTCPP_format="4"><BehaviorTree ID="Main"><SubTree ID="S" ` + attributes + `/>` + sub("S") + run("out = n") + `</BehaviorTree>
+<TreeNodesModel><SubTree ID="S"><input_port name="n" default="7"/><output_port name="out" default="{got}"/></SubTree></TreeNodesModel></root>`
+	}
+	leaves(t, game(), text(""), got, 7)
+	leaves(t, game(), text(`n="3"`), got, 3)
 }
