@@ -13,7 +13,7 @@ const (
 	margin     = 20
 	plotLeft   = 210
 	plotWidth  = 470
-	plotTop    = 76
+	plotTop    = 92
 	rowHeight  = 20
 	barHeight  = 13
 	groupGap   = 14
@@ -62,7 +62,8 @@ func drawChart(p Plan, machine string, groups [][]Result) []byte {
 	c.WriteString("<title>Time per agent and frame, in queries</title>\n" + chartStyle)
 	fmt.Fprintf(&c, `<rect class="page" x="0.5" y="0.5" width="%d" height="%d" rx="6"/>`+"\n", chartWidth-1, height-1)
 	c.text("title", margin, 32, "Time per agent and frame, in queries (shorter is faster)")
-	c.text("note", margin, 53, "One query is the time per entity of a donburi query that updates one component. The scale is linear.")
+	c.text("note", margin, 53, "One query is the time per entity of a donburi query that updates one component.")
+	c.text("note", margin, 70, "The scale is linear. In brackets: the time as a multiple of "+groups[0][1].Engine+"'s.")
 	c.axis(longest, bottom)
 	for i, group := range groups {
 		c.group(group[1:], plotTop+i*(groupGap+rowHeight*len(group[1:])))
