@@ -34,6 +34,8 @@ type behavior struct {
 	// unwind, if not nil, comes between the end of the branches and terminate,
 	// and may still run nodes. A sweep does not call it.
 	unwind func(*Context, unsafe.Pointer, Status)
+	// unwindIf, if not nil, decides on unwind before the branches end.
+	unwindIf func(*Context, unsafe.Pointer, Status) bool
 
 	custom     bool   // whether the hooks and their data are a user's
 	graftSlot  string // of a Graft node

@@ -158,8 +158,10 @@ func startTryCatch(m *model) work {
 	last, body := len(m.children)-1, *m
 	body.children = m.children[:last]
 	try, catch, caught := startChain(tree.Success)(&body), m.children[last], false
-	m.onEnd = func(how tree.Status) {
-		if how == tree.Aborted && !caught && m.param(0) == 1 {
+	catches := false
+	m.beforeEnd = func(how tree.Status) { catches = how == tree.Aborted && !caught && m.param(0) == 1 }
+	m.onEnd = func(tree.Status) {
+		if catches {
 			catch.tick()
 			catch.halt()
 		}

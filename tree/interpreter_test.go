@@ -27,8 +27,9 @@ type model struct {
 	*actor
 	children []*model
 
-	work  work              // nil while the node is idle
-	onEnd func(tree.Status) // may be nil
+	work      work              // nil while the node is idle
+	beforeEnd func(tree.Status) // called before the children are halted
+	onEnd     func(tree.Status) // may be nil
 
 	memory int // all that outlives a run; zero is nothing to remember
 }
@@ -61,11 +62,14 @@ func (m *model) halt() {
 }
 
 func (m *model) end(how tree.Status) {
+	if m.beforeEnd != nil {
+		m.beforeEnd(how)
+	}
 	m.haltAllBut(nil)
 	if m.onEnd != nil {
 		m.onEnd(how)
 	}
-	m.work, m.onEnd = nil, nil
+	m.work, m.beforeEnd, m.onEnd = nil, nil, nil
 }
 
 func (m *model) haltAllBut(spared *model) {

@@ -31,6 +31,11 @@ func (c *Context) start(id nodeID) {
 // end ends the run of a stateful node, after those of its children.
 func (c *Context) end(id nodeID, block alloc.Handle, how Status) {
 	heap, b := c.runner.heap, c.tree.info[id].behavior
+	unwinds := b.unwind != nil
+	if b.unwindIf != nil {
+		c.position = position{node: id, block: block}
+		unwinds = b.unwindIf(c, heap.Pointer(block), how)
+	}
 	if b.branches > 0 {
 		branches := b.branchesIn(heap.Pointer(block))
 		for i := range branches {
@@ -40,7 +45,7 @@ func (c *Context) end(id nodeID, block alloc.Handle, how Status) {
 			}
 		}
 	}
-	if b.unwind != nil {
+	if unwinds {
 		c.position = position{node: id, block: block}
 		b.unwind(c, heap.Pointer(block), how)
 	}

@@ -101,8 +101,11 @@ func TryCatch[B BoolParam](catchOnHalt B, children ...Node) Node {
 	s.adopt(children)
 	s.require(len(children) != 1, "needs at least two children, has one")
 	catches := boolParam(s, catchOnHalt)
-	s.behavior.unwind = func(c *Context, data unsafe.Pointer, how Status) {
-		if how == Aborted && !c.agent.is(removed) && int((*series)(data).child) < catch && catches.get(c) {
+	s.behavior.unwindIf = func(c *Context, data unsafe.Pointer, how Status) bool {
+		return how == Aborted && !c.agent.is(removed) && int((*series)(data).child) < catch && catches.get(c)
+	}
+	s.behavior.unwind = func(c *Context, _ unsafe.Pointer, _ Status) {
+		if !c.agent.is(removed) {
 			c.TickChild(catch)
 			c.AbortChild(catch)
 		}

@@ -58,7 +58,7 @@ var rules = []struct{ name, xml, trace string }{
 	{"a skip clears Repeat's count", `<Repeat num_cycles="2">` + act("a", "SKS") + `</Repeat>`, "start a, tick a S, R | start a, tick a K, K | start a, tick a S, R |"},
 	{"Parallel sees a lowered failure_count", `<ReactiveSequence>` + once("n := 3") + run("n -= 1") + `<Parallel success_count="1" failure_count="{n}"><AlwaysFailure/>` + act("a", "R") + `</Parallel></ReactiveSequence>`, "start a, tick a R, R | halt a, F |"},
 	{"Precondition tests again after a skip", seq(once("b := true") + `<Precondition if="b"><AlwaysSuccess _skipIf="b = false; true"/></Precondition>`), "S | F |"},
-	{"catch_on_halt is read at the halt", seq(run("b := false") + `<TryCatch catch_on_halt="{b}"><Act id="a" script="R" _while="b = true"/>` + act("c", "R") + `</TryCatch>`), "start a, tick a R, R | halt a, start c, tick c R, halt c"},
+	{"catch_on_halt is read at the halt", seq(run("b := false") + `<TryCatch catch_on_halt="{b}"><Act id="a" script="R" _onHalted="b = false" _while="b = true"/>` + act("c", "R") + `</TryCatch>`), "start a, tick a R, R | halt a, start c, tick c R, halt c"},
 	{"WhileDoElse restarts its test", `<WhileDoElse>` + act("c", "SF") + act("a", "R") + `</WhileDoElse>`, "start c, tick c S, start a, tick a R, R | start c, tick c F, halt a, F |"},
 	{"empty conditions are none", `<AlwaysSuccess _skipIf="" _post=" "/>`, "S |"},
 	{"a condition may be True", `<AlwaysSuccess _skipIf=" True "/>`, "K |"},
