@@ -80,3 +80,27 @@ func TestLimitsAreMetInLittleMemory(t *testing.T) {
 		}
 	}
 }
+
+func TestALackingNodeIsNotTakenForAMisspelling(t *testing.T) {
+	_, err := btxml.Load(file(`<UnsetBlackboard key="x"/>`), "t.xml", nil)
+	if err == nil || !strings.Contains(err.Error(), "kaiware lacks this node") {
+		t.Errorf("got %v", err)
+	}
+}
+
+// A save and the inspector both go by the listing, so a part's script must be in it.
+func TestPartsListTheirScripts(t *testing.T) {
+	loaded, err := btxml.Load(file(`<Priority><Case name="near" if="1 > 2" aborts="self">
+		<Utility><Scored name="eat" score="1 + 2"><RandomFallback>
+			<Weighted name="rare" weight="2 * 3"><AlwaysSuccess/></Weighted>
+		</RandomFallback></Scored></Utility>
+	</Case></Priority>`), "t.xml", nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, want := range []string{`Case(aborts=self, if="1 > 2") "near"`, `Scored(score="1 + 2") "eat"`, `Weighted(weight="2 * 3") "rare"`} {
+		if !strings.Contains(loaded.String(), want) {
+			t.Errorf("no %s in\n%v", want, loaded)
+		}
+	}
+}

@@ -1,7 +1,6 @@
 package btxml
 
 import (
-	"cmp"
 	"strings"
 	"time"
 
@@ -19,7 +18,7 @@ func gameKinds() []*kind {
 		control("Utility", buildUtility, input[float64]("margin", "0", "By how much a score must beat the running child's.")),
 		part("Utility", "Scored", untyped(numberForm, "score", "A number or an expression: the highest runs.")),
 		control("RandomFallback", buildRandomFallback),
-		part("RandomFallback", "Weighted", untyped(numberForm, "weight", "A number or an expression. A child without one weighs 1.")),
+		part("RandomFallback", "Weighted", untyped(numberForm, "weight", "A number or an expression. A child that is in no Weighted weighs 1.")),
 		composite("RandomSequence", tree.RandomSequence),
 		control("SimpleParallel", buildSimpleParallel,
 			setting[bool]("delayed", "false", "Whether the second child may finish after the first has.")).takes(2, 2),
@@ -51,8 +50,13 @@ func (s *site) word(name string) string { return strings.TrimSpace(literal[strin
 // isPart reports whether s is a Case, a Scored, a Weighted or a State.
 func (s *site) isPart() bool { return s.kind != nil && s.kind.parent != "" }
 
-// title is the label of a part: its name, or else the script in the given port.
-func (s *site) title(port string) string { return cmp.Or(s.label, squeeze(s.arg(port).Value)) }
+// described gives a Case, a Scored or a Weighted the text that listings show.
+func described[Part interface {
+	Named(string) Part
+	WithParams(...string) Part
+}](s *site, part Part) Part {
+	return part.Named(s.label).WithParams(s.registry.spellAll(s.args)...)
+}
 
 // parts returns the children that are sound parts, and reports those that are no
 // parts at all.
@@ -76,11 +80,8 @@ func buildPriority(s *site) tree.Node {
 	}
 	var cases []tree.PriorityCase
 	for _, child := range parts(children, "put it in a Case, which only the last child of a Priority can do without") {
-		c := tree.Case(child.values["if"].test, child.node).Named(child.title("if"))
-		if mode := literal[tree.AbortMode](child, "aborts"); mode != tree.AbortBoth {
-			c = c.Aborts(mode)
-		}
-		cases = append(cases, c)
+		c := tree.Case(child.values["if"].test, child.node).Aborts(literal[tree.AbortMode](child, "aborts"))
+		cases = append(cases, described(child, c))
 	}
 	if !last.isPart() || last.broken {
 		cases = append(cases, tree.Otherwise(last.node))
@@ -91,7 +92,7 @@ func buildPriority(s *site) tree.Node {
 func buildUtility(s *site) tree.Node {
 	var choices []tree.Choice
 	for _, child := range parts(s.children, "put each child of a Utility in a Scored") {
-		choices = append(choices, tree.Scored(in[float64](child, "score").Get, child.node).Named(child.title("score")))
+		choices = append(choices, described(child, tree.Scored(in[float64](child, "score").Get, child.node)))
 	}
 	margin := in[float64](s, "margin")
 	switch {
@@ -117,9 +118,9 @@ func (s *site) weighted() tree.Choice {
 	}
 	weight := in[float64](s, "weight")
 	if weight.read == nil {
-		return tree.Weighted(weight.literal, s.node).Named(s.label)
+		return described(s, tree.Weighted(weight.literal, s.node))
 	}
-	return tree.Weighted(weight.read, s.node).Named(s.title("weight"))
+	return described(s, tree.Weighted(weight.read, s.node))
 }
 
 func buildSimpleParallel(s *site) tree.Node {

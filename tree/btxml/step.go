@@ -84,8 +84,16 @@ func (l *loader) resolveKind(st, parent *step) {
 	}
 }
 
+// lacking are the nodes of BehaviorTree.CPP that kaiware does without.
+var lacking = []string{
+	"UnsetBlackboard", "WasEntryUpdated", "SkipUnlessUpdated", "WaitValueUpdate",
+	"LoopInt", "LoopBool", "LoopDouble", "LoopString", "ManualSelector",
+}
+
 func (l *loader) adviseOnNode(name string) string {
 	switch {
+	case slices.Contains(lacking, name):
+		return "; kaiware lacks this node of BehaviorTree.CPP, so do without it or register your own"
 	case l.doc.Tree(name) != nil:
 		return fmt.Sprintf("; to use that tree, write <SubTree ID=%q/>", name)
 	case l.withoutGame:

@@ -1,5 +1,6 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <root BTCPP_format="4">
+  <include path="sheep_nodes.xml"/> <!-- for editors and bt check -->
   <BehaviorTree ID="Sheep">
     <!-- A tree that ends starts again, so after each meal, nap, walk or fright the sheep chooses anew. -->
     <StateMachine>

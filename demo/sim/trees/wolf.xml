@@ -1,5 +1,6 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <root BTCPP_format="4">
+  <include path="wolf_nodes.xml"/> <!-- for editors and bt check -->
   <BehaviorTree ID="Wolf">
     <Sniff every="200ms" range="300" prey="{prey}" gap="{gap}">
       <!-- The first true case runs, and interrupts any below it. -->
