@@ -107,7 +107,7 @@ func crashed(value any, stack []byte) func(*Context) Status {
 	}
 	return func(c *Context) Status {
 		c.report(fmt.Errorf("in Work: %w", err), stack)
-		c.ended = true
+		c.mode |= ended
 		return Failure // never seen, since the run has ended
 	}
 }

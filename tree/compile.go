@@ -117,7 +117,7 @@ func (k *compiler) add(n Node, at place, parent nodeID, in *scope, depth int) {
 		traits: s.traits, scope: in, parent: parent, index: uint16(at.index),
 		inFlow: parent != 0 && up.kind == flowKind,
 	})
-	k.nodes = append(k.nodes, node{kind: s.kind, first: id, test: s.test, do: s.do, update: s.behavior.update})
+	k.nodes = append(k.nodes, node{kind: s.kind, id: id, test: s.test, do: s.do, update: s.behavior.update})
 
 	before := len(k.mistakes)
 	k.muted = k.repeats[at] == maxRepeats
@@ -176,7 +176,6 @@ func (k *compiler) finish(id nodeID) {
 	n.end = nodeID(len(k.nodes))
 	info.maySkip = n.kind != conditionKind
 	if n.kind == flowKind && len(info.children) > 0 {
-		n.first = k.nodes[id+1].first
 		for _, child := range info.children {
 			info.maySkip = info.maySkip && k.info[child].maySkip
 		}
@@ -186,26 +185,37 @@ func (k *compiler) finish(id nodeID) {
 	}
 }
 
-// link works out what each node takes from its parent: where to go when it
-// ends, and where to resume while it runs.
+// link works out, once the array is complete, where to go when each node starts
+// and ends, and where to resume while it runs.
 func (k *compiler) link() {
-	for id := rootID; int(id) < len(k.nodes); id++ {
-		n, info := &k.nodes[id], &k.info[id]
-		n.next = [2]jump{{result: Success}, {result: Failure}}
-		if !info.inFlow {
-			continue
-		}
-		parent, flow := &k.nodes[info.parent], k.info[info.parent].flow
-		for _, result := range []Status{Success, Failure} {
-			if result == flow.goOn && n.end < parent.end {
-				n.next[result-Success] = jump{into: n.end}
-			} else {
-				n.next[result-Success] = parent.next[flow.result(result)-Success]
-			}
-		}
-		n.anchor = parent.anchor
-		if flow.reactive && info.index > 0 {
-			n.anchor = info.parent
+	for id := nodeID(k.Len()); id >= rootID; id-- {
+		n := &k.nodes[id]
+		if n.enter = (jump{first: n, into: id, end: n.end}); n.kind == flowKind {
+			n.enter.first = k.nodes[id+1].enter.first
 		}
 	}
+	for id := rootID; int(id) < len(k.nodes); id++ {
+		n, info := &k.nodes[id], &k.info[id]
+		n.onSuccess, n.onFailure = k.jumpAfter(id, Success), k.jumpAfter(id, Failure)
+		switch {
+		case !info.inFlow:
+		case k.info[info.parent].flow.reactive && info.index > 0:
+			n.anchor = info.parent
+		default:
+			n.anchor = k.nodes[info.parent].anchor
+		}
+	}
+}
+
+// jumpAfter returns where a node's result leads. Its parent has been linked.
+func (k *compiler) jumpAfter(id nodeID, result Status) *jump {
+	info := &k.info[id]
+	if !info.inFlow {
+		return &waysOut[result]
+	}
+	parent, flow := &k.nodes[info.parent], k.info[info.parent].flow
+	if sibling := k.nodes[id].end; result == flow.goOn && sibling < parent.end {
+		return &k.nodes[sibling].enter
+	}
+	return parent.after(flow.result(result))
 }

@@ -17,10 +17,9 @@ import (
 type Context struct {
 	position
 	instance
-	agent  *agent
-	ended  bool // nothing more of the tree may run: see stopIfEnded
-	traced bool // see trace.go
-	delta  time.Duration
+	agent *agent
+	mode  mode
+	delta time.Duration
 
 	variables alloc.Handle // caches the block of the agent's own, for one tick
 	arrived   uint8        // how many of the agent's queued events are this tick's
@@ -37,6 +36,17 @@ type Context struct {
 	rand   *rand.Rand
 	ending alloc.Handle // the block of the node that is in its OnTerminate
 }
+
+// A mode is what keeps the engine from simply following its jumps. Zero is nothing.
+type mode uint8
+
+const (
+	ended  mode = 1 << iota // nothing more of the tree may run: see stopIfEnded
+	traced                  // see trace.go
+	marked                  // the agent has, or in this tick had, marks: see skips.go
+)
+
+func (c *Context) is(m mode) bool { return c.mode&m != 0 }
 
 // A position is the node whose hook is running.
 type position struct {

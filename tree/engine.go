@@ -12,33 +12,43 @@ type branch struct {
 
 // run ticks the branch b, whose top node is root.
 func (c *Context) run(root nodeID, b *branch) Status {
-	nodes := c.tree.nodes
-	for into := root; ; {
-		id := nodes[into].first
-		if b.at != 0 && b.at < nodes[into].end {
-			if b.at >= into {
-				id = resume(nodes, into, b.at)
+	next := &c.tree.nodes[root].enter
+	for next.first != nil {
+		n := next.first
+		if b.at != 0 && b.at < next.end {
+			if b.at >= next.into {
+				n = c.tree.resume(next.into, b.at)
 			} else {
-				c.abort(b, into) // a reactive node has ended without it
+				c.abort(b, next.into) // a reactive node has ended without it
 			}
 		}
-
-		if c.traced {
-			c.traceEnter(root, into, id, b)
+		if c.is(traced) {
+			c.traceEnter(root, next.into, n.id, b)
 		}
-		n := &nodes[id]
-		c.position = position{node: id}
+
+		c.node = n.id
 		var status Status
 		switch n.kind {
 		case conditionKind:
-			status = successIf(n.test(c))
+			// Ticks are mostly conditions, and those leave nothing to clear up.
+			switch holds := n.test(c); {
+			case c.mode != 0:
+				status = successIf(holds)
+			case holds:
+				next = n.onSuccess
+				continue
+			default:
+				next = n.onFailure
+				continue
+			}
 		case doKind:
+			c.patient, c.block = false, 0
 			status = n.do(c)
 		default:
-			if id != b.at {
-				c.start(id)
+			if c.patient = false; n.id != b.at {
+				c.start(n.id)
 			} else if c.block = b.block; c.block == 0 {
-				c.block = c.find(id)
+				c.block = c.find(n.id)
 			}
 			status = n.update(c, c.runner.heap.Pointer(c.block))
 		}
@@ -48,10 +58,10 @@ func (c *Context) run(root nodeID, b *branch) Status {
 			if !c.patient || n.anchor != 0 {
 				c.agent.wake = 0
 			}
-			if c.traced {
-				c.traceResult(id, Running)
+			if c.is(traced) {
+				c.traceResult(n.id, Running)
 			}
-			if id != b.at {
+			if n.id != b.at {
 				c.takeOver(b)
 			}
 			return Running
@@ -59,37 +69,37 @@ func (c *Context) run(root nodeID, b *branch) Status {
 		if status > Skipped || status == Idle {
 			c.failStatus(status)
 		}
-		if id == b.at {
+		if n.id == b.at {
 			*b = branch{}
 		}
 		if n.kind == statefulKind {
-			c.end(id, c.block, status)
+			c.end(n.id, c.block, status)
 		}
-
-		var next jump
-		if status == Skipped || c.agent.marks > 0 || c.traced {
-			next = c.climb(id, status, b)
-		} else {
-			next = n.next[(status-Success)&1]
-		}
-		if into = next.into; into == 0 {
-			if b.at != 0 {
-				c.abort(b, 0)
-			}
-			b.last = next.result
-			return next.result
+		switch {
+		case status == Skipped || c.mode != 0:
+			next = c.climb(n.id, status, b)
+		case status == Success:
+			next = n.onSuccess
+		default:
+			next = n.onFailure
 		}
 	}
+	if b.at != 0 {
+		c.abort(b, 0)
+	}
+	b.last = next.result
+	return next.result
 }
 
 // resume returns the atom at which a tick enters the subtree that holds the
 // running one. That is the running atom itself, unless a reactive node between
 // the two must begin at its first child.
-func resume(nodes []node, into, running nodeID) nodeID {
-	for nodes[running].anchor >= into {
-		running = nodes[running].anchor
+func (t *Tree) resume(into, running nodeID) *node {
+	n := &t.nodes[running]
+	for n.anchor >= into {
+		n = &t.nodes[n.anchor]
 	}
-	return nodes[running].first
+	return n.enter.first
 }
 
 // takeOver makes the current node the running atom of b, and aborts the last.

@@ -48,7 +48,7 @@ func (c *Context) Fail(err error) {
 		err = errors.New("called Fail with a nil error")
 	}
 	c.report(err, nil)
-	c.ended = true
+	c.mode |= ended
 	panic(unwind{})
 }
 

@@ -69,35 +69,37 @@ func (r *Runner) catchUp(agents int) {
 func (r *Runner) giveTurns() {
 	c := r.enter()
 	defer c.leave()
-	now, turns := r.now, r.turns
-	for place := r.nextTurn; place < turns; place++ {
-		a, delta := r.agents.at(place), r.step
-		if a.is(paced | paused) {
-			var hasTurn bool
-			if delta, hasTurn = r.turn(a); !hasTurn {
+	for r.nextTurn < r.turns {
+		first, agents := r.nextTurn, r.agents.stretch(r.nextTurn, r.turns)
+		for i := range agents {
+			a, delta := &agents[i], r.step
+			if a.is(paced | paused) {
+				var hasTurn bool
+				if delta, hasTurn = r.turn(a); !hasTurn {
+					continue
+				}
+			}
+			if a.wake > r.now {
 				continue
 			}
+			r.nextTurn = first + uint32(i) + 1
+			c.serve(a, delta)
+			a.wake = Never
+			if a.mail > 0 {
+				c.openMail()
+			}
+			if status := c.run(rootID, &a.root); status != Running {
+				c.finish(status)
+			}
+			if c.arrived > 0 {
+				c.closeMail()
+			}
+			if r.untidy || c.is(ended) {
+				return
+			}
 		}
-		if a.wake > now {
-			continue
-		}
-		r.nextTurn = place + 1
-		c.serve(a, delta)
-		a.wake = Never
-		if a.mail > 0 {
-			c.openMail()
-		}
-		if status := c.run(rootID, &a.root); status != Running {
-			c.finish(status)
-		}
-		if c.arrived > 0 {
-			c.closeMail()
-		}
-		if r.untidy || c.ended {
-			return
-		}
+		r.nextTurn = first + uint32(len(agents))
 	}
-	r.nextTurn = turns
 }
 
 // finish follows the end of the root's run.

@@ -62,7 +62,7 @@ func (c *Context) end(id nodeID, block alloc.Handle, how Status) {
 // abort aborts the running atom of b and the flows above it, short of those
 // that also hold the node spared.
 func (c *Context) abort(b *branch, spared nodeID) {
-	if c.traced {
+	if c.is(traced) {
 		c.traceAbort(b, spared)
 	} else {
 		c.abortNodes(b, spared)
@@ -95,7 +95,7 @@ func (c *Context) sweep() {
 	c.sweepInstance()
 	a.root, a.marks = branch{last: Aborted}, 0
 	a.rouse()
-	if c.traced && c.watch != nil {
+	if c.is(traced) && c.watch != nil {
 		c.watch.swept()
 	}
 }

@@ -8,7 +8,7 @@ func (r *Runner) Know(e donburi.Entity, role Role) bool {
 	if id >= len(r.agents.byID) {
 		return false
 	}
-	a := r.agents.at(r.agents.byID[id])
+	a := r.agents.in(r.agents.byID[id])
 	return a.entity == e && a.tree == role.Tree && a.group == role.Group && (a.flags&runsOnce != 0) == role.Once
 }
 

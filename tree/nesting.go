@@ -27,7 +27,11 @@ func (r *Runner) enter() *Context {
 func (c *Context) serve(a *agent, delta time.Duration) {
 	c.agent, c.instance, c.delta, c.variables = a, a.own(), delta, 0
 	c.tick++
-	if c.traced = a.is(watched) || c.runner.tracing; c.traced {
+	if c.mode = 0; a.marks > 0 {
+		c.mode = marked
+	}
+	if a.is(watched) || c.runner.tracing {
+		c.mode |= traced
 		c.traceTick()
 	}
 	if a.entry.Entity() != a.entity {
@@ -42,13 +46,13 @@ func (c *Context) leave() {
 		c.runner.freeLater(c.ending)
 		c.ending = 0
 	}
-	if c.ended {
+	if c.is(ended) {
 		c.sweep()
 	}
 	if c.arrived > 0 {
 		c.closeMail()
 	}
-	c.agent, c.ended = nil, false
+	c.agent, c.mode = nil, 0
 	c.runner.depth--
 }
 
@@ -72,13 +76,13 @@ func (c *Context) absorb(value any) {
 		stack := debug.Stack()
 		c.report(withHint(panicError(value), stack), stack)
 	}
-	c.ended = true
+	c.mode |= ended
 }
 
 // stopIfEnded follows every call of a user's code, which may have removed or
 // aborted the agent.
 func (c *Context) stopIfEnded() {
-	if c.ended {
+	if c.is(ended) {
 		panic(unwind{})
 	}
 }
@@ -92,7 +96,8 @@ func (r *Runner) isInHook(a *agent) bool {
 func (r *Runner) interrupt(a *agent) (inHook bool) {
 	for _, c := range r.contexts[:r.depth] {
 		if c.agent == a {
-			c.ended, inHook = true, true
+			c.mode |= ended
+			inHook = true
 		}
 	}
 	return inHook
@@ -109,7 +114,7 @@ func (r *Runner) halt(a *agent) {
 	defer c.leave()
 	c.serve(a, r.step)
 	if inHook {
-		c.ended = true
+		c.mode |= ended
 		return
 	}
 	c.position = position{}

@@ -91,7 +91,7 @@ func (r *Runner) turn(a *agent) (time.Duration, bool) {
 
 // timeOf returns the time of the latest frame whose turns have passed the agent.
 func (r *Runner) timeOf(a *agent) Time {
-	if place := r.agents.byID[a.entity.Id()]; r.stepping && place >= r.nextTurn && place < r.turns {
+	if place := r.agents.byID[a.entity.Id()].place(); r.stepping && place >= r.nextTurn && place < r.turns {
 		return r.now.Add(-r.step)
 	}
 	return r.now

@@ -66,19 +66,34 @@ const chunkSize = 127
 // order of their ticks. It grows by chunks, so a record moves only in compact.
 type roster struct {
 	chunks []*[chunkSize]agent
-	byID   []uint32 // an entity id's last place; the record says whether it is still there
-	places uint32   // in use, vacant ones too
+	byID   []seat // an entity id's last; the record says whether it is still there
+	places uint32 // in use, vacant ones too
 	vacant uint32
 }
 
 func (r *roster) at(place uint32) *agent { return &r.chunks[place/chunkSize][place%chunkSize] }
+
+// A seat is a place as its chunk and its index there, which takes no division to reach.
+type seat uint32
+
+func seatOf(place uint32) seat { return seat(place/chunkSize<<8 | place%chunkSize) }
+
+func (s seat) place() uint32 { return uint32(s>>8*chunkSize + s&0xff) }
+
+func (r *roster) in(s seat) *agent { return &r.chunks[s>>8][uint8(s)] }
+
+// stretch returns the records from one place up to another, or to the end of a chunk.
+func (r *roster) stretch(from, to uint32) []agent {
+	rest := r.chunks[from/chunkSize][from%chunkSize:]
+	return rest[:min(uint32(len(rest)), to-from)]
+}
 
 func (r *roster) live() int { return int(r.places - r.vacant) }
 
 // find returns the record of an entity, or nil.
 func (r *roster) find(e donburi.Entity) *agent {
 	if int(e.Id()) < len(r.byID) && e != donburi.Null {
-		if a := r.at(r.byID[e.Id()]); a.entity == e {
+		if a := r.in(r.byID[e.Id()]); a.entity == e {
 			return a
 		}
 	}
@@ -104,7 +119,7 @@ func (r *roster) add(e donburi.Entity) *agent {
 	for int(e.Id()) >= len(r.byID) {
 		r.byID = append(r.byID, 0)
 	}
-	r.byID[e.Id()] = r.places
+	r.byID[e.Id()] = seatOf(r.places)
 	a := r.at(r.places)
 	*a = agent{entity: e, wake: Never}
 	r.places++
@@ -135,8 +150,8 @@ func (r *roster) compact() {
 			continue
 		}
 		if kept < place {
-			if id := a.entity.Id(); r.byID[id] == place {
-				r.byID[id] = kept
+			if id := a.entity.Id(); r.byID[id] == seatOf(place) {
+				r.byID[id] = seatOf(kept)
 			}
 			*r.at(kept), *a = *a, agent{}
 		}

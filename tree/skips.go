@@ -20,21 +20,21 @@ func (info *nodeInfo) marksSkips() bool {
 // climb hands a result up through the flows above id, one at a time, to find
 // where the branch goes on. The compiled jumps are short cuts for this, which
 // hold while there are no marks to keep.
-func (c *Context) climb(id nodeID, result Status, b *branch) jump {
+func (c *Context) climb(id nodeID, result Status, b *branch) *jump {
 	t, atom := c.tree, id
 	for ; ; id = t.info[id].parent {
-		if c.traced {
+		if c.is(traced) {
 			c.traceResult(id, result)
 		}
 		if !t.info[id].inFlow {
-			return jump{result: result}
+			return &waysOut[result]
 		}
 		parent := t.info[id].parent
 		flow, sibling := t.info[parent].flow, t.nodes[id].end
 		allSkipped := result == Skipped && (id == parent+1 || c.isMarked(parent))
 		if sibling < t.nodes[parent].end && (result == flow.goOn || result == Skipped) {
 			c.setMark(parent, allSkipped)
-			return jump{into: sibling}
+			return &t.nodes[sibling].enter
 		}
 		if t.holds(parent, b.at) {
 			c.abort(b, atom)
@@ -53,13 +53,14 @@ func (c *Context) isMarked(id nodeID) bool {
 	return c.agent.marks > 0 && c.tree.info[id].marksSkips() && c.find(id) != 0
 }
 
-func (c *Context) setMark(id nodeID, marked bool) {
+func (c *Context) setMark(id nodeID, on bool) {
 	switch {
-	case !c.tree.info[id].marksSkips() || marked == c.isMarked(id):
-	case marked:
+	case !c.tree.info[id].marksSkips() || on == c.isMarked(id):
+	case on:
 		c.node = id
 		c.allocate(markClass, c.key(id))
 		c.agent.marks++
+		c.mode |= marked
 	default:
 		c.runner.heap.Free(c.find(id))
 		c.agent.marks--

@@ -53,10 +53,12 @@ const rootID nodeID = 1
 // at a time.
 type node struct {
 	kind   kind
-	end    nodeID  // just past the node's subtree
-	first  nodeID  // the atom at which a run of the subtree starts
-	anchor nodeID  // the nearest reactive node in the branch with earlier children to tick first
-	next   [2]jump // after Success, after Failure
+	id     nodeID
+	end    nodeID // just past the node's subtree
+	anchor nodeID // the nearest reactive node in the branch with earlier children to tick first
+
+	enter                jump // into this node
+	onSuccess, onFailure *jump
 
 	test   func(*Context) bool
 	do     func(*Context) Status
@@ -65,8 +67,20 @@ type node struct {
 
 // A jump says where a branch goes on: into a subtree, or else out with a result.
 type jump struct {
-	into   nodeID
-	result Status
+	first     *node  // the atom at which a run of the subtree starts; nil for out
+	into, end nodeID // the subtree's range
+	result    Status
+}
+
+// waysOut are the jumps out of a branch, by result.
+var waysOut = [...]jump{Success: {result: Success}, Failure: {result: Failure}, Skipped: {result: Skipped}}
+
+// after returns the jump that follows a node's Success or Failure.
+func (n *node) after(result Status) *jump {
+	if result == Success {
+		return n.onSuccess
+	}
+	return n.onFailure
 }
 
 // nodeInfo is the part of a compiled node that most ticks do without.
