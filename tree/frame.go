@@ -69,36 +69,42 @@ func (r *Runner) catchUp(agents int) {
 func (r *Runner) giveTurns() {
 	c := r.enter()
 	defer c.leave()
-	for r.nextTurn < r.turns {
-		first, agents := r.nextTurn, r.agents.stretch(r.nextTurn, r.turns)
-		for i := range agents {
-			a, delta := &agents[i], r.step
-			if a.is(paced | paused) {
-				var hasTurn bool
-				if delta, hasTurn = r.turn(a); !hasTurn {
-					continue
-				}
-			}
-			if a.wake > r.now {
+	for r.nextTurn < r.turns && !r.untidy && !c.is(ended) {
+		c.tickEach(r.agents.stretch(r.nextTurn, r.turns))
+	}
+}
+
+// tickEach is giveTurns for a row of agents, the first of which has the next turn.
+func (c *Context) tickEach(agents []agent) {
+	r := c.runner
+	for i := range agents {
+		r.nextTurn++
+		a, delta := &agents[i], r.step
+		if a.is(paced | paused) {
+			var hasTurn bool
+			if delta, hasTurn = r.turn(a); !hasTurn {
 				continue
 			}
-			r.nextTurn = first + uint32(i) + 1
-			c.serve(a, delta)
-			a.wake = Never
-			if a.mail > 0 {
-				c.openMail()
-			}
-			if status := c.run(rootID, &a.root); status != Running {
-				c.finish(status)
-			}
-			if c.arrived > 0 {
-				c.closeMail()
-			}
-			if r.untidy || c.is(ended) {
-				return
-			}
 		}
-		r.nextTurn = first + uint32(len(agents))
+		if a.wake > r.now {
+			continue
+		}
+		a.wake = Never
+		if c.serve(a, delta); c.needsCare() {
+			c.takeCare()
+		}
+		if a.mail > 0 {
+			c.openMail()
+		}
+		if status := c.run(rootID, &a.root); status != Running {
+			c.finish(status)
+		}
+		if c.arrived > 0 {
+			c.closeMail()
+		}
+		if r.untidy || c.is(ended) {
+			return
+		}
 	}
 }
 

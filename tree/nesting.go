@@ -23,12 +23,22 @@ func (r *Runner) enter() *Context {
 	return r.contexts[r.depth-1]
 }
 
-// serve points c at the top of an agent's tree.
+// serve points c at the top of an agent's tree. If then it needsCare, takeCare
+// must follow; they are apart so that the usual case makes no call.
 func (c *Context) serve(a *agent, delta time.Duration) {
-	c.agent, c.instance, c.delta, c.variables = a, a.own(), delta, 0
+	c.agent, c.instance, c.delta, c.variables, c.mode = a, a.own(), delta, 0, 0
 	c.tick++
-	if c.mode = 0; a.marks > 0 {
-		c.mode = marked
+}
+
+func (c *Context) needsCare() bool {
+	a := c.agent
+	return a.marks > 0 || a.is(watched) || c.runner.tracing || a.entry.Entity() != a.entity
+}
+
+func (c *Context) takeCare() {
+	a := c.agent
+	if a.marks > 0 {
+		c.mode |= marked
 	}
 	if a.is(watched) || c.runner.tracing {
 		c.mode |= traced
@@ -112,7 +122,9 @@ func (r *Runner) halt(a *agent) {
 	r.makeUpPause(a)
 	c := r.enter()
 	defer c.leave()
-	c.serve(a, r.step)
+	if c.serve(a, r.step); c.needsCare() {
+		c.takeCare()
+	}
 	if inHook {
 		c.mode |= ended
 		return
