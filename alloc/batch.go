@@ -11,6 +11,7 @@ type Batch struct {
 
 	scratch []uint64   // where plain blocks are staged
 	spare   [][]Handle // for Commit: the dropped blocks, by class id
+	classes []int32    // the ids of their classes
 }
 
 type staged struct {
@@ -68,9 +69,9 @@ func (h *Heap) Commit(b *Batch) error {
 	for _, block := range b.dropped {
 		h.Unlink(block)
 	}
-	for _, unused := range b.spare {
-		for _, block := range unused {
-			h.Free(block)
+	for _, id := range b.classes {
+		for _, unused := range b.spare[id] {
+			h.Free(unused)
 		}
 	}
 	for i := range b.added {
@@ -83,14 +84,18 @@ func (h *Heap) Commit(b *Batch) error {
 
 // place finds a block for each added one, or reports that it cannot.
 func (h *Heap) place(b *Batch) bool {
-	for id := range b.spare {
+	for _, id := range b.classes {
 		b.spare[id] = b.spare[id][:0]
 	}
+	b.classes = b.classes[:0]
 	for len(b.spare) < len(h.buckets) {
 		b.spare = append(b.spare, nil)
 	}
 	for _, block := range b.dropped {
 		id := h.pages[block.page()].class
+		if len(b.spare[id]) == 0 {
+			b.classes = append(b.classes, id)
+		}
 		b.spare[id] = append(b.spare[id], block)
 	}
 	peak := h.peakBytes

@@ -34,6 +34,7 @@ func BenchmarkSave(b *testing.B) {
 		{do: frame},
 		{unit: "frames/SaveAll", do: s.saveAll},
 		{unit: "frames/RestoreAll", do: s.restoreAll},
+		{do: frame}, // a game does not restore twice running
 		{unit: "frames/AppendSave", do: s.saveEach},
 		{unit: "frames/Restore", do: s.restoreEach},
 	}
@@ -50,8 +51,10 @@ func BenchmarkSave(b *testing.B) {
 	if err = errors.Join(err, run.Check()); err != nil {
 		b.Fatal(err)
 	}
-	for _, step := range steps[2:] {
-		b.ReportMetric(float64(step.took)/float64(steps[1].took), step.unit)
+	for _, step := range steps {
+		if step.unit != "" {
+			b.ReportMetric(float64(step.took)/float64(steps[1].took), step.unit)
+		}
 	}
 	b.ReportMetric(float64(s.all.Len())/agents, "B/agent-in-SaveAll")
 	b.ReportMetric(float64(len(s.each))/agents, "B/agent-alone")

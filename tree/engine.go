@@ -49,6 +49,7 @@ func (c *Context) run(root nodeID, b *branch) Status {
 				c.start(n.id)
 			} else if c.block = b.block; c.block == 0 {
 				c.block = c.find(n.id)
+				b.block = c.block
 			}
 			status = n.update(c, c.runner.heap.Pointer(c.block))
 		}

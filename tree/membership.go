@@ -34,6 +34,9 @@ func (r *Runner) Remove(e donburi.Entity) {
 }
 
 func (r *Runner) roleOf(e donburi.Entity) (Role, bool) {
+	if a := r.agents.find(e); a != nil && !a.is(leaving) && !r.closed {
+		return r.config.RoleOf(a.entry) // it is alive, or Remove would have been called
+	}
 	entry, alive := r.lookup(e)
 	if !alive || r.closed {
 		return Role{}, false

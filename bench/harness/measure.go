@@ -3,6 +3,7 @@ package harness
 import (
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"runtime"
 	"runtime/debug"
 	"slices"
@@ -54,9 +55,11 @@ func Measure(p Plan, w workload.Workload, engines []Engine) ([]Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	// The order changes, so that no engine always inherits another's garbage.
+	order := rand.New(rand.NewPCG(1, 2))
 	for range p.Rounds {
-		for _, t := range trials {
-			if err := t.turn(p.Frames); err != nil {
+		for _, i := range order.Perm(len(trials)) {
+			if err := trials[i].turn(p.Frames); err != nil {
 				return nil, err
 			}
 		}

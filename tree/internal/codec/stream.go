@@ -96,14 +96,25 @@ func (r *Reader) Fail(err error) {
 
 // Check fails with ErrDamaged unless ok, and reports whether all is well.
 func (r *Reader) Check(ok bool, what string) bool {
-	if !ok && r.Err == nil {
-		r.Fail(fmt.Errorf("%w: %s", ErrDamaged, what))
+	if !ok {
+		r.damaged(what)
 	}
 	return r.Err == nil
 }
 
+func (r *Reader) damaged(what string) {
+	if r.Err == nil {
+		r.Fail(fmt.Errorf("%w: %s", ErrDamaged, what))
+	}
+}
+
 // Uint reads a varint.
 func (r *Reader) Uint() uint64 {
+	if len(r.Buf) > 0 && r.Buf[0] < 0x80 { // as most are
+		x := r.Buf[0]
+		r.Buf = r.Buf[1:]
+		return uint64(x)
+	}
 	x, n := binary.Uvarint(r.Buf)
 	if n <= 0 {
 		r.Check(false, "a number is cut short or too long")
@@ -121,6 +132,11 @@ func (r *Reader) Int() int64 {
 
 // Below reads a number that is less than limit.
 func (r *Reader) Below(limit int, what string) int {
+	if len(r.Buf) > 0 && int(r.Buf[0]) < min(limit, 0x80) { // as most are
+		x := r.Buf[0]
+		r.Buf = r.Buf[1:]
+		return int(x)
+	}
 	x := r.Uint()
 	if x >= uint64(limit) {
 		r.Check(false, what+" is out of range")
