@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime"
 	"runtime/pprof"
 	"slices"
 	"strings"
@@ -20,6 +21,7 @@ func Main(engines []Engine) {
 	flag.IntVar(&c.Agents, "agents", 10_000, "size of the crowd")
 	flag.IntVar(&c.Rounds, "rounds", 15, "turns that each engine takes; the median is shown")
 	flag.IntVar(&c.Frames, "frames", 32, "frames in one turn")
+	flag.IntVar(&c.threads, "threads", 1, "GOMAXPROCS; with more, or 0 for all, an engine's garbage is collected on another core")
 	flag.StringVar(&c.workloads, "workloads", "", "comma-separated `names` of workloads to run (default all)")
 	flag.StringVar(&c.engines, "engines", "", "comma-separated `names` of engines to run beside the query (default all)")
 	flag.StringVar(&c.chart, "chart", "", "also draw the times as an SVG `file`")
@@ -40,6 +42,7 @@ type command struct {
 	Plan
 	workloads, engines string
 	chart              string
+	threads            int
 }
 
 func (c command) run(out io.Writer, engines []Engine) error {
@@ -50,6 +53,9 @@ func (c command) run(out io.Writer, engines []Engine) error {
 	engines, err = pick("engine", c.engines, engines, func(e Engine) string { return e.Name })
 	if err != nil {
 		return err
+	}
+	if c.threads > 0 {
+		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(c.threads))
 	}
 	groups := make([][]Result, len(works))
 	for i, w := range works {

@@ -17,7 +17,7 @@ func writeTable(out io.Writer, p Plan, groups [][]Result) error {
 	}
 	ratio := "time/" + groups[0][1].Engine
 	var b strings.Builder
-	fmt.Fprintf(&b, "%s, checksums right\n%s\n", p.method(), Machine())
+	fmt.Fprintf(&b, "%s, GOMAXPROCS %d, checksums right\n%s\n", p.method(), runtime.GOMAXPROCS(0), Machine())
 	b.WriteString("Bytes are Go heap beyond the bare entity, with a share of any fixed heap.\n\n")
 	fmt.Fprintf(&b, "workload  %-*s  queries  ns/agent  %s  bytes/agent  allocs/frame", width, "engine", ratio)
 	for _, group := range groups {
