@@ -3,6 +3,7 @@ package alloc_test
 import (
 	"errors"
 	"flag"
+	"math/bits"
 	"math/rand/v2"
 	"reflect"
 	"testing"
@@ -27,7 +28,7 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-// A kind is a type of block. A typed one has a nil pointer first, then plain bytes.
+// A kind is a type of block. A typed one has eight bytes of nil pointers first, then plain bytes.
 type kind struct {
 	alloc.Class
 	typed bool
@@ -38,7 +39,7 @@ func plain(size int) kind {
 }
 
 func typed(size int) kind {
-	fields := []reflect.StructField{{Name: "P", Type: reflect.TypeFor[*int]()}}
+	fields := []reflect.StructField{{Name: "P", Type: reflect.TypeFor[[64 / bits.UintSize]*int]()}}
 	if size > 8 {
 		fields = append(fields, reflect.StructField{Name: "Rest", Type: reflect.ArrayOf(size-8, reflect.TypeFor[byte]())})
 	}

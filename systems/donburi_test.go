@@ -56,6 +56,37 @@ func TestCloseFromOnRemoveRemovesNothingTwice(t *testing.T) {
 	equal(t, "entities", r.world.Len(), 2)
 }
 
+func TestAgentDoesNotRejoinDuringItsRemoval(t *testing.T) {
+	died := tree.NewEvent[int]("died")
+	for name, touch := range map[string]func(r *room, e donburi.Entity, save []byte){
+		"a broadcast": func(r *room, _ donburi.Entity, _ []byte) { died.Send(r.Everyone(), 1) },
+		"its handle":  func(r *room, e donburi.Entity, _ []byte) { r.AgentOf(e).Pause() },
+		"a restore": func(r *room, e donburi.Entity, save []byte) {
+			equal(r.t, "refused", errors.Is(r.AgentOf(e).Restore(save), tree.ErrNoAgent), true)
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRoom(t, systems.Config{})
+			r.spawn("a", r.ticker(nil))
+			knight := r.spawn("knight", r.probe("x", nil))
+			owner, gear := knight.Entity(), r.world.CreateMany(2, marked)
+			r.play("a knight+x knight.x")
+			save, err := r.Save(knight)
+			equal(t, "error", err, nil)
+			r.world.OnRemove(func(w donburi.World, e donburi.Entity) {
+				if e == owner {
+					w.Remove(gear[0])
+					w.Remove(gear[1])
+					touch(r, e, save)
+				}
+			})
+			knight.Remove()
+			equal(t, "agents", r.Stats().Agents, 1)
+			r.play("knight-x:Aborted a")
+		})
+	}
+}
+
 func TestCloseInsideOnTerminateLosesNoDespawn(t *testing.T) {
 	r := newRoom(t, systems.Config{})
 	a := r.spawn("a", onEnd(func(c *tree.Context) { c.Despawn(c.Entry().Entity()); r.Close() }))

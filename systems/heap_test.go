@@ -124,7 +124,7 @@ func TestTypedPagesStayUnderTwiceTheHeap(t *testing.T) {
 	full, before := 0, liveBytes()
 	r := newRoom(t, systems.Config{HeapBytes: heapBytes, OnError: func(error) { full++ }})
 	// Each type fills the heap in its turn, and then leaves its pages empty.
-	r.spawnMany(600, tree.MustCompile(tree.Sequence(
+	r.spawnMany(1200, tree.MustCompile(tree.Sequence(
 		tree.Inverter(tree.Timeout(frame, holder[[1024]*int](nil))),
 		tree.Inverter(tree.Timeout(frame, holder[[512]string](nil))),
 		holder[[300][]byte](nil),

@@ -100,3 +100,40 @@ func TestFrameCannotStartInsideAHook(t *testing.T) {
 	_ = r.takeError("inside a hook")
 	equal(t, "time", r.Now(), tree.Time(frame))
 }
+
+func TestDecoratorCannotSwallowAPanic(t *testing.T) {
+	for name, under := range map[string]func(*room) tree.Node{
+		"Update": func(r *room) tree.Node {
+			return r.probe("x", func(*tree.Context) tree.Status { panic("boom") })
+		},
+		"OnTerminate": func(r *room) tree.Node {
+			return together(onEnd(func(*tree.Context) { panic("boom") }), r.probe("x", nil))
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRoom(t, systems.Config{})
+			a := r.spawn("a", tree.Decorator("Shield", tree.Hooks[int]{
+				Update: func(c *tree.Context, _ *int) (status tree.Status) {
+					defer func() { _, status = recover(), tree.Failure }()
+					c.TickChild(0)
+					c.AbortChild(0)
+					return status
+				},
+			}, under(r)))
+			r.play("a+x a.x a-x:Aborted")
+			_ = r.takeError("Shield/", "boom", "nesting_test.go")
+			equal(t, "status", r.Status(a), tree.Aborted)
+			equal(t, "blocks", r.Stats().Heap.Blocks, 0)
+		})
+	}
+}
+
+func TestCatchMayRemoveItsAgentDuringClose(t *testing.T) {
+	r := newRoom(t, systems.Config{})
+	leave := act(func(c *tree.Context) { c.Entry().Remove() })
+	r.spawn("a", tree.TryCatch(true, r.probe("x", nil), together(r.probe("y", nil), leave, r.probe("z", nil))))
+	r.spawn("b", r.probe("x", nil))
+	r.play("a+x a.x b+x b.x")
+	r.Close()
+	r.expect("a-x:Aborted a+y a.y a-y:Aborted b-x:Aborted")
+}

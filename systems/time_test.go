@@ -91,3 +91,26 @@ func TestRandomStreamsAreSeededAndPrivate(t *testing.T) {
 	equal(t, "another seed draws the same", draws(2, 0) == base, false)
 	equal(t, "two agents draw the same", base[0] == base[1], false)
 }
+
+// A Time that lands on zero must stay set, and yet be exact.
+func TestTimeRestoredOntoZeroIsExact(t *testing.T) {
+	var r *room
+	stopwatch := tree.MustCompile(tree.Action("Stopwatch", tree.Hooks[tree.Time]{
+		OnInitialize: func(c *tree.Context, start *tree.Time) { *start = c.Now() },
+		Update: func(c *tree.Context, start *tree.Time) tree.Status {
+			equal(t, "the start is set", *start != 0, true)
+			r.note(c, ":"+c.Now().Sub(*start).String()+"/"+(start.Add(time.Minute)-c.Now()).String())
+			return tree.Running
+		},
+	}))
+	r = newRoom(t, systems.Config{})
+	a := r.spawnOn("a", stopwatch)
+	r.Step(time.Second)
+	save, err := r.Save(a)
+	equal(t, "error", err, nil)
+
+	r = newRoom(t, systems.Config{})
+	equal(t, "error", r.Restore(r.spawnOn("b", stopwatch), save), nil)
+	r.Step(time.Second)
+	r.expect("b:1s/59s")
+}

@@ -6,6 +6,8 @@ import "fmt"
 // Its Update decides which of them to tick, with [Context.TickChild]; several
 // may be running at once. Those still running when it ends are aborted for it.
 //
+// A panic under it aborts the agent, even if its own hook recovers.
+//
 // To remember something between runs, put it in a [SubTree] with a variable.
 func Composite[S any](name string, hooks Hooks[S], children ...Node) Node {
 	s := stateful(name, hooks, len(children))
@@ -37,6 +39,9 @@ func (c *Context) Children() int { return len(c.tree.info[c.node].children) }
 // status. It starts a new run of the child unless that is running.
 func (c *Context) TickChild(i int) Status {
 	c.stopIfEnded()
+	if c.tree.info[c.node].behavior.custom {
+		defer c.endOnPanic()
+	}
 	child, b := c.child(i)
 	if b == nil {
 		c.Fail(errTickInTerminate)
@@ -53,6 +58,9 @@ func (c *Context) TickChild(i int) Status {
 // AbortChild aborts the current node's child i, if that is running.
 func (c *Context) AbortChild(i int) {
 	c.stopIfEnded()
+	if c.tree.info[c.node].behavior.custom {
+		defer c.endOnPanic()
+	}
 	if child, b := c.child(i); b != nil && c.tree.holds(child, b.at) {
 		caller := c.position
 		c.abort(b, 0)

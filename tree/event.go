@@ -83,7 +83,7 @@ func (e Event[T]) Received(c *Context) iter.Seq[T] {
 func (e Event[T]) Since(c *Context) (time.Duration, bool) {
 	c.requireEvent(e.e)
 	if stamp := (Var[Time]{e.e.stamp}).Get(c); stamp != 0 {
-		return c.Now().Sub(stamp.exact()), true
+		return c.Now().Sub(stamp), true
 	}
 	return 0, false
 }

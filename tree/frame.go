@@ -35,6 +35,7 @@ func (r *Runner) Step(dt time.Duration, game *ecs.ECS) {
 	if r.closed {
 		r.Close()
 	}
+	r.removals = r.removals[:0] // a panic may have cut one short, and left its entity alive
 }
 
 func (r *Runner) checkStep(dt time.Duration) error {

@@ -48,7 +48,7 @@ func (h Agent) Watch(records int) error {
 	}
 	r := h.runner
 	_, isAgent := h.role()
-	if r == nil || records > 0 && (!isAgent || h.entity == r.removed) {
+	if r == nil || records > 0 && (!isAgent || r.isGoing(h.entity)) {
 		return h.fail(ErrNoAgent)
 	}
 	switch w := r.watches[h.entity]; {

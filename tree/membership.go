@@ -1,11 +1,15 @@
 package tree
 
-import "github.com/yohamta/donburi"
+import (
+	"slices"
+
+	"github.com/yohamta/donburi"
+)
 
 // Know reports whether the runner has e as an agent in just that role.
 func (r *Runner) Know(e donburi.Entity, role Role) bool {
-	id := int(e.Id())
-	if id >= len(r.agents.byID) {
+	id := uint(e.Id())
+	if id >= uint(len(r.agents.byID)) {
 		return false
 	}
 	a := r.agents.in(r.agents.byID[id])
@@ -25,13 +29,22 @@ func (r *Runner) Notice(e donburi.Entity) {
 // Remove aborts and forgets e, if it is an agent. Its hooks run at once. Their
 // errors wait, since an OnError that removed e again would destroy another entity.
 func (r *Runner) Remove(e donburi.Entity) {
-	r.removed = e
+	last := len(r.removals)
+	for last > 0 && !r.isAlive(r.removals[last-1]) {
+		last--
+	}
+	r.removals = append(r.removals[:last], e)
 	defer delete(r.watches, e)
 	if a := r.agents.find(e); a != nil {
 		r.dismiss(a, true)
 		r.reclaim()
 	}
 }
+
+// isGoing reports whether the live entity e is in the middle of its removal. The
+// world calls the game's own OnRemove callbacks then, and those may remove others.
+// Remove will not be called for e again, so it must not get a new record.
+func (r *Runner) isGoing(e donburi.Entity) bool { return slices.Contains(r.removals, e) }
 
 func (r *Runner) roleOf(e donburi.Entity) (Role, bool) {
 	if a := r.agents.find(e); a != nil && !a.is(leaving) && !r.closed {
@@ -58,8 +71,8 @@ func (r *Runner) sync(e donburi.Entity) *agent {
 			r.dismiss(a, true)
 		}
 		return nil
-	case a == nil && e == r.removed:
-		return nil // it has left, and the world is about to drop it
+	case a == nil && r.isGoing(e):
+		return nil
 	case a == nil:
 		a = r.admit(e)
 	case a.is(leaving):
@@ -100,6 +113,10 @@ func (r *Runner) assign(a *agent, role Role) {
 // dismiss runs an agent's last hooks. Its record lasts until tidy.
 func (r *Runner) dismiss(a *agent, isRemoval bool) {
 	if a.is(leaving) {
+		if isRemoval { // by one of those hooks, so the rest cannot wait
+			a.set(removed, true)
+			r.halt(a)
+		}
 		return
 	}
 	a.set(leaving, true)

@@ -76,6 +76,15 @@ func (c *Context) guard(hook func()) {
 // every node, users' composites too, from checking after each child.
 type unwind struct{}
 
+// endOnPanic, when deferred, reports a panic and ends the run there and then. A
+// user's node further up might recover it, and go on with a child half run.
+func (c *Context) endOnPanic() {
+	if value := recover(); value != nil {
+		c.absorb(value)
+		panic(unwind{})
+	}
+}
+
 // absorb deals with the result of a recover.
 func (c *Context) absorb(value any) {
 	switch value := value.(type) {
@@ -167,11 +176,10 @@ func (r *Runner) tidy() {
 
 // settle is tidy for a point at which it is also safe to remove entities.
 func (r *Runner) settle() {
-	removed := r.removed // Close may be called from its OnRemove
 	r.tidy()
 	for i := 0; i < len(r.doomed); i++ { //nolint:intrange // hooks may doom more
-		if _, alive := r.lookup(r.doomed[i]); alive && r.doomed[i] != removed {
-			r.world.Remove(r.doomed[i])
+		if e := r.doomed[i]; r.isAlive(e) && !r.isGoing(e) { // Close may be called from its OnRemove
+			r.world.Remove(e)
 			r.tidy()
 		}
 	}

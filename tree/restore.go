@@ -56,7 +56,7 @@ func (h Agent) Restore(data []byte, options ...RestoreOption) error {
 		return err
 	}
 	role, isAgent := h.role()
-	if !isAgent {
+	if !isAgent || r.isGoing(h.entity) {
 		return h.fail(ErrNoAgent)
 	}
 	l := newLoader(r, options)
@@ -131,7 +131,7 @@ func (l *loader) everyAgent(frame uint64) {
 		}
 		role, isAgent := l.runner.roleOf(e)
 		switch {
-		case !isAgent:
+		case !isAgent || l.runner.isGoing(e):
 			l.Fail(fmt.Errorf("%w for it to become; give %v a BTAgent, or map it to donburi.Null", ErrNoAgent, e))
 		case !l.claim(e):
 			l.Fail(fmt.Errorf("another saved agent becomes %v too", e))

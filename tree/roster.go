@@ -92,7 +92,7 @@ func (r *roster) live() int { return int(r.places - r.vacant) }
 
 // find returns the record of an entity, or nil.
 func (r *roster) find(e donburi.Entity) *agent {
-	if int(e.Id()) < len(r.byID) && e != donburi.Null {
+	if uint(e.Id()) < uint(len(r.byID)) && e != donburi.Null {
 		if a := r.in(r.byID[e.Id()]); a.entity == e {
 			return a
 		}

@@ -62,7 +62,7 @@ type Runner struct {
 	doomed   []donburi.Entity
 	errors   []error
 
-	removed donburi.Entity // the latest; its OnRemove may not be over
+	removals []donburi.Entity // those whose OnRemove may not be over: see isGoing
 
 	stepping, closed bool
 

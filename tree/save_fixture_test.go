@@ -3,6 +3,7 @@ package tree_test
 import (
 	"crypto/sha256"
 	"fmt"
+	"math/bits"
 	"os"
 	"strings"
 	"testing"
@@ -23,6 +24,9 @@ var fixtureSums = map[string]string{
 
 func readFixture(t testing.TB, name string) []byte {
 	t.Helper()
+	if bits.UintSize < 64 {
+		t.Skip("the saves hold an int of more than 32 bits")
+	}
 	data, err := os.ReadFile("testdata/saves/" + name)
 	if err != nil {
 		t.Fatal(err)

@@ -5,6 +5,7 @@ package tree_test
 import (
 	"context"
 	"fmt"
+	"math/bits"
 	"time"
 
 	"github.com/yohamta/donburi"
@@ -185,7 +186,7 @@ func busyZoo(t rapid.TB, form saveForm) site {
 		a := keepers[len(keepers)-1-i] // so that the order of ticks is not the world's
 		s.ok(a.Graft("order", zooOrder))
 		s.ok(a.Graft("later", zooErrand))
-		s.ok(zooOwn.Write(a, zooBag{true, -3, 200, 1 << 63, 0.1, -1e100, 1 + 2i, "Zoë", [2]int{-1, 1 << 40},
+		s.ok(zooOwn.Write(a, zooBag{true, -3, 200, 1 << 63, 0.1, -1e100, 1 + 2i, "Zoë", [2]int{-1, 1 << (bits.UintSize - 24)},
 			[]int16{300, -300}, map[string]uint{"hay": 3, "oats": 500}, time.Unix(1e9, 0).UTC()}))
 	}
 	s.run(2, zooStep)

@@ -14,7 +14,7 @@ func (t Time) shift(d time.Duration) Time {
 	if t == 0 {
 		return 0
 	}
-	return cmp.Or(t.exact().Add(d), timeZero)
+	return cmp.Or(t.Add(d), timeZero)
 }
 
 // timeZero stands in for the moment zero, since the zero Time means "not set".

@@ -16,14 +16,17 @@ const Never Time = math.MaxInt64
 
 // Add returns t+d, or [Never] if that is out of range.
 func (t Time) Add(d time.Duration) Time {
-	if t == Never || d > 0 && t > Never-Time(d) {
+	switch {
+	case d == 0:
+		return t
+	case t == Never || d > 0 && t > Never-Time(d):
 		return Never
 	}
-	return t + Time(d)
+	return t.exact() + Time(d)
 }
 
 // Sub returns the duration t-u.
-func (t Time) Sub(u Time) time.Duration { return time.Duration(t - u) }
+func (t Time) Sub(u Time) time.Duration { return time.Duration(t.exact() - u.exact()) }
 
 // String formats t like a duration.
 func (t Time) String() string {
