@@ -20,6 +20,11 @@ type grafting struct {
 	serial uint64 // tells it from an earlier one of the same tree
 }
 
+func (r *Runner) newGrafting(t *Tree) grafting {
+	r.graftings++
+	return grafting{t, r.graftings}
+}
+
 // Graft is a slot in which the game runs another tree on one agent: see
 // [Agent.Graft]. It fails while the slot is empty. Otherwise it passes on the
 // status of the tree in the slot, and empties the slot when that ends. If it is
@@ -46,7 +51,7 @@ func Graft(slot string) Node {
 		status := c.run(rootID, &g.root)
 		c.instance, c.position = host, caller
 		if status != Running && r.grafted(host, holder).serial == g.serial {
-			r.free(host.key(memoryKeys + uint32(holder)))
+			r.free(host.memoryKey(holder))
 		}
 		return status
 	}}, 0)
@@ -83,7 +88,7 @@ func (t *Tree) graftIn(id nodeID, block unsafe.Pointer) *graftRun {
 
 // grafted returns what is in the slot that a Graft node holds: zero if nothing.
 func (r *Runner) grafted(in instance, holder nodeID) grafting {
-	if g := (*grafting)(r.find(in.key(memoryKeys + uint32(holder)))); g != nil {
+	if g := (*grafting)(r.find(in.memoryKey(holder))); g != nil {
 		return *g
 	}
 	return grafting{}
@@ -130,15 +135,14 @@ func (h Agent) Graft(slot string, t *Tree) error {
 		if !ok {
 			continue
 		}
-		key := in.key(memoryKeys + uint32(holder))
+		key := in.memoryKey(holder)
 		r.free(key)
 		if t != nil {
 			p, err := r.allocate(in.tree.info[holder].behavior.memory.class, key)
 			if err != nil {
 				return h.fail(fmt.Errorf("slot %q: %w", slot, err))
 			}
-			r.graftings++
-			*(*grafting)(p) = grafting{r.Current(t), r.graftings}
+			*(*grafting)(p) = r.newGrafting(r.Current(t))
 		}
 		a.rouse()
 		return nil

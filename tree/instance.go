@@ -25,6 +25,8 @@ const (
 
 func (in instance) key(node uint32) alloc.Key { return alloc.Key{Instance: in.id, Node: node} }
 
+func (in instance) memoryKey(id nodeID) alloc.Key { return in.key(memoryKeys + uint32(id)) }
+
 // newInstance returns an id that no block has. Ids are reused, since a busy
 // server would get through 32 bits of them in a day.
 func (r *Runner) newInstance() uint32 {
@@ -68,7 +70,7 @@ func (in instance) lastingKeys() iter.Seq[alloc.Key] {
 			return
 		}
 		for _, id := range in.tree.withMemory {
-			if !yield(in.key(memoryKeys + uint32(id))) {
+			if !yield(in.memoryKey(id)) {
 				return
 			}
 		}

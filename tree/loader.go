@@ -334,7 +334,7 @@ func (l *loader) run(a *agent, in instance, root *branch, depth int) {
 		if !l.Check(id > previous && memory.typ != nil, "a node has a memory that it cannot have") {
 			return
 		}
-		if p := l.stage(memory.class, in.key(memoryKeys+uint32(id))); t.isGraft(id) {
+		if p := l.stage(memory.class, in.memoryKey(id)); t.isGraft(id) {
 			*(*grafting)(p) = grafting{l.graft(l.tree()), restoredSerial}
 		} else {
 			l.value(t.schema().memory[id], p)

@@ -21,17 +21,15 @@ func memoryOf[M any]() memory {
 	return memory{reflect.TypeFor[M](), class}
 }
 
-func (c *Context) memoryKey() alloc.Key { return c.instance.key(memoryKeys + uint32(c.node)) }
-
 // recall returns what the current node remembers, or nil.
-func recall[M any](c *Context) *M { return (*M)(c.runner.find(c.memoryKey())) }
+func recall[M any](c *Context) *M { return (*M)(c.runner.find(c.memoryKey(c.node))) }
 
 // remember is recall, but makes a zeroed memory if there is none.
 func remember[M any](c *Context) *M {
 	if m := recall[M](c); m != nil {
 		return m
 	}
-	return (*M)(c.runner.heap.Pointer(c.allocate(c.tree.info[c.node].behavior.memory.class, c.memoryKey())))
+	return (*M)(c.runner.heap.Pointer(c.allocate(c.tree.info[c.node].behavior.memory.class, c.memoryKey(c.node))))
 }
 
-func (c *Context) forget() { c.runner.free(c.memoryKey()) }
+func (c *Context) forget() { c.runner.free(c.memoryKey(c.node)) }

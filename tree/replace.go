@@ -22,8 +22,7 @@ func (r *Runner) Replace(old, t *Tree) {
 		for in := range r.instancesOf(a) {
 			for _, id := range in.tree.grafts {
 				if r.grafted(in, id).tree == old {
-					r.graftings++
-					*(*grafting)(r.find(in.key(memoryKeys + uint32(id)))) = grafting{t, r.graftings}
+					*(*grafting)(r.find(in.memoryKey(id))) = r.newGrafting(t)
 					a.rouse()
 				}
 			}

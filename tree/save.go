@@ -198,7 +198,7 @@ func (s *saver) variables(in instance) {
 // run writes what an instance's nodes remember, and those that are running.
 func (s *saver) run(in instance, root *branch, depth int) {
 	for _, id := range in.tree.withMemory {
-		p := s.runner.find(in.key(memoryKeys + uint32(id)))
+		p := s.runner.find(in.memoryKey(id))
 		if p == nil {
 			continue
 		}

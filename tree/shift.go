@@ -46,7 +46,7 @@ func (r *Runner) shiftTimes(a *agent, d time.Duration) {
 			}
 		}
 		for _, id := range in.tree.withMemory {
-			shift(in.tree.info[id].behavior.memory.typ, r.find(in.key(memoryKeys+uint32(id))), 0)
+			shift(in.tree.info[id].behavior.memory.typ, r.find(in.memoryKey(id)), 0)
 		}
 		variables := r.find(in.key(variablesKey))
 		for _, s := range in.tree.own {

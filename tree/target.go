@@ -74,8 +74,7 @@ func (w Crowd) members() iter.Seq[*agent] {
 		if !r.stepping && r.depth == 0 {
 			r.catchUp(r.config.Walk())
 		}
-		for place := range r.agents.places {
-			a := r.agents.at(place)
+		for a := range r.agents.all() {
 			if a.tree != nil && !a.is(leaving) && (w.everyone || a.group == w.group) && !yield(a) {
 				return
 			}
