@@ -23,6 +23,9 @@ func BenchmarkQuery(b *testing.B) {
 func BenchmarkFrame(b *testing.B) {
 	for _, w := range workload.All() {
 		for _, e := range engines.All() {
+			if !e.Runs(w) {
+				continue
+			}
 			b.Run(w.Name+"/"+e.Name, func(b *testing.B) {
 				run, err := harness.Start(e, w, agents)
 				if err != nil {

@@ -7,6 +7,21 @@
 //	go run ./bench -workloads guard -engines kaiware -rounds 200 -cpuprofile cpu.prof
 //	go run ./bench -chart speed.svg
 //
+// All the chosen workloads and engines take a turn in every round, so any two rows
+// can be compared. With -release, so does a build of the commit named in .ci/release:
+//
+//	go run ./bench -release -workloads guard,priority -engines kaiware,release
+//
+// To count instructions, run one engine with -untimed for two numbers of frames,
+// and take the difference. The subcommand release writes the release's build of
+// this command, to be run in the same way:
+//
+//	go build -o today ./bench
+//	go run ./bench release released
+//	perf stat -e instructions ./today -untimed -engines kaiware -workloads guard -frames 100
+//
+// Under valgrind, also set GODEBUG=asyncpreemptoff=1.
+//
 // Three subcommands run kaiware at scale; each lists its flags with -h:
 //
 //	go run ./bench million   # a million agents in one world
@@ -21,6 +36,8 @@
 package main
 
 import (
+	"errors"
+	"fmt"
 	"os"
 	"strings"
 
@@ -30,9 +47,26 @@ import (
 )
 
 func main() {
-	if len(os.Args) > 1 && !strings.HasPrefix(os.Args[1], "-") {
-		scale.Main(os.Args[1], os.Args[2:])
+	if len(os.Args) < 2 || strings.HasPrefix(os.Args[1], "-") {
+		harness.Main(engines.All(), false)
 		return
 	}
-	harness.Main(engines.All())
+	if err := subcommand(os.Args[1], os.Args[2:]); err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+func subcommand(name string, args []string) error {
+	switch name {
+	case "release":
+		if len(args) != 1 || strings.HasPrefix(args[0], "-") {
+			return errors.New("release: give the name of the file to write")
+		}
+		return harness.BuildRelease(args[0])
+	case harness.ServeCommand:
+		return harness.Serve(os.Stdin, os.Stdout, engines.All())
+	default:
+		return scale.Run(os.Stdout, name, args)
+	}
 }

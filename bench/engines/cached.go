@@ -7,16 +7,19 @@ import (
 
 // kaiwareCached has leaves that reach the Body with tree.Component, where those
 // of every other engine ask donburi each time.
-var kaiwareCached = kaiwareWith("kaiware-cached", func(root workload.Node, crowd *workload.Crowd) (*tree.Tree, error) {
-	return tree.Compile(translate(root, crowd, leaves{cachedWhen, cachedDo, cachedWork}))
-})
+var kaiwareCached = kaiwareWith("kaiware-cached", leaves{cachedWhen, cachedAlert, cachedDo, cachedWork}.compile)
 
-func cachedWhen(crowd *workload.Crowd, k, p uint32) tree.Node {
-	return tree.Condition("When", func(c *tree.Context) bool {
-		return tree.Component(c, workload.Body).When(crowd.Frame, k, p)
-	})
+//go:noinline
+func cachedWhen(crowd *workload.Crowd, k, p uint32) func(*tree.Context) bool {
+	return func(c *tree.Context) bool { return tree.Component(c, workload.Body).When(crowd.Frame, k, p) }
 }
 
+//go:noinline
+func cachedAlert(crowd *workload.Crowd) func(*tree.Context) {
+	return func(c *tree.Context) { alert.Set(c, tree.Component(c, workload.Body).Alert(crowd.Frame)) }
+}
+
+//go:noinline
 func cachedDo(k uint32) tree.Node {
 	return tree.Do("Do", func(c *tree.Context) tree.Status {
 		tree.Component(c, workload.Body).Record(k)
@@ -24,6 +27,7 @@ func cachedDo(k uint32) tree.Node {
 	})
 }
 
+//go:noinline
 func cachedWork(k, n uint32) tree.Node {
 	return tree.Action("Work", tree.Hooks[uint32]{
 		OnInitialize: func(c *tree.Context, left *uint32) { *left = tree.Component(c, workload.Body).WorkTicks(n) },

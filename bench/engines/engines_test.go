@@ -2,6 +2,7 @@ package engines
 
 import (
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/kaiware-bt/kaiware/bench/harness"
@@ -11,6 +12,9 @@ import (
 func TestKnownChecksums(t *testing.T) {
 	for _, w := range workload.All() {
 		for _, e := range All() {
+			if !e.Runs(w) {
+				continue
+			}
 			t.Run(w.Name+"/"+e.Name, func(t *testing.T) {
 				for _, known := range w.Known {
 					run, err := harness.Start(e, w, known.Agents)
@@ -27,7 +31,9 @@ func TestKnownChecksums(t *testing.T) {
 
 func TestDefaultHeapCarriesACrowd(t *testing.T) {
 	growth := map[string]float64{}
-	for _, w := range workload.All() {
+	for _, name := range defaultHeapWorkloads {
+		w, err := workload.Named(name)
+		must(t, err)
 		total := footprint(t, w, defaultHeapAgents)
 		each := total / defaultHeapAgents
 		t.Logf("%s: %.1f bytes an agent in all", w.Name, each)
@@ -46,15 +52,19 @@ func TestDefaultHeapCarriesACrowd(t *testing.T) {
 // fails the test on a wrong checksum or an engine error, such as a full heap.
 func footprint(t *testing.T, w workload.Workload, agents int) float64 {
 	t.Helper()
-	results, err := harness.Measure(harness.Plan{Agents: agents, Rounds: 1, Frames: 192}, w, []harness.Engine{kaiware})
+	groups, err := harness.Measure(harness.Plan{Agents: agents, Rounds: 1, Frames: 192}, []workload.Workload{w}, []harness.Engine{kaiware})
 	must(t, err)
-	return results[1].Bytes * float64(agents)
+	return groups[0][1].Bytes * float64(agents)
 }
 
 func TestFramesDoNotAllocate(t *testing.T) {
 	for _, w := range workload.All() {
+		agents := 1000
+		if slices.Contains(defaultHeapWorkloads, w.Name) {
+			agents = defaultHeapAgents // which nearly fill that heap
+		}
 		for _, e := range []harness.Engine{kaiware, kaiwareXML} {
-			run, err := harness.Start(e, w, defaultHeapAgents)
+			run, err := harness.Start(e, w, agents)
 			must(t, err)
 			// AllocsPerRun warms up with one call. It rounds its average down, so
 			// one counted call of many frames is stricter than many calls of one.

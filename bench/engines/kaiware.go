@@ -1,6 +1,9 @@
 package engines
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/yohamta/donburi"
 
 	"github.com/kaiware-bt/kaiware/bench/harness"
@@ -10,111 +13,80 @@ import (
 	"github.com/kaiware-bt/kaiware/tree"
 )
 
-// defaultHeapAgents is the largest crowd that runs on the default heap. A
-// larger one gets what HeapFor advises.
+// A crowd of up to defaultHeapAgents runs defaultHeapWorkloads on the default
+// heap. Any other run gets what HeapFor advises.
 const defaultHeapAgents = 40_000
 
-var kaiware = kaiwareWith("kaiware", func(root workload.Node, crowd *workload.Crowd) (*tree.Tree, error) {
-	return tree.Compile(translate(root, crowd, leaves{when, do, work}))
-})
+var defaultHeapWorkloads = []string{"guard", "patrol", "big", "decide", "asleep"}
+
+var kaiware = kaiwareWith("kaiware", plainLeaves.compile)
+
+// A behavior is what every agent of a crowd is given.
+type behavior struct {
+	main    *tree.Tree
+	graft   *tree.Tree // for GraftSlot, or nil
+	grouped bool       // into squads, and not all in group 0
+}
+
+// GraftSlot names the slot that an engine fills for every agent.
+const GraftSlot = "duty"
 
 // kaiwareWith returns an engine that runs the trees which build makes.
-func kaiwareWith(name string, build func(workload.Node, *workload.Crowd) (*tree.Tree, error)) harness.Engine {
+func kaiwareWith(name string, build func(workload.Node, *workload.Crowd) (behavior, error)) harness.Engine {
 	return harness.Engine{
 		Name:       name,
 		Components: []donburi.IComponentType{components.BTAgent},
 		Attach: func(crowd *workload.Crowd, w workload.Workload) (harness.Frame, error) {
-			shared, err := build(w.Root, crowd)
+			b, err := build(w.Root, crowd)
 			if err != nil {
 				return nil, err
 			}
-			if crowd.Agents > defaultHeapAgents {
-				return attachKaiware(crowd, shared, systems.HeapFor(shared, crowd.Agents))
+			if crowd.Agents <= defaultHeapAgents && slices.Contains(defaultHeapWorkloads, w.Name) {
+				return b.attach(crowd, 0)
 			}
-			return attachKaiware(crowd, shared, 0)
+			return b.attach(crowd, b.heapFor(crowd.Agents))
 		},
 	}
 }
 
-func attachKaiware(crowd *workload.Crowd, shared *tree.Tree, heapBytes int) (harness.Frame, error) {
+// Custom returns kaiware running root, for workload.Empty. The agents are in
+// groups of workload.SquadSize, and have graft in GraftSlot unless it is nil.
+func Custom(name string, root tree.Node, graft *tree.Tree) harness.Engine {
+	return kaiwareWith(name, func(workload.Node, *workload.Crowd) (behavior, error) {
+		main, err := tree.Compile(root)
+		return behavior{main: main, graft: graft, grouped: true}, err
+	})
+}
+
+func (b behavior) heapFor(agents int) int {
+	bytes := systems.HeapFor(b.main, agents)
+	if b.graft != nil {
+		bytes += systems.HeapFor(b.graft, agents)
+	}
+	return bytes
+}
+
+func (b behavior) attach(crowd *workload.Crowd, heapBytes int) (harness.Frame, error) {
 	var failure error
-	config := systems.Config{HeapBytes: heapBytes, Env: crowd, OnError: func(err error) {
-		if failure == nil {
-			failure = err
-		}
-	}}
-	bt, err := systems.NewBehaviorSystem(crowd.World, config)
+	fail := func(err error) { failure = cmp.Or(failure, err) }
+	bt, err := systems.NewBehaviorSystem(crowd.World, systems.Config{HeapBytes: heapBytes, Env: crowd, OnError: fail})
 	if err != nil {
 		return nil, err
 	}
-	crowd.Each(func(e *donburi.Entry) { components.BTAgent.SetValue(e, components.BTAgentData{Tree: shared}) })
+	var index uint32
+	crowd.Each(func(e *donburi.Entry) {
+		agent := components.BTAgentData{Tree: b.main}
+		if b.grouped {
+			agent.Group = index / workload.SquadSize
+		}
+		index++
+		components.BTAgent.SetValue(e, agent)
+		if b.graft != nil {
+			fail(bt.Agent(e).Graft(GraftSlot, b.graft))
+		}
+	})
 	return func() error {
 		bt.Step(workload.Step)
 		return failure
-	}, nil
-}
-
-// leaves are the constructors of When, Do and Work.
-type leaves struct {
-	when func(crowd *workload.Crowd, k, p uint32) tree.Node
-	do   func(k uint32) tree.Node
-	work func(k, n uint32) tree.Node
-}
-
-func translate(n workload.Node, crowd *workload.Crowd, leaf leaves) tree.Node {
-	var children []tree.Node
-	for _, child := range n.Children {
-		children = append(children, translate(child, crowd, leaf))
-	}
-	switch n.Kind {
-	case workload.When:
-		return leaf.when(crowd, n.K, n.N)
-	case workload.Do:
-		return leaf.do(n.K)
-	case workload.Work:
-		return leaf.work(n.K, n.N)
-	case workload.Sleep:
-		return tree.Sleep(n.Duration())
-	case workload.Sequence:
-		return tree.Sequence(children...)
-	case workload.Fallback:
-		return tree.Fallback(children...)
-	case workload.ReactiveSequence:
-		return tree.ReactiveSequence(children...)
-	case workload.ReactiveFallback:
-		return tree.ReactiveFallback(children...)
-	}
-	panic("engines: unknown kind of node")
-}
-
-// The leaves' constructors stay out of line. When the compiler inlines one, it
-// inlines nothing into the closure's copy, and these leaves would then make
-// calls that the other engines' do not.
-
-//go:noinline
-func when(crowd *workload.Crowd, k, p uint32) tree.Node {
-	return tree.Condition("When", func(c *tree.Context) bool {
-		return workload.Body.Get(c.Entry()).When(crowd.Frame, k, p)
-	})
-}
-
-//go:noinline
-func do(k uint32) tree.Node {
-	return tree.Do("Do", func(c *tree.Context) tree.Status {
-		workload.Body.Get(c.Entry()).Record(k)
-		return tree.Success
-	})
-}
-
-//go:noinline
-func work(k, n uint32) tree.Node {
-	return tree.Action("Work", tree.Hooks[uint32]{
-		OnInitialize: func(c *tree.Context, left *uint32) { *left = workload.Body.Get(c.Entry()).WorkTicks(n) },
-		Update: func(c *tree.Context, left *uint32) tree.Status {
-			if workload.Body.Get(c.Entry()).Work(k, left) {
-				return tree.Success
-			}
-			return tree.Running
-		},
-	})
+	}, failure
 }

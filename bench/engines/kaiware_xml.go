@@ -12,38 +12,95 @@ import (
 
 // kaiwareXML loads each workload from a file. Its leaves get their numbers
 // through ports on each tick, as a game's would.
-var kaiwareXML = kaiwareWith("kaiware-xml", func(root workload.Node, crowd *workload.Crowd) (*tree.Tree, error) {
+var kaiwareXML = kaiwareWith("kaiware-xml", func(root workload.Node, crowd *workload.Crowd) (behavior, error) {
+	f := newTreeFile(crowd)
+	if root.Kind == workload.Squad {
+		return f.loadSquad()
+	}
+	main, err := f.load(`<root BTCPP_format="4"><BehaviorTree ID="Main">`+f.element(root)+`</BehaviorTree></root>`, "Main")
+	return behavior{main: main}, err
+})
+
+// A treeFile writes a workload as XML, and registers the names that it uses.
+type treeFile struct {
+	crowd *workload.Crowd
+	nodes *btxml.Registry
+}
+
+func newTreeFile(crowd *workload.Crowd) treeFile {
 	nodes := btxml.NewRegistry()
 	btxml.Condition(nodes, "When", func(p ports) tree.Node { return p.when(crowd) })
 	btxml.Action(nodes, "Do", ports.do)
 	btxml.Action(nodes, "Work", ports.work)
-
-	text := `<root BTCPP_format="4"><BehaviorTree ID="Workload">` + element(root) + `</BehaviorTree></root>`
-	return btxml.Load(fstest.MapFS{"workload.xml": {Data: []byte(text)}}, "workload.xml", nodes)
-})
-
-var tags = map[workload.Kind]string{
-	workload.When:             "When",
-	workload.Do:               "Do",
-	workload.Work:             "Work",
-	workload.Sequence:         "Sequence",
-	workload.Fallback:         "Fallback",
-	workload.ReactiveSequence: "ReactiveSequence",
-	workload.ReactiveFallback: "ReactiveFallback",
+	return treeFile{crowd, nodes}
 }
 
-func element(n workload.Node) string {
-	switch n.Kind {
-	case workload.Sleep:
-		return fmt.Sprintf(`<Sleep msec="%d"/>`, n.Duration().Milliseconds())
-	case workload.When, workload.Do, workload.Work:
-		return fmt.Sprintf(`<%s k="%d" n="%d"/>`, tags[n.Kind], n.K, n.N)
+func (f treeFile) load(text, id string) (*tree.Tree, error) {
+	return btxml.Load(fstest.MapFS{"workload.xml": {Data: []byte(text)}}, "workload.xml", f.nodes, btxml.Main(id))
+}
+
+var tags = map[workload.Kind]string{
+	workload.When:                    "When",
+	workload.Do:                      "Do",
+	workload.Work:                    "Work",
+	workload.Sleep:                   "Sleep",
+	workload.Sequence:                "Sequence",
+	workload.Fallback:                "Fallback",
+	workload.ReactiveSequence:        "ReactiveSequence",
+	workload.ReactiveFallback:        "ReactiveFallback",
+	workload.Priority:                "Priority",
+	workload.Cooldown:                "Cooldown",
+	workload.Timeout:                 "Timeout",
+	workload.ForceSuccess:            "ForceSuccess",
+	workload.KeepRunningUntilFailure: "KeepRunningUntilFailure",
+}
+
+// element returns n as XML. Durations carry a unit, because a frame is no whole
+// number of milliseconds.
+func (f treeFile) element(n workload.Node) string {
+	if n.Kind == workload.Case {
+		return fmt.Sprintf(`<Case if="%s">%s</Case>`, f.script(n.Children[0]), f.element(n.Children[1]))
 	}
 	var children strings.Builder
 	for _, child := range n.Children {
-		children.WriteString(element(child))
+		children.WriteString(f.element(child))
 	}
-	return fmt.Sprintf("<%s>%s</%[1]s>", tags[n.Kind], children.String())
+	switch n.Kind {
+	case workload.When, workload.Do, workload.Work:
+		return fmt.Sprintf(`<%s k="%d" n="%d"/>`, tags[n.Kind], n.K, n.N)
+	case workload.Sleep, workload.Cooldown, workload.Timeout:
+		return fmt.Sprintf(`<%s msec="%v">%s</%[1]s>`, tags[n.Kind], n.Duration(), &children)
+	case workload.AlertService, workload.IdleService:
+		return fmt.Sprintf(`<Service interval_msec="%v" code="%s">%s</Service>`, n.Duration(), f.script(n), &children)
+	case workload.StateMachine:
+		btxml.Event(f.nodes, reset)
+		return fmt.Sprintf(`<StateMachine><State name="busy" on="reset -> busy">%s</State></StateMachine>`, &children)
+	}
+	return fmt.Sprintf("<%s>%s</%[1]s>", tags[n.Kind], &children)
+}
+
+// script returns the test of a Case or the code of a Service. Scripts see the
+// Body through sensors.
+func (f treeFile) script(n workload.Node) string {
+	switch n.Kind {
+	case workload.When:
+		name := fmt.Sprintf("when_%d_%d", n.K, n.N)
+		btxml.Sensor(f.nodes, name, when(f.crowd, n.K, n.N))
+		return name
+	case workload.Calm:
+		return "alert == 0"
+	case workload.AlertService:
+		btxml.Var(f.nodes, alert)
+		btxml.Sensor(f.nodes, "noise", noise(f.crowd))
+		return "alert = noise"
+	default:
+		return "0" // a Service must have some code
+	}
+}
+
+//go:noinline
+func noise(crowd *workload.Crowd) func(*tree.Context) int {
+	return func(c *tree.Context) int { return workload.Body.Get(c.Entry()).Alert(crowd.Frame) }
 }
 
 // ports are a leaf's K and N, as in a workload.Node. Its methods stay out of

@@ -14,14 +14,21 @@ import (
 // agent's components at most once a frame.
 var machine = harness.Engine{
 	Name:       "machine",
+	Omits:      []string{"squad"},
 	Components: []donburi.IComponentType{machineState},
 	Attach: func(crowd *workload.Crowd, w workload.Workload) (harness.Frame, error) {
 		var tick func(e *donburi.Entry)
 		switch w.Name {
-		case "guard":
+		case "guard", "priority":
 			tick = func(e *donburi.Entry) { machineState.Get(e).guard(workload.Body.Get(e), crowd.Frame) }
-		case "patrol", "big":
-			legs := uint32(len(w.Root.Children))
+		case "sentry":
+			tick = func(e *donburi.Entry) { machineState.Get(e).sentry(workload.Body.Get(e), crowd.Frame) }
+		case "patrol", "big", "wrapped":
+			route := w.Root
+			for route.Kind != workload.Sequence { // parents that never step in need no code
+				route = route.Children[0]
+			}
+			legs := uint32(len(route.Children))
 			tick = func(e *donburi.Entry) { machineState.Get(e).patrol(workload.Body.Get(e), crowd.Frame, legs) }
 		case "decide":
 			tick = func(e *donburi.Entry) { decide(workload.Body.Get(e), crowd.Frame) }
@@ -38,17 +45,23 @@ var machineState = donburi.NewComponentType[state]()
 
 type state struct {
 	task task
+
+	// Only a sentry uses these.
+	alert   uint8
+	senseIn uint8 // frames until alert is set again
+	coolFor uint8 // frames until it may aim again
+
 	left uint32 // ticks of the task
 	leg  uint32 // of a patrol
 }
 
 // A task is the Work that an agent is in the middle of.
-type task uint32
+type task uint8
 
 const (
 	idle task = iota
 
-	// guard
+	// guard and sentry
 	flee
 	aim
 	strike

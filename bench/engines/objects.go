@@ -11,9 +11,10 @@ import (
 // ticks it from the root.
 var objects = harness.Engine{
 	Name:       "objects",
+	Omits:      []string{"squad"},
 	Components: []donburi.IComponentType{ownTree},
 	Attach: func(crowd *workload.Crowd, w workload.Workload) (harness.Frame, error) {
-		crowd.Each(func(e *donburi.Entry) { ownTree.Get(e).root = newObject(w.Root) })
+		crowd.Each(func(e *donburi.Entry) { ownTree.Get(e).root = newObject(w.Root, new(blackboard)) })
 		return harness.EachAgent(crowd, func(e *donburi.Entry) { ownTree.Get(e).root.tick(e, crowd.Frame) }), nil
 	},
 }
@@ -31,10 +32,16 @@ const (
 // An object is one node of one agent's tree.
 type object interface {
 	tick(e *donburi.Entry, frame uint32) status
-	abort()
+	abort(frame uint32)
 }
 
-func newObject(n workload.Node) object {
+// A blackboard is what the nodes of one agent's tree share.
+type blackboard struct {
+	alert  int
+	events []string // not yet handled
+}
+
+func newObject(n workload.Node, board *blackboard) object {
 	switch n.Kind {
 	case workload.When:
 		return &whenObject{n.K, n.N}
@@ -44,8 +51,14 @@ func newObject(n workload.Node) object {
 		return &workObject{k: n.K, n: n.N}
 	case workload.Sleep:
 		return &sleepObject{frames: n.N}
+	case workload.Calm:
+		return &calmObject{board}
+	case workload.Priority:
+		return newPriority(n, board)
+	case workload.Sequence, workload.Fallback, workload.ReactiveSequence, workload.ReactiveFallback:
+		return newComposite(n, board)
 	default:
-		return newComposite(n)
+		return newDecorator(n, board)
 	}
 }
 
@@ -58,7 +71,18 @@ func (o *whenObject) tick(e *donburi.Entry, frame uint32) status {
 	return failure
 }
 
-func (*whenObject) abort() {}
+func (*whenObject) abort(uint32) {}
+
+type calmObject struct{ board *blackboard }
+
+func (o *calmObject) tick(*donburi.Entry, uint32) status {
+	if o.board.alert == 0 {
+		return success
+	}
+	return failure
+}
+
+func (*calmObject) abort(uint32) {}
 
 type doObject struct{ k uint32 }
 
@@ -67,7 +91,7 @@ func (o *doObject) tick(e *donburi.Entry, _ uint32) status {
 	return success
 }
 
-func (*doObject) abort() {}
+func (*doObject) abort(uint32) {}
 
 type workObject struct {
 	k, n uint32
@@ -85,7 +109,7 @@ func (o *workObject) tick(e *donburi.Entry, _ uint32) status {
 	return running
 }
 
-func (o *workObject) abort() { o.left = 0 }
+func (o *workObject) abort(uint32) { o.left = 0 }
 
 type sleepObject struct {
 	frames uint32
@@ -103,52 +127,4 @@ func (o *sleepObject) tick(_ *donburi.Entry, frame uint32) status {
 	return success
 }
 
-func (o *sleepObject) abort() { o.wake = 0 }
-
-// A composite is a sequence or a fallback, reactive or not.
-type composite struct {
-	children []object
-	current  int32  // the running child, or none
-	moveOn   status // the result that leads to the next child
-	reactive bool
-}
-
-const none = -1
-
-func newComposite(n workload.Node) *composite {
-	o := &composite{children: make([]object, len(n.Children)), current: none, moveOn: failure, reactive: n.Reactive()}
-	if n.MovesOnSuccess() {
-		o.moveOn = success
-	}
-	for i, child := range n.Children {
-		o.children[i] = newObject(child)
-	}
-	return o
-}
-
-func (o *composite) tick(e *donburi.Entry, frame uint32) status {
-	i := max(o.current, 0)
-	if o.reactive {
-		i = 0
-	}
-	result := o.children[i].tick(e, frame)
-	for result == o.moveOn && int(i)+1 < len(o.children) {
-		i++
-		result = o.children[i].tick(e, frame)
-	}
-	if i < o.current {
-		o.abort()
-	}
-	o.current = none
-	if result == running {
-		o.current = i
-	}
-	return result
-}
-
-func (o *composite) abort() {
-	if o.current != none {
-		o.children[o.current].abort()
-		o.current = none
-	}
-}
+func (o *sleepObject) abort(uint32) { o.wake = 0 }

@@ -65,10 +65,12 @@ func drawChart(p Plan, machine string, groups [][]Result) []byte {
 	c.text("note", margin, 53, "One query is the time per entity of a donburi query that updates one component.")
 	c.text("note", margin, 70, "The scale is linear. In brackets: the time as a multiple of "+groups[0][1].Engine+"'s.")
 	c.axis(longest, bottom)
-	for i, group := range groups {
-		c.group(group[1:], plotTop+i*(groupGap+rowHeight*len(group[1:])))
+	top := plotTop
+	for _, group := range groups {
+		c.group(group[1:], groups[0][1].Engine, top)
+		top += groupGap + rowHeight*len(group[1:])
 	}
-	c.text("note", margin, height-32, p.method()+", one thread, engines interleaved in one run")
+	c.text("note", margin, height-32, p.Method()+", one thread, engines interleaved in one run")
 	c.text("note", margin, height-15, machine)
 	c.WriteString("</svg>\n")
 	return c.Bytes()
@@ -95,15 +97,20 @@ func roundStep(x float64) float64 {
 	return 10 * power
 }
 
-// group draws one workload's bars, and holds the others against the first.
-func (c *chart) group(results []Result, top int) {
+// group draws one workload's bars, and holds the others against the first if that
+// is the engine named base.
+func (c *chart) group(results []Result, base string, top int) {
 	const baseline = barHeight - 2
 	first := results[0]
 	c.text("group", margin, top+baseline, first.Workload)
 	for i, r := range results {
-		class, value := "first", fmt.Sprintf("%.1f", r.Queries)
-		if i > 0 {
-			class, value = "other", fmt.Sprintf("%s (%.1f×)", value, r.Queries/first.Queries)
+		class, value := "other", fmt.Sprintf("%.1f", r.Queries)
+		switch {
+		case first.Engine != base:
+		case i == 0:
+			class = "first"
+		default:
+			value += fmt.Sprintf(" (%.1f×)", r.Queries/first.Queries)
 		}
 		y, length := top+i*rowHeight, r.Queries*c.perQuery
 		c.text(class+" end", plotLeft-8, y+baseline, r.Engine)

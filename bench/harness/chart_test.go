@@ -2,6 +2,7 @@ package harness
 
 import (
 	"encoding/xml"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -41,7 +42,7 @@ func TestChartHasOneLinearScaleAndItsLabels(t *testing.T) {
 
 func TestTableHoldsEnginesAgainstTheFirst(t *testing.T) {
 	var out strings.Builder
-	if err := writeTable(&out, small, measured); err != nil {
+	if err := writeTable(&out, small, measured, true); err != nil {
 		t.Fatal(err)
 	}
 	var column []string
@@ -50,6 +51,35 @@ func TestTableHoldsEnginesAgainstTheFirst(t *testing.T) {
 	}
 	if got, want := strings.Join(column, " "), "time/ours 0.25 1.00 25.00 0.50 1.00 0.50"; got != want {
 		t.Errorf("the column is %s, want %s", got, want)
+	}
+}
+
+// uneven has an engine that is missing from a group.
+var uneven = [][]Result{
+	{{"guard", "query", 5, 1, 0, 0}, {"guard", "kaiware", 20, 4, 0, 0}, {"guard", "release", 40, 8, 0, 0}},
+	{{"priority", "query", 5, 1, 0, 0}, {"priority", "release", 60, 12, 0, 0}},
+}
+
+func TestTableComparesWithTheReleaseAndTheBaseWorkload(t *testing.T) {
+	var out strings.Builder
+	if err := writeTable(&out, small, uneven, true); err != nil {
+		t.Fatal(err)
+	}
+	var got []string
+	for _, cells := range tableCells(out.String()) {
+		got = append(got, strings.Join(cells[4:7], " "))
+	}
+	want := []string{"time/kaiware today/release time/workload", "0.25 - -", "1.00 0.50 -", "2.00 - -", "- - -", "- - 1.50/guard"}
+	if !slices.Equal(got, want) {
+		t.Errorf("the ratios are %q, want %q", got, want)
+	}
+}
+
+func TestChartPlacesGroupsOfDifferentSizes(t *testing.T) {
+	svg := string(drawChart(small, "", uneven))
+	lastBar := fmt.Sprintf(`<rect class="other" x="%d" y="%d"`, plotLeft, plotTop+2*rowHeight+groupGap)
+	if !strings.Contains(svg, lastBar) || !strings.Contains(svg, ">12.0<") {
+		t.Errorf("want %s, with no multiple, in\n%s", lastBar, svg)
 	}
 }
 

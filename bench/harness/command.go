@@ -15,8 +15,9 @@ import (
 )
 
 // Main is the whole of a benchmark command: it reads the flags, measures the
-// engines and prints the table. On an error it exits.
-func Main(engines []Engine) {
+// engines and prints the table. On an error it exits. apart is the default of
+// the flag of that name.
+func Main(engines []Engine, apart bool) {
 	var c command
 	flag.IntVar(&c.Agents, "agents", 10_000, "size of the crowd")
 	flag.IntVar(&c.Rounds, "rounds", 15, "turns that each engine takes; the median is shown")
@@ -25,6 +26,9 @@ func Main(engines []Engine) {
 	flag.StringVar(&c.workloads, "workloads", "", "comma-separated `names` of workloads to run (default all)")
 	flag.StringVar(&c.engines, "engines", "", "comma-separated `names` of engines to run beside the query (default all)")
 	flag.StringVar(&c.chart, "chart", "", "also draw the times as an SVG `file`")
+	flag.BoolVar(&c.apart, "apart", apart, "measure one workload after another: less memory, but no ratios between workloads")
+	flag.BoolVar(&c.release, "release", false, "add the engines release, release-xml and release-cached, built from the commit in "+releaseFile)
+	flag.BoolVar(&c.untimed, "untimed", false, "only run -frames frames of one engine on one workload, for a tool that counts instructions")
 	profile := flag.String("cpuprofile", "", "write a CPU profile to `file`")
 	flag.Parse()
 	if flag.NArg() > 0 {
@@ -43,12 +47,17 @@ type command struct {
 	workloads, engines string
 	chart              string
 	threads            int
+
+	apart, release, untimed bool
 }
 
 func (c command) run(out io.Writer, engines []Engine) error {
 	works, err := pick("workload", c.workloads, workload.All(), func(w workload.Workload) string { return w.Name })
 	if err != nil {
 		return err
+	}
+	if c.release {
+		engines = slices.Concat(engines, Released(engines))
 	}
 	engines, err = pick("engine", c.engines, engines, func(e Engine) string { return e.Name })
 	if err != nil {
@@ -57,19 +66,46 @@ func (c command) run(out io.Writer, engines []Engine) error {
 	if c.threads > 0 {
 		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(c.threads))
 	}
-	groups := make([][]Result, len(works))
-	for i, w := range works {
-		if groups[i], err = Measure(c.Plan, w, engines); err != nil {
-			return err
-		}
+	if c.untimed {
+		return c.runUntimed(out, works, engines)
 	}
-	if err := writeTable(out, c.Plan, groups); err != nil || c.chart == "" {
+	groups, err := c.measure(works, engines)
+	if err != nil {
+		return err
+	}
+	if len(groups) == 0 {
+		return errNothingToRun
+	}
+	if err := writeTable(out, c.Plan, groups, !c.apart); err != nil || c.chart == "" {
 		return err
 	}
 	if err := os.WriteFile(c.chart, drawChart(c.Plan, Machine(), groups), 0o666); err != nil {
 		return fmt.Errorf("-chart: %w", err)
 	}
 	return nil
+}
+
+var errNothingToRun = errors.New("no chosen engine can express a chosen workload")
+
+func (c command) measure(works []workload.Workload, engines []Engine) (groups [][]Result, err error) {
+	if c.release {
+		var remove func()
+		if c.Release, remove, err = TempRelease(); err != nil {
+			return nil, err
+		}
+		defer remove()
+	}
+	if !c.apart {
+		return Measure(c.Plan, works, engines)
+	}
+	for one := range slices.Chunk(works, 1) {
+		group, err := Measure(c.Plan, one, engines)
+		if err != nil {
+			return nil, err
+		}
+		groups = append(groups, group...)
+	}
+	return groups, nil
 }
 
 // pick returns the items that a comma-separated list names, or all for an empty one.

@@ -13,6 +13,8 @@ import (
 
 var small = Plan{Agents: 1000, Rounds: 3, Frames: 4}
 
+var unitOnly = []workload.Workload{workload.Unit()}
+
 // fake returns an engine that calls frame for each of its frames.
 func fake(name string, frame func(*workload.Crowd) error) Engine {
 	return Engine{Name: name, Attach: func(crowd *workload.Crowd, _ workload.Workload) (Frame, error) {
@@ -45,27 +47,73 @@ func TestEnginesTakeTurns(t *testing.T) {
 			return recordOne(crowd)
 		})
 	}
-	if _, err := Measure(Plan{Agents: 5, Rounds: 3, Frames: 2}, workload.Unit(), []Engine{logging("a"), logging("b")}); err != nil {
+	if _, err := Measure(Plan{Agents: 5, Rounds: 3, Frames: 2}, unitOnly, []Engine{logging("a"), logging("b")}); err != nil {
 		t.Fatal(err)
 	}
-	if want := "aabbaabbaabb"; order != want {
-		t.Errorf("timed frames ran as %s, want %s", order, want)
+	if want := "aaabbbaaabbbaaabbb"; order != want {
+		t.Errorf("the turns, each with its untimed frame, ran as %s, want %s", order, want)
 	}
 }
 
-func TestMeasureSeesMemory(t *testing.T) {
-	var held [10][]byte
-	wasteful := fake("wasteful", func(crowd *workload.Crowd) error {
-		for i := range held {
-			held[i] = make([]byte, 100*crowd.Agents)
+func TestWorkloadsTakeTurnsUnlessApart(t *testing.T) {
+	for apart, want := range map[bool]int{false: 0, true: WarmUp + 5} {
+		var crowds []*workload.Crowd
+		lead := 0 // the last frame of a turn that ran before the second workload was started
+		e := Engine{Name: "a", Attach: func(crowd *workload.Crowd, _ workload.Workload) (Frame, error) {
+			crowds = append(crowds, crowd)
+			return func() error {
+				if crowd == crowds[0] && len(crowds) == 1 && crowd.Frame >= WarmUp {
+					lead = int(crowd.Frame)
+				}
+				return recordOne(crowd)
+			}, nil
+		}}
+		c := command{Plan: Plan{Agents: 1, Rounds: 3, Frames: 1}, apart: apart}
+		if _, err := c.measure(append(unitOnly, unitOnly...), []Engine{e}); err != nil || lead != want {
+			t.Errorf("apart %v: got error %v and a lead of %d, want %d", apart, err, lead, want)
 		}
-		return recordOne(crowd)
-	})
-	results, err := Measure(small, workload.Unit(), []Engine{wasteful})
+	}
+}
+
+func TestEngineIsLeftOutOfWhatItOmits(t *testing.T) {
+	limited := sleeper("limited")
+	limited.Omits = []string{"guard"}
+	var out strings.Builder
+	c := command{Plan: small, workloads: "guard,asleep"}
+	if err := c.run(&out, []Engine{limited}); err != nil || strings.Contains(out.String(), "guard") {
+		t.Errorf("got error %v, want no row of guard in\n%s", err, &out)
+	}
+	c.workloads = "guard"
+	if err := c.run(&out, []Engine{limited}); !errors.Is(err, errNothingToRun) {
+		t.Errorf("got error %v, want %v", err, errNothingToRun)
+	}
+}
+
+func TestUntimedRunsOnlyItsFrames(t *testing.T) {
+	var out strings.Builder
+	c := command{Plan: Plan{Agents: 1, Frames: 2}, workloads: "guard", untimed: true}
+	if err := c.run(&out, []Engine{fake("a", recordOne)}); err != nil || !strings.HasSuffix(out.String(), "checksum 32\n") {
+		t.Errorf("got error %v and %q, want the checksum of two frames", err, &out)
+	}
+}
+
+var held [10][]byte
+
+// wasteful holds 1000 bytes for each agent, and replaces them in every frame.
+var wasteful = fake("kaiware-wasteful", func(crowd *workload.Crowd) error {
+	for i := range held {
+		held[i] = make([]byte, 100*crowd.Agents)
+	}
+	return recordOne(crowd)
+})
+
+func TestMeasureSeesMemory(t *testing.T) {
+	held = [10][]byte{}
+	groups, err := Measure(small, unitOnly, []Engine{wasteful})
 	if err != nil {
 		t.Fatal(err)
 	}
-	unit, got := results[0], results[1]
+	unit, got := groups[0][0], groups[0][1]
 	if unit.Queries != 1 || unit.Bytes != 0 {
 		t.Errorf("the query measures %+v, want 1 query and 0 bytes", unit)
 	}
@@ -106,10 +154,11 @@ func TestErrorsNameTheirCause(t *testing.T) {
 		fake("broken", func(*workload.Crowd) error { return errors.New("out of order") }),
 	}
 	for want, c := range map[string]command{
-		"lazy on guard: checksum of 1000 agents after 76 frames is 1000": {Plan: small, workloads: "guard", engines: "lazy"},
+		"lazy on guard: checksum of 1000 agents after 79 frames is 1000": {Plan: small, workloads: "guard", engines: "lazy"},
 		"broken on guard: frame 0: out of order":                         {Plan: small, workloads: "guard", engines: "broken"},
 		`no workload is named "sprint"; choose from guard, patrol`:       {Plan: small, workloads: "sprint"},
 		`no engine is named "fast"; choose from lazy, broken`:            {Plan: small, engines: "fast"},
+		"-untimed needs one engine and one workload":                     {Plan: small, untimed: true},
 		"rounds must be at least 1, not 0":                               {Plan: Plan{Agents: 1, Frames: 1}},
 	} {
 		var out strings.Builder

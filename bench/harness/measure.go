@@ -15,11 +15,14 @@ import (
 // WarmUp is the number of untimed frames that bring a run to its steady state.
 const WarmUp = 64
 
-// A Plan says how much to measure. Every field must be at least 1.
+// A Plan says how much to measure. Every count must be at least 1.
 type Plan struct {
 	Agents int
 	Rounds int // turns that each engine takes
 	Frames int // in one turn
+
+	// Release is the program that runs the engines from [Released]: see [TempRelease].
+	Release string
 }
 
 func (p Plan) validate() error {
@@ -44,84 +47,102 @@ type Result struct {
 	Allocs  float64 // Go allocations per frame
 }
 
-// Measure times the query and then each engine on w, turn about, so that a
-// change in the machine's pace falls on all alike. The results are in that
-// order. A wrong checksum is an error.
-func Measure(p Plan, w workload.Workload, engines []Engine) ([]Result, error) {
+// Measure times the query, and each engine on each workload that it runs. All take
+// a turn in every round, so that a change in the machine's pace falls on all alike.
+// A wrong checksum is an error.
+//
+// It returns a group for each workload that some engine runs: the query's result,
+// and then the engines' in their order.
+func Measure(p Plan, works []workload.Workload, engines []Engine) (groups [][]Result, err error) {
 	if err := p.validate(); err != nil {
 		return nil, err
 	}
-	trials, err := startTrials(p.Agents, w, engines)
-	if err != nil {
+	field := lineup{agents: p.Agents, release: p.Release}
+	defer func() { err = errors.Join(err, field.close()) }()
+	if err := field.fill(works, engines); err != nil {
 		return nil, err
 	}
+	if err := play(p, field.trials); err != nil {
+		return nil, err
+	}
+	unit := field.trials[0]
+	for i, w := range works {
+		group := []Result{unit.result(p, w, unit)}
+		for _, t := range field.trials[1:] {
+			if t.work == i {
+				group = append(group, t.result(p, w, unit))
+			}
+		}
+		if len(group) > 1 {
+			groups = append(groups, group)
+		}
+	}
+	return groups, nil
+}
+
+// play gives the trials their turns, and then checks them.
+func play(p Plan, trials []*trial) error {
 	// The order changes, so that no engine always inherits another's garbage.
 	order := rand.New(rand.NewPCG(1, 2))
 	for range p.Rounds {
 		for _, i := range order.Perm(len(trials)) {
-			if err := trials[i].turn(p.Frames); err != nil {
-				return nil, err
+			t := trials[i]
+			elapsed, allocs, err := t.run.turn(p.Frames)
+			if err != nil {
+				return err
 			}
+			t.nanos = append(t.nanos, float64(elapsed)/float64(p.Frames)/float64(p.Agents))
+			t.allocs += allocs
 		}
 	}
-	unit := trials[0]
-	var results []Result
 	for _, t := range trials {
-		if err := t.Check(); err != nil {
-			return nil, err
+		if err := t.run.Check(); err != nil {
+			return err
 		}
-		results = append(results, Result{
-			Workload: w.Name,
-			Engine:   t.engine,
-			Nanos:    Median(t.nanos),
-			Queries:  Median(t.nanos) / Median(unit.nanos),
-			Bytes:    float64(t.bytes-unit.bytes) / float64(p.Agents),
-			Allocs:   float64(t.allocs) / float64(p.Rounds*p.Frames),
-		})
 	}
-	return results, nil
+	return nil
 }
 
 // A trial is a run and what has been measured of it.
 type trial struct {
-	*Run
+	run    timedRun
+	engine string
+	work   int       // the index of its workload
 	bytes  int64     // of Go heap that it holds, crowd included
 	nanos  []float64 // per agent and frame, in each turn
 	allocs uint64    // in all turns
 }
 
-// startTrials returns a warm trial of the query, and then one of each engine.
-func startTrials(agents int, w workload.Workload, engines []Engine) ([]*trial, error) {
-	trials := make([]*trial, 0, 1+len(engines))
-	before := LiveBytes()
-	add := func(run *Run, err error) error {
-		if err != nil {
-			return err
-		}
-		if err := run.Advance(WarmUp); err != nil {
-			return err
-		}
-		after := LiveBytes()
-		trials = append(trials, &trial{Run: run, bytes: after - before})
-		before = after
-		return nil
-	}
-	err := add(StartQuery(agents))
-	for i := 0; i < len(engines) && err == nil; i++ {
-		err = add(Start(engines[i], w, agents))
-	}
-	return trials, err
+// A timedRun is a Run in this process or in a child.
+type timedRun interface {
+	turn(frames int) (elapsed time.Duration, allocs uint64, err error)
+	Check() error
 }
 
-func (t *trial) turn(frames int) error {
-	awaitCollector()
+func (t *trial) result(p Plan, w workload.Workload, unit *trial) Result {
+	return Result{
+		Workload: w.Name,
+		Engine:   t.engine,
+		Nanos:    Median(t.nanos),
+		Queries:  Median(t.nanos) / Median(unit.nanos),
+		Bytes:    float64(t.bytes-unit.bytes) / float64(p.Agents),
+		Allocs:   float64(t.allocs) / float64(p.Rounds*p.Frames),
+	}
+}
+
+// turn times so many frames. An untimed one comes first, to refill the caches
+// that the other runs have used since.
+func (r *Run) turn(frames int) (elapsed time.Duration, allocs uint64, err error) {
+	if err := r.Advance(1); err != nil {
+		return 0, 0, err
+	}
 	mallocs := memStats().Mallocs
 	start := time.Now()
-	err := t.Advance(frames)
-	elapsed := time.Since(start)
-	t.allocs += memStats().Mallocs - mallocs
-	t.nanos = append(t.nanos, float64(elapsed)/float64(frames)/float64(t.Crowd.Agents))
-	return err
+	err = r.Advance(frames)
+	elapsed = time.Since(start)
+	allocs = memStats().Mallocs - mallocs
+	awaitCollector()
+	return elapsed, allocs, err
 }
 
 // awaitCollector lets a collection that is under way finish, so that one engine's

@@ -5,6 +5,7 @@ package harness
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/yohamta/donburi"
 
@@ -15,12 +16,21 @@ import (
 type Engine struct {
 	Name string
 
+	// Omits names the workloads that the engine cannot express.
+	Omits []string
+
 	// Components are what each agent is created with, besides its Body.
 	Components []donburi.IComponentType
 
 	// Attach readies a fresh crowd to run w.
 	Attach func(crowd *workload.Crowd, w workload.Workload) (Frame, error)
+
+	// original is, for an engine from Released, the name that it has in the release's build.
+	original string
 }
+
+// Runs reports whether the engine can express w.
+func (e Engine) Runs(w workload.Workload) bool { return !slices.Contains(e.Omits, w.Name) }
 
 // A Frame ticks every agent of a crowd once.
 type Frame func() error

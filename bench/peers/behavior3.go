@@ -23,8 +23,11 @@ import (
 //     open, so there all agents share one.
 //   - A leaf's state would take several map lookups on the Blackboard, so it is
 //     in the agent's component, which the leaves reach through the target.
+//   - Its Priority is a reactive fallback, so a Case is a reactive sequence. That
+//     serves because no Case of these trees has a child that fails.
 var behavior3 = harness.Engine{
 	Name:       "behavior3go",
+	Omits:      beyondPeers,
 	Components: []donburi.IComponentType{b3State},
 	Attach: func(crowd *workload.Crowd, w workload.Workload) (harness.Frame, error) {
 		shared, board := loadBehavior3(w.Root), core.NewBlackboard()
@@ -33,7 +36,7 @@ var behavior3 = harness.Engine{
 			crowd.Each(func(e *donburi.Entry) { b3State.Get(e).board = core.NewBlackboard() })
 		}
 
-		target := &b3Target{crowd: crowd}
+		target := &b3Target{crowd: crowd, timers: newTimers(crowd, w.Root)}
 		var failure error
 		tick := func(e *donburi.Entry) {
 			target.entry = e
@@ -61,9 +64,10 @@ type b3Agent struct {
 
 // A b3Target tells the leaves whose turn it is.
 type b3Target struct {
-	crowd *workload.Crowd
-	entry *donburi.Entry
-	agent *b3Agent
+	crowd  *workload.Crowd
+	entry  *donburi.Entry
+	agent  *b3Agent
+	timers timers
 }
 
 func targetOf(tick *core.Tick) *b3Target { return tick.GetTarget().(*b3Target) }
@@ -73,9 +77,12 @@ func loadBehavior3(root workload.Node) *core.BehaviorTree {
 	description := config.BTTreeCfg{Nodes: map[string]config.BTNodeCfg{}}
 	var describe func(workload.Node) string
 	describe = func(n workload.Node) string {
-		node := config.BTNodeCfg{Properties: map[string]any{"k": float64(n.K), "n": float64(n.N)}}
+		node := config.BTNodeCfg{Properties: map[string]any{"kind": float64(n.Kind), "k": float64(n.K), "n": float64(n.N)}}
 		for _, child := range n.Children {
 			node.Children = append(node.Children, describe(child))
+		}
+		if isDecorator(n) {
+			node.Child = node.Children[0]
 		}
 		node.Id = strconv.Itoa(len(description.Nodes))
 		node.Name = node.Id
@@ -100,6 +107,14 @@ func b3Type(n workload.Node) core.IBaseNode {
 		return new(b3Work)
 	case n.Kind == workload.Sleep:
 		return new(b3Sleep)
+	case n.Kind == workload.Calm:
+		return new(b3Calm)
+	case isDecorator(n):
+		return new(b3Decorator)
+	case n.Kind == workload.Priority:
+		return new(composites.Priority)
+	case n.Kind == workload.Case:
+		return new(composites.Sequence)
 	case needsMemory(n) && n.MovesOnSuccess():
 		return new(composites.MemSequence)
 	case needsMemory(n):
@@ -126,6 +141,15 @@ type b3When struct{ b3Leaf }
 
 func (l *b3When) OnTick(tick *core.Tick) b3.Status {
 	if t := targetOf(tick); workload.Body.Get(t.entry).When(t.crowd.Frame, l.k, l.n) {
+		return b3.SUCCESS
+	}
+	return b3.FAILURE
+}
+
+type b3Calm struct{ b3Leaf }
+
+func (l *b3Calm) OnTick(tick *core.Tick) b3.Status {
+	if t := targetOf(tick); t.timers.calm(t.entry) {
 		return b3.SUCCESS
 	}
 	return b3.FAILURE
@@ -164,4 +188,27 @@ func (l *b3Sleep) OnTick(tick *core.Tick) b3.Status {
 	}
 	agent.left--
 	return b3.RUNNING
+}
+
+type b3Decorator struct {
+	core.Decorator
+	rule decorator
+}
+
+func (d *b3Decorator) Initialize(node *config.BTNodeCfg) {
+	d.Decorator.Initialize(node)
+	d.rule = decorator{workload.Kind(node.GetProperty("kind")), uint32(node.GetProperty("n"))}
+}
+
+func (d *b3Decorator) OnTick(tick *core.Tick) b3.Status {
+	t := targetOf(tick)
+	if !d.rule.before(t.timers, t.entry, t.crowd.Frame) {
+		return b3.FAILURE
+	}
+	status := d.GetChild().Execute(tick)
+	d.rule.after(t.timers, t.entry, t.crowd.Frame, status == b3.RUNNING)
+	if status == b3.FAILURE && d.rule.kind == workload.ForceSuccess {
+		return b3.SUCCESS
+	}
+	return status
 }

@@ -17,11 +17,13 @@ import (
 //     A tree that never runs, as decide, needs nothing for each agent.
 //   - Nothing is ever aborted, so a leaf or a Memorize that has missed a frame
 //     starts afresh.
+//   - A Priority is its Switch, whose children are tests and actions in turn.
 var goBehaviorTree = harness.Engine{
 	Name:       "go-behaviortree",
+	Omits:      beyondPeers,
 	Components: []donburi.IComponentType{gobtState},
 	Attach: func(crowd *workload.Crowd, w workload.Workload) (harness.Frame, error) {
-		d := &gobtDriver{crowd: crowd}
+		d := &gobtDriver{crowd: crowd, timers: newTimers(crowd, w.Root)}
 		root := d.node(w.Root)
 		crowd.Each(func(e *donburi.Entry) { gobtState.Get(e).memos = d.newMemos() })
 
@@ -68,9 +70,10 @@ type memo struct {
 
 // A gobtDriver builds the shared tree, and tells its nodes whose turn it is.
 type gobtDriver struct {
-	crowd *workload.Crowd
-	entry *donburi.Entry
-	agent *gobtAgent
+	crowd  *workload.Crowd
+	entry  *donburi.Entry
+	agent  *gobtAgent
+	timers timers
 
 	memorized []bt.Tick // what each of an agent's memos wraps
 	leaves    uint32    // ids given out
@@ -89,6 +92,10 @@ func (d *gobtDriver) newMemos() []memo {
 func (d *gobtDriver) node(n workload.Node) bt.Node {
 	var children []bt.Node
 	for _, child := range n.Children {
+		if child.Kind == workload.Case {
+			children = append(children, d.node(child.Children[0]))
+			child = child.Children[1]
+		}
 		children = append(children, d.node(child))
 	}
 	tick := d.tick(n)
@@ -105,6 +112,13 @@ func (d *gobtDriver) tick(n workload.Node) bt.Tick {
 		return d.work(d.newLeaf(), n.K, n.N)
 	case workload.Sleep:
 		return d.sleep(d.newLeaf(), n.N)
+	case workload.Calm:
+		return d.calm()
+	case workload.Priority:
+		return bt.Switch
+	}
+	if isDecorator(n) {
+		return d.decorate(decorator{n.Kind, n.N})
 	}
 	composite := bt.Selector
 	if n.MovesOnSuccess() {
@@ -149,6 +163,31 @@ func (d *gobtDriver) when(k, p uint32) bt.Tick {
 			return bt.Success, nil
 		}
 		return bt.Failure, nil
+	}
+}
+
+//go:noinline
+func (d *gobtDriver) calm() bt.Tick {
+	return func([]bt.Node) (bt.Status, error) {
+		if d.timers.calm(d.entry) {
+			return bt.Success, nil
+		}
+		return bt.Failure, nil
+	}
+}
+
+//go:noinline
+func (d *gobtDriver) decorate(rule decorator) bt.Tick {
+	return func(children []bt.Node) (bt.Status, error) {
+		if !rule.before(d.timers, d.entry, d.crowd.Frame) {
+			return bt.Failure, nil
+		}
+		status, err := children[0].Tick()
+		rule.after(d.timers, d.entry, d.crowd.Frame, status == bt.Running)
+		if status == bt.Failure && rule.kind == workload.ForceSuccess {
+			return bt.Success, err
+		}
+		return status, err
 	}
 }
 

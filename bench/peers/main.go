@@ -1,6 +1,7 @@
 // Peers times kaiware beside other Go behavior-tree libraries, all turn about in
 // one run, and prints a table. It is a module of its own, so that kaiware's users
-// never download them. It takes the flags of the bench command.
+// never download them. It takes the flags of the bench command, but measures one
+// workload after another unless it is given -apart=false.
 //
 //	go -C bench/peers run .
 //	go -C bench/peers run . -engines kaiware,go-behaviortree,behavior3go -chart speed.svg
@@ -9,6 +10,10 @@
 // leaves that call Body.Get as kaiware's do. Both are told what kaiware is not:
 // that these trees run one leaf at a time, so that one counter in the agent's
 // component serves every leaf.
+//
+// Neither has a Service, or timers in game time, so those are written here as
+// their users would have to. Neither has a state machine or events, so they are
+// left out of the workloads wrapped and squad.
 package main
 
 import (
@@ -21,7 +26,14 @@ import (
 
 var peers = []harness.Engine{goBehaviorTree, behavior3}
 
-func main() { harness.Main(append(engines.All(), peers...)) }
+var beyondPeers = []string{"wrapped", "squad"}
+
+func main() {
+	// The libraries make garbage. With every workload's crowds alive, collections
+	// would be so rare that the median round paid for none.
+	const apart = true
+	harness.Main(append(engines.All(), peers...), apart)
+}
 
 // needsMemory reports whether a composite must remember its running child. The
 // others get a library's plain composite, which is the cheaper in both.

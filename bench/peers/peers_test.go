@@ -10,6 +10,9 @@ import (
 func TestKnownChecksums(t *testing.T) {
 	for _, w := range workload.All() {
 		for _, e := range peers {
+			if !e.Runs(w) {
+				continue
+			}
 			t.Run(w.Name+"/"+e.Name, func(t *testing.T) {
 				for _, known := range w.Known {
 					if got := advanced(t, e, w, known.Agents, known.Frames).Crowd.Checksum(); got != known.Checksum {

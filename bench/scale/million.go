@@ -9,7 +9,7 @@ import (
 	"github.com/kaiware-bt/kaiware/bench/workload"
 )
 
-// million runs each workload on one very large crowd.
+// million runs each workload but squad on one very large crowd.
 type million struct{ harness.Plan }
 
 func (m *million) declare(flags *flag.FlagSet) {
@@ -25,11 +25,14 @@ func (m *million) run() (report, error) {
 	}
 	r.add("workload\tms/frame\tns/agent\tqueries\tMiB\tbytes/agent\tallocs/frame")
 	for _, w := range workload.All() {
-		results, err := harness.Measure(m.Plan, w, []harness.Engine{engines.Kaiware()})
+		if w.Root.Kind == workload.Squad {
+			continue // an event for a group can cost a walk over the whole world
+		}
+		groups, err := harness.Measure(m.Plan, []workload.Workload{w}, []harness.Engine{engines.Kaiware()})
 		if err != nil {
 			return r, err
 		}
-		got, agents := results[1], float64(m.Agents)
+		got, agents := groups[0][1], float64(m.Agents)
 		r.add("%s\t%.2f\t%.1f\t%.2f\t%.1f\t%.0f\t%.1f",
 			w.Name, got.Nanos*agents/nanosPerMilli, got.Nanos, got.Queries, got.Bytes*agents/mebibyte, got.Bytes, got.Allocs)
 	}

@@ -7,7 +7,6 @@ import (
 	"flag"
 	"fmt"
 	"io"
-	"os"
 	"strings"
 	"text/tabwriter"
 	"time"
@@ -22,18 +21,11 @@ type experiment interface {
 	run() (report, error)
 }
 
-// Main runs the named subcommand and prints its report. On an error it exits.
-func Main(name string, args []string) {
-	if err := run(os.Stdout, name, args); err != nil {
-		fmt.Fprintln(os.Stderr, "bench:", err)
-		os.Exit(1)
-	}
-}
-
-func run(out io.Writer, name string, args []string) error {
+// Run runs the named subcommand and prints its report.
+func Run(out io.Writer, name string, args []string) error {
 	e := map[string]experiment{"million": new(million), "rooms": new(rooms), "churn": new(churn)}[name]
 	if e == nil {
-		return fmt.Errorf("no subcommand is named %q; choose from million, rooms, churn, or give the table's -workloads and -engines", name)
+		return fmt.Errorf("no subcommand is named %q; choose from million, rooms, churn, nodes, release, or give the table's -workloads and -engines", name)
 	}
 	flags := flag.NewFlagSet("bench "+name, flag.ExitOnError)
 	e.declare(flags)

@@ -14,7 +14,7 @@ import (
 func runLine(line string) (string, error) {
 	var out strings.Builder
 	words := strings.Fields(line)
-	err := run(&out, words[0], words[1:])
+	err := Run(&out, words[0], words[1:])
 	return out.String(), err
 }
 

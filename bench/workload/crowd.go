@@ -25,6 +25,9 @@ type BodyData struct {
 // When reports whether When(k, p) succeeds in the given frame.
 func (b *BodyData) When(frame, k, p uint32) bool { return ((frame+b.Phase)/16+k)&(p-1) == 0 }
 
+// Alert returns the value that an AlertService stores in the given frame.
+func (b *BodyData) Alert(frame uint32) int { return int((frame + b.Phase) / 32 % 4) }
+
 // Record folds k into the Sum.
 func (b *BodyData) Record(k uint32) { b.Sum = b.Sum*31 + k }
 

@@ -26,15 +26,41 @@
 // one child to the next within a tick. Their reactive forms begin every tick at
 // the first child, and abort a running child that they no longer reach.
 //
+// The other nodes do what kaiware's of the same names do, with times in whole
+// frames. An AlertService stores [BodyData.Alert] in the agent's variable alert,
+// and Calm holds while that is zero.
+//
 // # The trees
 //
-//	guard   a typical game tree: two reactive interruptions above a routine
-//	patrol  long work in a sequence of four legs, 37 nodes
-//	big     the same with 128 legs, 1,153 nodes: does a tree's size cost anything?
-//	decide  a choice among eight, made from the root in every frame
-//	asleep  one step and then an hour's sleep: the cost of only waiting
+//	guard     a typical game tree: two reactive interruptions above a routine
+//	patrol    long work in a sequence of four legs, 37 nodes
+//	big       the same with 128 legs, 1,153 nodes: does a tree's size cost anything?
+//	decide    a choice among eight, made from the root in every frame
+//	asleep    one step and then an hour's sleep: the cost of only waiting
+//	priority  the decisions of guard, made by a Priority
+//	sentry    a Priority with a Service, a variable, a Cooldown and a Timeout
+//	wrapped   patrol under four parents that never step in
+//	squad     groups of eight that change state on each other's events
 //
-// [All] spells them out.
+// [All] spells them out, except for squad:
+//
+//	StateMachine
+//	  State patrol, on spotted to fight
+//	    SimpleParallel
+//	      Graft, filled with Repeat(Forever, Sequence(Do(6), Work(7,20), Work(8,10)))
+//	      Sequence
+//	        Work(1,4), When(1,32)
+//	        Sequence(threat = 24, send spotted), skipped if threat > 0
+//	  State fight, on cleared to patrol
+//	    KeepRunningUntilFailure(Utility with a margin of 0.1)
+//	      scored 1 if When(2,4), else 0: Sequence(Do(4), Work(5,6))
+//	      scored 0.5, while not When(3,16): SubTree with its own ammo, a Sequence of
+//	        Sequence(Work(2,8), ammo = 3), skipped if ammo > 0
+//	        Repeat(2, Work(3,3))
+//	        ammo -= 1, threat -= 1
+//	        send cleared, skipped if threat > 0
+//
+// The variable threat belongs to the group, and events go to the whole group.
 //
 // # The unit
 //

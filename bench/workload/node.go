@@ -15,13 +15,26 @@ const (
 	Fallback
 	ReactiveSequence
 	ReactiveFallback
+
+	Priority     // has Cases, and last the child that runs when none holds
+	Case         // has a test, which is a When or a Calm, and then what it guards
+	Calm         // stands only as the test of a Case
+	AlertService // a Service that sets the variable alert
+	IdleService  // a Service that does nothing
+	Cooldown
+	Timeout
+	ForceSuccess
+	KeepRunningUntilFailure
+	StateMachine // has one state, with a transition whose event is never sent
+
+	Squad // stands for the whole tree of that workload, which an engine must write out
 )
 
 // A Node describes a tree, for an engine to translate into its own terms.
 type Node struct {
 	Kind     Kind
 	K        uint32 // of When, Do and Work
-	N        uint32 // When's p, Work's n, or the frames that Sleep lasts
+	N        uint32 // When's p, Work's n, or the frames of a timer
 	Children []Node
 }
 
@@ -32,13 +45,18 @@ func (n Node) Reactive() bool { return n.Kind == ReactiveSequence || n.Kind == R
 // success, as sequences do, and not after a failure.
 func (n Node) MovesOnSuccess() bool { return n.Kind == Sequence || n.Kind == ReactiveSequence }
 
-// Duration returns the game time that a Sleep lasts.
+// Duration returns the game time that a node's timer lasts.
 func (n Node) Duration() time.Duration { return time.Duration(n.N) * time.Second / frameRate }
 
 func when(k, p uint32) Node { return Node{Kind: When, K: k, N: p} }
 func do(k uint32) Node      { return Node{Kind: Do, K: k} }
 func work(k, n uint32) Node { return Node{Kind: Work, K: k, N: n} }
 
-func sleep(d time.Duration) Node { return Node{Kind: Sleep, N: uint32(d / Step)} }
+// hour is in frames.
+const hour = uint32(time.Hour / Step)
+
+func (k Kind) timed(frames uint32, children ...Node) Node {
+	return Node{Kind: k, N: frames, Children: children}
+}
 
 func (k Kind) of(children ...Node) Node { return Node{Kind: k, Children: children} }

@@ -1,13 +1,11 @@
 package workload
 
-import (
-	"fmt"
-	"time"
-)
+import "fmt"
 
 // A Workload is a tree for every agent of a crowd to run.
 type Workload struct {
 	Name  string
+	Base  string // the workload whose time this one's is compared with, if any
 	Root  Node
 	Known []Known // fixed points that hold every engine, and Checksum, to account
 }
@@ -20,26 +18,36 @@ type Known struct {
 
 // All returns the workloads.
 func All() []Workload {
+	guardSums, patrolSums := []Known{{1000, 256, 290531079}}, []Known{{1000, 256, 1458319913}}
 	return []Workload{
-		{"guard", guard(), []Known{{1000, 256, 290531079}}},
-		{"patrol", patrol(4), []Known{{1000, 256, 1458319913}}},
+		{"guard", "", guard(), guardSums},
+		{"patrol", "", patrol(4), patrolSums},
 		// Only the long run of big gets round the whole tree.
-		{"big", patrol(128), []Known{{1000, 256, 3446606380}, {20, 8192, 1262910942}}},
-		{"decide", decide(), []Known{{1000, 256, 1930364800}}},
+		{"big", "patrol", patrol(128), []Known{{1000, 256, 3446606380}, {20, 8192, 1262910942}}},
+		{"decide", "", decide(), []Known{{1000, 256, 1930364800}}},
 		// A sleeper wakes in frame 216,000, and records its second 1 in the next.
-		{"asleep", asleep(), []Known{{1000, 256, 1000}, {1, 216_001, 1}, {1, 216_002, 32}}},
+		{"asleep", "", asleep(), []Known{{1000, 256, 1000}, {1, 216_001, 1}, {1, 216_002, 32}}},
+		{"priority", "guard", priority(), guardSums},
+		{"sentry", "guard", sentry(), []Known{{1000, 256, 835039609}}},
+		{"wrapped", "patrol", wrapped(), patrolSums},
+		// The long run of squad has many fights, and a last group that is not full.
+		{"squad", "guard", Squad.of(), []Known{{1000, 256, 3924513239}, {20, 8192, 2519861009}}},
 	}
 }
 
-// Named returns the workload of that name.
+// Named returns the workload of that name, which may also be Unit or Empty.
 func Named(name string) (Workload, error) {
-	for _, w := range All() {
+	for _, w := range append(All(), Unit(), Empty()) {
 		if w.Name == name {
 			return w, nil
 		}
 	}
 	return Workload{}, fmt.Errorf("no workload is named %q", name)
 }
+
+// Empty returns a workload that records nothing. It is for engines that bring
+// their own tree, and check it themselves.
+func Empty() Workload { return Workload{Name: "empty", Root: when(0, 1)} }
 
 // Unit returns the work that one query does.
 func Unit() Workload { return Workload{Name: "unit", Root: do(1)} }
@@ -71,4 +79,24 @@ func decide() Node {
 	return Fallback.of(append(choices, do(99))...)
 }
 
-func asleep() Node { return Sequence.of(do(1), sleep(time.Hour)) }
+func asleep() Node { return Sequence.of(do(1), Sleep.timed(hour)) }
+
+func priority() Node {
+	return Priority.of(
+		Case.of(when(1, 16), work(1, 6)),
+		Case.of(when(2, 4), Sequence.of(work(2, 3), do(3), work(4, 2))),
+		Sequence.of(do(5), work(6, 20), work(7, 10)),
+	)
+}
+
+func sentry() Node {
+	return AlertService.timed(8, Priority.of(
+		Case.of(when(1, 16), work(1, 6)),
+		Case.of(Calm.of(), Fallback.of(Cooldown.timed(20, Sequence.of(work(2, 3), do(3))), work(4, 2))),
+		Sequence.of(do(5), ForceSuccess.of(Timeout.timed(22, work(6, 20))), work(7, 10)),
+	))
+}
+
+func wrapped() Node {
+	return IdleService.timed(hour, StateMachine.of(KeepRunningUntilFailure.of(Timeout.timed(hour, patrol(4)))))
+}

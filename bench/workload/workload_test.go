@@ -16,7 +16,8 @@ func TestChecksumGivesTheKnownValues(t *testing.T) {
 }
 
 func TestTreeSizes(t *testing.T) {
-	want := map[string]int{"guard": 14, "patrol": 37, "big": 1153, "decide": 30, "asleep": 3}
+	want := map[string]int{"guard": 14, "patrol": 37, "big": 1153, "decide": 30, "asleep": 3,
+		"priority": 14, "sentry": 19, "wrapped": 41, "squad": 1}
 	for _, w := range All() {
 		nodes := 0
 		walk(w.Root, func(Node) { nodes++ })
@@ -33,6 +34,15 @@ func TestPeriodCoversEveryWhen(t *testing.T) {
 				t.Errorf("%s: When(%d, %d) does not repeat every %d frames", w.Name, n.K, n.N, period)
 			}
 		})
+	}
+}
+
+func TestSquadGetsAnEventEvery30To60Frames(t *testing.T) {
+	const frames = 8192
+	s := newSquad(0, SquadSize)
+	s.play(frames)
+	if gap := frames / s.sent; gap < 30 || gap > 60 {
+		t.Errorf("a member gets an event every %d frames", gap)
 	}
 }
 
