@@ -12,6 +12,11 @@
 //
 //	go run ./bench -release -workloads guard,priority -engines kaiware,release
 //
+// The subcommand nodes prints the cost of each built-in node, as Markdown:
+//
+//	go run ./bench nodes
+//	go run ./bench nodes -release -only 'Cooldown|Timeout'
+//
 // To count instructions, run one engine with -untimed for two numbers of frames,
 // and take the difference. The subcommand release writes the release's build of
 // this command, to be run in the same way:
@@ -43,6 +48,7 @@ import (
 
 	"github.com/kaiware-bt/kaiware/bench/engines"
 	"github.com/kaiware-bt/kaiware/bench/harness"
+	"github.com/kaiware-bt/kaiware/bench/nodes"
 	"github.com/kaiware-bt/kaiware/bench/scale"
 )
 
@@ -59,13 +65,15 @@ func main() {
 
 func subcommand(name string, args []string) error {
 	switch name {
+	case "nodes":
+		return nodes.Run(os.Stdout, args)
 	case "release":
 		if len(args) != 1 || strings.HasPrefix(args[0], "-") {
 			return errors.New("release: give the name of the file to write")
 		}
 		return harness.BuildRelease(args[0])
 	case harness.ServeCommand:
-		return harness.Serve(os.Stdin, os.Stdout, engines.All())
+		return harness.Serve(os.Stdin, os.Stdout, append(engines.All(), nodes.Engines()...))
 	default:
 		return scale.Run(os.Stdout, name, args)
 	}
