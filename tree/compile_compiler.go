@@ -200,9 +200,9 @@ func (k *compiler) link() {
 		switch {
 		case !info.inFlow:
 		case k.info[info.parent].flow.reactive && info.index > 0:
-			n.anchor = info.parent
+			n.recheckFrom = info.parent
 		default:
-			n.anchor = k.nodes[info.parent].anchor
+			n.recheckFrom = k.nodes[info.parent].recheckFrom
 		}
 	}
 }

@@ -10,61 +10,6 @@ import (
 	"github.com/kaiware-bt/kaiware/alloc"
 )
 
-// A Declaration tells a tree of something that its hooks use. It is a [Var], an
-// [Event], or what [Var.Is] or [Event.Into] returns. Each is also an [Option].
-type Declaration interface {
-	Option
-	declared() declaration
-}
-
-// A declaration has a variable, an event or both.
-type declaration struct {
-	variable *variable
-	outer    *variable // what variable stands for, in an alias
-	isAlias  bool
-	event    *event
-	isEvent  bool
-	into     bool // whether event sets variable
-}
-
-func (d declaration) declared() declaration { return d }
-func (d declaration) apply(k *compiler)     { k.declare(0, k.top, d) }
-
-func (v Var[T]) declared() declaration { return declaration{variable: v.v} }
-func (v Var[T]) apply(k *compiler)     { v.declared().apply(k) }
-
-// Is declares, to a [SubTree], that inside it v is the caller's variable outer.
-// It is an alias and not a copy: a write on either side is seen on the other.
-func (v Var[T]) Is(outer Var[T]) Declaration {
-	return declaration{variable: v.v, outer: outer.v, isAlias: true}
-}
-
-// SubTree passes on the status of child, and gives it a scope. The variables
-// declared here are its own, separate in each place where the subtree stands,
-// and keep their values between runs. Any other variable is the caller's.
-func SubTree(name string, child Node, own ...Declaration) Node {
-	s := passing("SubTree", child)
-	s.label, s.opensScope, s.owns = name, true, s.collect(own)
-	return s.node()
-}
-
-// Uses returns n with a note of the variables and events that its hooks use, so
-// that any tree it stands in declares them. A variable that no [SubTree] around
-// n declares belongs to the whole tree.
-func (n Node) Uses(used ...Declaration) Node {
-	return n.edit(func(s *spec) { s.uses = slices.Concat(s.uses, s.collect(used)) })
-}
-
-func (s *spec) collect(given []Declaration) (all []declaration) {
-	for _, d := range given {
-		s.require(d != nil, "a declaration is nil")
-		if d != nil {
-			all = append(all, d.declared())
-		}
-	}
-	return all
-}
-
 // A scope says which slot each variable means, in the whole tree or a SubTree.
 type scope struct {
 	outer *scope
@@ -155,8 +100,8 @@ func (v *variable) hasDefaultOf(other *variable) bool {
 	return v == other || v.isDefault(other.valueAt(other.initial))
 }
 
-func (v *variable) isDefault(value reflect.Value) bool {
-	return reflect.DeepEqual(v.valueAt(v.initial).Interface(), value.Interface())
+func (v *variable) isDefault(other reflect.Value) bool {
+	return reflect.DeepEqual(v.valueAt(v.initial).Interface(), other.Interface())
 }
 
 // bind gives v a meaning in scope s: the slot given, or else a new one.
@@ -215,5 +160,26 @@ func (k *compiler) layOutVariables() {
 	for i, slot := range packed {
 		slot.offset = block.Field(i).Offset
 	}
+	k.variablesType = block
 	k.variablesClass, _ = alloc.ClassOf(block) // its size is checked above
+}
+
+// undeclared explains that t, which may be nil, does not have v.
+func (t *Tree) undeclared(v *variable) error {
+	if t != nil && t.top != nil {
+		for _, s := range t.top.slots {
+			if s.name == v.name && s.id != v.id && s.sharing != eventStamp {
+				return fmt.Errorf("the tree's variable %q is %v, not %v", v.name, s.variable, v)
+			}
+		}
+	}
+	return fmt.Errorf("the tree does not declare the %v variable %q; pass it to Compile, or to the node's Uses", v.typ, v.name)
+}
+
+// topSlot returns the slot that v means at the root of t, which may be nil.
+func (t *Tree) topSlot(v *variable) *slot {
+	if t == nil {
+		return nil
+	}
+	return t.top.find(v)
 }

@@ -59,7 +59,7 @@ func TestCompileChecksEachKindOfNode(t *testing.T) {
 		"IfThenElse: needs two or three children, has 1":        tree.IfThenElse(ok),
 		"WhileDoElse: needs two or three children, has 0":       tree.WhileDoElse(),
 		"WhileDoElse: needs two or three children, has 4":       tree.WhileDoElse(ok, ok, ok, ok),
-		"Switch2: needs 3 children":                             tree.Switch2(tree.Const(1), 1, 2, ok, ok),
+		"Switch2: needs 3 children":                             tree.Switch(tree.Const(1), []int{1, 2}, ok, ok),
 		"TryCatch: needs at least two children":                 tree.TryCatch(true, ok),
 		"TryCatch: needs at least one child":                    tree.TryCatch(true),
 		"ParallelAll: the failure threshold 2 is impossible":    tree.ParallelAll(2, ok),

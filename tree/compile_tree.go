@@ -2,43 +2,14 @@ package tree
 
 import (
 	"fmt"
+	"iter"
+	"reflect"
 	"slices"
 	"strings"
-	"sync"
 	"unsafe"
 
 	"github.com/kaiware-bt/kaiware/alloc"
 )
-
-// A Tree is a compiled behavior tree. It never changes, so any number of agents,
-// worlds and goroutines can share it.
-type Tree struct {
-	name string
-
-	// nodes is the tree in depth-first order, from rootID. A subtree is
-	// therefore a range of ids. info has the rest of what is known about each.
-	nodes []node
-	info  []nodeInfo
-
-	// withData lists the nodes that can have a block, children first.
-	withData []nodeID
-	// withMemory lists those that can remember something between runs.
-	withMemory []nodeID
-
-	top            *scope
-	slots          []*slot // every variable
-	own            []*slot // those that are not shared
-	variablesClass alloc.Class
-
-	events     map[identity]*listener
-	queueLimit int
-
-	grafts     []nodeID
-	graftSlots map[string]nodeID // the first Graft node with each name
-
-	schemaOnce   sync.Once
-	cachedSchema *schema
-}
 
 // A nodeID is a position in a tree's array. Zero means no node.
 type nodeID uint16
@@ -52,10 +23,10 @@ const rootID nodeID = 1
 // child, down to the next atoms make up a branch, in which one atom is running
 // at a time.
 type node struct {
-	kind   kind
-	id     nodeID
-	end    nodeID // just past the node's subtree
-	anchor nodeID // the nearest reactive node in the branch with earlier children to tick first
+	kind        kind
+	id          nodeID
+	end         nodeID // just past the node's subtree
+	recheckFrom nodeID // the nearest reactive node in the branch with earlier children to tick first
 
 	enter                jump // into this node
 	onSuccess, onFailure *jump
@@ -97,12 +68,6 @@ type nodeInfo struct {
 // holds reports whether id lies in the subtree at root.
 func (t *Tree) holds(root, id nodeID) bool { return root <= id && id < t.nodes[root].end }
 
-// Name returns the name that the tree was compiled with, if any.
-func (t *Tree) Name() string { return t.name }
-
-// Len returns the number of nodes.
-func (t *Tree) Len() int { return max(len(t.nodes)-1, 0) }
-
 // path names a node by the way down to it, as in guard/Fallback/Timeout[1].
 func (t *Tree) path(id nodeID) string {
 	var steps []string
@@ -118,4 +83,33 @@ func (t *Tree) path(id nodeID) string {
 	}
 	slices.Reverse(steps)
 	return strings.Join(steps, "/")
+}
+
+// flowsAbove yields the flows above a node in its branch, nearest first.
+func (t *Tree) flowsAbove(id nodeID) iter.Seq[nodeID] {
+	return func(yield func(nodeID) bool) {
+		for t.info[id].inFlow && yield(t.info[id].parent) {
+			id = t.info[id].parent
+		}
+	}
+}
+
+// topOf returns the top node of the branch that holds a node.
+func (t *Tree) topOf(id nodeID) nodeID {
+	for t.info[id].inFlow {
+		id = t.info[id].parent
+	}
+	return id
+}
+
+func (t *Tree) isGraft(id nodeID) bool { return t.info[id].behavior.graftSlot != "" }
+
+// slotHolder returns the node whose memory is the slot of a Graft node.
+func (t *Tree) slotHolder(id nodeID) nodeID { return t.graftSlots[t.info[id].behavior.graftSlot] }
+
+var markClass, _ = alloc.ClassOf(reflect.TypeFor[struct{}]())
+
+// marksSkips reports whether the node is a flow that can need a mark.
+func (info *nodeInfo) marksSkips() bool {
+	return info.kind == flowKind && info.maySkip && len(info.children) > 1
 }

@@ -3,6 +3,8 @@ package tree
 import (
 	"fmt"
 	"slices"
+
+	"github.com/kaiware-bt/kaiware/tree/internal/timeline"
 )
 
 // A Record is one thing that happened to a node of a watched agent.
@@ -48,42 +50,29 @@ func (h Agent) Watch(records int) error {
 	}
 	r := h.runner
 	_, isAgent := h.role()
-	if r == nil || records > 0 && (!isAgent || r.isGoing(h.entity)) {
+	if r == nil || records > 0 && (!isAgent || r.isBeingRemoved(h.entity)) {
 		return h.fail(ErrNoAgent)
 	}
-	switch w := r.watches[h.entity]; {
+	switch w := r.observers.watches[h.entity]; {
 	case records == 0:
-		delete(r.watches, h.entity)
+		delete(r.observers.watches, h.entity)
 	case w == nil:
-		r.watches[h.entity] = &watch{runner: r, limit: records, nodes: map[NodeRef]*nodeTrace{}}
+		r.observers.watches[h.entity] = &watch{runner: r, records: timeline.Timeline[Record]{Limit: records}, nodes: map[NodeRef]*nodeTrace{}}
 	default:
-		w.limit = records
+		w.records.Limit = records
 		return nil
 	}
 	// It must not make the agent join, which would change the order of ticks.
 	if a := h.record(); a != nil {
-		r.rewatch(a)
+		r.worker.tracer.agentChanged(a)
 	}
 	return nil
-}
-
-// rewatch brings any watch in line with an agent that it has not been following.
-func (r *Runner) rewatch(a *agent) {
-	w := r.watches[a.entity]
-	if a.set(watched, w != nil); w == nil {
-		return
-	}
-	// In the middle of a tick, what is running is not yet settled.
-	if w.behind = r.isInHook(a); !w.behind {
-		w.catchUp(a)
-	}
 }
 
 // A watch is the history of one agent.
 type watch struct {
 	runner  *Runner
-	limit   int
-	records []Record
+	records timeline.Timeline[Record]
 	pending []NodeRef // started in this tick, and not yet known to be worth recording
 	running []NodeRef // in the order of their starts; twice if grafted twice
 	nodes   map[NodeRef]*nodeTrace
@@ -111,20 +100,15 @@ type nodeTrace struct {
 
 func (w *watch) trace(n NodeRef) *nodeTrace {
 	if w.nodes[n] == nil {
-		w.nodes[n] = &nodeTrace{since: w.runner.now}
+		w.nodes[n] = &nodeTrace{since: w.runner.clock.now}
 	}
 	return w.nodes[n]
 }
 
-func (w *watch) history() []Record { return w.records[max(len(w.records)-w.limit, 0):] }
-
 func (w *watch) add(n NodeRef, status Status, by NodeRef) {
-	if len(w.records) >= 2*w.limit {
-		w.records = append(w.records[:0], w.history()...)
-	}
-	w.records = append(w.records, Record{w.runner.now, n, status, by})
+	w.records.Add(Record{w.runner.clock.now, n, status, by})
 	t := w.trace(n)
-	t.status, t.since = status, w.runner.now
+	t.status, t.since = status, w.runner.clock.now
 	if status == Running {
 		w.running = append(w.running, n)
 		return

@@ -8,6 +8,7 @@ import (
 	"unsafe"
 
 	"github.com/kaiware-bt/kaiware/alloc"
+	"github.com/kaiware-bt/kaiware/tree/internal/value"
 )
 
 // A Snapshot is what one agent is doing at one moment. Its values are copies,
@@ -61,16 +62,16 @@ func (h Agent) Inspect() (Snapshot, error) {
 	if a == nil { // it has yet to join, so no block has its instance id
 		a = &agent{tree: role.Tree, group: role.Group}
 	}
-	s := Snapshot{Tree: a.tree, Time: r.now, Status: a.root.last, Running: r.runningNodes(a)}
-	for in := range r.instancesOf(a) {
+	s := Snapshot{Tree: a.tree, Time: r.clock.now, Status: a.root.last, Running: r.runningNodes(a)}
+	for in := range r.store.instancesOf(a) {
 		s.Variables = r.appendVariables(s.Variables, a, in)
 	}
-	for place := range a.mail {
-		e, payload := r.letter(a, place)
+	for place := range a.queued {
+		e, payload := r.store.queuedEvent(a, place)
 		s.Queue = append(s.Queue, NamedValue{e.name, copyOf(e.typ, payload)})
 	}
-	if w := r.watches[h.entity]; w != nil {
-		s.History, s.Latest = slices.Clone(w.history()), make(map[NodeRef]Record, len(w.nodes))
+	if w := r.observers.watches[h.entity]; w != nil {
+		s.History, s.Latest = slices.Clone(w.records.Latest()), make(map[NodeRef]Record, len(w.nodes))
 		for n, t := range w.nodes {
 			s.Latest[n] = Record{Time: t.since, Node: n, Status: t.status}
 		}
@@ -79,12 +80,7 @@ func (h Agent) Inspect() (Snapshot, error) {
 }
 
 // copyOf returns a copy of the value at p. Invariant: p points to a typ.
-func copyOf(typ reflect.Type, p unsafe.Pointer) any {
-	value := reflect.New(typ).Elem()
-	value.Set(reflect.NewAt(typ, p).Elem())
-	unshare(value, 0)
-	return value.Interface()
-}
+func copyOf(typ reflect.Type, p unsafe.Pointer) any { return value.Copy(value.At(typ, p)).Interface() }
 
 func (r *Runner) appendVariables(to []NamedValue, a *agent, in instance) []NamedValue {
 	prefix := ""
@@ -95,7 +91,7 @@ func (r *Runner) appendVariables(to []NamedValue, a *agent, in instance) []Named
 		if s.sharing == eventStamp || prefix != "" && s.top && a.tree.topSlot(s.variable) != nil {
 			continue
 		}
-		p, _ := r.locate(in, a.group, s, false) // only making a block can fail
+		p, _ := r.store.locate(a, in, s, false) // only making a block can fail
 		to = append(to, NamedValue{prefix + s.fullName, copyOf(s.typ, p)})
 	}
 	return to
@@ -109,7 +105,7 @@ func (r *Runner) runningNodes(a *agent) (nodes []RunningNode) {
 	}
 	// What is above the root of a graft, and above the top of any other branch.
 	depths := map[key]int{}
-	r.visitRunning(a.own(), &a.root, func(in instance, id nodeID, block alloc.Handle) {
+	r.store.visitRunning(a.own(), &a.root, func(in instance, id nodeID, block alloc.Handle) {
 		t := in.tree
 		depth := depths[key{in.id, t.info[t.topOf(id)].parent}]
 		for _, flow := range slices.Backward(slices.Collect(t.flowsAbove(id))) {
@@ -118,11 +114,11 @@ func (r *Runner) runningNodes(a *agent) (nodes []RunningNode) {
 		}
 		n := RunningNode{Node: refTo(t, id), Depth: depth}
 		depths[key{in.id, id}] = depth + 1
-		if typ := t.info[id].behavior.data; block != 0 {
-			if g := t.graftIn(id, r.heap.Pointer(block)); g != nil {
+		if b := t.info[id].behavior; block != 0 {
+			if g := t.graftIn(id, r.store.heap.Pointer(block)); g != nil {
 				depths[key{g.id, 0}] = depth + 1
-			} else if typ.Size() > 0 && typ != asyncRunType {
-				n.Data = copyOf(typ, r.heap.Pointer(block))
+			} else if b.data.Size() > 0 && b.discard == nil {
+				n.Data = copyOf(b.data, r.store.heap.Pointer(block))
 			}
 		}
 		nodes = append(nodes, n)
@@ -184,3 +180,8 @@ func (s Snapshot) String() string {
 	}
 	return out.String()
 }
+
+// Format returns a value from a [Snapshot] as one short line. Unlike fmt, it reads
+// times and entities in unexported fields too, abridges what is long or deep, and
+// follows no pointer.
+func Format(v any) string { return value.Format[Time](reflect.ValueOf(v)) }

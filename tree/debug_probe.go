@@ -1,16 +1,13 @@
 package tree
 
 import (
-	"slices"
-	"time"
-
 	"github.com/yohamta/donburi"
 
 	"github.com/kaiware-bt/kaiware/alloc"
 )
 
 // A Probe is a handle for looking at all the agents of a system. Nothing that it
-// does changes what they do. Get one from the system: the zero Probe is not usable. Get one from the system; the zero Probe is of no use.
+// does changes what they do. Get one from the system: the zero Probe is not usable.
 type Probe struct{ runner *Runner }
 
 // Probe returns a handle for looking at the runner's agents.
@@ -26,15 +23,7 @@ func (p Probe) Agents() []donburi.Entity {
 }
 
 // Trees returns how many agents have each tree, as their own or in a running graft.
-func (p Probe) Trees() map[*Tree]int {
-	crowds := map[*Tree]int{}
-	for a := range p.runner.agents.all() {
-		for in := range p.runner.instancesOf(a) {
-			crowds[in.tree]++
-		}
-	}
-	return crowds
-}
+func (p Probe) Trees() map[*Tree]int { return p.runner.treesInUse() }
 
 // Census returns how many agents are running each node of t, by its index. An
 // agent that runs t in two places counts twice, here and in [Probe.Trees].
@@ -49,7 +38,7 @@ func (p Probe) Census(t *Tree) []int {
 		}
 	}
 	for a := range p.runner.agents.all() {
-		p.runner.visitRunning(a.own(), &a.root, count)
+		p.runner.store.visitRunning(a.own(), &a.root, count)
 	}
 	for id := len(counts) - 1; id > int(rootID); id-- { // a flow runs while one child does
 		if t.info[id].inFlow {
@@ -59,47 +48,12 @@ func (p Probe) Census(t *Tree) []int {
 	return counts[rootID:]
 }
 
-// A Cost is the real time that all agents have spent in one node, not counting its
-// children. Sequences, fallbacks and the like are only jumps, and have none.
-type Cost struct {
-	Time  time.Duration
-	Ticks int
-}
-
-// Profile starts to measure costs, from zero, or stops. While it is on, each node's
-// tick reads the clock twice, and the costs include about one such reading a tick.
-func (p Probe) Profile(on bool) {
-	r := p.runner
-	if r.costs = nil; on {
-		r.costs, r.epoch, r.charged = map[*Tree][]Cost{}, time.Now(), 0
-	}
-	r.tracing = r.costs != nil || r.onStart != nil
-}
-
-// Costs returns the cost of each node of t, by its index, since [Probe.Profile]
-// started. It returns nil if that is off.
-func (p Probe) Costs(t *Tree) []Cost {
-	if p.runner.costs == nil || t == nil || t.Len() == 0 {
-		return nil
-	}
-	return slices.Clone(p.runner.costsOf(t)[rootID:])
-}
-
-func (r *Runner) costsOf(t *Tree) []Cost {
-	costs := r.costs[t]
-	if costs == nil {
-		costs = make([]Cost, len(t.nodes))
-		r.costs[t] = costs
-	}
-	return costs
-}
-
 // OnStart has f called just before any agent starts any node, in place of the last
 // such function; nil stops that. It slows every agent. f may do what a hook may.
 func (p Probe) OnStart(f func(agent donburi.Entity, node NodeRef)) {
-	r := p.runner
-	r.onStart, r.tracing = f, r.costs != nil || f != nil
+	p.runner.observers.onStart = f
+	p.runner.observers.changed()
 }
 
 // HeapClasses returns the use of the heap by size class.
-func (p Probe) HeapClasses() []alloc.ClassStats { return p.runner.heap.Classes() }
+func (p Probe) HeapClasses() []alloc.ClassStats { return p.runner.store.heap.Classes() }

@@ -1,91 +1,123 @@
 package tree
 
-// While an agent is traced, the engine climbs through flows instead of jumping,
-// and tells this file of every start and end. Nobody else pays for that.
-
 import (
 	"cmp"
-	"time"
+
+	"github.com/yohamta/donburi"
 )
 
-// traceTick comes before all else in a tick or a halt.
-func (c *Context) traceTick() {
-	if c.watch, c.aborting = c.runner.watches[c.agent.entity], false; c.watch != nil {
-		if c.watch.tick++; c.watch.behind {
-			c.watch.catchUp(c.agent)
+// observers are the watches, profile and breakpoint of one world. They are its tracer.
+type observers struct {
+	worker *worker
+
+	watches map[donburi.Entity]*watch
+	onStart func(donburi.Entity, NodeRef)
+	profile *profile // nil unless it is on
+
+	ticks []*tracedTick // by level of nesting
+}
+
+// A tracedTick is what is known of the tick that one Context is serving.
+type tracedTick struct {
+	watch  *watch  // of its agent, if it has one
+	aborts int     // how many are under way, one inside another
+	cause  NodeRef // of the outermost
+}
+
+// changed follows a change to onStart or profile, which concern every agent.
+func (o *observers) changed() { o.worker.tracesAll = o.profile != nil || o.onStart != nil }
+
+func (o *observers) beginTick(c *Context) {
+	for len(o.ticks) <= c.level {
+		o.ticks = append(o.ticks, new(tracedTick))
+	}
+	w := o.watches[c.agent.entity]
+	*o.ticks[c.level] = tracedTick{watch: w}
+	if w != nil {
+		w.tick++
+		if w.behind {
+			w.catchUp(c.agent)
 		}
 	}
 }
 
-// traceEnter comes before the tick of the atom id, which the branch b, whose top
-// is root, has reached by way of the subtree at into.
-func (c *Context) traceEnter(root, into, id nodeID, b *branch) {
-	c.charge(c.tree.info[root].parent)
-	if id != b.at {
-		c.traceStart(into, id, b.at)
+func (o *observers) enter(c *Context, root, into, id, running nodeID) {
+	o.profile.charge(c.tree, c.tree.info[root].parent)
+	if id != running {
+		o.start(c, into, id, running)
 	}
-	if c.runner.costs != nil {
-		c.runner.costsOf(c.tree)[id].Ticks++
+	if o.profile != nil {
+		o.profile.costsOf(c.tree)[id].Ticks++
 	}
 }
 
-// traceStart notes the start of id, after those of the flows above it, up to
-// into, that do not already hold the running atom.
-func (c *Context) traceStart(into, id, running nodeID) {
+// start notes the start of id, after those of the flows above it, up to into, that
+// do not already hold the running node.
+func (o *observers) start(c *Context, into, id, running nodeID) {
 	if parent := c.tree.info[id].parent; id > into && !c.tree.holds(parent, running) {
-		c.traceStart(into, parent, running)
+		o.start(c, into, parent, running)
 	}
-	if c.watch != nil {
-		c.watch.started(c.place(id))
+	if w := o.ticks[c.level].watch; w != nil {
+		w.started(refTo(c.tree, id))
 	}
-	if onStart := c.runner.onStart; onStart != nil {
+	if o.onStart != nil {
 		c.position = position{node: id}
-		onStart(c.agent.entity, c.place(id))
-		c.charge(0)
+		o.onStart(c.agent.entity, refTo(c.tree, id))
+		o.profile.charge(c.tree, 0)
 		c.stopIfEnded()
 	}
 }
 
-// traceResult follows the tick of an atom, or the end of a flow.
-func (c *Context) traceResult(id nodeID, status Status) {
+func (o *observers) result(c *Context, id nodeID, status Status) {
 	if c.tree.nodes[id].kind != flowKind {
-		c.charge(id)
+		o.profile.charge(c.tree, id)
 	}
-	if c.watch != nil {
-		c.watch.returned(c.place(id), status)
+	if w := o.ticks[c.level].watch; w != nil {
+		w.returned(refTo(c.tree, id), status)
 	}
 }
 
-// traceAbort is Context.abort for a traced agent. The cause is the node spared,
-// or else the current one, unless this is part of a larger abort.
-func (c *Context) traceAbort(b *branch, spared nodeID) {
-	id, outermost := b.at, !c.aborting
-	if outermost {
-		c.cause, c.aborting = c.place(cmp.Or(spared, c.node)), true
+// beginAbort takes as the cause the node spared, or else the current one, unless this
+// is part of a larger abort.
+func (o *observers) beginAbort(c *Context, spared nodeID) {
+	tick := o.ticks[c.level]
+	if tick.aborts == 0 {
+		tick.cause = refTo(c.tree, cmp.Or(spared, c.node))
 	}
-	c.abortNodes(b, spared)
-	if c.watch != nil {
-		c.watch.aborted(c.place(id), c.cause)
-		for flow := range c.tree.flowsAbove(id) {
-			if !c.tree.holds(flow, spared) {
-				c.watch.aborted(c.place(flow), c.cause)
-			}
-		}
-	}
-	c.aborting = !outermost
+	tick.aborts++
 }
 
-// charge puts the time since the last call down to a node, if there is one.
-func (c *Context) charge(id nodeID) {
-	r := c.runner
-	if r.costs == nil {
+func (o *observers) endAbort(c *Context, id, spared nodeID) {
+	tick := o.ticks[c.level]
+	tick.aborts--
+	if tick.watch == nil {
 		return
 	}
-	now := time.Since(r.epoch) // only ever measured, never acted on
-	if id != 0 {
-		r.costsOf(c.tree)[id].Time += now - r.charged
+	tick.watch.aborted(refTo(c.tree, id), tick.cause)
+	for flow := range c.tree.flowsAbove(id) {
+		if !c.tree.holds(flow, spared) {
+			tick.watch.aborted(refTo(c.tree, flow), tick.cause)
+		}
 	}
-	r.charged = now
 }
 
-func (c *Context) place(id nodeID) NodeRef { return refTo(c.tree, id) }
+func (o *observers) swept(c *Context) {
+	if w := o.ticks[c.level].watch; w != nil {
+		w.swept()
+	}
+}
+
+// agentChanged brings any watch in line with an agent that it has not been following.
+func (o *observers) agentChanged(a *agent) {
+	w := o.watches[a.entity]
+	a.set(watched, w != nil)
+	if w == nil {
+		return
+	}
+	w.behind = o.worker.isServing(a) // in the middle of a tick, what is running is not yet settled
+	if !w.behind {
+		w.catchUp(a)
+	}
+}
+
+func (o *observers) entityRemoved(e donburi.Entity) { delete(o.watches, e) }

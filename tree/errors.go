@@ -7,14 +7,29 @@ import (
 
 	"github.com/yohamta/donburi"
 
-	"github.com/kaiware-bt/kaiware/alloc"
+	"github.com/kaiware-bt/kaiware/tree/internal/codec"
+	"github.com/kaiware-bt/kaiware/tree/internal/savefile"
 )
 
 // ErrNoAgent says that a handle reaches nobody: its entity is gone or is no
 // agent, or the system is closed.
 var ErrNoAgent = errors.New("there is no such agent")
 
-var errTickInTerminate = errors.New("cannot tick a child in OnTerminate")
+// ErrQueueFull says that an agent missed an event because too many were waiting.
+var ErrQueueFull = errors.New("its queue is full")
+
+// Why a save cannot be restored, besides alloc.ErrHeapFull.
+var (
+	// ErrDamagedSave says that data is cut short or altered, or is no save.
+	ErrDamagedSave = codec.ErrDamaged
+	// ErrNewerSave says that a save needs a later release of this module.
+	ErrNewerSave = savefile.ErrNewer
+	// ErrTreeChanged says that a tree or a data type is not as it was when the
+	// save was made. See [KeepVariables].
+	ErrTreeChanged = savefile.ErrTreeChanged
+)
+
+var errZeroTree = errors.New("the Tree is a zero Tree; get one from Compile")
 
 // An AgentError is something that went wrong for one agent.
 type AgentError struct {
@@ -40,18 +55,6 @@ func (e *AgentError) Error() string {
 // Unwrap returns the cause.
 func (e *AgentError) Unwrap() error { return e.Err }
 
-// Fail aborts the agent's run and reports err to Config.OnError, with the
-// entity and the current node. It does not return. It is for faults, which must
-// not steer the tree as a Failure does.
-func (c *Context) Fail(err error) {
-	if err == nil {
-		err = errors.New("called Fail with a nil error")
-	}
-	c.report(err, nil)
-	c.mode |= ended
-	panic(unwind{})
-}
-
 func panicError(value any) error {
 	if err, ok := value.(error); ok {
 		return fmt.Errorf("panic: %w", err)
@@ -66,37 +69,4 @@ func withHint(err error, stack []byte) error {
 		return fmt.Errorf("%w; does the entity have that component?", err)
 	}
 	return err
-}
-
-func (c *Context) failStatus(s Status) {
-	c.Fail(fmt.Errorf("returned the invalid status %v; return Running, Success, Failure or Skipped", s))
-}
-
-func (c *Context) report(err error, stack []byte) {
-	c.runner.report(&AgentError{c.agent.entity, c.tree.path(c.node), err, stack})
-}
-
-// report queues an error, so that OnError is never called inside a hook.
-func (r *Runner) report(err error) {
-	r.errors, r.untidy = append(r.errors, err), true
-}
-
-// heapFull explains that there was no room for a block.
-func (r *Runner) heapFull(class alloc.Class) error {
-	if r.advice.frame != r.frame || r.advice.bytes == 0 {
-		r.advice.frame, r.advice.bytes = r.frame, r.heapForAll()
-	}
-	remedy := "raise Config.HeapBytes, as systems.HeapFor says"
-	if r.advice.bytes > r.config.HeapBytes {
-		remedy = fmt.Sprintf("set Config.HeapBytes to %d, which systems.HeapFor gives for these %d agents", r.advice.bytes, r.agents.live())
-	}
-	return fmt.Errorf("needs a block of %d bytes, but %w at %d bytes; %s", class.Size(), alloc.ErrHeapFull, r.config.HeapBytes, remedy)
-}
-
-// heapForAll returns a heap size that is enough for the present agents.
-func (r *Runner) heapForAll() (size int) {
-	for t, agents := range r.Probe().Trees() {
-		size += t.HeapFor(agents)
-	}
-	return size
 }

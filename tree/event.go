@@ -25,21 +25,21 @@ type event struct {
 	id    identity
 	stamp *variable // when it last came, or zero
 
-	class     alloc.Class // of a letter
+	class     alloc.Class // of a queuedEvent
 	payloadAt uintptr
 }
 
-// A letter is an event in a queue.
-type letter[T any] struct {
-	Kind    uint32 // a position in Runner.events
+// A queuedEvent is the block that holds an event in a queue.
+type queuedEvent[T any] struct {
+	Kind    uint32 // a position in store.events
 	Payload T
 }
 
 // NewEvent returns a kind of event. Its payload is at most [MaxDataSize] bytes.
 func NewEvent[T any](name string) Event[T] {
 	e := &event{signature: signature{name: name, typ: reflect.TypeFor[T]()}, stamp: newVar(name, Time(0), eventStamp).v}
-	e.id, e.payloadAt = e.identity(), reflect.TypeFor[letter[T]]().Field(1).Offset
-	e.class, _ = alloc.ClassOf(reflect.TypeFor[letter[T]]()) // Compile reports one that is too large
+	e.id, e.payloadAt = e.identity(), reflect.TypeFor[queuedEvent[T]]().Field(1).Offset
+	e.class, _ = alloc.ClassOf(reflect.TypeFor[queuedEvent[T]]()) // Compile reports one that is too large
 	return Event[T]{e}
 }
 
@@ -65,7 +65,7 @@ func (e Event[T]) Into(v Var[T]) Declaration {
 // or whose tree does not declare this name with this type, misses it in silence.
 // Send panics for the zero Event.
 func (e Event[T]) Send(to Target, payload T) {
-	// Invariant, here and below: an event's letters have its type of payload.
+	// Invariant, here and below: a queued event has the event's type of payload.
 	send(to, e.e, func(p unsafe.Pointer) { *(*T)(p) = payload })
 }
 
@@ -73,8 +73,8 @@ func (e Event[T]) Send(to Target, payload T) {
 // Every node that asks sees them all.
 func (e Event[T]) Received(c *Context) iter.Seq[T] {
 	return func(yield func(T) bool) {
-		for i, p := c.nextLetter(e.e, 0); p != nil && yield(*(*T)(p)); {
-			i, p = c.nextLetter(e.e, i+1)
+		for i, p := c.nextEvent(e.e, 0); p != nil && yield(*(*T)(p)); {
+			i, p = c.nextEvent(e.e, i+1)
 		}
 	}
 }
@@ -86,12 +86,6 @@ func (e Event[T]) Since(c *Context) (time.Duration, bool) {
 		return c.Now().Sub(stamp), true
 	}
 	return 0, false
-}
-
-func (c *Context) requireEvent(e *event) {
-	if e == nil || c.tree.events[e.id] == nil {
-		c.Fail(fmt.Errorf("the tree does not declare the event %q; pass it to Compile, or to the node's Uses", Event[struct{}]{e}.Name()))
-	}
 }
 
 // DefaultQueueLimit is how many events an agent can have waiting, unless its tree
@@ -106,36 +100,4 @@ func QueueLimit(events int) Option {
 			k.reject(0, fmt.Sprintf("QueueLimit is %d; give 1 to %d", events, math.MaxUint8))
 		}
 	})
-}
-
-// A listener is one event of a compiled tree.
-type listener struct {
-	*event
-	lastCame *slot
-	into     []*slot
-}
-
-func (k *compiler) useEvent(id nodeID, s *scope, d declaration) {
-	e := d.event
-	switch {
-	case e == nil:
-		k.reject(id, "an event is the zero Event; make it with NewEvent")
-		return
-	case e.typ.Size() > MaxDataSize:
-		k.reject(id, fmt.Sprintf("the payload of event %q takes %d bytes and the limit is %d", e.name, e.typ.Size(), MaxDataSize))
-		return
-	}
-	l := k.events[e.id]
-	if l == nil {
-		if k.top.find(e.stamp) != nil {
-			k.reject(id, fmt.Sprintf("event %q is declared with two types of payload, one of them %v; rename one", e.name, e.typ))
-		}
-		l = &listener{event: e, lastCame: k.useVariable(id, s, e.stamp)}
-		k.events[e.id] = l
-	}
-	if d.into {
-		if slot := k.useVariable(id, s, d.variable); slot != nil {
-			l.into = append(l.into, slot)
-		}
-	}
 }

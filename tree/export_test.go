@@ -8,9 +8,9 @@ func (h Agent) ForgetHandles() {
 		return
 	}
 	a.root.block = 0
-	for in := range h.runner.instancesOf(a) {
+	for in := range h.runner.store.instancesOf(a) {
 		for _, id := range in.tree.withData {
-			block := h.runner.find(in.key(uint32(id)))
+			block := h.runner.store.find(in.dataKey(id))
 			if block == nil {
 				continue
 			}

@@ -31,11 +31,13 @@ type behavior struct {
 	update     func(*Context, unsafe.Pointer) Status
 	terminate  func(*Context, unsafe.Pointer, Status)
 
-	// unwind, if not nil, comes between the end of the branches and terminate,
+	// beforeTerminate, if not nil, is called before the node's children are ended,
 	// and may still run nodes. A sweep does not call it.
-	unwind func(*Context, unsafe.Pointer, Status)
-	// unwindIf, if not nil, decides on unwind before the branches end.
-	unwindIf func(*Context, unsafe.Pointer, Status) bool
+	beforeTerminate func(*Context, unsafe.Pointer, Status)
+
+	// discard, if not nil, lets go of what runtime data holds outside the heap, when a
+	// restore drops it without any hook. Such data is not shown in snapshots.
+	discard func(unsafe.Pointer) (later func())
 
 	custom     bool   // whether the hooks and their data are a user's
 	graftSlot  string // of a Graft node
@@ -85,7 +87,13 @@ func (s *spec) layOut() {
 		b.branches, (alloc.MaxSize-b.branchesAt)/unsafe.Sizeof(branch{}))
 }
 
-// branchesIn returns the branches of a block. Invariant: it is this behavior's.
-func (b *behavior) branchesIn(block unsafe.Pointer) []branch {
-	return unsafe.Slice((*branch)(unsafe.Add(block, b.branchesAt)), b.branches)
+// A memory is the type of what a node remembers, if it does.
+type memory struct {
+	typ   reflect.Type
+	class alloc.Class
+}
+
+func memoryOf[M any]() memory {
+	class, _ := alloc.ClassOf(reflect.TypeFor[M]()) // they are all small
+	return memory{reflect.TypeFor[M](), class}
 }

@@ -110,3 +110,22 @@ func (s *traits) String() string {
 	}
 	return line
 }
+
+// A flow is the whole behavior of a node that only routes its children's
+// results. Compile turns flows into jumps, so they cost nothing to run.
+type flow struct {
+	// goOn is the result, besides Skipped, that moves on to the next child.
+	goOn Status
+	// onSuccess and onFailure are the node's results when a child's ends it.
+	onSuccess, onFailure Status
+	// reactive says that every tick begins at the first child.
+	reactive bool
+}
+
+// result returns the node's result when it ends on a child's Success or Failure.
+func (f flow) result(child Status) Status {
+	if child == Success {
+		return f.onSuccess
+	}
+	return f.onFailure
+}

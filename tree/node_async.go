@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"reflect"
 	"runtime/debug"
+	"unsafe"
 )
 
 // AsyncHooks are the parts of an [Async] leaf.
@@ -28,8 +28,6 @@ type AsyncHooks[In, Out any] struct {
 type asyncRun struct {
 	job *job `bt:"-"` // so a restored node starts its work again
 }
-
-var asyncRunType = reflect.TypeFor[asyncRun]()
 
 // A job is one call of Work. Its results may be read once done is closed.
 type job struct {
@@ -62,6 +60,10 @@ func Async[In, Out any](name string, hooks AsyncHooks[In, Out]) Node {
 		},
 		OnTerminate: func(_ *Context, run *asyncRun, _ Status) { run.stop() },
 	}, 0)
+	s.behavior.discard = func(data unsafe.Pointer) func() {
+		run := *(*asyncRun)(data) // invariant: this is the node's own data
+		return run.stop
+	}
 	s.require(hooks.Work != nil, "its Work hook is nil")
 	return s.node()
 }
@@ -106,8 +108,7 @@ func crashed(value any, stack []byte) func(*Context) Status {
 		err = panicError(value)
 	}
 	return func(c *Context) Status {
-		c.report(fmt.Errorf("in Work: %w", err), stack)
-		c.mode |= ended
-		return Failure // never seen, since the run has ended
+		c.fail(fmt.Errorf("in Work: %w", err), stack)
+		return Failure // never reached
 	}
 }

@@ -14,8 +14,8 @@ import (
 // a burst of events, use [Event.Received].
 func WaitForEvent[T any](e Event[T]) Node {
 	s := stateful("WaitForEvent", Hooks[bool]{Update: func(c *Context, waiting *bool) Status {
-		if place, payload := c.nextLetter(e.e, c.unheard(waiting)); payload != nil {
-			c.hear(place)
+		if place, payload := c.nextEvent(e.e, c.firstUnconsumed(waiting)); payload != nil {
+			c.consume(place)
 			return Success
 		}
 		c.WakeAt(Never)
@@ -82,7 +82,7 @@ func SendEvent[T any, R RecipientParam, P Param[T]](e Event[T], to R, payload P)
 		case audience == ToSelf:
 			e.Send(c.Self(), value.get(c))
 		case audience == ToGroup:
-			e.Send(c.Group(c.agent.group), value.get(c))
+			e.Send(c.Group(c.group()), value.get(c))
 		default:
 			e.Send(c.Everyone(), value.get(c))
 		}

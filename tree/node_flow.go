@@ -1,24 +1,5 @@
 package tree
 
-// A flow is the whole behavior of a node that only routes its children's
-// results. Compile turns flows into jumps, so they cost nothing to run.
-type flow struct {
-	// goOn is the result, besides Skipped, that moves on to the next child.
-	goOn Status
-	// onSuccess and onFailure are the node's results when a child's ends it.
-	onSuccess, onFailure Status
-	// reactive says that every tick begins at the first child.
-	reactive bool
-}
-
-// result returns the node's result when it ends on a child's Success or Failure.
-func (f flow) result(child Status) Status {
-	if child == Success {
-		return f.onSuccess
-	}
-	return f.onFailure
-}
-
 func chain(name string, goOn Status, reactive bool, children []Node) Node {
 	s := newSpec(flowKind, name)
 	s.flow = flow{goOn, Success, Failure, reactive}
@@ -75,3 +56,12 @@ func ForceSuccess(child Node) Node { return mapping("ForceSuccess", Success, Suc
 
 // ForceFailure turns its child's Success into Failure, and passes on the rest.
 func ForceFailure(child Node) Node { return mapping("ForceFailure", Failure, Failure, child).node() }
+
+// SubTree passes on the status of child, and gives it a scope. The variables
+// declared here are its own, separate in each place where the subtree stands,
+// and keep their values between runs. Any other variable is the caller's.
+func SubTree(name string, child Node, own ...Declaration) Node {
+	s := passing("SubTree", child)
+	s.label, s.opensScope, s.owns = name, true, s.collect(own)
+	return s.node()
+}

@@ -38,11 +38,10 @@ type machineRun struct {
 func StateMachine(states ...MachineState) Node {
 	exits := make([]map[identity]int32, len(states))
 	s := selector("StateMachine", Hooks[machineRun]{Update: func(c *Context, m *machineRun) Status {
-		for place := c.unheard(&m.waiting); place < c.arrived; place++ {
-			e, _ := c.runner.letter(c.agent, place)
-			if next, ok := exits[m.state][e.id]; ok {
+		for place := c.firstUnconsumed(&m.waiting); place < c.arrivedEvents(); place++ {
+			if next, ok := exits[m.state][c.eventAt(place).id]; ok {
 				c.AbortChild(int(m.state))
-				c.hear(place)
+				c.consume(place)
 				m.state = next
 			}
 		}

@@ -10,11 +10,11 @@ const All = -1
 type tally struct{ successes, failures uint16 }
 
 // tick is tickAlongside for a child that has not finished. It returns the status.
-func (t *tally) tick(c *Context, i int, heard uint8) Status {
+func (t *tally) tick(c *Context, i int, consumed uint8) Status {
 	if last := c.ChildStatus(i); last.finished() {
 		return last
 	}
-	status := c.tickAlongside(i, heard)
+	status := c.tickAlongside(i, consumed)
 	switch status {
 	case Success:
 		t.successes++
@@ -38,9 +38,9 @@ func Parallel[S, F IntParam](successes S, failures F, children ...Node) Node {
 	s := stateful("Parallel", Hooks[tally]{Update: func(c *Context, t *tally) Status {
 		given := toSucceed.get(c)
 		need, limit := threshold(given, n), threshold(toFail.get(c), n)
-		skipped, heard := 0, c.heard
+		skipped, consumed := 0, c.consumedEvents()
 		for i := range n {
-			if t.tick(c, i, heard) == Skipped {
+			if t.tick(c, i, consumed) == Skipped {
 				skipped++
 			}
 			switch successes, failures := int(t.successes), int(t.failures); {
@@ -73,10 +73,10 @@ func ParallelAll[F IntParam](maxFailures F, children ...Node) Node {
 	var toFail param[int]
 	n := len(children)
 	s := stateful("ParallelAll", Hooks[tally]{Update: func(c *Context, t *tally) Status {
-		limit, heard := threshold(toFail.get(c), n), c.heard
+		limit, consumed := threshold(toFail.get(c), n), c.consumedEvents()
 		var count [Aborted]int
 		for i := range n {
-			count[t.tick(c, i, heard)]++
+			count[t.tick(c, i, consumed)]++
 		}
 		switch {
 		case count[Skipped] == n:
@@ -108,11 +108,11 @@ func SimpleParallelDelayed(main, background Node) Node {
 
 func withBackground(name string, delayed bool, main, background Node) Node {
 	s := stateful(name, Hooks[struct{}]{Update: func(c *Context, _ *struct{}) Status {
-		result, heard := c.ChildStatus(0), c.heard
+		result, consumed := c.ChildStatus(0), c.consumedEvents()
 		if result == Idle || result == Running {
 			result = c.TickChild(0)
 		}
-		if (result == Running || delayed && c.isRunning(1)) && c.tickAlongside(1, heard) == Running {
+		if (result == Running || delayed && c.isRunning(1)) && c.tickAlongside(1, consumed) == Running {
 			c.WakeAt(Never)
 			return Running
 		}

@@ -101,13 +101,14 @@ func TryCatch[B BoolParam](catchOnHalt B, children ...Node) Node {
 	s.adopt(children)
 	s.require(len(children) != 1, "needs at least two children, has one")
 	catches := boolParam(s, catchOnHalt)
-	s.behavior.unwindIf = func(c *Context, data unsafe.Pointer, how Status) bool {
-		return how == Aborted && !c.agent.is(removed) && int((*series)(data).child) < catch && catches.get(c)
-	}
-	s.behavior.unwind = func(c *Context, _ unsafe.Pointer, _ Status) {
-		if !c.agent.is(removed) {
+	s.behavior.beforeTerminate = func(c *Context, data unsafe.Pointer, how Status) {
+		current := int((*series)(data).child) // invariant: this is the node's own data
+		if how != Aborted || c.isRemoved() || current >= catch || !catches.get(c) {
+			return
+		}
+		c.AbortChild(current)
+		if !c.isRemoved() { // by an OnTerminate of that child
 			c.TickChild(catch)
-			c.AbortChild(catch)
 		}
 	}
 	return s.node()

@@ -1,9 +1,7 @@
 package tree
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 )
 
 // A NodeRef is one node of a compiled tree. It is comparable. The zero NodeRef
@@ -88,15 +86,4 @@ func (n NodeRef) String() string {
 		return ""
 	}
 	return n.tree.info[n.id].String()
-}
-
-// String lists the nodes in depth-first order, one to a line, each with its
-// index and indented by its depth.
-func (t *Tree) String() string {
-	var out strings.Builder
-	width := len(fmt.Sprint(t.Len() - 1))
-	for i := range t.Len() {
-		fmt.Fprintf(&out, "%*d%*s%v\n", width, i, 2+2*t.Node(i).Depth(), "", t.Node(i))
-	}
-	return out.String()
 }

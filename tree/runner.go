@@ -2,78 +2,37 @@ package tree
 
 import (
 	"errors"
-	"time"
 
 	"github.com/yohamta/donburi"
-	"github.com/yohamta/donburi/ecs"
 
 	"github.com/kaiware-bt/kaiware/alloc"
 )
 
-// A Runner runs the trees of one world's agents. It is the engine inside
-// systems.BehaviorSystem, which is what a game uses.
+// A Runner is not for games: use a systems.BehaviorSystem. It is the engine inside
+// that system, and is exported only because the two are in different packages.
 //
-// Its owner says which entities are agents, through the [RunnerConfig], and calls
-// [Runner.Remove] whenever an entity is about to be removed.
+// It runs the trees of one world's agents. Its owner says which entities are agents,
+// through the [RunnerConfig], and calls [Runner.Remove] whenever an entity is about
+// to be removed.
 type Runner struct {
 	world  donburi.World
-	ecs    *ecs.ECS
 	config RunnerConfig
-	heap   *alloc.Heap
+	closed bool
 
-	now   Time
-	step  time.Duration // the length of the latest frame
-	frame uint64
-
-	agents        roster
-	seeds         uint64           // the stream that seeds the agents' own
-	changed       []donburi.Entity // agents whose role is to be read again
-	instances     uint32           // the highest instance id so far
-	freeInstances []uint32
-	graftings     uint64 // how many trees have been put in slots
-
-	shared     map[identity]*sharedVariable
-	events     []*event // each kind that has been sent
-	eventKinds map[identity]uint32
-
-	clocks          []agentClock    // by entity id
-	rotas           map[int][]int32 // by interval
-	nextTurn, turns uint32          // the places in the roster that this frame has yet to reach
-
-	replaced    map[*Tree]*Tree
-	savedGrafts []*Tree
-
-	// What observers have asked for.
-	watches map[donburi.Entity]*watch
-	onStart func(donburi.Entity, NodeRef)
-	costs   map[*Tree][]Cost // by node id
-	epoch   time.Time
-	charged time.Duration // since epoch
-	tracing bool          // whether onStart or costs is set
-
-	contexts []*Context // by level of nesting
-	depth    int        // how many are in use
-
-	// What waits until no hook is running.
-	untidy   bool
-	limbo    []alloc.Handle
-	departed []*agent
-	dropped  []instance // grafts
-	doomed   []donburi.Entity
-	errors   []error
-
-	removals []donburi.Entity // those whose OnRemove may not be over: see isGoing
-
-	stepping, closed bool
-
-	advice struct { // see heapFull
-		frame uint64
-		bytes int
-	}
+	clock     clock
+	frame     frame
+	agents    roster
+	members   membership
+	pacing    pacing
+	trees     knownTrees
+	store     store
+	advice    heapAdvice
+	worker    worker
+	observers observers
 }
 
-// RunnerConfig sets up a [Runner]. Its fields are those of systems.Config,
-// without the defaults.
+// RunnerConfig sets up a [Runner], and is not for games either. Its fields are those
+// of systems.Config, without the defaults.
 type RunnerConfig struct {
 	HeapBytes int
 	Seed      uint64
@@ -89,14 +48,16 @@ type RunnerConfig struct {
 	RoleOf func(*donburi.Entry) (Role, bool)
 }
 
-// A Role is what makes an entity an agent: see components.BTAgentData.
+// A Role is what makes an entity an agent, as a [Runner] sees it. Games use
+// components.BTAgentData.
 type Role struct {
 	Tree  *Tree
 	Group uint32
 	Once  bool
 }
 
-// NewRunner returns a runner with no agents, at time zero.
+// NewRunner returns a runner with no agents, at time zero. Games call
+// systems.NewBehaviorSystem instead.
 func NewRunner(world donburi.World, config RunnerConfig) (*Runner, error) {
 	if world == nil || config.OnError == nil || config.Walk == nil || config.RoleOf == nil {
 		return nil, errors.New("tree: a Runner needs a world, an OnError, a Walk and a RoleOf")
@@ -105,15 +66,20 @@ func NewRunner(world donburi.World, config RunnerConfig) (*Runner, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Runner{
-		world: world, config: config, heap: heap, seeds: config.Seed,
-		shared: map[identity]*sharedVariable{}, eventKinds: map[identity]uint32{}, rotas: map[int][]int32{},
-		replaced: map[*Tree]*Tree{}, watches: map[donburi.Entity]*watch{},
-	}, nil
+	r := &Runner{world: world, config: config}
+	r.members.seeds = config.Seed
+	r.trees.replaced = map[*Tree]*Tree{}
+	r.store = newStore(heap, r.heapFull)
+	r.worker = worker{
+		store: &r.store, clock: &r.clock, tracer: &r.observers,
+		newContext: func() *Context { return &Context{runner: r} },
+	}
+	r.observers = observers{worker: &r.worker, watches: map[donburi.Entity]*watch{}}
+	return r, nil
 }
 
 // Now returns the game time.
-func (r *Runner) Now() Time { return r.now }
+func (r *Runner) Now() Time { return r.clock.now }
 
 // Stats describes a system at one moment.
 type Stats struct {
@@ -122,33 +88,4 @@ type Stats struct {
 }
 
 // Stats returns the runner's totals.
-func (r *Runner) Stats() Stats { return Stats{r.agents.live(), r.heap.Stats()} }
-
-// Close aborts and forgets every agent. Nothing ticks afterwards.
-func (r *Runner) Close() {
-	if !r.closed {
-		r.closed = true
-		for a := range r.agents.all() {
-			r.dismiss(a, false)
-		}
-	}
-	if r.depth == 0 {
-		r.settle()
-		r.Everyone().Forget()
-	}
-}
-
-// lookup is Context.Lookup.
-func (r *Runner) lookup(e donburi.Entity) (*donburi.Entry, bool) {
-	if !r.isAlive(e) {
-		return nil, false
-	}
-	return r.world.Entry(e), true
-}
-
-func (r *Runner) isAlive(e donburi.Entity) (alive bool) {
-	// Valid panics on an id that the world never issued, and there is no other
-	// way to ask.
-	defer func() { _ = recover() }()
-	return r.world.Valid(e)
-}
+func (r *Runner) Stats() Stats { return Stats{r.agents.live(), r.store.heap.Stats()} }

@@ -4,19 +4,19 @@ package tree
 // are not just one of these: free, an agent's, a graft's, a shared variable's.
 func (h Agent) StrayInstances() (stray int) {
 	r := h.runner
-	owners := make([]int, r.instances+1)
-	for _, id := range r.freeInstances {
+	owners := make([]int, r.store.lastInstance+1)
+	for _, id := range r.store.freeInstances {
 		owners[id]++
 	}
 	for a := range r.agents.all() {
 		owners[a.instance]++
-		for in := range r.instancesOf(a) {
+		for in := range r.store.instancesOf(a) {
 			if in.id != a.instance {
 				owners[in.id]++
 			}
 		}
 	}
-	for _, v := range r.shared {
+	for _, v := range r.store.shared {
 		owners[v.instance]++
 	}
 	for _, n := range owners[1:] {

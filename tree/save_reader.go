@@ -15,10 +15,11 @@ import (
 
 	"github.com/kaiware-bt/kaiware/alloc"
 	"github.com/kaiware-bt/kaiware/tree/internal/codec"
+	"github.com/kaiware-bt/kaiware/tree/internal/savefile"
 )
 
-// A loader reads one save. It mirrors the saver, and trusts nothing it reads.
-type loader struct {
+// A saveReader reads one save. It mirrors the saveWriter, and trusts nothing it reads.
+type saveReader struct {
 	codec.Reader
 	restoreOptions
 	runner *Runner
@@ -28,15 +29,15 @@ type loader struct {
 	file   bytes.Buffer
 
 	batch     alloc.Batch
-	agents    []loadedAgent
+	agents    []savedAgent
 	claimed   []bool   // by entity id
 	issued    []uint32 // instance ids that are free again if the restore fails
 	obsolete  []uint32 // and those that are if it succeeds
-	work      []asyncRun
+	discards  []func() // to call if it succeeds
 	committed bool
 }
 
-type loadedAgent struct {
+type savedAgent struct {
 	agent
 	clock agentClock
 }
@@ -44,90 +45,90 @@ type loadedAgent struct {
 // A savedTree is an outline in a save.
 type savedTree struct {
 	encoded []byte
-	same    *Tree    // the latest tree found to match
-	graft   *Tree    // the tree that it means as a graft
-	decoded *outline // only if it has been needed
+	same    *Tree             // the latest tree found to match
+	graft   *Tree             // the tree that it means as a graft
+	decoded *savefile.Outline // only if it has been needed
 }
 
-var loaders = sync.Pool{New: func() any {
-	l := new(loader)
-	l.Time = func(t int64) int64 { return int64(Time(t).shift(l.shift)) }
-	l.Entity = func(e donburi.Entity) donburi.Entity {
+var saveReaders = sync.Pool{New: func() any {
+	rd := new(saveReader)
+	rd.Time = func(t int64) int64 { return int64(Time(t).shift(rd.shift)) }
+	rd.Entity = func(e donburi.Entity) donburi.Entity {
 		switch {
 		case e == donburi.Null:
-		case e == l.self.was:
-			return l.self.is
-		case l.mapEntity != nil:
-			return l.mapEntity(e)
+		case e == rd.self.was:
+			return rd.self.is
+		case rd.mapEntity != nil:
+			return rd.mapEntity(e)
 		}
 		return e
 	}
-	return l
+	return rd
 }}
 
-func newLoader(r *Runner, options []RestoreOption) *loader {
-	l := loaders.Get().(*loader)
-	l.runner = r
+func newSaveReader(r *Runner, options []RestoreOption) *saveReader {
+	rd := saveReaders.Get().(*saveReader)
+	rd.runner = r
 	for _, option := range options {
 		if option != nil {
-			option(&l.restoreOptions)
+			option(&rd.restoreOptions)
 		}
 	}
-	return l
+	return rd
 }
 
-func (l *loader) close() {
-	unused := l.issued
-	if l.committed {
-		unused = l.obsolete
+func (rd *saveReader) close() {
+	unused := rd.issued
+	if rd.committed {
+		unused = rd.obsolete
 	}
-	l.runner.freeInstances = append(l.runner.freeInstances, unused...)
+	rd.runner.store.freeInstances = append(rd.runner.store.freeInstances, unused...)
 
-	clear(l.trees)
-	clear(l.agents)
-	l.batch.Reset()
-	l.trees, l.agents, l.claimed, l.issued, l.obsolete = l.trees[:0], l.agents[:0], l.claimed[:0], l.issued[:0], l.obsolete[:0]
-	l.Reader = codec.Reader{Time: l.Time, Entity: l.Entity}
-	l.restoreOptions, l.runner, l.work, l.committed = restoreOptions{}, nil, nil, false
-	l.shift, l.self.was = 0, donburi.Null
-	loaders.Put(l)
+	clear(rd.trees)
+	clear(rd.agents)
+	rd.batch.Reset()
+	rd.trees, rd.agents, rd.claimed, rd.issued, rd.obsolete = rd.trees[:0], rd.agents[:0], rd.claimed[:0], rd.issued[:0], rd.obsolete[:0]
+	rd.Reader = codec.Reader{Time: rd.Time, Entity: rd.Entity}
+	rd.restoreOptions, rd.runner, rd.discards, rd.committed = restoreOptions{}, nil, nil, false
+	rd.shift, rd.self.was = 0, donburi.Null
+	saveReaders.Put(rd)
 }
 
 // open starts on a payload, and reads its outlines.
-func (l *loader) open(payload []byte, err error) {
-	if l.Buf = payload; err != nil {
-		l.Fail(err)
+func (rd *saveReader) open(payload []byte, err error) {
+	if rd.Buf = payload; err != nil {
+		rd.Fail(err)
 	}
-	for n := l.Count(); n > 0 && l.Err == nil; n-- {
-		l.trees = append(l.trees, savedTree{encoded: l.Bytes()})
+	for n := rd.Count(); n > 0 && rd.Err == nil; n-- {
+		rd.trees = append(rd.trees, savedTree{encoded: rd.Bytes()})
 	}
 }
 
-func (l *loader) clockTime() Time {
-	now := Time(l.Int())
-	l.Check(now >= 0 && now < Never, "its clock is out of range")
+func (rd *saveReader) clockTime() Time {
+	now := Time(rd.Int())
+	rd.Check(now >= 0 && now < Never, "its clock is out of range")
 	return now
 }
 
-func (l *loader) newInstance(t *Tree) instance {
-	id := l.runner.newInstance()
-	l.issued = append(l.issued, id)
+func (rd *saveReader) newInstance(t *Tree) instance {
+	id := rd.runner.store.newInstance()
+	rd.issued = append(rd.issued, id)
 	return instance{t, id}
 }
 
 // stage returns memory for a new block. It refuses more than the heap could hold.
-func (l *loader) stage(class alloc.Class, key alloc.Key) unsafe.Pointer {
-	p := l.batch.Add(class, key)
-	if l.batch.Bytes() > l.runner.config.HeapBytes {
-		l.Fail(l.tooSmall())
+func (rd *saveReader) stage(class alloc.Class, key alloc.Key) unsafe.Pointer {
+	p := rd.batch.Add(class, key)
+	if rd.batch.Bytes() > rd.runner.config.HeapBytes {
+		rd.Fail(rd.tooSmall())
 	}
 	return p
 }
 
 // tree reads the number of a tree, and returns nil for none.
-func (l *loader) tree() *savedTree {
-	if n := l.Below(len(l.trees)+1, "the number of a tree"); n > 0 {
-		return &l.trees[n-1]
+func (rd *saveReader) tree() *savedTree {
+	if n := rd.Below(len(rd.trees)+1, "the number of a tree"); n > 0 {
+		return &rd.trees[n-1]
 	}
 	return nil
 }
@@ -139,35 +140,35 @@ func (s *savedTree) is(t *Tree) bool {
 	return s.same == t
 }
 
-func (l *loader) outline(s *savedTree) *outline {
+func (rd *saveReader) outline(s *savedTree) *savefile.Outline {
 	if s.decoded == nil {
 		var err error
-		if s.decoded, err = decodeOutline(s.encoded); err != nil {
-			l.Fail(err)
+		if s.decoded, err = savefile.DecodeOutline(s.encoded); err != nil {
+			rd.Fail(err)
 		}
 	}
 	return s.decoded
 }
 
 // graft returns the tree that an outline means as a graft, or nil after failing.
-func (l *loader) graft(s *savedTree) *Tree {
-	if !l.Check(s != nil, "a graft has no tree") {
+func (rd *saveReader) graft(s *savedTree) *Tree {
+	if !rd.Check(s != nil, "a graft has no tree") {
 		return nil
 	}
 	if s.graft != nil {
 		return s.graft
 	}
 	var namesake *Tree
-	for _, known := range [][]*Tree{l.grafts, l.runner.savedGrafts} {
+	for _, known := range [][]*Tree{rd.grafts, rd.runner.trees.savedGrafts} {
 		for _, t := range known {
-			switch t = l.runner.Current(t); {
+			switch t = rd.runner.Current(t); {
 			case t == nil || t.Len() == 0 || t == s.graft:
 			case !s.is(t):
-				if t.name == l.outline(s).name {
+				if t.name == rd.outline(s).Name {
 					namesake = cmp.Or(namesake, t)
 				}
 			case s.graft != nil:
-				l.Fail(fmt.Errorf("two grafts named %q look alike; compile each with a Name of its own", t.name))
+				rd.Fail(fmt.Errorf("two grafts named %q look alike; compile each with a Name of its own", t.name))
 				return nil
 			default:
 				s.graft = t
@@ -178,108 +179,106 @@ func (l *loader) graft(s *savedTree) *Tree {
 		}
 	}
 	if namesake != nil {
-		l.Fail(l.outline(s).changeTo(namesake))
+		rd.Fail(namesake.changeSince(rd.outline(s)))
 	}
-	l.Fail(fmt.Errorf("%w: it had the graft %q; pass that tree with WithGrafts", ErrTreeChanged, l.outline(s).name))
+	rd.Fail(fmt.Errorf("%w: it had the graft %q; pass that tree with WithGrafts", ErrTreeChanged, rd.outline(s).Name))
 	return nil
 }
 
 // agent reads an agent, after its entity. The clock has so many frames behind it.
-func (l *loader) agent(e donburi.Entity, role Role, frame uint64) {
-	l.agents = append(l.agents, loadedAgent{agent: agent{entity: e, tree: role.Tree, group: role.Group, rand: l.Word()}})
-	a := &l.agents[len(l.agents)-1]
+func (rd *saveReader) agent(e donburi.Entity, role Role, frame uint64) {
+	rd.agents = append(rd.agents, savedAgent{agent: agent{entity: e, tree: role.Tree, group: role.Group, rand: rd.Word()}})
+	a := &rd.agents[len(rd.agents)-1]
 	a.set(runsOnce, role.Once)
-	a.instance = l.newInstance(role.Tree).id
-	l.pace(a, frame)
+	a.instance = rd.newInstance(role.Tree).id
+	rd.pace(a, frame)
 
-	saved, hasTree := l.tree(), role.Tree != nil && role.Tree.Len() > 0
+	saved, hasTree := rd.tree(), role.Tree != nil && role.Tree.Len() > 0
 	switch {
-	case l.Err != nil || saved == nil && !hasTree:
+	case rd.Err != nil || saved == nil && !hasTree:
 	case saved != nil && hasTree && saved.is(role.Tree):
-		l.variables(a.own())
-		l.runOrRestart(&a.agent)
-	case l.keepVariables:
+		rd.variables(a.own())
+		rd.runOrRestart(&a.agent)
+	case rd.keepVariables:
 		if saved != nil {
-			l.someVariables(l.outline(saved), a.own())
-			l.Bytes()
+			rd.someVariables(rd.outline(saved), a.own())
+			rd.Bytes()
 		}
 	case saved == nil:
-		l.Fail(fmt.Errorf("%w: the agent had no tree", ErrTreeChanged))
+		rd.Fail(fmt.Errorf("%w: the agent had no tree", ErrTreeChanged))
 	case !hasTree:
-		l.Fail(fmt.Errorf("%w: the entity has no tree; set its BTAgent first", ErrTreeChanged))
+		rd.Fail(fmt.Errorf("%w: the entity has no tree; set its BTAgent first", ErrTreeChanged))
 	default:
-		l.Fail(l.outline(saved).changeTo(role.Tree))
+		rd.Fail(role.Tree.changeSince(rd.outline(saved)))
 	}
 }
 
-func (l *loader) skipAgent() {
-	l.Word()
-	l.pace(&loadedAgent{}, 0)
-	if saved := l.tree(); saved != nil {
-		l.someVariables(l.outline(saved), instance{})
-		l.Bytes()
+func (rd *saveReader) skipAgent() {
+	rd.Word()
+	rd.pace(&savedAgent{}, 0)
+	if saved := rd.tree(); saved != nil {
+		rd.someVariables(rd.outline(saved), instance{})
+		rd.Bytes()
 	}
 }
 
-func (l *loader) pace(a *loadedAgent, frame uint64) {
-	if l.Bool() {
-		interval := 1 + l.Below(MaxInterval, "an interval")
-		wait := l.Below(interval, "a wait")
+func (rd *saveReader) pace(a *savedAgent, frame uint64) {
+	if rd.Bool() {
+		interval := 1 + rd.Below(MaxInterval, "an interval")
+		wait := rd.Below(interval, "a wait")
 		a.interval, a.phase = uint16(interval), uint16((frame+1+uint64(wait))%uint64(interval))
-		a.clock.lastTurn = Time(l.Int()).Add(l.shift)
+		a.clock.lastTurn = Time(rd.Int()).Add(rd.shift)
 		a.set(paced, true)
-		a.set(newPace, l.Bool())
-		a.set(overdue, l.Bool())
+		a.set(newPace, rd.Bool())
+		a.set(overdue, rd.Bool())
 	}
-	if l.Bool() {
-		a.clock.pausedAt = Time(l.Int()).Add(l.shift)
+	if rd.Bool() {
+		a.clock.pausedAt = Time(rd.Int()).Add(rd.shift)
 		a.set(paused, true)
 	}
 }
 
 // stageVariables stages an instance's variables, with their defaults.
-func (l *loader) stageVariables(in instance) unsafe.Pointer {
-	block := l.stage(in.tree.variablesClass, in.key(variablesKey))
-	for _, s := range in.tree.own {
-		s.reset(unsafe.Add(block, s.offset))
-	}
+func (rd *saveReader) stageVariables(in instance) unsafe.Pointer {
+	block := rd.stage(in.tree.variablesClass, in.key(variablesKey))
+	in.tree.resetVariables(block)
 	return block
 }
 
-func (l *loader) variable(s *slot, c *codec.Codec, block unsafe.Pointer) {
-	p, rest := unsafe.Add(block, s.offset), l.Begin()
+func (rd *saveReader) variable(s *slot, c *codec.Codec, block unsafe.Pointer) {
+	p, rest := unsafe.Add(block, s.offset), rd.Begin()
 	s.valueAt(p).SetZero()
-	if l.value(c, p) {
-		l.Err = fmt.Errorf("variable %q: %w", s.fullName, l.Err)
+	if rd.value(c, p) {
+		rd.Err = fmt.Errorf("variable %q: %w", s.fullName, rd.Err)
 	}
-	l.End(rest)
+	rd.End(rest)
 }
 
 // value reads a value, and reports whether that is what first went wrong.
-func (l *loader) value(c *codec.Codec, p unsafe.Pointer) (failed bool) {
-	if l.Err != nil {
+func (rd *saveReader) value(c *codec.Codec, p unsafe.Pointer) (failed bool) {
+	if rd.Err != nil {
 		return false
 	}
-	c.Read(&l.Reader, p)
-	return l.Err != nil
+	c.Read(&rd.Reader, p)
+	return rd.Err != nil
 }
 
-func (l *loader) variables(in instance) {
-	if !l.Bool() || !l.Check(len(in.tree.own) > 0, "a tree without variables has some") {
+func (rd *saveReader) variables(in instance) {
+	if !rd.Bool() || !rd.Check(len(in.tree.own) > 0, "a tree without variables has some") {
 		return
 	}
-	schema, block := in.tree.schema(), l.stageVariables(in)
+	schema, block := in.tree.schema(), rd.stageVariables(in)
 	for i, s := range schema.slots {
-		if l.Bool() {
-			l.variable(s, schema.slotCodecs[i], block)
+		if rd.Bool() {
+			rd.variable(s, schema.slotCodecs[i], block)
 		}
 	}
 }
 
 // someVariables reads the variables of another tree, and keeps those that the
 // instance, if it has a tree, has too.
-func (l *loader) someVariables(was *outline, in instance) {
-	if !l.Bool() {
+func (rd *saveReader) someVariables(was *savefile.Outline, in instance) {
+	if !rd.Bool() {
 		return
 	}
 	var schema schema
@@ -287,39 +286,41 @@ func (l *loader) someVariables(was *outline, in instance) {
 		schema = *in.tree.schema()
 	}
 	var block unsafe.Pointer
-	for _, item := range was.variables {
-		if !l.Bool() {
+	for _, item := range was.Variables {
+		if !rd.Bool() {
 			continue
 		}
-		i := slices.Index(schema.variables, item)
+		i := slices.Index(schema.Variables, item)
 		if i < 0 {
-			l.Bytes()
+			rd.Bytes()
 			continue
 		}
 		if block == nil {
-			block = l.stageVariables(in)
+			block = rd.stageVariables(in)
 		}
-		l.variable(schema.slots[i], schema.slotCodecs[i], block)
+		rd.variable(schema.slots[i], schema.slotCodecs[i], block)
 	}
 }
 
 // runOrRestart reads an agent's run, or passes over it if a graft has changed and
 // that is allowed.
-func (l *loader) runOrRestart(a *agent) {
-	rest, staged, issued, fresh := l.Begin(), l.batch.Len(), len(l.issued), *a
-	a.wake = Time(l.Time(l.Int()))
-	l.run(a, a.own(), &a.root, 0)
-	l.mail(a)
-	if l.keepVariables && errors.Is(l.Err, ErrTreeChanged) {
-		l.batch.Truncate(staged)
-		l.obsolete = append(l.obsolete, l.issued[issued:]...)
-		*a, l.Err = fresh, nil
+func (rd *saveReader) runOrRestart(a *agent) {
+	rest, staged, issued, fresh := rd.Begin(), rd.batch.Len(), len(rd.issued), *a
+	a.wake = Time(rd.Time(rd.Int()))
+	rd.run(a, a.own(), &a.root, 0)
+	rd.events(a)
+	if rd.keepVariables && errors.Is(rd.Err, ErrTreeChanged) {
+		rd.batch.Truncate(staged)
+		rd.obsolete = append(rd.obsolete, rd.issued[issued:]...)
+		*a, rd.Err = fresh, nil
 	}
-	l.End(rest)
+	rd.End(rest)
 }
 
 // node reads the number of a node, and returns 0 for none.
-func (l *loader) node(t *Tree) nodeID { return nodeID(l.Below(len(t.nodes), "the number of a node")) }
+func (rd *saveReader) node(t *Tree) nodeID {
+	return nodeID(rd.Below(len(t.nodes), "the number of a node"))
+}
 
 // restoredSerial is one that no grafting gets otherwise.
 const restoredSerial = math.MaxUint64
@@ -327,94 +328,94 @@ const restoredSerial = math.MaxUint64
 // maxGraftDepth is how deeply the grafts in a save can nest.
 const maxGraftDepth = 64
 
-func (l *loader) run(a *agent, in instance, root *branch, depth int) {
+func (rd *saveReader) run(a *agent, in instance, root *branch, depth int) {
 	t, previous := in.tree, nodeID(0)
-	for id := l.node(t); id != 0; previous, id = id, l.node(t) {
+	for id := rd.node(t); id != 0; previous, id = id, rd.node(t) {
 		memory := t.info[id].behavior.memory
-		if !l.Check(id > previous && memory.typ != nil, "a node has a memory that it cannot have") {
+		if !rd.Check(id > previous && memory.typ != nil, "a node has a memory that it cannot have") {
 			return
 		}
-		if p := l.stage(memory.class, in.memoryKey(id)); t.isGraft(id) {
-			*(*grafting)(p) = grafting{l.graft(l.tree()), restoredSerial}
+		if p := rd.stage(memory.class, in.memoryKey(id)); t.isGraft(id) {
+			*(*grafting)(p) = grafting{rd.graft(rd.tree()), restoredSerial}
 		} else {
-			l.value(t.schema().memory[id], p)
+			rd.value(t.schema().memory[id], p)
 		}
 	}
-	l.branch(a, in, root, []nodeID{rootID}, depth)
+	rd.branch(a, in, root, []nodeID{rootID}, depth)
 }
 
 // branch reads a branch that begins at one of tops.
-func (l *loader) branch(a *agent, in instance, b *branch, tops []nodeID, depth int) {
-	if b.last = Status(l.Below(int(Aborted)+1, "a status")); b.last != Running {
+func (rd *saveReader) branch(a *agent, in instance, b *branch, tops []nodeID, depth int) {
+	if b.last = Status(rd.Below(int(Aborted)+1, "a status")); b.last != Running {
 		return
 	}
 	t := in.tree
-	b.at = l.node(t)
-	if !l.Check(b.at != 0 && t.nodes[b.at].kind >= doKind && slices.Contains(tops, t.topOf(b.at)), "a node is running where it cannot be") {
+	b.at = rd.node(t)
+	if !rd.Check(b.at != 0 && t.nodes[b.at].kind >= doKind && slices.Contains(tops, t.topOf(b.at)), "a node is running where it cannot be") {
 		return
 	}
-	l.marks(a, in, b.at)
+	rd.marks(a, in, b.at)
 	info := &t.info[b.at]
-	if info.kind != statefulKind || l.Err != nil {
+	if info.kind != statefulKind || rd.Err != nil {
 		return
 	}
-	block := l.stage(info.behavior.class, in.key(uint32(b.at)))
+	block := rd.stage(info.behavior.class, in.dataKey(b.at))
 	if t.isGraft(b.at) {
-		if guest := l.graft(l.tree()); l.Check(depth < maxGraftDepth, "its grafts nest too deeply") {
+		if guest := rd.graft(rd.tree()); rd.Check(depth < maxGraftDepth, "its grafts nest too deeply") {
 			g := (*graftRun)(block)
-			g.instance = l.newInstance(guest)
-			if g.serial = restoredSerial; !l.Bool() {
+			g.instance = rd.newInstance(guest)
+			if g.serial = restoredSerial; !rd.Bool() {
 				g.serial-- // its slot has changed since its last tick
 			}
-			l.variables(g.instance)
-			l.run(a, g.instance, &g.root, depth+1)
+			rd.variables(g.instance)
+			rd.run(a, g.instance, &g.root, depth+1)
 		}
 		return
 	}
-	if l.value(t.schema().data[b.at], block) {
-		l.Err = fmt.Errorf("%s: %w", t.path(b.at), l.Err)
+	if rd.value(t.schema().data[b.at], block) {
+		rd.Err = fmt.Errorf("%s: %w", t.path(b.at), rd.Err)
 	}
 	branches := info.behavior.branchesIn(block)
 	for i := range branches {
 		if tops = info.children; len(branches) > 1 {
 			tops = tops[i : i+1]
 		}
-		l.branch(a, in, &branches[i], tops, depth)
+		rd.branch(a, in, &branches[i], tops, depth)
 	}
 }
 
 // marks reads which flows above a running atom have had every child skipped.
-func (l *loader) marks(a *agent, in instance, below nodeID) {
+func (rd *saveReader) marks(a *agent, in instance, below nodeID) {
 	t := in.tree
-	for id := l.node(t); id != 0; below, id = id, l.node(t) {
-		if !l.Check(id < below && t.holds(id, below) && t.topOf(id) == t.topOf(below) && t.info[id].marksSkips() && a.marks < math.MaxUint16,
+	for id := rd.node(t); id != 0; below, id = id, rd.node(t) {
+		if !rd.Check(id < below && t.holds(id, below) && t.topOf(id) == t.topOf(below) && t.info[id].marksSkips() && a.marks < math.MaxUint16,
 			"a node has skipped children that it cannot have") {
 			return
 		}
-		l.stage(markClass, in.key(uint32(id)))
+		rd.stage(markClass, in.dataKey(id))
 		a.marks++
 	}
 }
 
-func (l *loader) mail(a *agent) {
-	for saved := l.tree(); saved != nil; saved = l.tree() {
+func (rd *saveReader) events(a *agent) {
+	for saved := rd.tree(); saved != nil; saved = rd.tree() {
 		t := a.tree
 		if !saved.is(t) {
-			t = l.graft(saved)
+			t = rd.graft(saved)
 		}
-		if !l.Check(a.mail < math.MaxUint8, "a queue is too long") {
+		if !rd.Check(a.queued < math.MaxUint8, "a queue is too long") {
 			return
 		}
 		listeners := t.schema().listeners
-		i := l.Below(len(listeners), "the number of an event")
-		if l.Err != nil {
+		i := rd.Below(len(listeners), "the number of an event")
+		if rd.Err != nil {
 			return
 		}
 		e := listeners[i].event
-		payload := l.runner.address(l.stage(e.class, a.mailKey(a.mail)), e)
-		if l.value(codecs.For(e.typ), payload) {
-			l.Err = fmt.Errorf("event %q: %w", e.name, l.Err)
+		payload := rd.runner.store.initEvent(rd.stage(e.class, a.eventKey(a.queued)), e)
+		if rd.value(codecs.For(e.typ), payload) {
+			rd.Err = fmt.Errorf("event %q: %w", e.name, rd.Err)
 		}
-		a.mail++
+		a.queued++
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/yohamta/donburi"
 
 	"github.com/kaiware-bt/kaiware/alloc"
+	"github.com/kaiware-bt/kaiware/tree/internal/savefile"
 )
 
 // A RestoreOption is a setting for a restore.
@@ -56,30 +57,30 @@ func (h Agent) Restore(data []byte, options ...RestoreOption) error {
 		return err
 	}
 	role, isAgent := h.role()
-	if !isAgent || r.isGoing(h.entity) {
+	if !isAgent || r.isBeingRemoved(h.entity) {
 		return h.fail(ErrNoAgent)
 	}
-	l := newLoader(r, options)
-	defer l.close()
-	l.open(payloadOf(data, agentSave))
-	l.shift = r.now.Sub(l.clockTime())
-	l.self.was, l.self.is = donburi.Entity(l.Uint()), h.entity
-	l.agent(h.entity, role, r.frame)
+	rd := newSaveReader(r, options)
+	defer rd.close()
+	rd.open(savefile.Payload(data, savefile.OfAgent))
+	rd.shift = r.clock.now.Sub(rd.clockTime())
+	rd.self.was, rd.self.is = donburi.Entity(rd.Uint()), h.entity
+	rd.agent(h.entity, role, r.clock.frame)
 	a := h.record()
-	if l.End(nil); l.Err == nil {
+	if rd.End(nil); rd.Err == nil {
 		if a != nil {
-			l.drop(a)
+			rd.drop(a)
 		}
-		l.commit(r.heap)
+		rd.commit(r.store.heap)
 	}
-	if l.Err != nil {
-		return h.fail(fmt.Errorf("restoring: %w", l.Err))
+	if rd.Err != nil {
+		return h.fail(fmt.Errorf("restoring: %w", rd.Err))
 	}
 	if a == nil {
 		a = r.admit(h.entity)
-		l.obsolete = append(l.obsolete, a.instance)
+		rd.obsolete = append(rd.obsolete, a.instance)
 	}
-	l.install(a, &l.agents[0])
+	rd.install(a, &rd.agents[0])
 	return nil
 }
 
@@ -93,164 +94,147 @@ func (r *Runner) RestoreAll(from io.Reader, options ...RestoreOption) error {
 	if err := r.checkBetweenFrames(); err != nil {
 		return err
 	}
-	l := newLoader(r, options)
-	defer l.close()
-	l.open(readSave(&l.file, from, systemSave))
-	now, step, frame, seeds := l.clockTime(), l.Uint(), l.Uint(), l.Word()
-	l.Check(step <= uint64(now) && frame <= math.MaxInt64, "its step or frame is out of range")
-	l.everyAgent(frame)
-	doomed, shared := l.despawns(), l.sharedVariables()
-	if l.End(nil); l.Err == nil {
-		l.replaceAll()
+	rd := newSaveReader(r, options)
+	defer rd.close()
+	rd.open(savefile.Read(&rd.file, from, savefile.OfSystem))
+	now, step, frame, seeds := rd.clockTime(), rd.Uint(), rd.Uint(), rd.Word()
+	rd.Check(step <= uint64(now) && frame <= math.MaxInt64, "its step or frame is out of range")
+	rd.everyAgent(frame)
+	despawns, shared := rd.despawns(), rd.sharedVariables()
+	if rd.End(nil); rd.Err == nil {
+		rd.replaceAll()
 	}
-	if l.Err != nil {
-		return fmt.Errorf("tree: restoring: %w", l.Err)
+	if rd.Err != nil {
+		return fmt.Errorf("tree: restoring: %w", rd.Err)
 	}
 
-	r.now, r.step, r.frame, r.seeds, r.shared = now, time.Duration(step), frame, seeds, shared
-	r.doomed, r.changed = append(r.doomed[:0], doomed...), r.changed[:0]
-	r.untidy = r.untidy || len(doomed) > 0
+	r.clock, r.members.seeds, r.store.shared = clock{now, time.Duration(step), frame}, seeds, shared
+	r.worker.pending.despawns, r.members.changed = r.worker.pending.despawns[:0], r.members.changed[:0]
+	for _, e := range despawns {
+		r.worker.despawnLater(e)
+	}
 	r.agents.reset()
-	for _, load := range r.rotas {
+	for _, load := range r.pacing.phaseLoad {
 		clear(load)
 	}
-	for i := range l.agents {
-		l.install(r.agents.add(l.agents[i].entity), &l.agents[i])
+	for i := range rd.agents {
+		rd.install(r.agents.add(rd.agents[i].entity), &rd.agents[i])
 	}
 	return nil
 }
 
 // everyAgent reads the agents of a whole system.
-func (l *loader) everyAgent(frame uint64) {
-	for n := l.Count(); n > 0 && l.Err == nil; n-- {
-		old := donburi.Entity(l.Uint())
-		e := l.Entity(old)
+func (rd *saveReader) everyAgent(frame uint64) {
+	for n := rd.Count(); n > 0 && rd.Err == nil; n-- {
+		old := donburi.Entity(rd.Uint())
+		e := rd.Entity(old)
 		if e == donburi.Null {
-			l.skipAgent()
+			rd.skipAgent()
 			continue
 		}
-		role, isAgent := l.runner.roleOf(e)
+		role, isAgent := rd.runner.roleOf(e)
 		switch {
-		case !isAgent || l.runner.isGoing(e):
-			l.Fail(fmt.Errorf("%w for it to become; give %v a BTAgent, or map it to donburi.Null", ErrNoAgent, e))
-		case !l.claim(e):
-			l.Fail(fmt.Errorf("another saved agent becomes %v too", e))
+		case !isAgent || rd.runner.isBeingRemoved(e):
+			rd.Fail(fmt.Errorf("%w for it to become; give %v a BTAgent, or map it to donburi.Null", ErrNoAgent, e))
+		case !rd.claim(e):
+			rd.Fail(fmt.Errorf("another saved agent becomes %v too", e))
 		default:
-			l.agent(e, role, frame)
+			rd.agent(e, role, frame)
 		}
-		if l.Err != nil {
-			l.Err = fmt.Errorf("the saved %v: %w", old, l.Err)
+		if rd.Err != nil {
+			rd.Err = fmt.Errorf("the saved %v: %w", old, rd.Err)
 		}
 	}
 }
 
 // despawns reads the entities that the next frame is to remove.
-func (l *loader) despawns() (doomed []donburi.Entity) {
-	for e := donburi.Entity(l.Uint()); e != donburi.Null; e = donburi.Entity(l.Uint()) {
-		doomed = append(doomed, l.Entity(e))
+func (rd *saveReader) despawns() (entities []donburi.Entity) {
+	for e := donburi.Entity(rd.Uint()); e != donburi.Null; e = donburi.Entity(rd.Uint()) {
+		entities = append(entities, rd.Entity(e))
 	}
-	return doomed
+	return entities
 }
 
 // claim reports whether no saved agent has become the live entity e so far.
-func (l *loader) claim(e donburi.Entity) bool {
-	for int(e.Id()) >= len(l.claimed) {
-		l.claimed = append(l.claimed, false)
+func (rd *saveReader) claim(e donburi.Entity) bool {
+	for int(e.Id()) >= len(rd.claimed) {
+		rd.claimed = append(rd.claimed, false)
 	}
-	free := !l.claimed[e.Id()]
-	l.claimed[e.Id()] = true
+	free := !rd.claimed[e.Id()]
+	rd.claimed[e.Id()] = true
 	return free
 }
 
 // replaceAll commits the batch in place of all that the heap holds.
-func (l *loader) replaceAll() {
-	r := l.runner
+func (rd *saveReader) replaceAll() {
+	r := rd.runner
 	for a := range r.agents.all() {
-		l.drop(a)
+		rd.drop(a)
 	}
-	for _, v := range r.shared {
+	for _, v := range r.store.shared {
 		for group := range v.groups {
-			l.batch.Drop(r.heap.Find(v.key(group)))
+			rd.batch.Drop(r.store.heap.Find(v.key(group)))
 		}
-		l.obsolete = append(l.obsolete, v.instance)
+		rd.obsolete = append(rd.obsolete, v.instance)
 	}
-	if l.commit(r.heap); errors.Is(l.Err, alloc.ErrHeapFull) {
+	if rd.commit(r.store.heap); errors.Is(rd.Err, alloc.ErrHeapFull) {
 		// The old blocks may only be of the wrong sizes, so try without them.
 		empty, _ := alloc.New(r.config.HeapBytes) // the size is known to be good
-		l.Err = nil
-		l.batch.ClearDrops()
-		l.commit(empty)
+		rd.Err = nil
+		rd.batch.ClearDrops()
+		rd.commit(empty)
 	}
 }
 
 // drop stages the end of all that an agent has.
-func (l *loader) drop(a *agent) {
-	r := l.runner
-	dropKey := func(key alloc.Key) {
-		if block := r.heap.Find(key); block != 0 {
-			l.batch.Drop(block)
-		}
-	}
-	dropInstance := func(in instance) {
-		for key := range in.lastingKeys() {
-			dropKey(key)
-		}
-		l.obsolete = append(l.obsolete, in.id)
-	}
-	dropInstance(a.own())
-	for place := range a.mail {
-		dropKey(a.mailKey(place))
-	}
-	r.visitRunning(a.own(), &a.root, func(in instance, id nodeID, block alloc.Handle) {
-		if a.marks > 0 {
-			for marked := range r.marksAbove(in, id) {
-				dropKey(in.key(uint32(marked)))
-			}
-		}
-		if block == 0 {
-			return
-		}
-		l.batch.Drop(block)
-		if g := in.tree.graftIn(id, r.heap.Pointer(block)); g != nil {
-			dropInstance(g.instance)
-		} else if in.tree.info[id].behavior.data == asyncRunType {
-			l.work = append(l.work, *(*asyncRun)(r.heap.Pointer(block)))
+func (rd *saveReader) drop(a *agent) {
+	st := &rd.runner.store
+	st.visitBlocks(a, func(b ownedBlock) {
+		rd.batch.Drop(b.handle)
+		if b.node != nil && b.node.discard != nil {
+			rd.discards = append(rd.discards, b.node.discard(b.data))
 		}
 	})
+	rd.obsolete = append(rd.obsolete, a.instance)
+	for in := range st.instancesOf(a) {
+		if in.id != a.instance {
+			rd.obsolete = append(rd.obsolete, in.id)
+		}
+	}
 }
 
 // commit makes heap, with the batch in it, the runner's. That is the point of no
 // return.
-func (l *loader) commit(heap *alloc.Heap) {
-	if heap.Commit(&l.batch) != nil {
-		l.Fail(l.tooSmall())
+func (rd *saveReader) commit(heap *alloc.Heap) {
+	if heap.Commit(&rd.batch) != nil {
+		rd.Fail(rd.tooSmall())
 		return
 	}
-	l.runner.heap, l.committed = heap, true
-	for i := range l.work {
-		l.work[i].stop()
+	rd.runner.store.heap, rd.committed = heap, true
+	for _, discard := range rd.discards {
+		discard()
 	}
 }
 
-func (l *loader) tooSmall() error {
+func (rd *saveReader) tooSmall() error {
 	return fmt.Errorf("the save needs %d bytes of blocks or more, but %w at %d bytes; raise Config.HeapBytes, as systems.HeapFor says",
-		l.batch.Bytes(), alloc.ErrHeapFull, l.runner.config.HeapBytes)
+		rd.batch.Bytes(), alloc.ErrHeapFull, rd.runner.config.HeapBytes)
 }
 
 // install makes a the record of an agent that has been read.
-func (l *loader) install(a *agent, loaded *loadedAgent) {
-	r := l.runner
-	r.leaveRota(a)
+func (rd *saveReader) install(a *agent, loaded *savedAgent) {
+	r := rd.runner
+	r.pacing.stop(a)
 	*a = loaded.agent
 	a.entry = r.world.Entry(a.entity)
 	if a.is(paced | paused) {
-		*r.clock(a) = loaded.clock
+		*r.pacing.clockOf(a) = loaded.clock
 	}
 	if a.is(paced) {
-		r.joinRota(a, int(a.interval), int(a.phase))
+		r.pacing.start(a, int(a.interval), int(a.phase))
 	}
-	if a.retired() || a.root.last != Running {
-		a.rouse()
+	if a.isDone() || a.root.last != Running {
+		a.wakeNow()
 	}
-	r.rewatch(a)
+	r.worker.tracer.agentChanged(a)
 }

@@ -15,45 +15,45 @@ import (
 var sharedSignatures sync.Map
 
 // sharedVariables reads the shared variables of a whole system.
-func (l *loader) sharedVariables() map[identity]*sharedVariable {
+func (rd *saveReader) sharedVariables() map[identity]*sharedVariable {
 	all := map[identity]*sharedVariable{}
-	for n := l.Count(); n > 0 && l.Err == nil; n-- {
-		name, sharing := l.Text(), perGroup
-		if l.Bool() {
+	for n := rd.Count(); n > 0 && rd.Err == nil; n-- {
+		name, sharing := rd.Text(), perGroup
+		if rd.Bool() {
 			sharing = perWorld
 		}
-		v, err := l.sharedVariable(name, sharing, l.Text())
+		v, err := rd.sharedVariable(name, sharing, rd.Text())
 		switch {
-		case err == nil && l.Check(all[v.id] == nil, "a shared variable comes twice"):
-			all[v.id] = l.sharedValues(v)
-		case l.keepVariables && errors.Is(err, ErrTreeChanged):
-			l.Bytes()
+		case err == nil && rd.Check(all[v.id] == nil, "a shared variable comes twice"):
+			all[v.id] = rd.sharedValues(v)
+		case rd.keepVariables && errors.Is(err, ErrTreeChanged):
+			rd.Bytes()
 		default:
-			l.Fail(err)
+			rd.Fail(err)
 		}
 	}
 	return all
 }
 
-func (l *loader) sharedValues(v *variable) *sharedVariable {
-	shared, rest := &sharedVariable{v, l.newInstance(nil).id, map[uint32]bool{}}, l.Begin()
-	for len(l.Buf) > 0 {
-		group := l.Uint()
-		if !l.Check(group <= math.MaxUint32 && !shared.groups[uint32(group)], "a group is out of range or comes twice") {
+func (rd *saveReader) sharedValues(v *variable) *sharedVariable {
+	shared, rest := &sharedVariable{v, rd.newInstance(nil).id, map[uint32]bool{}}, rd.Begin()
+	for len(rd.Buf) > 0 {
+		group := rd.Uint()
+		if !rd.Check(group <= math.MaxUint32 && !shared.groups[uint32(group)], "a group is out of range or comes twice") {
 			break
 		}
 		shared.groups[uint32(group)] = true
-		if l.value(codecs.For(v.typ), l.stage(v.class, shared.key(uint32(group)))) {
-			l.Err = fmt.Errorf("shared variable %q: %w", v.name, l.Err)
+		if rd.value(codecs.For(v.typ), rd.stage(v.class, shared.key(uint32(group)))) {
+			rd.Err = fmt.Errorf("shared variable %q: %w", v.name, rd.Err)
 		}
 	}
-	l.End(rest)
+	rd.End(rest)
 	return shared
 }
 
 // sharedVariable returns the variable that a save means.
-func (l *loader) sharedVariable(name string, sharing sharing, written string) (*variable, error) {
-	namesakes := l.namesakes(name, sharing)
+func (rd *saveReader) sharedVariable(name string, sharing sharing, written string) (*variable, error) {
+	namesakes := rd.namesakes(name, sharing)
 	if len(namesakes) == 0 {
 		return nil, fmt.Errorf("%w: shared variable %q is gone", ErrTreeChanged, name)
 	}
@@ -71,7 +71,7 @@ func (l *loader) sharedVariable(name string, sharing sharing, written string) (*
 
 // namesakes returns the shared variables of a name in the agents' trees and
 // grafts or, if they have none, anywhere in the program.
-func (l *loader) namesakes(name string, sharing sharing) (found []signature) {
+func (rd *saveReader) namesakes(name string, sharing sharing) (found []signature) {
 	consider := func(s signature) {
 		if s.name == name && s.sharing == sharing && !slices.Contains(found, s) {
 			found = append(found, s)
@@ -86,11 +86,11 @@ func (l *loader) namesakes(name string, sharing sharing) (found []signature) {
 		}
 		previous = t
 	}
-	for i := range l.agents {
-		search(l.agents[i].tree)
+	for i := range rd.agents {
+		search(rd.agents[i].tree)
 	}
-	for _, t := range slices.Concat(l.grafts, l.runner.savedGrafts) {
-		search(l.runner.Current(t))
+	for _, t := range slices.Concat(rd.grafts, rd.runner.trees.savedGrafts) {
+		search(rd.runner.Current(t))
 	}
 	if len(found) == 0 {
 		sharedSignatures.Range(func(s, _ any) bool { consider(s.(signature)); return true })

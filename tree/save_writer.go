@@ -13,6 +13,7 @@ import (
 	"github.com/yohamta/donburi"
 
 	"github.com/kaiware-bt/kaiware/tree/internal/codec"
+	"github.com/kaiware-bt/kaiware/tree/internal/savefile"
 )
 
 var errMidFrame = errors.New("tree: saving and restoring are for between frames, not for inside one or inside a hook")
@@ -21,7 +22,7 @@ func (r *Runner) checkBetweenFrames() error {
 	switch {
 	case r == nil || r.closed:
 		return fmt.Errorf("tree: the system is closed: %w", ErrNoAgent)
-	case r.stepping || r.depth > 0:
+	case r.frame.running || r.worker.inHook():
 		return errMidFrame
 	}
 	return nil
@@ -38,13 +39,13 @@ func (h Agent) AppendSave(buf []byte) ([]byte, error) {
 	if err != nil {
 		return buf, err
 	}
-	s := newSaver(h.runner)
+	s := newSaveWriter(h.runner)
 	defer s.close()
-	s.Int(int64(s.runner.now))
+	s.Int(int64(s.runner.clock.now))
 	if s.agent(a); s.Err != nil {
 		return buf, s.Err
 	}
-	return s.appendTo(buf, agentSave), nil
+	return s.appendTo(buf, savefile.OfAgent), nil
 }
 
 // SaveAll writes every agent, the order of their ticks, the shared variables and
@@ -54,12 +55,12 @@ func (r *Runner) SaveAll(w io.Writer) error {
 		return err
 	}
 	r.catchUp(r.config.Walk())
-	s := newSaver(r)
+	s := newSaveWriter(r)
 	defer s.close()
-	s.Int(int64(r.now))
-	s.Uint(uint64(r.step))
-	s.Uint(r.frame)
-	s.Word(r.seeds)
+	s.Int(int64(r.clock.now))
+	s.Uint(uint64(r.clock.step))
+	s.Uint(r.clock.frame)
+	s.Word(r.members.seeds)
 	s.Count(r.agents.live())
 	for a := range r.agents.all() {
 		s.agent(a)
@@ -68,15 +69,15 @@ func (r *Runner) SaveAll(w io.Writer) error {
 	if s.sharedVariables(); s.Err != nil {
 		return s.Err
 	}
-	s.file = s.appendTo(s.file[:0], systemSave)
+	s.file = s.appendTo(s.file[:0], savefile.OfSystem)
 	if _, err := w.Write(s.file); err != nil {
 		return fmt.Errorf("tree: writing the save: %w", err)
 	}
 	return nil
 }
 
-// A saver writes the body of one save, and notes the trees that it refers to.
-type saver struct {
+// A saveWriter writes the body of one save, and notes the trees that it refers to.
+type saveWriter struct {
 	codec.Writer
 	runner  *Runner
 	current *agent
@@ -85,31 +86,31 @@ type saver struct {
 	file    []byte
 }
 
-var savers = sync.Pool{New: func() any { return new(saver) }}
+var saveWriters = sync.Pool{New: func() any { return new(saveWriter) }}
 
-func newSaver(r *Runner) *saver {
-	s := savers.Get().(*saver)
+func newSaveWriter(r *Runner) *saveWriter {
+	s := saveWriters.Get().(*saveWriter)
 	s.runner = r
 	return s
 }
 
-func (s *saver) close() {
+func (s *saveWriter) close() {
 	clear(s.trees)
 	s.Buf, s.table.Buf, s.trees = s.Buf[:0], s.table.Buf[:0], s.trees[:0]
 	s.Err, s.runner, s.current = nil, nil, nil
-	savers.Put(s)
+	saveWriters.Put(s)
 }
 
-func (s *saver) appendTo(buf []byte, kind saveKind) []byte {
+func (s *saveWriter) appendTo(buf []byte, kind savefile.Kind) []byte {
 	s.table.Count(len(s.trees))
 	for _, t := range s.trees {
 		s.table.Bytes(t.schema().encoded)
 	}
-	return appendSave(buf, kind, s.table.Buf, s.Buf)
+	return savefile.Append(buf, kind, s.table.Buf, s.Buf)
 }
 
 // tree writes the number of a tree in the save, from 1, or 0 for none.
-func (s *saver) tree(t *Tree) {
+func (s *saveWriter) tree(t *Tree) {
 	if t == nil || t.Len() == 0 {
 		s.Count(0)
 		return
@@ -122,14 +123,14 @@ func (s *saver) tree(t *Tree) {
 }
 
 // graftedTree is tree for a graft, which this runner will then know again.
-func (s *saver) graftedTree(t *Tree) {
-	if s.tree(t); t != nil && !slices.Contains(s.runner.savedGrafts, t) {
-		s.runner.savedGrafts = append(s.runner.savedGrafts, t)
+func (s *saveWriter) graftedTree(t *Tree) {
+	if s.tree(t); t != nil && !slices.Contains(s.runner.trees.savedGrafts, t) {
+		s.runner.trees.savedGrafts = append(s.runner.trees.savedGrafts, t)
 	}
 }
 
 // value writes a value, and reports whether that is what first went wrong.
-func (s *saver) value(c *codec.Codec, p unsafe.Pointer) (failed bool) {
+func (s *saveWriter) value(c *codec.Codec, p unsafe.Pointer) (failed bool) {
 	if s.Err != nil {
 		return false
 	}
@@ -137,11 +138,11 @@ func (s *saver) value(c *codec.Codec, p unsafe.Pointer) (failed bool) {
 	return s.Err != nil
 }
 
-func (s *saver) blame(path, what string) {
+func (s *saveWriter) blame(path, what string) {
 	s.Err = &AgentError{Entity: s.current.entity, Path: path, Err: fmt.Errorf("saving %s: %w", what, s.Err)}
 }
 
-func (s *saver) agent(a *agent) {
+func (s *saveWriter) agent(a *agent) {
 	s.current = a
 	s.Uint(uint64(a.entity))
 	s.Word(a.rand)
@@ -153,29 +154,29 @@ func (s *saver) agent(a *agent) {
 	run := s.Begin()
 	s.Int(int64(a.wake))
 	s.run(a.own(), &a.root, 0)
-	s.mail(a)
+	s.events(a)
 	s.End(run)
 }
 
-func (s *saver) pace(a *agent) {
+func (s *saveWriter) pace(a *agent) {
 	r := s.runner
 	if s.Bool(a.is(paced)); a.is(paced) {
 		interval := uint64(a.interval)
 		s.Uint(interval - 1)
-		s.Uint((uint64(a.phase) + interval - (r.frame+1)%interval) % interval) // frames before its turn
-		s.Int(int64(r.clock(a).lastTurn))
+		s.Uint((uint64(a.phase) + interval - (r.clock.frame+1)%interval) % interval) // frames before its turn
+		s.Int(int64(r.pacing.clockOf(a).lastTurn))
 		s.Bool(a.is(newPace))
 		s.Bool(a.is(overdue))
 	}
 	if s.Bool(a.is(paused)); a.is(paused) {
-		s.Int(int64(r.clock(a).pausedAt))
+		s.Int(int64(r.pacing.clockOf(a).pausedAt))
 	}
 }
 
-func (s *saver) variables(in instance) {
+func (s *saveWriter) variables(in instance) {
 	var block unsafe.Pointer
 	if len(in.tree.own) > 0 {
-		block = s.runner.find(in.key(variablesKey))
+		block = s.runner.store.find(in.key(variablesKey))
 	}
 	if s.Bool(block != nil); block == nil {
 		return
@@ -196,9 +197,9 @@ func (s *saver) variables(in instance) {
 }
 
 // run writes what an instance's nodes remember, and those that are running.
-func (s *saver) run(in instance, root *branch, depth int) {
+func (s *saveWriter) run(in instance, root *branch, depth int) {
 	for _, id := range in.tree.withMemory {
-		p := s.runner.find(in.memoryKey(id))
+		p := s.runner.store.find(in.memoryKey(id))
 		if p == nil {
 			continue
 		}
@@ -212,14 +213,14 @@ func (s *saver) run(in instance, root *branch, depth int) {
 	s.branch(in, root, depth)
 }
 
-func (s *saver) branch(in instance, b *branch, depth int) {
+func (s *saveWriter) branch(in instance, b *branch, depth int) {
 	if s.Uint(uint64(b.last)); b.last != Running {
 		return
 	}
 	r, t := s.runner, in.tree
 	s.Count(int(b.at))
 	if s.current.marks > 0 {
-		for id := range r.marksAbove(in, b.at) {
+		for id := range r.store.marksAbove(in, b.at) {
 			s.Count(int(id))
 		}
 	}
@@ -227,7 +228,7 @@ func (s *saver) branch(in instance, b *branch, depth int) {
 	if t.nodes[b.at].kind != statefulKind {
 		return
 	}
-	block := r.heap.Pointer(r.blockOf(in, b))
+	block := r.store.find(in.dataKey(b.at))
 	if t.isGraft(b.at) {
 		if depth == maxGraftDepth && s.Err == nil {
 			s.Fail(fmt.Errorf("grafts nest more than %d deep", maxGraftDepth))
@@ -235,7 +236,7 @@ func (s *saver) branch(in instance, b *branch, depth int) {
 		}
 		g := (*graftRun)(block)
 		s.graftedTree(g.tree)
-		s.Bool(g.serial == r.grafted(in, t.slotHolder(b.at)).serial)
+		s.Bool(g.serial == r.store.grafted(in, t.slotHolder(b.at)).serial)
 		s.variables(g.instance)
 		s.run(g.instance, &g.root, depth+1)
 		return
@@ -249,12 +250,12 @@ func (s *saver) branch(in instance, b *branch, depth int) {
 	}
 }
 
-// mail writes each waiting event as a tree that listens to it, and its place in
+// events writes each waiting event as a tree that listens to it, and its place in
 // that tree's outline. Any that no tree listens to any longer would be ignored.
-func (s *saver) mail(a *agent) {
-	for place := range a.mail {
-		e, payload := s.runner.letter(a, place)
-		t := s.runner.listenerOf(a, e)
+func (s *saveWriter) events(a *agent) {
+	for place := range a.queued {
+		e, payload := s.runner.store.queuedEvent(a, place)
+		t := s.runner.store.listenerOf(a, e)
 		if t == nil {
 			continue
 		}
@@ -268,8 +269,8 @@ func (s *saver) mail(a *agent) {
 }
 
 // despawns writes the entities that hooks have left for the next frame to remove.
-func (s *saver) despawns() {
-	for _, e := range s.runner.doomed {
+func (s *saveWriter) despawns() {
+	for _, e := range s.runner.worker.pending.despawns {
 		if s.runner.isAlive(e) {
 			s.Uint(uint64(e))
 		}
@@ -277,8 +278,8 @@ func (s *saver) despawns() {
 	s.Uint(uint64(donburi.Null))
 }
 
-func (s *saver) sharedVariables() {
-	all := slices.DeleteFunc(slices.Collect(maps.Values(s.runner.shared)), func(v *sharedVariable) bool { return len(v.groups) == 0 })
+func (s *saveWriter) sharedVariables() {
+	all := slices.DeleteFunc(slices.Collect(maps.Values(s.runner.store.shared)), func(v *sharedVariable) bool { return len(v.groups) == 0 })
 	slices.SortFunc(all, func(a, b *sharedVariable) int {
 		return cmp.Or(cmp.Compare(a.name, b.name), cmp.Compare(a.sharing, b.sharing), cmp.Compare(a.typ.String(), b.typ.String()))
 	})
@@ -291,7 +292,7 @@ func (s *saver) sharedVariables() {
 		values := s.Begin()
 		for _, group := range slices.Sorted(maps.Keys(v.groups)) {
 			s.Uint(uint64(group))
-			if s.value(c, s.runner.find(v.key(group))) {
+			if s.value(c, s.runner.store.find(v.key(group))) {
 				s.Err = fmt.Errorf("tree: saving shared variable %q: %w", v.name, s.Err)
 			}
 		}

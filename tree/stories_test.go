@@ -1,3 +1,4 @@
+//nolint:staticcheck // the deprecated Switch2 to Switch6 must go on working
 package tree_test
 
 import (

@@ -5,15 +5,13 @@ import "github.com/kaiware-bt/kaiware/alloc"
 // A node is in the index from just before its OnInitialize until just before its
 // OnTerminate. That one rule pairs the two hooks, whatever a hook does.
 
-func (c *Context) key(id nodeID) alloc.Key { return c.instance.key(uint32(id)) }
-
-func (c *Context) find(id nodeID) alloc.Handle { return c.runner.heap.Find(c.key(id)) }
+func (c *Context) find(id nodeID) alloc.Handle { return c.heap.Find(c.dataKey(id)) }
 
 // allocate returns a new block, or aborts the agent if the heap is full.
 func (c *Context) allocate(class alloc.Class, key alloc.Key) alloc.Handle {
-	block, err := c.runner.heap.Alloc(class, key)
+	block, err := c.heap.Alloc(class, key)
 	if err != nil {
-		c.Fail(c.runner.heapFull(class))
+		c.Fail(c.store.heapFull(class))
 	}
 	return block
 }
@@ -21,20 +19,19 @@ func (c *Context) allocate(class alloc.Class, key alloc.Key) alloc.Handle {
 // start begins a run of the current node, which is stateful.
 func (c *Context) start(id nodeID) {
 	b := c.tree.info[id].behavior
-	c.block = c.allocate(b.class, c.key(id))
+	c.block = c.allocate(b.class, c.dataKey(id))
 	if b.initialize != nil {
-		b.initialize(c, c.runner.heap.Pointer(c.block))
+		b.initialize(c, c.heap.Pointer(c.block))
 		c.stopIfEnded()
 	}
 }
 
 // end ends the run of a stateful node, after those of its children.
 func (c *Context) end(id nodeID, block alloc.Handle, how Status) {
-	heap, b := c.runner.heap, c.tree.info[id].behavior
-	unwinds := b.unwind != nil
-	if b.unwindIf != nil {
+	heap, b := c.heap, c.tree.info[id].behavior
+	if b.beforeTerminate != nil {
 		c.position = position{node: id, block: block}
-		unwinds = b.unwindIf(c, heap.Pointer(block), how)
+		b.beforeTerminate(c, heap.Pointer(block), how)
 	}
 	if b.branches > 0 {
 		branches := b.branchesIn(heap.Pointer(block))
@@ -44,10 +41,6 @@ func (c *Context) end(id nodeID, block alloc.Handle, how Status) {
 				c.abort(&branches[i], 0)
 			}
 		}
-	}
-	if unwinds {
-		c.position = position{node: id, block: block}
-		b.unwind(c, heap.Pointer(block), how)
 	}
 	if b.terminate != nil {
 		heap.Unlink(block)
@@ -63,7 +56,10 @@ func (c *Context) end(id nodeID, block alloc.Handle, how Status) {
 // that also hold the node spared.
 func (c *Context) abort(b *branch, spared nodeID) {
 	if c.is(traced) {
-		c.traceAbort(b, spared)
+		id := b.at
+		c.worker.tracer.beginAbort(c, spared)
+		c.abortNodes(b, spared)
+		c.worker.tracer.endAbort(c, id, spared)
 	} else {
 		c.abortNodes(b, spared)
 	}
@@ -94,31 +90,31 @@ func (c *Context) sweep() {
 	c.instance = a.own()
 	c.sweepInstance()
 	a.root, a.marks = branch{last: Aborted}, 0
-	a.rouse()
-	if c.is(traced) && c.watch != nil {
-		c.watch.swept()
+	a.wakeNow()
+	if c.is(traced) {
+		c.worker.tracer.swept(c)
 	}
 }
 
 func (c *Context) sweepInstance() {
-	r, in := c.runner, c.instance
+	in := c.instance
 	for _, id := range in.tree.withData {
 		block := c.find(id)
 		if block == 0 {
 			continue
 		}
-		if g := in.tree.graftIn(id, r.heap.Pointer(block)); g != nil {
-			c.closeGraft(g, true)
+		if g := in.tree.graftIn(id, c.heap.Pointer(block)); g != nil {
+			c.sweepGraft(g)
 			block = c.find(id) // its hooks may have started a nested sweep
 		}
 		if block == 0 {
 			continue
 		}
-		r.heap.Unlink(block)
-		r.freeLater(block)
+		c.heap.Unlink(block)
+		c.worker.freeLater(block)
 		if terminate := in.tree.info[id].behavior.terminate; terminate != nil {
 			c.position = position{node: id}
-			c.guard(func() { terminate(c, r.heap.Pointer(block), Aborted) })
+			c.callAndRecover(func() { terminate(c, c.heap.Pointer(block), Aborted) })
 		}
 	}
 }

@@ -1,15 +1,5 @@
 package tree
 
-import "github.com/kaiware-bt/kaiware/alloc"
-
-// A branch is the state of one branch of a tree: see node. The running atom's
-// position says which child is current in every flow above it.
-type branch struct {
-	at    nodeID       // the running atom, if any
-	last  Status       // what the branch last returned
-	block alloc.Handle // only a cache of the index's answer for at; may be zero
-}
-
 // run ticks the branch b, whose top node is root.
 func (c *Context) run(root nodeID, b *branch) Status {
 	next := &c.tree.nodes[root].enter
@@ -23,7 +13,7 @@ func (c *Context) run(root nodeID, b *branch) Status {
 			}
 		}
 		if c.is(traced) {
-			c.traceEnter(root, next.into, n.id, b)
+			c.worker.tracer.enter(c, root, next.into, n.id, b.at)
 		}
 
 		c.node = n.id
@@ -42,25 +32,26 @@ func (c *Context) run(root nodeID, b *branch) Status {
 				continue
 			}
 		case doKind:
-			c.patient, c.block = false, 0
+			c.wakeSet, c.block = false, 0
 			status = n.do(c)
 		default:
-			if c.patient = false; n.id != b.at {
+			c.wakeSet = false
+			if n.id != b.at {
 				c.start(n.id)
 			} else if c.block = b.block; c.block == 0 {
 				c.block = c.find(n.id)
 				b.block = c.block
 			}
-			status = n.update(c, c.runner.heap.Pointer(c.block))
+			status = n.update(c, c.heap.Pointer(c.block))
 		}
 		c.stopIfEnded()
 
 		if status == Running {
-			if !c.patient || n.anchor != 0 {
+			if !c.wakeSet || n.recheckFrom != 0 {
 				c.agent.wake = 0
 			}
 			if c.is(traced) {
-				c.traceResult(n.id, Running)
+				c.worker.tracer.result(c, n.id, Running)
 			}
 			if n.id != b.at {
 				c.takeOver(b)
@@ -97,8 +88,8 @@ func (c *Context) run(root nodeID, b *branch) Status {
 // the two must begin at its first child.
 func (t *Tree) resume(into, running nodeID) *node {
 	n := &t.nodes[running]
-	for n.anchor >= into {
-		n = &t.nodes[n.anchor]
+	for n.recheckFrom >= into {
+		n = &t.nodes[n.recheckFrom]
 	}
 	return n.enter.first
 }

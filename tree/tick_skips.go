@@ -4,19 +4,6 @@ package tree
 // of the running atom cannot say whether all have been so far. So for as long
 // as they have, the flow has runtime data: an empty block, called a mark.
 
-import (
-	"reflect"
-
-	"github.com/kaiware-bt/kaiware/alloc"
-)
-
-var markClass, _ = alloc.ClassOf(reflect.TypeFor[struct{}]())
-
-// marksSkips reports whether the node is a flow that can need a mark.
-func (info *nodeInfo) marksSkips() bool {
-	return info.kind == flowKind && info.maySkip && len(info.children) > 1
-}
-
 // climb hands a result up through the flows above id, one at a time, to find
 // where the branch goes on. The compiled jumps are short cuts for this, which
 // hold while there are no marks to keep.
@@ -24,7 +11,7 @@ func (c *Context) climb(id nodeID, result Status, b *branch) *jump {
 	t, atom := c.tree, id
 	for ; ; id = t.info[id].parent {
 		if c.is(traced) {
-			c.traceResult(id, result)
+			c.worker.tracer.result(c, id, result)
 		}
 		if !t.info[id].inFlow {
 			return &waysOut[result]
@@ -58,11 +45,11 @@ func (c *Context) setMark(id nodeID, on bool) {
 	case !c.tree.info[id].marksSkips() || on == c.isMarked(id):
 	case on:
 		c.node = id
-		c.allocate(markClass, c.key(id))
+		c.allocate(markClass, c.dataKey(id))
 		c.agent.marks++
 		c.mode |= marked
 	default:
-		c.runner.heap.Free(c.find(id))
+		c.heap.Free(c.find(id))
 		c.agent.marks--
 	}
 }

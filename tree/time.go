@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"cmp"
 	"math"
 	"time"
 )
@@ -36,12 +37,22 @@ func (t Time) String() string {
 	return time.Duration(t).String()
 }
 
-// After returns the deadline of a timer that starts now and lasts d. It has run
-// out once Now is at or past the deadline.
-//
-// Unlike Now().Add(d), it allows for a step that has been rounded down: sixty
-// of time.Second/60 make a second. The allowance is a millionth of d at most.
-func (c *Context) After(d time.Duration) Time {
-	allowance := min(d>>20, max(c.runner.step/2, 100*time.Microsecond))
-	return c.Now().Add(d - max(allowance, 0))
+// shift returns the moment that is to a clock moved by d what t was before. Zero
+// and Never stay as they are, and nothing else becomes zero.
+func (t Time) shift(d time.Duration) Time {
+	if t == 0 {
+		return 0
+	}
+	return cmp.Or(t.Add(d), timeZero)
+}
+
+// timeZero stands in for the moment zero, since the zero Time means "not set".
+const timeZero Time = -1
+
+// exact returns the moment that t stands for.
+func (t Time) exact() Time {
+	if t == timeZero {
+		return 0
+	}
+	return t
 }

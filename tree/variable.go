@@ -1,12 +1,14 @@
 package tree
 
 import (
+	"errors"
 	"fmt"
 	"reflect"
 	"unique"
 	"unsafe"
 
 	"github.com/kaiware-bt/kaiware/alloc"
+	"github.com/kaiware-bt/kaiware/tree/internal/value"
 )
 
 // A Var is a typed variable of the blackboard. It holds no value itself: each
@@ -67,10 +69,12 @@ func newVar[T any](name string, initial T, sharing sharing) Var[T] {
 	if sharing.isShared() {
 		sharedSignatures.Store(v.signature, nil)
 	}
-	v.deep = unshare(v.valueAt(v.initial), 0)
+	v.deep = value.Unshare(v.valueAt(v.initial))
 	v.class, _ = alloc.ClassOf(v.typ) // check reports one that is too large
 	return Var[T]{v}
 }
+
+var errZeroVar = errors.New("a variable is the zero Var; make it with NewVar")
 
 func (v *variable) check() error {
 	switch {
@@ -83,13 +87,13 @@ func (v *variable) check() error {
 }
 
 // valueAt returns the variable's value at p. Invariant: p points to a typ.
-func (v *variable) valueAt(p unsafe.Pointer) reflect.Value { return reflect.NewAt(v.typ, p).Elem() }
+func (v *variable) valueAt(p unsafe.Pointer) reflect.Value { return value.At(v.typ, p) }
 
 // reset gives the variable at p its default.
 func (v *variable) reset(p unsafe.Pointer) {
 	v.valueAt(p).Set(v.valueAt(v.initial))
 	if v.deep {
-		unshare(v.valueAt(p), 0)
+		value.Unshare(v.valueAt(p))
 	}
 }
 

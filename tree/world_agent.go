@@ -56,7 +56,7 @@ func (h Agent) joined() *agent {
 		return nil
 	}
 	a := h.runner.sync(h.entity)
-	if h.runner.reclaim(); a == nil || a.entity != h.entity {
+	if h.runner.freePending(); a == nil || a.entity != h.entity {
 		return nil
 	}
 	return a
@@ -85,8 +85,8 @@ func (h Agent) Status() Status {
 // on its next tick. The OnTerminate hooks run at once, or, when the agent is
 // itself inside a hook, as soon as that returns.
 func (h Agent) Abort() {
-	if a := h.record(); a != nil && !h.runner.interrupt(a) {
+	if a := h.record(); a != nil && !h.runner.worker.interrupt(a) {
 		h.runner.halt(a)
-		h.runner.tidy()
+		h.runner.flushErrors()
 	}
 }

@@ -9,69 +9,60 @@ import (
 	"github.com/yohamta/donburi/ecs"
 )
 
+// frame is how far the present frame has got.
+type frame struct {
+	running   bool
+	ecs       *ecs.ECS // that drives it, if any
+	next, end uint32   // the places in the roster that have yet to get their turns
+}
+
 // Step lets dt pass and gives each agent its turn. The ECS may be nil.
 func (r *Runner) Step(dt time.Duration, game *ecs.ECS) {
 	if r.closed {
-		r.Close() // for what a hook that closed it left to settle
+		r.Close() // for what a hook that closed it left pending
 		return
 	}
 	if err := r.checkStep(dt); err != nil {
-		r.report(err)
-		r.tidy()
+		r.worker.report(err)
+		r.flushErrors()
 		return
 	}
-	r.stepping = true
-	defer func() { r.stepping = false }()
-	r.now, r.step, r.ecs = r.now.Add(dt), dt, game
-	r.frame++
+	r.frame.running = true
+	defer func() { r.frame.running = false }()
+	r.clock = clock{now: r.clock.now.Add(dt), step: dt, frame: r.clock.frame + 1}
+	r.frame.ecs = game
 
 	r.agents.compact()
 	agents := r.config.Walk()
-	r.nextTurn, r.turns = 0, r.agents.places // those who join from here on start next frame
+	r.frame.next, r.frame.end = 0, r.agents.places // those who join from here on start next frame
 	r.catchUp(agents)
-	for r.settle(); r.nextTurn < r.turns; r.settle() {
+	for r.flushEffects(); r.frame.next < r.frame.end; r.flushEffects() {
 		r.giveTurns()
 	}
 	if r.closed {
 		r.Close()
 	}
-	r.removals = r.removals[:0] // a panic may have cut one short, and left its entity alive
+	r.members.removals = r.members.removals[:0] // a panic may have cut one short, and left its entity alive
 }
 
 func (r *Runner) checkStep(dt time.Duration) error {
 	switch {
-	case r.stepping || r.depth > 0:
+	case r.frame.running || r.worker.inHook():
 		return errors.New("tree: a frame cannot start inside a hook or another frame")
 	case dt < 0:
 		return fmt.Errorf("tree: the step %v is negative", dt)
-	case r.now.Add(dt) == Never:
+	case r.clock.now.Add(dt) == Never:
 		return fmt.Errorf("tree: the step %v takes the clock past its limit of 292 years", dt)
 	}
 	return nil
 }
 
-// catchUp acts on the changes of role since the last frame.
-func (r *Runner) catchUp(agents int) {
-	if r.agents.live() != agents {
-		for a := range r.agents.all() {
-			if _, isAgent := r.roleOf(a.entity); !isAgent {
-				r.dismiss(a, true)
-			}
-		}
-	}
-	for _, e := range r.changed {
-		r.sync(e)
-	}
-	r.changed = r.changed[:0]
-	r.reclaim()
-}
-
-// giveTurns ticks agents until the frame is over, or one leaves something to settle.
+// giveTurns ticks agents until the frame is over, or one leaves something pending.
 func (r *Runner) giveTurns() {
-	c := r.enter()
+	c := r.worker.enter()
 	defer c.leave()
-	for r.nextTurn < r.turns && !r.untidy && !c.is(ended) {
-		c.tickEach(r.agents.stretch(r.nextTurn, r.turns))
+	for r.frame.next < r.frame.end && !r.worker.pending.any && !c.is(ended) {
+		c.tickEach(r.agents.slice(r.frame.next, r.frame.end))
 	}
 }
 
@@ -79,31 +70,32 @@ func (r *Runner) giveTurns() {
 func (c *Context) tickEach(agents []agent) {
 	r := c.runner
 	for i := range agents {
-		r.nextTurn++
-		a, delta := &agents[i], r.step
+		r.frame.next++
+		a, delta := &agents[i], r.clock.step
 		if a.is(paced | paused) {
 			var hasTurn bool
 			if delta, hasTurn = r.turn(a); !hasTurn {
 				continue
 			}
 		}
-		if a.wake > r.now {
+		if a.wake > r.clock.now {
 			continue
 		}
 		a.wake = Never
-		if c.serve(a, delta); c.needsCare() {
-			c.takeCare()
+		c.serve(a, delta)
+		if c.needsSlowSetup() {
+			c.slowSetup()
 		}
-		if a.mail > 0 {
-			c.openMail()
+		if a.queued > 0 {
+			c.deliverEvents()
 		}
 		if status := c.run(rootID, &a.root); status != Running {
 			c.finish(status)
 		}
 		if c.arrived > 0 {
-			c.closeMail()
+			c.dropEvents()
 		}
-		if r.untidy || c.is(ended) {
+		if r.worker.pending.any || c.is(ended) {
 			return
 		}
 	}
@@ -111,7 +103,7 @@ func (c *Context) tickEach(agents []agent) {
 
 // finish follows the end of the root's run.
 func (c *Context) finish(status Status) {
-	c.agent.rouse()
+	c.agent.wakeNow()
 	if c.runner.config.OnFinish != nil && status.finished() {
 		c.tellFinish(status)
 	}
@@ -122,12 +114,12 @@ func (c *Context) finish(status Status) {
 func (c *Context) tellFinish(result Status) {
 	r, entity, entry := c.runner, c.agent.entity, c.Entry()
 	if c.arrived > 0 {
-		c.closeMail()
+		c.dropEvents()
 	}
 	c.agent = nil
 	defer func() {
 		if value := recover(); value != nil {
-			r.report(&AgentError{Entity: entity, Err: fmt.Errorf("in OnFinish: %w", panicError(value)), Stack: debug.Stack()})
+			r.worker.report(&AgentError{Entity: entity, Err: fmt.Errorf("in OnFinish: %w", panicError(value)), Stack: debug.Stack()})
 		}
 	}()
 	r.config.OnFinish(entry, result)

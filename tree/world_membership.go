@@ -1,10 +1,18 @@
 package tree
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/yohamta/donburi"
 )
+
+// membership is what is needed to keep the roster in line with the world.
+type membership struct {
+	seeds    uint64           // the stream that seeds the agents' own
+	changed  []donburi.Entity // agents whose role is to be read again
+	removals []donburi.Entity // entities whose removal may not be over: see isBeingRemoved
+}
 
 // Know reports whether the runner has e as an agent in just that role.
 func (r *Runner) Know(e donburi.Entity, role Role) bool {
@@ -20,7 +28,7 @@ func (r *Runner) Know(e donburi.Entity, role Role) bool {
 // hook, so it may be called while walking the world.
 func (r *Runner) Notice(e donburi.Entity) {
 	if r.agents.find(e) != nil {
-		r.changed = append(r.changed, e)
+		r.members.changed = append(r.members.changed, e)
 	} else {
 		r.sync(e)
 	}
@@ -29,22 +37,22 @@ func (r *Runner) Notice(e donburi.Entity) {
 // Remove aborts and forgets e, if it is an agent. Its hooks run at once. Their
 // errors wait, since an OnError that removed e again would destroy another entity.
 func (r *Runner) Remove(e donburi.Entity) {
-	last := len(r.removals)
-	for last > 0 && !r.isAlive(r.removals[last-1]) {
+	last := len(r.members.removals)
+	for last > 0 && !r.isAlive(r.members.removals[last-1]) {
 		last--
 	}
-	r.removals = append(r.removals[:last], e)
-	defer delete(r.watches, e)
+	r.members.removals = append(r.members.removals[:last], e)
+	defer r.worker.tracer.entityRemoved(e)
 	if a := r.agents.find(e); a != nil {
 		r.dismiss(a, true)
-		r.reclaim()
+		r.freePending()
 	}
 }
 
-// isGoing reports whether the live entity e is in the middle of its removal. The
+// isBeingRemoved reports whether the live entity e is in the middle of its removal. The
 // world calls the game's own OnRemove callbacks then, and those may remove others.
 // Remove will not be called for e again, so it must not get a new record.
-func (r *Runner) isGoing(e donburi.Entity) bool { return slices.Contains(r.removals, e) }
+func (r *Runner) isBeingRemoved(e donburi.Entity) bool { return slices.Contains(r.members.removals, e) }
 
 func (r *Runner) roleOf(e donburi.Entity) (Role, bool) {
 	if a := r.agents.find(e); a != nil && !a.is(leaving) && !r.closed {
@@ -57,11 +65,27 @@ func (r *Runner) roleOf(e donburi.Entity) (Role, bool) {
 	return r.config.RoleOf(entry)
 }
 
+// catchUp acts on the changes of role since the last frame.
+func (r *Runner) catchUp(agents int) {
+	if r.agents.live() != agents {
+		for a := range r.agents.all() {
+			if _, isAgent := r.roleOf(a.entity); !isAgent {
+				r.dismiss(a, true)
+			}
+		}
+	}
+	for _, e := range r.members.changed {
+		r.sync(e)
+	}
+	r.members.changed = r.members.changed[:0]
+	r.freePending()
+}
+
 // sync brings the record of e in line with its role and returns it, or nil if e
 // is no agent.
 func (r *Runner) sync(e donburi.Entity) *agent {
 	a := r.agents.find(e)
-	if a != nil && r.isInHook(a) {
+	if a != nil && r.worker.isServing(a) {
 		return a // its change waits for the next frame
 	}
 	role, isAgent := r.roleOf(e)
@@ -71,7 +95,7 @@ func (r *Runner) sync(e donburi.Entity) *agent {
 			r.dismiss(a, true)
 		}
 		return nil
-	case a == nil && r.isGoing(e):
+	case a == nil && r.isBeingRemoved(e):
 		return nil
 	case a == nil:
 		a = r.admit(e)
@@ -90,27 +114,37 @@ func (r *Runner) sync(e donburi.Entity) *agent {
 
 func (r *Runner) admit(e donburi.Entity) *agent {
 	a := r.agents.add(e)
-	a.entry, a.instance, a.rand = r.world.Entry(e), r.newInstance(), splitMix(&r.seeds)
+	a.entry, a.instance, a.rand = r.world.Entry(e), r.store.newInstance(), splitMix(&r.members.seeds)
 	return a
 }
 
 // assign gives an agent a role. If the tree is new, the old one has been halted.
 func (r *Runner) assign(a *agent, role Role) {
 	if a.tree != role.Tree {
-		r.carryVariables(a, role.Tree)
+		if err := r.store.carryVariables(a, role.Tree); err != nil {
+			r.worker.report(&AgentError{Entity: a.entity, Err: fmt.Errorf("keeping its variables: %w", err)})
+		}
 		a.tree, a.root = role.Tree, branch{}
-		r.filterMail(a)
-		r.rewatch(a)
+		r.store.dropUnwantedEvents(a)
+		r.worker.tracer.agentChanged(a)
 	}
 	a.group = role.Group
 	a.set(runsOnce, role.Once)
-	a.rouse()
+	a.wakeNow()
 	if a.tree != nil && a.tree.Len() == 0 {
-		r.report(&AgentError{Entity: a.entity, Err: errZeroTree})
+		r.worker.report(&AgentError{Entity: a.entity, Err: errZeroTree})
 	}
 }
 
-// dismiss runs an agent's last hooks. Its record lasts until tidy.
+// halt aborts an agent's run now.
+func (r *Runner) halt(a *agent) {
+	if a.root.at != 0 || r.worker.isServing(a) {
+		r.makeUpPause(a)
+		r.worker.halt(a)
+	}
+}
+
+// dismiss runs an agent's last hooks. Its record lasts until freePending.
 func (r *Runner) dismiss(a *agent, isRemoval bool) {
 	if a.is(leaving) {
 		if isRemoval { // by one of those hooks, so the rest cannot wait
@@ -122,14 +156,29 @@ func (r *Runner) dismiss(a *agent, isRemoval bool) {
 	a.set(leaving, true)
 	a.set(removed, isRemoval)
 	r.halt(a)
-	a.rouse()
-	r.departed, r.untidy = append(r.departed, a), true
+	a.wakeNow()
+	r.worker.forgetLater(a)
 }
 
 // forget frees all that a dismissed agent had.
 func (r *Runner) forget(a *agent) {
-	r.dropMail(a, a.mail)
-	r.leaveRota(a)
-	r.release(a.own())
+	r.store.dropEvents(a, a.queued)
+	r.pacing.stop(a)
+	r.store.release(a.own())
 	r.agents.vacate(a)
+}
+
+// lookup is Context.Lookup.
+func (r *Runner) lookup(e donburi.Entity) (*donburi.Entry, bool) {
+	if !r.isAlive(e) {
+		return nil, false
+	}
+	return r.world.Entry(e), true
+}
+
+func (r *Runner) isAlive(e donburi.Entity) (alive bool) {
+	// Valid panics on an id that the world never issued, and there is no other
+	// way to ask.
+	defer func() { _ = recover() }()
+	return r.world.Valid(e)
 }

@@ -24,13 +24,13 @@ func (h Agent) SetInterval(frames int) error {
 	r.makeUpPause(a)
 	switch {
 	case !a.is(paced):
-		r.clock(a).lastTurn = r.timeOf(a)
-	case a.is(newPace) && r.clock(a).lastTurn < r.timeOf(a):
+		r.pacing.clockOf(a).lastTurn = r.timeOf(a)
+	case a.is(newPace) && r.pacing.clockOf(a).lastTurn < r.timeOf(a):
 		a.set(overdue, true) // or an interval that keeps changing could starve it
 	}
-	r.leaveRota(a)
-	load := r.rota(frames)
-	r.joinRota(a, frames, slices.Index(load, slices.Min(load)))
+	r.pacing.stop(a)
+	load := r.pacing.loadOf(frames)
+	r.pacing.start(a, frames, slices.Index(load, slices.Min(load)))
 	a.set(newPace, true)
 	return nil
 }
@@ -43,33 +43,43 @@ func (h Agent) Interval() int {
 	return 1
 }
 
+// pacing is the state of the agents that have an interval, or are paused.
+type pacing struct {
+	clocks    []agentClock    // by entity id
+	phaseLoad map[int][]int32 // by interval: how many agents tick on each of its frames
+}
+
 // An agentClock is what only a paced or paused agent needs.
 type agentClock struct{ lastTurn, pausedAt Time }
 
-func (r *Runner) clock(a *agent) *agentClock {
-	for int(a.entity.Id()) >= len(r.clocks) {
-		r.clocks = append(r.clocks, agentClock{})
+func (p *pacing) clockOf(a *agent) *agentClock {
+	for int(a.entity.Id()) >= len(p.clocks) {
+		p.clocks = append(p.clocks, agentClock{})
 	}
-	return &r.clocks[a.entity.Id()]
+	return &p.clocks[a.entity.Id()]
 }
 
-// rota returns how many agents with an interval tick on each of its frames.
-func (r *Runner) rota(interval int) []int32 {
-	if r.rotas[interval] == nil {
-		r.rotas[interval] = make([]int32, interval)
+func (p *pacing) loadOf(interval int) []int32 {
+	if p.phaseLoad == nil {
+		p.phaseLoad = map[int][]int32{}
 	}
-	return r.rotas[interval]
+	if p.phaseLoad[interval] == nil {
+		p.phaseLoad[interval] = make([]int32, interval)
+	}
+	return p.phaseLoad[interval]
 }
 
-func (r *Runner) joinRota(a *agent, interval, phase int) {
+// start makes an agent tick on the frames whose number, modulo interval, is phase.
+func (p *pacing) start(a *agent, interval, phase int) {
 	a.interval, a.phase = uint16(interval), uint16(phase)
 	a.set(paced, true)
-	r.rota(interval)[phase]++
+	p.loadOf(interval)[phase]++
 }
 
-func (r *Runner) leaveRota(a *agent) {
+// stop takes away an agent's interval, if it has one.
+func (p *pacing) stop(a *agent) {
 	if a.is(paced) {
-		r.rota(int(a.interval))[a.phase]--
+		p.loadOf(int(a.interval))[a.phase]--
 		a.set(paced, false)
 	}
 }
@@ -77,24 +87,24 @@ func (r *Runner) leaveRota(a *agent) {
 // turn reports whether a paced or paused agent has a turn in this frame, and if
 // so, how long ago its last one was.
 func (r *Runner) turn(a *agent) (time.Duration, bool) {
-	if a.is(paused) || r.frame%uint64(a.interval) != uint64(a.phase) && !a.is(overdue) {
+	if a.is(paused) || r.clock.frame%uint64(a.interval) != uint64(a.phase) && !a.is(overdue) {
 		return 0, false
 	}
-	delta := r.now.Sub(r.clock(a).lastTurn)
-	r.clock(a).lastTurn = r.now
+	delta := r.clock.now.Sub(r.pacing.clockOf(a).lastTurn)
+	r.pacing.clockOf(a).lastTurn = r.clock.now
 	a.set(newPace|overdue, false)
 	if a.interval == 1 {
-		r.leaveRota(a)
+		r.pacing.stop(a)
 	}
 	return delta, true
 }
 
 // timeOf returns the time of the latest frame whose turns have passed the agent.
 func (r *Runner) timeOf(a *agent) Time {
-	if place := r.agents.byID[a.entity.Id()].place(); r.stepping && place >= r.nextTurn && place < r.turns {
-		return r.now.Add(-r.step)
+	if place := r.agents.byID[a.entity.Id()].place(); r.frame.running && place >= r.frame.next && place < r.frame.end {
+		return r.clock.now.Add(-r.clock.step)
 	}
-	return r.now
+	return r.clock.now
 }
 
 // Pause stops the agent's ticks, after any that it is in, and freezes its timers.
@@ -102,7 +112,7 @@ func (r *Runner) timeOf(a *agent) Time {
 func (h Agent) Pause() {
 	if a := h.joined(); a != nil && !a.is(paused) {
 		a.set(paused, true)
-		h.runner.clock(a).pausedAt = h.runner.timeOf(a)
+		h.runner.pacing.clockOf(a).pausedAt = h.runner.timeOf(a)
 	}
 }
 
@@ -116,7 +126,7 @@ func (h Agent) Resume() {
 	}
 	h.runner.makeUpPause(a)
 	a.set(paused, false)
-	a.rouse()
+	a.wakeNow()
 }
 
 // makeUpPause moves the Times of a paused agent on by its pause so far. It comes
@@ -125,10 +135,10 @@ func (r *Runner) makeUpPause(a *agent) {
 	if !a.is(paused) || a.is(leaving) {
 		return
 	}
-	clock, now := r.clock(a), r.timeOf(a)
+	clock, now := r.pacing.clockOf(a), r.timeOf(a)
 	if gap := now.Sub(clock.pausedAt); gap > 0 {
 		clock.pausedAt, clock.lastTurn = now, clock.lastTurn.Add(gap)
-		r.shiftTimes(a, gap)
+		r.store.shiftTimes(a, gap)
 	}
 }
 

@@ -1,7 +1,8 @@
-package tree
+package value
 
 import (
 	"fmt"
+	"math"
 	"reflect"
 	"slices"
 	"strconv"
@@ -18,18 +19,17 @@ const (
 	formatRunes    = 60
 )
 
-// Format returns a value from a [Snapshot] as one short line. Unlike fmt, it reads
-// times and entities in unexported fields too, abridges what is long or deep, and
-// follows no pointer.
-func Format(value any) string { return format(reflect.ValueOf(value), 0) }
+// Format returns a value as one short line. T is the type of game time, whose
+// greatest value means never.
+func Format[T ~int64](v reflect.Value) string { return format[T](v, 0) }
 
-func format(v reflect.Value, depth int) string {
+func format[T ~int64](v reflect.Value, depth int) string {
 	switch {
 	case !v.IsValid():
 		return "nil"
-	case v.Type() == reflect.TypeFor[Time]() && v.Int() == int64(Never):
-		return Never.String()
-	case v.Type() == reflect.TypeFor[Time]() || v.Type() == reflect.TypeFor[time.Duration]():
+	case v.Type() == reflect.TypeFor[T]() && v.Int() == math.MaxInt64:
+		return "never"
+	case v.Type() == reflect.TypeFor[T]() || v.Type() == reflect.TypeFor[time.Duration]():
 		return formatDuration(time.Duration(v.Int()))
 	case v.Type() == reflect.TypeFor[donburi.Entity]():
 		if v.IsZero() {
@@ -37,13 +37,13 @@ func format(v reflect.Value, depth int) string {
 		}
 		return fmt.Sprintf("#%d", donburi.Entity(v.Uint()).Id())
 	case v.Kind() == reflect.Interface:
-		return format(v.Elem(), depth)
+		return format[T](v.Elem(), depth)
 	case v.Kind() != reflect.Pointer && v.CanInterface() && v.Type().Implements(reflect.TypeFor[fmt.Stringer]()):
 		return abridge(strings.Join(strings.Fields(fmt.Sprint(v)), " "))
 	}
 	switch v.Kind() {
 	case reflect.Struct, reflect.Array, reflect.Slice, reflect.Map:
-		return formatParts(v, depth)
+		return formatParts[T](v, depth)
 	case reflect.Pointer, reflect.UnsafePointer, reflect.Chan, reflect.Func:
 		if v.IsNil() {
 			return "nil"
@@ -72,7 +72,7 @@ func abridge(text string) string {
 	return text
 }
 
-func formatParts(v reflect.Value, depth int) string {
+func formatParts[T ~int64](v reflect.Value, depth int) string {
 	if depth == formatDepth {
 		return "..."
 	}
@@ -81,18 +81,18 @@ func formatParts(v reflect.Value, depth int) string {
 	switch v.Kind() {
 	case reflect.Struct:
 		for i := range v.NumField() {
-			parts = append(parts, v.Type().Field(i).Name+": "+format(v.Field(i), depth+1))
+			parts = append(parts, v.Type().Field(i).Name+": "+format[T](v.Field(i), depth+1))
 		}
 	case reflect.Map:
 		for key, element := range v.Seq2() {
-			parts = append(parts, format(key, depth+1)+": "+format(element, depth+1))
+			parts = append(parts, format[T](key, depth+1)+": "+format[T](element, depth+1))
 		}
 		slices.Sort(parts)
 		parts = parts[:min(len(parts), formatElements)]
 	default:
 		brackets = "[]"
 		for i := range min(v.Len(), formatElements) {
-			parts = append(parts, format(v.Index(i), depth+1))
+			parts = append(parts, format[T](v.Index(i), depth+1))
 		}
 	}
 	if v.Kind() != reflect.Struct && v.Len() > formatElements {

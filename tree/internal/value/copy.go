@@ -1,19 +1,37 @@
-package tree
+// Package value copies, formats and searches values of types that are known only
+// at run time: users' variables, payloads and runtime data.
+package value
 
-import "reflect"
+import (
+	"reflect"
+	"unsafe"
+)
+
+// At returns the value at p. Invariant: p points to a typ.
+func At(typ reflect.Type, p unsafe.Pointer) reflect.Value { return reflect.NewAt(typ, p).Elem() }
+
+// Copy returns a copy of v that shares no slice or map with it.
+func Copy(v reflect.Value) reflect.Value {
+	clone := reflect.New(v.Type()).Elem()
+	clone.Set(v)
+	Unshare(clone)
+	return clone
+}
 
 // maxCopyDepth stops the copying of a default that contains itself.
 const maxCopyDepth = 32
 
-// unshare replaces the slices and maps within the addressable value v by
+// Unshare replaces the slices and maps within the addressable value v by
 // copies, and reports whether there were any. It does not follow pointers.
+func Unshare(v reflect.Value) (copied bool) { return unshare(v, 0) }
+
 func unshare(v reflect.Value, depth int) (copied bool) {
 	if depth > maxCopyDepth {
 		return false
 	}
 	// Invariant: this is the same memory with the same type, only writable even
 	// if it is an unexported field.
-	v = reflect.NewAt(v.Type(), v.Addr().UnsafePointer()).Elem()
+	v = At(v.Type(), v.Addr().UnsafePointer())
 	switch kind := v.Kind(); {
 	case kind == reflect.Struct:
 		for i := range v.NumField() {

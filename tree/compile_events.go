@@ -1,0 +1,35 @@
+package tree
+
+import "fmt"
+
+// A listener is one event of a compiled tree.
+type listener struct {
+	*event
+	lastCame *slot
+	into     []*slot
+}
+
+func (k *compiler) useEvent(id nodeID, s *scope, d declaration) {
+	e := d.event
+	switch {
+	case e == nil:
+		k.reject(id, "an event is the zero Event; make it with NewEvent")
+		return
+	case e.typ.Size() > MaxDataSize:
+		k.reject(id, fmt.Sprintf("the payload of event %q takes %d bytes and the limit is %d", e.name, e.typ.Size(), MaxDataSize))
+		return
+	}
+	l := k.events[e.id]
+	if l == nil {
+		if k.top.find(e.stamp) != nil {
+			k.reject(id, fmt.Sprintf("event %q is declared with two types of payload, one of them %v; rename one", e.name, e.typ))
+		}
+		l = &listener{event: e, lastCame: k.useVariable(id, s, e.stamp)}
+		k.events[e.id] = l
+	}
+	if d.into {
+		if slot := k.useVariable(id, s, d.variable); slot != nil {
+			l.into = append(l.into, slot)
+		}
+	}
+}

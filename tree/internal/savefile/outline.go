@@ -1,0 +1,89 @@
+package savefile
+
+import (
+	"github.com/kaiware-bt/kaiware/tree/internal/codec"
+)
+
+// An Outline is what a save says of a tree: enough to tell whether a tree is
+// still the same, and if not, what differs. A save refers to nodes, variables
+// and events by their places in it.
+type Outline struct {
+	Name      string
+	Nodes     []Node // depth first
+	Variables []Item // by name
+	Events    []Item // by name
+}
+
+// A Node is one node of an outline.
+type Node struct {
+	Name, Label, Params string
+	Data                string // says what it keeps while it runs
+	Children            int
+}
+
+// An Item is a variable or an event of an outline.
+type Item struct {
+	Name      string
+	IsStamp   bool // whether it is the variable for an event's latest arrival
+	Signature string
+}
+
+// maxChildren is more than any node has.
+const maxChildren = 1<<16 - 2
+
+// Encode writes the outline. A string is written out the first time, and after
+// that as its number.
+func (o *Outline) Encode() []byte {
+	var w codec.Writer
+	numbers := map[string]int{}
+	text := func(s string) {
+		if n, ok := numbers[s]; ok {
+			w.Count(n)
+			return
+		}
+		w.Count(len(numbers))
+		w.Text(s)
+		numbers[s] = len(numbers)
+	}
+	text(o.Name)
+	w.Count(len(o.Nodes))
+	for _, n := range o.Nodes {
+		for _, s := range []string{n.Name, n.Label, n.Params, n.Data} {
+			text(s)
+		}
+		w.Count(n.Children)
+	}
+	for _, items := range [][]Item{o.Variables, o.Events} {
+		w.Count(len(items))
+		for _, item := range items {
+			text(item.Name)
+			w.Bool(item.IsStamp)
+			text(item.Signature)
+		}
+	}
+	return w.Buf
+}
+
+// DecodeOutline reads what Encode wrote.
+func DecodeOutline(encoded []byte) (*Outline, error) {
+	r := codec.Reader{Buf: encoded}
+	var texts []string
+	text := func() string {
+		n := r.Below(len(texts)+1, "the number of a string")
+		if n == len(texts) {
+			texts = append(texts, r.Text())
+		}
+		return texts[n]
+	}
+	o := &Outline{Name: text()}
+	for n := r.Count(); n > 0 && r.Err == nil; n-- {
+		o.Nodes = append(o.Nodes, Node{text(), text(), text(), text(), r.Below(maxChildren, "a number of children")})
+	}
+	for _, items := range []*[]Item{&o.Variables, &o.Events} {
+		for n := r.Count(); n > 0 && r.Err == nil; n-- {
+			*items = append(*items, Item{text(), r.Bool(), text()})
+		}
+	}
+	r.End(nil)
+	return o, r.Err
+}

@@ -1,0 +1,63 @@
+package tree
+
+import (
+	"iter"
+	"unsafe"
+)
+
+// A graftRun is the runtime data of a Graft node: the tree that it is running.
+type graftRun struct {
+	instance
+	root   branch
+	serial uint64 // of its grafting
+}
+
+// A grafting is what is in a slot. It is the memory of the first Graft node with
+// the slot's name.
+type grafting struct {
+	tree   *Tree
+	serial uint64 // tells it from an earlier one of the same tree
+}
+
+func (st *store) newGrafting(t *Tree) grafting {
+	st.graftings++
+	return grafting{t, st.graftings}
+}
+
+// graftIn returns a node's block as the run of a graft, or nil if it is none.
+func (t *Tree) graftIn(id nodeID, block unsafe.Pointer) *graftRun {
+	if block == nil || !t.isGraft(id) || (*graftRun)(block).tree == nil {
+		return nil
+	}
+	return (*graftRun)(block)
+}
+
+// grafted returns what is in the slot that a Graft node holds: zero if nothing.
+func (st *store) grafted(in instance, holder nodeID) grafting {
+	if g := (*grafting)(st.find(in.memoryKey(holder))); g != nil {
+		return *g
+	}
+	return grafting{}
+}
+
+// instancesOf yields the instance of an agent's tree, then of its running grafts.
+func (st *store) instancesOf(a *agent) iter.Seq[instance] {
+	return func(yield func(instance) bool) {
+		if a.tree != nil {
+			st.yieldInstances(a.own(), yield)
+		}
+	}
+}
+
+func (st *store) yieldInstances(in instance, yield func(instance) bool) bool {
+	if !yield(in) {
+		return false
+	}
+	for _, id := range in.tree.grafts {
+		g := in.tree.graftIn(id, st.find(in.dataKey(id)))
+		if g != nil && !st.yieldInstances(g.instance, yield) {
+			return false
+		}
+	}
+	return true
+}

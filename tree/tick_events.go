@@ -1,0 +1,96 @@
+package tree
+
+import (
+	"cmp"
+	"fmt"
+	"unsafe"
+)
+
+// The events that are in an agent's queue when its tick begins have arrived. Every
+// node can see them during that tick, and they are freed after it.
+//
+// A node that waits for an event consumes the one that moves it on. A node that
+// starts later in the same tick sees only the events after that one. Otherwise
+// one event would end every WaitForEvent in a sequence.
+
+// deliverEvents makes the queued events this tick's.
+func (c *Context) deliverEvents() {
+	c.position, c.arrived = position{}, c.agent.queued
+	c.storeEvents()
+}
+
+// storeEvents writes the arrival times and payloads of this tick's events to the
+// current instance's variables.
+func (c *Context) storeEvents() {
+	for place := range c.arrived {
+		e, payload := c.store.queuedEvent(c.agent, place)
+		l := c.tree.events[e.id]
+		if l == nil {
+			continue
+		}
+		*(*Time)(c.locate(l.lastCame, true)) = cmp.Or(c.Now(), timeZero) // zero means never
+		for _, s := range l.into {
+			s.valueAt(c.locate(s, true)).Set(s.valueAt(payload))
+		}
+	}
+}
+
+// dropEvents frees this tick's events.
+func (c *Context) dropEvents() {
+	c.store.dropEvents(c.agent, c.arrived)
+	c.arrived, c.consumed = 0, 0
+}
+
+// arrivedEvents returns how many events this tick has. Their places count from 0.
+func (c *Context) arrivedEvents() uint8 { return c.arrived }
+
+// consumedEvents returns the place after that of the last consumed event.
+func (c *Context) consumedEvents() uint8 { return c.consumed }
+
+func (c *Context) eventAt(place uint8) *event {
+	e, _ := c.store.queuedEvent(c.agent, place)
+	return e
+}
+
+// nextEvent returns the place and payload of the first e among this tick's
+// events, from a place on. The payload is nil if there is none.
+func (c *Context) nextEvent(e *event, from uint8) (uint8, unsafe.Pointer) {
+	if from == 0 {
+		c.requireEvent(e)
+	}
+	for place := from; place < c.arrived; place++ {
+		if kind, payload := c.store.queuedEvent(c.agent, place); kind.id == e.id {
+			return place, payload
+		}
+	}
+	return 0, nil
+}
+
+// firstUnconsumed returns the place of the first event that a node is to look at,
+// and notes that the node is now waiting. One that was waiting already looks at all.
+func (c *Context) firstUnconsumed(waiting *bool) uint8 {
+	if *waiting {
+		return 0
+	}
+	*waiting = true
+	return c.consumed
+}
+
+// consume notes that the event at a place has moved the tree on.
+func (c *Context) consume(place uint8) { c.consumed = max(c.consumed, place+1) }
+
+// tickAlongside ticks child i of a parallel node, whose children do not consume
+// events for each other. before is consumedEvents from before the first of them.
+func (c *Context) tickAlongside(i int, before uint8) Status {
+	siblings := c.consumed
+	c.consumed = before
+	status := c.TickChild(i)
+	c.consumed = max(c.consumed, siblings)
+	return status
+}
+
+func (c *Context) requireEvent(e *event) {
+	if e == nil || c.tree.events[e.id] == nil {
+		c.Fail(fmt.Errorf("the tree does not declare the event %q; pass it to Compile, or to the node's Uses", Event[struct{}]{e}.Name()))
+	}
+}

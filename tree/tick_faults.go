@@ -1,0 +1,76 @@
+package tree
+
+import (
+	"errors"
+	"fmt"
+	"runtime/debug"
+)
+
+// A run can end in the middle of a hook: by a fault, or because the hook removed or
+// aborted its own agent. The engine then panics its way out of the tick, and
+// Context.leave ends what was running.
+
+// runEnded is that panic. It spares every node, users' composites too, from
+// checking after each child.
+type runEnded struct{}
+
+// Fail aborts the agent's run and reports err to Config.OnError, with the
+// entity and the current node. It does not return. It is for faults, which must
+// not steer the tree as a Failure does.
+func (c *Context) Fail(err error) {
+	if err == nil {
+		err = errors.New("called Fail with a nil error")
+	}
+	c.fail(err, nil)
+}
+
+// fail is Fail with the stack of a panic.
+func (c *Context) fail(err error, stack []byte) {
+	c.report(err, stack)
+	c.mode |= ended
+	panic(runEnded{})
+}
+
+func (c *Context) failStatus(s Status) {
+	c.Fail(fmt.Errorf("returned the invalid status %v; return Running, Success, Failure or Skipped", s))
+}
+
+func (c *Context) report(err error, stack []byte) {
+	c.worker.report(&AgentError{c.agent.entity, c.tree.path(c.node), err, stack})
+}
+
+// stopIfEnded follows every call of a user's code, which may have removed or
+// aborted the agent.
+func (c *Context) stopIfEnded() {
+	if c.is(ended) {
+		panic(runEnded{})
+	}
+}
+
+// recovered takes the result of a recover. Any panic ends the run.
+func (c *Context) recovered(cause any) {
+	switch cause := cause.(type) {
+	case nil:
+		return
+	case runEnded:
+	default:
+		stack := debug.Stack()
+		c.report(withHint(panicError(cause), stack), stack)
+	}
+	c.mode |= ended
+}
+
+// callAndRecover calls a hook and stops its panic.
+func (c *Context) callAndRecover(hook func()) {
+	defer func() { c.recovered(recover()) }()
+	hook()
+}
+
+// endOnPanic, when deferred, reports a panic and ends the run there and then. A
+// user's node further up might recover it, and go on with a child half run.
+func (c *Context) endOnPanic() {
+	if cause := recover(); cause != nil {
+		c.recovered(cause)
+		panic(runEnded{})
+	}
+}

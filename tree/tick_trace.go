@@ -1,0 +1,32 @@
+package tree
+
+import "github.com/yohamta/donburi"
+
+// A tracer is told what traced agents do. It is all that the engine knows of
+// watches, profiles and breakpoints. A traced tick visits every parent instead of
+// jumping past it; nobody else pays for that.
+type tracer interface {
+	// beginTick comes before all else in a tick, or in an abort from outside.
+	beginTick(c *Context)
+
+	// enter comes before the tick of the node id. The branch whose top is root has
+	// reached it by way of the subtree at into, and has its cursor at running.
+	enter(c *Context, root, into, id, running nodeID)
+
+	// result follows the tick of a node, or the end of a flow.
+	result(c *Context, id nodeID, status Status)
+
+	// beginAbort and endAbort surround the abort of the node id and of those above it
+	// in its branch, short of those that hold the node spared.
+	beginAbort(c *Context, spared nodeID)
+	endAbort(c *Context, id, spared nodeID)
+
+	// swept follows the end of a run that was interrupted inside a hook.
+	swept(c *Context)
+
+	// agentChanged says that a has joined, got a new tree or been restored.
+	agentChanged(a *agent)
+
+	// entityRemoved says that e is gone for good.
+	entityRemoved(e donburi.Entity)
+}

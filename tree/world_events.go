@@ -1,0 +1,40 @@
+package tree
+
+import (
+	"cmp"
+	"fmt"
+	"unsafe"
+)
+
+// send queues an event for a target, and calls fill with each new payload.
+func send(to Target, e *event, fill func(unsafe.Pointer)) {
+	if e == nil {
+		panic("tree: Send of the zero Event; make it with NewEvent")
+	}
+	h, w, isCrowd := unpack(to)
+	if isCrowd {
+		for a := range w.members() {
+			w.runner.sendTo(a, e, fill)
+		}
+	} else if a := h.joined(); a != nil {
+		h.runner.sendTo(a, e, fill)
+	}
+	if r := cmp.Or(h.runner, w.runner); r != nil {
+		r.flushErrors()
+	}
+}
+
+func (r *Runner) sendTo(a *agent, e *event, fill func(unsafe.Pointer)) {
+	t := r.store.listenerOf(a, e)
+	if t == nil || a.isDone() {
+		return
+	}
+	r.makeUpPause(a)
+	payload, err := r.store.enqueue(a, e, t.queueLimit)
+	if err != nil {
+		r.worker.report(&AgentError{Entity: a.entity, Err: fmt.Errorf("missed event %q: %w", e.name, err)})
+		return
+	}
+	fill(payload)
+	a.wakeNow()
+}

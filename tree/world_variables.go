@@ -1,0 +1,118 @@
+package tree
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"unsafe"
+)
+
+// Variables as code outside the tree reads and writes them.
+
+// locateShared returns the address of a value that the crowd shares.
+func (w Crowd) locateShared(v *variable, create bool) (unsafe.Pointer, error) {
+	switch {
+	case w.runner == nil || w.runner.closed:
+		return nil, ErrNoAgent
+	case !v.sharing.isShared() || v.sharing == perGroup && w.everyone:
+		return nil, fmt.Errorf("tree: this crowd has no one value of variable %q, which is %v", v.name, v)
+	}
+	return w.runner.store.locateShared(v, w.group, create || v.deep)
+}
+
+// read returns the address of the value of v that a target has. It changes
+// nothing about any agent.
+func read(from Target, v *variable) (unsafe.Pointer, error) {
+	if err := v.check(); err != nil {
+		return nil, fmt.Errorf("tree: %w", err)
+	}
+	h, w, isCrowd := unpack(from)
+	if isCrowd {
+		return w.locateShared(v, false)
+	}
+	role, ok := h.role()
+	if !ok {
+		return nil, h.fail(ErrNoAgent)
+	}
+	declared := role.Tree.topSlot(v)
+	if v.sharing.isShared() {
+		if declared != nil {
+			v = declared.variable
+		}
+		return h.Group().locateShared(v, false)
+	}
+	if a := h.record(); a != nil {
+		if in, s := h.runner.store.findSlot(a, v); s != nil && (declared != nil || a.tree == role.Tree) {
+			if a.tree != role.Tree { // the old tree is on its way out
+				if p := h.runner.store.keptValue(in, s); p != nil {
+					return p, nil
+				}
+			} else if block := h.runner.store.find(in.key(variablesKey)); block != nil {
+				return unsafe.Add(block, s.offset), nil
+			}
+			if declared == nil {
+				declared = s
+			}
+		}
+	}
+	switch {
+	case declared == nil:
+		return nil, h.fail(role.Tree.undeclared(v))
+	case declared.deep:
+		p := reflect.New(v.typ).UnsafePointer()
+		declared.reset(p)
+		return p, nil
+	}
+	return declared.initial, nil
+}
+
+// write calls store with the address of each value of v that a target has.
+func write(to Target, v *variable, store func(unsafe.Pointer)) error {
+	if err := v.check(); err != nil {
+		return fmt.Errorf("tree: %w", err)
+	}
+	h, w, isCrowd := unpack(to)
+	switch {
+	case v.sharing.isShared():
+		if !isCrowd {
+			w = h.Group()
+		}
+		p, err := w.locateShared(v, true)
+		if err == nil {
+			store(p)
+		}
+		return err
+	case isCrowd:
+		var failures []error
+		for a := range w.members() {
+			if _, err := w.runner.write(a, v, store); err != nil {
+				failures = append(failures, err)
+			}
+		}
+		return errors.Join(failures...)
+	}
+	a, err := h.join()
+	if err != nil {
+		return err
+	}
+	declared, err := h.runner.write(a, v, store)
+	if !declared {
+		return h.fail(a.tree.undeclared(v))
+	}
+	return err
+}
+
+func (r *Runner) write(a *agent, v *variable, store func(unsafe.Pointer)) (declared bool, err error) {
+	in, s := r.store.findSlot(a, v)
+	if s == nil {
+		return false, nil
+	}
+	r.makeUpPause(a)
+	p, err := r.store.locate(a, in, s, true)
+	if err != nil {
+		return true, &AgentError{Entity: a.entity, Err: fmt.Errorf("variable %q: %w", v.name, err)}
+	}
+	store(p)
+	a.wakeNow()
+	return true, nil
+}
