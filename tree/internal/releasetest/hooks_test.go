@@ -166,7 +166,8 @@ func (h hook) logEvents(c *tree.Context) {
 
 // finish comes last in every hook, since it may remove the agent.
 func (h hook) finish(c *tree.Context) {
-	if agentRandom(c).oneIn(16) {
+	// While a fault is cleared up, what is running is not defined.
+	if agentRandom(c).oneIn(16) && (!h.faulty || gameOf(c).terminating == 0) {
 		h.log(c, "sees", c.Self().Status())
 		for _, path := range c.Self().Running() {
 			gameOf(c).trace.add(path)
