@@ -106,7 +106,9 @@ func (h *Heap) place(b *Batch) bool {
 			s.block, s.fresh, b.spare[id] = b.spare[id][last], false, b.spare[id][:last]
 			continue
 		}
-		if s.block, s.fresh = h.reserve(&s.class), true; s.block == 0 {
+		s.block, _ = h.reserve(&s.class)
+		s.fresh = true
+		if s.block == 0 {
 			for _, placed := range b.added[i+1:] {
 				if placed.fresh {
 					h.Free(placed.block)

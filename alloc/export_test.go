@@ -22,3 +22,6 @@ func (h *Heap) Chains() (entries, longest int) {
 	}
 	return entries, longest
 }
+
+// Chain returns the number of the chain that holds a key.
+func (h *Heap) Chain(key Key) uint32 { return h.chain(key) }

@@ -3,6 +3,7 @@ package alloc
 import (
 	"errors"
 	"fmt"
+	"math"
 	"math/bits"
 )
 
@@ -69,43 +70,43 @@ func New(bytes int) (*Heap, error) {
 // Alloc returns a zeroed block of a class, and enters it in the index under
 // key, which no other block may have. Its only error is [ErrHeapFull].
 func (h *Heap) Alloc(class Class, key Key) (Handle, error) {
-	b := h.reserve(&class)
+	b, e := h.reserve(&class)
 	if b == 0 {
 		return 0, ErrHeapFull
 	}
-	h.Link(b, key)
+	h.link(b, e, key)
 	return b, nil
 }
 
-// reserve returns a zeroed block that is not in the index, or zero if there is no room.
-func (h *Heap) reserve(class *Class) Handle {
-	if int(class.id) >= len(h.buckets) || h.buckets[class.id].open == 0 {
-		if !h.openPage(*class) {
-			return 0
-		}
+// reserve returns a zeroed block that is not in the index, and its entry. The block is
+// zero if there is no room.
+func (h *Heap) reserve(class *Class) (Handle, *entry) {
+	if (int(class.id) >= len(h.buckets) || h.buckets[class.id].open == 0) && !h.openPage(*class) {
+		return 0, nil
 	}
 	bucket := &h.buckets[class.id]
 	id := bucket.open
 	p := &h.pages[id]
-	slot := bits.TrailingZeros64(^p.taken[0])
-	if slot == 64 {
-		slot += bits.TrailingZeros64(^p.taken[1])
+	word := 0
+	if p.taken[0] == math.MaxUint64 {
+		word = 1
 	}
-	p.taken[slot/64] |= 1 << (slot % 64)
+	slot := uint32(word*64 + bits.TrailingZeros64(^p.taken[word]))
+	p.taken[word] |= p.taken[word] + 1 // sets the lowest clear bit
+	bucket.blocks++
+	h.usedBytes += int(p.size) + entryBytes
+	h.peakBytes = max(h.peakBytes, h.usedBytes)
+
+	e := p.entry(slot)
+	e.from = 0
+	if class.typ == nil { // typed blocks are cleared when they are freed
+		p.zeroPlain(slot)
+	}
 	p.live++
 	if p.live == p.capacity {
 		h.remove(&bucket.open, id)
 	}
-	bucket.blocks++
-	h.usedBytes += int(class.size) + entryBytes
-	h.peakBytes = max(h.peakBytes, h.usedBytes)
-
-	b := Handle(id)<<slotBits | Handle(slot)
-	if class.typ == nil { // typed blocks are cleared when they are freed
-		h.zero(b, class)
-	}
-	h.entry(b).from = 0
-	return b
+	return Handle(id)<<slotBits | Handle(slot), e
 }
 
 // openPage gives a class a page to allocate from, if there is one to be had.
@@ -143,18 +144,18 @@ func (h *Heap) Free(b Handle) {
 	if *word&bit == 0 {
 		panic("alloc: Free of a block that is not live")
 	}
-	h.Unlink(b)
 	*word &^= bit
+	h.unlink(p.entry(b.slot()))
 	bucket := &h.buckets[p.class]
-	if bucket.class.typ != nil {
-		h.zero(b, &bucket.class)
-	}
 	bucket.blocks--
 	h.usedBytes -= int(p.size) + entryBytes
 	if p.live == p.capacity {
 		h.push(&bucket.open, id)
 	}
 	p.live--
+	if bucket.class.typ != nil {
+		h.zeroTyped(b, bucket.class.typ)
+	}
 	if p.live == 0 {
 		h.closePage(bucket, id)
 	}

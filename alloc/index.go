@@ -38,11 +38,15 @@ const (
 	firstIn Handle = 1 << 31 // above every block of the largest heap
 )
 
-// chain returns the number of the chain that holds key.
+// chain returns the number of the chain that holds key. The key's hash picks one from a
+// window of 16. Windows follow each other as instances do, so a pass over the instances
+// reads the index in order, which the processor can fetch ahead. They are scattered for
+// every 16 nodes and 1,024 instances, so no pattern of keys crowds one place.
 func (h *Heap) chain(key Key) uint32 {
 	hash := key.Hash()
-	// FNV mixes its high bits best, so fold them down.
-	return (hash ^ hash>>16) & uint32(len(h.chains)-1)
+	hash ^= hash >> 16 // FNV mixes its high bits best
+	scatter := (uint64(key.Instance>>10)<<28 | uint64(key.Node>>4)) * 0x9e3779b97f4a7c15
+	return (uint32(scatter>>36) + key.Instance*4 + hash%16) & uint32(len(h.chains)-1)
 }
 
 // Find returns the block that has key, or the zero Handle.
@@ -59,10 +63,12 @@ func (h *Heap) Find(key Key) Handle {
 
 // Link enters a block that is not in the index under key, which no other block
 // may have.
-func (h *Heap) Link(b Handle, key Key) {
+func (h *Heap) Link(b Handle, key Key) { h.link(b, h.entry(b), key) }
+
+func (h *Heap) link(b Handle, e *entry, key Key) {
 	chain := h.chain(key)
 	next := h.chains[chain]
-	*h.entry(b), h.chains[chain] = entry{key, next, firstIn + Handle(chain)}, b
+	*e, h.chains[chain] = entry{key, next, firstIn + Handle(chain)}, b
 	if next != 0 {
 		h.entry(next).from = b
 	}
@@ -70,8 +76,9 @@ func (h *Heap) Link(b Handle, key Key) {
 
 // Unlink takes a block out of the index, and does nothing if it is not there.
 // The block keeps its memory until it is freed.
-func (h *Heap) Unlink(b Handle) {
-	e := h.entry(b)
+func (h *Heap) Unlink(b Handle) { h.unlink(h.entry(b)) }
+
+func (h *Heap) unlink(e *entry) {
 	switch {
 	case e.from >= firstIn:
 		h.chains[e.from-firstIn] = e.next

@@ -20,12 +20,12 @@ func TestHashIsFNV1a(t *testing.T) {
 	})
 }
 
-// collisions searches for n pairs of keys whose whole hashes are equal.
-func collisions(n int) (pairs [][2]alloc.Key) {
+// collisions searches for n pairs of keys whose whole hashes are equal, and that share a chain.
+func collisions(h *alloc.Heap, n int) (pairs [][2]alloc.Key) {
 	random, seen := seeded(1), map[uint32]alloc.Key{}
 	for len(pairs) < n {
 		k := alloc.Key{Instance: random.Uint32(), Node: random.Uint32N(1 << 16)}
-		if other, ok := seen[k.Hash()]; ok && other != k {
+		if other, ok := seen[k.Hash()]; ok && other != k && h.Chain(other) == h.Chain(k) {
 			pairs = append(pairs, [2]alloc.Key{k, other})
 		}
 		seen[k.Hash()] = k
@@ -35,7 +35,7 @@ func collisions(n int) (pairs [][2]alloc.Key) {
 
 func TestCollisionsAreHarmless(t *testing.T) {
 	h, class := must(alloc.New(alloc.MinBytes)), plain(8).Class
-	for _, pair := range collisions(4) {
+	for _, pair := range collisions(h, 4) {
 		var want [2]alloc.Handle
 		check := func() {
 			t.Helper()
@@ -64,6 +64,7 @@ func TestChainsStayShortUnderChurn(t *testing.T) {
 	for name, keyOf := range map[string]func(n uint32) alloc.Key{
 		"many agents": func(n uint32) alloc.Key { return alloc.Key{Instance: n, Node: 3} },
 		"many nodes":  func(n uint32) alloc.Key { return alloc.Key{Instance: 3, Node: n} },
+		"far apart":   func(n uint32) alloc.Key { return alloc.Key{Instance: n << 10, Node: 3} },
 		"both":        func(n uint32) alloc.Key { return alloc.Key{Instance: n / 16, Node: n % 16} },
 	} {
 		h, class, random := must(alloc.New(256<<10)), plain(8).Class, seeded(1)

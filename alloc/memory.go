@@ -20,8 +20,10 @@ func (h *Heap) Pointer(b Handle) unsafe.Pointer {
 	return unsafe.Add(p.blocks, b.slot()*uint32(p.size))
 }
 
-func (h *Heap) entry(b Handle) *entry {
-	return (*entry)(unsafe.Add(h.pages[b.page()].entries, b.slot()*uint32(entryBytes)))
+func (h *Heap) entry(b Handle) *entry { return h.pages[b.page()].entry(b.slot()) }
+
+func (p *page) entry(slot uint32) *entry {
+	return (*entry)(unsafe.Add(p.entries, slot*uint32(entryBytes)))
 }
 
 // format lays page id out for blocks of a class: the entries, then the blocks.
@@ -38,16 +40,19 @@ func (h *Heap) format(id pageID, class Class) {
 	p.taken = [2]uint64{}
 }
 
-// zero clears a block of the given class.
-func (h *Heap) zero(b Handle, class *Class) {
-	switch p := h.Pointer(b); {
-	case class.typ != nil:
-		reflect.NewAt(class.typ, p).Elem().SetZero()
-	case class.size == blockAlign:
-		*(*uint64)(p) = 0
-	default:
-		clear(unsafe.Slice((*byte)(p), class.size))
+// zeroPlain clears a block that holds no pointers. Most are one word, which needs no call.
+func (p *page) zeroPlain(slot uint32) {
+	block := unsafe.Add(p.blocks, slot*uint32(p.size))
+	if p.size == blockAlign {
+		*(*uint64)(block) = 0
+	} else {
+		clear(unsafe.Slice((*byte)(block), p.size))
 	}
+}
+
+// zeroTyped clears a block of a typed class.
+func (h *Heap) zeroTyped(b Handle, typ reflect.Type) {
+	reflect.NewAt(typ, h.Pointer(b)).Elem().SetZero()
 }
 
 // fill copies a block's contents from memory that stage gave for its class.
