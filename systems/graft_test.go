@@ -31,7 +31,7 @@ func TestAGraftRunsOnceAndTheAgentCarriesOn(t *testing.T) {
 		ping.Send(a, 0)
 		r.play("a=1")
 		r.play("a+idle a.idle")
-		equal(t, "blocks: Priority, idle and ammo", r.Stats().Heap.Blocks, 3)
+		equal(t, "blocks: idle and ammo", r.Stats().Heap.Blocks, 2)
 	}
 	holds(r, ammo, a, 8)
 }

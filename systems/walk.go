@@ -20,26 +20,34 @@ func (s *BehaviorSystem) walk() (agents int) {
 			s.archetypes = append(s.archetypes, s.archetypesSeen)
 		}
 	}
-	runner, column := s.runner, storage.Components.Storage(components.BTAgent)
 	for _, archetype := range s.archetypes {
 		entities := storage.Archetypes[archetype].Entities()
-		// donburi does not export its index types, so they are inferred.
-		table, row := indexes(column.Component, archetype)
-		for _, e := range entities {
-			// Invariant: the BTAgent column holds BTAgentData.
-			if data := (*components.BTAgentData)(column.Component(table, row)); !runner.Know(e, tree.Role(*data)) {
-				runner.Notice(e)
-			}
-			row++
+		for row := s.firstUnknown(&storage, archetype, 0); row < len(entities); row = s.firstUnknown(&storage, archetype, row+1) {
+			s.runner.Notice(entities[row])
 		}
 		agents += len(entities)
 	}
 	return agents
 }
 
-// indexes returns the arguments with which get reads an archetype's first row.
-func indexes[Table, Row ~int](_ func(Table, Row) unsafe.Pointer, archetype int) (Table, Row) {
-	return Table(archetype), 0
+// firstUnknown returns the first row of an archetype, from a row on, whose agent the
+// runner does not know as it is. Its loop makes no call, and so keeps all in registers.
+func (s *BehaviorSystem) firstUnknown(storage *donburi.StorageAccessor, archetype, from int) int {
+	runner, column, entities := s.runner, storage.Components.Storage(components.BTAgent), storage.Archetypes[archetype].Entities()
+	// donburi does not export its index types, so they are inferred.
+	table, row := indexes(column.Component, archetype, from)
+	for ; uint(row) < uint(len(entities)); row++ {
+		// Invariant: the BTAgent column holds BTAgentData.
+		if data := (*components.BTAgentData)(column.Component(table, row)); !runner.Know(entities[row], tree.Role(*data)) {
+			break
+		}
+	}
+	return int(row)
+}
+
+// indexes returns the arguments with which get reads a row of an archetype.
+func indexes[Table, Row ~int](_ func(Table, Row) unsafe.Pointer, archetype, row int) (Table, Row) {
+	return Table(archetype), Row(row)
 }
 
 // roleOf returns the role of an agent, whose Tree it first brings up to date.

@@ -30,11 +30,10 @@ func Name(name string) Option {
 // the mistakes that it found, each with the path of its node. A mistake inside a
 // subtree that stands in many places is given for the first 16.
 func Compile(root Node, options ...Option) (*Tree, error) {
-	k := compiler{repeats: map[place]int{}, Tree: &Tree{
+	k := compiler{repeats: map[place]int{}, shadowed: map[identity]bool{}, Tree: &Tree{
 		nodes:      make([]node, 1),
 		info:       make([]nodeInfo, 1),
 		top:        &scope{},
-		events:     map[identity]*listener{},
 		queueLimit: DefaultQueueLimit,
 		graftSlots: map[string]nodeID{},
 	}}
@@ -67,8 +66,9 @@ func MustCompile(root Node, options ...Option) *Tree {
 type compiler struct {
 	*Tree
 	mistakes []error
-	repeats  map[place]int // how many copies of a faulty node there have been
-	muted    bool          // whether this is one too many
+	repeats  map[place]int     // how many copies of a faulty node there have been
+	muted    bool              // whether this is one too many
+	shadowed map[identity]bool // the variables to which a SubTree gives another meaning
 	tooDeep  bool
 	tooLarge bool
 }
@@ -112,12 +112,16 @@ func (k *compiler) add(n Node, at place, parent nodeID, in *scope, depth int) {
 		in = in.open(s.label)
 	}
 	up := &k.info[parent]
-	up.children = append(up.children, id)
+	up.children++
+	k.nodes[parent].children = append(k.nodes[parent].children, id)
 	k.info = append(k.info, nodeInfo{
-		traits: s.traits, scope: in, parent: parent, index: uint16(at.index),
+		traits: s.traits, parent: parent, index: uint16(at.index),
 		inFlow: parent != 0 && up.kind == flowKind,
 	})
-	k.nodes = append(k.nodes, node{kind: s.kind, id: id, test: s.test, do: s.do, update: s.behavior.update})
+	k.nodes = append(k.nodes, node{
+		kind: s.kind, id: id, behavior: s.behavior, scope: in,
+		test: s.test, do: s.do, update: s.behavior.update,
+	})
 
 	before := len(k.mistakes)
 	k.muted = k.repeats[at] == maxRepeats
@@ -175,47 +179,12 @@ func (k *compiler) finish(id nodeID) {
 	n, info := &k.nodes[id], &k.info[id]
 	n.end = nodeID(len(k.nodes))
 	info.maySkip = n.kind != conditionKind
-	if n.kind == flowKind && len(info.children) > 0 {
-		for _, child := range info.children {
+	if n.kind == flowKind && len(n.children) > 0 {
+		for _, child := range n.children {
 			info.maySkip = info.maySkip && k.info[child].maySkip
 		}
 	}
-	if n.kind == statefulKind || info.marksSkips() {
+	if n.behavior.hasBlock() || info.marksSkips() {
 		k.withData = append(k.withData, id)
 	}
-}
-
-// link works out, once the array is complete, where to go when each node starts
-// and ends, and where to resume while it runs.
-func (k *compiler) link() {
-	for id := nodeID(k.Len()); id >= rootID; id-- {
-		n := &k.nodes[id]
-		if n.enter = (jump{first: n, into: id, end: n.end}); n.kind == flowKind {
-			n.enter.first = k.nodes[id+1].enter.first
-		}
-	}
-	for id := rootID; int(id) < len(k.nodes); id++ {
-		n, info := &k.nodes[id], &k.info[id]
-		n.onSuccess, n.onFailure = k.jumpAfter(id, Success), k.jumpAfter(id, Failure)
-		switch {
-		case !info.inFlow:
-		case k.info[info.parent].flow.reactive && info.index > 0:
-			n.recheckFrom = info.parent
-		default:
-			n.recheckFrom = k.nodes[info.parent].recheckFrom
-		}
-	}
-}
-
-// jumpAfter returns where a node's result leads. Its parent has been linked.
-func (k *compiler) jumpAfter(id nodeID, result Status) *jump {
-	info := &k.info[id]
-	if !info.inFlow {
-		return &waysOut[result]
-	}
-	parent, flow := &k.nodes[info.parent], k.info[info.parent].flow
-	if sibling := k.nodes[id].end; result == flow.goOn && sibling < parent.end {
-		return &k.nodes[sibling].enter
-	}
-	return parent.after(flow.result(result))
 }

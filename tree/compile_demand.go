@@ -39,7 +39,7 @@ func (t *Tree) HeapFor(agents int) int {
 // for the world. Every agent may be a group of its own.
 func (t *Tree) lastingDemand() (each, once demand) {
 	each, once = demand{}, demand{}
-	for _, l := range t.events {
+	for _, l := range t.events.values {
 		each[l.class] = t.queueLimit
 	}
 	if len(t.own) > 0 {
@@ -63,7 +63,7 @@ func (t *Tree) lastingDemand() (each, once demand) {
 func (t *Tree) demandOf(id nodeID) (held, peak demand) {
 	info := &t.info[id]
 	held, peak = demand{}, demand{}
-	for _, child := range info.children {
+	for _, child := range t.nodes[id].children {
 		childHeld, childPeak := t.demandOf(child)
 		if info.behavior.branches > 1 {
 			held.add(childHeld, 1)
@@ -88,5 +88,5 @@ func (info *nodeInfo) blockClass() (alloc.Class, bool) {
 	if info.marksSkips() {
 		return markClass, true
 	}
-	return info.behavior.class, info.kind == statefulKind
+	return info.behavior.class, info.behavior.hasBlock()
 }

@@ -19,13 +19,13 @@ func (k *compiler) useEvent(id nodeID, s *scope, d declaration) {
 		k.reject(id, fmt.Sprintf("the payload of event %q takes %d bytes and the limit is %d", e.name, e.typ.Size(), MaxDataSize))
 		return
 	}
-	l := k.events[e.id]
+	l := k.events.get(e.id)
 	if l == nil {
 		if k.top.find(e.stamp) != nil {
 			k.reject(id, fmt.Sprintf("event %q is declared with two types of payload, one of them %v; rename one", e.name, e.typ))
 		}
 		l = &listener{event: e, lastCame: k.useVariable(id, s, e.stamp)}
-		k.events[e.id] = l
+		k.events.add(e.id, l)
 	}
 	if d.into {
 		if slot := k.useVariable(id, s, d.variable); slot != nil {

@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"slices"
 	"strconv"
+	"unique"
 
 	"github.com/kaiware-bt/kaiware/alloc"
 )
@@ -13,7 +14,7 @@ import (
 // A scope says which slot each variable means, in the whole tree or a SubTree.
 type scope struct {
 	outer *scope
-	slots map[identity]*slot
+	slots identityMap[slot]
 
 	prefix   string // of the full names of its slots
 	byName   map[string]*variable
@@ -25,14 +26,24 @@ type slot struct {
 	*variable
 	fullName string  // with its scope's prefix
 	offset   uintptr // in an instance's block of variables, unless it is shared
+	isOwn    bool    // whether it is not shared
 	top      bool    // whether it belongs to the whole tree
 	implicit bool    // whether it was declared only by being used
 }
 
+// A shortcut gives the place of an agent's variable that means the same at every node,
+// without a search through the scopes. Of two with the same hash, one goes without.
+type shortcut struct {
+	variable unique.Handle[signature]
+	offset   uintptr
+}
+
+const maxShortcuts = 32
+
 // find returns the slot that v means here, or nil.
 func (s *scope) find(v *variable) *slot {
 	for ; s != nil; s = s.outer {
-		if slot := s.slots[v.id]; slot != nil {
+		if slot := s.slots.get(v.id); slot != nil {
 			return slot
 		}
 	}
@@ -110,20 +121,23 @@ func (k *compiler) bind(id nodeID, s *scope, v *variable, to *slot) *slot {
 		k.reject(id, err.Error())
 		return nil
 	}
-	if s.slots == nil {
-		s.slots, s.byName = map[identity]*slot{}, map[string]*variable{}
+	if s.byName == nil {
+		s.byName = map[string]*variable{}
 	}
 	if other := s.byName[v.name]; other != nil && v.sharing != eventStamp {
 		if other.id != v.id || to != nil || !other.hasDefaultOf(v) {
 			k.reject(id, fmt.Sprintf("variable %q is declared twice, as %v and as %v; rename one", v.name, other, v))
 		}
-		return s.slots[v.id]
+		return s.slots.get(v.id)
 	}
 	if to == nil {
-		to = &slot{variable: v, fullName: s.prefix + v.name, top: s == k.top}
+		to = &slot{variable: v, fullName: s.prefix + v.name, isOwn: !v.sharing.isShared(), top: s == k.top}
 		k.slots = append(k.slots, to)
 	}
-	s.slots[v.id] = to
+	s.slots.add(v.id, to)
+	if s != k.top && to != k.top.slots.get(v.id) {
+		k.shadowed[v.id] = true
+	}
 	if v.sharing != eventStamp {
 		s.byName[v.name] = v
 	}
@@ -137,7 +151,7 @@ func (v *variable) String() string {
 // layOutVariables gives the slots that are not shared their places in one block.
 func (k *compiler) layOutVariables() {
 	for _, slot := range k.slots {
-		if !slot.sharing.isShared() {
+		if slot.isOwn {
 			k.own = append(k.own, slot)
 		}
 	}
@@ -160,6 +174,11 @@ func (k *compiler) layOutVariables() {
 	for i, slot := range packed {
 		slot.offset = block.Field(i).Offset
 	}
+	for _, slot := range k.own {
+		if slot.top && !k.shadowed[slot.id] {
+			k.shortcuts[slot.id.hash%maxShortcuts] = shortcut{slot.id.handle, slot.offset}
+		}
+	}
 	k.variablesType = block
 	k.variablesClass, _ = alloc.ClassOf(block) // its size is checked above
 }
@@ -167,7 +186,7 @@ func (k *compiler) layOutVariables() {
 // undeclared explains that t, which may be nil, does not have v.
 func (t *Tree) undeclared(v *variable) error {
 	if t != nil && t.top != nil {
-		for _, s := range t.top.slots {
+		for _, s := range t.top.slots.values {
 			if s.name == v.name && s.id != v.id && s.sharing != eventStamp {
 				return fmt.Errorf("the tree's variable %q is %v, not %v", v.name, s.variable, v)
 			}

@@ -16,53 +16,129 @@ type nodeID uint16
 
 const rootID nodeID = 1
 
-// A node is the part of a compiled node that every tick needs.
+// A node is the part of a compiled node that ticks need.
 //
-// The engine stops only at atoms, the nodes that are not flows, and jumps
-// from one to the next. The flows and atoms from the root, or from an atom's
-// child, down to the next atoms make up a branch, in which one atom is running
-// at a time.
+// A branch is a part of a tree that has one cursor. It begins at the root, or at a
+// child of a stateful node, and reaches down through flows and controls. Its leaves
+// are conditions, Do nodes and stateful nodes, and at most one of them is running.
 type node struct {
-	kind        kind
-	id          nodeID
-	end         nodeID // just past the node's subtree
-	recheckFrom nodeID // the nearest reactive node in the branch with earlier children to tick first
+	kind kind
+	id   nodeID
+	end  nodeID // just past the node's subtree
+	above
+
+	// It has the function for its kind.
+	update func(*Context, unsafe.Pointer) Status
+	do     func(*Context) Status
+	test   func(*Context) bool
 
 	enter                jump // into this node
-	onSuccess, onFailure *jump
+	onSuccess, onFailure jump
 
-	test   func(*Context) bool
-	do     func(*Context) Status
-	update func(*Context, unsafe.Pointer) Status
+	behavior *behavior
+	scope    *scope
+	children []nodeID
 }
 
-// A jump says where a branch goes on: into a subtree, or else out with a result.
+// above is what a tick must know of the nodes above one node, in its branch. Each id
+// is that of the nearest such node, or zero.
+type above struct {
+	control     nodeID
+	recheckFrom nodeID // has something to do on every tick: a reactive flow, or a control that tests or polls
+	visitFrom   nodeID // is one of those, or any other control
+	hasTimer    bool   // whether a control has a deadline
+
+	// plans are how a tick begins while the node is running: most ticks, and those that
+	// must visit the parents.
+	plans [2]plan
+}
+
+// The indexes of a node's plans.
+const usualPlan, visitingPlan = 0, 1
+
+// A plan is a list of tests, outermost first. If each gives the answer that it wants,
+// the tick goes on at rest or, if that is nil, at the running node.
+type plan struct {
+	first *retest
+	rest  *jump
+}
+
+// A retest is a condition under a reactive flow, or one of the tests of a control.
+type retest struct {
+	test  func(*Context) bool
+	next  *retest
+	node  nodeID
+	want  bool
+	index int8 // for the control's testChanged
+}
+
+// A jump says where a branch goes on: into a subtree, or else up with a result.
 type jump struct {
-	first     *node  // the atom at which a run of the subtree starts; nil for out
-	into, end nodeID // the subtree's range
+	first *node // the first in the subtree that is no flow; nil for up
+
+	// into and end are the subtree's range. On the way up, into is the child of a
+	// control that has ended, or zero if the whole branch has.
+	into, end nodeID
 	result    Status
+
+	toCondition bool // whether first is one
 }
 
 // waysOut are the jumps out of a branch, by result.
-var waysOut = [...]jump{Success: {result: Success}, Failure: {result: Failure}, Skipped: {result: Skipped}}
+var waysOut = [...]jump{Running: {result: Running}, Success: {result: Success}, Failure: {result: Failure}, Skipped: {result: Skipped}}
 
 // after returns the jump that follows a node's Success or Failure.
 func (n *node) after(result Status) *jump {
 	if result == Success {
-		return n.onSuccess
+		return &n.onSuccess
 	}
-	return n.onFailure
+	return &n.onFailure
+}
+
+// resumeAt returns the node at which a tick enters a subtree that holds the running
+// node. That is the running node itself, unless one between the two comes first.
+func (t *Tree) resumeAt(into, running nodeID, visitAll bool) *node {
+	if n := &t.nodes[into]; visitAll && n.kind == controlKind {
+		return n
+	}
+	n := &t.nodes[running]
+	for {
+		above := n.recheckFrom
+		if visitAll {
+			above = n.visitFrom
+		}
+		if above < into {
+			return n.enter.first
+		}
+		n = &t.nodes[above]
+	}
+}
+
+// childHolding returns the index of the child of parent whose subtree holds id.
+func (t *Tree) childHolding(parent, id nodeID) int {
+	children := t.nodes[parent].children
+	low, high := 0, len(children) // the answer is from low to just before high
+	for high-low > 1 {
+		if middle := (low + high) / 2; children[middle] <= id {
+			low = middle
+		} else {
+			high = middle
+		}
+	}
+	return low
 }
 
 // nodeInfo is the part of a compiled node that most ticks do without.
 type nodeInfo struct {
 	traits
-	scope    *scope
 	parent   nodeID
-	children []nodeID
+	children uint16 // how many
 	index    uint16 // among its siblings
-	inFlow   bool   // whether its parent is a flow, and so in the same branch
+	inFlow   bool   // whether its parent is a flow
 	maySkip  bool   // whether it can give Skipped
+
+	tests      *childTests // of the child of a control, if it has any
+	slotHolder nodeID      // of a Graft node: the node whose memory is its slot
 }
 
 // holds reports whether id lies in the subtree at root.
@@ -85,7 +161,7 @@ func (t *Tree) path(id nodeID) string {
 	return strings.Join(steps, "/")
 }
 
-// flowsAbove yields the flows above a node in its branch, nearest first.
+// flowsAbove yields the flows between a node and the next that is no flow, nearest first.
 func (t *Tree) flowsAbove(id nodeID) iter.Seq[nodeID] {
 	return func(yield func(nodeID) bool) {
 		for t.info[id].inFlow && yield(t.info[id].parent) {
@@ -94,7 +170,7 @@ func (t *Tree) flowsAbove(id nodeID) iter.Seq[nodeID] {
 	}
 }
 
-// topOf returns the top node of the branch that holds a node.
+// topOf returns the last of flowsAbove, or else id.
 func (t *Tree) topOf(id nodeID) nodeID {
 	for t.info[id].inFlow {
 		id = t.info[id].parent
@@ -104,12 +180,9 @@ func (t *Tree) topOf(id nodeID) nodeID {
 
 func (t *Tree) isGraft(id nodeID) bool { return t.info[id].behavior.graftSlot != "" }
 
-// slotHolder returns the node whose memory is the slot of a Graft node.
-func (t *Tree) slotHolder(id nodeID) nodeID { return t.graftSlots[t.info[id].behavior.graftSlot] }
-
 var markClass, _ = alloc.ClassOf(reflect.TypeFor[struct{}]())
 
 // marksSkips reports whether the node is a flow that can need a mark.
 func (info *nodeInfo) marksSkips() bool {
-	return info.kind == flowKind && info.maySkip && len(info.children) > 1
+	return info.kind == flowKind && info.maySkip && info.children > 1
 }

@@ -67,7 +67,7 @@ func (c *Context) Despawn(entity donburi.Entity) { c.runner.despawn(entity) }
 // still be ticked sooner, and says it again on each tick.
 func (c *Context) WakeAt(t Time) {
 	c.wakeSet = true
-	c.agent.wake = min(c.agent.wake, t)
+	c.wake = min(c.wake, t)
 }
 
 // After returns the deadline of a timer that starts now and lasts d. It has run

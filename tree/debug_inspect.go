@@ -7,7 +7,6 @@ import (
 	"strings"
 	"unsafe"
 
-	"github.com/kaiware-bt/kaiware/alloc"
 	"github.com/kaiware-bt/kaiware/tree/internal/value"
 )
 
@@ -105,25 +104,34 @@ func (r *Runner) runningNodes(a *agent) (nodes []RunningNode) {
 	}
 	// What is above the root of a graft, and above the top of any other branch.
 	depths := map[key]int{}
-	r.store.visitRunning(a.own(), &a.root, func(in instance, id nodeID, block alloc.Handle) {
-		t := in.tree
+	r.store.visitRunning(a.own(), &a.root, func(n runningNode) {
+		in, t, id := n.instance, n.tree, n.id
 		depth := depths[key{in.id, t.info[t.topOf(id)].parent}]
 		for _, flow := range slices.Backward(slices.Collect(t.flowsAbove(id))) {
 			nodes = append(nodes, RunningNode{Node: refTo(t, flow), Depth: depth})
 			depth++
 		}
-		n := RunningNode{Node: refTo(t, id), Depth: depth}
+		nodes = append(nodes, RunningNode{refTo(t, id), depth, r.dataOf(n)})
 		depths[key{in.id, id}] = depth + 1
-		if b := t.info[id].behavior; block != 0 {
-			if g := t.graftIn(id, r.store.heap.Pointer(block)); g != nil {
-				depths[key{g.id, 0}] = depth + 1
-			} else if b.data.Size() > 0 && b.discard == nil {
-				n.Data = copyOf(b.data, r.store.heap.Pointer(block))
-			}
+		if t.isGraft(id) && n.block != 0 {
+			depths[key{(*graftRun)(r.store.heap.Pointer(n.block)).id, 0}] = depth + 1
 		}
-		nodes = append(nodes, n)
 	})
 	return nodes
+}
+
+// dataOf returns a copy of a node's runtime data, or nil if it has none to show.
+func (r *Runner) dataOf(n runningNode) any {
+	switch b := n.tree.nodes[n.id].behavior; {
+	case b.derive != nil && n.child >= 0:
+		data := reflect.New(b.data)
+		b.derive(n.child, data.UnsafePointer())
+		return data.Elem().Interface()
+	case n.block == 0 || b.data.Size() == 0 || b.discard != nil || n.tree.isGraft(n.id):
+		return nil
+	default:
+		return copyOf(b.data, r.store.heap.Pointer(n.block))
+	}
 }
 
 // Running returns the paths of the agent's running nodes that have no running

@@ -32,9 +32,9 @@ func (p Probe) Census(t *Tree) []int {
 		return nil
 	}
 	counts := make([]int, len(t.nodes))
-	count := func(in instance, id nodeID, _ alloc.Handle) {
-		if in.tree == t {
-			counts[id]++
+	count := func(n runningNode) {
+		if n.tree == t {
+			counts[n.id]++
 		}
 	}
 	for a := range p.runner.agents.all() {

@@ -41,9 +41,11 @@ func (o *observers) beginTick(c *Context) {
 	}
 }
 
-func (o *observers) enter(c *Context, root, into, id, running nodeID) {
-	o.profile.charge(c.tree, c.tree.info[root].parent)
-	if id != running {
+func (o *observers) enter(c *Context, into, id, running nodeID) {
+	if o.profile != nil {
+		o.profile.charge(c.tree, c.tree.info[c.tree.topOf(id)].parent)
+	}
+	if !c.tree.holds(id, running) {
 		o.start(c, into, id, running)
 	}
 	if o.profile != nil {
@@ -77,29 +79,28 @@ func (o *observers) result(c *Context, id nodeID, status Status) {
 	}
 }
 
-// beginAbort takes as the cause the node spared, or else the current one, unless this
-// is part of a larger abort.
-func (o *observers) beginAbort(c *Context, spared nodeID) {
+// beginAbort finds the cause, unless this is part of a larger abort. It is the node
+// spared, or the outermost control that has started along with that. If none is
+// spared, it is the current node.
+func (o *observers) beginAbort(c *Context, id, spared nodeID) {
 	tick := o.ticks[c.level]
-	if tick.aborts == 0 {
-		tick.cause = refTo(c.tree, cmp.Or(spared, c.node))
-	}
 	tick.aborts++
-}
-
-func (o *observers) endAbort(c *Context, id, spared nodeID) {
-	tick := o.ticks[c.level]
-	tick.aborts--
-	if tick.watch == nil {
+	if tick.aborts > 1 {
 		return
 	}
-	tick.watch.aborted(refTo(c.tree, id), tick.cause)
-	for flow := range c.tree.flowsAbove(id) {
-		if !c.tree.holds(flow, spared) {
-			tick.watch.aborted(refTo(c.tree, flow), tick.cause)
-		}
+	for above := c.tree.nodes[spared].control; above != 0 && !c.tree.holds(above, id); above = c.tree.nodes[above].control {
+		spared = above
+	}
+	tick.cause = refTo(c.tree, cmp.Or(spared, c.node))
+}
+
+func (o *observers) aborted(c *Context, id nodeID) {
+	if tick := o.ticks[c.level]; tick.watch != nil {
+		tick.watch.aborted(refTo(c.tree, id), tick.cause)
 	}
 }
+
+func (o *observers) endAbort(c *Context) { o.ticks[c.level].aborts-- }
 
 func (o *observers) swept(c *Context) {
 	if w := o.ticks[c.level].watch; w != nil {

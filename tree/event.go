@@ -31,7 +31,7 @@ type event struct {
 
 // A queuedEvent is the block that holds an event in a queue.
 type queuedEvent[T any] struct {
-	Kind    uint32 // a position in store.events
+	Kind    uint32 // a position in store.eventKinds.values
 	Payload T
 }
 

@@ -7,7 +7,7 @@ func (h Agent) ForgetHandles() {
 	if a == nil {
 		return
 	}
-	a.root.block = 0
+	a.root.block, a.variables = 0, 0
 	for in := range h.runner.store.instancesOf(a) {
 		for _, id := range in.tree.withData {
 			block := h.runner.store.find(in.dataKey(id))

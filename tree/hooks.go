@@ -39,6 +39,11 @@ type behavior struct {
 	// restore drops it without any hook. Such data is not shown in snapshots.
 	discard func(unsafe.Pointer) (later func())
 
+	// control is the steps of a control, which has no hook but terminate. If it has
+	// data but no block, derive fills in the data that goes with a running child.
+	control *control
+	derive  func(child int, to unsafe.Pointer)
+
 	custom     bool   // whether the hooks and their data are a user's
 	graftSlot  string // of a Graft node
 	memory     memory
@@ -56,7 +61,7 @@ func stateful[S any](name string, hooks Hooks[S], branches int) *spec {
 	s.behavior = &behavior{
 		initialize: *(*func(*Context, unsafe.Pointer))(unsafe.Pointer(&hooks.OnInitialize)),
 		update:     *(*func(*Context, unsafe.Pointer) Status)(unsafe.Pointer(&hooks.Update)),
-		terminate:  *(*func(*Context, unsafe.Pointer, Status))(unsafe.Pointer(&hooks.OnTerminate)),
+		terminate:  eraseTerminate(hooks.OnTerminate),
 		data:       reflect.TypeFor[S](),
 		branches:   branches,
 	}
@@ -64,6 +69,14 @@ func stateful[S any](name string, hooks Hooks[S], branches int) *spec {
 	s.layOut()
 	return s
 }
+
+// eraseTerminate is the cast of stateful for an OnTerminate, with the same invariant.
+func eraseTerminate[S any](hook func(*Context, *S, Status)) func(*Context, unsafe.Pointer, Status) {
+	return *(*func(*Context, unsafe.Pointer, Status))(unsafe.Pointer(&hook))
+}
+
+// hasBlock reports whether the node keeps runtime data in the heap while it runs.
+func (b *behavior) hasBlock() bool { return b.class.Size() > 0 }
 
 // layOut works out the node's block.
 func (s *spec) layOut() {

@@ -19,7 +19,8 @@ const (
 	flowKind      kind = iota // only routes its children's results: see flow
 	conditionKind             // a function that says yes or no
 	doKind                    // a function that returns a Status
-	statefulKind              // hooks with runtime data, and perhaps children
+	statefulKind              // hooks with runtime data, which tick any children themselves
+	controlKind               // decides which one child runs: see control
 )
 
 // A spec is all that a constructor knows about a node.
@@ -51,7 +52,7 @@ func newSpec(kind kind, name string, params ...string) *spec {
 	return &spec{traits: traits{kind: kind, name: name, params: params, behavior: noBehavior}}
 }
 
-// noBehavior is that of every node that is not stateful.
+// noBehavior is that of every flow, condition and Do.
 var noBehavior = &behavior{}
 
 func (s *spec) node() Node { return Node{s} }

@@ -11,18 +11,17 @@ import (
 // It passes on that child's status, or fails if there is no third. It is an error
 // for the first child to be skipped.
 func IfThenElse(children ...Node) Node {
-	return conditional(selector("IfThenElse", Hooks[uint8]{Update: func(c *Context, pick *uint8) Status {
-		if *pick == 0 {
-			if *pick = choose(c); *pick == 0 {
-				c.WakeAt(Never)
-				return Running
-			}
+	s := controlSpec("IfThenElse", control{childEnded: func(c *Context, child int, result Status, _ bool) move {
+		if child > 0 {
+			return returning(result)
 		}
-		if int(*pick) == c.Children() {
-			return Failure
+		if pick := branchFor(c, result); pick < c.Children() {
+			return toChild(pick)
 		}
-		return c.relay(int(*pick))
-	}}), children)
+		return returning(Failure)
+	}})
+	deriveData(s, func(child int) uint8 { return uint8(child) })
+	return conditional(s, children)
 }
 
 // WhileDoElse is an [IfThenElse] that ticks its first child on every tick. When
@@ -30,7 +29,7 @@ func IfThenElse(children ...Node) Node {
 // first child is running, a running branch is neither ticked nor aborted.
 func WhileDoElse(children ...Node) Node {
 	return conditional(stateful("WhileDoElse", Hooks[struct{}]{Update: func(c *Context, _ *struct{}) Status {
-		pick := int(choose(c))
+		pick := branchFor(c, c.tickChild(c.child(0)))
 		switch pick {
 		case 0:
 			return Running
@@ -38,9 +37,9 @@ func WhileDoElse(children ...Node) Node {
 			return Failure
 		}
 		if other := 3 - pick; other < c.Children() {
-			c.AbortChild(other)
+			c.abortChild(c.child(other))
 		}
-		return c.TickChild(pick)
+		return c.tickChild(c.child(pick))
 	}}, len(children)), children)
 }
 
@@ -50,9 +49,9 @@ func conditional(s *spec, children []Node) Node {
 	return s.node()
 }
 
-// choose ticks the first child, and returns the child that its result picks, or 0.
-func choose(c *Context) uint8 {
-	switch c.TickChild(0) {
+// branchFor returns the child that the status of the first child picks, or 0.
+func branchFor(c *Context, first Status) int {
+	switch first {
 	case Success:
 		return 1
 	case Failure:
@@ -69,12 +68,17 @@ func choose(c *Context) uint8 {
 func Switch[T comparable, P Param[T]](value P, cases []T, children ...Node) Node {
 	var current param[T]
 	cases = slices.Clone(cases)
-	s := selector(fmt.Sprint("Switch", len(cases)), Hooks[struct{}]{Update: func(c *Context, _ *struct{}) Status {
-		if pick := slices.Index(cases, current.get(c)); pick >= 0 {
-			return c.TickChild(pick)
+	pick := func(c *Context, _ int) move {
+		if i := slices.Index(cases, current.get(c)); i >= 0 {
+			return toChild(i)
 		}
-		return c.TickChild(len(cases))
-	}})
+		return toChild(len(cases))
+	}
+	s := controlSpec(fmt.Sprint("Switch", len(cases)), control{
+		start:   func(c *Context) move { return pick(c, -1) },
+		polling: pollEveryTick,
+		poll:    pick,
+	})
 	current, s.children = newParam[T](s, value, nil), slices.Clone(children)
 	texts := make([]string, len(cases))
 	for i, value := range cases {

@@ -54,23 +54,29 @@ func nodesOf(choices []Choice, constructor string) []Node {
 func Utility[F FloatParam](margin F, choices ...Choice) Node {
 	var lead param[float64]
 	choices = slices.Clone(choices)
-	s := selector("Utility", Hooks[uint16]{Update: func(c *Context, current *uint16) Status {
+	pick := func(c *Context, running int) move {
 		margin, best := lead.get(c), 0
-		var bestScore, currentScore float64
+		var bestScore, runningScore float64
 		for i := range choices {
 			score := choices[i].number.get(c)
 			if i == 0 || score > bestScore {
 				best, bestScore = i, score
 			}
-			if i == int(*current) {
-				currentScore = score
+			if i == running {
+				runningScore = score
 			}
 		}
-		if !c.isRunning(int(*current)) || bestScore > currentScore+margin {
-			*current = uint16(best)
+		if running < 0 || bestScore > runningScore+margin {
+			return toChild(best)
 		}
-		return c.TickChild(int(*current))
-	}})
+		return toChild(running)
+	}
+	s := controlSpec("Utility", control{
+		start:   func(c *Context) move { return pick(c, -1) },
+		polling: pollEveryTick,
+		poll:    pick,
+	})
+	deriveData(s, func(child int) uint16 { return uint16(child) })
 	s.adopt(nodesOf(choices, "Scored"))
 	lead = floatParam(s, margin, "margin", 0, math.Inf(1))
 	return s.node()
@@ -95,14 +101,15 @@ func RandomSequence(children ...Node) Node {
 func shuffled(name string, goOn Status, children []Node, weight func(*Context, int) float64) Node {
 	s := stateful(name, Hooks[series]{Update: func(c *Context, s *series) Status {
 		for {
-			if !c.isRunning(int(s.child)) {
+			child := c.child(int(s.child))
+			if !child.isRunning() {
 				pick := draw(c, weight)
 				if pick < 0 {
 					break
 				}
-				s.child = uint16(pick)
+				s.child, child = uint16(pick), c.child(pick)
 			}
-			switch status := c.relay(int(s.child)); status {
+			switch status := c.tickAndWait(child); status {
 			case Skipped:
 				s.skipped++
 			case goOn:
@@ -123,7 +130,7 @@ func shuffled(name string, goOn Status, children []Node, weight func(*Context, i
 func draw(c *Context, weight func(*Context, int) float64) int {
 	pick, total := -1, 0.0
 	for i := range c.Children() {
-		if c.ChildStatus(i) != Idle {
+		if c.child(i).status() != Idle {
 			continue
 		}
 		// Each takes the place of the pick so far by its share of the total so far.
@@ -141,11 +148,11 @@ func draw(c *Context, weight func(*Context, int) float64) int {
 // status. Otherwise it fails. Each run reads the probability and draws once.
 func Chance[F FloatParam](probability F, child Node) Node {
 	var odds param[float64]
-	s := decorator("Chance", child, Hooks[struct{}]{Update: func(c *Context, _ *struct{}) Status {
-		if c.isRunning(0) || odds.get(c) > c.Rand().Float64() {
-			return c.relay(0)
+	s := decoratorSpec("Chance", child, control{start: func(c *Context) move {
+		if odds.get(c) > c.Rand().Float64() {
+			return toChild(0)
 		}
-		return Failure
+		return returning(Failure)
 	}})
 	odds = floatParam(s, probability, "probability", 0, 1)
 	return s.node()

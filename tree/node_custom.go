@@ -18,14 +18,3 @@ func Composite[S any](name string, hooks Hooks[S], children ...Node) Node {
 func Decorator[S any](name string, hooks Hooks[S], child Node) Node {
 	return Composite(name, hooks, child)
 }
-
-// selector describes a built-in node that runs one child at a time. Ticking
-// another aborts that one first.
-func selector[S any](name string, hooks Hooks[S]) *spec { return stateful(name, hooks, 1) }
-
-// decorator describes a built-in node with hooks and one child.
-func decorator[S any](name string, child Node, hooks Hooks[S]) *spec {
-	s := selector(name, hooks)
-	s.children = []Node{child}
-	return s
-}

@@ -5,15 +5,15 @@ import "fmt"
 // KeepRunningUntilFailure ticks child once a tick, starting it again whenever it
 // has succeeded or been skipped, and fails when it fails.
 func KeepRunningUntilFailure(child Node) Node {
-	return decorator("KeepRunningUntilFailure", child, Hooks[struct{}]{Update: func(c *Context, _ *struct{}) Status {
-		switch c.TickChild(0) {
-		case Failure:
-			return Failure
-		case Running:
-			c.WakeAt(Never)
-		}
-		return Running
-	}}).node()
+	return decoratorSpec("KeepRunningUntilFailure", child, control{
+		resume: func(*Context) move { return toChild(0) },
+		childEnded: func(_ *Context, _ int, result Status, _ bool) move {
+			if result == Failure {
+				return returning(Failure)
+			}
+			return returning(Running)
+		},
+	}).node()
 }
 
 // RunOnce passes on the status of child until that first succeeds or fails, and
@@ -22,32 +22,39 @@ func KeepRunningUntilFailure(child Node) Node {
 // this tree, and reads thenSkip on every tick.
 func RunOnce[B BoolParam](thenSkip B, child Node) Node {
 	var skips param[bool]
-	s := decorator("RunOnce", child, Hooks[struct{}]{
-		Update: func(c *Context, _ *struct{}) Status {
-			// The memory is made first, so that a full heap cannot lose the result.
-			skip, result := skips.get(c), remember[Status](c)
-			switch {
-			case *result == Idle:
-				if skips.isConstant() {
-					c.WakeAt(Never)
-				}
-				status := c.TickChild(0)
-				if status.finished() {
-					*result = status
-				}
-				return status
+	s := decoratorSpec("RunOnce", child, control{
+		start: func(c *Context) move {
+			switch skip, result := skips.get(c), recall[Status](c); {
+			case result == nil || *result == Idle:
+				newData[struct{}](c)
+				remember[Status](c) // now, so that a full heap cannot lose the result
+				return toChild(0)
 			case skip:
-				return Skipped
+				return returning(Skipped)
+			default:
+				return returning(*result)
 			}
-			return *result
 		},
-		OnTerminate: func(c *Context, _ *struct{}, _ Status) {
-			if result := recall[Status](c); result != nil && *result == Idle {
-				c.forget()
+		poll: func(c *Context, _ int) move {
+			skips.get(c)
+			return toChild(0)
+		},
+		childEnded: func(c *Context, _ int, result Status, _ bool) move {
+			if result.finished() {
+				*remember[Status](c) = result
 			}
+			return returning(result)
 		},
 	})
+	keepData(s, func(c *Context, _ *struct{}, _ Status) {
+		if result := recall[Status](c); result != nil && *result == Idle {
+			c.forget()
+		}
+	})
 	skips, s.behavior.memory = boolParam(s, thenSkip), memoryOf[Status]()
+	if !skips.isConstant() {
+		s.behavior.control.polling = pollEveryTick
+	}
 	return s.node()
 }
 
@@ -56,12 +63,13 @@ func RunOnce[B BoolParam](thenSkip B, child Node) Node {
 // Running. Each run tests anew.
 func Precondition[B BoolParam](test B, otherwise Status, child Node) Node {
 	var holds param[bool]
-	s := decorator("Precondition", child, Hooks[struct{}]{Update: func(c *Context, _ *struct{}) Status {
-		if c.isRunning(0) || holds.get(c) {
-			return c.relay(0)
+	decide := func(c *Context) move {
+		if holds.get(c) {
+			return toChild(0)
 		}
-		return otherwise
-	}})
+		return returning(otherwise)
+	}
+	s := decoratorSpec("Precondition", child, control{start: decide, resume: decide})
 	holds = boolParam(s, test)
 	s.params = append(s.params, fmt.Sprint("else ", otherwise))
 	s.require(otherwise >= Running && otherwise <= Skipped, "cannot give %v; give Running, Success, Failure or Skipped", otherwise)

@@ -14,7 +14,11 @@ import (
 // a burst of events, use [Event.Received].
 func WaitForEvent[T any](e Event[T]) Node {
 	s := stateful("WaitForEvent", Hooks[bool]{Update: func(c *Context, waiting *bool) Status {
-		if place, payload := c.nextEvent(e.e, c.firstUnconsumed(waiting)); payload != nil {
+		from := uint8(0)
+		if !*waiting {
+			from, *waiting = c.consumedEvents(), true
+		}
+		if place, payload := c.nextEvent(e.e, from); payload != nil {
 			c.consume(place)
 			return Success
 		}

@@ -77,21 +77,70 @@ func (n Node) guarded(name string, given bool, put func(*guards) bool) Node {
 	if n.spec == nil || n.spec.guards == nil || !put(&g) {
 		g = guards{}
 		put(&g)
-		parent := newSpec(statefulKind, "Guarded")
+		parent := newSpec(controlKind, "Guarded")
 		parent.children, parent.pauses = []Node{n}, n.spec != nil && n.spec.pauses
 		n = parent.node()
 	}
 	return n.edit(func(s *spec) {
 		s.guards, s.params = &g, append(s.params, name)
-		s.behavior = stateful("", Hooks[bool]{Update: g.update, OnTerminate: g.terminate}, 1).behavior
+		s.behavior = g.behavior()
 		s.require(given, "its %s function is nil", name)
 	})
 }
 
-// The runtime data says whether the guarded node has been started.
-func (g *guards) update(c *Context, started *bool) Status {
-	status := g.tick(c, started)
-	switch status {
+// behavior returns that of a Guarded node. Its runtime data says whether its child is
+// running, and takes a block only if there is an OnHalted to call.
+func (g *guards) behavior() *behavior {
+	s := controlSpec("", control{
+		start:       g.start,
+		tests:       func(int) childTests { return childTests{whileTrue: g.tests[testWhile]} },
+		testChanged: g.whileFailed,
+		childEnded:  g.childEnded,
+	})
+	if g.hasData() {
+		keepData(s, func(c *Context, started *bool, _ Status) { g.halted(c, started) })
+	} else {
+		deriveData(s, func(int) bool { return true })
+	}
+	return s.behavior
+}
+
+func (g *guards) hasData() bool { return g.effects[onHalted] != nil }
+
+func (g *guards) start(c *Context) move {
+	switch while := g.tests[testWhile]; {
+	case g.holds(c, testFailure):
+		return g.finish(c, Failure)
+	case g.holds(c, testSuccess):
+		return g.finish(c, Success)
+	case g.holds(c, testSkip), while != nil && !c.ask(while):
+		return returning(Skipped)
+	}
+	if g.hasData() {
+		*newData[bool](c) = true
+	}
+	return toChild(0)
+}
+
+func (g *guards) whileFailed(c *Context, _, _ int) move {
+	c.abortRunningChild()
+	if g.hasData() {
+		g.halted(c, dataOf[bool](c))
+		c.stopIfEnded()
+	}
+	return returning(Skipped)
+}
+
+func (g *guards) childEnded(c *Context, _ int, result Status, _ bool) move {
+	if g.hasData() {
+		*dataOf[bool](c) = false
+	}
+	return g.finish(c, result)
+}
+
+// finish runs the post-conditions for a result.
+func (g *guards) finish(c *Context, result Status) move {
+	switch result {
 	case Success:
 		g.run(c, onSuccess)
 		g.run(c, onEither)
@@ -99,41 +148,19 @@ func (g *guards) update(c *Context, started *bool) Status {
 		g.run(c, onFailure)
 		g.run(c, onEither)
 	}
-	return status
+	return returning(result)
 }
 
-func (g *guards) tick(c *Context, started *bool) Status {
-	if !*started {
-		for which, result := range [...]Status{testFailure: Failure, testSuccess: Success, testSkip: Skipped} {
-			if g.tests[which] != nil && g.holds(c, which) {
-				return result
-			}
-		}
-	}
-	if g.tests[testWhile] == nil {
-		c.WakeAt(Never)
-	} else if !g.holds(c, testWhile) {
-		c.AbortChild(0)
-		g.terminate(c, started, Aborted)
-		return Skipped
-	}
-	*started = true
-	status := c.TickChild(0)
-	*started = status == Running
-	return status
-}
-
-func (g *guards) terminate(c *Context, started *bool, how Status) {
-	if do := g.effects[onHalted]; do != nil && how == Aborted && *started {
+// halted calls OnHalted, once, if the child had not ended by itself.
+func (g *guards) halted(c *Context, started *bool) {
+	if *started {
 		*started = false
-		do(c)
+		g.effects[onHalted](c)
 	}
 }
 
 func (g *guards) holds(c *Context, which int) bool {
-	holds := g.tests[which](c)
-	c.stopIfEnded()
-	return holds
+	return g.tests[which] != nil && c.ask(g.tests[which])
 }
 
 func (g *guards) run(c *Context, which int) {

@@ -24,6 +24,7 @@ type Transition struct {
 // On is a transition to the named state, taken when e arrives.
 func On[T any](e Event[T], state string) Transition { return Transition{e.e, state} }
 
+// A machineRun is what saves and snapshots hold of a running StateMachine.
 type machineRun struct {
 	state   int32
 	waiting bool
@@ -36,23 +37,29 @@ type machineRun struct {
 // transition for it, if there is one. That aborts the child, even if it leads to
 // the same state. Only the state that the last event leads to is started.
 func StateMachine(states ...MachineState) Node {
-	exits := make([]map[identity]int32, len(states))
-	s := selector("StateMachine", Hooks[machineRun]{Update: func(c *Context, m *machineRun) Status {
-		for place := c.firstUnconsumed(&m.waiting); place < c.arrivedEvents(); place++ {
-			if next, ok := exits[m.state][c.eventAt(place).id]; ok {
-				c.AbortChild(int(m.state))
+	exits := make([]identityMap[int], len(states))
+	takeEvents := func(c *Context, state int, from uint8) move {
+		for place := from; place < c.arrivedEvents(); place++ {
+			if next := exits[state].get(c.eventAt(place).id); next != nil {
+				c.abortRunningChild()
 				c.consume(place)
-				m.state = next
+				state = *next
 			}
 		}
-		return c.relay(int(m.state))
-	}})
+		return toChild(state)
+	}
+	s := controlSpec("StateMachine", control{
+		start:   func(c *Context) move { return takeEvents(c, 0, c.consumedEvents()) },
+		polling: pollOnEvents,
+		poll:    func(c *Context, state int) move { return takeEvents(c, state, 0) },
+	})
+	deriveData(s, func(child int) machineRun { return machineRun{state: int32(child), waiting: true} })
 
-	index := map[string]int32{}
+	index := map[string]int{}
 	for i, state := range states {
 		_, taken := index[state.name]
 		s.require(!taken, "has two states named %q", state.name)
-		index[state.name] = int32(i)
+		index[state.name] = i
 	}
 	children := make([]Node, len(states))
 	for i, state := range states {
@@ -63,8 +70,8 @@ func StateMachine(states ...MachineState) Node {
 }
 
 // describe returns the state's node, and where each event leads from it.
-func (state MachineState) describe(index map[string]int32) (Node, map[identity]int32) {
-	s, exits := passing("State", state.child), map[identity]int32{}
+func (state MachineState) describe(index map[string]int) (Node, identityMap[int]) {
+	s, exits := passing("State", state.child), identityMap[int]{}
 	s.label = state.name
 	for _, t := range state.transitions {
 		s.uses = append(s.uses, declaration{event: t.event, isEvent: true})
@@ -72,10 +79,12 @@ func (state MachineState) describe(index map[string]int32) (Node, map[identity]i
 			continue
 		}
 		to, known := index[t.to]
-		_, taken := exits[t.event.id]
+		taken := exits.get(t.event.id) != nil
 		s.require(known, "event %q leads to the state %q, which the machine does not have", t.event.name, t.to)
 		s.require(!taken, "has two transitions on event %q", t.event.name)
-		exits[t.event.id] = to
+		if !taken {
+			exits.add(t.event.id, &to)
+		}
 		s.params = append(s.params, t.event.name+" -> "+t.to)
 	}
 	return s.node(), exits

@@ -11,10 +11,11 @@ type tally struct{ successes, failures uint16 }
 
 // tick is tickAlongside for a child that has not finished. It returns the status.
 func (t *tally) tick(c *Context, i int, consumed uint8) Status {
-	if last := c.ChildStatus(i); last.finished() {
+	child := c.child(i)
+	if last := child.status(); last.finished() {
 		return last
 	}
-	status := c.tickAlongside(i, consumed)
+	status := c.tickAlongside(child, consumed)
 	switch status {
 	case Success:
 		t.successes++
@@ -108,11 +109,12 @@ func SimpleParallelDelayed(main, background Node) Node {
 
 func withBackground(name string, delayed bool, main, background Node) Node {
 	s := stateful(name, Hooks[struct{}]{Update: func(c *Context, _ *struct{}) Status {
-		result, consumed := c.ChildStatus(0), c.consumedEvents()
+		main, background := c.child(0), c.child(1)
+		result, consumed := main.status(), c.consumedEvents()
 		if result == Idle || result == Running {
-			result = c.TickChild(0)
+			result = c.tickChild(main)
 		}
-		if (result == Running || delayed && c.isRunning(1)) && c.tickAlongside(1, consumed) == Running {
+		if (result == Running || delayed && background.isRunning()) && c.tickAlongside(background, consumed) == Running {
 			c.WakeAt(Never)
 			return Running
 		}

@@ -119,6 +119,14 @@ func boolParam[P BoolParam](s *spec, arg P) param[bool] { return newParam[bool](
 
 func (p *param[T]) isConstant() bool { return p.read == nil }
 
+// function returns a param that has no check as a function.
+func (p *param[T]) function() func(*Context) T {
+	if constant := p.constant; p.read == nil {
+		return func(*Context) T { return constant }
+	}
+	return p.read
+}
+
 // get returns the value. A bad one aborts the agent, with an error.
 func (p *param[T]) get(c *Context) T {
 	if p.read == nil {

@@ -78,23 +78,9 @@ func (pc PriorityCase) WithParams(params ...string) PriorityCase {
 // as their [AbortMode] asks. When the pick changes, it aborts the loser before it
 // starts the winner, so one action's clean-up cannot undo the next one's set-up.
 func Priority(cases ...PriorityCase) Node {
-	cases = slices.Clone(cases)
-	s := selector("Priority", Hooks[uint16]{Update: func(c *Context, current *uint16) Status {
-		var pick int
-		if c.isRunning(int(*current)) {
-			pick = reconsider(c, cases, int(*current))
-		} else {
-			pick = firstTrue(c, cases, func(int) bool { return true })
-		}
-		if pick < 0 {
-			return Failure
-		}
-		*current = uint16(pick)
-		if !watches(cases, pick) {
-			c.WakeAt(Never)
-		}
-		return c.TickChild(pick)
-	}})
+	p := newPriority(cases)
+	s := controlSpec("Priority", control{start: p.start, tests: p.tests, testChanged: p.testChanged})
+	deriveData(s, func(child int) uint16 { return uint16(child) })
 	children := make([]Node, len(cases))
 	for i, pc := range cases {
 		children[i] = pc.node
@@ -104,34 +90,50 @@ func Priority(cases ...PriorityCase) Node {
 	return s.node()
 }
 
-// reconsider returns the case to run in place of a running one, or -1. It tests
-// no condition twice.
-func reconsider(c *Context, cases []PriorityCase, running int) int {
-	interrupts := func(i int) bool { return i < running && cases[i].mode.includes(AbortLower) }
-	if pick := firstTrue(c, cases[:running], interrupts); pick >= 0 {
-		return pick
-	}
-	if pc := &cases[running]; !pc.mode.includes(AbortSelf) || pc.test.get(c) {
-		return running
-	}
-	return firstTrue(c, cases, func(i int) bool { return i != running && !interrupts(i) })
+// A priority is the cases of a Priority, sorted by what they watch for.
+type priority struct {
+	cases []PriorityCase
+
+	interrupts []func(*Context) bool // the tests of those that abort lower ones
+	owners     []int                 // the case of each of those tests
+	watched    []childTests          // by case
 }
 
-func firstTrue(c *Context, cases []PriorityCase, eligible func(int) bool) int {
-	for i := range cases {
-		if eligible(i) && cases[i].test.get(c) {
-			return i
+func newPriority(cases []PriorityCase) *priority {
+	p := &priority{cases: slices.Clone(cases), interrupts: make([]func(*Context) bool, 0, len(cases))}
+	for i, pc := range cases {
+		watched := childTests{whileFalse: p.interrupts}
+		if pc.mode.includes(AbortSelf) && !pc.test.isConstant() {
+			watched.whileTrue = pc.test.function()
+		}
+		p.watched = append(p.watched, watched)
+		if pc.mode.includes(AbortLower) {
+			p.interrupts, p.owners = append(p.interrupts, pc.test.function()), append(p.owners, i)
 		}
 	}
-	return -1
+	return p
 }
 
-// watches reports whether there is a condition to test while a case is running.
-func watches(cases []PriorityCase, running int) bool {
-	for i := range cases[:running] {
-		if cases[i].mode.includes(AbortLower) {
-			return true
+func (p *priority) start(c *Context) move { return p.pick(c, -1) }
+
+func (p *priority) tests(child int) childTests { return p.watched[child] }
+
+func (p *priority) testChanged(c *Context, child, test int) move {
+	if test >= 0 {
+		return toChild(p.owners[test])
+	}
+	return p.pick(c, child)
+}
+
+// pick goes to the first case that is true. It leaves out the case that has just been
+// dropped, if any, and those that were tested before it in this tick.
+func (p *priority) pick(c *Context, dropped int) move {
+	for i := range p.cases {
+		pc := &p.cases[i]
+		tested := i == dropped || i < dropped && pc.mode.includes(AbortLower)
+		if !tested && pc.test.get(c) {
+			return toChild(i)
 		}
 	}
-	return cases[running].mode.includes(AbortSelf) && !cases[running].test.isConstant()
+	return returning(Failure)
 }

@@ -1,6 +1,9 @@
 package tree
 
-import "fmt"
+import (
+	"fmt"
+	"reflect"
+)
 
 // Forever is the number of cycles or attempts that means no limit.
 const Forever = -1
@@ -22,33 +25,60 @@ func RetryUntilSuccessful[N IntParam](attempts N, child Node) Node {
 	return loop("RetryUntilSuccessful", Failure, attempts, child)
 }
 
+// A loopRun is the runtime data of a loop. Saves and snapshots have only its first field.
+type loopRun struct {
+	done  int
+	limit int // as it was last read
+}
+
+func (run *loopRun) goesOn() bool { return run.limit == Forever || run.done < run.limit }
+
 // loop runs child until it has given the result again a number of times.
 func loop[N IntParam](name string, again Status, times N, child Node) Node {
 	var limit param[int]
-	s := decorator(name, child, Hooks[int]{Update: func(c *Context, done *int) Status {
-		for n := limit.get(c); n == Forever || *done < n; {
-			instant := !c.isRunning(0)
-			if status := c.TickChild(0); status != again {
-				if limit.isConstant() {
-					c.WakeAt(Never)
-				}
-				return status
-			}
-			*done++
-			if again == Failure {
-				n = limit.get(c)
-			}
-			if instant && (n == Forever || *done < n) {
-				return Running
-			}
+	beginTick := func(c *Context) move {
+		run := dataOf[loopRun](c)
+		run.limit = limit.get(c)
+		if run.goesOn() {
+			return toChild(0)
 		}
-		return again
-	}})
+		return returning(again)
+	}
+	s := decoratorSpec(name, child, control{
+		start: func(c *Context) move {
+			newData[loopRun](c)
+			return beginTick(c)
+		},
+		resume: beginTick,
+		poll:   func(c *Context, _ int) move { return beginTick(c) },
+		childEnded: func(c *Context, _ int, result Status, instant bool) move {
+			if result != again {
+				return returning(result)
+			}
+			run := dataOf[loopRun](c)
+			run.done++
+			if again == Failure || limit.isConstant() { // a constant has not been read since a restore
+				run.limit = limit.get(c)
+			}
+			switch {
+			case !run.goesOn():
+				return returning(again)
+			case instant:
+				return returning(Running)
+			}
+			return toChild(0)
+		},
+	})
+	keepData[loopRun](s, nil)
+	s.behavior.data = reflect.TypeFor[int]()
 	limit = newParam(s, times, func(n int) error {
 		if n < Forever {
 			return fmt.Errorf("the count %d is negative, and only -1 (Forever) may be", n)
 		}
 		return nil
 	})
+	if !limit.isConstant() {
+		s.behavior.control.polling = pollEveryTick
+	}
 	return s.node()
 }

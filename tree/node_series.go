@@ -5,39 +5,52 @@ import "unsafe"
 // A series is the runtime data of a sequence or fallback that is more than a flow.
 type series struct{ child, skipped uint16 }
 
-// advance ticks the first n children as a sequence does if goOn is Success, and
-// as a fallback does if it is Failure. If it pauses, it leaves the child after
-// an instant one to the next tick. It calls moved, if not nil, after each child.
-func (s *series) advance(c *Context, n int, goOn Status, pauses bool, moved func(*Context, uint16)) Status {
-	for int(s.child) < n {
-		instant := !c.isRunning(int(s.child))
-		status := c.TickChild(int(s.child))
-		switch status {
-		case Skipped:
-			s.skipped++
-		case goOn:
-		default:
-			c.WakeAt(Never)
-			return status
-		}
-		s.child++
-		if moved != nil {
-			moved(c, s.child)
-		}
-		if pauses && instant && status == goOn && int(s.child) < n {
-			return Running
-		}
+// advance counts the result of the current child, of n, as a sequence does if goOn is
+// Success and as a fallback does if it is Failure. It returns the result of the whole
+// series, or Idle if the next child is to run.
+func (s *series) advance(result, goOn Status, n int) Status {
+	switch result {
+	case Skipped:
+		s.skipped++
+	case goOn:
+	default:
+		return result
 	}
-	if int(s.skipped) == n {
+	s.child++
+	switch {
+	case int(s.child) < n:
+		return Idle
+	case int(s.skipped) == n:
 		return Skipped
 	}
 	return goOn
 }
 
-func pausing(name string, goOn Status, children []Node) *spec {
-	s := selector(name, Hooks[series]{Update: func(c *Context, s *series) Status {
-		return s.advance(c, c.Children(), goOn, true, nil)
-	}})
+// pausing returns the steps of a series that leaves the child after an instant one to
+// the next tick.
+func pausing(goOn Status, children int) control {
+	return control{
+		start: func(c *Context) move {
+			newData[series](c)
+			return toChild(0)
+		},
+		resume: func(c *Context) move { return toChild(int(dataOf[series](c).child)) },
+		childEnded: func(c *Context, _ int, result Status, instant bool) move {
+			s := dataOf[series](c)
+			switch status := s.advance(result, goOn, children); {
+			case status != Idle:
+				return returning(status)
+			case instant && result == goOn:
+				return returning(Running)
+			}
+			return toChild(int(s.child))
+		},
+	}
+}
+
+func asyncSeries(name string, goOn Status, children []Node) *spec {
+	s := controlSpec(name, pausing(goOn, len(children)))
+	keepData[series](s, nil)
 	s.adopt(children)
 	return s
 }
@@ -46,31 +59,41 @@ func pausing(name string, goOn Status, children []Node) *spec {
 // whenever one succeeds in the tick it began. That gives a reactive parent a
 // chance to interrupt between any two. It has nothing to do with [Async].
 func AsyncSequence(children ...Node) Node {
-	s := pausing("AsyncSequence", Success, children)
+	s := asyncSeries("AsyncSequence", Success, children)
 	s.pauses = true
 	return s.node()
 }
 
 // AsyncFallback is a [Fallback] that pauses as an [AsyncSequence] does, whenever
 // a child fails in the tick it began.
-func AsyncFallback(children ...Node) Node { return pausing("AsyncFallback", Failure, children).node() }
+func AsyncFallback(children ...Node) Node {
+	return asyncSeries("AsyncFallback", Failure, children).node()
+}
 
 // SequenceWithMemory is an [AsyncSequence] that remembers its place when it fails
 // or is aborted, and begins its next run there. Only passing the last child
 // rewinds it.
 func SequenceWithMemory(children ...Node) Node {
-	s := selector("SequenceWithMemory", Hooks[series]{
-		OnInitialize: func(c *Context, s *series) { s.child = *remember[uint16](c) },
-		Update: func(c *Context, s *series) Status {
-			return s.advance(c, c.Children(), Success, true, func(c *Context, next uint16) {
-				*remember[uint16](c) = next % uint16(c.Children())
-			})
+	n := len(children)
+	steps := pausing(Success, n)
+	s := controlSpec("SequenceWithMemory", control{
+		start: func(c *Context) move {
+			s := newData[series](c)
+			s.child = *remember[uint16](c)
+			return toChild(int(s.child))
 		},
-		OnTerminate: func(c *Context, _ *series, _ Status) {
-			if place := recall[uint16](c); place != nil && *place == 0 {
-				c.forget()
+		resume: steps.resume,
+		childEnded: func(c *Context, child int, result Status, instant bool) move {
+			if result != Failure {
+				*remember[uint16](c) = uint16((child + 1) % n)
 			}
+			return steps.childEnded(c, child, result, instant)
 		},
+	})
+	keepData(s, func(c *Context, _ *series, _ Status) {
+		if place := recall[uint16](c); place != nil && *place == 0 {
+			c.forget()
+		}
 	})
 	s.adopt(children)
 	s.behavior.memory = memoryOf[uint16]()
@@ -86,18 +109,22 @@ func SequenceWithMemory(children ...Node) Node {
 // aborted itself, or has met a panic or a full heap.
 func TryCatch[B BoolParam](catchOnHalt B, children ...Node) Node {
 	catch := len(children) - 1
-	s := selector("TryCatch", Hooks[series]{Update: func(c *Context, s *series) Status {
-		if int(s.child) < catch {
-			if status := s.advance(c, catch, Success, false, nil); status != Failure {
+	// It is no control, since it must see an abort before its children do.
+	s := stateful("TryCatch", Hooks[series]{Update: func(c *Context, s *series) Status {
+		for int(s.child) < catch {
+			switch status := s.advance(c.tickAndWait(c.child(int(s.child))), Success, catch); status {
+			case Idle:
+			case Failure:
+				s.child = uint16(catch)
+			default:
 				return status
 			}
-			s.child = uint16(catch)
 		}
-		if c.relay(catch) == Running {
+		if c.tickAndWait(c.child(catch)) == Running {
 			return Running
 		}
 		return Failure
-	}})
+	}}, 1)
 	s.adopt(children)
 	s.require(len(children) != 1, "needs at least two children, has one")
 	catches := boolParam(s, catchOnHalt)
@@ -106,9 +133,9 @@ func TryCatch[B BoolParam](catchOnHalt B, children ...Node) Node {
 		if how != Aborted || c.isRemoved() || current >= catch || !catches.get(c) {
 			return
 		}
-		c.AbortChild(current)
+		c.abortChild(c.child(current))
 		if !c.isRemoved() { // by an OnTerminate of that child
-			c.TickChild(catch)
+			c.tickChild(c.child(catch))
 		}
 	}
 	return s.node()

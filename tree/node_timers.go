@@ -43,21 +43,19 @@ func sleepUntil(c *Context, end *Time) Status {
 // Each run reads d and restarts the clock.
 func Timeout[D DurationParam](d D, child Node) Node {
 	var limit param[time.Duration]
-	s := decorator("Timeout", child, Hooks[Time]{
-		OnInitialize: func(c *Context, end *Time) {
-			*end = Never
+	s := decoratorSpec("Timeout", child, control{
+		start: func(c *Context) move {
+			end := Never
 			if d := limit.get(c); d > 0 {
-				*end = c.After(d)
+				end = c.After(d)
 			}
+			*newData[Time](c) = end
+			return toChild(0)
 		},
-		Update: func(c *Context, end *Time) Status {
-			if c.Now() >= *end {
-				return Failure
-			}
-			c.WakeAt(*end)
-			return c.TickChild(0)
-		},
+		polling: pollWhenDue,
+		poll:    func(*Context, int) move { return returning(Failure) },
 	})
+	keepData[Time](s, nil)
 	limit = durationParam(s, d)
 	return s.node()
 }
@@ -66,15 +64,21 @@ func Timeout[D DurationParam](d D, child Node) Node {
 // child. Each run reads d and restarts the clock.
 func Delay[D DurationParam](d D, child Node) Node {
 	var length param[time.Duration]
-	s := decorator("Delay", child, Hooks[Time]{
-		OnInitialize: func(c *Context, end *Time) { *end = c.After(length.get(c)) },
-		Update: func(c *Context, end *Time) Status {
-			if sleepUntil(c, end) == Running {
-				return Running
-			}
-			return c.relay(0)
+	wait := func(c *Context) move {
+		if sleepUntil(c, dataOf[Time](c)) == Running {
+			return returning(Running)
+		}
+		return toChild(0)
+	}
+	s := decoratorSpec("Delay", child, control{
+		start: func(c *Context) move {
+			end := c.After(length.get(c))
+			*newData[Time](c) = end
+			return wait(c)
 		},
+		resume: wait,
 	})
+	keepData[Time](s, nil)
 	length = durationParam(s, d)
 	return s.node()
 }
@@ -89,27 +93,23 @@ type cooldownRun struct {
 // of the tree does meanwhile. It reads d when child starts.
 func Cooldown[D DurationParam](d D, child Node) Node {
 	var length param[time.Duration]
-	s := decorator("Cooldown", child, Hooks[cooldownRun]{
-		Update: func(c *Context, run *cooldownRun) Status {
-			if !run.started {
-				if ready := recall[Time](c); ready != nil && c.Now() < *ready {
-					return Failure
-				}
-				run.length = length.get(c)
-				remember[Time](c) // now, since OnTerminate must not find the heap full
-				run.started = true
-			}
-			return c.relay(0)
-		},
-		OnTerminate: func(c *Context, run *cooldownRun, how Status) {
-			switch {
-			case !run.started:
-			case how == Skipped || run.length == 0:
-				c.forget()
-			default:
-				*remember[Time](c) = c.After(run.length)
-			}
-		},
+	s := decoratorSpec("Cooldown", child, control{start: func(c *Context) move {
+		if ready := recall[Time](c); ready != nil && c.Now() < *ready {
+			return returning(Failure)
+		}
+		d, run := length.get(c), newData[cooldownRun](c)
+		remember[Time](c) // now, since the end of the run must not find the heap full
+		*run = cooldownRun{length: d, started: true}
+		return toChild(0)
+	}})
+	keepData(s, func(c *Context, run *cooldownRun, how Status) {
+		switch {
+		case !run.started:
+		case how == Skipped || run.length == 0:
+			c.forget()
+		default:
+			*remember[Time](c) = c.After(run.length)
+		}
 	})
 	length, s.behavior.memory = durationParam(s, d), memoryOf[Time]()
 	return s.node()
@@ -120,15 +120,21 @@ func Cooldown[D DurationParam](d D, child Node) Node {
 // It reads the interval after each call.
 func Service[D DurationParam](name string, interval D, do func(*Context), child Node) Node {
 	var gap param[time.Duration]
-	s := decorator("Service", child, Hooks[Time]{Update: func(c *Context, due *Time) Status {
-		if c.Now() >= *due {
-			do(c)
-			c.stopIfEnded()
-			*due = c.After(gap.get(c))
-		}
-		c.WakeAt(*due)
-		return c.TickChild(0)
-	}})
+	call := func(c *Context, _ int) move {
+		do(c)
+		c.stopIfEnded()
+		*dataOf[Time](c) = c.After(gap.get(c))
+		return toChild(0)
+	}
+	s := decoratorSpec("Service", child, control{
+		start: func(c *Context) move {
+			newData[Time](c)
+			return call(c, 0)
+		},
+		polling: pollWhenDue,
+		poll:    call,
+	})
+	keepData[Time](s, nil)
 	gap, s.label = durationParam(s, interval), name
 	s.require(do != nil, "its function is nil")
 	return s.node()

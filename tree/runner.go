@@ -69,7 +69,7 @@ func NewRunner(world donburi.World, config RunnerConfig) (*Runner, error) {
 	r := &Runner{world: world, config: config}
 	r.members.seeds = config.Seed
 	r.trees.replaced = map[*Tree]*Tree{}
-	r.store = newStore(heap, r.heapFull)
+	r.store = store{heap: heap, heapFull: r.heapFull}
 	r.worker = worker{
 		store: &r.store, clock: &r.clock, tracer: &r.observers,
 		newContext: func() *Context { return &Context{runner: r} },

@@ -16,7 +16,7 @@ func (h Agent) StrayInstances() (stray int) {
 			}
 		}
 	}
-	for _, v := range r.store.shared {
+	for _, v := range r.store.shared.values {
 		owners[v.instance]++
 	}
 	for _, n := range owners[1:] {

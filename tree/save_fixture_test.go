@@ -53,11 +53,18 @@ func TestSavesOfVersion1GoOnAsTheirOriginalsDid(t *testing.T) {
 	}
 }
 
-// This holds for as long as version 1 is what is written, and on every platform.
-func TestSavesAreWrittenAsVersion1(t *testing.T) {
+// The sums change only when what is written does, and then on every platform alike.
+func TestSavesAreTheSameBytesOnEveryPlatform(t *testing.T) {
+	if bits.UintSize < 64 {
+		t.Skip("the saves hold an int of more than 32 bits")
+	}
+	want := map[string]string{
+		"agent":  "5bb4d50a508088522d5d02f63578151fe7a88dd100ab0cc7008a433eb453a7ae",
+		"system": "5ec5ff8bd1e4132d2c9521d662be53173f92c8c6a5356cf9300e17211a804900",
+	}
 	for _, form := range saveForms {
 		s := busyZoo(t, form)
-		s.same(fmt.Sprintf("%x", form.save(s)), fmt.Sprintf("%x", readFixture(t, "v1/"+form.name+".save")))
+		s.same(fmt.Sprintf("%x", sha256.Sum256(form.save(s))), want[form.name])
 		s.closeClean()
 	}
 }

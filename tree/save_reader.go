@@ -28,6 +28,8 @@ type saveReader struct {
 	trees  []savedTree
 	file   bytes.Buffer
 
+	derived uint64 // room for the derived data of a control, which is not needed
+
 	batch     alloc.Batch
 	agents    []savedAgent
 	claimed   []bool   // by entity id
@@ -226,11 +228,10 @@ func (rd *saveReader) pace(a *savedAgent, frame uint64) {
 	if rd.Bool() {
 		interval := 1 + rd.Below(MaxInterval, "an interval")
 		wait := rd.Below(interval, "a wait")
-		a.interval, a.phase = uint16(interval), uint16((frame+1+uint64(wait))%uint64(interval))
+		a.clock.interval, a.clock.phase = uint16(interval), uint16((frame+1+uint64(wait))%uint64(interval))
 		a.clock.lastTurn = Time(rd.Int()).Add(rd.shift)
 		a.set(paced, true)
-		a.set(newPace, rd.Bool())
-		a.set(overdue, rd.Bool())
+		a.clock.newPace, a.clock.overdue = rd.Bool(), rd.Bool()
 	}
 	if rd.Bool() {
 		a.clock.pausedAt = Time(rd.Int()).Add(rd.shift)
@@ -306,7 +307,9 @@ func (rd *saveReader) someVariables(was *savefile.Outline, in instance) {
 // that is allowed.
 func (rd *saveReader) runOrRestart(a *agent) {
 	rest, staged, issued, fresh := rd.Begin(), rd.batch.Len(), len(rd.issued), *a
-	a.wake = Time(rd.Time(rd.Int()))
+	if wake := Time(rd.Time(rd.Int())); wake != 0 {
+		a.sleepUntil(wake)
+	}
 	rd.run(a, a.own(), &a.root, 0)
 	rd.events(a)
 	if rd.keepVariables && errors.Is(rd.Err, ErrTreeChanged) {
@@ -356,6 +359,9 @@ func (rd *saveReader) branch(a *agent, in instance, b *branch, tops []nodeID, de
 	}
 	rd.marks(a, in, b.at)
 	info := &t.info[b.at]
+	if info.kind == controlKind && rd.Err == nil {
+		rd.control(a, in, b, depth)
+	}
 	if info.kind != statefulKind || rd.Err != nil {
 		return
 	}
@@ -377,14 +383,31 @@ func (rd *saveReader) branch(a *agent, in instance, b *branch, tops []nodeID, de
 	}
 	branches := info.behavior.branchesIn(block)
 	for i := range branches {
-		if tops = info.children; len(branches) > 1 {
+		if tops = t.nodes[b.at].children; len(branches) > 1 {
 			tops = tops[i : i+1]
 		}
 		rd.branch(a, in, &branches[i], tops, depth)
 	}
 }
 
-// marks reads which flows above a running atom have had every child skipped.
+// control reads the rest of a branch whose cursor has got as far as a control.
+func (rd *saveReader) control(a *agent, in instance, b *branch, depth int) {
+	id, info := b.at, &in.tree.info[b.at]
+	data := unsafe.Pointer(&rd.derived)
+	if info.behavior.hasBlock() {
+		data = rd.stage(info.behavior.class, in.dataKey(id))
+	}
+	if rd.value(in.tree.schema().data[id], data) {
+		rd.Err = fmt.Errorf("%s: %w", in.tree.path(id), rd.Err)
+	}
+	rd.branch(a, in, b, in.tree.nodes[id].children, depth)
+	if b.last != Running {
+		*b = branch{at: id, last: Running}
+		rd.Check(info.behavior.control.resume != nil, "a node is running without its child")
+	}
+}
+
+// marks reads which flows above a running node have had every child skipped.
 func (rd *saveReader) marks(a *agent, in instance, below nodeID) {
 	t := in.tree
 	for id := rd.node(t); id != 0; below, id = id, rd.node(t) {

@@ -171,7 +171,7 @@ func (rd *saveReader) replaceAll() {
 	for a := range r.agents.all() {
 		rd.drop(a)
 	}
-	for _, v := range r.store.shared {
+	for _, v := range r.store.shared.values {
 		for group := range v.groups {
 			rd.batch.Drop(r.store.heap.Find(v.key(group)))
 		}
@@ -231,9 +231,9 @@ func (rd *saveReader) install(a *agent, loaded *savedAgent) {
 		*r.pacing.clockOf(a) = loaded.clock
 	}
 	if a.is(paced) {
-		r.pacing.start(a, int(a.interval), int(a.phase))
+		r.pacing.start(a, int(loaded.clock.interval), int(loaded.clock.phase))
 	}
-	if a.isDone() || a.root.last != Running {
+	if a.isDone() || a.root.last != Running || a.queued > 0 {
 		a.wakeNow()
 	}
 	r.worker.tracer.agentChanged(a)

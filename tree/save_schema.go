@@ -2,7 +2,6 @@ package tree
 
 import (
 	"cmp"
-	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -40,7 +39,7 @@ func newSchema(t *Tree) *schema {
 	s.Name = t.name
 	for id := rootID; int(id) < len(t.nodes); id++ {
 		info := &t.info[id]
-		if info.kind == statefulKind && !t.isGraft(id) {
+		if info.behavior.data != nil && !t.isGraft(id) {
 			s.data[id] = codecs.For(info.behavior.data)
 			if typ := info.behavior.memory.typ; typ != nil {
 				s.memory[id] = codecs.For(typ)
@@ -48,7 +47,7 @@ func newSchema(t *Tree) *schema {
 		}
 		s.Nodes = append(s.Nodes, savefile.Node{
 			Name: info.name, Label: info.label, Params: strings.Join(info.params, ", "),
-			Data: info.dataSignature(), Children: len(info.children),
+			Data: info.dataSignature(), Children: int(info.children),
 		})
 	}
 	s.slots = slices.SortedStableFunc(slices.Values(t.own), func(a, b *slot) int {
@@ -59,7 +58,7 @@ func newSchema(t *Tree) *schema {
 		s.slotCodecs = append(s.slotCodecs, c)
 		s.Variables = append(s.Variables, savefile.Item{Name: slot.fullName, IsStamp: slot.sharing == eventStamp, Signature: c.Signature})
 	}
-	s.listeners = slices.SortedFunc(maps.Values(t.events), func(a, b *listener) int { return cmp.Compare(a.name, b.name) })
+	s.listeners = slices.SortedFunc(slices.Values(t.events.values), func(a, b *listener) int { return cmp.Compare(a.name, b.name) })
 	for _, l := range s.listeners {
 		s.Events = append(s.Events, savefile.Item{Name: l.name, Signature: codecs.For(l.typ).Signature})
 	}

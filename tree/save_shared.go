@@ -15,8 +15,7 @@ import (
 var sharedSignatures sync.Map
 
 // sharedVariables reads the shared variables of a whole system.
-func (rd *saveReader) sharedVariables() map[identity]*sharedVariable {
-	all := map[identity]*sharedVariable{}
+func (rd *saveReader) sharedVariables() (all identityMap[sharedVariable]) {
 	for n := rd.Count(); n > 0 && rd.Err == nil; n-- {
 		name, sharing := rd.Text(), perGroup
 		if rd.Bool() {
@@ -24,8 +23,8 @@ func (rd *saveReader) sharedVariables() map[identity]*sharedVariable {
 		}
 		v, err := rd.sharedVariable(name, sharing, rd.Text())
 		switch {
-		case err == nil && rd.Check(all[v.id] == nil, "a shared variable comes twice"):
-			all[v.id] = rd.sharedValues(v)
+		case err == nil && rd.Check(all.get(v.id) == nil, "a shared variable comes twice"):
+			all.add(v.id, rd.sharedValues(v))
 		case rd.keepVariables && errors.Is(err, ErrTreeChanged):
 			rd.Bytes()
 		default:

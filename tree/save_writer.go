@@ -84,6 +84,7 @@ type saveWriter struct {
 	trees   []*Tree
 	table   codec.Writer
 	file    []byte
+	derived uint64 // room for the derived data of a control
 }
 
 var saveWriters = sync.Pool{New: func() any { return new(saveWriter) }}
@@ -152,21 +153,31 @@ func (s *saveWriter) agent(a *agent) {
 	}
 	s.variables(a.own())
 	run := s.Begin()
-	s.Int(int64(a.wake))
+	s.wake(a)
 	s.run(a.own(), &a.root, 0)
 	s.events(a)
 	s.End(run)
 }
 
+// wake writes the time before which the agent needs no tick.
+func (s *saveWriter) wake(a *agent) {
+	if a.is(asleep) {
+		s.Int(int64(a.due))
+	} else {
+		s.Int(0)
+	}
+}
+
 func (s *saveWriter) pace(a *agent) {
 	r := s.runner
 	if s.Bool(a.is(paced)); a.is(paced) {
-		interval := uint64(a.interval)
+		clock := r.pacing.clockOf(a)
+		interval := uint64(clock.interval)
 		s.Uint(interval - 1)
-		s.Uint((uint64(a.phase) + interval - (r.clock.frame+1)%interval) % interval) // frames before its turn
-		s.Int(int64(r.pacing.clockOf(a).lastTurn))
-		s.Bool(a.is(newPace))
-		s.Bool(a.is(overdue))
+		s.Uint((uint64(clock.phase) + interval - (r.clock.frame+1)%interval) % interval) // frames before its turn
+		s.Int(int64(clock.lastTurn))
+		s.Bool(clock.newPace)
+		s.Bool(clock.overdue)
 	}
 	if s.Bool(a.is(paused)); a.is(paused) {
 		s.Int(int64(r.pacing.clockOf(a).pausedAt))
@@ -218,13 +229,11 @@ func (s *saveWriter) branch(in instance, b *branch, depth int) {
 		return
 	}
 	r, t := s.runner, in.tree
-	s.Count(int(b.at))
-	if s.current.marks > 0 {
-		for id := range r.store.marksAbove(in, b.at) {
-			s.Count(int(id))
-		}
+	s.pathTo(in, b.at)
+	if t.nodes[b.at].kind == controlKind {
+		s.controlData(in, b.at, -1)
+		s.Uint(uint64(Idle))
 	}
-	s.Count(0)
 	if t.nodes[b.at].kind != statefulKind {
 		return
 	}
@@ -236,7 +245,7 @@ func (s *saveWriter) branch(in instance, b *branch, depth int) {
 		}
 		g := (*graftRun)(block)
 		s.graftedTree(g.tree)
-		s.Bool(g.serial == r.store.grafted(in, t.slotHolder(b.at)).serial)
+		s.Bool(g.serial == r.store.grafted(in, t.info[b.at].slotHolder).serial)
 		s.variables(g.instance)
 		s.run(g.instance, &g.root, depth+1)
 		return
@@ -250,6 +259,34 @@ func (s *saveWriter) branch(in instance, b *branch, depth int) {
 	}
 }
 
+// pathTo writes that a node is running, after the controls above it in its branch.
+// In a save, each control has a branch of its own.
+func (s *saveWriter) pathTo(in instance, id nodeID) {
+	if above := in.tree.nodes[id].control; above != 0 {
+		s.pathTo(in, above)
+		s.controlData(in, above, in.tree.childHolding(above, id))
+		s.Uint(uint64(Running))
+	}
+	s.Count(int(id))
+	if s.current.marks > 0 {
+		for flow := range s.runner.store.marksAbove(in, id) {
+			s.Count(int(flow))
+		}
+	}
+	s.Count(0)
+}
+
+// controlData writes the runtime data of a control, given its running child or -1.
+func (s *saveWriter) controlData(in instance, id nodeID, child int) {
+	data := unsafe.Pointer(&s.derived)
+	if b := in.tree.nodes[id].behavior; b.hasBlock() {
+		data = s.runner.store.find(in.dataKey(id))
+	} else if b.derive != nil {
+		b.derive(child, data)
+	}
+	s.value(in.tree.schema().data[id], data)
+}
+
 // events writes each waiting event as a tree that listens to it, and its place in
 // that tree's outline. Any that no tree listens to any longer would be ignored.
 func (s *saveWriter) events(a *agent) {
@@ -260,7 +297,7 @@ func (s *saveWriter) events(a *agent) {
 			continue
 		}
 		s.tree(t)
-		s.Count(slices.Index(t.schema().listeners, t.events[e.id]))
+		s.Count(slices.Index(t.schema().listeners, t.events.get(e.id)))
 		if s.value(codecs.For(e.typ), payload) {
 			s.blame("", fmt.Sprintf("event %q", e.name))
 		}
@@ -279,7 +316,7 @@ func (s *saveWriter) despawns() {
 }
 
 func (s *saveWriter) sharedVariables() {
-	all := slices.DeleteFunc(slices.Collect(maps.Values(s.runner.store.shared)), func(v *sharedVariable) bool { return len(v.groups) == 0 })
+	all := slices.DeleteFunc(slices.Clone(s.runner.store.shared.values), func(v *sharedVariable) bool { return len(v.groups) == 0 })
 	slices.SortFunc(all, func(a, b *sharedVariable) int {
 		return cmp.Or(cmp.Compare(a.name, b.name), cmp.Compare(a.sharing, b.sharing), cmp.Compare(a.typ.String(), b.typ.String()))
 	})

@@ -11,7 +11,11 @@ import (
 // An agent is what is kept of one entity outside the heap. Every frame reads all
 // of them, so it is held to 64 bytes.
 type agent struct {
-	wake   Time // it has nothing to do before this
+	// due is when the agent's controls must next be visited: no deadline of theirs is
+	// earlier, and it is zero while events wait. An agent that is asleep has nothing at
+	// all to do before then.
+	due Time
+
 	entity donburi.Entity
 	tree   *Tree
 	group  uint32
@@ -19,12 +23,16 @@ type agent struct {
 	queued uint8  // how many events are in its queue
 	marks  uint16 // how many it holds: see tick_skips.go
 
-	entry           *donburi.Entry
-	root            branch
-	instance        uint32
-	interval, phase uint16 // if it is paced
-	rand            uint64
+	entry     *donburi.Entry
+	root      branch
+	instance  uint32
+	variables alloc.Handle // only a cache of the index's answer; zero if that is not known
+	rand      uint64
 }
+
+// noVariables is the cached answer for an agent that has no block of variables. It
+// is below every real handle.
+const noVariables alloc.Handle = 1
 
 type agentFlags uint8
 
@@ -33,9 +41,8 @@ const (
 	leaving             // its last hooks are running, or have run
 	removed             // it is leaving because its entity or component is
 	paused
-	paced   // it has an interval
-	newPace // it has had no turn since that was set
-	overdue // it gets a turn out of step
+	paced // it has an interval
+	asleep
 	watched
 )
 
@@ -55,18 +62,44 @@ func (a *agent) isDone() bool {
 
 // wakeNow makes the agent tick on its next turn, unless it is done.
 func (a *agent) wakeNow() {
-	a.wake = 0
 	if a.isDone() {
-		a.wake = Never
+		a.sleepUntil(Never)
+	} else {
+		a.due, a.flags = 0, a.flags&^asleep
 	}
 }
 
-// A branch is the state of one branch of a tree: see node. The running atom's
-// position says which child is current in every flow above it.
+func (a *agent) sleepUntil(t Time) { a.due, a.flags = t, a.flags|asleep }
+
+// A branch is the state of one branch of a tree: see node. Its cursor is at the
+// running leaf, and that says which child is current in every flow and control
+// above. While a control has no running child, the cursor is at the control.
 type branch struct {
-	at    nodeID       // the running atom, if any
-	last  Status       // what the branch last returned
-	block alloc.Handle // only a cache of the index's answer for at; may be zero
+	at    nodeID // the cursor; zero if nothing is running
+	last  Status // what the branch last returned
+	flags branchFlags
+	block alloc.Handle // of a stateful node at the cursor; only a cache, and may be zero
+}
+
+type branchFlags uint8
+
+const (
+	// visitParents says that the next tick must visit every control above the cursor.
+	visitParents branchFlags = 1 << iota
+	// childWasRunning says that the cursor has just come up from a child of the control.
+	childWasRunning
+)
+
+func (b *branch) is(flag branchFlags) bool { return b.flags&flag != 0 }
+
+// moveUp moves the cursor to a control above it. If that is zero, the branch is left
+// with nothing running, and the given status.
+func (b *branch) moveUp(control nodeID, status Status) {
+	if control == 0 {
+		*b = branch{last: status}
+	} else {
+		*b = branch{at: control, last: Running, flags: childWasRunning}
+	}
 }
 
 // branchesIn returns the branches in a block. Invariant: it is a block of b.

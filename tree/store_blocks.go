@@ -19,14 +19,9 @@ type store struct {
 	freeInstances []uint32
 	graftings     uint64 // how many trees have been put in slots
 
-	shared map[identity]*sharedVariable
+	shared identityMap[sharedVariable]
 
-	events     []*event // each kind that has been sent
-	eventKinds map[identity]uint32
-}
-
-func newStore(heap *alloc.Heap, heapFull func(alloc.Class) error) store {
-	return store{heap: heap, heapFull: heapFull, shared: map[identity]*sharedVariable{}, eventKinds: map[identity]uint32{}}
+	eventKinds identityMap[eventKind] // those that have been sent
 }
 
 // An instance is one tree as one agent runs it: the agent's own, or a graft.

@@ -10,17 +10,23 @@ import (
 // An agent's event queue is a row of blocks, one for each event. Their keys are
 // their places in the queue, from 0.
 
+// An eventKind gives an event a number, so that a block of it need hold no pointer.
+type eventKind struct {
+	event  *event
+	number uint32
+}
+
 func (a *agent) eventKey(place uint8) alloc.Key { return a.own().key(eventKeys + uint32(place)) }
 
 // listenerOf returns the agent's tree or graft that listens to e, or nil. A graft
 // listens from when it is put in its slot.
 func (st *store) listenerOf(a *agent, e *event) *Tree {
 	for in := range st.instancesOf(a) {
-		if in.tree.events[e.id] != nil {
+		if in.tree.events.get(e.id) != nil {
 			return in.tree
 		}
 		for _, id := range in.tree.grafts {
-			if t := st.grafted(in, id).tree; t != nil && t.events[e.id] != nil {
+			if t := st.grafted(in, id).tree; t != nil && t.events.get(e.id) != nil {
 				return t
 			}
 		}
@@ -34,7 +40,7 @@ func (st *store) enqueue(a *agent, e *event, limit int) (unsafe.Pointer, error) 
 	if int(a.queued) >= limit {
 		return nil, fmt.Errorf("%w at %d events; compile its tree with a higher QueueLimit", ErrQueueFull, limit)
 	}
-	if l := a.tree.events[e.id]; l != nil {
+	if l := a.tree.events.get(e.id); l != nil {
 		// Its arrival writes a variable. Without room for that, refuse it now
 		// rather than abort the agent then.
 		if _, err := st.locate(a, a.own(), l.lastCame, true); err != nil {
@@ -51,19 +57,19 @@ func (st *store) enqueue(a *agent, e *event, limit int) (unsafe.Pointer, error) 
 
 // initEvent makes a block a queuedEvent of e, and returns its payload's address.
 func (st *store) initEvent(block unsafe.Pointer, e *event) unsafe.Pointer {
-	kind, known := st.eventKinds[e.id]
-	if !known {
-		kind = uint32(len(st.events))
-		st.events, st.eventKinds[e.id] = append(st.events, e), kind
+	kind := st.eventKinds.get(e.id)
+	if kind == nil {
+		kind = &eventKind{e, uint32(len(st.eventKinds.values))}
+		st.eventKinds.add(e.id, kind)
 	}
-	*(*uint32)(block) = kind // invariant: every queuedEvent begins with its kind
+	*(*uint32)(block) = kind.number // invariant: every queuedEvent begins with its kind
 	return unsafe.Add(block, e.payloadAt)
 }
 
 // queuedEvent returns the event at a place in a queue, and its payload's address.
 func (st *store) queuedEvent(a *agent, place uint8) (*event, unsafe.Pointer) {
 	block := st.find(a.eventKey(place))
-	e := st.events[*(*uint32)(block)]
+	e := st.eventKinds.values[*(*uint32)(block)].event
 	return e, unsafe.Add(block, e.payloadAt)
 }
 

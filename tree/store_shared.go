@@ -24,7 +24,7 @@ func (st *store) locateShared(v *variable, group uint32, create bool) (unsafe.Po
 	if v.sharing == perWorld {
 		group = 0
 	}
-	shared := st.shared[v.id]
+	shared := st.shared.get(v.id)
 	if shared != nil {
 		if p := st.find(shared.key(group)); p != nil {
 			return p, nil
@@ -35,7 +35,7 @@ func (st *store) locateShared(v *variable, group uint32, create bool) (unsafe.Po
 	}
 	if shared == nil {
 		shared = &sharedVariable{v, st.newInstance(), map[uint32]bool{}}
-		st.shared[v.id] = shared
+		st.shared.add(v.id, shared)
 	}
 	p, err := st.allocate(v.class, shared.key(group))
 	if err == nil {
@@ -47,7 +47,7 @@ func (st *store) locateShared(v *variable, group uint32, create bool) (unsafe.Po
 
 // forgetGroup frees the values of one group.
 func (st *store) forgetGroup(group uint32) {
-	for _, shared := range st.shared {
+	for _, shared := range st.shared.values {
 		if shared.sharing == perGroup {
 			st.free(shared.key(group))
 			delete(shared.groups, group)
@@ -57,7 +57,7 @@ func (st *store) forgetGroup(group uint32) {
 
 // forgetShared frees the values of every group, and of the world.
 func (st *store) forgetShared() {
-	for _, shared := range st.shared {
+	for _, shared := range st.shared.values {
 		for group := range shared.groups {
 			st.free(shared.key(group))
 		}

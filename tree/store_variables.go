@@ -14,7 +14,7 @@ func (st *store) locate(a *agent, in instance, s *slot, create bool) (unsafe.Poi
 	if s.sharing.isShared() {
 		return st.locateShared(s.variable, a.group, create)
 	}
-	block := st.find(in.key(variablesKey))
+	block := st.variablesOf(a, in)
 	if block == nil {
 		if !create {
 			return s.initial, nil
@@ -24,8 +24,23 @@ func (st *store) locate(a *agent, in instance, s *slot, create bool) (unsafe.Poi
 			return nil, err
 		}
 		in.tree.resetVariables(block)
+		a.variables = 0
 	}
 	return unsafe.Add(block, s.offset), nil
+}
+
+// variablesOf returns the address of the variables of an agent's instance, or nil.
+func (st *store) variablesOf(a *agent, in instance) unsafe.Pointer {
+	if in.id != a.instance {
+		return st.find(in.key(variablesKey))
+	}
+	if a.variables == 0 {
+		a.variables = max(st.heap.Find(in.key(variablesKey)), noVariables)
+	}
+	if a.variables == noVariables {
+		return nil
+	}
+	return st.heap.Pointer(a.variables)
 }
 
 // resetVariables fills a block of variables with their defaults.
@@ -75,6 +90,7 @@ func (st *store) carryVariables(a *agent, to *Tree) error {
 		}
 	}
 	st.freeLasting(a.own())
+	a.variables = 0
 	if len(kept) == 0 {
 		return nil
 	}

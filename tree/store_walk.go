@@ -11,17 +11,20 @@ import (
 // The walks over what an agent has. They follow its branches, and so take time in
 // proportion to what is running, however large the tree is.
 
-// visitRunning calls visit for the running node of b and of each branch under it,
-// parents first. The block is zero if the node has no runtime data.
-func (st *store) visitRunning(in instance, b *branch, visit func(instance, nodeID, alloc.Handle)) {
+// A runningNode is a running node that is no flow.
+type runningNode struct {
+	instance
+	id    nodeID
+	block alloc.Handle // zero if it has none
+	child int          // of a control: the one that is running, or -1
+}
+
+// visitRunning calls visit for each running node in and under b, parents first.
+func (st *store) visitRunning(in instance, b *branch, visit func(runningNode)) {
 	if b.at == 0 {
 		return
 	}
-	var block alloc.Handle
-	if in.tree.nodes[b.at].kind == statefulKind {
-		block = st.heap.Find(in.dataKey(b.at)) // not b.block: inside a hook, the node may just have ended
-	}
-	visit(in, b.at, block)
+	block, _ := st.visitDownTo(runningNode{instance: in, id: b.at, child: -1}, visit)
 	if block == 0 {
 		return
 	}
@@ -33,6 +36,23 @@ func (st *store) visitRunning(in instance, b *branch, visit func(instance, nodeI
 	if g := in.tree.graftIn(b.at, data); g != nil {
 		st.visitRunning(g.instance, &g.root, visit)
 	}
+}
+
+// visitDownTo visits the controls above n in its branch and then n, and returns n's
+// block. Inside a hook one of them may just have ended, and it stops after that one.
+func (st *store) visitDownTo(n runningNode, visit func(runningNode)) (block alloc.Handle, goOn bool) {
+	if above := n.tree.nodes[n.id].control; above != 0 {
+		parent := runningNode{instance: n.instance, id: above, child: n.tree.childHolding(above, n.id)}
+		if _, goOn := st.visitDownTo(parent, visit); !goOn {
+			return 0, false
+		}
+	}
+	hasBlock := n.tree.nodes[n.id].behavior.hasBlock()
+	if hasBlock {
+		n.block = st.heap.Find(n.dataKey(n.id))
+	}
+	visit(n)
+	return n.block, n.block != 0 || !hasBlock
 }
 
 // An ownedBlock is one block of an agent.
@@ -51,7 +71,8 @@ func (st *store) visitBlocks(a *agent, visit func(ownedBlock)) {
 		e, payload := st.queuedEvent(a, place)
 		visit(ownedBlock{handle: st.heap.Find(a.eventKey(place)), data: payload, typ: e.typ})
 	}
-	st.visitRunning(a.own(), &a.root, func(in instance, id nodeID, block alloc.Handle) {
+	st.visitRunning(a.own(), &a.root, func(n runningNode) {
+		in, id, block := n.instance, n.id, n.block
 		if a.marks > 0 {
 			for flow := range st.marksAbove(in, id) {
 				st.visitKey(in.dataKey(flow), nil, visit)

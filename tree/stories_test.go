@@ -1,4 +1,3 @@
-//nolint:staticcheck // the deprecated Switch2 to Switch6 must go on working
 package tree_test
 
 import (

@@ -5,74 +5,99 @@ import (
 	"fmt"
 )
 
-var errTickInTerminate = errors.New("cannot tick a child in OnTerminate")
+// A stateful node with children, such as Parallel or a user's Composite, ticks them
+// itself. Each is the top of a branch, whose cursor lies in the node's block.
+
+var (
+	errTickInTerminate = errors.New("cannot tick a child in OnTerminate")
+	errTickInBuiltIn   = errors.New("cannot tick a child of a built-in node")
+)
 
 // Children returns how many children the current node has.
-func (c *Context) Children() int { return len(c.tree.info[c.node].children) }
+func (c *Context) Children() int { return len(c.tree.nodes[c.node].children) }
 
 // TickChild ticks the current node's child i, counted from 0, and returns its
 // status. It starts a new run of the child unless that is running.
 func (c *Context) TickChild(i int) Status {
 	c.stopIfEnded()
-	if c.tree.info[c.node].behavior.custom {
-		defer c.endOnPanic()
-	}
-	child, b := c.child(i)
-	if b == nil {
+	defer c.endOnPanic()
+	switch {
+	case c.hasChild(i):
+	case c.tree.nodes[c.node].kind == statefulKind:
 		c.Fail(errTickInTerminate)
+	default:
+		c.Fail(errTickInBuiltIn)
 	}
-	caller := c.position
-	if b.at != 0 && !c.tree.holds(child, b.at) {
-		c.abort(b, child) // a sibling that shares the branch gives way
+	child := c.child(i)
+	if c.arrived > 0 || c.agent.due <= c.now { // this may be the child's second tick, for which they count too
+		child.branch.flags |= visitParents
 	}
-	status := c.run(child, b)
-	c.position = caller
-	return status
+	return c.tickChild(child)
 }
 
 // AbortChild aborts the current node's child i, if that is running.
 func (c *Context) AbortChild(i int) {
 	c.stopIfEnded()
-	if c.tree.info[c.node].behavior.custom {
-		defer c.endOnPanic()
-	}
-	if child, b := c.child(i); b != nil && c.tree.holds(child, b.at) {
-		caller := c.position
-		c.abort(b, 0)
-		c.position = caller
+	defer c.endOnPanic()
+	if c.hasChild(i) {
+		c.abortChild(c.child(i))
 	}
 }
 
 // ChildStatus returns the last status of the current node's child i in this
 // run of the node: Idle until the child's first tick, and in OnTerminate.
 func (c *Context) ChildStatus(i int) Status {
-	if _, b := c.child(i); b != nil {
-		return b.last
+	if c.hasChild(i) {
+		return c.child(i).status()
 	}
 	return Idle
 }
 
-// child returns child i and its branch, which is nil in OnTerminate. A node
-// that runs one child at a time has one branch for them all.
-func (c *Context) child(i int) (nodeID, *branch) {
-	info := &c.tree.info[c.node]
-	if uint(i) >= uint(len(info.children)) {
-		c.Fail(fmt.Errorf("has no child %d: it has %d, counted from 0", i, len(info.children)))
+// hasChild reports whether the current node can reach its child i just now. If it
+// has no such child at all, that is a fault.
+func (c *Context) hasChild(i int) bool {
+	if n := c.Children(); uint(i) >= uint(n) {
+		c.Fail(fmt.Errorf("has no child %d: it has %d, counted from 0", i, n))
 	}
-	if c.block == 0 {
-		return info.children[i], nil
-	}
-	branches := info.behavior.branchesIn(c.heap.Pointer(c.block))
-	return info.children[i], &branches[min(i, len(branches)-1)]
+	return c.block != 0 && c.tree.nodes[c.node].kind == statefulKind
 }
 
-func (c *Context) isRunning(i int) bool {
-	child, b := c.child(i)
-	return c.tree.holds(child, b.at)
+// A childBranch is one child of a stateful node, and its state.
+type childBranch struct {
+	top    nodeID
+	branch *branch
 }
 
-// relay ticks child i of a node that has nothing to do while that child runs.
-func (c *Context) relay(i int) Status {
+// child returns child i of the current node. A node that runs one child at a time
+// has one branch for them all, and must end each before it ticks another.
+func (c *Context) child(i int) childBranch {
+	n := &c.tree.nodes[c.node]
+	branches := n.behavior.branchesIn(c.heap.Pointer(c.block))
+	return childBranch{n.children[i], &branches[min(i, len(branches)-1)]}
+}
+
+// status returns what the child last returned.
+func (child childBranch) status() Status { return child.branch.last }
+
+func (child childBranch) isRunning() bool { return child.branch.at != 0 }
+
+func (c *Context) tickChild(child childBranch) Status {
+	caller := c.position
+	status := c.run(child.top, child.branch)
+	c.position = caller
+	return status
+}
+
+func (c *Context) abortChild(child childBranch) {
+	if child.isRunning() {
+		caller := c.position
+		c.abort(child.branch, 0)
+		c.position = caller
+	}
+}
+
+// tickAndWait ticks a child of a node that has nothing to do while that child runs.
+func (c *Context) tickAndWait(child childBranch) Status {
 	c.WakeAt(Never)
-	return c.TickChild(i)
+	return c.tickChild(child)
 }

@@ -4,26 +4,51 @@ import (
 	"unsafe"
 
 	"github.com/yohamta/donburi"
+
+	"github.com/kaiware-bt/kaiware/tree/internal/column"
 )
 
-// Component returns the agent's component of a type, like t.Get(c.Entry()), but
-// asks donburi only once a tick. That pays in trees that test many conditions.
+// Component returns the agent's component of a type, like t.Get(c.Entry()) but
+// faster, most of all when several hooks of one tick ask for the same type.
 //
 // The pointer is as good as one kept from earlier in the tick. It outlasts SetValue
 // and changes to other components. After a hook replaces this component, with Set
 // or by removing it, use t.Get for the rest of that tick.
 func Component[T any](c *Context, t *donburi.ComponentType[T]) *T {
-	id := int(t.Id())
-	f := &c.fetched[uint(id)%uint(len(c.fetched))]
-	if f.tick != c.tick || f.id != id {
-		*f = fetched{c.tick, id, c.agent.entry.Component(t)}
+	if c.componentType != unsafe.Pointer(t) {
+		c.fetchComponent(unsafe.Pointer(t))
 	}
-	return (*T)(f.value) // invariant: id is that of T's component type
+	return (*T)(c.component) // invariant: it is a component of componentType
 }
 
-// fetched is a component that has been asked for.
-type fetched struct {
-	tick  uint64
-	id    int
-	value unsafe.Pointer
+// componentCache is what Component keeps.
+type componentCache struct {
+	// The latest answer in this tick, and the *donburi.ComponentType that it was for.
+	component, componentType unsafe.Pointer
+
+	columns []*column.Column // by the id of the component type
+}
+
+// fetchComponent puts the agent's component of a type in the cache.
+func (c *Context) fetchComponent(componentType unsafe.Pointer) {
+	// Invariant: a ComponentType is laid out alike for every T, and only its id is used.
+	t := (*donburi.ComponentType[struct{}])(componentType)
+	var p unsafe.Pointer
+	if id := uint(t.Id()); id < uint(len(c.columns)) && c.columns[id] != nil {
+		p = c.columns[id].Get(c.agent.entry)
+	}
+	if p == nil {
+		p = c.findColumn(t)
+	}
+	c.component, c.componentType = p, componentType
+}
+
+// findColumn asks donburi for the agent's component, and notes the column for next time.
+func (c *Context) findColumn(t donburi.IComponentType) unsafe.Pointer {
+	p := c.agent.entry.Component(t) // panics if it has none
+	for int(t.Id()) >= len(c.columns) {
+		c.columns = append(c.columns, nil)
+	}
+	c.columns[t.Id()] = column.Of(c.agent.entry.World, t)
+	return p
 }

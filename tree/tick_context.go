@@ -15,13 +15,14 @@ type tickState struct {
 	mode  mode
 	delta time.Duration
 
-	variables alloc.Handle // caches the block of the agent's own, for one tick
-	arrived   uint8        // how many of the agent's queued events are this tick's
-	consumed  uint8        // how many of those the tree has moved past: see tick_events.go
+	wake Time // the earliest that a running node has asked for so far: see WakeAt
+	componentCache
 
-	tick    uint64 // tells this tick from all others: see Component
-	fetched [8]fetched
+	arrived  uint8 // how many of the agent's queued events are this tick's
+	consumed uint8 // how many of those the tree has moved past: see tick_events.go
 
+	branch *branch      // of the current node, if that is a control
+	polled move         // the latest move of a poll
 	ending alloc.Handle // the block of the node that is in its OnTerminate
 
 	// These stay the same from one agent to the next.
@@ -33,7 +34,7 @@ type tickState struct {
 	rand   *rand.Rand
 }
 
-// A mode is what keeps the engine from simply following its jumps. Zero is nothing.
+// A mode is a set of reasons for a tick to go the long way. Zero is the usual case.
 type mode uint8
 
 const (
@@ -49,6 +50,13 @@ type position struct {
 	node    nodeID
 	wakeSet bool         // whether it has called WakeAt
 	block   alloc.Handle // its runtime data, if any; zero in OnTerminate
+}
+
+// ask calls a user's test.
+func (c *Context) ask(test func(*Context) bool) bool {
+	holds := test(c)
+	c.stopIfEnded()
+	return holds
 }
 
 // group returns the agent's group.

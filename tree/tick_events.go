@@ -24,7 +24,7 @@ func (c *Context) deliverEvents() {
 func (c *Context) storeEvents() {
 	for place := range c.arrived {
 		e, payload := c.store.queuedEvent(c.agent, place)
-		l := c.tree.events[e.id]
+		l := c.tree.events.get(e.id)
 		if l == nil {
 			continue
 		}
@@ -66,31 +66,21 @@ func (c *Context) nextEvent(e *event, from uint8) (uint8, unsafe.Pointer) {
 	return 0, nil
 }
 
-// firstUnconsumed returns the place of the first event that a node is to look at,
-// and notes that the node is now waiting. One that was waiting already looks at all.
-func (c *Context) firstUnconsumed(waiting *bool) uint8 {
-	if *waiting {
-		return 0
-	}
-	*waiting = true
-	return c.consumed
-}
-
 // consume notes that the event at a place has moved the tree on.
 func (c *Context) consume(place uint8) { c.consumed = max(c.consumed, place+1) }
 
-// tickAlongside ticks child i of a parallel node, whose children do not consume
+// tickAlongside ticks a child of a parallel node, whose children do not consume
 // events for each other. before is consumedEvents from before the first of them.
-func (c *Context) tickAlongside(i int, before uint8) Status {
+func (c *Context) tickAlongside(child childBranch, before uint8) Status {
 	siblings := c.consumed
 	c.consumed = before
-	status := c.TickChild(i)
+	status := c.tickChild(child)
 	c.consumed = max(c.consumed, siblings)
 	return status
 }
 
 func (c *Context) requireEvent(e *event) {
-	if e == nil || c.tree.events[e.id] == nil {
+	if e == nil || c.tree.events.get(e.id) == nil {
 		c.Fail(fmt.Errorf("the tree does not declare the event %q; pass it to Compile, or to the node's Uses", Event[struct{}]{e}.Name()))
 	}
 }

@@ -18,7 +18,7 @@ func graftSpec(slot string) *spec {
 // tickGraft is the Update of a Graft node. It runs the tree in the node's slot as
 // an instance of its own.
 func (c *Context) tickGraft(g *graftRun) Status {
-	holder := c.tree.slotHolder(c.node)
+	holder := c.tree.info[c.node].slotHolder
 	if next := c.store.grafted(c.instance, holder); next.serial != g.serial {
 		c.closeGraft(g)
 		if next.tree != nil {

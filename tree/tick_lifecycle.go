@@ -1,6 +1,10 @@
 package tree
 
-import "github.com/kaiware-bt/kaiware/alloc"
+import (
+	"unsafe"
+
+	"github.com/kaiware-bt/kaiware/alloc"
+)
 
 // A node is in the index from just before its OnInitialize until just before its
 // OnTerminate. That one rule pairs the two hooks, whatever a hook does.
@@ -16,74 +20,91 @@ func (c *Context) allocate(class alloc.Class, key alloc.Key) alloc.Handle {
 	return block
 }
 
-// start begins a run of the current node, which is stateful.
-func (c *Context) start(id nodeID) {
-	b := c.tree.info[id].behavior
-	c.block = c.allocate(b.class, c.dataKey(id))
-	if b.initialize != nil {
-		b.initialize(c, c.heap.Pointer(c.block))
+// newBlock allocates the runtime data of the current node.
+func (c *Context) newBlock() unsafe.Pointer {
+	c.block = c.allocate(c.tree.nodes[c.node].behavior.class, c.dataKey(c.node))
+	return c.heap.Pointer(c.block)
+}
+
+// start begins a run of the stateful node n, and makes it the current one.
+func (c *Context) start(n *node) {
+	c.position = position{node: n.id}
+	c.block = c.allocate(n.behavior.class, c.dataKey(n.id))
+	if initialize := n.behavior.initialize; initialize != nil {
+		initialize(c, c.heap.Pointer(c.block))
 		c.stopIfEnded()
 	}
 }
 
-// end ends the run of a stateful node, after those of its children.
-func (c *Context) end(id nodeID, block alloc.Handle, how Status) {
-	heap, b := c.heap, c.tree.info[id].behavior
+// end ends the run of a node that has a block, after those of its own branches.
+func (c *Context) end(n *node, block alloc.Handle, how Status) {
+	b := n.behavior
 	if b.beforeTerminate != nil {
-		c.position = position{node: id, block: block}
-		b.beforeTerminate(c, heap.Pointer(block), how)
+		c.position = position{node: n.id, block: block}
+		b.beforeTerminate(c, c.heap.Pointer(block), how)
 	}
 	if b.branches > 0 {
-		branches := b.branchesIn(heap.Pointer(block))
+		branches := b.branchesIn(c.heap.Pointer(block))
 		for i := range branches {
 			if branches[i].at != 0 {
-				c.node = id // the cause, whichever hook ran last
+				c.node = n.id // the cause, whichever hook ran last
 				c.abort(&branches[i], 0)
 			}
 		}
 	}
 	if b.terminate != nil {
-		heap.Unlink(block)
-		c.position, c.ending = position{node: id}, block
-		b.terminate(c, heap.Pointer(block), how)
+		c.heap.Unlink(block)
+		c.position, c.ending = position{node: n.id}, block
+		b.terminate(c, c.heap.Pointer(block), how)
 		c.ending = 0
 	}
-	heap.Free(block)
+	c.heap.Free(block)
 	c.stopIfEnded()
 }
 
-// abort aborts the running atom of b and the flows above it, short of those
-// that also hold the node spared.
+// abort aborts the node at the cursor of b and those above it, short of those that
+// also hold the node spared, which may be zero.
 func (c *Context) abort(b *branch, spared nodeID) {
-	if c.is(traced) {
-		id := b.at
-		c.worker.tracer.beginAbort(c, spared)
-		c.abortNodes(b, spared)
-		c.worker.tracer.endAbort(c, id, spared)
-	} else {
-		c.abortNodes(b, spared)
+	running, above := *b, c.tree.nodes[b.at].control
+	for above != 0 && !c.tree.holds(above, spared) {
+		above = c.tree.nodes[above].control
 	}
+	b.moveUp(above, Aborted)
+	c.abortFrom(running.at, running.block, spared)
 }
 
-func (c *Context) abortNodes(b *branch, spared nodeID) {
-	t, id, block := c.tree, b.at, b.block
-	*b = branch{last: Aborted}
-	if t.nodes[id].kind == statefulKind {
-		if block == 0 {
-			block = c.find(id)
-		}
-		c.end(id, block, Aborted)
+// abortFrom is abort for a node that the cursor has left already. Its block may be zero.
+func (c *Context) abortFrom(id nodeID, block alloc.Handle, spared nodeID) {
+	t := c.tree
+	if c.is(traced) {
+		c.worker.tracer.beginAbort(c, id, spared)
 	}
-	for c.agent.marks > 0 && t.info[id].inFlow {
-		if id = t.info[id].parent; t.holds(id, spared) {
-			return
+	for ; id != 0 && !t.holds(id, spared); block = 0 {
+		n := &t.nodes[id]
+		if n.kind == flowKind {
+			c.setMark(id, false)
+		} else if n.behavior.hasBlock() {
+			if block == 0 {
+				block = c.find(id)
+			}
+			c.end(n, block, Aborted)
 		}
-		c.setMark(id, false)
+		if c.is(traced) {
+			c.worker.tracer.aborted(c, id)
+		}
+		if c.mode != 0 && t.info[id].inFlow { // otherwise a flow has nothing to end
+			id = t.info[id].parent
+		} else {
+			id = n.control
+		}
+	}
+	if c.is(traced) {
+		c.worker.tracer.endAbort(c)
 	}
 }
 
 // sweep aborts whatever the index holds of the agent's run. It ends a run that
-// was interrupted inside a hook, when the branches cannot be trusted. The blocks
+// was interrupted inside a hook, when the cursors cannot be trusted. The blocks
 // are freed later, since hooks further up the stack may be using them.
 func (c *Context) sweep() {
 	a := c.agent
@@ -97,13 +118,13 @@ func (c *Context) sweep() {
 }
 
 func (c *Context) sweepInstance() {
-	in := c.instance
-	for _, id := range in.tree.withData {
+	t := c.tree
+	for _, id := range t.withData {
 		block := c.find(id)
 		if block == 0 {
 			continue
 		}
-		if g := in.tree.graftIn(id, c.heap.Pointer(block)); g != nil {
+		if g := t.graftIn(id, c.heap.Pointer(block)); g != nil {
 			c.sweepGraft(g)
 			block = c.find(id) // its hooks may have started a nested sweep
 		}
@@ -112,7 +133,7 @@ func (c *Context) sweepInstance() {
 		}
 		c.heap.Unlink(block)
 		c.worker.freeLater(block)
-		if terminate := in.tree.info[id].behavior.terminate; terminate != nil {
+		if terminate := t.nodes[id].behavior.terminate; terminate != nil {
 			c.position = position{node: id}
 			c.callAndRecover(func() { terminate(c, c.heap.Pointer(block), Aborted) })
 		}

@@ -1,104 +1,224 @@
 package tree
 
-// run ticks the branch b, whose top node is root.
-func (c *Context) run(root nodeID, b *branch) Status {
-	next := &c.tree.nodes[root].enter
-	for next.first != nil {
+// The tick of one branch. Most ticks find the running leaf still the right one, and
+// run handles those by itself: it makes the tests of the leaf's plan, and updates it.
+// When anything else happens, follow takes over from that point, and jumps from node
+// to node until one is running or the branch has a result.
+//
+// Neither visits a flow, and they visit a control only when it has something to decide.
+
+// run ticks the branch b, whose top node is top.
+func (c *Context) run(top nodeID, b *branch) Status {
+	if b.at == 0 || c.mode != 0 {
+		return c.follow(&c.tree.nodes[top].enter, b)
+	}
+	n := &c.tree.nodes[b.at]
+	p := n.plans[usualPlan]
+	if b.flags != 0 {
+		p, c.branch = n.plans[visitingPlan], b
+	}
+	for t := p.first; t != nil; t = t.next {
+		c.node = t.node
+		if t.test(c) != t.want {
+			return c.follow(c.retestChanged(t, b), b)
+		}
+		c.stopIfEnded()
+	}
+	if p.rest != nil {
+		return c.follow(p.rest, b)
+	}
+
+	var status Status
+	b.flags = 0
+	switch {
+	case b.block != 0:
+		c.position = position{node: b.at, block: b.block}
+		status = n.update(c, c.heap.Pointer(b.block))
+	case n.kind == doKind:
+		c.position = position{node: b.at}
+		status = n.do(c)
+	default: // a control, or a node whose handle is not cached
+		return c.follow(&n.enter, b)
+	}
+	switch {
+	case status != Running || c.is(ended):
+		return c.follow(c.endLeaf(&c.tree.nodes[c.node], status, b), b)
+	case c.wakeSet:
+		c.noteWake(&c.tree.nodes[c.node])
+	default:
+		c.wake = 0
+	}
+	return Running
+}
+
+// retestChanged returns where the branch goes on after a retest's other answer.
+func (c *Context) retestChanged(t *retest, b *branch) *jump {
+	c.stopIfEnded()
+	n := &c.tree.nodes[t.node]
+	if n.kind == conditionKind {
+		return n.after(successIf(!t.want))
+	}
+	return c.testChanged(n, int(t.index), b)
+}
+
+// follow ticks the branch b from a jump on.
+func (c *Context) follow(next *jump, b *branch) Status {
+	visitAll := b.is(visitParents) || c.is(traced)
+	b.flags &^= visitParents
+	for {
 		n := next.first
+		if n == nil {
+			if next.into == 0 {
+				break
+			}
+			next = c.childEnded(next.into, next.result, b)
+			continue
+		}
 		if b.at != 0 && b.at < next.end {
 			if b.at >= next.into {
-				n = c.tree.resume(next.into, b.at)
-			} else {
-				c.abort(b, next.into) // a reactive node has ended without it
+				n = c.tree.resumeAt(next.into, b.at, visitAll)
+			} else if c.tree.nodes[b.at].end <= next.into {
+				c.abort(b, next.into) // a reactive flow has ended without it
 			}
 		}
 		if c.is(traced) {
-			c.worker.tracer.enter(c, root, next.into, n.id, b.at)
+			c.worker.tracer.enter(c, next.into, n.id, b.at)
 		}
 
-		c.node = n.id
 		var status Status
 		switch n.kind {
 		case conditionKind:
-			// Ticks are mostly conditions, and those leave nothing to clear up.
-			switch holds := n.test(c); {
-			case c.mode != 0:
-				status = successIf(holds)
-			case holds:
-				next = n.onSuccess
+			if b.at < n.id && c.mode == 0 {
+				next = c.testConditions(n)
 				continue
-			default:
-				next = n.onFailure
+			}
+			c.node = n.id
+			status = successIf(n.test(c))
+			if !c.is(traced | ended) { // no flow above a condition can have a mark
+				next = n.after(status)
 				continue
 			}
 		case doKind:
-			c.wakeSet, c.block = false, 0
+			c.position = position{node: n.id}
 			status = n.do(c)
+			if status == Success && c.mode == 0 && n.id != b.at { // so there is nothing to end
+				next = &n.onSuccess
+				continue
+			}
+		case controlKind:
+			next = c.visitControl(n, b)
+			continue
 		default:
-			c.wakeSet = false
-			if n.id != b.at {
-				c.start(n.id)
-			} else if c.block = b.block; c.block == 0 {
-				c.block = c.find(n.id)
-				b.block = c.block
+			if n.id == b.at {
+				c.resume(n, b, visitAll)
+			} else {
+				c.start(n)
 			}
 			status = n.update(c, c.heap.Pointer(c.block))
 		}
-		c.stopIfEnded()
-
 		if status == Running {
-			if !c.wakeSet || n.recheckFrom != 0 {
-				c.agent.wake = 0
-			}
-			if c.is(traced) {
-				c.worker.tracer.result(c, n.id, Running)
-			}
-			if n.id != b.at {
-				c.takeOver(b)
-			}
+			c.stopIfEnded()
+			c.keepRunning(n, b)
 			return Running
 		}
-		if status > Skipped || status == Idle {
-			c.failStatus(status)
-		}
-		if n.id == b.at {
-			*b = branch{}
-		}
-		if n.kind == statefulKind {
-			c.end(n.id, c.block, status)
-		}
-		switch {
-		case status == Skipped || c.mode != 0:
-			next = c.climb(n.id, status, b)
-		case status == Success:
-			next = n.onSuccess
-		default:
-			next = n.onFailure
-		}
+		next = c.endLeaf(n, status, b)
 	}
-	if b.at != 0 {
-		c.abort(b, 0)
+	if next.result != Running {
+		if b.at != 0 {
+			c.abort(b, 0)
+		}
+		b.last = next.result
 	}
-	b.last = next.result
 	return next.result
 }
 
-// resume returns the atom at which a tick enters the subtree that holds the
-// running one. That is the running atom itself, unless a reactive node between
-// the two must begin at its first child.
-func (t *Tree) resume(into, running nodeID) *node {
-	n := &t.nodes[running]
-	for n.recheckFrom >= into {
-		n = &t.nodes[n.recheckFrom]
+// testConditions ticks the condition n and those that follow it directly, and returns
+// the next jump. No node after n may be running.
+func (c *Context) testConditions(n *node) *jump {
+	for {
+		c.node = n.id
+		holds := n.test(c)
+		c.stopIfEnded()
+		if holds {
+			if !n.onSuccess.toCondition {
+				return &n.onSuccess
+			}
+			n = n.onSuccess.first
+		} else {
+			if !n.onFailure.toCondition {
+				return &n.onFailure
+			}
+			n = n.onFailure.first
+		}
 	}
-	return n.enter.first
 }
 
-// takeOver makes the current node the running atom of b, and aborts the last.
-func (c *Context) takeOver(b *branch) {
-	loser := *b
-	*b = branch{at: c.node, last: Running, block: c.block}
-	if loser.at != 0 {
-		c.abort(&loser, b.at)
+// resume makes the stateful node at the cursor the current one.
+func (c *Context) resume(n *node, b *branch, visitAll bool) {
+	if b.block == 0 {
+		b.block = c.find(n.id)
 	}
+	c.position = position{node: n.id, block: b.block}
+	if !visitAll {
+		return
+	}
+	// A branch keeps the flag until it is ticked, which the node may leave for later.
+	data := c.heap.Pointer(b.block)
+	branches := n.behavior.branchesIn(data)
+	for i := range branches {
+		branches[i].flags |= visitParents
+	}
+	if g := c.tree.graftIn(n.id, data); g != nil {
+		g.root.flags |= visitParents
+	}
+}
+
+// keepRunning follows a tick in which the current node n returned Running. It moves
+// the cursor there, and aborts whatever had been running in its place.
+func (c *Context) keepRunning(n *node, b *branch) {
+	c.noteWake(n)
+	if c.is(traced) {
+		c.worker.tracer.result(c, n.id, Running)
+	}
+	loser := *b
+	*b = branch{at: n.id, last: Running}
+	if n.kind == statefulKind {
+		b.block = c.block
+	}
+	if loser.at != 0 && !c.tree.holds(loser.at, n.id) {
+		c.abortFrom(loser.at, loser.block, n.id)
+	}
+}
+
+// noteWake works out how long the running node n lets the agent sleep.
+func (c *Context) noteWake(n *node) {
+	if !c.wakeSet || n.recheckFrom != 0 {
+		c.wake = 0
+	} else if n.hasTimer {
+		c.wakeForTimers(n)
+	}
+}
+
+// endLeaf ends the run of the current node n, which is no control, and returns where
+// its result leads.
+func (c *Context) endLeaf(n *node, result Status, b *branch) *jump {
+	c.stopIfEnded()
+	if result > Skipped || result == Idle {
+		c.failStatus(result)
+	}
+	if n.id == b.at {
+		b.moveUp(n.control, Idle)
+	}
+	if n.kind == statefulKind {
+		c.end(n, c.block, result)
+	}
+	return c.after(n, result, b)
+}
+
+// after returns where the result of n leads.
+func (c *Context) after(n *node, result Status, b *branch) *jump {
+	if result == Skipped || c.mode != 0 {
+		return c.climb(n.id, result, b)
+	}
+	return n.after(result)
 }

@@ -9,17 +9,18 @@ type tracer interface {
 	// beginTick comes before all else in a tick, or in an abort from outside.
 	beginTick(c *Context)
 
-	// enter comes before the tick of the node id. The branch whose top is root has
-	// reached it by way of the subtree at into, and has its cursor at running.
-	enter(c *Context, root, into, id, running nodeID)
+	// enter comes before the tick of the node id, which has been reached by way of the
+	// subtree at into. running is the cursor of its branch.
+	enter(c *Context, into, id, running nodeID)
 
 	// result follows the tick of a node, or the end of a flow.
 	result(c *Context, id nodeID, status Status)
 
-	// beginAbort and endAbort surround the abort of the node id and of those above it
-	// in its branch, short of those that hold the node spared.
-	beginAbort(c *Context, spared nodeID)
-	endAbort(c *Context, id, spared nodeID)
+	// beginAbort and endAbort surround a call of abortFrom. In between, aborted follows
+	// the end of each node.
+	beginAbort(c *Context, id, spared nodeID)
+	aborted(c *Context, id nodeID)
+	endAbort(c *Context)
 
 	// swept follows the end of a run that was interrupted inside a hook.
 	swept(c *Context)

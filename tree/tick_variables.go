@@ -2,20 +2,30 @@ package tree
 
 import "unsafe"
 
+// variable returns the address of the value that v means at the current node. That
+// may be the default itself, unless it is for writing.
+func (c *Context) variable(v *variable, writing bool) unsafe.Pointer {
+	if a := c.agent; v != nil && a.variables > noVariables && c.id == a.instance {
+		if shortcut := &c.tree.shortcuts[v.id.hash%maxShortcuts]; shortcut.variable == v.id.handle {
+			return unsafe.Add(c.heap.Pointer(a.variables), shortcut.offset)
+		}
+	}
+	return c.locate(c.slotOf(v), writing)
+}
+
 // slotOf returns the slot that v means at the current node.
 func (c *Context) slotOf(v *variable) *slot {
 	if v == nil {
 		c.Fail(errZeroVar)
 	}
-	slot := c.tree.info[c.node].scope.find(v)
-	if slot == nil {
+	s := c.tree.nodes[c.node].scope.find(v)
+	if s == nil {
 		c.Fail(c.tree.undeclared(v))
 	}
-	return slot
+	return s
 }
 
-// locate returns the address of a slot's value, which may be the default itself
-// unless it is for writing.
+// locate is variable for a slot of the current tree.
 func (c *Context) locate(s *slot, writing bool) unsafe.Pointer {
 	a, in := c.agent, c.instance
 	if s.top && in.id != a.instance { // a graft shares what its host declares too
@@ -23,12 +33,8 @@ func (c *Context) locate(s *slot, writing bool) unsafe.Pointer {
 			s, in = host, a.own()
 		}
 	}
-	cached := in.id == a.instance && !s.sharing.isShared()
-	if cached && c.variables == 0 {
-		c.variables = c.heap.Find(in.key(variablesKey))
-	}
-	if cached && c.variables != 0 {
-		return unsafe.Add(c.heap.Pointer(c.variables), s.offset)
+	if s.isOwn && a.variables > noVariables && in.id == a.instance {
+		return unsafe.Add(c.heap.Pointer(a.variables), s.offset)
 	}
 	p, err := c.store.locate(a, in, s, writing || s.deep)
 	if err != nil {

@@ -91,12 +91,10 @@ func (w *worker) enter() *Context {
 // serve points c at the top of an agent's tree. If it then needsSlowSetup, slowSetup
 // must follow. They are separate so that the usual case is inlined.
 func (c *Context) serve(a *agent, delta time.Duration) {
-	c.agent, c.instance, c.delta, c.variables, c.mode = a, a.own(), delta, 0, 0
-	c.tick++
+	c.agent, c.instance, c.delta, c.mode, c.componentType = a, a.own(), delta, 0, nil
 }
 
-func (c *Context) needsSlowSetup() bool {
-	a := c.agent
+func (c *Context) needsSlowSetup(a *agent) bool {
 	return a.marks > 0 || a.is(watched) || c.worker.tracesAll || a.entry.Entity() != a.entity
 }
 
@@ -111,6 +109,17 @@ func (c *Context) slowSetup() {
 	}
 	if a.entry.Entity() != a.entity {
 		a.entry.World.Entry(a.entity) // mends what a World.Entry(stale) has done
+	}
+}
+
+// beginDueTick prepares the tick of an agent whose due time has come. The tick visits
+// every running control, and those with a deadline set due anew.
+func (c *Context) beginDueTick() {
+	a := c.agent
+	a.due, a.flags = Never, a.flags&^asleep
+	a.root.flags |= visitParents
+	if a.queued > 0 {
+		c.deliverEvents()
 	}
 }
 
@@ -149,7 +158,7 @@ func (w *worker) halt(a *agent) {
 	c := w.enter()
 	defer c.leave()
 	c.serve(a, w.clock.step)
-	if c.needsSlowSetup() {
+	if c.needsSlowSetup(a) {
 		c.slowSetup()
 	}
 	if inHook {

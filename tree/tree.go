@@ -29,8 +29,9 @@ type Tree struct {
 	own            []*slot      // those that are not shared
 	variablesType  reflect.Type // of the block that holds those
 	variablesClass alloc.Class
+	shortcuts      [maxShortcuts]shortcut
 
-	events     map[identity]*listener
+	events     identityMap[listener]
 	queueLimit int
 
 	grafts     []nodeID

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"unique"
 	"unsafe"
 
 	"github.com/kaiware-bt/kaiware/alloc"
@@ -42,17 +41,6 @@ const (
 )
 
 func (s sharing) isShared() bool { return s == perGroup || s == perWorld }
-
-// An identity tells variables, or events, apart in one comparison.
-type identity = unique.Handle[signature]
-
-type signature struct {
-	name    string
-	typ     reflect.Type
-	sharing sharing
-}
-
-func (s signature) identity() identity { return unique.Make(s) }
 
 // A variable is a Var with its type erased.
 type variable struct {
@@ -116,12 +104,12 @@ func (v Var[T]) With(initial T) Var[T] {
 // Get returns the value that the current node sees.
 func (v Var[T]) Get(c *Context) T {
 	// Invariant, here and below: a variable's slot has the variable's type.
-	return *(*T)(c.locate(c.slotOf(v.v), false))
+	return *(*T)(c.variable(v.v, false))
 }
 
 // Set changes the value that the current node sees.
 func (v Var[T]) Set(c *Context, value T) {
-	*(*T)(c.locate(c.slotOf(v.v), true)) = value
+	*(*T)(c.variable(v.v, true)) = value
 }
 
 // Read is Get for code outside the tree. It reads an agent's variable as its

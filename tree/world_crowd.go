@@ -64,7 +64,7 @@ func (w Crowd) members() iter.Seq[*agent] {
 			r.catchUp(r.config.Walk())
 		}
 		for a := range r.agents.all() {
-			if a.tree != nil && !a.is(leaving) && (w.everyone || a.group == w.group) && !yield(a) {
+			if (a.group == w.group || w.everyone) && a.tree != nil && !a.is(leaving) && !yield(a) {
 				return
 			}
 		}

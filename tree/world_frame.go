@@ -72,25 +72,29 @@ func (c *Context) tickEach(agents []agent) {
 	for i := range agents {
 		r.frame.next++
 		a, delta := &agents[i], r.clock.step
-		if a.is(paced | paused) {
-			var hasTurn bool
-			if delta, hasTurn = r.turn(a); !hasTurn {
+		if a.is(paced | paused | asleep) {
+			if a.is(paced | paused) {
+				var hasTurn bool
+				if delta, hasTurn = r.turn(a); !hasTurn {
+					continue
+				}
+			}
+			if a.is(asleep) && a.due > c.now {
 				continue
 			}
 		}
-		if a.wake > r.clock.now {
-			continue
-		}
-		a.wake = Never
 		c.serve(a, delta)
-		if c.needsSlowSetup() {
+		if c.needsSlowSetup(a) {
 			c.slowSetup()
 		}
-		if a.queued > 0 {
-			c.deliverEvents()
+		if a.due <= c.now {
+			c.beginDueTick()
 		}
+		c.wake = Never
 		if status := c.run(rootID, &a.root); status != Running {
 			c.finish(status)
+		} else if c.wake > c.now && c.agent.due > c.now { // or else something has woken it during the tick
+			c.agent.sleepUntil(c.wake)
 		}
 		if c.arrived > 0 {
 			c.dropEvents()
@@ -103,7 +107,9 @@ func (c *Context) tickEach(agents []agent) {
 
 // finish follows the end of the root's run.
 func (c *Context) finish(status Status) {
-	c.agent.wakeNow()
+	if c.agent.is(runsOnce) {
+		c.agent.wakeNow()
+	}
 	if c.runner.config.OnFinish != nil && status.finished() {
 		c.tellFinish(status)
 	}

@@ -22,23 +22,24 @@ func (h Agent) SetInterval(frames int) error {
 	}
 	r := h.runner
 	r.makeUpPause(a)
+	clock := r.pacing.clockOf(a)
 	switch {
 	case !a.is(paced):
-		r.pacing.clockOf(a).lastTurn = r.timeOf(a)
-	case a.is(newPace) && r.pacing.clockOf(a).lastTurn < r.timeOf(a):
-		a.set(overdue, true) // or an interval that keeps changing could starve it
+		clock.lastTurn, clock.overdue = r.timeOf(a), false
+	case clock.newPace && clock.lastTurn < r.timeOf(a):
+		clock.overdue = true // or an interval that keeps changing could starve it
 	}
 	r.pacing.stop(a)
 	load := r.pacing.loadOf(frames)
 	r.pacing.start(a, frames, slices.Index(load, slices.Min(load)))
-	a.set(newPace, true)
+	clock.newPace = true
 	return nil
 }
 
 // Interval returns the number of frames from one of the agent's ticks to the next.
 func (h Agent) Interval() int {
 	if a := h.record(); a != nil && a.is(paced) {
-		return int(a.interval)
+		return int(h.runner.pacing.clockOf(a).interval)
 	}
 	return 1
 }
@@ -50,7 +51,13 @@ type pacing struct {
 }
 
 // An agentClock is what only a paced or paused agent needs.
-type agentClock struct{ lastTurn, pausedAt Time }
+type agentClock struct {
+	lastTurn, pausedAt Time
+
+	interval, phase uint16
+	newPace         bool // it has had no turn since its interval was set
+	overdue         bool // it gets a turn out of step
+}
 
 func (p *pacing) clockOf(a *agent) *agentClock {
 	for int(a.entity.Id()) >= len(p.clocks) {
@@ -71,7 +78,8 @@ func (p *pacing) loadOf(interval int) []int32 {
 
 // start makes an agent tick on the frames whose number, modulo interval, is phase.
 func (p *pacing) start(a *agent, interval, phase int) {
-	a.interval, a.phase = uint16(interval), uint16(phase)
+	clock := p.clockOf(a)
+	clock.interval, clock.phase = uint16(interval), uint16(phase)
 	a.set(paced, true)
 	p.loadOf(interval)[phase]++
 }
@@ -79,7 +87,8 @@ func (p *pacing) start(a *agent, interval, phase int) {
 // stop takes away an agent's interval, if it has one.
 func (p *pacing) stop(a *agent) {
 	if a.is(paced) {
-		p.loadOf(int(a.interval))[a.phase]--
+		clock := p.clockOf(a)
+		p.loadOf(int(clock.interval))[clock.phase]--
 		a.set(paced, false)
 	}
 }
@@ -87,13 +96,13 @@ func (p *pacing) stop(a *agent) {
 // turn reports whether a paced or paused agent has a turn in this frame, and if
 // so, how long ago its last one was.
 func (r *Runner) turn(a *agent) (time.Duration, bool) {
-	if a.is(paused) || r.clock.frame%uint64(a.interval) != uint64(a.phase) && !a.is(overdue) {
+	clock := r.pacing.clockOf(a)
+	if a.is(paused) || r.clock.frame%uint64(clock.interval) != uint64(clock.phase) && !clock.overdue {
 		return 0, false
 	}
-	delta := r.clock.now.Sub(r.pacing.clockOf(a).lastTurn)
-	r.pacing.clockOf(a).lastTurn = r.clock.now
-	a.set(newPace|overdue, false)
-	if a.interval == 1 {
+	delta := r.clock.now.Sub(clock.lastTurn)
+	clock.lastTurn, clock.newPace, clock.overdue = r.clock.now, false, false
+	if clock.interval == 1 {
 		r.pacing.stop(a)
 	}
 	return delta, true

@@ -50,9 +50,12 @@ func (r *roster) find(e donburi.Entity) *agent {
 // all yields the agents that are there when it starts and when their turn comes.
 func (r *roster) all() iter.Seq[*agent] {
 	return func(yield func(*agent) bool) {
-		for place := range r.places {
-			if a := r.at(place); a.entity != donburi.Null && !yield(a) {
-				return
+		for from, end := uint32(0), r.places; from < end; from += chunkSize {
+			chunk := r.slice(from, end)
+			for i := range chunk {
+				if a := &chunk[i]; a.entity != donburi.Null && !yield(a) {
+					return
+				}
 			}
 		}
 	}
@@ -68,13 +71,13 @@ func (r *roster) add(e donburi.Entity) *agent {
 	}
 	r.byID[e.Id()] = addressOf(r.places)
 	a := r.at(r.places)
-	*a = agent{entity: e, wake: Never}
+	*a = agent{entity: e, due: Never, flags: asleep}
 	r.places++
 	return a
 }
 
 func (r *roster) vacate(a *agent) {
-	*a = agent{wake: Never}
+	*a = agent{due: Never, flags: asleep}
 	r.vacant++
 }
 

@@ -44,7 +44,13 @@ type scalar interface {
 
 // Variable returns v as a symbol of T's [Kind]. To store what T cannot hold is a
 // run-time error. The caller must see that the tree declares v.
-func Variable[T any](v tree.Var[T]) Symbol { return Accessor(v.Get, v.Set) }
+func Variable[T any](v tree.Var[T]) Symbol {
+	s := Accessor(v.Get, v.Set)
+	if number, ok := any(v).(tree.Var[int]); ok { // the commonest type is read in one call
+		s.ints.get = func(c *tree.Context) int64 { return int64(number.Get(c)) }
+	}
+	return s
+}
 
 // Constant returns a symbol with a fixed value, such as a member of an enum.
 func Constant[T any](value T) Symbol {

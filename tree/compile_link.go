@@ -1,0 +1,147 @@
+package tree
+
+import (
+	"cmp"
+	"slices"
+)
+
+// Linking settles all that a tick does between hooks: where each result leads, and
+// what must be done above each node while it runs.
+
+// maxRetests bounds each plan, so that the plans of a tree take
+// memory in proportion to its size. A tick visits the parents that do not fit.
+const maxRetests = 16
+
+// link completes the nodes, once they are all in the array.
+func (t *Tree) link() {
+	for id := nodeID(t.Len()); id >= rootID; id-- {
+		n := &t.nodes[id]
+		n.enter = jump{first: n, into: id, end: n.end}
+		if n.kind == flowKind {
+			n.enter.first = t.nodes[id+1].enter.first
+		}
+		n.enter.toCondition = n.enter.first.kind == conditionKind
+	}
+	for id := rootID; int(id) < len(t.nodes); id++ { // parents first, here and below
+		t.nodes[id].onSuccess, t.nodes[id].onFailure = t.jumpAfter(id, Success), t.jumpAfter(id, Failure)
+	}
+	for id := rootID; int(id) < len(t.nodes); id++ {
+		n := &t.nodes[id]
+		t.linkToParent(n)
+		if visiting := &n.plans[visitingPlan]; n.behavior.branches > 0 || t.isGraft(id) {
+			visiting.rest = cmp.Or(visiting.rest, &n.enter) // the way that passes the visit on to its branches
+		}
+	}
+	for _, id := range t.grafts {
+		t.info[id].slotHolder = t.graftSlots[t.info[id].behavior.graftSlot]
+	}
+}
+
+// jumpAfter returns where a node's result leads.
+func (t *Tree) jumpAfter(id nodeID, result Status) jump {
+	parentID := t.info[id].parent
+	parent, flow := &t.nodes[parentID], t.info[parentID].flow
+	switch sibling := t.nodes[id].end; {
+	case parent.kind == controlKind:
+		return jump{into: id, result: result}
+	case !t.info[id].inFlow:
+		return jump{result: result}
+	case result == flow.goOn && sibling < parent.end:
+		return t.nodes[sibling].enter
+	}
+	return *parent.after(flow.result(result))
+}
+
+// linkToParent works out what is above n in its branch.
+func (t *Tree) linkToParent(n *node) {
+	info := &t.info[n.id]
+	parent := &t.nodes[info.parent]
+	if !info.inFlow && parent.kind != controlKind {
+		return // it is the top of a branch
+	}
+	n.above = parent.above
+	switch {
+	case parent.kind == controlKind:
+		t.linkToControl(n, parent)
+	case t.info[parent.id].flow.reactive && info.index > 0:
+		n.recheckFrom, n.visitFrom = parent.id, parent.id
+		conditions, rest := conditionsBefore(n, &parent.enter)
+		n.extendPlans(parent, usualPlan, conditions, rest)
+	}
+}
+
+func (t *Tree) linkToControl(n, parent *node) {
+	steps, info := parent.behavior.control, &t.info[n.id]
+	n.control, n.visitFrom = parent.id, parent.id
+	n.hasTimer = n.hasTimer || steps.polling == pollWhenDue
+
+	tests := steps.testsFor(int(info.index))
+	if len(tests.whileFalse) == 0 && tests.whileTrue == nil {
+		return
+	}
+	info.tests = &tests
+	plans := visitingPlan
+	if steps.polling != pollOnEvents && steps.polling != pollWhenDue {
+		n.recheckFrom, plans = parent.id, usualPlan
+	}
+	if len(tests.whileFalse) >= maxRetests {
+		n.extendPlans(parent, plans, nil, &parent.enter)
+		return
+	}
+	var retests []retest
+	for i, test := range tests.whileFalse {
+		retests = append(retests, retest{test: test, node: parent.id, index: int8(i)})
+	}
+	if tests.whileTrue != nil {
+		retests = append(retests, retest{test: tests.whileTrue, node: parent.id, want: true, index: -1})
+	}
+	n.extendPlans(parent, plans, retests, nil)
+}
+
+// extendPlans adds the retests of n's parent to the plans that n has inherited, from
+// one of them on. If rest is not nil, the tick cannot be planned past there.
+func (n *node) extendPlans(parent *node, from int, retests []retest, rest *jump) {
+	for i := from; i < len(n.plans); i++ {
+		p := &n.plans[i]
+		if p.rest != nil {
+			continue
+		}
+		var list []retest
+		for t := p.first; t != nil; t = t.next {
+			list = append(list, *t)
+		}
+		p.rest = rest
+		if len(list)+len(retests) > maxRetests {
+			p.rest = &parent.enter
+			continue
+		}
+		list = slices.Concat(list, retests)
+		p.first = nil
+		for j := len(list) - 1; j >= 0; j-- {
+			list[j].next, p.first = p.first, &list[j]
+		}
+	}
+}
+
+// conditionsBefore returns the retests that lead from the first child of a reactive
+// flow, which next enters, to its child n. Where both answers to a condition could lead
+// there, it expects the one that gets further. If it meets a node that is no condition,
+// it also returns the jump to that.
+func conditionsBefore(n *node, next *jump) (retests []retest, rest *jump) {
+	progress := func(j *jump) nodeID {
+		if j.first == nil || j.into > n.id {
+			return 0
+		}
+		return j.into
+	}
+	for next.into != n.id {
+		condition := next.first
+		ifTrue, ifFalse := progress(&condition.onSuccess), progress(&condition.onFailure)
+		if condition.kind != conditionKind || ifTrue == 0 && ifFalse == 0 || len(retests) == maxRetests {
+			return retests, next
+		}
+		retests = append(retests, retest{test: condition.test, node: condition.id, want: ifTrue >= ifFalse})
+		next = condition.after(successIf(ifTrue >= ifFalse))
+	}
+	return retests, nil
+}

@@ -1,0 +1,105 @@
+package tree
+
+import (
+	"reflect"
+	"unsafe"
+)
+
+// A control is the behavior of a built-in parent that runs one child at a time, such
+// as Timeout or Priority. It does not tick its children. It is a few steps, each of
+// which returns a move, and the engine calls them only when they have something to
+// decide. While a child runs, a tick goes straight to the running leaf.
+//
+// Any step may be nil.
+type control struct {
+	// start begins a run. If the node has runtime data, this is where it calls
+	// newData, once it knows that it will run on. Nil goes to the first child.
+	start func(c *Context) move
+
+	// resume is called on each tick after one in which the node returned Running
+	// itself, with no child running.
+	resume func(c *Context) move
+
+	// tests returns the conditions to repeat on every tick while a child runs. When
+	// one gives the other answer, testChanged is told its index, or -1 for whileTrue.
+	tests       func(child int) childTests
+	testChanged func(c *Context, child, test int) move
+
+	// poll is called before the tick of a running child, as often as polling says. A
+	// control has either this or tests.
+	poll    func(c *Context, child int) move
+	polling polling
+
+	// childEnded follows the result of a child, which is instant if it ended in the
+	// tick it began. Nil passes the result on.
+	childEnded func(c *Context, child int, result Status, instant bool) move
+}
+
+// childTests are the conditions under which a child goes on, in the order of testing.
+type childTests struct {
+	whileFalse []func(*Context) bool
+	whileTrue  func(*Context) bool // may be nil
+}
+
+// polling says when a control's poll is called.
+type polling uint8
+
+const (
+	noPolling     polling = iota
+	pollEveryTick         // which keeps the agent awake
+	pollOnEvents          // in each tick in which events arrive
+	pollWhenDue           // once the Time that is its runtime data has come
+)
+
+// testsFor returns the conditions to repeat while a child runs. A poll is one too:
+// whether its move is to stay with the child.
+func (k *control) testsFor(child int) childTests {
+	switch {
+	case k.polling != noPolling:
+		return childTests{whileTrue: func(c *Context) bool { return c.poll(k, child) }}
+	case k.tests != nil:
+		return k.tests(child)
+	}
+	return childTests{}
+}
+
+// A move is what a control does next: tick a child, or return a status.
+type move struct {
+	child  int
+	status Status // Idle for a child
+}
+
+// toChild is the move that ticks child i, after aborting any other.
+func toChild(i int) move { return move{child: i} }
+
+// returning is the move that returns a status. Any but Running ends the node's run,
+// and aborts a running child.
+func returning(status Status) move { return move{status: status} }
+
+// controlSpec describes a control that needs no runtime data.
+func controlSpec(name string, steps control) *spec {
+	s := newSpec(controlKind, name)
+	s.behavior = &behavior{control: &steps, data: reflect.TypeFor[struct{}]()}
+	return s
+}
+
+// decoratorSpec is controlSpec for a node with one child.
+func decoratorSpec(name string, child Node, steps control) *spec {
+	s := controlSpec(name, steps)
+	s.children = []Node{child}
+	return s
+}
+
+// keepData gives a control an S as its runtime data: see newData. terminate, if not
+// nil, is its OnTerminate, and is called only for a run that has made the data.
+func keepData[S any](s *spec, terminate func(*Context, *S, Status)) {
+	s.behavior.data, s.behavior.terminate = reflect.TypeFor[S](), eraseTerminate(terminate)
+	s.layOut()
+}
+
+// deriveData says what saves and snapshots hold for a control whose whole state is
+// which child is running. An S takes at most 8 bytes, and has no pointers.
+func deriveData[S any](s *spec, derive func(child int) S) {
+	s.behavior.data = reflect.TypeFor[S]()
+	s.behavior.derive = func(child int, to unsafe.Pointer) { *(*S)(to) = derive(child) }
+}

@@ -1,0 +1,92 @@
+package tree_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/kaiware-bt/kaiware/tree"
+)
+
+// A plan holds only so many tests. Those past it are still made, in the same order.
+func TestEveryTestAboveALeafIsRepeatedHoweverMany(t *testing.T) {
+	shapes := map[string]func(tests []func(*tree.Context) bool, leaf tree.Node) tree.Node{
+		"wide Priority": func(tests []func(*tree.Context) bool, leaf tree.Node) tree.Node {
+			var cases []tree.PriorityCase
+			for _, test := range tests {
+				cases = append(cases, tree.Case(test, tree.AlwaysSuccess()))
+			}
+			return tree.Priority(append(cases, tree.Otherwise(leaf))...)
+		},
+		"deep Priority": func(tests []func(*tree.Context) bool, leaf tree.Node) tree.Node {
+			for i := len(tests) - 1; i >= 0; i-- {
+				leaf = tree.Timeout(time.Hour, tree.Priority(tree.Case(tests[i], tree.AlwaysSuccess()), tree.Otherwise(leaf)))
+			}
+			return leaf
+		},
+		"wide ReactiveFallback": func(tests []func(*tree.Context) bool, leaf tree.Node) tree.Node {
+			var children []tree.Node
+			for _, test := range tests {
+				children = append(children, tree.ScriptCondition(test))
+			}
+			return tree.ReactiveFallback(append(children, leaf)...)
+		},
+	}
+	for name, shape := range shapes {
+		for _, n := range []int{1, 15, 16, 17, 40} {
+			for _, turning := range []int{0, n / 2, n - 1} {
+				var tests []func(*tree.Context) bool
+				var allFalse []string
+				for i := range n {
+					id, answers := fmt.Sprint("t", i), []int{0}
+					if i == turning {
+						answers = []int{0, 0, 1}
+					}
+					tests, allFalse = append(tests, truths(id, answers...)), append(allFalse, id+"=0 ")
+				}
+				r := newRig(tree.MustCompile(shape(tests, act("a", "R"))), 1)
+				for _, want := range []string{
+					strings.Join(allFalse, "") + "+a a:R > R",
+					strings.Join(allFalse, "") + "a:R > R",
+					strings.Join(allFalse[:turning], "") + fmt.Sprint("t", turning, "=1 -a:A > S"),
+				} {
+					r.Step(ms)
+					if got := r.trace(0); got != want {
+						t.Errorf("%s of %d:\n got %s\nwant %s", name, n, got, want)
+					}
+				}
+			}
+		}
+	}
+}
+
+func TestControlsTakeABlockOnlyForDataThatTheyNeed(t *testing.T) {
+	busy, yes := do("d", "R"), func(*tree.Context) bool { return true }
+	for name, root := range map[string]tree.Node{
+		"Priority":                tree.Priority(tree.Case(yes, busy)),
+		"Utility":                 tree.Utility(0, tree.Scored(1, busy)),
+		"StateMachine":            tree.StateMachine(tree.State("s", busy)),
+		"Switch":                  tree.Switch(yes, []bool{true}, busy, busy),
+		"IfThenElse":              tree.IfThenElse(tree.AlwaysSuccess(), busy),
+		"KeepRunningUntilFailure": tree.KeepRunningUntilFailure(busy),
+		"Precondition":            tree.Precondition(yes, tree.Failure, busy),
+		"Chance":                  tree.Chance(1, busy),
+		"While":                   busy.While(yes),
+		"SkipIf":                  busy.OnHalted(func(*tree.Context) {}).SkipIf(yes),
+	} {
+		r := newRig(tree.MustCompile(root), 1)
+		r.Step(ms)
+		if peak := r.Stats().Heap.PeakBytes; peak != 0 || r.errors != nil {
+			t.Errorf("%s took %d bytes, with the errors %v", name, peak, r.errors)
+		}
+	}
+}
+
+func TestAServiceCannotTickItsChild(t *testing.T) {
+	r := newRig(tree.MustCompile(tree.Service("s", 0, func(c *tree.Context) { c.TickChild(0) }, act("a", "R"))), 1)
+	r.Step(ms)
+	if got := fmt.Sprint(r.trace(0), r.errors); !strings.HasPrefix(got, "> A[") || !strings.Contains(got, "s: cannot tick a child of a built-in node") {
+		t.Errorf("got %s", got)
+	}
+}

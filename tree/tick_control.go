@@ -1,0 +1,166 @@
+package tree
+
+import "unsafe"
+
+// The engine's side of a control: when each of its steps is called, and what comes
+// of the move that the step returns.
+
+// enterControl makes the control n, in the branch b, the current node.
+func (c *Context) enterControl(n *node, b *branch) {
+	c.position, c.branch = position{node: n.id}, b
+}
+
+// visitControl starts the control n or, if it is running, lets it decide how to go on.
+func (c *Context) visitControl(n *node, b *branch) *jump {
+	c.enterControl(n, b)
+	steps := n.behavior.control
+	switch {
+	case b.at == n.id:
+		return c.makeMove(n, steps.resume(c), b)
+	case b.at > n.id && b.at < n.end:
+		return c.retestControl(n, b)
+	case steps.start == nil:
+		return &c.tree.nodes[n.id+1].enter
+	}
+	switch m := steps.start(c); {
+	case m.status == Idle:
+		if steps.polling == pollWhenDue {
+			c.agent.due = min(c.agent.due, *(*Time)(c.heap.Pointer(c.block))) // invariant: see pollWhenDue
+		}
+		return &c.tree.nodes[n.children[m.child]].enter
+	case m.status != Running && c.block == 0: // it has decided not to run
+		return c.after(n, m.status, b)
+	default:
+		return c.makeMove(n, m, b)
+	}
+}
+
+// retestControl repeats the tests of the current control n, whose child is running.
+func (c *Context) retestControl(n *node, b *branch) *jump {
+	child := n.children[c.tree.childHolding(n.id, b.at)]
+	if tests := c.tree.info[child].tests; tests != nil {
+		for i, test := range tests.whileFalse {
+			if c.ask(test) {
+				return c.testChanged(n, i, b)
+			}
+		}
+		if tests.whileTrue != nil && !c.ask(tests.whileTrue) {
+			return c.testChanged(n, -1, b)
+		}
+	}
+	return &c.tree.nodes[child].enter
+}
+
+// testChanged lets the control n act on the other answer to one of its tests.
+func (c *Context) testChanged(n *node, test int, b *branch) *jump {
+	c.enterControl(n, b)
+	if steps := n.behavior.control; steps.polling == noPolling {
+		return c.makeMove(n, steps.testChanged(c, c.tree.childHolding(n.id, b.at), test), b)
+	}
+	return c.makeMove(n, c.polled, b)
+}
+
+// poll polls the current control, if it is time to, and reports whether that stays with
+// its running child. If not, its move is in c.polled.
+func (c *Context) poll(steps *control, child int) bool {
+	c.block = 0
+	switch steps.polling {
+	case pollOnEvents:
+		if c.arrived == 0 {
+			return true
+		}
+		c.polled = steps.poll(c, child)
+		return c.polled == toChild(child) && c.branch.at != c.node // where an abort leaves the cursor
+	case pollWhenDue:
+		due := dataOf[Time](c)
+		if c.now >= *due {
+			if c.polled = steps.poll(c, child); c.polled != toChild(child) {
+				return false
+			}
+		}
+		c.agent.due = min(c.agent.due, *due)
+		return true
+	}
+	c.polled = steps.poll(c, child)
+	return c.polled == toChild(child)
+}
+
+// childEnded gives the result of a child to its parent, which is a control.
+func (c *Context) childEnded(child nodeID, result Status, b *branch) *jump {
+	info := &c.tree.info[child]
+	n := &c.tree.nodes[info.parent]
+	if b.at > n.id && b.at < n.end {
+		c.abort(b, n.id) // a reactive flow has ended without it
+	}
+	c.enterControl(n, b)
+	m := returning(result)
+	if step := n.behavior.control.childEnded; step != nil {
+		m = step(c, int(info.index), result, b.at != n.id || !b.is(childWasRunning))
+	}
+	return c.makeMove(n, m, b)
+}
+
+// makeMove carries out a move of the current control n, and returns where that leads.
+func (c *Context) makeMove(n *node, m move, b *branch) *jump {
+	switch m.status {
+	case Idle:
+		child := &c.tree.nodes[c.tree.nodes[n.id].children[m.child]]
+		if b.at > n.id && b.at < n.end && (b.at < child.id || b.at >= child.end) {
+			c.abort(b, child.id)
+		}
+		if b.at == n.id {
+			b.flags &^= childWasRunning
+		}
+		return &child.enter
+	case Running:
+		c.keepRunning(n, b)
+		return &waysOut[Running]
+	}
+	block := c.block
+	if running := *b; running.at >= n.id && running.at < n.end {
+		b.moveUp(n.control, Idle)
+		if running.at != n.id {
+			c.abortFrom(running.at, running.block, n.id)
+		}
+	}
+	if n.behavior.hasBlock() {
+		if block == 0 {
+			block = c.find(n.id)
+		}
+		c.end(n, block, m.status)
+	}
+	return c.after(n, m.status, b)
+}
+
+// wakeForTimers keeps the agent from sleeping past any deadline above n in its branch.
+func (c *Context) wakeForTimers(n *node) {
+	for n.hasTimer && c.wake > c.now {
+		n = &c.tree.nodes[n.control]
+		if n.behavior.control.polling == pollWhenDue {
+			c.wake = min(c.wake, *(*Time)(c.store.find(c.dataKey(n.id)))) // invariant: see pollWhenDue
+		}
+	}
+}
+
+// newData makes the zeroed runtime data of the current control, for this run.
+// Invariant, here and in dataOf: S is what keepData was given.
+func newData[S any](c *Context) *S { return (*S)(c.newBlock()) }
+
+// dataOf returns the runtime data of the current control.
+func dataOf[S any](c *Context) *S { return (*S)(c.findBlock()) }
+
+func (c *Context) findBlock() unsafe.Pointer {
+	if c.block == 0 {
+		c.block = c.find(c.node)
+	}
+	return c.heap.Pointer(c.block)
+}
+
+// abortRunningChild aborts the child of the current control now, if one is running. A
+// step needs it only to do something between that and its move.
+func (c *Context) abortRunningChild() {
+	if caller, b := c.position, c.branch; b.at != c.node && c.tree.holds(c.node, b.at) {
+		c.abort(b, c.node)
+		c.position, c.branch = caller, b
+	}
+}
