@@ -45,6 +45,7 @@ type bucket struct {
 	class         Class
 	open          pageList // partly used
 	spare         pageList // empty
+	emptyOpen     pageID   // an open page that may be empty: see closePage
 	blocks, pages int      // live blocks, and the pages that they lie in
 }
 
@@ -102,6 +103,9 @@ func (h *Heap) reserve(class *Class) (Handle, *entry) {
 	if class.typ == nil { // typed blocks are cleared when they are freed
 		p.zeroPlain(slot)
 	}
+	if p.live == 0 {
+		bucket.pages += class.pages()
+	}
 	p.live++
 	if p.live == p.capacity {
 		h.remove(&bucket.open, id)
@@ -131,7 +135,6 @@ func (h *Heap) openPage(class Class) bool {
 		h.format(id, class)
 	}
 	h.push(&bucket.open, id)
-	bucket.pages += class.pages()
 	return true
 }
 
@@ -161,12 +164,19 @@ func (h *Heap) Free(b Handle) {
 	}
 }
 
-// closePage deals with a page that has become empty. Typed pages cost a Go
-// allocation, so they are kept. So is one plain page a class, lest a lone block
-// that comes and goes split and join a span each time.
+// closePage deals with a page that has become empty. It stays open if no other is, so
+// that a lone block which comes and goes moves no page. Typed pages cost a Go
+// allocation, so they are kept. So is one plain page a class.
 func (h *Heap) closePage(bucket *bucket, id pageID) {
-	h.remove(&bucket.open, id)
 	bucket.pages -= bucket.class.pages()
+	if bucket.open == id && h.pages[id].next == 0 {
+		bucket.emptyOpen = id
+		return
+	}
+	if bucket.emptyOpen == id {
+		bucket.emptyOpen = 0
+	}
+	h.remove(&bucket.open, id)
 	if bucket.class.typ != nil || bucket.spare == 0 {
 		h.push(&bucket.spare, id)
 	} else {

@@ -15,6 +15,9 @@ func (k Key) Hash() uint32 {
 
 func fnv1a(h, v uint32) uint32 {
 	const prime = 16777619
+	if v < 1<<8 { // a zero byte only multiplies by the prime
+		return (h ^ v) * (prime * prime * prime * prime % (1 << 32))
+	}
 	h = (h ^ v&0xff) * prime
 	h = (h ^ v>>8&0xff) * prime
 	h = (h ^ v>>16&0xff) * prime

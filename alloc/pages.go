@@ -109,8 +109,14 @@ func (h *Heap) release(id pageID, class Class) {
 // releaseSpares returns the empty pages that buckets have kept to the pool.
 func (h *Heap) releaseSpares() {
 	for i := range h.buckets {
-		for b := &h.buckets[i]; b.spare != 0; {
+		b := &h.buckets[i]
+		for b.spare != 0 {
 			h.release(h.pop(&b.spare), b.class)
 		}
+		if b.emptyOpen != 0 && h.pages[b.emptyOpen].live == 0 {
+			h.remove(&b.open, b.emptyOpen)
+			h.release(b.emptyOpen, b.class)
+		}
+		b.emptyOpen = 0
 	}
 }

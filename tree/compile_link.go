@@ -26,11 +26,10 @@ func (t *Tree) link() {
 		t.nodes[id].onSuccess, t.nodes[id].onFailure = t.jumpAfter(id, Success), t.jumpAfter(id, Failure)
 	}
 	for id := rootID; int(id) < len(t.nodes); id++ {
-		n := &t.nodes[id]
-		t.linkToParent(n)
-		if visiting := &n.plans[visitingPlan]; n.behavior.branches > 0 || t.isGraft(id) {
-			visiting.rest = cmp.Or(visiting.rest, &n.enter) // the way that passes the visit on to its branches
-		}
+		t.linkToParent(&t.nodes[id])
+	}
+	for id := rootID; int(id) < len(t.nodes); id++ {
+		t.endPlans(&t.nodes[id])
 	}
 	for _, id := range t.grafts {
 		t.info[id].slotHolder = t.graftSlots[t.info[id].behavior.graftSlot]
@@ -52,6 +51,16 @@ func (t *Tree) jumpAfter(id nodeID, result Status) jump {
 	return *parent.after(flow.result(result))
 }
 
+// endPlans sends a tick the long way into n, where there is more to do than to call its
+// function: into a control, or to pass a visit on to n's branches.
+func (t *Tree) endPlans(n *node) {
+	for i := range n.plans {
+		if n.kind == controlKind || i == visitingPlan && (n.behavior.branches > 0 || t.isGraft(n.id)) {
+			n.plans[i].rest = cmp.Or(n.plans[i].rest, &n.enter)
+		}
+	}
+}
+
 // linkToParent works out what is above n in its branch.
 func (t *Tree) linkToParent(n *node) {
 	info := &t.info[n.id]
@@ -65,8 +74,8 @@ func (t *Tree) linkToParent(n *node) {
 		t.linkToControl(n, parent)
 	case t.info[parent.id].flow.reactive && info.index > 0:
 		n.recheckFrom, n.visitFrom = parent.id, parent.id
-		conditions, rest := conditionsBefore(n, &parent.enter)
-		n.extendPlans(parent, usualPlan, conditions, rest)
+		leaves, rest := leavesBefore(n, &parent.enter)
+		n.extendPlans(parent, usualPlan, leaves, rest)
 	}
 }
 
@@ -123,11 +132,11 @@ func (n *node) extendPlans(parent *node, from int, retests []retest, rest *jump)
 	}
 }
 
-// conditionsBefore returns the retests that lead from the first child of a reactive
-// flow, which next enters, to its child n. Where both answers to a condition could lead
-// there, it expects the one that gets further. If it meets a node that is no condition,
-// it also returns the jump to that.
-func conditionsBefore(n *node, next *jump) (retests []retest, rest *jump) {
+// leavesBefore returns the retests that lead from the first child of a reactive flow,
+// which next enters, to its child n. Where both results of a leaf could lead there, it
+// expects the one that gets further. If it meets a node that is no condition or Do, it
+// also returns the jump to that.
+func leavesBefore(n *node, next *jump) (retests []retest, rest *jump) {
 	progress := func(j *jump) nodeID {
 		if j.first == nil || j.into > n.id {
 			return 0
@@ -135,13 +144,21 @@ func conditionsBefore(n *node, next *jump) (retests []retest, rest *jump) {
 		return j.into
 	}
 	for next.into != n.id {
-		condition := next.first
-		ifTrue, ifFalse := progress(&condition.onSuccess), progress(&condition.onFailure)
-		if condition.kind != conditionKind || ifTrue == 0 && ifFalse == 0 || len(retests) == maxRetests {
+		leaf, expected := next.first, Success
+		if progress(&leaf.onFailure) > progress(&leaf.onSuccess) {
+			expected = Failure
+		}
+		switch {
+		case progress(leaf.after(expected)) == 0 || len(retests) == maxRetests:
+			return retests, next
+		case leaf.kind == conditionKind:
+			retests = append(retests, retest{test: leaf.test, node: leaf.id, want: expected == Success})
+		case leaf.kind == doKind:
+			retests = append(retests, retest{test: returns(leaf.do, expected), node: leaf.id, want: true})
+		default:
 			return retests, next
 		}
-		retests = append(retests, retest{test: condition.test, node: condition.id, want: ifTrue >= ifFalse})
-		next = condition.after(successIf(ifTrue >= ifFalse))
+		next = leaf.after(expected)
 	}
 	return retests, nil
 }

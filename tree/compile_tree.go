@@ -63,7 +63,7 @@ type plan struct {
 	rest  *jump
 }
 
-// A retest is a condition under a reactive flow, or one of the tests of a control.
+// A retest is a leaf under a reactive flow, or one of the tests of a control.
 type retest struct {
 	test  func(*Context) bool
 	next  *retest

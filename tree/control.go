@@ -63,6 +63,11 @@ func (k *control) testsFor(child int) childTests {
 	return childTests{}
 }
 
+// returns turns the function of a Do node into a test of whether it returns a status.
+func returns(do func(*Context) Status, expected Status) func(*Context) bool {
+	return func(c *Context) bool { return c.retestDo(do) == expected }
+}
+
 // A move is what a control does next: tick a child, or return a status.
 type move struct {
 	child  int

@@ -109,6 +109,7 @@ func (r *Runner) RestoreAll(from io.Reader, options ...RestoreOption) error {
 	}
 
 	r.clock, r.members.seeds, r.store.shared = clock{now, time.Duration(step), frame}, seeds, shared
+	r.store.sharedEpoch++
 	r.worker.pending.despawns, r.members.changed = r.worker.pending.despawns[:0], r.members.changed[:0]
 	for _, e := range despawns {
 		r.worker.despawnLater(e)

@@ -78,7 +78,7 @@ type branch struct {
 	at    nodeID // the cursor; zero if nothing is running
 	last  Status // what the branch last returned
 	flags branchFlags
-	block alloc.Handle // of a stateful node at the cursor; only a cache, and may be zero
+	block alloc.Handle // of the node at the cursor; only a cache, and may be zero
 }
 
 type branchFlags uint8

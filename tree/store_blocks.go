@@ -19,7 +19,8 @@ type store struct {
 	freeInstances []uint32
 	graftings     uint64 // how many trees have been put in slots
 
-	shared identityMap[sharedVariable]
+	shared      identityMap[sharedVariable]
+	sharedEpoch uint64 // changes whenever a shared value is freed
 
 	eventKinds identityMap[eventKind] // those that have been sent
 }

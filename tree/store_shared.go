@@ -18,6 +18,14 @@ func (s *sharedVariable) key(group uint32) alloc.Key {
 	return alloc.Key{Instance: s.instance, Node: group}
 }
 
+// groupOf returns the group whose value of a shared variable an agent sees.
+func (v *variable) groupOf(a *agent) uint32 {
+	if v.sharing == perWorld {
+		return 0
+	}
+	return a.group
+}
+
 // locateShared returns the address of a group's or the world's value. If it has no
 // block, it makes one if so told, and otherwise returns the default.
 func (st *store) locateShared(v *variable, group uint32, create bool) (unsafe.Pointer, error) {
@@ -47,6 +55,7 @@ func (st *store) locateShared(v *variable, group uint32, create bool) (unsafe.Po
 
 // forgetGroup frees the values of one group.
 func (st *store) forgetGroup(group uint32) {
+	st.sharedEpoch++
 	for _, shared := range st.shared.values {
 		if shared.sharing == perGroup {
 			st.free(shared.key(group))
@@ -57,6 +66,7 @@ func (st *store) forgetGroup(group uint32) {
 
 // forgetShared frees the values of every group, and of the world.
 func (st *store) forgetShared() {
+	st.sharedEpoch++
 	for _, shared := range st.shared.values {
 		for group := range shared.groups {
 			st.free(shared.key(group))

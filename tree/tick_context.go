@@ -21,9 +21,11 @@ type tickState struct {
 	arrived  uint8 // how many of the agent's queued events are this tick's
 	consumed uint8 // how many of those the tree has moved past: see tick_events.go
 
-	branch *branch      // of the current node, if that is a control
-	polled move         // the latest move of a poll
-	ending alloc.Handle // the block of the node that is in its OnTerminate
+	branch *branch        // of the current node, if that is a control
+	recent recentBlock    // see find
+	shared [8]sharedValue // see locate
+	polled move           // what the latest poll, or retest of a Do, has returned
+	ending alloc.Handle   // the block of the node that is in its OnTerminate
 
 	// These stay the same from one agent to the next.
 	heap   *alloc.Heap

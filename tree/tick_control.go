@@ -16,6 +16,7 @@ func (c *Context) visitControl(n *node, b *branch) *jump {
 	steps := n.behavior.control
 	switch {
 	case b.at == n.id:
+		c.recent = recentBlock{c.dataKey(n.id), b.block}
 		return c.makeMove(n, steps.resume(c), b)
 	case b.at > n.id && b.at < n.end:
 		return c.retestControl(n, b)

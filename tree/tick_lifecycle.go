@@ -9,7 +9,28 @@ import (
 // A node is in the index from just before its OnInitialize until just before its
 // OnTerminate. That one rule pairs the two hooks, whatever a hook does.
 
-func (c *Context) find(id nodeID) alloc.Handle { return c.heap.Find(c.dataKey(id)) }
+// find returns the block of a node, or zero. The last one that it found or made is
+// remembered for the rest of the tick, since a control's is often needed again.
+func (c *Context) find(id nodeID) alloc.Handle {
+	if key := c.dataKey(id); c.recent.block == 0 || c.recent.key != key {
+		c.recent = recentBlock{key, c.heap.Find(key)}
+	}
+	return c.recent.block
+}
+
+// A recentBlock is a cached answer of the index.
+type recentBlock struct {
+	key   alloc.Key
+	block alloc.Handle
+}
+
+// free frees a block of a node.
+func (c *Context) free(block alloc.Handle) {
+	if c.recent.block == block {
+		c.recent.block = 0
+	}
+	c.heap.Free(block)
+}
 
 // allocate returns a new block, or aborts the agent if the heap is full.
 func (c *Context) allocate(class alloc.Class, key alloc.Key) alloc.Handle {
@@ -23,6 +44,7 @@ func (c *Context) allocate(class alloc.Class, key alloc.Key) alloc.Handle {
 // newBlock allocates the runtime data of the current node.
 func (c *Context) newBlock() unsafe.Pointer {
 	c.block = c.allocate(c.tree.nodes[c.node].behavior.class, c.dataKey(c.node))
+	c.recent = recentBlock{c.dataKey(c.node), c.block}
 	return c.heap.Pointer(c.block)
 }
 
@@ -58,7 +80,7 @@ func (c *Context) end(n *node, block alloc.Handle, how Status) {
 		b.terminate(c, c.heap.Pointer(block), how)
 		c.ending = 0
 	}
-	c.heap.Free(block)
+	c.free(block)
 	c.stopIfEnded()
 }
 
@@ -120,13 +142,13 @@ func (c *Context) sweep() {
 func (c *Context) sweepInstance() {
 	t := c.tree
 	for _, id := range t.withData {
-		block := c.find(id)
+		block := c.heap.Find(c.dataKey(id))
 		if block == 0 {
 			continue
 		}
 		if g := t.graftIn(id, c.heap.Pointer(block)); g != nil {
 			c.sweepGraft(g)
-			block = c.find(id) // its hooks may have started a nested sweep
+			block = c.heap.Find(c.dataKey(id)) // its hooks may have started a nested sweep
 		}
 		if block == 0 {
 			continue

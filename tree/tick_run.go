@@ -37,7 +37,7 @@ func (c *Context) run(top nodeID, b *branch) Status {
 	case n.kind == doKind:
 		c.position = position{node: b.at}
 		status = n.do(c)
-	default: // a control, or a node whose handle is not cached
+	default: // its handle is not cached
 		return c.follow(&n.enter, b)
 	}
 	switch {
@@ -55,10 +55,23 @@ func (c *Context) run(top nodeID, b *branch) Status {
 func (c *Context) retestChanged(t *retest, b *branch) *jump {
 	c.stopIfEnded()
 	n := &c.tree.nodes[t.node]
-	if n.kind == conditionKind {
+	switch {
+	case n.kind == conditionKind:
 		return n.after(successIf(!t.want))
+	case n.kind == controlKind:
+		return c.testChanged(n, int(t.index), b)
+	case c.polled.status == Running:
+		c.keepRunning(n, b)
+		return &waysOut[Running]
 	}
-	return c.testChanged(n, int(t.index), b)
+	return c.endLeaf(n, c.polled.status, b)
+}
+
+// retestDo ticks the current node, which is a Do, and keeps its status for retestChanged.
+func (c *Context) retestDo(do func(*Context) Status) Status {
+	c.position = position{node: c.node}
+	c.polled.status = do(c)
+	return c.polled.status
 }
 
 // follow ticks the branch b from a jump on.
@@ -118,7 +131,11 @@ func (c *Context) follow(next *jump, b *branch) Status {
 		}
 		if status == Running {
 			c.stopIfEnded()
-			c.keepRunning(n, b)
+			if n.id == b.at && c.mode == 0 {
+				c.noteWake(n)
+			} else {
+				c.keepRunning(n, b)
+			}
 			return Running
 		}
 		next = c.endLeaf(n, status, b)
@@ -181,10 +198,7 @@ func (c *Context) keepRunning(n *node, b *branch) {
 		c.worker.tracer.result(c, n.id, Running)
 	}
 	loser := *b
-	*b = branch{at: n.id, last: Running}
-	if n.kind == statefulKind {
-		b.block = c.block
-	}
+	*b = branch{at: n.id, last: Running, block: c.block}
 	if loser.at != 0 && !c.tree.holds(loser.at, n.id) {
 		c.abortFrom(loser.at, loser.block, n.id)
 	}

@@ -48,11 +48,11 @@ func (c *Context) setMark(id nodeID, on bool) {
 	case !c.tree.info[id].marksSkips() || on == c.isMarked(id):
 	case on:
 		c.node = id
-		c.allocate(markClass, c.dataKey(id))
+		c.recent = recentBlock{c.dataKey(id), c.allocate(markClass, c.dataKey(id))}
 		c.agent.marks++
 		c.mode |= marked
 	default:
-		c.heap.Free(c.find(id))
+		c.free(c.find(id))
 		c.agent.marks--
 	}
 }

@@ -1,6 +1,9 @@
 package tree
 
-import "unsafe"
+import (
+	"unique"
+	"unsafe"
+)
 
 // variable returns the address of the value that v means at the current node. That
 // may be the default itself, unless it is for writing.
@@ -28,6 +31,10 @@ func (c *Context) slotOf(v *variable) *slot {
 // locate is variable for a slot of the current tree.
 func (c *Context) locate(s *slot, writing bool) unsafe.Pointer {
 	a, in := c.agent, c.instance
+	cached := &c.shared[s.id.hash%uint32(len(c.shared))]
+	if !s.isOwn && cached.variable == s.id.handle && cached.group == s.groupOf(a) && cached.epoch == c.store.sharedEpoch {
+		return cached.value
+	}
 	if s.top && in.id != a.instance { // a graft shares what its host declares too
 		if host := a.tree.top.find(s.variable); host != nil {
 			s, in = host, a.own()
@@ -40,5 +47,16 @@ func (c *Context) locate(s *slot, writing bool) unsafe.Pointer {
 	if err != nil {
 		c.Fail(err)
 	}
+	if !s.isOwn && p != s.initial {
+		*cached = sharedValue{s.id.handle, s.groupOf(a), c.store.sharedEpoch, p}
+	}
 	return p
+}
+
+// A sharedValue caches where a group's or the world's value is, from one agent to the next.
+type sharedValue struct {
+	variable unique.Handle[signature]
+	group    uint32
+	epoch    uint64
+	value    unsafe.Pointer
 }

@@ -92,6 +92,7 @@ func (w *worker) enter() *Context {
 // must follow. They are separate so that the usual case is inlined.
 func (c *Context) serve(a *agent, delta time.Duration) {
 	c.agent, c.instance, c.delta, c.mode, c.componentType = a, a.own(), delta, 0, nil
+	c.recent.block = 0
 }
 
 func (c *Context) needsSlowSetup(a *agent) bool {
