@@ -4,8 +4,8 @@
 // with [Compile]. The [Tree] never changes and serves any number of agents. A
 // node has runtime data only while it runs.
 //
-// A game does not use the [Runner] itself. It adds a systems.BehaviorSystem to
-// its world, and gives entities a components.BTAgent.
+// The [Runner] is not for games. A game adds a systems.BehaviorSystem to its
+// world, and gives entities a components.BTAgent.
 //
 // # Build a tree
 //

@@ -1,6 +1,7 @@
 package tree_test
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -89,4 +90,17 @@ func TestAServiceCannotTickItsChild(t *testing.T) {
 	if got := fmt.Sprint(r.trace(0), r.errors); !strings.HasPrefix(got, "> A[") || !strings.Contains(got, "s: cannot tick a child of a built-in node") {
 		t.Errorf("got %s", got)
 	}
+}
+
+func TestTheGuidesNewControlRunsAndIsSaved(t *testing.T) {
+	r := newRig(tree.MustCompile(tree.Alternate(3, do("a", "S"), do("b", "RS"))), 1)
+	r.Step(ms)
+	sameAs(t, "first tick", r.trace(0), "a:S b:R > R")
+	save, err := r.agents[0].AppendSave(nil)
+	r.agents[0].Abort()
+	if err := errors.Join(err, r.agents[0].Restore(save)); err != nil {
+		t.Fatal(err)
+	}
+	r.Step(ms)
+	sameAs(t, "second tick", r.trace(0), "b:S a:S > S")
 }
