@@ -10,8 +10,8 @@ type Batch struct {
 	bytes   int
 
 	scratch []uint64   // where plain blocks are staged
-	spare   [][]Handle // for Commit: the dropped blocks, by class id
-	classes []int32    // the ids of their classes
+	spare   [][]Handle // for Commit: the dropped blocks, by bucket
+	buckets []int32    // their buckets
 }
 
 type staged struct {
@@ -69,7 +69,7 @@ func (h *Heap) Commit(b *Batch) error {
 	for _, block := range b.dropped {
 		h.Unlink(block)
 	}
-	for _, id := range b.classes {
+	for _, id := range b.buckets {
 		for _, unused := range b.spare[id] {
 			h.Free(unused)
 		}
@@ -84,24 +84,28 @@ func (h *Heap) Commit(b *Batch) error {
 
 // place finds a block for each added one, or reports that it cannot.
 func (h *Heap) place(b *Batch) bool {
-	for _, id := range b.classes {
+	for _, id := range b.buckets {
 		b.spare[id] = b.spare[id][:0]
 	}
-	b.classes = b.classes[:0]
+	b.buckets = b.buckets[:0]
 	for len(b.spare) < len(h.buckets) {
 		b.spare = append(b.spare, nil)
 	}
 	for _, block := range b.dropped {
-		id := h.pages[block.page()].class
+		id := h.pages[block.page()].bucket
 		if len(b.spare[id]) == 0 {
-			b.classes = append(b.classes, id)
+			b.buckets = append(b.buckets, id)
 		}
 		b.spare[id] = append(b.spare[id], block)
 	}
 	peak := h.peakBytes
 	for i := len(b.added) - 1; i >= 0; i-- { // backwards, so that blocks keep their order
 		s := &b.added[i]
-		if id := int(s.class.id); id < len(b.spare) && len(b.spare[id]) > 0 {
+		id := int(s.class.id)
+		if s.class.typ != nil {
+			id = int(h.typedBucket(s.class.id))
+		}
+		if id < len(b.spare) && len(b.spare[id]) > 0 {
 			last := len(b.spare[id]) - 1
 			s.block, s.fresh, b.spare[id] = b.spare[id][last], false, b.spare[id][:last]
 			continue

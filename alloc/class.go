@@ -2,6 +2,7 @@ package alloc
 
 import (
 	"fmt"
+	"math"
 	"reflect"
 	"slices"
 	"sync"
@@ -26,7 +27,7 @@ type Class struct {
 }
 
 // typedIDs numbers the types with pointers, so that a heap finds a class's
-// pages by position.
+// pages by a number.
 var typedIDs = struct {
 	sync.Mutex
 	of map[reflect.Type]int32
@@ -92,11 +93,13 @@ func (c Class) capacity() int {
 
 // BytesFor returns a heap size that always has room for the given number of
 // blocks of each class, in whatever order they come and go. The results for
-// two demands add up to a size that serves both at once.
+// two demands add up to a size that serves both at once. If it is more than
+// an int holds, the result is the greatest int.
 func BytesFor(blocks map[Class]int) int {
-	var small, large int
+	const mostBlocks = 1 << 40 // far more than any heap holds, and too few to overflow
+	var small, large int64
 	for class, n := range blocks {
-		pages := ceilDiv(n, class.capacity()) * class.pages()
+		pages := ceilDiv(min(int64(n), mostBlocks), int64(class.capacity())) * int64(class.pages())
 		if class.large() {
 			large += pages
 		} else {
@@ -107,7 +110,8 @@ func BytesFor(blocks map[Class]int) int {
 		// A span that lends one page is lost to the large classes.
 		small += spanPages
 	}
-	return max(ceilDiv((small+large+1)*pageCost, indexShare-1)*indexShare, MinBytes)
+	bytes := ceilDiv(min(small+large+1, mostBlocks)*int64(pageCost), indexShare-1) * indexShare
+	return int(min(max(bytes, MinBytes), math.MaxInt))
 }
 
-func ceilDiv(a, b int) int { return (a + b - 1) / b }
+func ceilDiv(a, b int64) int64 { return (a + b - 1) / b }

@@ -32,7 +32,8 @@ func (b Handle) slot() uint32 { return uint32(b) & (1<<slotBits - 1) }
 type Heap struct {
 	pages   []page
 	chains  []Handle
-	buckets []bucket // by class id
+	buckets []bucket        // those of the plain classes by id, then the typed ones that it has served
+	typed   map[int32]int32 // from the id of a typed class to its bucket
 	arena   []uint64
 
 	freePages, freeSpans pageList
@@ -62,6 +63,7 @@ func New(bytes int) (*Heap, error) {
 		chains:     make([]Handle, 1<<(bits.Len(uint(bytes/indexShare/handleBytes))-1)),
 		buckets:    make([]bucket, 1+len(sizes)),
 		arena:      make([]uint64, pages*pageBytes/blockAlign),
+		typed:      map[int32]int32{},
 		totalBytes: bytes,
 	}
 	h.fillPool()
@@ -82,10 +84,14 @@ func (h *Heap) Alloc(class Class, key Key) (Handle, error) {
 // reserve returns a zeroed block that is not in the index, and its entry. The block is
 // zero if there is no room.
 func (h *Heap) reserve(class *Class) (Handle, *entry) {
-	if (int(class.id) >= len(h.buckets) || h.buckets[class.id].open == 0) && !h.openPage(*class) {
+	index := class.id
+	if class.typ != nil {
+		index = h.typedBucket(class.id)
+	}
+	bucket := &h.buckets[index]
+	if bucket.open == 0 && !h.openPage(index, *class) {
 		return 0, nil
 	}
-	bucket := &h.buckets[class.id]
 	id := bucket.open
 	p := &h.pages[id]
 	word := 0
@@ -113,15 +119,22 @@ func (h *Heap) reserve(class *Class) (Handle, *entry) {
 	return Handle(id)<<slotBits | Handle(slot), e
 }
 
-// openPage gives a class a page to allocate from, if there is one to be had.
-func (h *Heap) openPage(class Class) bool {
+// typedBucket returns the index of the bucket of a typed class, which it makes on first need.
+func (h *Heap) typedBucket(id int32) int32 {
+	index, ok := h.typed[id]
+	if !ok {
+		index = int32(len(h.buckets))
+		h.buckets, h.typed[id] = append(h.buckets, bucket{}), index
+	}
+	return index
+}
+
+// openPage gives the bucket of a class a page to allocate from, if there is one to be had.
+func (h *Heap) openPage(index int32, class Class) bool {
 	if class.size == 0 {
 		panic("alloc: the zero Class holds nothing; get one from ClassOf")
 	}
-	for int(class.id) >= len(h.buckets) {
-		h.buckets = append(h.buckets, bucket{})
-	}
-	bucket := &h.buckets[class.id]
+	bucket := &h.buckets[index]
 	bucket.class = class
 	id := h.pop(&bucket.spare)
 	if id == 0 {
@@ -133,6 +146,7 @@ func (h *Heap) openPage(class Class) bool {
 			return false
 		}
 		h.format(id, class)
+		h.pages[id].bucket = index
 	}
 	h.push(&bucket.open, id)
 	return true
@@ -149,7 +163,7 @@ func (h *Heap) Free(b Handle) {
 	}
 	*word &^= bit
 	h.unlink(p.entry(b.slot()))
-	bucket := &h.buckets[p.class]
+	bucket := &h.buckets[p.bucket]
 	bucket.blocks--
 	h.usedBytes -= int(p.size) + entryBytes
 	if p.live == p.capacity {

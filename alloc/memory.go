@@ -36,7 +36,7 @@ func (h *Heap) format(id pageID, class Class) {
 	} else {
 		p.blocks = reflect.MakeSlice(reflect.SliceOf(class.typ), n, n).UnsafePointer()
 	}
-	p.class, p.size, p.capacity = class.id, uint16(class.size), uint8(n)
+	p.size, p.capacity = uint16(class.size), uint8(n)
 	p.taken = [2]uint64{}
 }
 

@@ -18,7 +18,7 @@ type page struct {
 	blocks, entries unsafe.Pointer
 	taken           [2]uint64 // a bit for each live block
 	prev, next      pageID    // its neighbors in whichever list holds it
-	class           int32
+	bucket          int32
 	size            uint16
 	live, capacity  uint8
 	lent            uint8 // in a split span's first page: how many of its pages are in use

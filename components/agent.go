@@ -9,10 +9,11 @@ import (
 
 // BTAgentData says which tree an entity runs. It is a plain value with no run
 // state in it: a copy on another entity makes an independent agent. A change is
-// noticed by the next frame.
+// noticed by the next frame, so taking the component away and adding it again before then
+// changes nothing. To reuse an entity from a pool, call tree.Agent.Reset.
 type BTAgentData struct {
 	// Tree is the agent's behavior. Nil idles. A new Tree aborts the old one's run,
-	// and keeps the variables that both declare.
+	// and keeps the written variables that both declare.
 	Tree *tree.Tree
 
 	// Group is the agent's team, flock or squad. Any number will do. The agents of

@@ -3,6 +3,7 @@ package systems
 import (
 	"errors"
 	"fmt"
+	"math"
 	"time"
 
 	"github.com/yohamta/donburi"
@@ -20,7 +21,12 @@ type Config struct {
 	HeapBytes int
 
 	// FixedStep is the game time that each Update lets pass, before the ECS's
-	// time scale. Zero follows ecs.Time, which is wall-clock time.
+	// time scale; none passes while its Time is paused or asleep. Set it unless the rest
+	// of the game moves by ecs.Time's DeltaTime.
+	//
+	// Zero follows that DeltaTime, which is real time with two catches: it is at most
+	// 1/30 s, so a server at 20 updates a second runs at two thirds of real time, and
+	// when scaled it is cut to whole milliseconds, so at a scale of 0.05 it stands still.
 	FixedStep time.Duration
 
 	// Seed seeds the agents' random streams.
@@ -30,8 +36,9 @@ type Config struct {
 	Env any
 
 	// OnError is told of a panic in a hook, a full heap and other faults, most
-	// of them a *tree.AgentError. It is never called inside a hook. Nil logs
-	// them with log/slog, a few a second at most.
+	// of them a *tree.AgentError. It is never called inside a hook, during the
+	// removal of an entity, or inside itself: such errors wait for a safe point. Nil
+	// logs them with log/slog, and counts the repeats of each instead of listing them.
 	OnError func(error)
 
 	// OnFinish, if not nil, is called at the end of each tick in which an agent's
@@ -42,8 +49,9 @@ type Config struct {
 
 func (c Config) check() error {
 	var heap, step error
-	if c.HeapBytes != 0 && (c.HeapBytes < alloc.MinBytes || int64(c.HeapBytes) > alloc.MaxBytes) {
-		heap = fmt.Errorf("systems: Config.HeapBytes is %d; give %d to %d, or 0 for 2 MiB", c.HeapBytes, alloc.MinBytes, alloc.MaxBytes)
+	const most = min(alloc.MaxBytes, math.MaxInt-1)
+	if c.HeapBytes != 0 && (c.HeapBytes < alloc.MinBytes || int64(c.HeapBytes) > most) {
+		heap = fmt.Errorf("systems: Config.HeapBytes is %d; give %d to %d, or 0 for 2 MiB", c.HeapBytes, alloc.MinBytes, most)
 	}
 	if c.FixedStep < 0 {
 		step = fmt.Errorf("systems: Config.FixedStep is %v; give a positive step, or 0 to follow ecs.Time", c.FixedStep)
@@ -52,9 +60,11 @@ func (c Config) check() error {
 }
 
 // HeapFor returns a Config.HeapBytes with which so many agents on t can never
-// run out, variables and queues included. For several trees add the results up; a
-// grafted tree counts as one more. The variables of a group that has no members
-// left are extra, until [tree.Crowd.Forget].
+// run out, variables and queues included. For several trees add the results up. A
+// grafted tree counts as one more agent for each Graft node of its slot that can be
+// running at once. The variables of a group that has no members left are extra, until
+// [tree.Crowd.Forget]. A size that no int holds comes back as the greatest int, which
+// is refused as a HeapBytes.
 func HeapFor(t *tree.Tree, agents int) int {
 	if t == nil {
 		return alloc.MinBytes

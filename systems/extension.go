@@ -59,13 +59,17 @@ func (s *BehaviorSystem) closeExtensions() {
 	}
 }
 
-// Report passes an extension's error to Config.OnError.
-func (s *BehaviorSystem) Report(err error) { s.config.OnError(err) }
+// Report passes an extension's error to Config.OnError: at once, unless that has to wait
+// for a safe point.
+func (s *BehaviorSystem) Report(err error) { s.runner.Report(err) }
 
 // Replace makes t take the place of old, and of whatever has already replaced it,
 // in every BTAgent and graft: now, and whenever the game uses old again. In the
 // next frame each of those agents has its run aborted, and starts on t with the
-// variables that both trees declare.
+// written variables that both trees declare.
+//
+// A t that has itself been replaced stands for its successor, so a stale tree does not come
+// back. To undo a replacement, pass the tree that is current as old.
 func (s *BehaviorSystem) Replace(old, t *tree.Tree) error {
 	if old == nil || t == nil || t.Len() == 0 {
 		return errors.New("systems: Replace needs two compiled trees")

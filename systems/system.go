@@ -24,6 +24,7 @@ type BehaviorSystem struct {
 	config     Config
 	runner     *tree.Runner
 	unregister func()
+	log        errorLog
 
 	extensions []*Extension
 	closed     bool
@@ -41,10 +42,10 @@ func NewBehaviorSystem(world donburi.World, config Config) (*BehaviorSystem, err
 	if err := config.check(); err != nil {
 		return nil, err
 	}
-	if config.OnError == nil {
-		config.OnError = new(errorLog).report
-	}
 	s := &BehaviorSystem{world: world, config: config}
+	if config.OnError == nil {
+		config.OnError = s.log.report
+	}
 	runner, err := tree.NewRunner(world, tree.RunnerConfig{
 		HeapBytes: cmp.Or(config.HeapBytes, defaultHeapBytes),
 		Seed:      config.Seed,
@@ -68,12 +69,10 @@ func NewBehaviorSystem(world donburi.World, config Config) (*BehaviorSystem, err
 func (s *BehaviorSystem) Update(game *ecs.ECS) {
 	switch {
 	case game.World.Id() != s.world.Id():
-		s.config.OnError(errors.New("systems: Update was called by the ECS of another world"))
+		s.runner.Report(errors.New("systems: Update was called by the ECS of another world"))
 	case !s.beforeFrame() || game.IsPaused():
-	case s.config.FixedStep == 0:
-		s.runner.Step(game.Time.DeltaTime(), game)
 	default:
-		s.runner.Step(time.Duration(float64(s.config.FixedStep)*game.Time.TimeScale()), game)
+		s.runner.Step(s.config.stepOf(game.Time), game)
 	}
 }
 
@@ -92,6 +91,7 @@ func (s *BehaviorSystem) Close() {
 	s.unregister()
 	s.closed = true
 	s.closeExtensions()
+	s.log.flush()
 }
 
 // World returns the world that the system runs.

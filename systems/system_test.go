@@ -2,6 +2,8 @@ package systems_test
 
 import (
 	"bytes"
+	"errors"
+	"fmt"
 	"log"
 	"runtime"
 	"strings"
@@ -112,19 +114,27 @@ func TestAbortAndStatusIgnoreStrangers(t *testing.T) {
 	r.play("a.x")
 }
 
-func TestDefaultLogIsRateLimited(t *testing.T) {
+func TestDefaultLogCountsRepeatsAndHidesNoOtherError(t *testing.T) {
 	var out bytes.Buffer
 	defer log.SetOutput(log.Writer())
 	log.SetOutput(&out) // where slog's default logger writes
+	count := func(text string) int { return strings.Count(out.String(), text) }
 	synctest.Test(t, func(t *testing.T) {
 		world := donburi.NewWorld()
-		populate(world, 100, tree.MustCompile(act(func(*tree.Context) { panic("boom") })))
+		populate(world, 40, tree.MustCompile(act(func(c *tree.Context) { c.Fail(fmt.Errorf("boom at %d", c.Now())) })))
 		s := mustSystem(t, world)
-		s.Step(frame)
-		equal(t, "lines", strings.Count(out.String(), "\n"), 5)
-		time.Sleep(time.Second)
-		s.Step(frame)
-		equal(t, "lines a second later", strings.Count(out.String(), "panic: boom"), 10)
-		equal(t, "counts of the dropped", strings.Count(out.String(), "dropped=95"), 1)
+		for range 60 {
+			s.Step(frame)
+			time.Sleep(time.Second)
+		}
+		equal(t, "lines in a minute", count("boom"), 4) // after 0, 5, 15 and 35 seconds
+		equal(t, "counts of the first repeats", count("repeats=199"), 1)
+
+		for letter := 'a'; letter < 'i'; letter++ {
+			s.Report(errors.New("rare " + string(letter)))
+		}
+		equal(t, "lines in one second", count("rare"), 5)
+		s.Close()
+		equal(t, "counts of the last repeats", count("repeats=998 dropped=3"), 1)
 	})
 }

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sync"
+	"sync/atomic"
 )
 
 // The limits on a tree. A Node that stands in several places counts in each.
@@ -51,8 +53,11 @@ func Compile(root Node, options ...Option) (*Tree, error) {
 	}
 	k.nodes, k.info = slices.Clone(k.nodes), slices.Clone(k.info) // sheds spare room
 	k.link()
+	k.serial, k.demands = lastSerial.Add(1), sync.OnceValues(k.Tree.sumDemands)
 	return k.Tree, nil
 }
+
+var lastSerial atomic.Uint64
 
 // MustCompile is like [Compile], but panics on an error.
 func MustCompile(root Node, options ...Option) *Tree {

@@ -1,6 +1,8 @@
 package tree
 
 import (
+	"math"
+
 	"github.com/kaiware-bt/kaiware/alloc"
 )
 
@@ -10,7 +12,11 @@ type demand map[alloc.Class]int
 // add makes d enough for itself and, at the same time, n of other.
 func (d demand) add(other demand, n int) {
 	for class, blocks := range other {
-		d[class] += n * blocks
+		if blocks > 0 && n > (math.MaxInt-d[class])/blocks {
+			d[class] = math.MaxInt
+		} else {
+			d[class] += n * blocks
+		}
 	}
 }
 
@@ -21,18 +27,30 @@ func (d demand) cover(other demand) {
 	}
 }
 
-// HeapFor returns a heap size with which so many agents on t never run out.
+// HeapFor returns a heap size with which so many agents on t never run out. If that is
+// more than an int holds, it returns the greatest int.
 func (t *Tree) HeapFor(agents int) int {
 	total := demand{}
 	if t.Len() > 0 && agents > 0 {
-		held, peak := t.demandOf(rootID)
-		total.add(held, agents-1)
-		total.add(peak, 1) // agents tick one at a time
-		each, once := t.lastingDemand()
+		each, once := t.demands()
 		total.add(each, agents)
 		total.add(once, 1)
 	}
 	return alloc.BytesFor(total)
+}
+
+// sumDemands returns the most that each agent holds, and what a crowd needs besides.
+func (t *Tree) sumDemands() (each, once demand) {
+	held, peak := t.demandOf(rootID)
+	each, once = t.lastingDemand()
+	// An agent that removes itself keeps its blocks until its hook returns, and by then it
+	// may have set up its successor.
+	once.add(each, 1)
+	each.add(held, 1)
+	for class, blocks := range peak { // agents tick one at a time
+		once[class] += blocks - held[class]
+	}
+	return each, once
 }
 
 // lastingDemand returns the most that is held outside runs, for each agent and

@@ -32,7 +32,9 @@ func (t *Tree) link() {
 		t.endPlans(&t.nodes[id])
 	}
 	for _, id := range t.grafts {
-		t.info[id].slotHolder = t.graftSlots[t.info[id].behavior.graftSlot]
+		holder := t.graftSlots[t.info[id].behavior.graftSlot]
+		t.info[id].slotHolder = holder
+		t.info[holder].slotPlaces++
 	}
 }
 

@@ -27,8 +27,16 @@ type slot struct {
 	fullName string  // with its scope's prefix
 	offset   uintptr // in an instance's block of variables, unless it is shared
 	isOwn    bool    // whether it is not shared
-	top      bool    // whether it belongs to the whole tree
-	implicit bool    // whether it was declared only by being used
+	written  writtenFlag
+	top      bool // whether it belongs to the whole tree
+	implicit bool // whether it was declared only by being used
+}
+
+// A writtenFlag is the bit in a block of variables that says whether one has been written.
+// The zero writtenFlag is no bit.
+type writtenFlag struct {
+	offset uint16
+	mask   uint8
 }
 
 // A shortcut gives the place of an agent's variable that means the same at every node,
@@ -36,6 +44,7 @@ type slot struct {
 type shortcut struct {
 	variable unique.Handle[signature]
 	offset   uintptr
+	written  writtenFlag
 }
 
 const maxShortcuts = 32
@@ -108,11 +117,7 @@ func (k *compiler) useVariable(id nodeID, s *scope, v *variable) *slot {
 }
 
 func (v *variable) hasDefaultOf(other *variable) bool {
-	return v == other || v.isDefault(other.valueAt(other.initial))
-}
-
-func (v *variable) isDefault(other reflect.Value) bool {
-	return reflect.DeepEqual(v.valueAt(v.initial).Interface(), other.Interface())
+	return v == other || reflect.DeepEqual(v.valueAt(v.initial).Interface(), other.valueAt(other.initial).Interface())
 }
 
 // bind gives v a meaning in scope s: the slot given, or else a new one.
@@ -158,6 +163,7 @@ func (k *compiler) layOutVariables() {
 	if len(k.own) == 0 {
 		return
 	}
+	k.ownByName = slices.SortedStableFunc(slices.Values(k.own), func(a, b *slot) int { return a.compare(b.fullName, b.sharing) })
 	packed := slices.SortedStableFunc(slices.Values(k.own), func(a, b *slot) int {
 		return cmp.Compare(b.typ.Align(), a.typ.Align())
 	})
@@ -170,13 +176,19 @@ func (k *compiler) layOutVariables() {
 		k.reject(rootID, fmt.Sprintf("its %d variables take %d bytes and the limit is %d", len(fields), size, MaxDataSize))
 		return
 	}
-	block := reflect.StructOf(fields)
+	// Only thousands of variables in a block that is nearly full leave some without a flag.
+	const padding = 16
+	flagBytes := min((len(packed)+7)/8, alloc.MaxSize-int(size)-padding)
+	block := reflect.StructOf(append(fields, reflect.StructField{Name: "Written", Type: reflect.ArrayOf(flagBytes, reflect.TypeFor[byte]())}))
 	for i, slot := range packed {
 		slot.offset = block.Field(i).Offset
+		if i/8 < flagBytes {
+			slot.written = writtenFlag{uint16(block.Field(len(packed)).Offset) + uint16(i/8), 1 << (i % 8)}
+		}
 	}
 	for _, slot := range k.own {
 		if slot.top && !k.shadowed[slot.id] {
-			k.shortcuts[slot.id.hash%maxShortcuts] = shortcut{slot.id.handle, slot.offset}
+			k.shortcuts[slot.id.hash%maxShortcuts] = shortcut{slot.id.handle, slot.offset, slot.written}
 		}
 	}
 	k.variablesType = block
@@ -193,6 +205,24 @@ func (t *Tree) undeclared(v *variable) error {
 		}
 	}
 	return fmt.Errorf("the tree does not declare the %v variable %q; pass it to Compile, or to the node's Uses", v.typ, v.name)
+}
+
+func (s *slot) compare(fullName string, sharing sharing) int {
+	return cmp.Or(cmp.Compare(s.fullName, fullName), cmp.Compare(s.sharing, sharing))
+}
+
+// ownSlot returns the agent's variable, or the arrival time, that has a full name, or nil.
+// This is how a variable is known from one tree to another.
+func (t *Tree) ownSlot(fullName string, isStamp bool) *slot {
+	sharing := perAgent
+	if isStamp {
+		sharing = eventStamp
+	}
+	i, found := slices.BinarySearchFunc(t.ownByName, fullName, func(s *slot, name string) int { return s.compare(name, sharing) })
+	if !found {
+		return nil
+	}
+	return t.ownByName[i]
 }
 
 // topSlot returns the slot that v means at the root of t, which may be nil.

@@ -139,6 +139,7 @@ type nodeInfo struct {
 
 	tests      *childTests // of the child of a control, if it has any
 	slotHolder nodeID      // of a Graft node: the node whose memory is its slot
+	slotPlaces uint16      // of that node: how many Graft nodes have the slot
 }
 
 // holds reports whether id lies in the subtree at root.

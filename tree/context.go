@@ -74,8 +74,8 @@ func (c *Context) WakeAt(t Time) {
 // out once Now is at or past the deadline.
 //
 // Unlike Now().Add(d), it allows for a step that has been rounded down: sixty
-// of time.Second/60 make a second. The allowance is a millionth of d at most.
+// of time.Second/60 make a second. The allowance is a millionth of d at most or,
+// if steps are under a millisecond, a nanosecond for each of them.
 func (c *Context) After(d time.Duration) Time {
-	allowance := min(d>>20, max(c.worker.clock.step/2, 100*time.Microsecond))
-	return c.Now().Add(d - max(allowance, 0))
+	return c.now.Add(d - roundingAllowance(d, c.worker.clock.step))
 }

@@ -90,8 +90,7 @@ func (r *Runner) appendVariables(to []NamedValue, a *agent, in instance) []Named
 		if s.sharing == eventStamp || prefix != "" && s.top && a.tree.topSlot(s.variable) != nil {
 			continue
 		}
-		p, _ := r.store.locate(a, in, s, false) // only making a block can fail
-		to = append(to, NamedValue{prefix + s.fullName, copyOf(s.typ, p)})
+		to = append(to, NamedValue{prefix + s.fullName, copyOf(s.typ, r.store.peek(a, in, s))})
 	}
 	return to
 }

@@ -23,7 +23,15 @@ func (p Probe) Agents() []donburi.Entity {
 }
 
 // Trees returns how many agents have each tree, as their own or in a running graft.
-func (p Probe) Trees() map[*Tree]int { return p.runner.treesInUse() }
+func (p Probe) Trees() map[*Tree]int {
+	crowds := map[*Tree]int{}
+	for a := range p.runner.agents.all() {
+		for in := range p.runner.store.instancesOf(a) {
+			crowds[in.tree]++
+		}
+	}
+	return crowds
+}
 
 // Census returns how many agents are running each node of t, by its index. An
 // agent that runs t in two places counts twice, here and in [Probe.Trees].

@@ -2,6 +2,7 @@ package tree
 
 import (
 	"cmp"
+	"maps"
 
 	"github.com/yohamta/donburi"
 )
@@ -122,3 +123,13 @@ func (o *observers) agentChanged(a *agent) {
 }
 
 func (o *observers) entityRemoved(e donburi.Entity) { delete(o.watches, e) }
+
+// treeReplaced lets go of replaced trees, so that a game which reloads often stays flat.
+func (o *observers) treeReplaced(isReplaced func(*Tree) bool) {
+	if o.profile != nil {
+		maps.DeleteFunc(o.profile.costs, func(t *Tree, _ []Cost) bool { return isReplaced(t) })
+	}
+	for _, w := range o.watches {
+		maps.DeleteFunc(w.nodes, func(n NodeRef, t *nodeTrace) bool { return t.status != Running && isReplaced(n.tree) })
+	}
+}

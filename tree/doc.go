@@ -39,6 +39,7 @@
 //   - Reach one or many: [Agent], [Crowd], [Var.Read], [Var.Write].
 //   - Run another tree for a while: [Graft], [Agent.Graft].
 //   - Tick less: [Context.WakeAt], [Agent.SetInterval], [Agent.Pause].
+//   - Reuse an entity from a pool: [Agent.Reset].
 //
 // # Save and restore
 //
@@ -46,6 +47,7 @@
 //     system's SaveAll and RestoreAll.
 //   - Into another world or a patched game: [MapEntities], [WithGrafts],
 //     [KeepVariables].
+//   - Find what cannot be saved, in a test: [Tree.CheckSavable].
 //
 // # See what is going on
 //

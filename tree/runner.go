@@ -24,9 +24,11 @@ type Runner struct {
 	agents    roster
 	members   membership
 	pacing    pacing
-	trees     knownTrees
+	replaced  replacements
 	store     store
-	advice    heapAdvice
+	shortage  shortage
+	errors    errorState
+	saves     saveHistory
 	worker    worker
 	observers observers
 }
@@ -68,10 +70,10 @@ func NewRunner(world donburi.World, config RunnerConfig) (*Runner, error) {
 	}
 	r := &Runner{world: world, config: config}
 	r.members.seeds = config.Seed
-	r.trees.replaced = map[*Tree]*Tree{}
-	r.store = store{heap: heap, heapFull: r.heapFull}
+	r.replaced = replacements{}
+	r.store = store{heap: heap}
 	r.worker = worker{
-		store: &r.store, clock: &r.clock, tracer: &r.observers,
+		store: &r.store, clock: &r.clock, tracer: &r.observers, makeRoom: r.makeRoom, explain: r.explain,
 		newContext: func() *Context { return &Context{runner: r} },
 	}
 	r.observers = observers{worker: &r.worker, watches: map[donburi.Entity]*watch{}}

@@ -59,8 +59,8 @@ func TestSavesAreTheSameBytesOnEveryPlatform(t *testing.T) {
 		t.Skip("the saves hold an int of more than 32 bits")
 	}
 	want := map[string]string{
-		"agent":  "5bb4d50a508088522d5d02f63578151fe7a88dd100ab0cc7008a433eb453a7ae",
-		"system": "5ec5ff8bd1e4132d2c9521d662be53173f92c8c6a5356cf9300e17211a804900",
+		"agent":  "20f49de7e43fb8c830de088f49319345310e238d5f19940c762fa765a459789e",
+		"system": "4092c93c6be2b0545ef041dce403eca1f7f77239ecb753f3fc8a94172843af01",
 	}
 	for _, form := range saveForms {
 		s := busyZoo(t, form)

@@ -2,7 +2,6 @@ package tree
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -22,11 +21,13 @@ import (
 type saveReader struct {
 	codec.Reader
 	restoreOptions
-	runner *Runner
-	shift  time.Duration
-	self   struct{ was, is donburi.Entity }
-	trees  []savedTree
-	file   bytes.Buffer
+	runner   *Runner
+	shift    time.Duration
+	self     struct{ was, is donburi.Entity }
+	trees    []savedTree
+	file     bytes.Buffer
+	checksum uint32
+	search   graftSearch
 
 	derived uint64 // room for the derived data of a control, which is not needed
 
@@ -47,6 +48,7 @@ type savedAgent struct {
 // A savedTree is an outline in a save.
 type savedTree struct {
 	encoded []byte
+	index   int               // in the save
 	same    *Tree             // the latest tree found to match
 	graft   *Tree             // the tree that it means as a graft
 	decoded *savefile.Outline // only if it has been needed
@@ -92,7 +94,7 @@ func (rd *saveReader) close() {
 	rd.trees, rd.agents, rd.claimed, rd.issued, rd.obsolete = rd.trees[:0], rd.agents[:0], rd.claimed[:0], rd.issued[:0], rd.obsolete[:0]
 	rd.Reader = codec.Reader{Time: rd.Time, Entity: rd.Entity}
 	rd.restoreOptions, rd.runner, rd.discards, rd.committed = restoreOptions{}, nil, nil, false
-	rd.shift, rd.self.was = 0, donburi.Null
+	rd.shift, rd.self.was, rd.search = 0, donburi.Null, graftSearch{}
 	saveReaders.Put(rd)
 }
 
@@ -102,7 +104,7 @@ func (rd *saveReader) open(payload []byte, err error) {
 		rd.Fail(err)
 	}
 	for n := rd.Count(); n > 0 && rd.Err == nil; n-- {
-		rd.trees = append(rd.trees, savedTree{encoded: rd.Bytes()})
+		rd.trees = append(rd.trees, savedTree{encoded: rd.Bytes(), index: len(rd.trees)})
 	}
 }
 
@@ -150,41 +152,6 @@ func (rd *saveReader) outline(s *savedTree) *savefile.Outline {
 		}
 	}
 	return s.decoded
-}
-
-// graft returns the tree that an outline means as a graft, or nil after failing.
-func (rd *saveReader) graft(s *savedTree) *Tree {
-	if !rd.Check(s != nil, "a graft has no tree") {
-		return nil
-	}
-	if s.graft != nil {
-		return s.graft
-	}
-	var namesake *Tree
-	for _, known := range [][]*Tree{rd.grafts, rd.runner.trees.savedGrafts} {
-		for _, t := range known {
-			switch t = rd.runner.Current(t); {
-			case t == nil || t.Len() == 0 || t == s.graft:
-			case !s.is(t):
-				if t.name == rd.outline(s).Name {
-					namesake = cmp.Or(namesake, t)
-				}
-			case s.graft != nil:
-				rd.Fail(fmt.Errorf("two grafts named %q look alike; compile each with a Name of its own", t.name))
-				return nil
-			default:
-				s.graft = t
-			}
-		}
-		if s.graft != nil {
-			return s.graft
-		}
-	}
-	if namesake != nil {
-		rd.Fail(namesake.changeSince(rd.outline(s)))
-	}
-	rd.Fail(fmt.Errorf("%w: it had the graft %q; pass that tree with WithGrafts", ErrTreeChanged, rd.outline(s).Name))
-	return nil
 }
 
 // agent reads an agent, after its entity. The clock has so many frames behind it.
@@ -249,6 +216,7 @@ func (rd *saveReader) stageVariables(in instance) unsafe.Pointer {
 func (rd *saveReader) variable(s *slot, c *codec.Codec, block unsafe.Pointer) {
 	p, rest := unsafe.Add(block, s.offset), rd.Begin()
 	s.valueAt(p).SetZero()
+	s.written.set(block)
 	if rd.value(c, p) {
 		rd.Err = fmt.Errorf("variable %q: %w", s.fullName, rd.Err)
 	}
@@ -269,9 +237,9 @@ func (rd *saveReader) variables(in instance) {
 		return
 	}
 	schema, block := in.tree.schema(), rd.stageVariables(in)
-	for i, s := range schema.slots {
+	for i, s := range in.tree.ownByName {
 		if rd.Bool() {
-			rd.variable(s, schema.slotCodecs[i], block)
+			rd.variable(s, schema.variables[i], block)
 		}
 	}
 }
@@ -282,24 +250,23 @@ func (rd *saveReader) someVariables(was *savefile.Outline, in instance) {
 	if !rd.Bool() {
 		return
 	}
-	var schema schema
-	if in.tree != nil && in.tree.Len() > 0 {
-		schema = *in.tree.schema()
-	}
 	var block unsafe.Pointer
 	for _, item := range was.Variables {
 		if !rd.Bool() {
 			continue
 		}
-		i := slices.Index(schema.Variables, item)
-		if i < 0 {
+		var s *slot
+		if in.tree != nil {
+			s = in.tree.ownSlot(item.Name, item.IsStamp)
+		}
+		if s == nil || codecs.For(s.typ).Signature != item.Signature {
 			rd.Bytes()
 			continue
 		}
 		if block == nil {
 			block = rd.stageVariables(in)
 		}
-		rd.variable(schema.slots[i], schema.slotCodecs[i], block)
+		rd.variable(s, codecs.For(s.typ), block)
 	}
 }
 

@@ -217,6 +217,10 @@ func TestRestoreAllNeedsTheSameSharedVariables(t *testing.T) {
 	s.ok(s.restoreAll(old.saveAll(), tree.WithGrafts(tree.MustCompile(idle, score))))
 	s.same(fmt.Sprint(score.Read(s.Everyone())), "3 <nil>")
 
+	earlier := old.saveAll()
 	old.spawn(tree.MustCompile(idle, tree.NewWorldVar("score", points(0))), 0)
-	old.refuses(systemForm, old.saveAll(), nil, `two shared variables named "score" look alike`, tree.KeepVariables())
+	old.ok(old.restoreAll(old.saveAll())) // which lists both
+	old.same(fmt.Sprint(score.Read(old.Everyone())), "3 <nil>")
+	old.refuses(systemForm, earlier, nil, `two shared variables named "score" look alike`, tree.KeepVariables(),
+		tree.WithGrafts(tree.MustCompile(idle, tree.NewWorldVar("score", points(0)))))
 }

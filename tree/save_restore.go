@@ -50,8 +50,17 @@ func KeepVariables() RestoreOption { return func(o *restoreOptions) { o.keepVari
 // the clock, and the saved agent's own entity becomes this one.
 //
 // It runs no hook, and cancels any [Async] work. After an error the agent is
-// exactly as it was.
+// exactly as it was. Only if the heap is full does it first look for other agents
+// that have left, which then get their OnTerminate hooks as at the start of a frame.
 func (h Agent) Restore(data []byte, options ...RestoreOption) error {
+	err := h.restore(data, options)
+	for errors.Is(err, alloc.ErrHeapFull) && h.runner.makeRoom(noRoom{}) {
+		err = h.restore(data, options)
+	}
+	return err
+}
+
+func (h Agent) restore(data []byte, options []RestoreOption) error {
 	r := h.runner
 	if err := r.checkBetweenFrames(); err != nil {
 		return err
@@ -63,6 +72,7 @@ func (h Agent) Restore(data []byte, options ...RestoreOption) error {
 	rd := newSaveReader(r, options)
 	defer rd.close()
 	rd.open(savefile.Payload(data, savefile.OfAgent))
+	rd.checksum = savefile.Checksum(data)
 	rd.shift = r.clock.now.Sub(rd.clockTime())
 	rd.self.was, rd.self.is = donburi.Entity(rd.Uint()), h.entity
 	rd.agent(h.entity, role, r.clock.frame)
@@ -97,6 +107,7 @@ func (r *Runner) RestoreAll(from io.Reader, options ...RestoreOption) error {
 	rd := newSaveReader(r, options)
 	defer rd.close()
 	rd.open(savefile.Read(&rd.file, from, savefile.OfSystem))
+	rd.checksum = savefile.Checksum(rd.file.Bytes())
 	now, step, frame, seeds := rd.clockTime(), rd.Uint(), rd.Uint(), rd.Word()
 	rd.Check(step <= uint64(now) && frame <= math.MaxInt64, "its step or frame is out of range")
 	rd.everyAgent(frame)
@@ -115,6 +126,7 @@ func (r *Runner) RestoreAll(from io.Reader, options ...RestoreOption) error {
 		r.worker.despawnLater(e)
 	}
 	r.agents.reset()
+	r.shortage = shortage{}
 	for _, load := range r.pacing.phaseLoad {
 		clear(load)
 	}
@@ -226,6 +238,7 @@ func (rd *saveReader) tooSmall() error {
 func (rd *saveReader) install(a *agent, loaded *savedAgent) {
 	r := rd.runner
 	r.pacing.stop(a)
+	r.shortage.advice = nil
 	*a = loaded.agent
 	a.entry = r.world.Entry(a.entity)
 	if a.is(paced | paused) {
@@ -235,7 +248,7 @@ func (rd *saveReader) install(a *agent, loaded *savedAgent) {
 		r.pacing.start(a, int(loaded.clock.interval), int(loaded.clock.phase))
 	}
 	if a.isDone() || a.root.last != Running || a.queued > 0 {
-		a.wakeNow()
+		r.wake(a)
 	}
 	r.worker.tracer.agentChanged(a)
 }

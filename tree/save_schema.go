@@ -18,8 +18,7 @@ type schema struct {
 	encoded []byte
 
 	data, memory []*codec.Codec // by node id
-	slots        []*slot
-	slotCodecs   []*codec.Codec
+	variables    []*codec.Codec // in the order of ownByName
 	listeners    []*listener
 }
 
@@ -50,12 +49,9 @@ func newSchema(t *Tree) *schema {
 			Data: info.dataSignature(), Children: int(info.children),
 		})
 	}
-	s.slots = slices.SortedStableFunc(slices.Values(t.own), func(a, b *slot) int {
-		return cmp.Or(cmp.Compare(a.fullName, b.fullName), cmp.Compare(a.sharing, b.sharing))
-	})
-	for _, slot := range s.slots {
+	for _, slot := range t.ownByName {
 		c := codecs.For(slot.typ)
-		s.slotCodecs = append(s.slotCodecs, c)
+		s.variables = append(s.variables, c)
 		s.Variables = append(s.Variables, savefile.Item{Name: slot.fullName, IsStamp: slot.sharing == eventStamp, Signature: c.Signature})
 	}
 	s.listeners = slices.SortedFunc(slices.Values(t.events.values), func(a, b *listener) int { return cmp.Compare(a.name, b.name) })

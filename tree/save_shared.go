@@ -1,42 +1,164 @@
 package tree
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
+	"reflect"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/kaiware-bt/kaiware/alloc"
 )
 
-// sharedSignatures holds the signature of every group and world variable that the
-// program has made, so that one can be restored while no agent's tree has it.
-var sharedSignatures sync.Map
+// A save knows a shared variable by its name, its sharing and the shape of its type.
+// Variables of one name can have different types, in different trees. So with each
+// variable that has values, a save also lists the namesakes that its trees declare,
+// which lets a restore tell a second variable from one whose type has changed.
+
+// sharedSignatures holds every group and world variable that the program has made, so that
+// one can be restored while no agent's tree has it. The values count them, in that order.
+var (
+	sharedSignatures sync.Map // from signature to uint64
+	sharedCount      atomic.Uint64
+)
+
+// compareShared is the order of shared variables in a save.
+func compareShared(a, b signature) int {
+	number := func(s signature) uint64 {
+		n, _ := sharedSignatures.Load(s)
+		return n.(uint64)
+	}
+	return cmp.Or(cmp.Compare(a.name, b.name), cmp.Compare(a.sharing, b.sharing),
+		cmp.Compare(a.typ.String(), b.typ.String()), cmp.Compare(number(a), number(b)))
+}
+
+// A sharedName is what namesakes have in common.
+type sharedName struct {
+	name    string
+	sharing sharing
+}
+
+// namesakes are shared variables, by name.
+type namesakes map[sharedName][]signature
+
+func (n namesakes) add(s signature) {
+	if key := (sharedName{s.name, s.sharing}); s.sharing.isShared() && !slices.Contains(n[key], s) {
+		n[key] = append(n[key], s)
+	}
+}
+
+func (n namesakes) addDeclared(t *Tree) {
+	if t != nil {
+		for _, s := range t.slots {
+			n.add(s.signature)
+		}
+	}
+}
+
+// sharedVariables writes the shared variables of a whole system.
+func (s *saveWriter) sharedVariables() {
+	st, history := &s.runner.store, &s.runner.saves
+	groups := map[signature][]uint32{}
+	for _, shared := range st.shared.values {
+		for group := range shared.groups {
+			if p := st.writtenShared(shared.variable, group); p != nil && !shared.isUnsavedDefault(p) {
+				groups[shared.signature] = append(groups[shared.signature], group)
+			}
+		}
+	}
+	all := slices.Collect(maps.Keys(groups))
+	if len(all) > 0 {
+		declared := namesakes{}
+		for _, t := range s.trees {
+			declared.addDeclared(t)
+		}
+		for written := range groups {
+			all = append(all, declared[sharedName{written.name, written.sharing}]...)
+		}
+	}
+	slices.SortFunc(all, compareShared)
+	all = slices.Compact(all)
+
+	s.Count(len(all))
+	for _, v := range all {
+		if !slices.Contains(history.shared, v) {
+			history.shared = append(history.shared, v)
+		}
+		s.sharedValues(v, groups[v])
+	}
+}
+
+func (s *saveWriter) sharedValues(v signature, groups []uint32) {
+	st, c := &s.runner.store, codecs.For(v.typ)
+	s.Text(v.name)
+	s.Bool(v.sharing == perWorld)
+	s.Text(c.Signature)
+	values, shared := s.Begin(), st.shared.get(v.identity())
+	slices.Sort(groups)
+	for _, group := range groups {
+		s.Uint(uint64(group))
+		if s.value(c, st.find(shared.key(group))) {
+			s.Err = fmt.Errorf("tree: saving shared variable %q: %w", v.name, s.Err)
+		}
+	}
+	s.End(values)
+}
+
+// A savedShared is one shared variable of a save.
+type savedShared struct {
+	shape  string
+	values []byte
+}
 
 // sharedVariables reads the shared variables of a whole system.
 func (rd *saveReader) sharedVariables() (all identityMap[sharedVariable]) {
+	var names []sharedName
+	saved := map[sharedName][]savedShared{}
 	for n := rd.Count(); n > 0 && rd.Err == nil; n-- {
-		name, sharing := rd.Text(), perGroup
+		name := sharedName{rd.Text(), perGroup}
 		if rd.Bool() {
-			sharing = perWorld
+			name.sharing = perWorld
 		}
-		v, err := rd.sharedVariable(name, sharing, rd.Text())
-		switch {
-		case err == nil && rd.Check(all.get(v.id) == nil, "a shared variable comes twice"):
-			all.add(v.id, rd.sharedValues(v))
-		case rd.keepVariables && errors.Is(err, ErrTreeChanged):
-			rd.Bytes()
-		default:
-			rd.Fail(err)
+		if saved[name] == nil {
+			names = append(names, name)
+		}
+		saved[name] = append(saved[name], savedShared{rd.Text(), rd.Bytes()})
+		rd.Check(len(saved[name]) <= maxNamesakes, "too many shared variables have one name")
+	}
+	if len(names) == 0 || rd.Err != nil {
+		return all
+	}
+	declared := rd.declaredShared()
+	for _, name := range names {
+		for i, entry := range saved[name] {
+			switch found, err := rd.findShared(name, saved[name], i, declared[name]); {
+			case len(entry.values) == 0 || rd.Err != nil:
+			case err == nil:
+				rd.sharedValues(&all, found, entry.values)
+			case !rd.keepVariables || !errors.Is(err, ErrTreeChanged):
+				rd.Fail(err)
+			}
 		}
 	}
 	return all
 }
 
-func (rd *saveReader) sharedValues(v *variable) *sharedVariable {
-	shared, rest := &sharedVariable{v, rd.newInstance(nil).id, map[uint32]bool{}}, rd.Begin()
-	for len(rd.Buf) > 0 {
+// maxNamesakes keeps a forged save from taking long to refuse.
+const maxNamesakes = 1000
+
+func (rd *saveReader) sharedValues(all *identityMap[sharedVariable], s signature, values []byte) {
+	class, err := alloc.ClassOf(s.typ)
+	v := &variable{signature: s, id: s.identity(), class: class, initial: reflect.New(s.typ).UnsafePointer()}
+	if !rd.Check(err == nil && all.get(v.id) == nil, "a shared variable is too large or comes twice") {
+		return
+	}
+	shared, rest := newSharedVariable(v, rd.newInstance(nil).id), rd.Buf
+	all.add(v.id, shared)
+	for rd.Buf = values; len(rd.Buf) > 0; {
 		group := rd.Uint()
 		if !rd.Check(group <= math.MaxUint32 && !shared.groups[uint32(group)], "a group is out of range or comes twice") {
 			break
@@ -47,52 +169,60 @@ func (rd *saveReader) sharedValues(v *variable) *sharedVariable {
 		}
 	}
 	rd.End(rest)
-	return shared
 }
 
-// sharedVariable returns the variable that a save means.
-func (rd *saveReader) sharedVariable(name string, sharing sharing, written string) (*variable, error) {
-	namesakes := rd.namesakes(name, sharing)
-	if len(namesakes) == 0 {
-		return nil, fmt.Errorf("%w: shared variable %q is gone", ErrTreeChanged, name)
-	}
-	now := codecs.For(namesakes[0].typ).Signature
-	alike := slices.DeleteFunc(namesakes, func(s signature) bool { return codecs.For(s.typ).Signature != written })
-	switch {
-	case len(alike) == 0:
-		return nil, fmt.Errorf("%w: shared variable %q has the type %s, and had %s", ErrTreeChanged, name, now, written)
-	case len(alike) > 1:
-		return nil, fmt.Errorf("two shared variables named %q look alike, a %v and a %v; rename one", name, alike[0].typ, alike[1].typ)
-	}
-	class, err := alloc.ClassOf(alike[0].typ)
-	return &variable{signature: alike[0], id: alike[0].identity(), class: class}, err
-}
-
-// namesakes returns the shared variables of a name in the agents' trees and
-// grafts or, if they have none, anywhere in the program.
-func (rd *saveReader) namesakes(name string, sharing sharing) (found []signature) {
-	consider := func(s signature) {
-		if s.name == name && s.sharing == sharing && !slices.Contains(found, s) {
-			found = append(found, s)
+// declaredShared returns the shared variables of the agents' trees and of the known grafts.
+func (rd *saveReader) declaredShared() namesakes {
+	declared := namesakes{}
+	for i := range rd.agents {
+		if i == 0 || rd.agents[i].tree != rd.agents[i-1].tree {
+			declared.addDeclared(rd.agents[i].tree)
 		}
 	}
-	var previous *Tree
-	search := func(t *Tree) {
-		if t != nil && t != previous {
-			for _, s := range t.slots {
-				consider(s.signature)
+	for _, t := range slices.Concat(rd.grafts, rd.runner.saves.grafts) {
+		declared.addDeclared(rd.runner.Current(t))
+	}
+	return declared
+}
+
+// findShared returns the variable that is meant by one of the saved namesakes. It looks among
+// those that are declared, then those that this system has saved, and then the whole program's.
+func (rd *saveReader) findShared(name sharedName, saved []savedShared, i int, declared []signature) (signature, error) {
+	shapeOf := func(s signature) string { return codecs.For(s.typ).Signature }
+	countAlike := func(entries []savedShared, shape string) (n int) {
+		for _, entry := range entries {
+			if entry.shape == shape {
+				n++
 			}
 		}
-		previous = t
+		return n
 	}
-	for i := range rd.agents {
-		search(rd.agents[i].tree)
+	shape, known := saved[i].shape, namesakes{name: slices.Clone(declared)}
+	widenings := []func(){func() {}, func() {
+		for _, s := range rd.runner.saves.shared {
+			known.add(s)
+		}
+	}}
+	// A declared one that the save lacks may be this very variable, with another type.
+	changed := slices.IndexFunc(declared, func(s signature) bool { return countAlike(saved, shapeOf(s)) == 0 })
+	if changed < 0 {
+		widenings = append(widenings, func() {
+			sharedSignatures.Range(func(s, _ any) bool { known.add(s.(signature)); return true })
+		})
 	}
-	for _, t := range slices.Concat(rd.grafts, rd.runner.trees.savedGrafts) {
-		search(rd.runner.Current(t))
+	for _, widen := range widenings {
+		widen()
+		alike := slices.DeleteFunc(slices.Clone(known[name]), func(s signature) bool { return shapeOf(s) != shape })
+		slices.SortFunc(alike, compareShared)
+		switch want := countAlike(saved, shape); {
+		case len(alike) == want:
+			return alike[countAlike(saved[:i], shape)], nil
+		case len(alike) > want:
+			return signature{}, fmt.Errorf("two shared variables named %q look alike, a %v and a %v; rename one", name.name, alike[0].typ, alike[1].typ)
+		}
 	}
-	if len(found) == 0 {
-		sharedSignatures.Range(func(s, _ any) bool { consider(s.(signature)); return true })
+	if len(known[name]) == 0 {
+		return signature{}, fmt.Errorf("%w: shared variable %q is gone", ErrTreeChanged, name.name)
 	}
-	return found
+	return signature{}, fmt.Errorf("%w: shared variable %q has the type %s, and had %s", ErrTreeChanged, name.name, shapeOf(known[name][max(changed, 0)]), shape)
 }

@@ -1,11 +1,9 @@
 package tree
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"slices"
 	"sync"
 	"unsafe"
@@ -79,15 +77,18 @@ func (r *Runner) SaveAll(w io.Writer) error {
 // A saveWriter writes the body of one save, and notes the trees that it refers to.
 type saveWriter struct {
 	codec.Writer
-	runner  *Runner
-	current *agent
-	trees   []*Tree
-	table   codec.Writer
-	file    []byte
-	derived uint64 // room for the derived data of a control
+	runner    *Runner
+	current   *agent
+	trees     []*Tree
+	grafts    []*Tree // those of trees that are grafts, with nil for the others
+	hasGrafts bool
+	numbers   map[*Tree]int
+	table     codec.Writer
+	file      []byte
+	derived   uint64 // room for the derived data of a control
 }
 
-var saveWriters = sync.Pool{New: func() any { return new(saveWriter) }}
+var saveWriters = sync.Pool{New: func() any { return &saveWriter{numbers: map[*Tree]int{}} }}
 
 func newSaveWriter(r *Runner) *saveWriter {
 	s := saveWriters.Get().(*saveWriter)
@@ -97,6 +98,9 @@ func newSaveWriter(r *Runner) *saveWriter {
 
 func (s *saveWriter) close() {
 	clear(s.trees)
+	clear(s.grafts)
+	clear(s.numbers)
+	s.grafts, s.hasGrafts = s.grafts[:0], false
 	s.Buf, s.table.Buf, s.trees = s.Buf[:0], s.table.Buf[:0], s.trees[:0]
 	s.Err, s.runner, s.current = nil, nil, nil
 	saveWriters.Put(s)
@@ -107,7 +111,11 @@ func (s *saveWriter) appendTo(buf []byte, kind savefile.Kind) []byte {
 	for _, t := range s.trees {
 		s.table.Bytes(t.schema().encoded)
 	}
-	return savefile.Append(buf, kind, s.table.Buf, s.Buf)
+	buf = savefile.Append(buf, kind, s.table.Buf, s.Buf)
+	if s.hasGrafts {
+		s.runner.saves.addSave(savefile.Checksum(buf), s.grafts)
+	}
+	return buf
 }
 
 // tree writes the number of a tree in the save, from 1, or 0 for none.
@@ -116,18 +124,25 @@ func (s *saveWriter) tree(t *Tree) {
 		s.Count(0)
 		return
 	}
-	i := slices.Index(s.trees, t)
-	if i < 0 {
-		i, s.trees = len(s.trees), append(s.trees, t)
+	s.Count(s.numberOf(t))
+}
+
+func (s *saveWriter) numberOf(t *Tree) int {
+	if len(s.trees) > 0 && s.trees[0] == t {
+		return 1
 	}
-	s.Count(i + 1)
+	if s.numbers[t] == 0 {
+		s.trees, s.grafts = append(s.trees, t), append(s.grafts, nil)
+		s.numbers[t] = len(s.trees)
+	}
+	return s.numbers[t]
 }
 
 // graftedTree is tree for a graft, which this runner will then know again.
 func (s *saveWriter) graftedTree(t *Tree) {
-	if s.tree(t); t != nil && !slices.Contains(s.runner.trees.savedGrafts, t) {
-		s.runner.trees.savedGrafts = append(s.runner.trees.savedGrafts, t)
-	}
+	s.tree(t)
+	s.grafts[s.numberOf(t)-1], s.hasGrafts = t, true
+	s.runner.saves.addGraft(t)
 }
 
 // value writes a value, and reports whether that is what first went wrong.
@@ -172,9 +187,8 @@ func (s *saveWriter) pace(a *agent) {
 	r := s.runner
 	if s.Bool(a.is(paced)); a.is(paced) {
 		clock := r.pacing.clockOf(a)
-		interval := uint64(clock.interval)
-		s.Uint(interval - 1)
-		s.Uint((uint64(clock.phase) + interval - (r.clock.frame+1)%interval) % interval) // frames before its turn
+		s.Count(int(clock.interval) - 1)
+		s.Count(waitFor(int(clock.phase), int(clock.interval), r.clock.frame+1))
 		s.Int(int64(clock.lastTurn))
 		s.Bool(clock.newPace)
 		s.Bool(clock.overdue)
@@ -193,10 +207,9 @@ func (s *saveWriter) variables(in instance) {
 		return
 	}
 	schema := in.tree.schema()
-	for i, slot := range schema.slots {
-		// One that cannot be saved need not be, while it has its default.
-		c, p := schema.slotCodecs[i], unsafe.Add(block, slot.offset)
-		saved := c.Err == nil || !slot.isDefault(slot.valueAt(p))
+	for i, slot := range in.tree.ownByName {
+		c, p := schema.variables[i], unsafe.Add(block, slot.offset)
+		saved := slot.isWritten(block) && (c.Err == nil || !slot.isUnsavedDefault(p))
 		if s.Bool(saved); saved {
 			value := s.Begin()
 			if s.value(c, p) {
@@ -313,26 +326,4 @@ func (s *saveWriter) despawns() {
 		}
 	}
 	s.Uint(uint64(donburi.Null))
-}
-
-func (s *saveWriter) sharedVariables() {
-	all := slices.DeleteFunc(slices.Clone(s.runner.store.shared.values), func(v *sharedVariable) bool { return len(v.groups) == 0 })
-	slices.SortFunc(all, func(a, b *sharedVariable) int {
-		return cmp.Or(cmp.Compare(a.name, b.name), cmp.Compare(a.sharing, b.sharing), cmp.Compare(a.typ.String(), b.typ.String()))
-	})
-	s.Count(len(all))
-	for _, v := range all {
-		c := codecs.For(v.typ)
-		s.Text(v.name)
-		s.Bool(v.sharing == perWorld)
-		s.Text(c.Signature)
-		values := s.Begin()
-		for _, group := range slices.Sorted(maps.Keys(v.groups)) {
-			s.Uint(uint64(group))
-			if s.value(c, s.runner.store.find(v.key(group))) {
-				s.Err = fmt.Errorf("tree: saving shared variable %q: %w", v.name, s.Err)
-			}
-		}
-		s.End(values)
-	}
 }

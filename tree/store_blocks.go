@@ -12,9 +12,6 @@ import (
 type store struct {
 	heap *alloc.Heap
 
-	// heapFull returns the error for a block that there was no room for.
-	heapFull func(alloc.Class) error
-
 	lastInstance  uint32 // the highest instance id so far
 	freeInstances []uint32
 	graftings     uint64 // how many trees have been put in slots
@@ -24,6 +21,11 @@ type store struct {
 
 	eventKinds identityMap[eventKind] // those that have been sent
 }
+
+// noRoom is the store's only error for a full heap. The world layer explains it.
+type noRoom struct{ size int }
+
+func (noRoom) Error() string { return alloc.ErrHeapFull.Error() }
 
 // An instance is one tree as one agent runs it: the agent's own, or a graft.
 type instance struct {
@@ -71,7 +73,7 @@ func (st *store) find(key alloc.Key) unsafe.Pointer {
 func (st *store) allocate(class alloc.Class, key alloc.Key) (unsafe.Pointer, error) {
 	block, err := st.heap.Alloc(class, key)
 	if err != nil {
-		return nil, st.heapFull(class)
+		return nil, noRoom{class.Size()}
 	}
 	return st.heap.Pointer(block), nil
 }
@@ -86,6 +88,12 @@ func (st *store) free(key alloc.Key) {
 // freeLasting frees what an instance keeps between runs.
 func (st *store) freeLasting(in instance) {
 	st.visitLasting(in, func(b ownedBlock) { st.heap.Free(b.handle) })
+}
+
+// freeVariablesAndMemories is freeLasting for an agent that stays.
+func (st *store) freeVariablesAndMemories(a *agent) {
+	st.freeLasting(a.own())
+	a.variables = 0
 }
 
 // release ends an instance in which nothing is running, and frees its id.

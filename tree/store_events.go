@@ -40,10 +40,10 @@ func (st *store) enqueue(a *agent, e *event, limit int) (unsafe.Pointer, error) 
 	if int(a.queued) >= limit {
 		return nil, fmt.Errorf("%w at %d events; compile its tree with a higher QueueLimit", ErrQueueFull, limit)
 	}
-	if l := a.tree.events.get(e.id); l != nil {
+	if a.tree.events.get(e.id) != nil {
 		// Its arrival writes a variable. Without room for that, refuse it now
 		// rather than abort the agent then.
-		if _, err := st.locate(a, a.own(), l.lastCame, true); err != nil {
+		if _, err := st.makeVariables(a, a.own()); err != nil {
 			return nil, err
 		}
 	}

@@ -8,8 +8,9 @@ import (
 // A graftRun is the runtime data of a Graft node: the tree that it is running.
 type graftRun struct {
 	instance
-	root   branch
-	serial uint64 // of its grafting
+	root     branch
+	serial   uint64 // of its grafting
+	storedIn uint64 // the last frame whose events have set its variables
 }
 
 // A grafting is what is in a slot. It is the memory of the first Graft node with
@@ -38,6 +39,26 @@ func (st *store) grafted(in instance, holder nodeID) grafting {
 		return *g
 	}
 	return grafting{}
+}
+
+// graft puts t, which may be nil, in the first slot of an agent that has the name. It
+// returns in how many places of its tree that slot stands, or zero if there is none.
+func (st *store) graft(a *agent, slot string, t *Tree) (places int, err error) {
+	for in := range st.instancesOf(a) {
+		holder, ok := in.tree.graftSlots[slot]
+		if !ok {
+			continue
+		}
+		st.free(in.memoryKey(holder))
+		if t != nil {
+			var p unsafe.Pointer
+			if p, err = st.allocate(in.tree.info[holder].behavior.memory.class, in.memoryKey(holder)); err == nil {
+				*(*grafting)(p) = st.newGrafting(t)
+			}
+		}
+		return int(in.tree.info[holder].slotPlaces), err
+	}
+	return 0, nil
 }
 
 // instancesOf yields the instance of an agent's tree, then of its running grafts.

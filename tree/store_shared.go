@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"cmp"
 	"unsafe"
 
 	"github.com/kaiware-bt/kaiware/alloc"
@@ -12,45 +13,81 @@ type sharedVariable struct {
 	*variable
 	instance uint32
 	groups   map[uint32]bool // those that have a value; a world's is group 0
+
+	// unwritten has the groups whose value was made only for a read, since the default has
+	// slices or maps to copy. For each, it has the variable whose default that was.
+	unwritten map[uint32]*variable
+}
+
+func newSharedVariable(v *variable, instance uint32) *sharedVariable {
+	return &sharedVariable{v, instance, map[uint32]bool{}, map[uint32]*variable{}}
 }
 
 func (s *sharedVariable) key(group uint32) alloc.Key {
 	return alloc.Key{Instance: s.instance, Node: group}
 }
 
-// groupOf returns the group whose value of a shared variable an agent sees.
-func (v *variable) groupOf(a *agent) uint32 {
+// groupOf returns the group whose value of a shared variable the members of a group see.
+func (v *variable) groupOf(group uint32) uint32 {
 	if v.sharing == perWorld {
 		return 0
 	}
-	return a.group
+	return group
 }
 
-// locateShared returns the address of a group's or the world's value. If it has no
-// block, it makes one if so told, and otherwise returns the default.
-func (st *store) locateShared(v *variable, group uint32, create bool) (unsafe.Pointer, error) {
-	if v.sharing == perWorld {
-		group = 0
-	}
-	shared := st.shared.get(v.id)
-	if shared != nil {
-		if p := st.find(shared.key(group)); p != nil {
-			return p, nil
-		}
-	}
-	if !create {
-		return v.initial, nil
-	}
+// writtenShared returns the address of a shared value, or nil if it has not been written.
+func (st *store) writtenShared(v *variable, group uint32) unsafe.Pointer {
+	shared, group := st.shared.get(v.id), v.groupOf(group)
 	if shared == nil {
-		shared = &sharedVariable{v, st.newInstance(), map[uint32]bool{}}
+		return nil
+	}
+	p := st.find(shared.key(group))
+	if origin := shared.unwritten[group]; origin != nil && !origin.hasChanged(p) {
+		return nil
+	}
+	return p
+}
+
+// peekShared is peek for a group's or the world's value.
+func (st *store) peekShared(v *variable, group uint32) unsafe.Pointer {
+	return cmp.Or(st.writtenShared(v, group), v.initial)
+}
+
+// locateShared is locate for a group's or the world's value.
+func (st *store) locateShared(v *variable, group uint32, writing bool) (unsafe.Pointer, error) {
+	if !writing && !v.deep {
+		return st.peekShared(v, group), nil
+	}
+	shared, group := st.shared.get(v.id), v.groupOf(group)
+	if shared == nil {
+		shared = newSharedVariable(v, st.newInstance())
 		st.shared.add(v.id, shared)
 	}
-	p, err := st.allocate(v.class, shared.key(group))
-	if err == nil {
-		shared.groups[group] = true
+	p := st.find(shared.key(group))
+	if p == nil {
+		var err error
+		if p, err = st.allocate(v.class, shared.key(group)); err != nil {
+			return nil, err
+		}
 		v.reset(p)
+		shared.groups[group], shared.unwritten[group] = true, v
 	}
-	return p, err
+	switch origin := shared.unwritten[group]; {
+	case origin == nil || origin == v && !writing:
+	case writing || origin.hasChanged(p):
+		delete(shared.unwritten, group)
+	default: // it was made from the default of another tree
+		if v.hasChanged(p) {
+			v.reset(p)
+		}
+		shared.unwritten[group] = v
+	}
+	return p, nil
+}
+
+// isKnownWritten reports whether the shared value at p has been found to be written.
+func (st *store) isKnownWritten(v *variable, group uint32, p unsafe.Pointer) bool {
+	return p != v.initial && st.shared.get(v.id).unwritten[v.groupOf(group)] == nil
 }
 
 // forgetGroup frees the values of one group.
@@ -60,6 +97,7 @@ func (st *store) forgetGroup(group uint32) {
 		if shared.sharing == perGroup {
 			st.free(shared.key(group))
 			delete(shared.groups, group)
+			delete(shared.unwritten, group)
 		}
 	}
 }
@@ -72,5 +110,6 @@ func (st *store) forgetShared() {
 			st.free(shared.key(group))
 		}
 		clear(shared.groups)
+		clear(shared.unwritten)
 	}
 }

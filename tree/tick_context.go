@@ -18,8 +18,9 @@ type tickState struct {
 	wake Time // the earliest that a running node has asked for so far: see WakeAt
 	componentCache
 
-	arrived  uint8 // how many of the agent's queued events are this tick's
-	consumed uint8 // how many of those the tree has moved past: see tick_events.go
+	arrived  uint8         // how many of the agent's queued events are this tick's
+	stored   []eventTarget // see storeEvents
+	consumed uint8         // how many of those the tree has moved past: see tick_events.go
 
 	branch *branch        // of the current node, if that is a control
 	recent recentBlock    // see find

@@ -3,6 +3,7 @@ package tree
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"unsafe"
 )
 
@@ -20,8 +21,10 @@ func (c *Context) deliverEvents() {
 }
 
 // storeEvents writes the arrival times and payloads of this tick's events to the
-// current instance's variables.
+// current instance's variables. One that a graft shares with others is written only by the
+// first to get here, or a payload that the tree has dealt with would arrive again.
 func (c *Context) storeEvents() {
+	earlier := len(c.stored)
 	for place := range c.arrived {
 		e, payload := c.store.queuedEvent(c.agent, place)
 		l := c.tree.events.get(e.id)
@@ -30,15 +33,31 @@ func (c *Context) storeEvents() {
 		}
 		*(*Time)(c.locate(l.lastCame, true)) = cmp.Or(c.Now(), timeZero) // zero means never
 		for _, s := range l.into {
+			target := eventTarget{e.id, s.id}
+			if c.outlastsGrafts(s) {
+				if slices.Contains(c.stored[:earlier], target) {
+					continue
+				}
+				c.stored = append(c.stored, target)
+			}
 			s.valueAt(c.locate(s, true)).Set(s.valueAt(payload))
 		}
 	}
 }
 
+// An eventTarget is a variable that an event sets.
+type eventTarget struct{ event, variable identity }
+
+// outlastsGrafts reports whether a slot of the current tree is one that grafts can share: a
+// group's, the world's, or one at the top of the agent's own tree.
+func (c *Context) outlastsGrafts(s *slot) bool {
+	return !s.isOwn || s.top && c.agent.tree.topSlot(s.variable) != nil
+}
+
 // dropEvents frees this tick's events.
 func (c *Context) dropEvents() {
 	c.store.dropEvents(c.agent, c.arrived)
-	c.arrived, c.consumed = 0, 0
+	c.arrived, c.consumed, c.stored = 0, 0, c.stored[:0]
 }
 
 // arrivedEvents returns how many events this tick has. Their places count from 0.

@@ -31,11 +31,17 @@ func (c *Context) tickGraft(g *graftRun) Status {
 	c.WakeAt(Never)
 	host, caller := c.instance, c.position
 	c.instance, c.position = g.instance, position{node: rootID}
-	c.storeEvents()
+	if c.arrived > 0 && g.storedIn != c.worker.clock.frame {
+		g.storedIn = c.worker.clock.frame
+		c.storeEvents()
+	}
 	status := c.run(rootID, &g.root)
 	c.instance, c.position = host, caller
 	if status != Running && c.store.grafted(host, holder).serial == g.serial {
 		c.store.free(host.memoryKey(holder))
+		if c.tree.info[holder].slotPlaces > 1 { // another of them may be running, and must notice
+			c.agent.wakeNow()
+		}
 	}
 	return status
 }
@@ -70,7 +76,7 @@ func (c *Context) sweepGraft(g *graftRun) {
 	c.instance = g.instance
 	c.sweepInstance()
 	if g.tree != nil { // unless a nested sweep has been here
-		c.worker.releaseLater(g.instance)
+		c.worker.freeLater(pendingFree{agent: c.agent, graft: g.instance})
 	}
 	*g = graftRun{}
 	c.instance = host

@@ -35,10 +35,20 @@ func (c *Context) free(block alloc.Handle) {
 // allocate returns a new block, or aborts the agent if the heap is full.
 func (c *Context) allocate(class alloc.Class, key alloc.Key) alloc.Handle {
 	block, err := c.heap.Alloc(class, key)
-	if err != nil {
-		c.Fail(c.store.heapFull(class))
+	for err != nil {
+		c.makeRoom(noRoom{class.Size()})
+		c.stopIfEnded()
+		block, err = c.heap.Alloc(class, key)
 	}
 	return block
+}
+
+// makeRoom takes an error from the store. It returns if there is reason to try again,
+// and otherwise aborts the agent.
+func (c *Context) makeRoom(err error) {
+	if !c.worker.makeRoom(err) {
+		c.Fail(c.worker.explain(err))
+	}
 }
 
 // newBlock allocates the runtime data of the current node.
@@ -154,7 +164,7 @@ func (c *Context) sweepInstance() {
 			continue
 		}
 		c.heap.Unlink(block)
-		c.worker.freeLater(block)
+		c.worker.freeLater(pendingFree{agent: c.agent, block: block})
 		if terminate := t.nodes[id].behavior.terminate; terminate != nil {
 			c.position = position{node: id}
 			c.callAndRecover(func() { terminate(c, c.heap.Pointer(block), Aborted) })

@@ -28,6 +28,9 @@ type tracer interface {
 	// agentChanged says that a has joined, got a new tree or been restored.
 	agentChanged(a *agent)
 
+	// treeReplaced says that there is one more tree of which isReplaced is true.
+	treeReplaced(isReplaced func(*Tree) bool)
+
 	// entityRemoved says that e is gone for good.
 	entityRemoved(e donburi.Entity)
 }

@@ -10,7 +10,11 @@ import (
 func (c *Context) variable(v *variable, writing bool) unsafe.Pointer {
 	if a := c.agent; v != nil && a.variables > noVariables && c.id == a.instance {
 		if shortcut := &c.tree.shortcuts[v.id.hash%maxShortcuts]; shortcut.variable == v.id.handle {
-			return unsafe.Add(c.heap.Pointer(a.variables), shortcut.offset)
+			block := c.heap.Pointer(a.variables)
+			if writing {
+				shortcut.written.set(block)
+			}
+			return unsafe.Add(block, shortcut.offset)
 		}
 	}
 	return c.locate(c.slotOf(v), writing)
@@ -32,7 +36,7 @@ func (c *Context) slotOf(v *variable) *slot {
 func (c *Context) locate(s *slot, writing bool) unsafe.Pointer {
 	a, in := c.agent, c.instance
 	cached := &c.shared[s.id.hash%uint32(len(c.shared))]
-	if !s.isOwn && cached.variable == s.id.handle && cached.group == s.groupOf(a) && cached.epoch == c.store.sharedEpoch {
+	if !s.isOwn && cached.variable == s.id.handle && cached.group == s.groupOf(a.group) && cached.epoch == c.store.sharedEpoch {
 		return cached.value
 	}
 	if s.top && in.id != a.instance { // a graft shares what its host declares too
@@ -40,15 +44,13 @@ func (c *Context) locate(s *slot, writing bool) unsafe.Pointer {
 			s, in = host, a.own()
 		}
 	}
-	if s.isOwn && a.variables > noVariables && in.id == a.instance {
-		return unsafe.Add(c.heap.Pointer(a.variables), s.offset)
+	p, err := c.store.locate(a, in, s, writing)
+	for err != nil {
+		c.makeRoom(err)
+		p, err = c.store.locate(a, in, s, writing)
 	}
-	p, err := c.store.locate(a, in, s, writing || s.deep)
-	if err != nil {
-		c.Fail(err)
-	}
-	if !s.isOwn && p != s.initial {
-		*cached = sharedValue{s.id.handle, s.groupOf(a), c.store.sharedEpoch, p}
+	if !s.isOwn && c.store.isKnownWritten(s.variable, a.group, p) {
+		*cached = sharedValue{s.id.handle, s.groupOf(a.group), c.store.sharedEpoch, p}
 	}
 	return p
 }

@@ -28,6 +28,10 @@ type worker struct {
 	tracer    tracer
 	tracesAll bool // whether every agent is traced, and not only the watched
 
+	// makeRoom and explain are for an error from the store: see world_room.go.
+	makeRoom func(error) bool
+	explain  func(error) error
+
 	newContext func() *Context
 	contexts   []*Context // by level of nesting
 	depth      int        // how many are in use
@@ -39,23 +43,21 @@ type worker struct {
 type pendingEffects struct {
 	any bool // whether there may be some
 
-	frees    []alloc.Handle // blocks that a hook may still be using
-	agents   []*agent       // those that have left
-	grafts   []instance     // those that were swept
+	frees    []pendingFree
 	despawns []donburi.Entity
 	errors   []error
 }
 
-func (w *worker) freeLater(block alloc.Handle) {
-	w.pending.frees, w.pending.any = append(w.pending.frees, block), true
+// A pendingFree is memory that a hook of its agent may still be using: a block, the
+// instance of a graft, or else all that the agent has.
+type pendingFree struct {
+	agent *agent
+	block alloc.Handle
+	graft instance
 }
 
-func (w *worker) forgetLater(a *agent) {
-	w.pending.agents, w.pending.any = append(w.pending.agents, a), true
-}
-
-func (w *worker) releaseLater(graft instance) {
-	w.pending.grafts, w.pending.any = append(w.pending.grafts, graft), true
+func (w *worker) freeLater(f pendingFree) {
+	w.pending.frees, w.pending.any = append(w.pending.frees, f), true
 }
 
 func (w *worker) despawnLater(e donburi.Entity) {
@@ -128,7 +130,7 @@ func (c *Context) beginDueTick() {
 func (c *Context) leave() {
 	c.recovered(recover())
 	if c.ending != 0 {
-		c.worker.freeLater(c.ending)
+		c.worker.freeLater(pendingFree{agent: c.agent, block: c.ending})
 		c.ending = 0
 	}
 	if c.is(ended) {

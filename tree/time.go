@@ -56,3 +56,21 @@ func (t Time) exact() Time {
 	}
 	return t
 }
+
+// roundingAllowance returns by how much so many steps as make up d may fall short of it,
+// each having been rounded down to a nanosecond.
+func roundingAllowance(d, step time.Duration) time.Duration {
+	if d <= 0 {
+		return 0
+	}
+	allowance := min(d>>20, max(step/2, 100*time.Microsecond))
+	if step <= 0 || step >= time.Millisecond {
+		return allowance
+	}
+	// A step that is a second divided by a whole number loses a known amount in each second.
+	lost := time.Duration(0)
+	if perSecond := time.Second % step; perSecond < time.Second/step {
+		lost = d / time.Second * perSecond
+	}
+	return max(allowance, min(lost+step/2, d/step, d-1))
+}

@@ -12,7 +12,8 @@ import (
 // A Tree is a compiled behavior tree. It never changes, so any number of agents,
 // worlds and goroutines can share it.
 type Tree struct {
-	name string
+	name   string
+	serial uint64 // tells it from every other in the process
 
 	// nodes is the tree in depth-first order, from rootID. A subtree is
 	// therefore a range of ids. info has the rest of what is known about each.
@@ -25,8 +26,9 @@ type Tree struct {
 	withMemory []nodeID
 
 	top            *scope
-	slots          []*slot      // every variable
-	own            []*slot      // those that are not shared
+	slots          []*slot // every variable
+	own            []*slot // those that are not shared
+	ownByName      []*slot
 	variablesType  reflect.Type // of the block that holds those
 	variablesClass alloc.Class
 	shortcuts      [maxShortcuts]shortcut
@@ -36,6 +38,8 @@ type Tree struct {
 
 	grafts     []nodeID
 	graftSlots map[string]nodeID // the first Graft node with each name
+
+	demands func() (each, once demand) // see HeapFor
 
 	saving struct { // made on first need
 		once   sync.Once

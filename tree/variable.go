@@ -55,7 +55,7 @@ func newVar[T any](name string, initial T, sharing sharing) Var[T] {
 	v := &variable{signature: signature{name, reflect.TypeFor[T](), sharing}, initial: unsafe.Pointer(&initial)}
 	v.id = v.identity()
 	if sharing.isShared() {
-		sharedSignatures.Store(v.signature, nil)
+		sharedSignatures.LoadOrStore(v.signature, sharedCount.Add(1))
 	}
 	v.deep = value.Unshare(v.valueAt(v.initial))
 	v.class, _ = alloc.ClassOf(v.typ) // check reports one that is too large
@@ -76,6 +76,11 @@ func (v *variable) check() error {
 
 // valueAt returns the variable's value at p. Invariant: p points to a typ.
 func (v *variable) valueAt(p unsafe.Pointer) reflect.Value { return value.At(v.typ, p) }
+
+// hasChanged reports whether the value at p differs from the default that it was reset to.
+func (v *variable) hasChanged(p unsafe.Pointer) bool {
+	return !value.Same(v.valueAt(p), v.valueAt(v.initial))
+}
 
 // reset gives the variable at p its default.
 func (v *variable) reset(p unsafe.Pointer) {

@@ -56,7 +56,9 @@ func (h Agent) joined() *agent {
 		return nil
 	}
 	a := h.runner.sync(h.entity)
-	if h.runner.freePending(); a == nil || a.entity != h.entity {
+	h.runner.freePending()
+	h.runner.finishCarries()
+	if a == nil || a.entity != h.entity {
 		return nil
 	}
 	return a
@@ -87,6 +89,27 @@ func (h Agent) Status() Status {
 func (h Agent) Abort() {
 	if a := h.record(); a != nil && !h.runner.worker.interrupt(a) {
 		h.runner.halt(a)
-		h.runner.flushErrors()
+		h.runner.flushErrorsIfSafe()
 	}
+}
+
+// Reset makes the agent as new, for an entity that is taken from a pool or put back in
+// one. It aborts the run, and the OnTerminate hooks are called at once. Variables,
+// cooldowns, events, grafts, pause and interval are forgotten, and an agent that has run
+// Once runs again. As if just spawned, it gets a new random stream and the last place in
+// the order of ticks, and if it is reset in a frame it starts in the next.
+//
+// Taking the BTAgent away and adding it again before the next frame does none of that.
+func (h Agent) Reset() {
+	old := h.record()
+	if old == nil || old.is(leaving) {
+		return
+	}
+	r := h.runner
+	r.dismiss(old, false)
+	r.pacing.stop(old)
+	if role, isAgent := h.role(); isAgent && !r.isBeingRemoved(h.entity) {
+		r.assign(r.admit(h.entity), role)
+	}
+	r.flushErrorsIfSafe()
 }

@@ -1,9 +1,12 @@
 package tree
 
-import "github.com/yohamta/donburi"
+import (
+	"slices"
 
-// What hooks leave pending is dealt with in three stages, each of which includes the
-// one before: freeing memory, calling OnError, and removing entities.
+	"github.com/yohamta/donburi"
+)
+
+// What hooks leave pending: freeing memory, calling OnError, and removing entities.
 
 // despawn is Context.Despawn.
 func (r *Runner) despawn(e donburi.Entity) {
@@ -13,43 +16,41 @@ func (r *Runner) despawn(e donburi.Entity) {
 	r.worker.despawnLater(e)
 }
 
-// freePending frees what hooks may have been using, if none is running.
+// freePending frees what was kept for the sake of hooks that have since returned.
 func (r *Runner) freePending() {
-	if r.worker.inHook() {
+	pending := &r.worker.pending
+	if len(pending.frees) == 0 {
 		return
 	}
-	pending := &r.worker.pending
-	for _, block := range pending.frees {
-		r.store.heap.Free(block)
-	}
-	for _, a := range pending.agents {
-		r.forget(a)
-	}
-	for _, graft := range pending.grafts {
-		r.store.release(graft)
-	}
-	pending.frees, pending.agents, pending.grafts = pending.frees[:0], pending.agents[:0], pending.grafts[:0]
+	pending.frees = slices.DeleteFunc(pending.frees, func(f pendingFree) bool {
+		switch {
+		case r.worker.isServing(f.agent):
+			return false
+		case f.block != 0:
+			r.store.heap.Free(f.block)
+		case f.graft.tree != nil:
+			r.store.release(f.graft)
+		default:
+			r.forget(f.agent)
+		}
+		r.members.departures++
+		return true
+	})
 }
 
-// flushErrors also tells OnError of the waiting errors, if no hook is running.
-func (r *Runner) flushErrors() {
-	r.freePending()
-	pending := &r.worker.pending
-	for !r.worker.inHook() && len(pending.errors) > 0 {
-		err := pending.errors[0]
-		pending.errors = pending.errors[1:]
-		r.config.OnError(err)
-	}
-}
-
-// flushEffects also removes the despawned entities. It must be safe to do so.
+// flushEffects does all that is pending. It must be safe to call OnError, and to remove entities.
 func (r *Runner) flushEffects() {
 	r.flushErrors()
+	r.removeDespawned(r.flushErrors)
+}
+
+// removeDespawned removes the despawned entities, and calls flush after each.
+func (r *Runner) removeDespawned(flush func()) {
 	pending := &r.worker.pending
 	for i := 0; i < len(pending.despawns); i++ { //nolint:intrange // hooks may despawn more
 		if e := pending.despawns[i]; r.isAlive(e) && !r.isBeingRemoved(e) { // Close may be called from its OnRemove
 			r.world.Remove(e)
-			r.flushErrors()
+			flush()
 		}
 	}
 	pending.despawns, pending.any = pending.despawns[:0], false
@@ -64,7 +65,9 @@ func (r *Runner) Close() {
 		}
 	}
 	if !r.worker.inHook() {
-		r.flushEffects()
+		r.flushErrorsIfSafe()
+		r.removeDespawned(r.flushErrorsIfSafe)
+		r.flushErrorsIfSafe() // those that OnError has caused
 		r.store.forgetShared()
 	}
 }

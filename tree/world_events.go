@@ -20,21 +20,25 @@ func send(to Target, e *event, fill func(unsafe.Pointer)) {
 		h.runner.sendTo(a, e, fill)
 	}
 	if r := cmp.Or(h.runner, w.runner); r != nil {
-		r.flushErrors()
+		r.flushErrorsIfSafe()
 	}
 }
 
 func (r *Runner) sendTo(a *agent, e *event, fill func(unsafe.Pointer)) {
-	t := r.store.listenerOf(a, e)
-	if t == nil || a.isDone() {
-		return
-	}
-	r.makeUpPause(a)
-	payload, err := r.store.enqueue(a, e, t.queueLimit)
+	err := r.withRoom(a, func() error {
+		t := r.store.listenerOf(a, e)
+		if t == nil || a.isDone() {
+			return nil
+		}
+		r.makeUpPause(a)
+		payload, err := r.store.enqueue(a, e, t.queueLimit)
+		if err == nil {
+			fill(payload)
+			a.wakeNow()
+		}
+		return err
+	})
 	if err != nil {
 		r.worker.report(&AgentError{Entity: a.entity, Err: fmt.Errorf("missed event %q: %w", e.name, err)})
-		return
 	}
-	fill(payload)
-	a.wakeNow()
 }

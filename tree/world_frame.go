@@ -23,22 +23,25 @@ func (r *Runner) Step(dt time.Duration, game *ecs.ECS) {
 		return
 	}
 	if err := r.checkStep(dt); err != nil {
-		r.worker.report(err)
-		r.flushErrors()
+		r.Report(err)
 		return
 	}
 	r.frame.running = true
 	defer func() { r.frame.running = false }()
 	r.clock = clock{now: r.clock.now.Add(dt), step: dt, frame: r.clock.frame + 1}
-	r.frame.ecs = game
+	r.frame.ecs, r.shortage = game, shortage{}
+	r.resumeLaterErrors()
 
 	r.agents.compact()
 	agents := r.config.Walk()
 	r.frame.next, r.frame.end = 0, r.agents.places // those who join from here on start next frame
 	r.catchUp(agents)
+	r.dropStaleEvents()
 	for r.flushEffects(); r.frame.next < r.frame.end; r.flushEffects() {
 		r.giveTurns()
 	}
+	r.resumeLaterErrors()
+	r.flushEffects()
 	if r.closed {
 		r.Close()
 	}
@@ -108,7 +111,7 @@ func (c *Context) tickEach(agents []agent) {
 // finish follows the end of the root's run.
 func (c *Context) finish(status Status) {
 	if c.agent.is(runsOnce) {
-		c.agent.wakeNow()
+		c.runner.wake(c.agent)
 	}
 	if c.runner.config.OnFinish != nil && status.finished() {
 		c.tellFinish(status)

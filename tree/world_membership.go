@@ -12,6 +12,18 @@ type membership struct {
 	seeds    uint64           // the stream that seeds the agents' own
 	changed  []donburi.Entity // agents whose role is to be read again
 	removals []donburi.Entity // entities whose removal may not be over: see isBeingRemoved
+	finished []donburi.Entity // agents that were done while events still waited for them
+	carries  []carry
+
+	departures int // changes whenever what an agent had for a tree is freed
+}
+
+// A carry is the variables of an agent that found no room on its new tree. They wait
+// for the other agents that are moving, which may be leaving that tree.
+type carry struct {
+	entity donburi.Entity
+	to     *Tree
+	values []carriedValue
 }
 
 // Know reports whether the runner has e as an agent in just that role.
@@ -69,16 +81,37 @@ func (r *Runner) roleOf(e donburi.Entity) (Role, bool) {
 func (r *Runner) catchUp(agents int) {
 	if r.agents.live() != agents {
 		for a := range r.agents.all() {
-			if _, isAgent := r.roleOf(a.entity); !isAgent {
+			if _, isAgent := r.roleOf(a.entity); !isAgent && !r.worker.isServing(a) {
 				r.dismiss(a, true)
 			}
 		}
 	}
-	for _, e := range r.members.changed {
+	changed := r.members.changed
+	r.members.changed = nil // a hook may call Replace, or find the heap full and come here again
+	for _, e := range changed {
 		r.sync(e)
 	}
-	r.members.changed = r.members.changed[:0]
+	r.members.changed = append(changed[:0], r.members.changed...)
 	r.freePending()
+	r.finishCarries()
+}
+
+// finishCarries gives agents the variables that have been waiting for room.
+func (r *Runner) finishCarries() {
+	for len(r.members.carries) > 0 {
+		next := r.members.carries[0]
+		r.members.carries = r.members.carries[1:]
+		a := r.agents.find(next.entity)
+		err := r.withRoom(a, func() error {
+			if a == nil || a.tree != next.to {
+				return nil
+			}
+			return r.store.putVariables(a, next.values)
+		})
+		if err != nil {
+			r.worker.report(&AgentError{Entity: next.entity, Err: fmt.Errorf("keeping its variables: %w", err)})
+		}
+	}
 }
 
 // sync brings the record of e in line with its role and returns it, or nil if e
@@ -115,25 +148,54 @@ func (r *Runner) sync(e donburi.Entity) *agent {
 func (r *Runner) admit(e donburi.Entity) *agent {
 	a := r.agents.add(e)
 	a.entry, a.instance, a.rand = r.world.Entry(e), r.store.newInstance(), splitMix(&r.members.seeds)
+	if advice := r.shortage.advice; advice != nil {
+		advice.entities = min(advice.entities+1, r.world.Len())
+	}
 	return a
 }
 
 // assign gives an agent a role. If the tree is new, the old one has been halted.
 func (r *Runner) assign(a *agent, role Role) {
 	if a.tree != role.Tree {
-		if err := r.store.carryVariables(a, role.Tree); err != nil {
-			r.worker.report(&AgentError{Entity: a.entity, Err: fmt.Errorf("keeping its variables: %w", err)})
+		var values []carriedValue
+		if a.tree != nil {
+			values = r.store.writtenVariables(a.own(), role.Tree)
+			r.store.freeVariablesAndMemories(a)
+			r.members.departures++
 		}
 		a.tree, a.root = role.Tree, branch{}
+		if r.store.putVariables(a, values) != nil {
+			r.members.carries = append(r.members.carries, carry{a.entity, a.tree, values})
+		}
+		r.shortage.advice.add(a.tree, 1)
 		r.store.dropUnwantedEvents(a)
 		r.worker.tracer.agentChanged(a)
 	}
 	a.group = role.Group
 	a.set(runsOnce, role.Once)
-	a.wakeNow()
+	r.wake(a)
 	if a.tree != nil && a.tree.Len() == 0 {
 		r.worker.report(&AgentError{Entity: a.entity, Err: errZeroTree})
 	}
+}
+
+// wake is agent.wakeNow for an agent that may just have become done.
+func (r *Runner) wake(a *agent) {
+	a.wakeNow()
+	if a.queued > 0 && a.isDone() {
+		r.members.finished = append(r.members.finished, a.entity)
+	}
+}
+
+// dropStaleEvents frees the events of agents that are done. Until the next frame begins,
+// a new tree can still take them, just as it would from an agent that runs on.
+func (r *Runner) dropStaleEvents() {
+	for _, e := range r.members.finished {
+		if a := r.agents.find(e); a != nil && a.isDone() {
+			r.store.dropEvents(a, a.queued)
+		}
+	}
+	r.members.finished = r.members.finished[:0]
 }
 
 // halt aborts an agent's run now.
@@ -157,7 +219,7 @@ func (r *Runner) dismiss(a *agent, isRemoval bool) {
 	a.set(removed, isRemoval)
 	r.halt(a)
 	a.wakeNow()
-	r.worker.forgetLater(a)
+	r.worker.freeLater(pendingFree{agent: a})
 }
 
 // forget frees all that a dismissed agent had.

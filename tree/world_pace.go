@@ -2,7 +2,6 @@ package tree
 
 import (
 	"fmt"
-	"slices"
 	"time"
 )
 
@@ -10,8 +9,10 @@ import (
 const MaxInterval = 3600
 
 // SetInterval makes the agent tick on one frame in so many; 1 is every frame. It
-// gets whichever frames the fewest other agents with that interval have. Its
-// timers still measure game time, and end on its first tick after their time.
+// gets whichever frames the fewest other agents with that interval have. However often
+// the interval changes, two ticks are never closer than the shortest of those intervals,
+// and the next is not put off for ever. Its timers still measure game time, and end on its
+// first tick after their time.
 func (h Agent) SetInterval(frames int) error {
 	if frames < 1 || frames > MaxInterval {
 		return h.fail(fmt.Errorf("the interval is %d frames; give 1 to %d", frames, MaxInterval))
@@ -23,17 +24,53 @@ func (h Agent) SetInterval(frames int) error {
 	r := h.runner
 	r.makeUpPause(a)
 	clock := r.pacing.clockOf(a)
-	switch {
-	case !a.is(paced):
+	if !a.is(paced) {
 		clock.lastTurn, clock.overdue = r.timeOf(a), false
-	case clock.newPace && clock.lastTurn < r.timeOf(a):
-		clock.overdue = true // or an interval that keeps changing could starve it
 	}
+	next := r.frameOf(a) + 1
+	soonest, latest := r.allowedWaits(a, next, frames)
 	r.pacing.stop(a)
-	load := r.pacing.loadOf(frames)
-	r.pacing.start(a, frames, slices.Index(load, slices.Min(load)))
+	r.pacing.start(a, frames, r.pacing.quietestPhase(frames, next, soonest, latest))
 	clock.newPace = true
 	return nil
+}
+
+// allowedWaits returns how many frames, from the next one on, an agent may sit out before its
+// first turn at a new interval.
+func (r *Runner) allowedWaits(a *agent, next uint64, interval int) (soonest, latest int) {
+	if !a.is(paced) {
+		return 0, interval - 1
+	}
+	clock := r.pacing.clockOf(a)
+	old, planned := int(clock.interval), waitFor(int(clock.phase), int(clock.interval), next)
+	waited := old - 1 - planned // frames since its last turn
+	latest = interval - 1
+	if clock.newPace { // its phase no longer says when that was
+		waited = 0
+		if step := r.clock.step; step > 0 {
+			waited = int(min((r.timeOf(a).Sub(clock.lastTurn)+step/2)/step, 2*MaxInterval))
+		}
+		if clock.lastTurn < r.timeOf(a) { // or an interval that keeps changing could starve it
+			latest = min(latest, max(planned, max(old, interval)-1-max(waited, 1)))
+		}
+	}
+	return min(max(min(old, interval)-1-waited, 0), latest), latest
+}
+
+// waitFor returns how many frames pass, from the next one on, before that of a phase.
+func waitFor(phase, interval int, next uint64) int {
+	return (phase + interval - int(next%uint64(interval))) % interval
+}
+
+// quietestPhase returns the phase with the fewest agents, among those with an allowed wait.
+func (p *pacing) quietestPhase(interval int, next uint64, soonest, latest int) int {
+	load, best := p.loadOf(interval), -1
+	for phase := range load {
+		if wait := waitFor(phase, interval, next); wait >= soonest && wait <= latest && (best < 0 || load[phase] < load[best]) {
+			best = phase
+		}
+	}
+	return best
 }
 
 // Interval returns the number of frames from one of the agent's ticks to the next.
@@ -56,7 +93,7 @@ type agentClock struct {
 
 	interval, phase uint16
 	newPace         bool // it has had no turn since its interval was set
-	overdue         bool // it gets a turn out of step
+	overdue         bool // it gets a turn out of step; only a save of the first release says so
 }
 
 func (p *pacing) clockOf(a *agent) *agentClock {
@@ -108,12 +145,26 @@ func (r *Runner) turn(a *agent) (time.Duration, bool) {
 	return delta, true
 }
 
+// isWaitingForTurn reports whether the present frame has yet to reach the agent.
+func (r *Runner) isWaitingForTurn(a *agent) bool {
+	place := r.agents.byID[a.entity.Id()].place()
+	return r.frame.running && place >= r.frame.next && place < r.frame.end
+}
+
 // timeOf returns the time of the latest frame whose turns have passed the agent.
 func (r *Runner) timeOf(a *agent) Time {
-	if place := r.agents.byID[a.entity.Id()].place(); r.frame.running && place >= r.frame.next && place < r.frame.end {
+	if r.isWaitingForTurn(a) {
 		return r.clock.now.Add(-r.clock.step)
 	}
 	return r.clock.now
+}
+
+// frameOf returns the number of that frame.
+func (r *Runner) frameOf(a *agent) uint64 {
+	if r.isWaitingForTurn(a) {
+		return r.clock.frame - 1
+	}
+	return r.clock.frame
 }
 
 // Pause stops the agent's ticks, after any that it is in, and freezes its timers.

@@ -3,21 +3,26 @@ package tree
 import (
 	"errors"
 	"fmt"
-	"reflect"
 	"unsafe"
+
+	"github.com/kaiware-bt/kaiware/tree/internal/value"
 )
 
 // Variables as code outside the tree reads and writes them.
 
 // locateShared returns the address of a value that the crowd shares.
-func (w Crowd) locateShared(v *variable, create bool) (unsafe.Pointer, error) {
+func (w Crowd) locateShared(v *variable, writing bool) (p unsafe.Pointer, err error) {
 	switch {
 	case w.runner == nil || w.runner.closed:
 		return nil, ErrNoAgent
 	case !v.sharing.isShared() || v.sharing == perGroup && w.everyone:
 		return nil, fmt.Errorf("tree: this crowd has no one value of variable %q, which is %v", v.name, v)
 	}
-	return w.runner.store.locateShared(v, w.group, create || v.deep)
+	err = w.runner.withRoom(nil, func() (err error) {
+		p, err = w.runner.store.locateShared(v, w.group, writing)
+		return err
+	})
+	return p, err
 }
 
 // read returns the address of the value of v that a target has. It changes
@@ -43,11 +48,8 @@ func read(from Target, v *variable) (unsafe.Pointer, error) {
 	}
 	if a := h.record(); a != nil {
 		if in, s := h.runner.store.findSlot(a, v); s != nil && (declared != nil || a.tree == role.Tree) {
-			if a.tree != role.Tree { // the old tree is on its way out
-				if p := h.runner.store.keptValue(in, s); p != nil {
-					return p, nil
-				}
-			} else if block := h.runner.store.find(in.key(variablesKey)); block != nil {
+			// Of a tree that is on its way out, only a written value counts.
+			if block := h.runner.store.variablesOf(a, in); block != nil && (a.tree == role.Tree || s.isWritten(block)) {
 				return unsafe.Add(block, s.offset), nil
 			}
 			if declared == nil {
@@ -59,9 +61,7 @@ func read(from Target, v *variable) (unsafe.Pointer, error) {
 	case declared == nil:
 		return nil, h.fail(role.Tree.undeclared(v))
 	case declared.deep:
-		p := reflect.New(v.typ).UnsafePointer()
-		declared.reset(p)
-		return p, nil
+		return value.Copy(declared.valueAt(declared.initial)).Addr().UnsafePointer(), nil
 	}
 	return declared.initial, nil
 }
@@ -103,16 +103,21 @@ func write(to Target, v *variable, store func(unsafe.Pointer)) error {
 }
 
 func (r *Runner) write(a *agent, v *variable, store func(unsafe.Pointer)) (declared bool, err error) {
-	in, s := r.store.findSlot(a, v)
-	if s == nil {
-		return false, nil
-	}
-	r.makeUpPause(a)
-	p, err := r.store.locate(a, in, s, true)
+	err = r.withRoom(a, func() error {
+		in, s := r.store.findSlot(a, v)
+		if declared = s != nil; !declared {
+			return nil
+		}
+		r.makeUpPause(a)
+		p, err := r.store.locate(a, in, s, true)
+		if err == nil {
+			store(p)
+			a.wakeNow()
+		}
+		return err
+	})
 	if err != nil {
 		return true, &AgentError{Entity: a.entity, Err: fmt.Errorf("variable %q: %w", v.name, err)}
 	}
-	store(p)
-	a.wakeNow()
-	return true, nil
+	return declared, nil
 }

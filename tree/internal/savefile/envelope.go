@@ -49,6 +49,14 @@ func Append(to []byte, kind Kind, trees, body []byte) []byte {
 	return binary.LittleEndian.AppendUint32(to, crc32.Checksum(to[start:], castagnoli))
 }
 
+// Checksum returns that of the save with which data ends, or zero if data is too short.
+func Checksum(data []byte) uint32 {
+	if len(data) < checksumBytes {
+		return 0
+	}
+	return binary.LittleEndian.Uint32(data[len(data)-checksumBytes:])
+}
+
 func damaged(format string, args ...any) error {
 	return fmt.Errorf("%w: %s", codec.ErrDamaged, fmt.Sprintf(format, args...))
 }

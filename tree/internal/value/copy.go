@@ -10,10 +10,16 @@ import (
 // At returns the value at p. Invariant: p points to a typ.
 func At(typ reflect.Type, p unsafe.Pointer) reflect.Value { return reflect.NewAt(typ, p).Elem() }
 
-// Copy returns a copy of v that shares no slice or map with it.
-func Copy(v reflect.Value) reflect.Value {
+// Clone returns an addressable copy of v, as an assignment makes it.
+func Clone(v reflect.Value) reflect.Value {
 	clone := reflect.New(v.Type()).Elem()
 	clone.Set(v)
+	return clone
+}
+
+// Copy returns a copy of v that shares no slice or map with it.
+func Copy(v reflect.Value) reflect.Value {
+	clone := Clone(v)
 	Unshare(clone)
 	return clone
 }
@@ -29,9 +35,7 @@ func unshare(v reflect.Value, depth int) (copied bool) {
 	if depth > maxCopyDepth {
 		return false
 	}
-	// Invariant: this is the same memory with the same type, only writable even
-	// if it is an unexported field.
-	v = At(v.Type(), v.Addr().UnsafePointer())
+	v = writable(v)
 	switch kind := v.Kind(); {
 	case kind == reflect.Struct:
 		for i := range v.NumField() {
@@ -57,3 +61,7 @@ func unshare(v reflect.Value, depth int) (copied bool) {
 	}
 	return copied
 }
+
+// writable returns the addressable v, free of the limits on unexported fields.
+// Invariant: this is the same memory with the same type.
+func writable(v reflect.Value) reflect.Value { return At(v.Type(), v.Addr().UnsafePointer()) }

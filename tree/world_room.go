@@ -1,0 +1,163 @@
+package tree
+
+import (
+	"fmt"
+	"maps"
+
+	"github.com/yohamta/donburi"
+
+	"github.com/kaiware-bt/kaiware/alloc"
+)
+
+// What happens when the heap has no room for a block.
+//
+// Agents that have left may still hold blocks, since the world does not announce the
+// loss of a component or a new Tree. So the runner first looks at the world as the start
+// of a frame does, and tries again. Only if that frees nothing is the heap really full.
+
+// A shortage is what has been learned of a full heap since the frame began.
+type shortage struct {
+	searching bool // whether makeRoom is looking at the world
+
+	// A look that finds nothing is followed by ever more failures without one, or a frame
+	// in which every agent fails would take time in proportion to their number squared.
+	skips, skipsLeft int
+
+	advice  *heapAdvice   // nil until it is needed
+	refused map[*Tree]int // the grafts that there was no room for
+}
+
+// withRoom calls try, which does something to an agent or to none, and again for as long as
+// that lacks room and some can be made. If the agent leaves meanwhile, there is no more to do.
+func (r *Runner) withRoom(a *agent, try func() error) error {
+	err := try()
+	if err == nil {
+		return nil
+	}
+	for r.makeRoom(err) {
+		if a != nil && a.entity == donburi.Null {
+			return nil
+		}
+		err = try()
+	}
+	return r.explain(err)
+}
+
+// makeRoom reports whether err is for lack of room, and it has freed some. It may run the
+// OnTerminate hooks of agents that are not in a hook.
+func (r *Runner) makeRoom(err error) bool {
+	if _, isFull := err.(noRoom); !isFull { //nolint:errorlint // the store never wraps it
+		return false
+	}
+	s, before := &r.shortage, r.members.departures
+	r.freePending()
+	switch {
+	case r.members.departures != before:
+		return true
+	case s.searching:
+		return false
+	case s.skipsLeft > 0:
+		s.skipsLeft--
+		return false
+	}
+	s.searching = true
+	defer func() { s.searching = false }()
+	r.emptyDespawned()
+	r.catchUp(r.config.Walk())
+	s.advice = nil
+	if r.members.departures != before {
+		return true
+	}
+	s.skips = 8*s.skips + 7
+	s.skipsLeft = s.skips
+	return false
+}
+
+// emptyDespawned aborts the agents that are about to be despawned, and frees their blocks.
+func (r *Runner) emptyDespawned() {
+	for _, e := range r.worker.pending.despawns {
+		a := r.agents.find(e)
+		if a == nil || a.is(leaving|removed) || r.worker.isServing(a) {
+			continue
+		}
+		a.set(removed, true)
+		r.halt(a)
+		r.store.dropEvents(a, a.queued)
+		r.store.freeVariablesAndMemories(a)
+		r.members.departures++
+	}
+}
+
+// explain adds to an error for lack of room what to do about it. It returns any other as it is.
+func (r *Runner) explain(err error) error {
+	need, isFull := err.(noRoom) //nolint:errorlint // the store never wraps it
+	if !isFull {
+		return err
+	}
+	if r.shortage.advice == nil {
+		r.shortage.advice = r.countDemand()
+	}
+	remedy := "raise Config.HeapBytes, as systems.HeapFor says"
+	if advice := r.shortage.advice; advice.bytes > int64(r.config.HeapBytes) && r.world.Len() <= advice.entities {
+		remedy = fmt.Sprintf("set Config.HeapBytes to %d, which systems.HeapFor gives for these %d agents", advice.bytes, r.agents.live())
+	}
+	return fmt.Errorf("needs a block of %d bytes, but %w at %d bytes; %s", need.size, alloc.ErrHeapFull, r.config.HeapBytes, remedy)
+}
+
+// heapAdvice is a heap size that is enough for the present agents. Counting them takes
+// a pass, so those who come later are added to it.
+type heapAdvice struct {
+	bytes    int64
+	crowds   map[*Tree]int
+	entities int // how many of the world's it accounts for; any more may be agents
+}
+
+// add counts so many more instances of a tree. The advice and the tree may be nil.
+func (h *heapAdvice) add(t *Tree, n int) {
+	if h == nil || t == nil {
+		return
+	}
+	if h.crowds[t] > 0 {
+		h.bytes -= int64(t.HeapFor(h.crowds[t]))
+	}
+	h.crowds[t] += n
+	h.bytes += int64(t.HeapFor(h.crowds[t]))
+}
+
+// countDemand counts each agent's tree, and each graft once for every place in which it
+// could run, whether or not it has started.
+func (r *Runner) countDemand() *heapAdvice {
+	crowds := map[*Tree]int{}
+	maps.Copy(crowds, r.shortage.refused)
+	for a := range r.agents.all() {
+		if r.worker.isServing(a) { // so it may have a new tree, and not have moved yet
+			if role, _ := r.roleOf(a.entity); role.Tree != a.tree {
+				crowds[role.Tree]++
+			}
+		}
+		crowds[a.tree]++
+		for in := range r.store.instancesOf(a) {
+			for _, id := range in.tree.grafts {
+				waiting := r.store.grafted(in, in.tree.info[id].slotHolder).tree
+				crowds[waiting]++
+				if g := in.tree.graftIn(id, r.store.find(in.dataKey(id))); g != nil && g.tree != waiting {
+					crowds[g.tree]++
+				}
+			}
+		}
+	}
+	advice := &heapAdvice{crowds: map[*Tree]int{}, entities: r.world.Len()}
+	for t, n := range crowds {
+		advice.add(t, n)
+	}
+	return advice
+}
+
+// refuse notes that a graft, which would run in so many places, did not fit in its slot.
+func (s *shortage) refuse(t *Tree, places int) {
+	if s.refused == nil {
+		s.refused = map[*Tree]int{}
+	}
+	s.refused[t] += places
+	s.advice.add(t, places)
+}
