@@ -53,12 +53,12 @@ func (t *Tree) jumpAfter(id nodeID, result Status) jump {
 	return *parent.after(flow.result(result))
 }
 
-// endPlans sends a tick the long way into n, where there is more to do than to call its
+// endPlans makes a tick enter n by its jump, where there is more to do than to call its
 // function: into a control, or to pass a visit on to n's branches.
 func (t *Tree) endPlans(n *node) {
 	for i := range n.plans {
-		if n.kind == controlKind || i == visitingPlan && (n.behavior.branches > 0 || t.isGraft(n.id)) {
-			n.plans[i].rest = cmp.Or(n.plans[i].rest, &n.enter)
+		if n.kind == controlKind || i == duePlan && (n.behavior.branches > 0 || t.isGraft(n.id)) {
+			n.plans[i].continueAt = cmp.Or(n.plans[i].continueAt, &n.enter)
 		}
 	}
 }
@@ -75,15 +75,19 @@ func (t *Tree) linkToParent(n *node) {
 	case parent.kind == controlKind:
 		t.linkToControl(n, parent)
 	case t.info[parent.id].flow.reactive && info.index > 0:
-		n.recheckFrom, n.visitFrom = parent.id, parent.id
-		leaves, rest := leavesBefore(n, &parent.enter)
-		n.extendPlans(parent, usualPlan, leaves, rest)
+		n.everyTickParent, n.dueTickParent = parent.id, parent.id
+		if before := t.nodes[parent.children[info.index-1]].plans; before[usualPlan].continueAt != nil && before[duePlan].continueAt != nil {
+			n.plans = before // they end before either sibling
+			return
+		}
+		leaves, continueAt := leavesBefore(n, &parent.enter)
+		n.extendPlans(parent, usualPlan, leaves, continueAt)
 	}
 }
 
 func (t *Tree) linkToControl(n, parent *node) {
 	steps, info := parent.behavior.control, &t.info[n.id]
-	n.control, n.visitFrom = parent.id, parent.id
+	n.control, n.dueTickParent = parent.id, parent.id
 	n.hasTimer = n.hasTimer || steps.polling == pollWhenDue
 
 	tests := steps.testsFor(int(info.index))
@@ -91,9 +95,9 @@ func (t *Tree) linkToControl(n, parent *node) {
 		return
 	}
 	info.tests = &tests
-	plans := visitingPlan
+	plans := duePlan
 	if steps.polling != pollOnEvents && steps.polling != pollWhenDue {
-		n.recheckFrom, plans = parent.id, usualPlan
+		n.everyTickParent, plans = parent.id, usualPlan
 	}
 	if len(tests.whileFalse) >= maxRetests {
 		n.extendPlans(parent, plans, nil, &parent.enter)
@@ -110,20 +114,25 @@ func (t *Tree) linkToControl(n, parent *node) {
 }
 
 // extendPlans adds the retests of n's parent to the plans that n has inherited, from
-// one of them on. If rest is not nil, the tick cannot be planned past there.
-func (n *node) extendPlans(parent *node, from int, retests []retest, rest *jump) {
+// one of them on. If continueAt is not nil, the tick cannot be planned past there.
+func (n *node) extendPlans(parent *node, from int, retests []retest, continueAt *jump) {
+	inherited := n.plans
 	for i := from; i < len(n.plans); i++ {
 		p := &n.plans[i]
-		if p.rest != nil {
+		if i > from && inherited[i] == inherited[from] {
+			*p = n.plans[from]
+			continue
+		}
+		if p.continueAt != nil {
 			continue
 		}
 		var list []retest
 		for t := p.first; t != nil; t = t.next {
 			list = append(list, *t)
 		}
-		p.rest = rest
+		p.continueAt = continueAt
 		if len(list)+len(retests) > maxRetests {
-			p.rest = &parent.enter
+			p.continueAt = &parent.enter
 			continue
 		}
 		list = slices.Concat(list, retests)
@@ -138,7 +147,7 @@ func (n *node) extendPlans(parent *node, from int, retests []retest, rest *jump)
 // which next enters, to its child n. Where both results of a leaf could lead there, it
 // expects the one that gets further. If it meets a node that is no condition or Do, it
 // also returns the jump to that.
-func leavesBefore(n *node, next *jump) (retests []retest, rest *jump) {
+func leavesBefore(n *node, next *jump) (retests []retest, continueAt *jump) {
 	progress := func(j *jump) nodeID {
 		if j.first == nil || j.into > n.id {
 			return 0
@@ -156,7 +165,7 @@ func leavesBefore(n *node, next *jump) (retests []retest, rest *jump) {
 		case leaf.kind == conditionKind:
 			retests = append(retests, retest{test: leaf.test, node: leaf.id, want: expected == Success})
 		case leaf.kind == doKind:
-			retests = append(retests, retest{test: returns(leaf.do, expected), node: leaf.id, want: true})
+			retests = append(retests, retest{test: doAsTest(leaf.do, expected), node: leaf.id, want: true})
 		default:
 			return retests, next
 		}

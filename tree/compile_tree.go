@@ -27,7 +27,7 @@ type node struct {
 	end  nodeID // just past the node's subtree
 	above
 
-	// It has the function for its kind.
+	// Only the one for its kind is set.
 	update func(*Context, unsafe.Pointer) Status
 	do     func(*Context) Status
 	test   func(*Context) bool
@@ -43,10 +43,10 @@ type node struct {
 // above is what a tick must know of the nodes above one node, in its branch. Each id
 // is that of the nearest such node, or zero.
 type above struct {
-	control     nodeID
-	recheckFrom nodeID // has something to do on every tick: a reactive flow, or a control that tests or polls
-	visitFrom   nodeID // is one of those, or any other control
-	hasTimer    bool   // whether a control has a deadline
+	control         nodeID
+	everyTickParent nodeID // has something to do on every tick: a reactive flow, or a control that tests or polls
+	dueTickParent   nodeID // is one of those, or any other control
+	hasTimer        bool   // whether a control has a deadline
 
 	// plans are how a tick begins while the node is running: most ticks, and those that
 	// must visit the parents.
@@ -54,13 +54,13 @@ type above struct {
 }
 
 // The indexes of a node's plans.
-const usualPlan, visitingPlan = 0, 1
+const usualPlan, duePlan = 0, 1
 
 // A plan is a list of tests, outermost first. If each gives the answer that it wants,
-// the tick goes on at rest or, if that is nil, at the running node.
+// the tick goes on at continueAt or, if that is nil, at the running node.
 type plan struct {
-	first *retest
-	rest  *jump
+	first      *retest
+	continueAt *jump
 }
 
 // A retest is a leaf under a reactive flow, or one of the tests of a control.
@@ -84,8 +84,8 @@ type jump struct {
 	toCondition bool // whether first is one
 }
 
-// waysOut are the jumps out of a branch, by result.
-var waysOut = [...]jump{Running: {result: Running}, Success: {result: Success}, Failure: {result: Failure}, Skipped: {result: Skipped}}
+// branchExits are the jumps out of a branch, by result.
+var branchExits = [...]jump{Running: {result: Running}, Success: {result: Success}, Failure: {result: Failure}, Skipped: {result: Skipped}}
 
 // after returns the jump that follows a node's Success or Failure.
 func (n *node) after(result Status) *jump {
@@ -98,21 +98,28 @@ func (n *node) after(result Status) *jump {
 // resumeAt returns the node at which a tick enters a subtree that holds the running
 // node. That is the running node itself, unless one between the two comes first.
 func (t *Tree) resumeAt(into, running nodeID, visitAll bool) *node {
-	if n := &t.nodes[into]; visitAll && n.kind == controlKind {
-		return n
+	last := &t.nodes[running]
+	if last.parentToTick(visitAll) < into {
+		return last
 	}
-	n := &t.nodes[running]
-	for {
-		above := n.recheckFrom
-		if visitAll {
-			above = n.visitFrom
-		}
-		if above < into {
+	for n := &t.nodes[into]; ; {
+		child := &t.nodes[n.children[t.childHolding(n.id, running)]]
+		if child.parentToTick(visitAll) == n.id {
 			return n.enter.first
 		}
-		n = &t.nodes[above]
+		n = child
 	}
 }
+
+func (a *above) parentToTick(visitAll bool) nodeID {
+	if visitAll {
+		return a.dueTickParent
+	}
+	return a.everyTickParent
+}
+
+// isAbove reports whether id lies in the subtree of n, and is not n itself.
+func (n *node) isAbove(id nodeID) bool { return id > n.id && id < n.end }
 
 // childHolding returns the index of the child of parent whose subtree holds id.
 func (t *Tree) childHolding(parent, id nodeID) int {

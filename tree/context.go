@@ -64,7 +64,8 @@ func (c *Context) Despawn(entity donburi.Entity) { c.runner.despawn(entity) }
 // WakeAt says that the current node, if it returns Running, has nothing to do
 // until t, which may be [Never]. When all of an agent's running nodes say so,
 // the agent is skipped until the earliest such time, or an event. The node may
-// still be ticked sooner, and says it again on each tick.
+// still be ticked sooner, and says it again on each tick. It is for leaves and your
+// own composites: a condition that calls it keeps its agent awake all the same.
 func (c *Context) WakeAt(t Time) {
 	c.wakeSet = true
 	c.wake = min(c.wake, t)

@@ -10,23 +10,23 @@ import (
 // which returns a move, and the engine calls them only when they have something to
 // decide. While a child runs, a tick goes straight to the running leaf.
 //
-// Any step may be nil.
+// A node needs only some of the steps.
 type control struct {
 	// start begins a run. If the node has runtime data, this is where it calls
 	// newData, once it knows that it will run on. Nil goes to the first child.
 	start func(c *Context) move
 
 	// resume is called on each tick after one in which the node returned Running
-	// itself, with no child running.
+	// itself, with no child running. A node that can do so needs it.
 	resume func(c *Context) move
 
-	// tests returns the conditions to repeat on every tick while a child runs. When
-	// one gives the other answer, testChanged is told its index, or -1 for whileTrue.
+	// tests returns the conditions to repeat on every tick while a child runs. When one
+	// no longer lets the child go on, testChanged is told its index, or -1 for whileTrue.
 	tests       func(child int) childTests
 	testChanged func(c *Context, child, test int) move
 
-	// poll is called before the tick of a running child, as often as polling says. A
-	// control has either this or tests.
+	// poll is called before the tick of a running child, as often as polling says. A node
+	// has either these two or the two above.
 	poll    func(c *Context, child int) move
 	polling polling
 
@@ -48,7 +48,7 @@ const (
 	noPolling     polling = iota
 	pollEveryTick         // which keeps the agent awake
 	pollOnEvents          // in each tick in which events arrive
-	pollWhenDue           // once the Time that is its runtime data has come
+	pollWhenDue           // once Now reaches its deadline: its runtime data, which is a Time
 )
 
 // testsFor returns the conditions to repeat while a child runs. A poll is one too:
@@ -63,8 +63,8 @@ func (k *control) testsFor(child int) childTests {
 	return childTests{}
 }
 
-// returns turns the function of a Do node into a test of whether it returns a status.
-func returns(do func(*Context) Status, expected Status) func(*Context) bool {
+// doAsTest turns the function of a Do node into a test of whether it returns a status.
+func doAsTest(do func(*Context) Status, expected Status) func(*Context) bool {
 	return func(c *Context) bool { return c.retestDo(do) == expected }
 }
 
@@ -77,8 +77,8 @@ type move struct {
 // toChild is the move that ticks child i, after aborting any other.
 func toChild(i int) move { return move{child: i} }
 
-// returning is the move that returns a status. Any but Running ends the node's run,
-// and aborts a running child.
+// returning is the move that returns a status. Any but Running ends the node's run, and
+// aborts a running child. Running is only for when no child is.
 func returning(status Status) move { return move{status: status} }
 
 // controlSpec describes a control that needs no runtime data.
@@ -99,12 +99,14 @@ func decoratorSpec(name string, child Node, steps control) *spec {
 // nil, is its OnTerminate, and is called only for a run that has made the data.
 func keepData[S any](s *spec, terminate func(*Context, *S, Status)) {
 	s.behavior.data, s.behavior.terminate = reflect.TypeFor[S](), eraseTerminate(terminate)
+	s.require(s.behavior.control.polling != pollWhenDue || s.behavior.data == reflect.TypeFor[Time](), "its deadline is no Time")
 	s.layOut()
 }
 
 // deriveData says what saves and snapshots hold for a control whose whole state is
-// which child is running. An S takes at most 8 bytes, and has no pointers.
+// which child is running, where the save format has data for it. An S has no pointers.
 func deriveData[S any](s *spec, derive func(child int) S) {
 	s.behavior.data = reflect.TypeFor[S]()
+	s.require(s.behavior.data.Size() <= 8, "its derived data takes more than 8 bytes")
 	s.behavior.derive = func(child int, to unsafe.Pointer) { *(*S)(to) = derive(child) }
 }

@@ -32,10 +32,10 @@ type spec struct {
 	test func(*Context) bool
 	do   func(*Context) Status
 
-	uses, owns []declaration
-	opensScope bool
-	guards     *guards // of a Guarded node
-	pauses     bool    // whether it is an AsyncSequence
+	uses, owns      []declaration
+	opensScope      bool
+	guards          *guards // of a Guarded node
+	isAsyncSequence bool
 }
 
 // traits are the part of a spec that a compiled tree keeps.

@@ -30,13 +30,13 @@ func Fallback(children ...Node) Node { return chain("Fallback", Failure, false, 
 // tick. If an earlier child fails or is running, the one that had been running
 // is aborted, after that earlier child's tick.
 func ReactiveSequence(children ...Node) Node {
-	n, pausing := chain("ReactiveSequence", Success, true, children), 0
+	n, asyncChildren := chain("ReactiveSequence", Success, true, children), 0
 	for _, child := range children {
-		if child.spec != nil && child.spec.pauses {
-			pausing++
+		if child.spec != nil && child.spec.isAsyncSequence {
+			asyncChildren++
 		}
 	}
-	n.spec.require(pausing < 2, "has %d AsyncSequence children, which would keep aborting each other; use a Sequence", pausing)
+	n.spec.require(asyncChildren < 2, "has %d AsyncSequence children, which would keep aborting each other; use a Sequence", asyncChildren)
 	return n
 }
 

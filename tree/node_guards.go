@@ -78,7 +78,7 @@ func (n Node) guarded(name string, given bool, put func(*guards) bool) Node {
 		g = guards{}
 		put(&g)
 		parent := newSpec(controlKind, "Guarded")
-		parent.children, parent.pauses = []Node{n}, n.spec != nil && n.spec.pauses
+		parent.children, parent.isAsyncSequence = []Node{n}, n.spec != nil && n.spec.isAsyncSequence
 		n = parent.node()
 	}
 	return n.edit(func(s *spec) {

@@ -57,7 +57,7 @@ func loop[N IntParam](name string, again Status, times N, child Node) Node {
 			}
 			run := dataOf[loopRun](c)
 			run.done++
-			if again == Failure || limit.isConstant() { // a constant has not been read since a restore
+			if again == Failure || limit.isConstant() { // a restore leaves the limit at zero
 				run.limit = limit.get(c)
 			}
 			switch {
@@ -70,7 +70,7 @@ func loop[N IntParam](name string, again Status, times N, child Node) Node {
 		},
 	})
 	keepData[loopRun](s, nil)
-	s.behavior.data = reflect.TypeFor[int]()
+	s.behavior.data = reflect.TypeFor[int]() // invariant: that is the first field
 	limit = newParam(s, times, func(n int) error {
 		if n < Forever {
 			return fmt.Errorf("the count %d is negative, and only -1 (Forever) may be", n)

@@ -26,9 +26,9 @@ func (s *series) advance(result, goOn Status, n int) Status {
 	return goOn
 }
 
-// pausing returns the steps of a series that leaves the child after an instant one to
+// yielding returns the steps of a series that leaves the child after an instant one to
 // the next tick.
-func pausing(goOn Status, children int) control {
+func yielding(goOn Status, children int) control {
 	return control{
 		start: func(c *Context) move {
 			newData[series](c)
@@ -49,7 +49,7 @@ func pausing(goOn Status, children int) control {
 }
 
 func asyncSeries(name string, goOn Status, children []Node) *spec {
-	s := controlSpec(name, pausing(goOn, len(children)))
+	s := controlSpec(name, yielding(goOn, len(children)))
 	keepData[series](s, nil)
 	s.adopt(children)
 	return s
@@ -60,7 +60,7 @@ func asyncSeries(name string, goOn Status, children []Node) *spec {
 // chance to interrupt between any two. It has nothing to do with [Async].
 func AsyncSequence(children ...Node) Node {
 	s := asyncSeries("AsyncSequence", Success, children)
-	s.pauses = true
+	s.isAsyncSequence = true
 	return s.node()
 }
 
@@ -75,7 +75,7 @@ func AsyncFallback(children ...Node) Node {
 // rewinds it.
 func SequenceWithMemory(children ...Node) Node {
 	n := len(children)
-	steps := pausing(Success, n)
+	steps := yielding(Success, n)
 	s := controlSpec("SequenceWithMemory", control{
 		start: func(c *Context) move {
 			s := newData[series](c)

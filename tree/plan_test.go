@@ -104,3 +104,22 @@ func TestTheGuidesNewControlRunsAndIsSaved(t *testing.T) {
 	r.Step(ms)
 	sameAs(t, "second tick", r.trace(0), "b:S a:S > S")
 }
+
+func TestFunctionsOfBuiltInParentsSeeAndAbortTheirChild(t *testing.T) {
+	look := func(c *tree.Context) { stageOf(c).log("sees:" + letter(c.ChildStatus(0))) }
+	restart := func(c *tree.Context) { look(c); c.AbortChild(0); look(c) }
+	sticky := func(c *tree.Context) bool { look(c); return true }
+	for want, root := range map[string]tree.Node{
+		"sees:I sees:I d:S +a a:R > R" + strings.Repeat(" sees:R -a:A sees:A d:S +a a:R > R", 2): tree.Service("s", 0, restart, tree.Sequence(do("d", "S"), act("a", "R"))),
+		"+a a:R > R a:F -a:F sees:F > F":   act("a", "RF").Post(look),
+		"sees:I +a a:R > R sees:R a:R > R": tree.Priority(tree.Case(sticky, act("a", "R"))),
+	} {
+		r := newRig(tree.MustCompile(root), 1)
+		var traces []string
+		for range strings.Count(want, ">") {
+			r.Step(ms)
+			traces = append(traces, r.trace(0))
+		}
+		sameAs(t, "trace", strings.Join(traces, " "), want)
+	}
+}

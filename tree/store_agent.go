@@ -12,7 +12,7 @@ import (
 // of them, so it is held to 64 bytes.
 type agent struct {
 	// due is when the agent's controls must next be visited: no deadline of theirs is
-	// earlier, and it is zero while events wait. An agent that is asleep has nothing at
+	// earlier, and it is zero once an event or the game has woken it. An agent that is asleep has nothing at
 	// all to do before then.
 	due Time
 

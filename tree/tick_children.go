@@ -11,6 +11,7 @@ import (
 var (
 	errTickInTerminate = errors.New("cannot tick a child in OnTerminate")
 	errTickInBuiltIn   = errors.New("cannot tick a child of a built-in node")
+	errAbortInTest     = errors.New("cannot abort a child from inside its condition; return false instead")
 )
 
 // Children returns how many children the current node has.
@@ -22,14 +23,14 @@ func (c *Context) TickChild(i int) Status {
 	c.stopIfEnded()
 	defer c.endOnPanic()
 	switch {
-	case c.hasChild(i):
+	case c.canReachChild(i):
 	case c.tree.nodes[c.node].kind == statefulKind:
 		c.Fail(errTickInTerminate)
 	default:
 		c.Fail(errTickInBuiltIn)
 	}
 	child := c.child(i)
-	if c.arrived > 0 || c.agent.due <= c.now { // this may be the child's second tick, for which they count too
+	if c.arrived > 0 || c.agent.due <= c.now { // a second tick in one frame must see its events and deadlines too
 		child.branch.flags |= visitParents
 	}
 	return c.tickChild(child)
@@ -39,23 +40,40 @@ func (c *Context) TickChild(i int) Status {
 func (c *Context) AbortChild(i int) {
 	c.stopIfEnded()
 	defer c.endOnPanic()
-	if c.hasChild(i) {
+	switch n := &c.tree.nodes[c.node]; {
+	case c.canReachChild(i):
 		c.abortChild(c.child(i))
+	case !c.isInControl() || !c.tree.holds(n.children[i], c.branch.at):
+	case n.behavior.control.polling == noPolling:
+		c.Fail(errAbortInTest)
+	default:
+		c.abortRunningChild()
 	}
 }
 
 // ChildStatus returns the last status of the current node's child i in this
 // run of the node: Idle until the child's first tick, and in OnTerminate.
 func (c *Context) ChildStatus(i int) Status {
-	if c.hasChild(i) {
+	switch {
+	case c.canReachChild(i):
 		return c.child(i).status()
+	case !c.isInControl():
+		return Idle
+	case c.tree.nodes[c.node].isAbove(c.branch.at):
+		return Running
 	}
-	return Idle
+	return c.childResult
 }
 
-// hasChild reports whether the current node can reach its child i just now. If it
+// isInControl reports whether the hook is a function that a step of a built-in parent has
+// called, such as that of a Service.
+func (c *Context) isInControl() bool {
+	return c.tree.nodes[c.node].kind == controlKind && c.ending == 0 && !c.is(ended)
+}
+
+// canReachChild reports whether the current node is stateful, and not yet ending. If it
 // has no such child at all, that is a fault.
-func (c *Context) hasChild(i int) bool {
+func (c *Context) canReachChild(i int) bool {
 	if n := c.Children(); uint(i) >= uint(n) {
 		c.Fail(fmt.Errorf("has no child %d: it has %d, counted from 0", i, n))
 	}

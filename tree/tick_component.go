@@ -21,21 +21,13 @@ func Component[T any](c *Context, t *donburi.ComponentType[T]) *T {
 	return (*T)(c.component) // invariant: it is a component of componentType
 }
 
-// componentCache is what Component keeps.
-type componentCache struct {
-	// The latest answer in this tick, and the *donburi.ComponentType that it was for.
-	component, componentType unsafe.Pointer
-
-	columns []*column.Column // by the id of the component type
-}
-
 // fetchComponent puts the agent's component of a type in the cache.
 func (c *Context) fetchComponent(componentType unsafe.Pointer) {
 	// Invariant: a ComponentType is laid out alike for every T, and only its id is used.
 	t := (*donburi.ComponentType[struct{}])(componentType)
 	var p unsafe.Pointer
-	if id := uint(t.Id()); id < uint(len(c.columns)) && c.columns[id] != nil {
-		p = c.columns[id].Get(c.agent.entry)
+	if id, columns := uint(t.Id()), c.worker.columns; id < uint(len(columns)) && columns[id] != nil {
+		p = columns[id].Get(c.agent.entry)
 	}
 	if p == nil {
 		p = c.findColumn(t)
@@ -46,9 +38,9 @@ func (c *Context) fetchComponent(componentType unsafe.Pointer) {
 // findColumn asks donburi for the agent's component, and notes the column for next time.
 func (c *Context) findColumn(t donburi.IComponentType) unsafe.Pointer {
 	p := c.agent.entry.Component(t) // panics if it has none
-	for int(t.Id()) >= len(c.columns) {
-		c.columns = append(c.columns, nil)
+	for int(t.Id()) >= len(c.worker.columns) {
+		c.worker.columns = append(c.worker.columns, nil)
 	}
-	c.columns[t.Id()] = column.Of(c.agent.entry.World, t)
+	c.worker.columns[t.Id()] = column.Of(c.agent.entry.World, t)
 	return p
 }

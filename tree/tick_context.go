@@ -3,6 +3,7 @@ package tree
 import (
 	"math/rand/v2"
 	"time"
+	"unsafe"
 
 	"github.com/kaiware-bt/kaiware/alloc"
 )
@@ -16,17 +17,19 @@ type tickState struct {
 	delta time.Duration
 
 	wake Time // the earliest that a running node has asked for so far: see WakeAt
-	componentCache
 
-	arrived  uint8         // how many of the agent's queued events are this tick's
-	stored   []eventTarget // see storeEvents
-	consumed uint8         // how many of those the tree has moved past: see tick_events.go
+	// The latest answer of Component in this tick, and the *donburi.ComponentType that it was for.
+	component, componentType unsafe.Pointer
 
-	branch *branch        // of the current node, if that is a control
-	recent recentBlock    // see find
-	shared [8]sharedValue // see locate
-	polled move           // what the latest poll, or retest of a Do, has returned
-	ending alloc.Handle   // the block of the node that is in its OnTerminate
+	arrived  uint8 // how many of the agent's queued events are this tick's
+	consumed uint8 // how many of those the tree has moved past: see tick_events.go
+
+	branch       *branch        // of the current node, if that is a control
+	recent       recentBlock    // see find
+	shared       [8]sharedValue // see locate
+	childResult  Status         // what that control's child has returned, for ChildStatus
+	retestResult move           // what the latest poll, or retest of a Do, has returned
+	ending       alloc.Handle   // the block of the node that is in its OnTerminate
 
 	// These stay the same from one agent to the next.
 	heap   *alloc.Heap
@@ -37,7 +40,7 @@ type tickState struct {
 	rand   *rand.Rand
 }
 
-// A mode is a set of reasons for a tick to go the long way. Zero is the usual case.
+// A mode is a set of reasons for a tick to climb parent by parent instead of jumping. Zero is the usual case.
 type mode uint8
 
 const (

@@ -7,7 +7,7 @@ import "unsafe"
 
 // enterControl makes the control n, in the branch b, the current node.
 func (c *Context) enterControl(n *node, b *branch) {
-	c.position, c.branch = position{node: n.id}, b
+	c.position, c.branch, c.childResult = position{node: n.id}, b, Idle
 }
 
 // visitControl starts the control n or, if it is running, lets it decide how to go on.
@@ -18,19 +18,17 @@ func (c *Context) visitControl(n *node, b *branch) *jump {
 	case b.at == n.id:
 		c.recent = recentBlock{c.dataKey(n.id), b.block}
 		return c.makeMove(n, steps.resume(c), b)
-	case b.at > n.id && b.at < n.end:
+	case n.isAbove(b.at):
 		return c.retestControl(n, b)
 	case steps.start == nil:
 		return &c.tree.nodes[n.id+1].enter
 	}
 	switch m := steps.start(c); {
 	case m.status == Idle:
-		if steps.polling == pollWhenDue {
-			c.agent.due = min(c.agent.due, *(*Time)(c.heap.Pointer(c.block))) // invariant: see pollWhenDue
-		}
+		c.noteDeadline(steps)
 		return &c.tree.nodes[n.children[m.child]].enter
 	case m.status != Running && c.block == 0: // it has decided not to run
-		return c.after(n, m.status, b)
+		return c.routeResult(n, m.status, b)
 	default:
 		return c.makeMove(n, m, b)
 	}
@@ -52,17 +50,17 @@ func (c *Context) retestControl(n *node, b *branch) *jump {
 	return &c.tree.nodes[child].enter
 }
 
-// testChanged lets the control n act on the other answer to one of its tests.
+// testChanged lets the control n act on a test that no longer lets its child go on.
 func (c *Context) testChanged(n *node, test int, b *branch) *jump {
 	c.enterControl(n, b)
 	if steps := n.behavior.control; steps.polling == noPolling {
 		return c.makeMove(n, steps.testChanged(c, c.tree.childHolding(n.id, b.at), test), b)
 	}
-	return c.makeMove(n, c.polled, b)
+	return c.makeMove(n, c.retestResult, b)
 }
 
 // poll polls the current control, if it is time to, and reports whether that stays with
-// its running child. If not, its move is in c.polled.
+// its running child. If not, its move is in c.retestResult.
 func (c *Context) poll(steps *control, child int) bool {
 	c.block = 0
 	switch steps.polling {
@@ -70,30 +68,37 @@ func (c *Context) poll(steps *control, child int) bool {
 		if c.arrived == 0 {
 			return true
 		}
-		c.polled = steps.poll(c, child)
-		return c.polled == toChild(child) && c.branch.at != c.node // where an abort leaves the cursor
 	case pollWhenDue:
-		due := dataOf[Time](c)
-		if c.now >= *due {
-			if c.polled = steps.poll(c, child); c.polled != toChild(child) {
-				return false
-			}
+		if due := *dataOf[Time](c); c.now < due {
+			c.agent.due = min(c.agent.due, due)
+			return true
 		}
-		c.agent.due = min(c.agent.due, *due)
-		return true
 	}
-	c.polled = steps.poll(c, child)
-	return c.polled == toChild(child)
+	c.retestResult = steps.poll(c, child)
+	// If the poll has aborted the child, the cursor is at the control, and the child must start anew.
+	if c.retestResult != toChild(child) || c.branch.at == c.node {
+		return false
+	}
+	c.noteDeadline(steps)
+	return true
+}
+
+// noteDeadline makes the agent due by the deadline of the current control, if that has one.
+func (c *Context) noteDeadline(steps *control) {
+	if steps.polling == pollWhenDue {
+		c.agent.due = min(c.agent.due, *dataOf[Time](c))
+	}
 }
 
 // childEnded gives the result of a child to its parent, which is a control.
 func (c *Context) childEnded(child nodeID, result Status, b *branch) *jump {
 	info := &c.tree.info[child]
 	n := &c.tree.nodes[info.parent]
-	if b.at > n.id && b.at < n.end {
+	if n.isAbove(b.at) {
 		c.abort(b, n.id) // a reactive flow has ended without it
 	}
 	c.enterControl(n, b)
+	c.childResult = result
 	m := returning(result)
 	if step := n.behavior.control.childEnded; step != nil {
 		m = step(c, int(info.index), result, b.at != n.id || !b.is(childWasRunning))
@@ -105,8 +110,9 @@ func (c *Context) childEnded(child nodeID, result Status, b *branch) *jump {
 func (c *Context) makeMove(n *node, m move, b *branch) *jump {
 	switch m.status {
 	case Idle:
-		child := &c.tree.nodes[c.tree.nodes[n.id].children[m.child]]
-		if b.at > n.id && b.at < n.end && (b.at < child.id || b.at >= child.end) {
+		c.noteDeadline(n.behavior.control)
+		child := &c.tree.nodes[n.children[m.child]]
+		if n.isAbove(b.at) && (b.at < child.id || b.at >= child.end) {
 			c.abort(b, child.id)
 		}
 		if b.at == n.id {
@@ -115,7 +121,7 @@ func (c *Context) makeMove(n *node, m move, b *branch) *jump {
 		return &child.enter
 	case Running:
 		c.keepRunning(n, b)
-		return &waysOut[Running]
+		return &branchExits[Running]
 	}
 	block := c.block
 	if running := *b; running.at >= n.id && running.at < n.end {
@@ -130,7 +136,7 @@ func (c *Context) makeMove(n *node, m move, b *branch) *jump {
 		}
 		c.end(n, block, m.status)
 	}
-	return c.after(n, m.status, b)
+	return c.routeResult(n, m.status, b)
 }
 
 // wakeForTimers keeps the agent from sleeping past any deadline above n in its branch.
@@ -160,8 +166,8 @@ func (c *Context) findBlock() unsafe.Pointer {
 // abortRunningChild aborts the child of the current control now, if one is running. A
 // step needs it only to do something between that and its move.
 func (c *Context) abortRunningChild() {
-	if caller, b := c.position, c.branch; b.at != c.node && c.tree.holds(c.node, b.at) {
+	if caller, b := c.position, c.branch; c.tree.nodes[c.node].isAbove(b.at) {
 		c.abort(b, c.node)
-		c.position, c.branch = caller, b
+		c.position, c.branch, c.childResult = caller, b, Aborted
 	}
 }

@@ -24,7 +24,7 @@ func (c *Context) deliverEvents() {
 // current instance's variables. One that a graft shares with others is written only by the
 // first to get here, or a payload that the tree has dealt with would arrive again.
 func (c *Context) storeEvents() {
-	earlier := len(c.stored)
+	earlier := len(c.worker.stored)
 	for place := range c.arrived {
 		e, payload := c.store.queuedEvent(c.agent, place)
 		l := c.tree.events.get(e.id)
@@ -35,10 +35,10 @@ func (c *Context) storeEvents() {
 		for _, s := range l.into {
 			target := eventTarget{e.id, s.id}
 			if c.outlastsGrafts(s) {
-				if slices.Contains(c.stored[:earlier], target) {
+				if slices.Contains(c.worker.stored[:earlier], target) {
 					continue
 				}
-				c.stored = append(c.stored, target)
+				c.worker.stored = append(c.worker.stored, target)
 			}
 			s.valueAt(c.locate(s, true)).Set(s.valueAt(payload))
 		}
@@ -57,7 +57,7 @@ func (c *Context) outlastsGrafts(s *slot) bool {
 // dropEvents frees this tick's events.
 func (c *Context) dropEvents() {
 	c.store.dropEvents(c.agent, c.arrived)
-	c.arrived, c.consumed, c.stored = 0, 0, c.stored[:0]
+	c.arrived, c.consumed, c.worker.stored = 0, 0, c.worker.stored[:0]
 }
 
 // arrivedEvents returns how many events this tick has. Their places count from 0.

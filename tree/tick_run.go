@@ -15,8 +15,9 @@ func (c *Context) run(top nodeID, b *branch) Status {
 	n := &c.tree.nodes[b.at]
 	p := n.plans[usualPlan]
 	if b.flags != 0 {
-		p, c.branch = n.plans[visitingPlan], b
+		p = n.plans[duePlan]
 	}
+	c.branch = b
 	for t := p.first; t != nil; t = t.next {
 		c.node = t.node
 		if t.test(c) != t.want {
@@ -24,8 +25,8 @@ func (c *Context) run(top nodeID, b *branch) Status {
 		}
 		c.stopIfEnded()
 	}
-	if p.rest != nil {
-		return c.follow(p.rest, b)
+	if p.continueAt != nil {
+		return c.follow(p.continueAt, b)
 	}
 
 	var status Status
@@ -51,7 +52,7 @@ func (c *Context) run(top nodeID, b *branch) Status {
 	return Running
 }
 
-// retestChanged returns where the branch goes on after a retest's other answer.
+// retestChanged returns where the branch goes on when a retest has not given the answer that it wants.
 func (c *Context) retestChanged(t *retest, b *branch) *jump {
 	c.stopIfEnded()
 	n := &c.tree.nodes[t.node]
@@ -60,18 +61,18 @@ func (c *Context) retestChanged(t *retest, b *branch) *jump {
 		return n.after(successIf(!t.want))
 	case n.kind == controlKind:
 		return c.testChanged(n, int(t.index), b)
-	case c.polled.status == Running:
+	case c.retestResult.status == Running:
 		c.keepRunning(n, b)
-		return &waysOut[Running]
+		return &branchExits[Running]
 	}
-	return c.endLeaf(n, c.polled.status, b)
+	return c.endLeaf(n, c.retestResult.status, b)
 }
 
 // retestDo ticks the current node, which is a Do, and keeps its status for retestChanged.
 func (c *Context) retestDo(do func(*Context) Status) Status {
 	c.position = position{node: c.node}
-	c.polled.status = do(c)
-	return c.polled.status
+	c.retestResult.status = do(c)
+	return c.retestResult.status
 }
 
 // follow ticks the branch b from a jump on.
@@ -179,7 +180,7 @@ func (c *Context) resume(n *node, b *branch, visitAll bool) {
 	if !visitAll {
 		return
 	}
-	// A branch keeps the flag until it is ticked, which the node may leave for later.
+	// The node may not tick every child now, so each branch keeps the flag until it is ticked.
 	data := c.heap.Pointer(b.block)
 	branches := n.behavior.branchesIn(data)
 	for i := range branches {
@@ -206,7 +207,7 @@ func (c *Context) keepRunning(n *node, b *branch) {
 
 // noteWake works out how long the running node n lets the agent sleep.
 func (c *Context) noteWake(n *node) {
-	if !c.wakeSet || n.recheckFrom != 0 {
+	if !c.wakeSet || n.everyTickParent != 0 {
 		c.wake = 0
 	} else if n.hasTimer {
 		c.wakeForTimers(n)
@@ -226,11 +227,11 @@ func (c *Context) endLeaf(n *node, result Status, b *branch) *jump {
 	if n.kind == statefulKind {
 		c.end(n, c.block, result)
 	}
-	return c.after(n, result, b)
+	return c.routeResult(n, result, b)
 }
 
-// after returns where the result of n leads.
-func (c *Context) after(n *node, result Status, b *branch) *jump {
+// routeResult returns where the result of n leads.
+func (c *Context) routeResult(n *node, result Status, b *branch) *jump {
 	if result == Skipped || c.mode != 0 {
 		return c.climb(n.id, result, b)
 	}

@@ -18,7 +18,7 @@ func (c *Context) climb(id nodeID, result Status, b *branch) *jump {
 			return c.childEnded(id, result, b)
 		}
 		if !t.info[id].inFlow {
-			return &waysOut[result]
+			return &branchExits[result]
 		}
 		flow, sibling := t.info[parent].flow, t.nodes[id].end
 		allSkipped := result == Skipped && (id == parent+1 || c.isMarked(parent))

@@ -8,6 +8,7 @@ import (
 	"github.com/yohamta/donburi"
 
 	"github.com/kaiware-bt/kaiware/alloc"
+	"github.com/kaiware-bt/kaiware/tree/internal/column"
 )
 
 // Hooks nest: one that removes an entity runs that entity's OnTerminate hooks.
@@ -35,6 +36,9 @@ type worker struct {
 	newContext func() *Context
 	contexts   []*Context // by level of nesting
 	depth      int        // how many are in use
+
+	columns []*column.Column // by the id of the component type
+	stored  []eventTarget    // see storeEvents
 
 	pending pendingEffects
 }

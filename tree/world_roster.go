@@ -13,7 +13,7 @@ const chunkSize = 127
 // order of their ticks. It grows by chunks, so a record moves only in compact.
 type roster struct {
 	chunks []*[chunkSize]agent
-	byID   []address // an entity id's last; the record says whether it is still there
+	byID   []address // where each entity id's latest record was; that says whether it still is
 	places uint32    // in use, vacant ones too
 	vacant uint32
 }

@@ -37,4 +37,7 @@
 //   - a change of Tree between trees whose defaults differ;
 //   - steps between zero and a millisecond;
 //   - an OnError that does more than log.
+//
+// The release also let a function of a built-in parent, such as a Service's, tick that parent's
+// child, and let a Case's or a While's test abort it. Those are now reported as faults.
 package releasetest
