@@ -83,7 +83,10 @@ func newGame(m *sim.Meadow, opts options) (*game, error) {
 
 // Layout gives the game every pixel of the window, which keeps text crisp.
 func (g *game) Layout(width, height int) (int, int) {
-	scale := ebiten.Monitor().DeviceScaleFactor()
+	scale := 1.0
+	if monitor := ebiten.Monitor(); monitor != nil {
+		scale = monitor.DeviceScaleFactor()
+	}
 	g.screen = image.Pt(int(float64(width)*scale), int(float64(height)*scale))
 	g.camera.scale = scale
 	return g.screen.X, g.screen.Y

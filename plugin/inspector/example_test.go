@@ -38,7 +38,10 @@ func (g *Game) Draw(screen *ebiten.Image) {
 
 // Layout asks for every pixel of the display, which keeps the text crisp.
 func (g *Game) Layout(width, height int) (int, int) {
-	scale := ebiten.Monitor().DeviceScaleFactor()
+	scale := 1.0
+	if monitor := ebiten.Monitor(); monitor != nil {
+		scale = monitor.DeviceScaleFactor()
+	}
 	return int(float64(width) * scale), int(float64(height) * scale)
 }
 
