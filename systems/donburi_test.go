@@ -5,8 +5,10 @@ package systems_test
 import (
 	"errors"
 	"testing"
+	"time"
 
 	"github.com/yohamta/donburi"
+	"github.com/yohamta/donburi/filter"
 
 	"github.com/kaiware-bt/kaiware/components"
 	"github.com/kaiware-bt/kaiware/systems"
@@ -23,6 +25,20 @@ func TestAgentsMayDespawnEachOtherAsTheyEnd(t *testing.T) {
 	r.world.Remove(a)
 	r.play("a:end b:end c")
 	equal(t, "entities", r.world.Len(), 1)
+}
+
+// A query of donburi v1.15.4 holds its archetype's lock while it calls back, so
+// this test hangs there if Replace runs a query of its own.
+func TestReplaceWorksInsideAQuery(t *testing.T) {
+	r := newRoom(t, systems.Config{})
+	old, patched := tree.MustCompile(tree.Sleep(time.Second)), tree.MustCompile(tree.Sleep(time.Minute))
+	components.BTAgent.SetValue(r.world.Entry(r.world.Create(components.BTAgent)), components.BTAgentData{Tree: old})
+	for entry := range donburi.NewQuery(filter.Contains(components.BTAgent)).Iter(r.world) {
+		r.ok(r.Replace(old, patched))
+		if components.BTAgent.Get(entry).Tree != patched {
+			t.Error("the component still has the old tree")
+		}
+	}
 }
 
 // Removing an entity again from inside its OnRemove destroys another.

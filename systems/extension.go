@@ -4,9 +4,6 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/yohamta/donburi"
-	"github.com/yohamta/donburi/filter"
-
 	"github.com/kaiware-bt/kaiware/components"
 	"github.com/kaiware-bt/kaiware/tree"
 )
@@ -75,8 +72,13 @@ func (s *BehaviorSystem) Replace(old, t *tree.Tree) error {
 		return errors.New("systems: Replace needs two compiled trees")
 	}
 	s.runner.Replace(old, t)
-	for entry := range donburi.NewQuery(filter.Contains(components.BTAgent)).Iter(s.world) {
-		s.roleOf(entry)
+	// Not a query: on donburi v1.15.4, that would deadlock inside one of the game's.
+	for _, archetype := range s.world.Archetypes() {
+		if archetype.Layout().HasComponent(components.BTAgent) {
+			for _, entity := range archetype.Entities() {
+				s.roleOf(s.world.Entry(entity))
+			}
+		}
 	}
 	return nil
 }
