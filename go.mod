@@ -4,7 +4,7 @@ go 1.25.0
 
 require (
 	github.com/hajimehoshi/ebiten/v2 v2.10.6
-	github.com/yohamta/donburi v1.15.7
+	github.com/yohamta/donburi v1.15.4
 	golang.org/x/image v0.45.0
 	golang.org/x/text v0.41.0
 	pgregory.net/rapid v1.3.0

@@ -6,7 +6,7 @@ require (
 	github.com/joeycumines/go-behaviortree v1.11.0
 	github.com/kaiware-bt/kaiware v0.0.0
 	github.com/magicsea/behavior3go v0.0.4
-	github.com/yohamta/donburi v1.15.7
+	github.com/yohamta/donburi v1.15.4
 )
 
 require (

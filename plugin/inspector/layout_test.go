@@ -102,7 +102,8 @@ func TestWidthsAreThoseOfTheDrawnText(t *testing.T) {
 		for _, s := range []string{"AVATAR To office fly", `Timeout(5s) "chase" …`, "Žluťoučký овца µs", "羊\t\xff🐑"} {
 			s = f.spell(s)
 			for scale := 1.0; scale <= 3; scale += 0.25 {
-				drawn, room := text.AdvanceAt(s, len(s), f.face(scale))/scale, float64(f.width(s))
+				pixels, _ := text.Measure(s, f.face(scale), 0)
+				drawn, room := pixels/scale, float64(f.width(s))
 				if drawn > room+0.5 || drawn < 0.95*room-1 {
 					t.Errorf("at a scale of %v, %q measures %v and is drawn %v wide", scale, s, room, drawn)
 				}
