@@ -10,8 +10,8 @@ type Batch struct {
 	bytes   int
 
 	scratch []uint64   // where plain blocks are staged
-	spare   [][]Handle // for Commit: the dropped blocks, by bucket
-	buckets []int32    // their buckets
+	spare   [][]Handle // for Commit: the dropped blocks, by the index of their class
+	classes []int      // their classes
 }
 
 type staged struct {
@@ -69,7 +69,7 @@ func (h *Heap) Commit(b *Batch) error {
 	for _, block := range b.dropped {
 		h.Unlink(block)
 	}
-	for _, id := range b.buckets {
+	for _, id := range b.classes {
 		for _, unused := range b.spare[id] {
 			h.Free(unused)
 		}
@@ -84,33 +84,30 @@ func (h *Heap) Commit(b *Batch) error {
 
 // place finds a block for each added one, or reports that it cannot.
 func (h *Heap) place(b *Batch) bool {
-	for _, id := range b.buckets {
+	for _, id := range b.classes {
 		b.spare[id] = b.spare[id][:0]
 	}
-	b.buckets = b.buckets[:0]
-	for len(b.spare) < len(h.buckets) {
+	b.classes = b.classes[:0]
+	for len(b.spare) < len(h.classes) {
 		b.spare = append(b.spare, nil)
 	}
 	for _, block := range b.dropped {
-		id := h.pages[block.page()].bucket
+		id := h.pages[block.page()].bucket.class.index
 		if len(b.spare[id]) == 0 {
-			b.buckets = append(b.buckets, id)
+			b.classes = append(b.classes, id)
 		}
 		b.spare[id] = append(b.spare[id], block)
 	}
 	peak := h.peakBytes
 	for i := len(b.added) - 1; i >= 0; i-- { // backwards, so that blocks keep their order
 		s := &b.added[i]
-		id := int(s.class.id)
-		if s.class.typ != nil {
-			id = int(h.typedBucket(s.class.id))
-		}
-		if id < len(b.spare) && len(b.spare[id]) > 0 {
+		if c := h.stateOf(&s.class); c != nil && c.index < len(b.spare) && len(b.spare[c.index]) > 0 {
+			id := c.index
 			last := len(b.spare[id]) - 1
 			s.block, s.fresh, b.spare[id] = b.spare[id][last], false, b.spare[id][:last]
 			continue
 		}
-		s.block, _ = h.reserve(&s.class)
+		s.block, _ = h.reserve(&s.class, s.key)
 		s.fresh = true
 		if s.block == 0 {
 			for _, placed := range b.added[i+1:] {

@@ -92,14 +92,16 @@ func (c Class) capacity() int {
 }
 
 // BytesFor returns a heap size that always has room for the given number of
-// blocks of each class, in whatever order they come and go. The results for
+// blocks of each class, in whatever order they come and go, and in
+// whichever shards. The results for
 // two demands add up to a size that serves both at once. If it is more than
 // an int holds, the result is the greatest int.
 func BytesFor(blocks map[Class]int) int {
 	const mostBlocks = 1 << 40 // far more than any heap holds, and too few to overflow
 	var small, large int64
 	for class, n := range blocks {
-		pages := ceilDiv(min(int64(n), mostBlocks), int64(class.capacity())) * int64(class.pages())
+		n := min(int64(n), mostBlocks)
+		pages := ceilDiv(n+n/slackShare, int64(class.capacity())) * int64(class.pages())
 		if class.large() {
 			large += pages
 		} else {

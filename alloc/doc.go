@@ -12,5 +12,6 @@
 // dropped only when another class needs the room. With typed pages the real
 // memory stays under twice the heap's size.
 //
-// A Heap is not safe for concurrent use. A Class may be shared freely.
+// A Heap belongs to one goroutine, unless it is cut into shards: see [NewSharded] and
+// [Heap.SetConcurrent]. A Class may be shared freely.
 package alloc

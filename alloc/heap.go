@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 	"math/bits"
+	"sync"
+	"sync/atomic"
 )
 
 // The limits on the size of a heap, in bytes.
@@ -30,24 +32,22 @@ func (b Handle) slot() uint32 { return uint32(b) & (1<<slotBits - 1) }
 
 // A Heap is a fixed amount of memory, handed out in blocks.
 type Heap struct {
-	pages   []page
-	chains  []Handle
-	buckets []bucket        // those of the plain classes by id, then the typed ones that it has served
-	typed   map[int32]int32 // from the id of a typed class to its bucket
-	arena   []uint64
+	pages  []page
+	chains []Handle // each shard's in turn
 
-	freePages, freeSpans pageList
+	shardMask            uint32
+	shardBits, chainBits uint8 // how many of each there are, and in a shard, as powers of two
+	concurrent           bool
+
+	plain [1 + len(sizes)]atomic.Pointer[classState] // by id
+	typed atomic.Pointer[map[int32]*classState]      // likewise
 
 	totalBytes, usedBytes, peakBytes int
-}
 
-// A bucket holds the pages of one class. Its full pages are in no list.
-type bucket struct {
-	class         Class
-	open          pageList // partly used
-	spare         pageList // empty
-	emptyOpen     pageID   // an open page that may be empty: see closePage
-	blocks, pages int      // live blocks, and the pages that they lie in
+	pool                 sync.Mutex // guards the rest, and the spare pages of classes
+	classes              []*classState
+	arena                []uint64
+	freePages, freeSpans pageList
 }
 
 // New returns a heap whose blocks, index and page table take at most the given
@@ -58,14 +58,15 @@ func New(bytes int) (*Heap, error) {
 	}
 	const handleBytes = 4
 	pages := bytes/indexShare*(indexShare-1)/pageCost - 1 // page 0 is not for use
+	chainBits := bits.Len(uint(bytes/indexShare/handleBytes)) - 1
 	h := &Heap{
 		pages:      make([]page, pages+1),
-		chains:     make([]Handle, 1<<(bits.Len(uint(bytes/indexShare/handleBytes))-1)),
-		buckets:    make([]bucket, 1+len(sizes)),
+		chains:     make([]Handle, 1<<chainBits),
+		chainBits:  uint8(chainBits),
 		arena:      make([]uint64, pages*pageBytes/blockAlign),
-		typed:      map[int32]int32{},
 		totalBytes: bytes,
 	}
+	h.typed.Store(&map[int32]*classState{})
 	h.fillPool()
 	return h, nil
 }
@@ -73,7 +74,7 @@ func New(bytes int) (*Heap, error) {
 // Alloc returns a zeroed block of a class, and enters it in the index under
 // key, which no other block may have. Its only error is [ErrHeapFull].
 func (h *Heap) Alloc(class Class, key Key) (Handle, error) {
-	b, e := h.reserve(&class)
+	b, e := h.reserve(&class, key)
 	if b == 0 {
 		return 0, ErrHeapFull
 	}
@@ -81,18 +82,40 @@ func (h *Heap) Alloc(class Class, key Key) (Handle, error) {
 	return b, nil
 }
 
-// reserve returns a zeroed block that is not in the index, and its entry. The block is
-// zero if there is no room.
-func (h *Heap) reserve(class *Class) (Handle, *entry) {
-	index := class.id
-	if class.typ != nil {
-		index = h.typedBucket(class.id)
+// reserve returns a zeroed block for a key, and its entry, but leaves it out of the index.
+// The block is zero if there is no room.
+func (h *Heap) reserve(class *Class, key Key) (Handle, *entry) {
+	c := h.stateOf(class)
+	if c == nil {
+		c = h.addClass(class)
 	}
-	bucket := &h.buckets[index]
-	if bucket.open == 0 && !h.openPage(index, *class) {
-		return 0, nil
+	own := &c.buckets[h.shardOf(key)]
+	if !h.concurrent && own.open != 0 {
+		return h.take(own)
 	}
-	id := bucket.open
+	if b, e := h.reserveIn(own); b != 0 {
+		return b, e
+	}
+	return h.reserveElsewhere(own)
+}
+
+// reserveIn is reserve from the pages that one bucket has.
+func (h *Heap) reserveIn(from *bucket) (b Handle, e *entry) {
+	if h.concurrent {
+		from.Lock()
+	}
+	if from.open != 0 {
+		b, e = h.take(from)
+	}
+	if h.concurrent {
+		from.Unlock()
+	}
+	return b, e
+}
+
+// take takes a block from the first open page of a bucket.
+func (h *Heap) take(from *bucket) (Handle, *entry) {
+	id := from.open
 	p := &h.pages[id]
 	word := 0
 	if p.taken[0] == math.MaxUint64 {
@@ -100,56 +123,25 @@ func (h *Heap) reserve(class *Class) (Handle, *entry) {
 	}
 	slot := uint32(word*64 + bits.TrailingZeros64(^p.taken[word]))
 	p.taken[word] |= p.taken[word] + 1 // sets the lowest clear bit
-	bucket.blocks++
-	h.usedBytes += int(p.size) + entryBytes
-	h.peakBytes = max(h.peakBytes, h.usedBytes)
+	from.blocks++
+	if !h.concurrent {
+		h.usedBytes += int(p.size) + entryBytes
+		h.peakBytes = max(h.peakBytes, h.usedBytes)
+	}
 
 	e := p.entry(slot)
 	e.from = 0
-	if class.typ == nil { // typed blocks are cleared when they are freed
+	if !p.typed { // typed blocks are cleared when they are freed
 		p.zeroPlain(slot)
 	}
 	if p.live == 0 {
-		bucket.pages += class.pages()
+		from.used++
 	}
 	p.live++
 	if p.live == p.capacity {
-		h.remove(&bucket.open, id)
+		h.remove(&from.open, id)
 	}
 	return Handle(id)<<slotBits | Handle(slot), e
-}
-
-// typedBucket returns the index of the bucket of a typed class, which it makes on first need.
-func (h *Heap) typedBucket(id int32) int32 {
-	index, ok := h.typed[id]
-	if !ok {
-		index = int32(len(h.buckets))
-		h.buckets, h.typed[id] = append(h.buckets, bucket{}), index
-	}
-	return index
-}
-
-// openPage gives the bucket of a class a page to allocate from, if there is one to be had.
-func (h *Heap) openPage(index int32, class Class) bool {
-	if class.size == 0 {
-		panic("alloc: the zero Class holds nothing; get one from ClassOf")
-	}
-	bucket := &h.buckets[index]
-	bucket.class = class
-	id := h.pop(&bucket.spare)
-	if id == 0 {
-		if id = h.take(class); id == 0 {
-			h.releaseSpares()
-			id = h.take(class)
-		}
-		if id == 0 {
-			return false
-		}
-		h.format(id, class)
-		h.pages[id].bucket = index
-	}
-	h.push(&bucket.open, id)
-	return true
 }
 
 // Free takes a block out of the index and gives its memory back. It panics if
@@ -157,43 +149,49 @@ func (h *Heap) openPage(index int32, class Class) bool {
 func (h *Heap) Free(b Handle) {
 	id := b.page()
 	p := &h.pages[id]
+	owner := p.bucket
+	if h.concurrent {
+		owner.Lock()
+	}
 	word, bit := &p.taken[b.slot()/64], uint64(1)<<(b.slot()%64)
 	if *word&bit == 0 {
 		panic("alloc: Free of a block that is not live")
 	}
 	*word &^= bit
 	h.unlink(p.entry(b.slot()))
-	bucket := &h.buckets[p.bucket]
-	bucket.blocks--
-	h.usedBytes -= int(p.size) + entryBytes
+	if p.typed {
+		h.zeroTyped(b, owner.class.typ)
+	}
 	if p.live == p.capacity {
-		h.push(&bucket.open, id)
+		h.push(&owner.open, id)
 	}
+	owner.blocks--
 	p.live--
-	if bucket.class.typ != nil {
-		h.zeroTyped(b, bucket.class.typ)
-	}
 	if p.live == 0 {
-		h.closePage(bucket, id)
+		owner.used--
+	}
+	if h.concurrent {
+		owner.Unlock() // an empty page stays open until its room is needed
+		return
+	}
+	h.usedBytes -= int(p.size) + entryBytes
+	if p.live == 0 {
+		h.closePage(owner, id)
 	}
 }
 
 // closePage deals with a page that has become empty. It stays open if no other is, so
 // that a lone block which comes and goes moves no page. Typed pages cost a Go
 // allocation, so they are kept. So is one plain page a class.
-func (h *Heap) closePage(bucket *bucket, id pageID) {
-	bucket.pages -= bucket.class.pages()
-	if bucket.open == id && h.pages[id].next == 0 {
-		bucket.emptyOpen = id
+func (h *Heap) closePage(b *bucket, id pageID) {
+	if b.open == id && h.pages[id].next == 0 {
 		return
 	}
-	if bucket.emptyOpen == id {
-		bucket.emptyOpen = 0
-	}
-	h.remove(&bucket.open, id)
-	if bucket.class.typ != nil || bucket.spare == 0 {
-		h.push(&bucket.spare, id)
+	h.remove(&b.open, id)
+	b.held--
+	if c := b.class; c.typ != nil || c.spare == 0 {
+		h.push(&c.spare, id)
 	} else {
-		h.release(id, bucket.class)
+		h.release(id, c.Class)
 	}
 }

@@ -47,9 +47,10 @@ const (
 // every 16 nodes and 1,024 instances, so no pattern of keys crowds one place.
 func (h *Heap) chain(key Key) uint32 {
 	hash := key.Hash()
-	hash ^= hash >> 16 // FNV mixes its high bits best
-	scatter := (uint64(key.Instance>>10)<<28 | uint64(key.Node>>4)) * 0x9e3779b97f4a7c15
-	return (uint32(scatter>>36) + key.Instance*4 + hash%16) & uint32(len(h.chains)-1)
+	hash ^= hash >> 16                             // FNV mixes its high bits best
+	instance := key.Instance >> (h.shardBits & 31) // within its shard
+	scatter := (uint64(instance>>10)<<28 | uint64(key.Node>>4)) * 0x9e3779b97f4a7c15
+	return h.shardOf(key)<<(h.chainBits&31) | (uint32(scatter>>36)+instance*4+hash%16)&(1<<(h.chainBits&31)-1)
 }
 
 // Find returns the block that has key, or the zero Handle.

@@ -36,7 +36,7 @@ func (h *Heap) format(id pageID, class Class) {
 	} else {
 		p.blocks = reflect.MakeSlice(reflect.SliceOf(class.typ), n, n).UnsafePointer()
 	}
-	p.size, p.capacity = uint16(class.size), uint8(n)
+	p.typed, p.size, p.capacity = class.typ != nil, uint16(class.size), uint8(n)
 	p.taken = [2]uint64{}
 }
 

@@ -18,10 +18,12 @@ type page struct {
 	blocks, entries unsafe.Pointer
 	taken           [2]uint64 // a bit for each live block
 	prev, next      pageID    // its neighbors in whichever list holds it
-	bucket          int32
+	bucket          *bucket
 	size            uint16
 	live, capacity  uint8
 	lent            uint8 // in a split span's first page: how many of its pages are in use
+	typed           bool
+	_               [8]byte // fills a cache line, since goroutines may own neighboring pages
 }
 
 // A pageList is the id of the first page of a doubly linked list.
@@ -29,13 +31,17 @@ type pageList = pageID
 
 func (h *Heap) push(list *pageList, id pageID) {
 	h.pages[id].prev, h.pages[id].next = 0, *list
-	h.pages[*list].prev = id // page 0 soaks this up for an empty list
+	if *list != 0 {
+		h.pages[*list].prev = id
+	}
 	*list = id
 }
 
 func (h *Heap) remove(list *pageList, id pageID) {
 	p := &h.pages[id]
-	h.pages[p.next].prev = p.prev
+	if p.next != 0 {
+		h.pages[p.next].prev = p.prev
+	}
 	if p.prev == 0 {
 		*list = p.next
 	} else {
@@ -69,8 +75,8 @@ func (h *Heap) fillPool() {
 	}
 }
 
-// take returns a page or a span from the pool, or zero if there is none.
-func (h *Heap) take(class Class) pageID {
+// takePage returns a page or a span from the pool, or zero if there is none.
+func (h *Heap) takePage(class Class) pageID {
 	if class.large() {
 		return h.pop(&h.freeSpans)
 	}
@@ -103,20 +109,5 @@ func (h *Heap) release(id pageID, class Class) {
 			h.remove(&h.freePages, id)
 		}
 		h.push(&h.freeSpans, span)
-	}
-}
-
-// releaseSpares returns the empty pages that buckets have kept to the pool.
-func (h *Heap) releaseSpares() {
-	for i := range h.buckets {
-		b := &h.buckets[i]
-		for b.spare != 0 {
-			h.release(h.pop(&b.spare), b.class)
-		}
-		if b.emptyOpen != 0 && h.pages[b.emptyOpen].live == 0 {
-			h.remove(&b.open, b.emptyOpen)
-			h.release(b.emptyOpen, b.class)
-		}
-		b.emptyOpen = 0
 	}
 }

@@ -1,6 +1,10 @@
 package alloc
 
-import "reflect"
+import (
+	"cmp"
+	"reflect"
+	"slices"
+)
 
 // Stats says how much of a heap is in use.
 type Stats struct {
@@ -22,9 +26,10 @@ func (h *Heap) Stats() Stats {
 		TotalBytes: h.totalBytes,
 		TotalPages: len(h.pages) - 1,
 	}
-	for i := range h.buckets {
-		s.Blocks += h.buckets[i].blocks
-		s.UsedPages += h.buckets[i].pages
+	for _, c := range h.classes {
+		blocks, used, _ := c.totals()
+		s.Blocks += blocks
+		s.UsedPages += used * c.pages()
 	}
 	return s
 }
@@ -42,10 +47,9 @@ type ClassStats struct {
 // ones by size, then the typed ones.
 func (h *Heap) Classes() []ClassStats {
 	var all []ClassStats
-	for _, b := range h.buckets {
-		if size := b.class.Size(); size > 0 {
-			all = append(all, ClassStats{size, b.class.typ, b.blocks, b.blocks * (size + entryBytes), b.pages})
-		}
+	for _, c := range slices.SortedFunc(slices.Values(h.classes), func(a, b *classState) int { return cmp.Compare(a.id, b.id) }) {
+		blocks, used, _ := c.totals()
+		all = append(all, ClassStats{c.Size(), c.typ, blocks, blocks * (c.Size() + entryBytes), used * c.pages()})
 	}
 	return all
 }

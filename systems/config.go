@@ -45,6 +45,23 @@ type Config struct {
 	// root succeeds or fails. It may do what a hook may, and can give the agent a
 	// new Tree along with that tree's variables and events.
 	OnFinish func(entry *donburi.Entry, result tree.Status)
+
+	// Workers is how many goroutines tick the agents; more than [tree.MaxWorkers] count as that
+	// many. Zero ticks one agent after another, and whatever a hook does takes effect at once.
+	//
+	// From 1 up, a frame has the same result for any number. A hook may then write its own
+	// entity's components, and read what no hook writes. All that it does through this module
+	// to anyone else takes effect at the end of the frame, in the order of agents.
+	// docs/crowds.md has the rules.
+	Workers int
+
+	// TickBudget is the most agents that one frame ticks. The rest are put off, and go first in
+	// the next frame. An agent that only waits uses none of it. Zero is no limit.
+	TickBudget int
+
+	// TimeBudget is like TickBudget, for the real time that a frame takes. A tick is never cut
+	// short, and a frame makes at least one, so it can overrun. With it, a run cannot be repeated.
+	TimeBudget time.Duration
 }
 
 func (c Config) check() error {
@@ -56,7 +73,14 @@ func (c Config) check() error {
 	if c.FixedStep < 0 {
 		step = fmt.Errorf("systems: Config.FixedStep is %v; give a positive step, or 0 to follow ecs.Time", c.FixedStep)
 	}
-	return errors.Join(heap, step)
+	return errors.Join(heap, step, notNegative("Workers", c.Workers), notNegative("TickBudget", c.TickBudget), notNegative("TimeBudget", c.TimeBudget))
+}
+
+func notNegative[N int | time.Duration](field string, n N) error {
+	if n < 0 {
+		return fmt.Errorf("systems: Config.%s is %v; give 0 or more", field, n)
+	}
+	return nil
 }
 
 // HeapFor returns a Config.HeapBytes with which so many agents on t can never

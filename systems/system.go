@@ -47,13 +47,16 @@ func NewBehaviorSystem(world donburi.World, config Config) (*BehaviorSystem, err
 		config.OnError = s.log.report
 	}
 	runner, err := tree.NewRunner(world, tree.RunnerConfig{
-		HeapBytes: cmp.Or(config.HeapBytes, defaultHeapBytes),
-		Seed:      config.Seed,
-		Env:       config.Env,
-		OnError:   config.OnError,
-		OnFinish:  config.OnFinish,
-		Walk:      s.walk,
-		RoleOf:    s.roleOf,
+		HeapBytes:  cmp.Or(config.HeapBytes, defaultHeapBytes),
+		Seed:       config.Seed,
+		Env:        config.Env,
+		OnError:    config.OnError,
+		OnFinish:   config.OnFinish,
+		Workers:    config.Workers,
+		TickBudget: config.TickBudget,
+		TimeBudget: config.TimeBudget,
+		Walk:       s.walk,
+		RoleOf:     s.roleOf,
 	})
 	if err != nil {
 		return nil, err
@@ -100,7 +103,7 @@ func (s *BehaviorSystem) World() donburi.World { return s.world }
 // Now returns the game time.
 func (s *BehaviorSystem) Now() tree.Time { return s.runner.Now() }
 
-// Stats returns the number of agents and the use of the heap.
+// Stats returns the number of agents, how many were ticked, and the use of the heap.
 func (s *BehaviorSystem) Stats() tree.Stats { return s.runner.Stats() }
 
 // Agent returns a handle on the agent of an entry. If the entry is nil, from
@@ -120,6 +123,11 @@ func (s *BehaviorSystem) Everyone() tree.Crowd { return s.runner.Everyone() }
 
 // Group returns a handle on the agents whose Group is id.
 func (s *BehaviorSystem) Group(id uint32) tree.Crowd { return s.runner.Group(id) }
+
+// Batch is for many calls on groups between frames, such as an order to every squad. Each would
+// look at all agents for a changed Group; Batch looks once, and then calls do. Inside do, as inside
+// a frame, those calls do not notice agents that are spawned or changed meanwhile.
+func (s *BehaviorSystem) Batch(do func()) { s.runner.Batch(do) }
 
 // Probe returns a handle for looking at all the agents: where they are in their
 // trees, and what that costs.

@@ -56,6 +56,8 @@ func (s *BehaviorSystem) roleOf(entry *donburi.Entry) (tree.Role, bool) {
 		return tree.Role{}, false
 	}
 	data := components.BTAgent.Get(entry)
-	data.Tree = s.runner.Current(data.Tree)
+	if current := s.runner.Current(data.Tree); current != data.Tree {
+		data.Tree = current
+	}
 	return tree.Role(*data), true
 }

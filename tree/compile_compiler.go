@@ -53,7 +53,7 @@ func Compile(root Node, options ...Option) (*Tree, error) {
 	}
 	k.nodes, k.info = slices.Clone(k.nodes), slices.Clone(k.info) // sheds spare room
 	k.link()
-	k.serial, k.demands = lastSerial.Add(1), sync.OnceValues(k.Tree.sumDemands)
+	k.serial, k.demands = lastSerial.Add(1), sync.OnceValue(k.Tree.sumDemands)
 	return k.Tree, nil
 }
 
@@ -184,8 +184,10 @@ func (k *compiler) finish(id nodeID) {
 	n, info := &k.nodes[id], &k.info[id]
 	n.end = nodeID(len(k.nodes))
 	info.maySkip = n.kind != conditionKind
+	info.onlyTestsVariables = n.kind == flowKind || isVariableTest(n.test)
 	if n.kind == flowKind && len(n.children) > 0 {
 		for _, child := range n.children {
+			info.onlyTestsVariables = info.onlyTestsVariables && k.info[child].onlyTestsVariables
 			info.maySkip = info.maySkip && k.info[child].maySkip
 		}
 	}

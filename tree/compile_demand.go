@@ -32,25 +32,32 @@ func (d demand) cover(other demand) {
 func (t *Tree) HeapFor(agents int) int {
 	total := demand{}
 	if t.Len() > 0 && agents > 0 {
-		each, once := t.demands()
-		total.add(each, agents)
-		total.add(once, 1)
+		d := t.demands()
+		total.add(d.each, agents)
+		total.add(d.ticking, min(agents, MaxWorkers))
+		total.add(d.once, 1)
 	}
 	return alloc.BytesFor(total)
 }
 
-// sumDemands returns the most that each agent holds, and what a crowd needs besides.
-func (t *Tree) sumDemands() (each, once demand) {
+// demands are the most that a crowd on one tree can hold: for each agent, in addition for each
+// that is in the middle of a tick, and once for them all.
+type demands struct{ each, ticking, once demand }
+
+func (t *Tree) sumDemands() demands {
 	held, peak := t.demandOf(rootID)
-	each, once = t.lastingDemand()
+	each, once := t.lastingDemand()
 	// An agent that removes itself keeps its blocks until its hook returns, and by then it
 	// may have set up its successor.
 	once.add(each, 1)
 	each.add(held, 1)
-	for class, blocks := range peak { // agents tick one at a time
-		once[class] += blocks - held[class]
+	ticking := demand{}
+	for class, blocks := range peak {
+		if blocks > held[class] {
+			ticking[class] = blocks - held[class]
+		}
 	}
-	return each, once
+	return demands{each, ticking, once}
 }
 
 // lastingDemand returns the most that is held outside runs, for each agent and

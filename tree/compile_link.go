@@ -2,6 +2,7 @@ package tree
 
 import (
 	"cmp"
+	"math"
 	"slices"
 )
 
@@ -29,12 +30,21 @@ func (t *Tree) link() {
 		t.linkToParent(&t.nodes[id])
 	}
 	for id := rootID; int(id) < len(t.nodes); id++ {
-		t.endPlans(&t.nodes[id])
+		n := &t.nodes[id]
+		n.keepsAwake = n.keepsAwake || n.plans[usualPlan].continueAt != nil
+		t.mayTestVariables = t.mayTestVariables || n.everyTickParent != 0 && !n.keepsAwake || t.info[id].waitsFor != nil
+		t.endPlans(n)
 	}
 	for _, id := range t.grafts {
 		holder := t.graftSlots[t.info[id].behavior.graftSlot]
 		t.info[id].slotHolder = holder
 		t.info[holder].slotPlaces++
+		t.mayTestVariables, t.testedShared = true, math.MaxUint32
+	}
+	for _, s := range t.slots {
+		if t.mayTestVariables && !s.isOwn {
+			t.testedShared |= s.bit()
+		}
 	}
 }
 
@@ -76,7 +86,9 @@ func (t *Tree) linkToParent(n *node) {
 		t.linkToControl(n, parent)
 	case t.info[parent.id].flow.reactive && info.index > 0:
 		n.everyTickParent, n.dueTickParent = parent.id, parent.id
-		if before := t.nodes[parent.children[info.index-1]].plans; before[usualPlan].continueAt != nil && before[duePlan].continueAt != nil {
+		sibling := &t.nodes[parent.children[info.index-1]]
+		n.keepsAwake = sibling.keepsAwake || !t.info[sibling.id].onlyTestsVariables
+		if before := sibling.plans; before[usualPlan].continueAt != nil && before[duePlan].continueAt != nil {
 			n.plans = before // they end before either sibling
 			return
 		}
@@ -111,6 +123,9 @@ func (t *Tree) linkToControl(n, parent *node) {
 		retests = append(retests, retest{test: tests.whileTrue, node: parent.id, want: true, index: -1})
 	}
 	n.extendPlans(parent, plans, retests, nil)
+	if plans == usualPlan && slices.ContainsFunc(retests, func(t retest) bool { return !isVariableTest(t.test) }) {
+		n.keepsAwake = true
+	}
 }
 
 // extendPlans adds the retests of n's parent to the plans that n has inherited, from

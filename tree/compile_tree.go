@@ -46,6 +46,7 @@ type above struct {
 	control         nodeID
 	everyTickParent nodeID // has something to do on every tick: a reactive flow, or a control that tests or polls
 	dueTickParent   nodeID // is one of those, or any other control
+	keepsAwake      bool   // whether one of those does more than repeat a VariableTest in the plan
 	hasTimer        bool   // whether a control has a deadline
 
 	// plans are how a tick begins while the node is running: most ticks, and those that
@@ -138,11 +139,12 @@ func (t *Tree) childHolding(parent, id nodeID) int {
 // nodeInfo is the part of a compiled node that most ticks do without.
 type nodeInfo struct {
 	traits
-	parent   nodeID
-	children uint16 // how many
-	index    uint16 // among its siblings
-	inFlow   bool   // whether its parent is a flow
-	maySkip  bool   // whether it can give Skipped
+	parent             nodeID
+	children           uint16 // how many
+	index              uint16 // among its siblings
+	inFlow             bool   // whether its parent is a flow
+	maySkip            bool   // whether it can give Skipped
+	onlyTestsVariables bool   // whether its subtree is all flows, and conditions that are a VariableTest
 
 	tests      *childTests // of the child of a control, if it has any
 	slotHolder nodeID      // of a Graft node: the node whose memory is its slot

@@ -15,6 +15,7 @@ import (
 type Context struct {
 	tickState
 	runner *Runner
+	pooled *poolWorker // nil unless its effects wait for the end of the frame
 }
 
 // Entry returns the agent's entry, through which a hook reaches its components:
@@ -56,10 +57,25 @@ func (c *Context) Lookup(entity donburi.Entity) (*donburi.Entry, bool) {
 }
 
 // Despawn removes an entity, agent or not, at the next safe point: when the
-// current tick is over, and before any other. It may be repeated, and is the only
+// current tick is over, and before any other; with Config.Workers, when
+// all are. It may be repeated, and is the only
 // safe removal inside OnTerminate. If the entity is this agent, nothing more of
 // its tree runs once the hook has returned.
-func (c *Context) Despawn(entity donburi.Entity) { c.runner.despawn(entity) }
+func (c *Context) Despawn(entity donburi.Entity) {
+	if a := c.runner.agents.find(entity); a != nil {
+		c.worker.interrupt(a)
+	}
+	c.worker.changeLater(worldChange{entity: entity})
+}
+
+// Defer calls do on the game's goroutine once it is safe to change the world: when the current
+// tick is over or, with Config.Workers, when all are. Deferred functions and despawns come in
+// the order of agents, and of their calls. do must not use the Context. A nil do is ignored.
+func (c *Context) Defer(do func(donburi.World)) {
+	if do != nil {
+		c.worker.changeLater(worldChange{c.agent.entity, do})
+	}
+}
 
 // WakeAt says that the current node, if it returns Running, has nothing to do
 // until t, which may be [Never]. When all of an agent's running nodes say so,
@@ -78,5 +94,5 @@ func (c *Context) WakeAt(t Time) {
 // of time.Second/60 make a second. The allowance is a millionth of d at most or,
 // if steps are under a millisecond, a nanosecond for each of them.
 func (c *Context) After(d time.Duration) Time {
-	return c.now.Add(d - roundingAllowance(d, c.worker.clock.step))
+	return c.now.Add(d - roundingAllowance(d, c.step))
 }

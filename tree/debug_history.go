@@ -48,6 +48,9 @@ func (h Agent) Watch(records int) error {
 	if records < 0 || records > MaxHistory {
 		return h.fail(fmt.Errorf("cannot keep %d records; give 0 to %d", records, MaxHistory))
 	}
+	if h.deferCall(effect{apply: applyWatch, number: records}) {
+		return nil
+	}
 	r := h.runner
 	_, isAgent := h.role()
 	if r == nil || records > 0 && (!isAgent || r.isBeingRemoved(h.entity)) {

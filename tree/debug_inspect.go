@@ -53,6 +53,9 @@ type NamedValue struct {
 // Inspect returns a snapshot of the agent. It changes nothing. In the agent's own
 // hook it lacks the nodes that have yet to return Running for the first time.
 func (h Agent) Inspect() (Snapshot, error) {
+	if err := h.checkOwn(); err != nil {
+		return Snapshot{}, err
+	}
 	role, isAgent := h.role()
 	if !isAgent {
 		return Snapshot{}, h.fail(ErrNoAgent)
@@ -136,6 +139,7 @@ func (r *Runner) dataOf(n runningNode) any {
 // Running returns the paths of the agent's running nodes that have no running
 // child, in the order of the tree. A path in a graft follows that of its slot.
 func (h Agent) Running() (paths []string) {
+	h.requireOwn()
 	a := h.record()
 	if a == nil {
 		return nil

@@ -15,6 +15,7 @@ func (r *Runner) Probe() Probe { return Probe{r} }
 
 // Agents returns the entities of the agents, in the order of their ticks.
 func (p Probe) Agents() []donburi.Entity {
+	p.runner.requireIdle("Probe.Agents")
 	entities := make([]donburi.Entity, 0, p.runner.agents.live())
 	for a := range p.runner.agents.all() {
 		entities = append(entities, a.entity)
@@ -24,6 +25,7 @@ func (p Probe) Agents() []donburi.Entity {
 
 // Trees returns how many agents have each tree, as their own or in a running graft.
 func (p Probe) Trees() map[*Tree]int {
+	p.runner.requireIdle("Probe.Trees")
 	crowds := map[*Tree]int{}
 	for a := range p.runner.agents.all() {
 		for in := range p.runner.store.instancesOf(a) {
@@ -36,6 +38,7 @@ func (p Probe) Trees() map[*Tree]int {
 // Census returns how many agents are running each node of t, by its index. An
 // agent that runs t in two places counts twice, here and in [Probe.Trees].
 func (p Probe) Census(t *Tree) []int {
+	p.runner.requireIdle("Probe.Census")
 	if t == nil || t.Len() == 0 {
 		return nil
 	}
@@ -59,9 +62,13 @@ func (p Probe) Census(t *Tree) []int {
 // OnStart has f called just before any agent starts any node, in place of the last
 // such function; nil stops that. It slows every agent. f may do what a hook may.
 func (p Probe) OnStart(f func(agent donburi.Entity, node NodeRef)) {
+	p.runner.requireIdle("Probe.OnStart")
 	p.runner.observers.onStart = f
 	p.runner.observers.changed()
 }
 
 // HeapClasses returns the use of the heap by size class.
-func (p Probe) HeapClasses() []alloc.ClassStats { return p.runner.store.heap.Classes() }
+func (p Probe) HeapClasses() []alloc.ClassStats {
+	p.runner.requireIdle("Probe.HeapClasses")
+	return p.runner.store.heap.Classes()
+}

@@ -15,6 +15,7 @@ type Cost struct {
 // Profile starts to measure costs, from zero, or stops. While it is on, each node's
 // tick reads the clock twice, and the costs include about one such reading a tick.
 func (p Probe) Profile(on bool) {
+	p.runner.requireIdle("Probe.Profile")
 	o := &p.runner.observers
 	o.profile = nil
 	if on {
@@ -26,6 +27,7 @@ func (p Probe) Profile(on bool) {
 // Costs returns the cost of each node of t, by its index, since [Probe.Profile]
 // started. It returns nil if that is off.
 func (p Probe) Costs(t *Tree) []Cost {
+	p.runner.requireIdle("Probe.Costs")
 	profile := p.runner.observers.profile
 	if profile == nil || t == nil || t.Len() == 0 {
 		return nil

@@ -15,7 +15,7 @@ type observers struct {
 	onStart func(donburi.Entity, NodeRef)
 	profile *profile // nil unless it is on
 
-	ticks []*tracedTick // by level of nesting
+	ticks [][]*tracedTick // by worker, and level of nesting
 }
 
 // A tracedTick is what is known of the tick that one Context is serving.
@@ -28,12 +28,14 @@ type tracedTick struct {
 // changed follows a change to onStart or profile, which concern every agent.
 func (o *observers) changed() { o.worker.tracesAll = o.profile != nil || o.onStart != nil }
 
+func (o *observers) tickOf(c *Context) *tracedTick { return o.ticks[c.worker.number][c.level] }
+
 func (o *observers) beginTick(c *Context) {
-	for len(o.ticks) <= c.level {
-		o.ticks = append(o.ticks, new(tracedTick))
+	for levels := &o.ticks[c.worker.number]; len(*levels) <= c.level; {
+		*levels = append(*levels, new(tracedTick))
 	}
 	w := o.watches[c.agent.entity]
-	*o.ticks[c.level] = tracedTick{watch: w}
+	*o.tickOf(c) = tracedTick{watch: w}
 	if w != nil {
 		w.tick++
 		if w.behind {
@@ -60,7 +62,7 @@ func (o *observers) start(c *Context, into, id, running nodeID) {
 	if parent := c.tree.info[id].parent; id > into && !c.tree.holds(parent, running) {
 		o.start(c, into, parent, running)
 	}
-	if w := o.ticks[c.level].watch; w != nil {
+	if w := o.tickOf(c).watch; w != nil {
 		w.started(refTo(c.tree, id))
 	}
 	if o.onStart != nil {
@@ -75,7 +77,7 @@ func (o *observers) result(c *Context, id nodeID, status Status) {
 	if c.tree.nodes[id].kind != flowKind {
 		o.profile.charge(c.tree, id)
 	}
-	if w := o.ticks[c.level].watch; w != nil {
+	if w := o.tickOf(c).watch; w != nil {
 		w.returned(refTo(c.tree, id), status)
 	}
 }
@@ -84,7 +86,7 @@ func (o *observers) result(c *Context, id nodeID, status Status) {
 // spared, or the outermost control that has started along with that. If none is
 // spared, it is the current node.
 func (o *observers) beginAbort(c *Context, id, spared nodeID) {
-	tick := o.ticks[c.level]
+	tick := o.tickOf(c)
 	tick.aborts++
 	if tick.aborts > 1 {
 		return
@@ -96,15 +98,15 @@ func (o *observers) beginAbort(c *Context, id, spared nodeID) {
 }
 
 func (o *observers) aborted(c *Context, id nodeID) {
-	if tick := o.ticks[c.level]; tick.watch != nil {
+	if tick := o.tickOf(c); tick.watch != nil {
 		tick.watch.aborted(refTo(c.tree, id), tick.cause)
 	}
 }
 
-func (o *observers) endAbort(c *Context) { o.ticks[c.level].aborts-- }
+func (o *observers) endAbort(c *Context) { o.tickOf(c).aborts-- }
 
 func (o *observers) swept(c *Context) {
-	if w := o.ticks[c.level].watch; w != nil {
+	if w := o.tickOf(c).watch; w != nil {
 		w.swept()
 	}
 }

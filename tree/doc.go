@@ -29,16 +29,18 @@
 // # Remember and communicate
 //
 //   - Keep a value: [NewVar], [NewGroupVar], [NewWorldVar], [SubTree].
+//   - Change a shared one: [Var.Update].
 //   - Give each agent its own duration or count: [DurationParam], [IntParam].
 //   - Send a message: [NewEvent], [Event.Send], [SendEvent].
 //   - Act on one: [Event.Received], [Event.Into], [EventWithin], [StateMachine].
-//   - Reach the world: [Context.Entry], [Component], [Context.Lookup], [Context.Despawn], [Env].
+//   - Reach the world: [Context.Entry], [Component], [Context.Lookup], [Context.Despawn],
+//     [Context.Defer], [Env].
 //
 // # Steer agents from the game
 //
 //   - Reach one or many: [Agent], [Crowd], [Var.Read], [Var.Write].
 //   - Run another tree for a while: [Graft], [Agent.Graft].
-//   - Tick less: [Context.WakeAt], [Agent.SetInterval], [Agent.Pause].
+//   - Tick less: [Context.WakeAt], [VariableTest], [Agent.SetInterval], [Agent.Pause].
 //   - Reuse an entity from a pool: [Agent.Reset].
 //
 // # Save and restore

@@ -46,6 +46,8 @@ type traits struct {
 	behavior *behavior
 	kind     kind
 	flow     flow
+
+	waitsFor func(*Context) bool // the VariableTest that it is running until, if any
 }
 
 func newSpec(kind kind, name string, params ...string) *spec {

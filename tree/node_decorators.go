@@ -63,14 +63,19 @@ func RunOnce[B BoolParam](thenSkip B, child Node) Node {
 // Running. Each run tests anew.
 func Precondition[B BoolParam](test B, otherwise Status, child Node) Node {
 	var holds param[bool]
+	wait := func(*Context) {}
 	decide := func(c *Context) move {
 		if holds.get(c) {
 			return toChild(0)
 		}
+		wait(c)
 		return returning(otherwise)
 	}
 	s := decoratorSpec("Precondition", child, control{start: decide, resume: decide})
 	holds = boolParam(s, test)
+	if otherwise == Running {
+		wait = waitUntilTrue(s, holds)
+	}
 	s.params = append(s.params, fmt.Sprint("else ", otherwise))
 	s.require(otherwise >= Running && otherwise <= Skipped, "cannot give %v; give Running, Success, Failure or Skipped", otherwise)
 	return s.node()

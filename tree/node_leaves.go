@@ -41,8 +41,7 @@ func Script(code func(*Context)) Node {
 // ScriptCondition is a leaf that succeeds if test is true, and otherwise fails.
 func ScriptCondition[B BoolParam](test B) Node {
 	s := newSpec(conditionKind, "ScriptCondition")
-	holds := boolParam(s, test)
-	s.test = holds.get
+	s.test = testOf(boolParam(s, test))
 	return s.node()
 }
 
@@ -55,14 +54,16 @@ func SetBlackboard[T any, P Param[T]](v Var[T], value P) Node {
 }
 
 // WaitUntil is a leaf that is running until test is true, and then succeeds. It
-// reads test on every tick.
+// reads test on every tick, unless that is a [VariableTest].
 func WaitUntil[B BoolParam](test B) Node {
 	s := newSpec(doKind, "WaitUntil")
 	holds := boolParam(s, test)
+	wait := waitUntilTrue(s, holds)
 	s.do = func(c *Context) Status {
 		if holds.get(c) {
 			return Success
 		}
+		wait(c)
 		return Running
 	}
 	return s.node()

@@ -115,16 +115,32 @@ func floatParam[P FloatParam](s *spec, arg P, what string, low, high float64) pa
 	return newParam(s, arg, check)
 }
 
-func boolParam[P BoolParam](s *spec, arg P) param[bool] { return newParam[bool](s, arg, nil) }
+func boolParam[P BoolParam](s *spec, arg P) param[bool] {
+	p := newParam[bool](s, arg, nil)
+	if v, ok := any(arg).(Var[bool]); ok {
+		p.read = VariableTest(func(c *Context) bool { return v.Get(c) }) //nolint:gocritic // a method value would be one more call
+	}
+	return p
+}
 
 func (p *param[T]) isConstant() bool { return p.read == nil }
 
-// function returns a param that has no check as a function.
-func (p *param[T]) function() func(*Context) T {
-	if constant := p.constant; p.read == nil {
-		return func(*Context) T { return constant }
+// testOf returns a param as a function.
+func testOf(p param[bool]) func(*Context) bool {
+	if p.read == nil {
+		return VariableTest(func(*Context) bool { return p.constant })
 	}
 	return p.read
+}
+
+// waitUntilTrue says that the node s is running until test is true. It returns what the node must call
+// whenever it is not.
+func waitUntilTrue(s *spec, test param[bool]) func(*Context) {
+	if !isVariableTest(testOf(test)) {
+		return func(*Context) {}
+	}
+	s.waitsFor = testOf(test)
+	return func(c *Context) { c.WakeAt(Never) }
 }
 
 // get returns the value. A bad one aborts the agent, with an error.

@@ -104,11 +104,11 @@ func newPriority(cases []PriorityCase) *priority {
 	for i, pc := range cases {
 		watched := childTests{whileFalse: p.interrupts}
 		if pc.mode.includes(AbortSelf) && !pc.test.isConstant() {
-			watched.whileTrue = pc.test.function()
+			watched.whileTrue = testOf(pc.test)
 		}
 		p.watched = append(p.watched, watched)
 		if pc.mode.includes(AbortLower) {
-			p.interrupts, p.owners = append(p.interrupts, pc.test.function()), append(p.owners, i)
+			p.interrupts, p.owners = append(p.interrupts, testOf(pc.test)), append(p.owners, i)
 		}
 	}
 	return p

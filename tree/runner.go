@@ -2,10 +2,12 @@ package tree
 
 import (
 	"errors"
+	"time"
 
 	"github.com/yohamta/donburi"
 
 	"github.com/kaiware-bt/kaiware/alloc"
+	"github.com/kaiware-bt/kaiware/tree/internal/column"
 )
 
 // A Runner is not for games: use a systems.BehaviorSystem. It is the engine inside
@@ -15,9 +17,10 @@ import (
 // through the [RunnerConfig], and calls [Runner.Remove] whenever an entity is about
 // to be removed.
 type Runner struct {
-	world  donburi.World
-	config RunnerConfig
-	closed bool
+	world   donburi.World
+	config  RunnerConfig
+	closed  bool
+	entries *column.Entries
 
 	clock     clock
 	frame     frame
@@ -29,7 +32,9 @@ type Runner struct {
 	shortage  shortage
 	errors    errorState
 	saves     saveHistory
-	worker    worker
+	worker    worker // of the game's goroutine, whose effects come at once
+	pool      workerPool
+	budget    budget
 	observers observers
 }
 
@@ -41,6 +46,9 @@ type RunnerConfig struct {
 	Env       any
 	OnError   func(error)
 	OnFinish  func(*donburi.Entry, Status)
+
+	Workers, TickBudget int
+	TimeBudget          time.Duration
 
 	// Walk calls [Runner.Notice] for each agent that the runner does not
 	// [Runner.Know] as it is, and returns how many agents there are.
@@ -64,20 +72,35 @@ func NewRunner(world donburi.World, config RunnerConfig) (*Runner, error) {
 	if world == nil || config.OnError == nil || config.Walk == nil || config.RoleOf == nil {
 		return nil, errors.New("tree: a Runner needs a world, an OnError, a Walk and a RoleOf")
 	}
-	heap, err := alloc.New(config.HeapBytes)
+	config.Workers = min(config.Workers, MaxWorkers)
+	heap, err := config.newHeap()
 	if err != nil {
 		return nil, err
 	}
-	r := &Runner{world: world, config: config}
+	r := &Runner{world: world, config: config, entries: column.EntriesOf(world)}
 	r.members.seeds = config.Seed
 	r.replaced = replacements{}
-	r.store = store{heap: heap}
-	r.worker = worker{
-		store: &r.store, clock: &r.clock, tracer: &r.observers, makeRoom: r.makeRoom, explain: r.explain,
-		newContext: func() *Context { return &Context{runner: r} },
+	r.store.heap, r.store.ids = heap, make([]instanceIDs, heap.Shards())
+	r.observers = observers{worker: &r.worker, watches: map[donburi.Entity]*watch{}, ticks: make([][]*tracedTick, 1+max(config.Workers, 0))}
+	r.worker = r.newWorker(0, func() *Context { return &Context{runner: r} })
+	for i := range config.Workers {
+		r.pool.workers = append(r.pool.workers, r.newPoolWorker(i))
 	}
-	r.observers = observers{worker: &r.worker, watches: map[donburi.Entity]*watch{}}
 	return r, nil
+}
+
+func (c *RunnerConfig) newHeap() (*alloc.Heap, error) {
+	if c.Workers > 1 {
+		return alloc.NewSharded(c.HeapBytes, jobsPerWorker*c.Workers)
+	}
+	return alloc.NewSharded(c.HeapBytes, 1)
+}
+
+func (r *Runner) newWorker(number int, newContext func() *Context) worker {
+	return worker{
+		number: number, store: &r.store, clock: &r.clock, tracer: &r.observers,
+		makeRoom: r.makeRoom, explain: r.explain, entryOf: r.entryOf, newContext: newContext,
+	}
 }
 
 // Now returns the game time.
@@ -87,7 +110,14 @@ func (r *Runner) Now() Time { return r.clock.now }
 type Stats struct {
 	Agents int // as of the last frame, less those removed since
 	Heap   alloc.Stats
+
+	// Ticked and PutOff say how many agents were ticked in the last frame, and how many a budget
+	// left to the next. Those that were waiting, paused or between intervals are neither.
+	Ticked, PutOff int
 }
 
 // Stats returns the runner's totals.
-func (r *Runner) Stats() Stats { return Stats{r.agents.live(), r.store.heap.Stats()} }
+func (r *Runner) Stats() Stats {
+	r.requireIdle("Stats")
+	return Stats{r.agents.live(), r.store.heap.Stats(), r.frame.ticked, r.frame.putOff}
+}

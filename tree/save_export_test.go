@@ -4,9 +4,14 @@ package tree
 // are not just one of these: free, an agent's, a graft's, a shared variable's.
 func (h Agent) StrayInstances() (stray int) {
 	r := h.runner
-	owners := make([]int, r.store.lastInstance+1)
-	for _, id := range r.store.freeInstances {
-		owners[id]++
+	owners := map[uint32]int{}
+	for shard, ids := range r.store.ids {
+		for n := range ids.issued {
+			owners[(n+1)*uint32(len(r.store.ids))+uint32(shard)] = 0
+		}
+		for _, id := range ids.free {
+			owners[id]++
+		}
 	}
 	for a := range r.agents.all() {
 		owners[a.instance]++
@@ -19,7 +24,7 @@ func (h Agent) StrayInstances() (stray int) {
 	for _, v := range r.store.shared.values {
 		owners[v.instance]++
 	}
-	for _, n := range owners[1:] {
+	for _, n := range owners {
 		if n != 1 {
 			stray++
 		}

@@ -86,7 +86,9 @@ func (rd *saveReader) close() {
 	if rd.committed {
 		unused = rd.obsolete
 	}
-	rd.runner.store.freeInstances = append(rd.runner.store.freeInstances, unused...)
+	for _, id := range slices.Backward(unused) { // so that they are issued in the same order again
+		rd.runner.store.freeInstance(id)
+	}
 
 	clear(rd.trees)
 	clear(rd.agents)
@@ -114,10 +116,10 @@ func (rd *saveReader) clockTime() Time {
 	return now
 }
 
-func (rd *saveReader) newInstance(t *Tree) instance {
-	id := rd.runner.store.newInstance()
+// issue notes a new instance id, and returns it.
+func (rd *saveReader) issue(id uint32) uint32 {
 	rd.issued = append(rd.issued, id)
-	return instance{t, id}
+	return id
 }
 
 // stage returns memory for a new block. It refuses more than the heap could hold.
@@ -159,7 +161,11 @@ func (rd *saveReader) agent(e donburi.Entity, role Role, frame uint64) {
 	rd.agents = append(rd.agents, savedAgent{agent: agent{entity: e, tree: role.Tree, group: role.Group, rand: rd.Word()}})
 	a := &rd.agents[len(rd.agents)-1]
 	a.set(runsOnce, role.Once)
-	a.instance = rd.newInstance(role.Tree).id
+	if old := rd.runner.agents.find(e); old != nil {
+		a.instance = rd.issue(rd.runner.store.newInstance(old.instance))
+	} else {
+		a.instance = rd.issue(rd.runner.newAgentInstance())
+	}
 	rd.pace(a, frame)
 
 	saved, hasTree := rd.tree(), role.Tree != nil && role.Tree.Len() > 0
@@ -336,7 +342,7 @@ func (rd *saveReader) branch(a *agent, in instance, b *branch, tops []nodeID, de
 	if t.isGraft(b.at) {
 		if guest := rd.graft(rd.tree()); rd.Check(depth < maxGraftDepth, "its grafts nest too deeply") {
 			g := (*graftRun)(block)
-			g.instance = rd.newInstance(guest)
+			g.instance = instance{guest, rd.issue(rd.runner.store.newInstance(in.id))}
 			if g.serial = restoredSerial; !rd.Bool() {
 				g.serial-- // its slot has changed since its last tick
 			}

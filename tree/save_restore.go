@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/yohamta/donburi"
@@ -87,8 +88,8 @@ func (h Agent) restore(data []byte, options []RestoreOption) error {
 		return h.fail(fmt.Errorf("restoring: %w", rd.Err))
 	}
 	if a == nil {
-		a = r.admit(h.entity)
-		rd.obsolete = append(rd.obsolete, a.instance)
+		a = r.agents.add(h.entity, r.store.shardOf(rd.agents[0].instance))
+		splitMix(&r.members.seeds) // as if it had joined first
 	}
 	rd.install(a, &rd.agents[0])
 	return nil
@@ -121,9 +122,15 @@ func (r *Runner) RestoreAll(from io.Reader, options ...RestoreOption) error {
 
 	r.clock, r.members.seeds, r.store.shared = clock{now, time.Duration(step), frame}, seeds, shared
 	r.store.sharedEpoch++
-	r.worker.pending.despawns, r.members.changed = r.worker.pending.despawns[:0], r.members.changed[:0]
+	for _, v := range shared.values {
+		for group := range v.groups {
+			v.groups[group] = r.store.find(v.key(group))
+		}
+	}
+	r.members.changed = r.members.changed[:0]
+	r.worker.pending.changes = slices.DeleteFunc(r.worker.pending.changes, func(c worldChange) bool { return c.do == nil })
 	for _, e := range despawns {
-		r.worker.despawnLater(e)
+		r.worker.changeLater(worldChange{entity: e})
 	}
 	r.agents.reset()
 	r.shortage = shortage{}
@@ -131,7 +138,7 @@ func (r *Runner) RestoreAll(from io.Reader, options ...RestoreOption) error {
 		clear(load)
 	}
 	for i := range rd.agents {
-		rd.install(r.agents.add(rd.agents[i].entity), &rd.agents[i])
+		rd.install(r.agents.add(rd.agents[i].entity, r.store.shardOf(rd.agents[i].instance)), &rd.agents[i])
 	}
 	return nil
 }
@@ -192,7 +199,7 @@ func (rd *saveReader) replaceAll() {
 	}
 	if rd.commit(r.store.heap); errors.Is(rd.Err, alloc.ErrHeapFull) {
 		// The old blocks may only be of the wrong sizes, so try without them.
-		empty, _ := alloc.New(r.config.HeapBytes) // the size is known to be good
+		empty, _ := r.config.newHeap() // the size is known to be good
 		rd.Err = nil
 		rd.batch.ClearDrops()
 		rd.commit(empty)
@@ -239,6 +246,7 @@ func (rd *saveReader) install(a *agent, loaded *savedAgent) {
 	r := rd.runner
 	r.pacing.stop(a)
 	r.shortage.advice = nil
+	r.agents.setGroup(a, loaded.group)
 	*a = loaded.agent
 	a.entry = r.world.Entry(a.entity)
 	if a.is(paced | paused) {

@@ -101,7 +101,7 @@ func (s *saveWriter) sharedValues(v signature, groups []uint32) {
 	slices.Sort(groups)
 	for _, group := range groups {
 		s.Uint(uint64(group))
-		if s.value(c, st.find(shared.key(group))) {
+		if s.value(c, shared.groups[group]) {
 			s.Err = fmt.Errorf("tree: saving shared variable %q: %w", v.name, s.Err)
 		}
 	}
@@ -156,14 +156,15 @@ func (rd *saveReader) sharedValues(all *identityMap[sharedVariable], s signature
 	if !rd.Check(err == nil && all.get(v.id) == nil, "a shared variable is too large or comes twice") {
 		return
 	}
-	shared, rest := newSharedVariable(v, rd.newInstance(nil).id), rd.Buf
+	shared, rest := newSharedVariable(v, rd.issue(rd.runner.store.newInstance(0))), rd.Buf
 	all.add(v.id, shared)
 	for rd.Buf = values; len(rd.Buf) > 0; {
 		group := rd.Uint()
-		if !rd.Check(group <= math.MaxUint32 && !shared.groups[uint32(group)], "a group is out of range or comes twice") {
+		_, twice := shared.groups[uint32(group)]
+		if !rd.Check(group <= math.MaxUint32 && !twice, "a group is out of range or comes twice") {
 			break
 		}
-		shared.groups[uint32(group)] = true
+		shared.groups[uint32(group)] = nil // until the block has its place
 		if rd.value(codecs.For(v.typ), rd.stage(v.class, shared.key(uint32(group)))) {
 			rd.Err = fmt.Errorf("shared variable %q: %w", v.name, rd.Err)
 		}

@@ -320,9 +320,9 @@ func (s *saveWriter) events(a *agent) {
 
 // despawns writes the entities that hooks have left for the next frame to remove.
 func (s *saveWriter) despawns() {
-	for _, e := range s.runner.worker.pending.despawns {
-		if s.runner.isAlive(e) {
-			s.Uint(uint64(e))
+	for _, change := range s.runner.worker.pending.changes {
+		if change.do == nil && s.runner.isAlive(change.entity) {
+			s.Uint(uint64(change.entity))
 		}
 	}
 	s.Uint(uint64(donburi.Null))

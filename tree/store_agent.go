@@ -43,6 +43,7 @@ const (
 	paused
 	paced // it has an interval
 	asleep
+	needsRecheck // see tick_sleep.go
 	watched
 )
 
@@ -63,13 +64,21 @@ func (a *agent) isDone() bool {
 // wakeNow makes the agent tick on its next turn, unless it is done.
 func (a *agent) wakeNow() {
 	if a.isDone() {
-		a.sleepUntil(Never)
+		a.due, a.flags = Never, a.flags&^needsRecheck|asleep
 	} else {
-		a.due, a.flags = 0, a.flags&^asleep
+		a.due, a.flags = 0, a.flags&^(asleep|needsRecheck)
 	}
 }
 
-func (a *agent) sleepUntil(t Time) { a.due, a.flags = t, a.flags|asleep }
+// sleepUntil puts a running agent to sleep.
+func (a *agent) sleepUntil(t Time) {
+	a.due, a.flags = t, a.flags|asleep
+	if a.tree.mayTestVariables {
+		a.flags |= needsRecheck
+	}
+}
+
+func (a *agent) isAsleepAt(t Time) bool { return a.is(asleep) && a.due > t }
 
 // A branch is the state of one branch of a tree: see node. Its cursor is at the
 // running leaf, and that says which child is current in every flow and control

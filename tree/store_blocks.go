@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/kaiware-bt/kaiware/alloc"
@@ -12,12 +13,14 @@ import (
 type store struct {
 	heap *alloc.Heap
 
-	lastInstance  uint32 // the highest instance id so far
-	freeInstances []uint32
-	graftings     uint64 // how many trees have been put in slots
+	ids       []instanceIDs // by shard
+	filling   uint32        // the shard that new agents get,
+	filled    int           // and how many have so far
+	graftings atomic.Uint64 // how many trees have been put in slots
 
 	shared      identityMap[sharedVariable]
 	sharedEpoch uint64 // changes whenever a shared value is freed
+	writes      sharedWrites
 
 	eventKinds identityMap[eventKind] // those that have been sent
 }
@@ -25,7 +28,11 @@ type store struct {
 // noRoom is the store's only error for a full heap. The world layer explains it.
 type noRoom struct{ size int }
 
-func (noRoom) Error() string { return alloc.ErrHeapFull.Error() }
+func (noRoom) Error() string {
+	return alloc.ErrHeapFull.Error() + "; raise Config.HeapBytes, as systems.HeapFor says"
+}
+
+func (noRoom) Unwrap() error { return alloc.ErrHeapFull }
 
 // An instance is one tree as one agent runs it: the agent's own, or a graft.
 type instance struct {
@@ -48,18 +55,6 @@ func (in instance) key(number uint32) alloc.Key { return alloc.Key{Instance: in.
 func (in instance) dataKey(id nodeID) alloc.Key { return in.key(uint32(id)) }
 
 func (in instance) memoryKey(id nodeID) alloc.Key { return in.key(memoryKeys + uint32(id)) }
-
-// newInstance returns an id that no block has. Ids are reused, since a busy
-// server would get through 32 bits of them in a day.
-func (st *store) newInstance() uint32 {
-	if last := len(st.freeInstances) - 1; last >= 0 {
-		id := st.freeInstances[last]
-		st.freeInstances = st.freeInstances[:last]
-		return id
-	}
-	st.lastInstance++
-	return st.lastInstance
-}
 
 // find returns the address of the block with a key, or nil.
 func (st *store) find(key alloc.Key) unsafe.Pointer {
@@ -99,5 +94,14 @@ func (st *store) freeVariablesAndMemories(a *agent) {
 // release ends an instance in which nothing is running, and frees its id.
 func (st *store) release(in instance) {
 	st.freeLasting(in)
-	st.freeInstances = append(st.freeInstances, in.id)
+	st.freeInstance(in.id)
+}
+
+// freeSwept frees a block that a sweep has left or, if that is zero, the instance of a graft.
+func (st *store) freeSwept(block alloc.Handle, graft instance) {
+	if block != 0 {
+		st.heap.Free(block)
+	} else {
+		st.release(graft)
+	}
 }

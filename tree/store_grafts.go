@@ -21,8 +21,7 @@ type grafting struct {
 }
 
 func (st *store) newGrafting(t *Tree) grafting {
-	st.graftings++
-	return grafting{t, st.graftings}
+	return grafting{t, st.graftings.Add(1)}
 }
 
 // graftIn returns a node's block as the run of a graft, or nil if it is none.

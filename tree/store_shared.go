@@ -8,11 +8,11 @@ import (
 )
 
 // A sharedVariable is the record of a group or world variable. It has an instance
-// id of its own, and each group's value is a block whose number is the group.
+// id of its own, and each group's value is a block whose number comes from the group.
 type sharedVariable struct {
 	*variable
 	instance uint32
-	groups   map[uint32]bool // those that have a value; a world's is group 0
+	groups   map[uint32]unsafe.Pointer // caches the index, which workers may be changing; a world's is group 0
 
 	// unwritten has the groups whose value was made only for a read, since the default has
 	// slices or maps to copy. For each, it has the variable whose default that was.
@@ -20,11 +20,11 @@ type sharedVariable struct {
 }
 
 func newSharedVariable(v *variable, instance uint32) *sharedVariable {
-	return &sharedVariable{v, instance, map[uint32]bool{}, map[uint32]*variable{}}
+	return &sharedVariable{v, instance, map[uint32]unsafe.Pointer{}, map[uint32]*variable{}}
 }
 
 func (s *sharedVariable) key(group uint32) alloc.Key {
-	return alloc.Key{Instance: s.instance, Node: group}
+	return alloc.Key{Instance: s.instance, Node: group * 0x9e3779b1} // odd, so no two groups share one; large, so they spread over the shards
 }
 
 // groupOf returns the group whose value of a shared variable the members of a group see.
@@ -41,7 +41,7 @@ func (st *store) writtenShared(v *variable, group uint32) unsafe.Pointer {
 	if shared == nil {
 		return nil
 	}
-	p := st.find(shared.key(group))
+	p := shared.groups[group]
 	if origin := shared.unwritten[group]; origin != nil && !origin.hasChanged(p) {
 		return nil
 	}
@@ -60,17 +60,20 @@ func (st *store) locateShared(v *variable, group uint32, writing bool) (unsafe.P
 	}
 	shared, group := st.shared.get(v.id), v.groupOf(group)
 	if shared == nil {
-		shared = newSharedVariable(v, st.newInstance())
+		shared = newSharedVariable(v, st.newInstance(0))
 		st.shared.add(v.id, shared)
 	}
-	p := st.find(shared.key(group))
+	p := shared.groups[group]
 	if p == nil {
 		var err error
 		if p, err = st.allocate(v.class, shared.key(group)); err != nil {
 			return nil, err
 		}
 		v.reset(p)
-		shared.groups[group], shared.unwritten[group] = true, v
+		shared.groups[group], shared.unwritten[group] = p, v
+	}
+	if writing {
+		st.writes.note(v, group)
 	}
 	switch origin := shared.unwritten[group]; {
 	case origin == nil || origin == v && !writing:
@@ -93,6 +96,7 @@ func (st *store) isKnownWritten(v *variable, group uint32, p unsafe.Pointer) boo
 // forgetGroup frees the values of one group.
 func (st *store) forgetGroup(group uint32) {
 	st.sharedEpoch++
+	st.writes.noteAll()
 	for _, shared := range st.shared.values {
 		if shared.sharing == perGroup {
 			st.free(shared.key(group))
@@ -104,6 +108,7 @@ func (st *store) forgetGroup(group uint32) {
 
 // forgetShared frees the values of every group, and of the world.
 func (st *store) forgetShared() {
+	st.writes.noteAll()
 	st.sharedEpoch++
 	for _, shared := range st.shared.values {
 		for group := range shared.groups {

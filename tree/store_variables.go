@@ -13,12 +13,9 @@ import (
 // A variable that has been written keeps its value when its agent gets another tree or is
 // restored. Any other takes the default that it then finds.
 
-// locate returns the address of a slot's value for an instance of an agent. Unless it is for
+// locate returns the address of the value of a slot that is not shared. Unless it is for
 // writing, that may be the default itself.
 func (st *store) locate(a *agent, in instance, s *slot, writing bool) (unsafe.Pointer, error) {
-	if !s.isOwn {
-		return st.locateShared(s.variable, a.group, writing)
-	}
 	if !writing && !s.deep {
 		return st.peek(a, in, s), nil
 	}

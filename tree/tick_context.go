@@ -26,7 +26,7 @@ type tickState struct {
 
 	branch       *branch        // of the current node, if that is a control
 	recent       recentBlock    // see find
-	shared       [8]sharedValue // see locate
+	shared       [8]sharedValue // see locateShared
 	childResult  Status         // what that control's child has returned, for ChildStatus
 	retestResult move           // what the latest poll, or retest of a Do, has returned
 	ending       alloc.Handle   // the block of the node that is in its OnTerminate
@@ -34,6 +34,7 @@ type tickState struct {
 	// These stay the same from one agent to the next.
 	heap   *alloc.Heap
 	now    Time
+	step   time.Duration
 	store  *store
 	worker *worker
 	level  int // of nesting

@@ -139,16 +139,6 @@ func (c *Context) makeMove(n *node, m move, b *branch) *jump {
 	return c.routeResult(n, m.status, b)
 }
 
-// wakeForTimers keeps the agent from sleeping past any deadline above n in its branch.
-func (c *Context) wakeForTimers(n *node) {
-	for n.hasTimer && c.wake > c.now {
-		n = &c.tree.nodes[n.control]
-		if n.behavior.control.polling == pollWhenDue {
-			c.wake = min(c.wake, *(*Time)(c.store.find(c.dataKey(n.id)))) // invariant: see pollWhenDue
-		}
-	}
-}
-
 // newData makes the zeroed runtime data of the current control, for this run.
 // Invariant, here and in dataOf: S is what keepData was given.
 func newData[S any](c *Context) *S { return (*S)(c.newBlock()) }

@@ -22,7 +22,7 @@ func (c *Context) tickGraft(g *graftRun) Status {
 	if next := c.store.grafted(c.instance, holder); next.serial != g.serial {
 		c.closeGraft(g)
 		if next.tree != nil {
-			g.instance, g.serial = instance{next.tree, c.store.newInstance()}, next.serial
+			g.instance, g.serial = instance{next.tree, c.store.newInstance(c.id)}, next.serial
 		}
 	}
 	if g.tree == nil {

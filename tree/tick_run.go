@@ -205,15 +205,6 @@ func (c *Context) keepRunning(n *node, b *branch) {
 	}
 }
 
-// noteWake works out how long the running node n lets the agent sleep.
-func (c *Context) noteWake(n *node) {
-	if !c.wakeSet || n.everyTickParent != 0 {
-		c.wake = 0
-	} else if n.hasTimer {
-		c.wakeForTimers(n)
-	}
-}
-
 // endLeaf ends the run of the current node n, which is no control, and returns where
 // its result leads.
 func (c *Context) endLeaf(n *node, result Status, b *branch) *jump {

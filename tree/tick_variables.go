@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"cmp"
 	"unique"
 	"unsafe"
 )
@@ -35,9 +36,8 @@ func (c *Context) slotOf(v *variable) *slot {
 // locate is variable for a slot of the current tree.
 func (c *Context) locate(s *slot, writing bool) unsafe.Pointer {
 	a, in := c.agent, c.instance
-	cached := &c.shared[s.id.hash%uint32(len(c.shared))]
-	if !s.isOwn && cached.variable == s.id.handle && cached.group == s.groupOf(a.group) && cached.epoch == c.store.sharedEpoch {
-		return cached.value
+	if !s.isOwn {
+		return c.locateShared(s, writing)
 	}
 	if s.top && in.id != a.instance { // a graft shares what its host declares too
 		if host := a.tree.top.find(s.variable); host != nil {
@@ -49,8 +49,38 @@ func (c *Context) locate(s *slot, writing bool) unsafe.Pointer {
 		c.makeRoom(err)
 		p, err = c.store.locate(a, in, s, writing)
 	}
-	if !s.isOwn && c.store.isKnownWritten(s.variable, a.group, p) {
-		*cached = sharedValue{s.id.handle, s.groupOf(a.group), c.store.sharedEpoch, p}
+	return p
+}
+
+// locateShared is locate for a group's or the world's variable.
+func (c *Context) locateShared(s *slot, writing bool) unsafe.Pointer {
+	a, deferred := c.agent, c.worker.deferred
+	group := s.groupOf(a.group)
+	if writing && deferred != nil {
+		return deferred.writeLater(s.variable, group)
+	}
+	cached := &c.shared[s.id.hash%uint32(len(c.shared))]
+	if cached.variable == s.id.handle && cached.group == group && cached.epoch == c.store.sharedEpoch {
+		if writing {
+			c.store.writes.note(s.variable, group)
+		}
+		return cached.value
+	}
+	if s.top && c.id != a.instance { // a graft has its host's default
+		s = cmp.Or(a.tree.top.find(s.variable), s)
+	}
+	var p unsafe.Pointer
+	if deferred != nil {
+		p = c.store.peekShared(s.variable, group)
+	}
+	for p == nil {
+		var err error
+		if p, err = c.store.locateShared(s.variable, group, writing); err != nil {
+			c.makeRoom(err)
+		}
+	}
+	if c.store.isKnownWritten(s.variable, group, p) {
+		*cached = sharedValue{s.id.handle, group, c.store.sharedEpoch, p}
 	}
 	return p
 }

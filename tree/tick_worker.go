@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"time"
+	"unsafe"
 
 	"github.com/yohamta/donburi"
 
@@ -23,8 +24,9 @@ type clock struct {
 
 // A worker ticks agents, one at a time.
 type worker struct {
-	store *store
-	clock *clock
+	number int // among those of its world
+	store  *store
+	clock  *clock
 
 	tracer    tracer
 	tracesAll bool // whether every agent is traced, and not only the watched
@@ -33,6 +35,8 @@ type worker struct {
 	makeRoom func(error) bool
 	explain  func(error) error
 
+	entryOf func(donburi.Entity) *donburi.Entry // of a live entity
+
 	newContext func() *Context
 	contexts   []*Context // by level of nesting
 	depth      int        // how many are in use
@@ -40,16 +44,24 @@ type worker struct {
 	columns []*column.Column // by the id of the component type
 	stored  []eventTarget    // see storeEvents
 
+	next  uint32 // the place in the roster of the next agent that it will give a turn
+	ticks int    // in this frame
+
 	pending pendingEffects
+
+	// deferred, if not nil, takes the writes to shared variables, and the worker may only read those.
+	deferred interface {
+		writeLater(v *variable, group uint32) unsafe.Pointer
+	}
 }
 
 // pendingEffects are what has to wait until no hook is running.
 type pendingEffects struct {
 	any bool // whether there may be some
 
-	frees    []pendingFree
-	despawns []donburi.Entity
-	errors   []error
+	frees   []pendingFree
+	changes []worldChange
+	errors  []error
 }
 
 // A pendingFree is memory that a hook of its agent may still be using: a block, the
@@ -64,8 +76,14 @@ func (w *worker) freeLater(f pendingFree) {
 	w.pending.frees, w.pending.any = append(w.pending.frees, f), true
 }
 
-func (w *worker) despawnLater(e donburi.Entity) {
-	w.pending.despawns, w.pending.any = append(w.pending.despawns, e), true
+// A worldChange is a function that an entity has deferred or, if that is nil, its despawning.
+type worldChange struct {
+	entity donburi.Entity
+	do     func(donburi.World)
+}
+
+func (w *worker) changeLater(change worldChange) {
+	w.pending.changes, w.pending.any = append(w.pending.changes, change), true
 }
 
 // report queues an error, so that OnError is never called inside a hook.
@@ -89,7 +107,7 @@ func (w *worker) enter() *Context {
 		w.contexts = append(w.contexts, c)
 	}
 	c := w.contexts[w.depth]
-	c.heap, c.now = w.store.heap, w.clock.now
+	c.heap, c.now, c.step = w.store.heap, w.clock.now, w.clock.step
 	w.depth++
 	return c
 }
@@ -115,7 +133,7 @@ func (c *Context) slowSetup() {
 		c.worker.tracer.beginTick(c)
 	}
 	if a.entry.Entity() != a.entity {
-		a.entry.World.Entry(a.entity) // mends what a World.Entry(stale) has done
+		a.entry = c.worker.entryOf(a.entity) // mends what a World.Entry(stale) has done
 	}
 }
 
@@ -123,7 +141,7 @@ func (c *Context) slowSetup() {
 // every running control, and those with a deadline set due anew.
 func (c *Context) beginDueTick() {
 	a := c.agent
-	a.due, a.flags = Never, a.flags&^asleep
+	a.due, a.flags = Never, a.flags&^(asleep|needsRecheck)
 	a.root.flags |= visitParents
 	if a.queued > 0 {
 		c.deliverEvents()
@@ -159,15 +177,26 @@ func (w *worker) interrupt(a *agent) (inHook bool) {
 	return inHook
 }
 
+// recheck is Context.recheck, on a level of its own.
+func (w *worker) recheck(a *agent) {
+	c := w.enter()
+	defer c.leave()
+	c.serveSlowly(a)
+	c.recheck()
+}
+
+// serveSlowly is serve for anything but a tick.
+func (c *Context) serveSlowly(a *agent) {
+	c.serve(a, c.step)
+	c.slowSetup()
+}
+
 // halt aborts the run of an agent that has one, on a level of its own.
 func (w *worker) halt(a *agent) {
 	inHook := w.interrupt(a)
 	c := w.enter()
 	defer c.leave()
-	c.serve(a, w.clock.step)
-	if c.needsSlowSetup(a) {
-		c.slowSetup()
-	}
+	c.serveSlowly(a)
 	if inHook {
 		c.mode |= ended // so leave sweeps
 		return

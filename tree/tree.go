@@ -39,7 +39,12 @@ type Tree struct {
 	grafts     []nodeID
 	graftSlots map[string]nodeID // the first Graft node with each name
 
-	demands func() (each, once demand) // see HeapFor
+	// mayTestVariables says whether an agent can sleep under a VariableTest, perhaps of a graft.
+	// testedShared has the bit of each shared variable that such a test may read.
+	mayTestVariables bool
+	testedShared     uint32
+
+	demands func() demands // see HeapFor
 
 	saving struct { // made on first need
 		once   sync.Once

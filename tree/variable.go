@@ -49,6 +49,9 @@ type variable struct {
 	initial unsafe.Pointer // to the default, of type typ
 	deep    bool           // whether the default has slices or maps to copy
 	class   alloc.Class    // of a block that holds it alone
+
+	// update applies the func(T) T of an Update to the value that a crowd shares.
+	update func(change any, of Crowd)
 }
 
 func newVar[T any](name string, initial T, sharing sharing) Var[T] {
@@ -56,6 +59,10 @@ func newVar[T any](name string, initial T, sharing sharing) Var[T] {
 	v.id = v.identity()
 	if sharing.isShared() {
 		sharedSignatures.LoadOrStore(v.signature, sharedCount.Add(1))
+	}
+	v.update = func(change any, of Crowd) {
+		old, _ := Var[T]{v}.Read(of) // the caller has made sure of the block
+		_ = Var[T]{v}.Write(of, change.(func(T) T)(old))
 	}
 	v.deep = value.Unshare(v.valueAt(v.initial))
 	v.class, _ = alloc.ClassOf(v.typ) // check reports one that is too large
@@ -76,6 +83,9 @@ func (v *variable) check() error {
 
 // valueAt returns the variable's value at p. Invariant: p points to a typ.
 func (v *variable) valueAt(p unsafe.Pointer) reflect.Value { return value.At(v.typ, p) }
+
+// bit is the variable's bit in a set that errs on the side of yes.
+func (v *variable) bit() uint32 { return 1 << (v.id.hash % 32) }
 
 // hasChanged reports whether the value at p differs from the default that it was reset to.
 func (v *variable) hasChanged(p unsafe.Pointer) bool {
@@ -115,6 +125,18 @@ func (v Var[T]) Get(c *Context) T {
 // Set changes the value that the current node sees.
 func (v Var[T]) Set(c *Context, value T) {
 	*(*T)(c.variable(v.v, true)) = value
+}
+
+// Update sets the variable to what change makes of its value. Use it for a shared variable that
+// several agents change, such as a count: with Config.Workers they all Get the value from the
+// start of the frame, so only the last Set would count.
+//
+// With Workers, change is called at the end of the frame for a shared variable, and must not use
+// the Context.
+func (v Var[T]) Update(c *Context, change func(old T) T) {
+	if !c.updateLater(v.v, change) {
+		v.Set(c, change(v.Get(c)))
+	}
 }
 
 // Read is Get for code outside the tree. It reads an agent's variable as its

@@ -8,19 +8,23 @@ import "github.com/yohamta/donburi"
 //
 // A handle that reaches nobody, like the zero Agent, does nothing, and its
 // methods that have an error return [ErrNoAgent].
+//
+// With Config.Workers, what a hook does to another agent takes effect at the end of the frame,
+// and any error then goes to OnError. To read another agent there is an error.
 type Agent struct {
 	runner *Runner
 	entity donburi.Entity
+	origin origin
 }
 
 // AgentOf returns a handle on the agent of an entity.
-func (r *Runner) AgentOf(e donburi.Entity) Agent { return Agent{r, e} }
+func (r *Runner) AgentOf(e donburi.Entity) Agent { return Agent{r, e, 0} }
 
 // AgentOf returns a handle on the agent of an entity in this world.
-func (c *Context) AgentOf(e donburi.Entity) Agent { return Agent{c.runner, e} }
+func (c *Context) AgentOf(e donburi.Entity) Agent { return Agent{c.runner, e, c.origin()} }
 
 // Self returns a handle on the current agent.
-func (c *Context) Self() Agent { return Agent{c.runner, c.agent.entity} }
+func (c *Context) Self() Agent { return c.AgentOf(c.agent.entity) }
 
 // Entity returns the agent's entity.
 func (h Agent) Entity() donburi.Entity { return h.entity }
@@ -47,6 +51,12 @@ func (h Agent) role() (Role, bool) {
 	if h.runner == nil {
 		return Role{}, false
 	}
+	if h.isAnothers() { // its component is its own to change just now
+		if a := h.record(); a != nil {
+			return Role{Tree: a.tree, Group: a.group}, true
+		}
+		return Role{}, false
+	}
 	return h.runner.roleOf(h.entity)
 }
 
@@ -54,6 +64,9 @@ func (h Agent) role() (Role, bool) {
 func (h Agent) joined() *agent {
 	if h.runner == nil {
 		return nil
+	}
+	if h.runner.isTicking() { // so it is the caller's own
+		return h.record()
 	}
 	a := h.runner.sync(h.entity)
 	h.runner.freePending()
@@ -77,6 +90,7 @@ func (h Agent) fail(err error) error { return &AgentError{Entity: h.entity, Err:
 // Status returns the last status of the agent's root: Idle before its first
 // tick on this tree, and Aborted after an abort.
 func (h Agent) Status() Status {
+	h.requireOwn()
 	if a := h.record(); a != nil {
 		return a.root.last
 	}
@@ -87,6 +101,12 @@ func (h Agent) Status() Status {
 // on its next tick. The OnTerminate hooks run at once, or, when the agent is
 // itself inside a hook, as soon as that returns.
 func (h Agent) Abort() {
+	if w := h.runner.caller(h.origin); w != nil {
+		if !w.interrupt(h.record()) {
+			w.add(effect{apply: applyAbort, agent: h})
+		}
+		return
+	}
 	if a := h.record(); a != nil && !h.runner.worker.interrupt(a) {
 		h.runner.halt(a)
 		h.runner.flushErrorsIfSafe()
@@ -101,6 +121,11 @@ func (h Agent) Abort() {
 //
 // Taking the BTAgent away and adding it again before the next frame does none of that.
 func (h Agent) Reset() {
+	if w := h.runner.caller(h.origin); w != nil {
+		w.interrupt(h.record())
+		w.add(effect{apply: applyReset, agent: h})
+		return
+	}
 	old := h.record()
 	if old == nil || old.is(leaving) {
 		return

@@ -1,9 +1,5 @@
 package tree
 
-import (
-	"iter"
-)
-
 // A Target is an [Agent] or a [Crowd]: whoever an event is sent to, or a variable
 // is read from or written to.
 type Target interface{ isTarget() }
@@ -11,31 +7,39 @@ type Target interface{ isTarget() }
 func (Agent) isTarget() {}
 func (Crowd) isTarget() {}
 
-// A Crowd is a handle on the agents of one group, or of a whole world. To reach
-// its members takes time in proportion to all the agents of the world. The zero
+// A Crowd is a handle on the agents of one group, or of a whole world. The zero
 // Crowd has none.
+//
+// In a frame, reaching its members takes time in proportion to them. Between frames each
+// call first looks at every agent of the world for a changed Group, unless it is made inside
+// the system's Batch.
 type Crowd struct {
 	runner   *Runner
 	group    uint32
 	everyone bool
+	origin   origin
 }
 
 // Everyone returns a handle on all the agents.
 func (r *Runner) Everyone() Crowd { return Crowd{runner: r, everyone: true} }
 
 // Everyone returns a handle on all the agents of this world.
-func (c *Context) Everyone() Crowd { return c.runner.Everyone() }
+func (c *Context) Everyone() Crowd {
+	return Crowd{runner: c.runner, everyone: true, origin: c.origin()}
+}
 
 // Group returns a handle on the agents whose Group is id.
 func (r *Runner) Group(id uint32) Crowd { return Crowd{runner: r, group: id} }
 
 // Group returns a handle on the agents of this world whose Group is id.
-func (c *Context) Group(id uint32) Crowd { return c.runner.Group(id) }
+func (c *Context) Group(id uint32) Crowd {
+	return Crowd{runner: c.runner, group: id, origin: c.origin()}
+}
 
 // Group returns a handle on the group that the agent is in now.
 func (h Agent) Group() Crowd {
 	if role, ok := h.role(); ok {
-		return h.runner.Group(role.Group)
+		return Crowd{runner: h.runner, group: role.Group, origin: h.origin}
 	}
 	return Crowd{}
 }
@@ -46,28 +50,52 @@ func (w Crowd) Forget() {
 	if w.runner == nil {
 		return
 	}
-	if w.everyone {
+	switch caller := w.runner.caller(w.origin); {
+	case caller != nil:
+		caller.add(effect{apply: applyForget, crowd: w})
+	case w.everyone:
 		w.runner.store.forgetShared()
-	} else {
+	default:
 		w.runner.store.forgetGroup(w.group)
 	}
 }
 
-// members yields the crowd's agents. Between frames that includes new ones.
-func (w Crowd) members() iter.Seq[*agent] {
-	return func(yield func(*agent) bool) {
-		r := w.runner
-		if r == nil {
-			return
+// Batch looks at the world once, as the start of a frame does, and calls do. Calls on crowds
+// in there take that look as their own.
+func (r *Runner) Batch(do func()) {
+	if r.isUpToDate() {
+		do()
+		return
+	}
+	r.catchUp(r.config.Walk())
+	r.members.batching = true
+	defer func() { r.members.batching = false }()
+	do()
+}
+
+// isUpToDate reports whether calls on crowds go by the roster as it stands.
+func (r *Runner) isUpToDate() bool { return r.frame.running || r.worker.inHook() || r.members.batching }
+
+// visitMembers calls visit for the crowd's agents. Between frames that includes new ones.
+func (w Crowd) visitMembers(visit func(*agent)) {
+	r := w.runner
+	if r == nil {
+		return
+	}
+	if !r.isUpToDate() {
+		r.catchUp(r.config.Walk())
+	}
+	visitActive := func(a *agent) {
+		if a.tree != nil && !a.is(leaving) {
+			visit(a)
 		}
-		if !r.frame.running && !r.worker.inHook() {
-			r.catchUp(r.config.Walk())
-		}
-		for a := range r.agents.all() {
-			if (a.group == w.group || w.everyone) && a.tree != nil && !a.is(leaving) && !yield(a) {
-				return
-			}
-		}
+	}
+	if !w.everyone {
+		r.agents.visitGroup(w.group, visitActive)
+		return
+	}
+	for a := range r.agents.all() {
+		visitActive(a)
 	}
 }
 

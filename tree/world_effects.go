@@ -1,20 +1,14 @@
 package tree
 
 import (
+	"fmt"
+	"runtime/debug"
 	"slices"
 
 	"github.com/yohamta/donburi"
 )
 
-// What hooks leave pending: freeing memory, calling OnError, and removing entities.
-
-// despawn is Context.Despawn.
-func (r *Runner) despawn(e donburi.Entity) {
-	if a := r.agents.find(e); a != nil {
-		r.worker.interrupt(a)
-	}
-	r.worker.despawnLater(e)
-}
+// What hooks leave pending: freeing memory, calling OnError, and changing the world.
 
 // freePending frees what was kept for the sake of hooks that have since returned.
 func (r *Runner) freePending() {
@@ -26,10 +20,8 @@ func (r *Runner) freePending() {
 		switch {
 		case r.worker.isServing(f.agent):
 			return false
-		case f.block != 0:
-			r.store.heap.Free(f.block)
-		case f.graft.tree != nil:
-			r.store.release(f.graft)
+		case f.block != 0 || f.graft.tree != nil:
+			r.store.freeSwept(f.block, f.graft)
 		default:
 			r.forget(f.agent)
 		}
@@ -41,23 +33,42 @@ func (r *Runner) freePending() {
 // flushEffects does all that is pending. It must be safe to call OnError, and to remove entities.
 func (r *Runner) flushEffects() {
 	r.flushErrors()
-	r.removeDespawned(r.flushErrors)
+	r.changeWorld(r.flushErrors)
 }
 
-// removeDespawned removes the despawned entities, and calls flush after each.
-func (r *Runner) removeDespawned(flush func()) {
+// changeWorld removes the despawned entities and calls the deferred functions. It calls flush after each.
+func (r *Runner) changeWorld(flush func()) {
 	pending := &r.worker.pending
-	for i := 0; i < len(pending.despawns); i++ { //nolint:intrange // hooks may despawn more
-		if e := pending.despawns[i]; r.isAlive(e) && !r.isBeingRemoved(e) { // Close may be called from its OnRemove
-			r.world.Remove(e)
-			flush()
+	for i := 0; i < len(pending.changes); i++ { //nolint:intrange // hooks may add more
+		change := pending.changes[i]
+		pending.changes[i] = worldChange{} // in case it calls Close, which comes here again
+		switch {
+		case change.do != nil:
+			r.callGame(change.entity, "a deferred function", func() { change.do(r.world) })
+		case r.isAlive(change.entity) && !r.isBeingRemoved(change.entity): // Close may be called from its OnRemove
+			r.world.Remove(change.entity)
 		}
+		flush()
 	}
-	pending.despawns, pending.any = pending.despawns[:0], false
+	pending.changes, pending.any = pending.changes[:0], false
+}
+
+// callGame calls a function of the game's on behalf of an entity. It counts as a hook of no
+// agent, so errors wait until it has returned, and its panic is one of them.
+func (r *Runner) callGame(e donburi.Entity, name string, call func()) {
+	c := r.worker.enter()
+	defer c.leave()
+	defer func() {
+		if cause := recover(); cause != nil {
+			r.worker.report(&AgentError{Entity: e, Err: fmt.Errorf("in %s: %w", name, panicError(cause)), Stack: debug.Stack()})
+		}
+	}()
+	call()
 }
 
 // Close aborts and forgets every agent. Nothing ticks afterwards.
 func (r *Runner) Close() {
+	r.requireIdle("Close")
 	if !r.closed {
 		r.closed = true
 		for a := range r.agents.all() {
@@ -66,7 +77,7 @@ func (r *Runner) Close() {
 	}
 	if !r.worker.inHook() {
 		r.flushErrorsIfSafe()
-		r.removeDespawned(r.flushErrorsIfSafe)
+		r.changeWorld(r.flushErrorsIfSafe)
 		r.flushErrorsIfSafe() // those that OnError has caused
 		r.store.forgetShared()
 	}

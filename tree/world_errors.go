@@ -22,6 +22,10 @@ type errorState struct {
 
 // Report passes an error to OnError, now if that is safe, and otherwise as soon as it is.
 func (r *Runner) Report(err error) {
+	if w := r.caller(0); w != nil {
+		w.report(err)
+		return
+	}
 	r.worker.report(err)
 	r.flushErrorsIfSafe()
 }

@@ -12,10 +12,12 @@ func send(to Target, e *event, fill func(unsafe.Pointer)) {
 		panic("tree: Send of the zero Event; make it with NewEvent")
 	}
 	h, w, isCrowd := unpack(to)
+	if caller := cmp.Or(h.runner, w.runner).caller(h.origin | w.origin); caller != nil {
+		fill(caller.addWithValue(effect{apply: applySend, event: e, agent: h, crowd: w, isCrowd: isCrowd}, e.id, e.typ))
+		return
+	}
 	if isCrowd {
-		for a := range w.members() {
-			w.runner.sendTo(a, e, fill)
-		}
+		w.visitMembers(func(a *agent) { w.runner.sendTo(a, e, fill) })
 	} else if a := h.joined(); a != nil {
 		h.runner.sendTo(a, e, fill)
 	}

@@ -3,7 +3,6 @@ package tree
 import (
 	"errors"
 	"fmt"
-	"runtime/debug"
 	"time"
 
 	"github.com/yohamta/donburi/ecs"
@@ -11,14 +10,16 @@ import (
 
 // frame is how far the present frame has got.
 type frame struct {
-	running   bool
-	ecs       *ecs.ECS // that drives it, if any
-	next, end uint32   // the places in the roster that have yet to get their turns
+	running bool
+	ecs     *ecs.ECS // that drives it, if any
+	end     uint32   // the first place in the roster that is not part of it
+
+	ticked, putOff int // in the last one that has ended
 }
 
 // Step lets dt pass and gives each agent its turn. The ECS may be nil.
 func (r *Runner) Step(dt time.Duration, game *ecs.ECS) {
-	if r.closed {
+	if r.closed && !r.isTicking() {
 		r.Close() // for what a hook that closed it left pending
 		return
 	}
@@ -26,25 +27,27 @@ func (r *Runner) Step(dt time.Duration, game *ecs.ECS) {
 		r.Report(err)
 		return
 	}
+	r.beginBudget()
 	r.frame.running = true
 	defer func() { r.frame.running = false }()
 	r.clock = clock{now: r.clock.now.Add(dt), step: dt, frame: r.clock.frame + 1}
 	r.frame.ecs, r.shortage = game, shortage{}
 	r.resumeLaterErrors()
 
-	r.agents.compact()
+	r.store.writes.nextFrame()
+	r.agents.compact(&r.store)
 	agents := r.config.Walk()
-	r.frame.next, r.frame.end = 0, r.agents.places // those who join from here on start next frame
+	r.worker.next, r.frame.end = 0, r.agents.places // those who join from here on start next frame
 	r.catchUp(agents)
 	r.dropStaleEvents()
-	for r.flushEffects(); r.frame.next < r.frame.end; r.flushEffects() {
-		r.giveTurns()
-	}
+	r.flushEffects()
+	r.giveAllTurns()
 	r.resumeLaterErrors()
 	r.flushEffects()
 	if r.closed {
 		r.Close()
 	}
+	r.endBudget()
 	r.members.removals = r.members.removals[:0] // a panic may have cut one short, and left its entity alive
 }
 
@@ -60,32 +63,58 @@ func (r *Runner) checkStep(dt time.Duration) error {
 	return nil
 }
 
-// giveTurns ticks agents until the frame is over, or one leaves something pending.
-func (r *Runner) giveTurns() {
-	c := r.worker.enter()
+// giveAllTurns is the middle of a frame.
+func (r *Runner) giveAllTurns() {
+	switch {
+	case r.hasBudget():
+		r.giveBudgetedTurns()
+	case r.config.Workers > 0:
+		r.tickWithWorkers(r.agents.spans)
+	default:
+		r.tickPlaces(0, r.frame.end)
+	}
+	r.worker.next = r.frame.end
+	r.frame.ticked, r.frame.putOff, r.worker.ticks = r.worker.ticks, r.budget.putOff, 0
+	for _, w := range r.pool.workers {
+		r.frame.ticked, w.ticks = r.frame.ticked+w.ticks, 0
+	}
+	r.applyEffects()
+}
+
+// tickPlaces gives turns to a row of agents, each with its effects at once.
+func (r *Runner) tickPlaces(from, to uint32) {
+	for r.worker.next = from; r.worker.next < to; {
+		r.giveTurns(&r.worker, to)
+		if r.worker.pending.any {
+			r.flushEffects()
+		}
+	}
+}
+
+// giveTurns has a worker tick agents up to a place, or until one leaves something pending.
+func (r *Runner) giveTurns(w *worker, end uint32) {
+	c := w.enter()
 	defer c.leave()
-	for r.frame.next < r.frame.end && !r.worker.pending.any && !c.is(ended) {
-		c.tickEach(r.agents.slice(r.frame.next, r.frame.end))
+	for more := true; more && w.next < end; more = !w.pending.any && !c.is(ended) {
+		c.tickEach(r.agents.slice(w.next, end))
 	}
 }
 
 // tickEach is giveTurns for a row of agents, the first of which has the next turn.
 func (c *Context) tickEach(agents []agent) {
-	r := c.runner
 	for i := range agents {
-		r.frame.next++
-		a, delta := &agents[i], r.clock.step
+		c.worker.next++
+		a, delta := &agents[i], c.step
 		if a.is(paced | paused | asleep) {
-			if a.is(paced | paused) {
-				var hasTurn bool
-				if delta, hasTurn = r.turn(a); !hasTurn {
-					continue
-				}
+			if !a.is(paced|paused|needsRecheck) && a.due > c.now && !c.store.writes.any {
+				continue
 			}
-			if a.is(asleep) && a.due > c.now {
+			var ticks bool
+			if delta, ticks = c.takeTurn(a); !ticks {
 				continue
 			}
 		}
+		c.worker.ticks++
 		c.serve(a, delta)
 		if c.needsSlowSetup(a) {
 			c.slowSetup()
@@ -102,18 +131,43 @@ func (c *Context) tickEach(agents []agent) {
 		if c.arrived > 0 {
 			c.dropEvents()
 		}
-		if r.worker.pending.any || c.is(ended) {
+		if c.worker.pending.any || c.is(ended) {
 			return
 		}
 	}
 }
 
+// takeTurn reports whether an agent that is asleep, paced or paused ticks in this frame, and if
+// so, how long ago its last turn was.
+func (c *Context) takeTurn(a *agent) (delta time.Duration, ticks bool) {
+	c.store.noteSharedWrites(a)
+	delta = c.step
+	if a.is(paced | paused) {
+		if delta, ticks = c.runner.turn(a); !ticks {
+			return 0, false
+		}
+	}
+	if a.is(needsRecheck) && a.isAsleepAt(c.now) {
+		c.serveSlowly(a)
+		c.recheck()
+	}
+	return delta, !a.isAsleepAt(c.now)
+}
+
 // finish follows the end of the root's run.
 func (c *Context) finish(status Status) {
+	r := c.runner
 	if c.agent.is(runsOnce) {
-		c.runner.wake(c.agent)
+		if c.arrived > 0 {
+			c.dropEvents()
+		}
+		r.wake(c.agent)
 	}
-	if c.runner.config.OnFinish != nil && status.finished() {
+	switch {
+	case r.config.OnFinish == nil || !status.finished():
+	case c.pooled != nil:
+		c.pooled.add(effect{apply: applyFinish, number: int(status)})
+	default:
 		c.tellFinish(status)
 	}
 }
@@ -126,10 +180,5 @@ func (c *Context) tellFinish(result Status) {
 		c.dropEvents()
 	}
 	c.agent = nil
-	defer func() {
-		if value := recover(); value != nil {
-			r.worker.report(&AgentError{Entity: entity, Err: fmt.Errorf("in OnFinish: %w", panicError(value)), Stack: debug.Stack()})
-		}
-	}()
-	r.config.OnFinish(entry, result)
+	r.callGame(entity, "OnFinish", func() { r.config.OnFinish(entry, result) })
 }

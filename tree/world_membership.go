@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -15,7 +16,8 @@ type membership struct {
 	finished []donburi.Entity // agents that were done while events still waited for them
 	carries  []carry
 
-	departures int // changes whenever what an agent had for a tree is freed
+	batching   bool // see Batch
+	departures int  // changes whenever what an agent had for a tree is freed
 }
 
 // A carry is the variables of an agent that found no room on its new tree. They wait
@@ -49,6 +51,9 @@ func (r *Runner) Notice(e donburi.Entity) {
 // Remove aborts and forgets e, if it is an agent. Its hooks run at once. Their
 // errors wait, since an OnError that removed e again would destroy another entity.
 func (r *Runner) Remove(e donburi.Entity) {
+	if r.isTicking() {
+		panic(errors.New("with Config.Workers, a hook must not remove an entity; use c.Despawn"))
+	}
 	last := len(r.members.removals)
 	for last > 0 && !r.isAlive(r.members.removals[last-1]) {
 		last--
@@ -146,12 +151,24 @@ func (r *Runner) sync(e donburi.Entity) *agent {
 }
 
 func (r *Runner) admit(e donburi.Entity) *agent {
-	a := r.agents.add(e)
-	a.entry, a.instance, a.rand = r.world.Entry(e), r.store.newInstance(), splitMix(&r.members.seeds)
+	id := r.newAgentInstance()
+	a := r.agents.add(e, r.store.shardOf(id))
+	a.entry, a.instance, a.rand = r.world.Entry(e), id, splitMix(&r.members.seeds)
 	if advice := r.shortage.advice; advice != nil {
 		advice.entities = min(advice.entities+1, r.world.Len())
 	}
 	return a
+}
+
+// newAgentInstance returns the instance id of an agent that is about to join. A shard gets
+// enough agents in a row to fill its pages, unless workers need smaller jobs.
+func (r *Runner) newAgentInstance() uint32 {
+	const enough, fewest = 512, 4
+	perShard := enough
+	if r.config.Workers > 1 {
+		perShard = min(max(r.world.Len()/(jobsPerWorker*r.config.Workers), fewest), enough)
+	}
+	return r.store.newAgentInstance(max(perShard, r.world.Len()/len(r.store.ids)))
 }
 
 // assign gives an agent a role. If the tree is new, the old one has been halted.
@@ -171,7 +188,7 @@ func (r *Runner) assign(a *agent, role Role) {
 		r.store.dropUnwantedEvents(a)
 		r.worker.tracer.agentChanged(a)
 	}
-	a.group = role.Group
+	r.agents.setGroup(a, role.Group)
 	a.set(runsOnce, role.Once)
 	r.wake(a)
 	if a.tree != nil && a.tree.Len() == 0 {
@@ -235,7 +252,15 @@ func (r *Runner) lookup(e donburi.Entity) (*donburi.Entry, bool) {
 	if !r.isAlive(e) {
 		return nil, false
 	}
-	return r.world.Entry(e), true
+	return r.entryOf(e), true
+}
+
+// entryOf returns the entry of a live entity.
+func (r *Runner) entryOf(e donburi.Entity) *donburi.Entry {
+	if r.isTicking() {
+		return r.entries.Get(e)
+	}
+	return r.world.Entry(e)
 }
 
 func (r *Runner) isAlive(e donburi.Entity) (alive bool) {

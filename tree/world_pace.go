@@ -17,6 +17,9 @@ func (h Agent) SetInterval(frames int) error {
 	if frames < 1 || frames > MaxInterval {
 		return h.fail(fmt.Errorf("the interval is %d frames; give 1 to %d", frames, MaxInterval))
 	}
+	if h.deferCall(effect{apply: applySetInterval, number: frames}) {
+		return nil
+	}
 	a, err := h.join()
 	if err != nil || frames == h.Interval() {
 		return err
@@ -75,6 +78,7 @@ func (p *pacing) quietestPhase(interval int, next uint64, soonest, latest int) i
 
 // Interval returns the number of frames from one of the agent's ticks to the next.
 func (h Agent) Interval() int {
+	h.requireOwn()
 	if a := h.record(); a != nil && a.is(paced) {
 		return int(h.runner.pacing.clockOf(a).interval)
 	}
@@ -93,7 +97,7 @@ type agentClock struct {
 
 	interval, phase uint16
 	newPace         bool // it has had no turn since its interval was set
-	overdue         bool // it gets a turn out of step; only a save of the first release says so
+	overdue         bool // it has been put off, and gets a turn out of step
 }
 
 func (p *pacing) clockOf(a *agent) *agentClock {
@@ -118,25 +122,35 @@ func (p *pacing) start(a *agent, interval, phase int) {
 	clock := p.clockOf(a)
 	clock.interval, clock.phase = uint16(interval), uint16(phase)
 	a.set(paced, true)
-	p.loadOf(interval)[phase]++
+	if interval > 1 {
+		p.loadOf(interval)[phase]++
+	}
 }
 
 // stop takes away an agent's interval, if it has one.
 func (p *pacing) stop(a *agent) {
 	if a.is(paced) {
-		clock := p.clockOf(a)
-		p.loadOf(int(clock.interval))[clock.phase]--
+		if clock := p.clockOf(a); clock.interval > 1 { // a worker may be stopping one of 1
+			p.loadOf(int(clock.interval))[clock.phase]--
+		}
 		a.set(paced, false)
 	}
 }
 
-// turn reports whether a paced or paused agent has a turn in this frame, and if
-// so, how long ago its last one was.
-func (r *Runner) turn(a *agent) (time.Duration, bool) {
+func (p *pacing) isOverdue(a *agent) bool { return a.is(paced) && p.clockOf(a).overdue }
+
+// hasTurn reports whether a paced or paused agent has a turn in this frame.
+func (r *Runner) hasTurn(a *agent) bool {
 	clock := r.pacing.clockOf(a)
-	if a.is(paused) || r.clock.frame%uint64(clock.interval) != uint64(clock.phase) && !clock.overdue {
+	return !a.is(paused) && (clock.overdue || r.clock.frame%uint64(clock.interval) == uint64(clock.phase))
+}
+
+// turn takes that turn, if there is one, and returns how long ago the last was.
+func (r *Runner) turn(a *agent) (time.Duration, bool) {
+	if !r.hasTurn(a) {
 		return 0, false
 	}
+	clock := r.pacing.clockOf(a)
 	delta := r.clock.now.Sub(clock.lastTurn)
 	clock.lastTurn, clock.newPace, clock.overdue = r.clock.now, false, false
 	if clock.interval == 1 {
@@ -147,8 +161,11 @@ func (r *Runner) turn(a *agent) (time.Duration, bool) {
 
 // isWaitingForTurn reports whether the present frame has yet to reach the agent.
 func (r *Runner) isWaitingForTurn(a *agent) bool {
-	place := r.agents.byID[a.entity.Id()].place()
-	return r.frame.running && place >= r.frame.next && place < r.frame.end
+	place := r.agents.placeOf(a)
+	if place < uint32(len(r.budget.passed)) {
+		return r.frame.running && !r.budget.passed[place]
+	}
+	return r.frame.running && place >= r.worker.next && place < r.frame.end
 }
 
 // timeOf returns the time of the latest frame whose turns have passed the agent.
@@ -170,6 +187,9 @@ func (r *Runner) frameOf(a *agent) uint64 {
 // Pause stops the agent's ticks, after any that it is in, and freezes its timers.
 // Nothing is aborted, and events wait in its queue.
 func (h Agent) Pause() {
+	if h.deferCall(effect{apply: applyPause}) {
+		return
+	}
 	if a := h.joined(); a != nil && !a.is(paused) {
 		a.set(paused, true)
 		h.runner.pacing.clockOf(a).pausedAt = h.runner.timeOf(a)
@@ -180,6 +200,9 @@ func (h Agent) Pause() {
 // waiting events moves on by as much of the pause as it has been there for, unless
 // it lies behind a pointer or in a slice or map.
 func (h Agent) Resume() {
+	if h.deferCall(effect{apply: applyResume}) {
+		return
+	}
 	a := h.record()
 	if a == nil || !a.is(paused) {
 		return
@@ -204,6 +227,7 @@ func (r *Runner) makeUpPause(a *agent) {
 
 // IsPaused reports whether the agent is paused.
 func (h Agent) IsPaused() bool {
+	h.requireOwn()
 	a := h.record()
 	return a != nil && a.is(paused)
 }

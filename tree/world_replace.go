@@ -16,6 +16,7 @@ type replacement struct {
 // now on. The runner's owner does the same for roles, with [Runner.Current].
 // Neither tree may be nil.
 func (r *Runner) Replace(old, t *Tree) {
+	r.requireIdle("Replace")
 	// A tree that was named for replacing is stale, and stands for its successor. It comes
 	// back only if the call is plainly an undoing.
 	if stale := r.replaced[t.serial]; stale.named && stale.current != old && t != old {

@@ -46,7 +46,7 @@ func (r *Runner) withRoom(a *agent, try func() error) error {
 // makeRoom reports whether err is for lack of room, and it has freed some. It may run the
 // OnTerminate hooks of agents that are not in a hook.
 func (r *Runner) makeRoom(err error) bool {
-	if _, isFull := err.(noRoom); !isFull { //nolint:errorlint // the store never wraps it
+	if _, isFull := err.(noRoom); !isFull || r.isTicking() { //nolint:errorlint // the store never wraps it
 		return false
 	}
 	s, before := &r.shortage, r.members.departures
@@ -75,9 +75,9 @@ func (r *Runner) makeRoom(err error) bool {
 
 // emptyDespawned aborts the agents that are about to be despawned, and frees their blocks.
 func (r *Runner) emptyDespawned() {
-	for _, e := range r.worker.pending.despawns {
-		a := r.agents.find(e)
-		if a == nil || a.is(leaving|removed) || r.worker.isServing(a) {
+	for _, change := range r.worker.pending.changes {
+		a := r.agents.find(change.entity)
+		if change.do != nil || a == nil || a.is(leaving|removed) || r.worker.isServing(a) {
 			continue
 		}
 		a.set(removed, true)
@@ -90,8 +90,8 @@ func (r *Runner) emptyDespawned() {
 
 // explain adds to an error for lack of room what to do about it. It returns any other as it is.
 func (r *Runner) explain(err error) error {
-	need, isFull := err.(noRoom) //nolint:errorlint // the store never wraps it
-	if !isFull {
+	need, isFull := err.(noRoom)  //nolint:errorlint // the store never wraps it
+	if !isFull || r.isTicking() { // applyReport comes back to it
 		return err
 	}
 	if r.shortage.advice == nil {

@@ -16,7 +16,24 @@ type roster struct {
 	byID   []address // where each entity id's latest record was; that says whether it still is
 	places uint32    // in use, vacant ones too
 	vacant uint32
+
+	spans  []span // cover the places
+	groups groupIndex
 }
+
+// A span is agents in a row whose blocks are in one shard of the heap.
+type span struct{ from, to, shard uint32 }
+
+// appendSpan adds one more agent to a list of spans.
+func appendSpan(spans []span, place, shard uint32) []span {
+	if last := len(spans) - 1; last >= 0 && spans[last].to == place && spans[last].shard == shard {
+		spans[last].to++
+		return spans
+	}
+	return append(spans, span{place, place + 1, shard})
+}
+
+func (r *roster) placeOf(a *agent) uint32 { return r.byID[a.entity.Id()].place() }
 
 func (r *roster) at(place uint32) *agent { return &r.chunks[place/chunkSize][place%chunkSize] }
 
@@ -61,8 +78,9 @@ func (r *roster) all() iter.Seq[*agent] {
 	}
 }
 
-// add returns a blank record for an entity, last in the order.
-func (r *roster) add(e donburi.Entity) *agent {
+// add returns a blank record for an entity whose blocks will be in a shard, last in the order.
+func (r *roster) add(e donburi.Entity, shard uint32) *agent {
+	r.spans = appendSpan(r.spans, r.places, shard)
 	if int(r.places) == len(r.chunks)*chunkSize {
 		r.chunks = append(r.chunks, new([chunkSize]agent))
 	}
@@ -85,20 +103,24 @@ func (r *roster) reset() {
 	for place := range r.places {
 		*r.at(place) = agent{}
 	}
-	r.places, r.vacant = 0, 0
+	r.places, r.vacant, r.spans = 0, 0, r.spans[:0]
+	r.groups.reset()
 }
 
 // compact closes the gaps, once there are enough to be worth it.
-func (r *roster) compact() {
+func (r *roster) compact(st *store) {
 	if r.vacant <= r.places/8 {
 		return
 	}
 	kept := uint32(0)
+	r.spans = r.spans[:0]
+	r.groups.reset()
 	for place := range r.places {
 		a := r.at(place)
 		if a.entity == donburi.Null {
 			continue
 		}
+		r.spans = appendSpan(r.spans, kept, st.shardOf(a.instance))
 		if kept < place {
 			if id := a.entity.Id(); r.byID[id] == addressOf(place) {
 				r.byID[id] = addressOf(kept)

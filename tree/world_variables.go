@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"unsafe"
@@ -18,6 +19,9 @@ func (w Crowd) locateShared(v *variable, writing bool) (p unsafe.Pointer, err er
 	case !v.sharing.isShared() || v.sharing == perGroup && w.everyone:
 		return nil, fmt.Errorf("tree: this crowd has no one value of variable %q, which is %v", v.name, v)
 	}
+	if w.runner.isTicking() {
+		return w.runner.store.peekShared(v, w.group), nil
+	}
 	err = w.runner.withRoom(nil, func() (err error) {
 		p, err = w.runner.store.locateShared(v, w.group, writing)
 		return err
@@ -34,6 +38,9 @@ func read(from Target, v *variable) (unsafe.Pointer, error) {
 	h, w, isCrowd := unpack(from)
 	if isCrowd {
 		return w.locateShared(v, false)
+	}
+	if err := h.checkOwn(); err != nil {
+		return nil, err
 	}
 	role, ok := h.role()
 	if !ok {
@@ -72,7 +79,10 @@ func write(to Target, v *variable, store func(unsafe.Pointer)) error {
 		return fmt.Errorf("tree: %w", err)
 	}
 	h, w, isCrowd := unpack(to)
-	switch {
+	switch caller := cmp.Or(h.runner, w.runner).caller(h.origin | w.origin); {
+	case caller != nil && (isCrowd || v.sharing.isShared() || caller.serving().entity != h.entity):
+		store(caller.addWithValue(effect{apply: applyWrite, variable: v, agent: h, crowd: w, isCrowd: isCrowd}, v.id, v.typ))
+		return nil
 	case v.sharing.isShared():
 		if !isCrowd {
 			w = h.Group()
@@ -84,11 +94,11 @@ func write(to Target, v *variable, store func(unsafe.Pointer)) error {
 		return err
 	case isCrowd:
 		var failures []error
-		for a := range w.members() {
+		w.visitMembers(func(a *agent) {
 			if _, err := w.runner.write(a, v, store); err != nil {
 				failures = append(failures, err)
 			}
-		}
+		})
 		return errors.Join(failures...)
 	}
 	a, err := h.join()
@@ -120,4 +130,16 @@ func (r *Runner) write(a *agent, v *variable, store func(unsafe.Pointer)) (decla
 		return true, &AgentError{Entity: a.entity, Err: fmt.Errorf("variable %q: %w", v.name, err)}
 	}
 	return declared, nil
+}
+
+// updateLater queues the func(T) T of an Update, if that has to wait, and reports whether so.
+func (c *Context) updateLater(v *variable, change any) bool {
+	if c.pooled == nil {
+		return false
+	}
+	s := c.slotOf(v)
+	if !s.isOwn {
+		c.pooled.add(effect{apply: applyUpdate, variable: s.variable, crowd: c.runner.Group(c.group()), argument: change})
+	}
+	return !s.isOwn
 }

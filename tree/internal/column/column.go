@@ -1,7 +1,8 @@
 // Package column reads an entity's component straight from donburi's storage. That
-// gives what Entry.Component gives, without its two calls through an interface.
+// gives what Entry.Component gives, without its two calls through an interface. It also
+// finds entries without writing to them.
 //
-// It relies on two unexported fields of donburi. Invariant: they are read only after
+// It relies on unexported fields of donburi. Invariant: they are read only after
 // reflection has shown that they have the types assumed here.
 package column
 

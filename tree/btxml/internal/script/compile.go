@@ -54,7 +54,25 @@ func (k compiler) condition() (func(*tree.Context) bool, error) {
 	if last > 0 {
 		test = test.after(runAll(compiled[:last]))
 	}
+	if k.onlyReadsVariables(k.script.statements) {
+		return tree.VariableTest(evalOf[bool](test)), nil
+	}
 	return evalOf[bool](test), nil
+}
+
+// onlyReadsVariables reports whether some compiled nodes have no sensor and no assignment.
+func (k compiler) onlyReadsVariables(nodes []*node) bool {
+	for _, n := range nodes {
+		if n.form == nameForm {
+			if symbol, _ := k.env.Lookup(n.tokens[0].text); !symbol.isVariable && !symbol.constant {
+				return false
+			}
+		}
+		if n.form == assignmentForm || !k.onlyReadsVariables(n.operands) {
+			return false
+		}
+	}
+	return true
 }
 
 func (k compiler) number() (func(*tree.Context) float64, error) {

@@ -12,9 +12,10 @@ import (
 // A Symbol is what a name stands for: see [Variable], [Accessor] and [Constant].
 // The zero Symbol is not valid.
 type Symbol struct {
-	goType   reflect.Type
-	constant bool
-	writable bool
+	goType     reflect.Type
+	constant   bool
+	writable   bool
+	isVariable bool
 
 	// The view of the symbol's kind is set, and the others are zero.
 	bools   view[bool]
@@ -46,6 +47,7 @@ type scalar interface {
 // run-time error. The caller must see that the tree declares v.
 func Variable[T any](v tree.Var[T]) Symbol {
 	s := Accessor(v.Get, v.Set)
+	s.isVariable = true
 	if number, ok := any(v).(tree.Var[int]); ok { // the commonest type is read in one call
 		s.ints.get = func(c *tree.Context) int64 { return int64(number.Get(c)) }
 	}

@@ -1,0 +1,192 @@
+package tree
+
+import (
+	"iter"
+	"slices"
+	"time"
+)
+
+// A frame with a budget gives turns first to the agents that were put off, going round from the
+// one that has waited longest, and then to the others, going round from where those ended. Once
+// the budget is spent, it puts off the rest. An agent that is put off has an interval, of 1 if
+// no other, and is overdue: so its Delta covers the gap, and a save has all that matters.
+
+// A budget is what a frame may spend, and has spent.
+type budget struct {
+	ticks  int // so far
+	putOff int
+	passed []bool // by place: whether the frame has dealt with the agent
+
+	// Time is spent in batches of ticks, between which the clock is read.
+	began     time.Time
+	firstTick time.Time
+	spentAt   time.Time     // zero until there is no time left
+	batchLeft int           // ticks until the next reading
+	tail      time.Duration // what the last frame that ran out still took after that
+	batch     []span        // the agents whose ticks have been granted to the workers
+}
+
+func (r *Runner) hasBudget() bool { return r.config.TickBudget > 0 || r.config.TimeBudget > 0 }
+
+// beginBudget comes first in a frame.
+func (r *Runner) beginBudget() {
+	b := &r.budget
+	b.ticks, b.putOff, b.batchLeft, b.passed = 0, 0, 0, b.passed[:0]
+	if r.config.TimeBudget > 0 {
+		b.began, b.spentAt = time.Now(), time.Time{}
+	}
+}
+
+// endBudget comes last.
+func (r *Runner) endBudget() {
+	if b := &r.budget; !b.spentAt.IsZero() {
+		b.tail = min(time.Since(b.spentAt), r.config.TimeBudget/2)
+	}
+}
+
+// giveBudgetedTurns gives every agent its turn, or puts it off.
+func (r *Runner) giveBudgetedTurns() {
+	b, places := &r.budget, r.frame.end
+	b.passed = slices.Grow(b.passed, int(places))[:places]
+	clear(b.passed)
+	start, anyOverdue := r.longestOverdue()
+	if anyOverdue {
+		for place := range goRound(start, places) {
+			if r.pacing.isOverdue(r.agents.at(place)) && r.offerTurn(place) {
+				start = place
+			}
+		}
+	}
+	for place := range goRound(start, places) {
+		if !b.passed[place] {
+			r.offerTurn(place)
+		}
+	}
+	r.tickBatch()
+}
+
+func goRound(start, n uint32) iter.Seq[uint32] {
+	return func(yield func(uint32) bool) {
+		for place, left := start, n; left > 0 && yield(place); left-- {
+			if place++; place == n {
+				place = 0
+			}
+		}
+	}
+}
+
+// longestOverdue returns the place of the first of the agents that have waited longest.
+func (r *Runner) longestOverdue() (place uint32, exists bool) {
+	oldest, equals := Never, uint64(0)
+	for p := range r.frame.end {
+		a := r.agents.at(p)
+		if !r.pacing.isOverdue(a) || a.is(paused) {
+			continue
+		}
+		switch last := r.pacing.clockOf(a).lastTurn; {
+		case last < oldest:
+			place, oldest, equals = p, last, 1
+		case last == oldest && r.clock.step == 0:
+			// While time stands still nobody's wait grows, so the frame's number picks one.
+			equals++
+			if seed := r.clock.frame<<32 + equals; splitMix(&seed)%equals == 0 {
+				place = p
+			}
+		}
+	}
+	return place, equals > 0
+}
+
+// offerTurn ticks an agent, or has the workers do so, and reports whether it has. An agent that
+// needs a tick and gets none is put off.
+func (r *Runner) offerTurn(place uint32) bool {
+	b, a := &r.budget, r.agents.at(place)
+	b.passed[place] = true
+	switch {
+	case !r.needsTick(a):
+		if a.is(paced) {
+			r.turn(a)
+		}
+		return false
+	case !r.spend():
+		r.putOff(a)
+		return false
+	case r.config.Workers > 0:
+		b.batch = appendSpan(b.batch, place, r.store.shardOf(a.instance))
+	default:
+		r.tickPlaces(place, place+1)
+	}
+	return true
+}
+
+// needsTick reports whether an agent has a turn in this frame, and something to do in it.
+func (r *Runner) needsTick(a *agent) bool {
+	r.store.noteSharedWrites(a)
+	if a.is(paced|paused) && !r.hasTurn(a) {
+		return false
+	}
+	if a.is(needsRecheck) && a.isAsleepAt(r.clock.now) {
+		r.worker.recheck(a)
+		r.freePending()
+	}
+	return !a.isAsleepAt(r.clock.now)
+}
+
+func (r *Runner) putOff(a *agent) {
+	clock := r.pacing.clockOf(a)
+	if !a.is(paced) {
+		r.pacing.start(a, 1, 0)
+		clock.lastTurn, clock.newPace = r.clock.now.Add(-r.clock.step), false
+	}
+	clock.overdue = true
+	r.budget.putOff++
+}
+
+// spend takes one tick from the budget, and reports whether there was one.
+func (r *Runner) spend() bool {
+	b := &r.budget
+	if r.config.TickBudget > 0 && b.ticks == r.config.TickBudget {
+		return false
+	}
+	if r.config.TimeBudget > 0 {
+		if b.batchLeft == 0 && b.spentAt.IsZero() {
+			r.tickBatch()
+			b.batchLeft = r.nextBatchSize()
+		}
+		if b.batchLeft == 0 {
+			return false
+		}
+		b.batchLeft--
+	}
+	b.ticks++
+	return true
+}
+
+// nextBatchSize returns how many ticks should take half the time that is left, going by those
+// so far. The first batch is never empty, so that a frame always gets on.
+func (r *Runner) nextBatchSize() int {
+	const largestBatch, largestBatchOfWorkers = 16, 16 << 10
+	b, now := &r.budget, time.Now()
+	left := r.config.TimeBudget - b.tail - now.Sub(b.began)
+	switch {
+	case b.ticks == 0:
+		b.firstTick = now
+		return max(r.config.Workers, 1)
+	case left <= 0:
+		b.spentAt = now
+		return 0
+	}
+	each, most := max(now.Sub(b.firstTick)/time.Duration(b.ticks), 1), largestBatch
+	if r.config.Workers > 0 {
+		most = largestBatchOfWorkers
+	}
+	return int(max(min(left/2/each, time.Duration(min(most, 4*b.ticks))), 1))
+}
+
+// tickBatch has the workers tick the agents that have been granted turns.
+func (r *Runner) tickBatch() {
+	if b := &r.budget; len(b.batch) > 0 {
+		r.tickWithWorkers(b.batch)
+		b.batch = b.batch[:0]
+	}
+}

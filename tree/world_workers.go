@@ -1,0 +1,237 @@
+package tree
+
+import (
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/kaiware-bt/kaiware/tree/internal/goroutine"
+)
+
+// With Config.Workers, a frame has three parts. The game's goroutine looks at the world. Then
+// the workers take a shard at a time and tick its agents, and each keeps a list of what those do
+// to anything but themselves. Last, the game's goroutine carries out the lists in the order of
+// agents: see world_deferred.go. So who ticked whom makes no difference.
+
+// MaxWorkers is the most goroutines that tick the agents of one world.
+const MaxWorkers = 64
+
+// jobsPerWorker is how many shards each worker should have to choose from, so that they all
+// finish at about the same time.
+const jobsPerWorker = 8
+
+// worthSharing is the work below which it takes longer to wake a goroutine than to do without.
+const worthSharing = 100 * time.Microsecond
+
+// A workerPool ticks the agents of a world that has workers.
+type workerPool struct {
+	workers []*poolWorker // the first runs on the game's goroutine
+
+	// A round is one call of tickWithWorkers. None of this changes while it is ticking.
+	ticking  bool
+	parallel bool
+	round    uint64
+	spans    []span
+	jobs     []int32 // for each shard that has agents in the round, its first span
+	nextSpan []int32 // by span: the next of the same shard, or zero
+
+	lastSpan []int32 // by shard: its latest span so far, plus one
+	nextJob  atomic.Int32
+	helpers  sync.WaitGroup
+
+	perAgent time.Duration // the work in the last round, which says whether to share the next
+	segments []segment     // of the whole frame
+}
+
+// A poolWorker is a worker whose effects wait for the end of the frame.
+type poolWorker struct {
+	worker
+	effectList
+	runner    *Runner
+	index     int
+	goroutine atomic.Uint64 // its id in this round, unless it is the game's
+	help      func()        // kept, so that a go statement allocates nothing
+
+	_ [64]byte // keeps the next one off its cache lines
+}
+
+func (r *Runner) newPoolWorker(index int) *poolWorker {
+	w := &poolWorker{runner: r, index: index}
+	w.worker = r.newWorker(index+1, func() *Context { return &Context{runner: r, pooled: w} })
+	w.deferred = w
+	w.help = func() {
+		defer r.pool.helpers.Done()
+		w.goroutine.Store(goroutine.ID())
+		w.takeJobs()
+	}
+	return w
+}
+
+// tickWithWorkers gives turns to the agents in some spans.
+func (r *Runner) tickWithWorkers(spans []span) {
+	p, agents := &r.pool, 0
+	for _, s := range spans {
+		agents += int(s.to - s.from)
+	}
+	p.planJobs(spans, len(r.store.ids))
+	helpers := min(len(p.workers), len(p.jobs)) - 1
+	// A profile and OnStart are not made for several goroutines. Under the race detector even
+	// the smallest round is shared, so that it can see what a leaf shares.
+	if r.worker.tracesAll || p.perAgent*time.Duration(agents) < worthSharing && !goroutine.RaceDetector {
+		helpers = 0
+	}
+	for _, w := range p.workers {
+		w.tracesAll = r.worker.tracesAll
+	}
+	layout, began := r.worldLayout(), time.Now()
+	r.runRound(max(helpers, 0))
+	p.perAgent = time.Since(began) * time.Duration(max(helpers, 0)+1) / time.Duration(max(agents, 1))
+	if r.worldLayout() != layout {
+		r.worker.report(errWorldChanged)
+	}
+}
+
+func (r *Runner) runRound(helpers int) {
+	p := &r.pool
+	r.shortage.advice = nil
+	p.ticking, p.parallel, p.round = true, helpers > 0, p.round+1
+	defer func() { p.ticking = false }()
+	if !p.parallel {
+		for _, s := range p.spans {
+			p.workers[0].tickSpan(s)
+		}
+		return
+	}
+	r.store.heap.SetConcurrent(true)
+	defer r.store.heap.SetConcurrent(false)
+	p.nextJob.Store(0)
+	p.helpers.Add(helpers)
+	defer p.helpers.Wait()
+	for _, w := range p.workers[1 : 1+helpers] {
+		go w.help()
+	}
+	p.workers[0].takeJobs()
+}
+
+// planJobs chains the spans of each shard, since one goroutine must tick them all.
+func (p *workerPool) planJobs(spans []span, shards int) {
+	if p.lastSpan == nil {
+		p.lastSpan = make([]int32, shards)
+	}
+	p.spans, p.jobs, p.nextSpan = spans, p.jobs[:0], p.nextSpan[:0]
+	for i, s := range spans {
+		p.nextSpan = append(p.nextSpan, 0)
+		if last := p.lastSpan[s.shard]; last == 0 {
+			p.jobs = append(p.jobs, int32(i))
+		} else {
+			p.nextSpan[last-1] = int32(i)
+		}
+		p.lastSpan[s.shard] = int32(i + 1)
+	}
+	for _, first := range p.jobs {
+		p.lastSpan[spans[first].shard] = 0
+	}
+}
+
+func (w *poolWorker) takeJobs() {
+	p := &w.runner.pool
+	for job := int(p.nextJob.Add(1)) - 1; job < len(p.jobs); job = int(p.nextJob.Add(1)) - 1 {
+		for i, more := p.jobs[job], true; more; more = i != 0 {
+			w.tickSpan(p.spans[i])
+			i = p.nextSpan[i]
+		}
+	}
+}
+
+func (w *poolWorker) tickSpan(s span) {
+	first := len(w.effects)
+	end := min(s.to, w.runner.frame.end)
+	for w.next = s.from; w.next < end; {
+		w.runner.giveTurns(&w.worker, end)
+		w.deferPending()
+	}
+	if len(w.effects) > first {
+		w.segments = append(w.segments, segment{s.from, w, first, len(w.effects)})
+	}
+}
+
+var errWorldChanged = errors.New("tree: with Config.Workers, a hook must not create an entity, or add or remove a component, and one has; do that in c.Defer")
+
+// worldLayout returns a number that changes when an entity is created or changes its components.
+func (r *Runner) worldLayout() (sum uint64) {
+	for _, archetype := range r.world.Archetypes() {
+		sum = sum*0x9e3779b97f4a7c15 + uint64(archetype.Count())
+	}
+	return sum
+}
+
+// An origin says which worker's Context made a handle, and in which round. It is zero for a
+// handle that was made outside any.
+type origin uint64
+
+func (c *Context) origin() origin {
+	if c.pooled == nil {
+		return 0
+	}
+	return origin(c.runner.pool.round*MaxWorkers + uint64(c.pooled.index))
+}
+
+// isTicking reports whether workers are ticking, and so whether the caller is one of their hooks.
+func (r *Runner) isTicking() bool { return r != nil && r.pool.ticking }
+
+// caller returns the worker whose hook is using a handle, or nil if none is ticking. That is
+// slow only for a handle that has not come from a Context in this round.
+func (r *Runner) caller(o origin) *poolWorker {
+	if !r.isTicking() {
+		return nil
+	}
+	p := &r.pool
+	switch {
+	case !p.parallel:
+		return p.workers[0]
+	case uint64(o)/MaxWorkers == p.round:
+		return p.workers[o%MaxWorkers]
+	}
+	id := goroutine.ID()
+	for _, w := range p.workers[1:] {
+		if w.goroutine.Load() == id {
+			return w
+		}
+	}
+	return p.workers[0]
+}
+
+// serving returns the agent whose hook the worker is running.
+func (w *poolWorker) serving() *agent { return w.contexts[0].agent }
+
+// requireIdle panics if workers are ticking, which aborts the calling agent with the error.
+func (r *Runner) requireIdle(what string) {
+	if r.isTicking() {
+		panic(fmt.Errorf("with Config.Workers, a hook must not call %s; do that in c.Defer", what))
+	}
+}
+
+// isAnothers reports whether a worker's hook is using a handle on an agent other than its own.
+func (h Agent) isAnothers() bool {
+	w := h.runner.caller(h.origin)
+	return w != nil && w.serving().entity != h.entity
+}
+
+// checkOwn returns an error if so.
+func (h Agent) checkOwn() error {
+	if h.isAnothers() {
+		return h.fail(errOtherAgent)
+	}
+	return nil
+}
+
+// requireOwn is checkOwn for a method that has no error to return.
+func (h Agent) requireOwn() {
+	if err := h.checkOwn(); err != nil {
+		panic(err)
+	}
+}
+
+var errOtherAgent = errors.New("with Config.Workers, a hook cannot read another agent, which may be ticking; read a copy that the game makes between frames")
