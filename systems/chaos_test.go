@@ -44,8 +44,11 @@ type chaos struct {
 	states   map[donburi.Entity]*fate
 	open     map[run]bool
 	frame    int
+	place    string // of the node that is being ticked: see run
 	closed   bool
 	faults   []string
+
+	hooks, removals, errorCalls int // how many of each are under way
 }
 
 // A fate is what has happened to an entity.
@@ -54,6 +57,7 @@ type fate struct {
 	disturbed    int  // the last frame in which it was aborted or lost its role
 	doomed       bool // by Despawn
 	slowed       bool // by a pause or an interval, ever
+	stored       int  // the serial of the last parcel that was found in its variable
 	parcel       int  // the serial of the last one that it got
 }
 
@@ -61,6 +65,7 @@ type fate struct {
 type run struct {
 	entity donburi.Entity
 	path   string
+	place  string // which of two Graft nodes with one name it is under, at each level
 }
 
 func (w *chaos) require(ok bool, format string, args ...any) {
@@ -75,19 +80,20 @@ func (w *chaos) require(ok bool, format string, args ...any) {
 func watched[S any](w *chaos, path string, children ...tree.Node) tree.Node {
 	type data struct {
 		owner donburi.Entity
+		place string
 		_     S
 	}
 	hooks := tree.Hooks[data]{
 		OnInitialize: func(c *tree.Context, s *data) {
 			w.require(s.owner == donburi.Null, "%s starts with old data", path)
-			s.owner = c.Self().Entity()
-			w.require(!w.open[run{s.owner, path}], "%s starts twice", path)
-			w.open[run{s.owner, path}] = true
+			s.owner, s.place = c.Self().Entity(), w.place
+			w.require(!w.open[run{s.owner, path, s.place}], "%s starts twice", path)
+			w.open[run{s.owner, path, s.place}] = true
 			w.meddle(c, false)
 		},
 		Update: func(c *tree.Context, s *data) tree.Status {
 			self := c.Self().Entity()
-			w.require(w.open[run{self, path}], "%s is updated outside a run", path)
+			w.require(w.open[run{self, path, w.place}], "%s is updated outside a run", path)
 			for i := range children {
 				pick(w, tickChild, tickChild, tickChild, (*tree.Context).AbortChild)(c, i)
 			}
@@ -96,11 +102,11 @@ func watched[S any](w *chaos, path string, children ...tree.Node) tree.Node {
 			return status
 		},
 		OnTerminate: func(c *tree.Context, s *data, _ tree.Status) {
-			w.require(w.open[run{s.owner, path}], "%s ends twice", path)
+			w.require(w.open[run{s.owner, path, s.place}], "%s ends twice", path)
 			w.require(c.Entry().Valid() && nameOf.GetValue(c.Entry()) == s.owner.String(), "%s cannot read its entity", path)
-			delete(w.open, run{s.owner, path})
+			delete(w.open, run{s.owner, path, s.place})
 			for other := range w.open {
-				w.require(other.entity != s.owner || !strings.HasPrefix(other.path, path), "%s ends before its child %s", path, other.path)
+				w.require(other.entity != s.owner || !strings.HasPrefix(other.path, path) || !strings.HasPrefix(other.place, s.place), "%s ends before its child %s", path, other.path)
 			}
 			w.meddle(c, true)
 		},
@@ -122,6 +128,14 @@ func (w *chaos) update(c *tree.Context) tree.Status {
 	return pick(w, tree.Running, tree.Running, tree.Running, tree.Success, tree.Failure, tree.Skipped)
 }
 
+// test and score are parameters of controls, and do all that a leaf does.
+func (w *chaos) test(c *tree.Context) bool { return w.update(c) != tree.Failure }
+
+func (w *chaos) score(c *tree.Context) float64 {
+	w.update(c)
+	return w.dice.Float64()
+}
+
 // counter stands first in every tree, and is reached on every tick.
 func (w *chaos) counter(c *tree.Context) bool {
 	self := c.Self().Entity()
@@ -129,13 +143,16 @@ func (w *chaos) counter(c *tree.Context) bool {
 	w.require(state.ticked < w.frame, "%v ticks twice", self)
 	w.require(state.born < w.frame, "%v ticks in the frame of its birth", self)
 	state.ticked = w.frame
+	if entry := c.Entry(); state.disturbed < w.frame {
+		w.require(!isDone(entry, w.Status(entry)), "%v ticks after its one run", self)
+	}
 	w.require(!c.Self().IsPaused(), "%v ticks in a pause", self)
 	w.require(c.Delta() > 0, "%v has the Delta %v", self, c.Delta())
 	w.checkParcels(c)
 	return true
 }
 
-func pick[T any](w *chaos, from ...T) T { return from[w.dice.IntN(len(from))] }
+func pick[T any](w *chaos, from ...T) T { return pickOf(w.dice, from...) }
 
 func (w *chaos) node(t *rapid.T, path string, depth int) tree.Node {
 	child := func(step string) tree.Node { return w.node(t, path+step, depth-1) }
@@ -146,7 +163,8 @@ func (w *chaos) node(t *rapid.T, path string, depth int) tree.Node {
 		}).Draw(t, path)
 	}
 	flows := []func(...tree.Node) tree.Node{tree.Sequence, tree.Fallback, tree.ReactiveSequence, tree.ReactiveFallback}
-	switch pick(w, "timeout", "repeat", "cooldown", "parallel", "composite", "composite", "machine", "graft", "graft", "flow", "flow", "flow") {
+	switch pick(w, "timeout", "repeat", "cooldown", "parallel", "composite", "composite", "machine", "graft", "graft", "flow", "flow", "flow",
+		"priority", "utility", "service", "while") {
 	case "timeout":
 		return tree.Timeout(3*frame, child("/0"))
 	case "repeat":
@@ -159,6 +177,15 @@ func (w *chaos) node(t *rapid.T, path string, depth int) tree.Node {
 		return watched[string](w, path, child("/0"), child("/1"))
 	case "machine":
 		return tree.StateMachine(tree.State("0", child("/0"), tree.On(ping, "1")), tree.State("1", child("/1"), tree.On(ping, "0")))
+	case "priority":
+		mode := pick(w, tree.AbortBoth, tree.AbortSelf, tree.AbortLower, tree.AbortNone)
+		return tree.Priority(tree.Case(w.test, child("/0")).Aborts(mode), tree.Otherwise(child("/1")))
+	case "utility":
+		return tree.Utility(0.3, tree.Scored(w.score, child("/0")), tree.Scored(w.score, child("/1")))
+	case "service":
+		return tree.Service(path, pick(w, 0, 2*frame), func(c *tree.Context) { w.update(c) }, child("/0"))
+	case "while":
+		return tree.Sequence(child("/0")).While(w.test).OnHalted(func(c *tree.Context) { w.meddle(c, true) })
 	case "graft":
 		return w.slot(path, child("/0"), child("/1"))
 	default:
@@ -167,15 +194,22 @@ func (w *chaos) node(t *rapid.T, path string, depth int) tree.Node {
 }
 
 func (w *chaos) spawn() {
-	entry := w.world.Entry(w.world.Create(nameOf, components.BTAgent))
+	entry, once := w.world.Entry(w.world.Create(nameOf, components.BTAgent)), w.dice.IntN(5) == 0
 	nameOf.SetValue(entry, entry.Entity().String())
-	components.BTAgent.SetValue(entry, components.BTAgentData{Tree: pick(w, w.trees...), Group: pick[uint32](w, 0, 1, 2)})
+	components.BTAgent.SetValue(entry, components.BTAgentData{Tree: pick(w, w.trees...), Group: pick[uint32](w, 0, 1, 2), Once: once})
 	w.entities = append(w.entities, entry.Entity())
 	w.states[entry.Entity()] = &fate{born: w.frame}
 }
 
+// within counts something as under way until its result is called.
+func within(count *int) (done func()) {
+	*count++
+	return func() { *count-- }
+}
+
 // meddle sometimes makes a few changes from inside a hook.
 func (w *chaos) meddle(c *tree.Context, terminating bool) {
+	defer within(&w.hooks)()
 	self := c.Self().Entity()
 	for w.dice.IntN(w.calm) == 0 {
 		switch target := pick(w, self, pick(w, w.entities...), pick(w, w.entities...)); w.dice.IntN(20) {
@@ -203,8 +237,12 @@ func (w *chaos) change(target donburi.Entity, mayRemove bool) {
 		entry.Remove()
 	case n < 30:
 		w.spawn()
-	case n < 50:
+	case n < 42:
 		w.Abort(entry)
+	case n < 48:
+		w.reset(target)
+	case n < 50:
+		w.replace()
 	case n < 60:
 		entry.AddComponent(marked)
 	case n < 70:
@@ -221,6 +259,63 @@ func (w *chaos) change(target donburi.Entity, mayRemove bool) {
 	}
 }
 
+// reset makes an agent as new, which counts as its birth.
+func (w *chaos) reset(target donburi.Entity) {
+	w.states[target].born = w.frame
+	w.AgentOf(target).Reset()
+}
+
+// replace puts one of the agents' trees, or of a slot's, in the place of another.
+func (w *chaos) replace() {
+	old, next := pick(w, w.trees...), pick(w, w.trees...)
+	if len(w.guests) > 0 && w.dice.IntN(2) == 0 {
+		pair := w.guests[w.dice.IntN(len(w.guests)/2)*2:]
+		old, next = pair[0].tree, pair[1].tree
+	}
+	for e, state := range w.states {
+		if status := w.AgentOf(e).Status(); status == tree.Success || status == tree.Failure {
+			state.disturbed = w.frame // if it was done, it may get its new tree after its turn
+		}
+	}
+	w.allow(w.Replace(old, next))
+	w.require(w.Current(old) == w.Current(next) && w.Current(w.Current(old)) == w.Current(old), "Replace leaves two trees current")
+}
+
+// onError checks what it is told and when, and then sometimes acts on the agent to blame.
+func (w *chaos) onError(err error) {
+	w.require(w.hooks+w.removals+w.errorCalls == 0, "OnError is called in %d hooks, %d removals and %d of its own calls", w.hooks, w.removals, w.errorCalls)
+	defer within(&w.errorCalls)()
+	w.require(errors.Is(err, errPlanned) || errors.Is(err, tree.ErrQueueFull) || w.bytes == alloc.MinBytes && errors.Is(err, alloc.ErrHeapFull), "%v", err)
+	blamed := new(tree.AgentError)
+	if !errors.As(err, &blamed) || w.states[blamed.Entity] == nil {
+		return
+	}
+	// Delivering its events may find the heap full, before its tree has begun.
+	if blamed.Path == "" && strings.HasPrefix(blamed.Err.Error(), "needs") {
+		w.states[blamed.Entity].disturbed = w.frame
+	}
+	switch agent := w.AgentOf(blamed.Entity); w.dice.IntN(w.calm + 5) {
+	case 0:
+		if w.world.Valid(blamed.Entity) {
+			w.world.Remove(blamed.Entity)
+		}
+	case 1:
+		ping.Send(agent, 0)
+	case 2:
+		agent.Abort()
+	case 3:
+		w.Report(errPlanned)
+	}
+}
+
+// onRemove is a game's own callback, which tells everyone.
+func (w *chaos) onRemove(donburi.World, donburi.Entity) {
+	defer within(&w.removals)()
+	if w.dice.IntN(2) == 0 {
+		ping.Send(w.Everyone(), 0)
+	}
+}
+
 // play runs a frame, and checks that every agent that was left alone ticked.
 func (w *chaos) play() {
 	w.frame++
@@ -232,13 +327,19 @@ func (w *chaos) play() {
 		entry := w.world.Entry(e)
 		w.require(nameOf.GetValue(entry) == e.String(), "%v has another's components", e)
 		w.require(!state.doomed || w.closed, "%v outlives its Despawn", e)
-		if entry.HasComponent(components.BTAgent) && max(state.born, state.disturbed) < w.frame && !w.closed && !state.slowed {
+		done := entry.HasComponent(components.BTAgent) && isDone(entry, w.Status(entry))
+		if entry.HasComponent(components.BTAgent) && max(state.born, state.disturbed) < w.frame && !w.closed && !state.slowed && !done {
 			w.require(state.ticked == w.frame, "%v misses its tick", e)
 		}
 	}
 	for r := range w.open {
 		w.require(w.world.Valid(r.entity), "%v outlives its entity", r)
 	}
+}
+
+// isDone reports whether an agent with a status is to have no more ticks.
+func isDone(entry *donburi.Entry, status tree.Status) bool {
+	return components.BTAgent.Get(entry).Once && (status == tree.Success || status == tree.Failure)
 }
 
 func newChaos(t *rapid.T) *chaos {
@@ -253,21 +354,15 @@ func newChaos(t *rapid.T) *chaos {
 		root := w.node(t, name, rapid.IntRange(0, 3).Draw(t, "depth"))
 		w.trees = append(w.trees, w.compile(tree.ReactiveSequence(tree.Condition("Count", w.counter), root)))
 	}
-	tight := rapid.Bool().Draw(t, "tight")
-	if tight {
+	if rapid.Bool().Draw(t, "tight") {
 		w.bytes = alloc.MinBytes
 	}
+	w.world.OnRemove(w.onRemove) // once before the system's, and once after
 	var err error
-	w.BehaviorSystem, err = systems.NewBehaviorSystem(w.world, systems.Config{HeapBytes: w.bytes, OnFinish: w.onFinish, OnError: func(err error) {
-		w.require(errors.Is(err, errPlanned) || errors.Is(err, tree.ErrQueueFull) || tight && errors.Is(err, alloc.ErrHeapFull), "%v", err)
-		// Delivering its events may find the heap full, before its tree has begun.
-		if blamed := new(tree.AgentError); errors.As(err, &blamed) && blamed.Path == "" && strings.HasPrefix(blamed.Err.Error(), "needs") {
-			w.states[blamed.Entity].disturbed = w.frame
-		}
-	}})
-	if err != nil {
+	if w.BehaviorSystem, err = systems.NewBehaviorSystem(w.world, systems.Config{HeapBytes: w.bytes, OnFinish: w.onFinish, OnError: w.onError}); err != nil {
 		t.Fatal(err)
 	}
+	w.world.OnRemove(w.onRemove)
 	return w
 }
 

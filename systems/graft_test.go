@@ -3,6 +3,7 @@ package systems_test
 import (
 	"testing"
 
+	"github.com/kaiware-bt/kaiware/components"
 	"github.com/kaiware-bt/kaiware/systems"
 	"github.com/kaiware-bt/kaiware/tree"
 )
@@ -87,5 +88,53 @@ func TestNestedGraftsEndFromTheInsideOut(t *testing.T) {
 			_ = a.Graft("use", nil) // the agent may be gone
 			equal(t, "blocks", r.Stats().Heap.Blocks, 0)
 		})
+	}
+}
+
+func TestAPayloadIsStoredOnceForHostAndGrafts(t *testing.T) {
+	for _, damage := range everySharing("damage", 0) {
+		for _, ofHost := range []tree.Declaration{ping.Into(damage), damage} {
+			r := newRoom(t, systems.Config{})
+			taken := 0
+			absorb := act(func(c *tree.Context) { taken += damage.Get(c); damage.Set(c, 0) })
+			guest := tree.MustCompile(tree.Repeat(tree.Forever, absorb), ping.Into(damage))
+			a := r.Agent(r.spawnOn("a", tree.MustCompile(together(tree.Repeat(tree.Forever, absorb), tree.Graft("use"), tree.Graft("use")), ofHost)))
+			r.ok(a.Graft("use", guest))
+			for range 2 { // as the grafts start, and while they run
+				ping.Send(a, 5)
+				r.skip(2)
+			}
+			equal(t, damage.Name(), taken, 10)
+		}
+	}
+}
+
+func TestEachPlaceOfASlotGetsThePayloadInItsOwnVariable(t *testing.T) {
+	r := newRoom(t, systems.Config{})
+	a := r.Agent(r.spawn("a", together(tree.Graft("use"), tree.Graft("use"))))
+	r.graft(a, "use", tree.Repeat(tree.Forever, show(r, ammo)).Uses(ping.Into(ammo)))
+	ping.Send(a, 1)
+	ping.Send(a, 2)
+	r.play("a=2 a=2")
+}
+
+func TestAGraftThatEndsInOnePlaceWakesTheOther(t *testing.T) {
+	r := newRoom(t, systems.Config{})
+	a := r.Agent(r.spawn("a", together(
+		tree.Fallback(tree.Graft("use"), r.ticker(nil)),
+		tree.Sequence(bump(ammo), tree.Graft("use"), tree.WaitForEvent(ping)))))
+	r.graft(a, "use", tree.Fallback(tree.ScriptCondition(func(c *tree.Context) bool { return ammo.Get(c) > 6 }), waiting).Uses(ammo))
+	r.play("")
+	r.play("a")
+}
+
+func TestAFinishedAgentKeepsEventsOnlyUntilTheNextFrame(t *testing.T) {
+	for frames, want := range map[int]string{1: "a<1", 2: ""} {
+		r := newRoom(t, systems.Config{})
+		entry := r.spawn("a", tree.SendEvent(ping, tree.ToSelf, tree.Const(1)).Uses(ping))
+		components.BTAgent.Get(entry).Once = true
+		r.skip(frames)
+		components.BTAgent.Get(entry).Tree = tree.MustCompile(r.listener())
+		r.play(want)
 	}
 }

@@ -2,6 +2,8 @@ package systems_test
 
 import (
 	"fmt"
+	"math"
+	"math/rand/v2"
 	"slices"
 	"testing"
 	"time"
@@ -148,4 +150,50 @@ func TestAPanicInOnFinishLeavesTheResult(t *testing.T) {
 	r.play("a")
 	_ = r.takeError("OnFinish", "boom")
 	r.play("")
+}
+
+// gapsUnderChange gives an agent one of two intervals at random before each frame, and returns
+// the least and the most frames from one of its ticks to the next.
+func gapsUnderChange(t *testing.T, intervals [2]int, steps ...time.Duration) (least, most int) {
+	r, dice := newRoom(t, systems.Config{}), rand.New(rand.NewPCG(1, 2))
+	now, last := 0, 0
+	least = math.MaxInt
+	a := r.Agent(r.spawn("a", act(func(*tree.Context) {
+		if last > 0 {
+			least = min(least, now-last)
+		}
+		most, last = max(most, now-last), now
+	})))
+	for now = 1; now < 2000; now++ {
+		r.ok(a.SetInterval(intervals[dice.IntN(2)]))
+		r.Step(steps[dice.IntN(len(steps))])
+	}
+	return least, max(most, now-last)
+}
+
+func TestAChangingIntervalGivesNoExtraTicksAndNoLongGaps(t *testing.T) {
+	for _, intervals := range [][2]int{{5, 30}, {2, 3}, {1, 10}, {7, 8}} {
+		if least, most := gapsUnderChange(t, intervals, frame); least < intervals[0] || most >= intervals[0]+intervals[1] {
+			t.Errorf("at the intervals %v, ticks are %d to %d frames apart", intervals, least, most)
+		}
+	}
+}
+
+func TestACrowdThatChangesItsIntervalTogetherStaysSpread(t *testing.T) {
+	r := newRoom(t, systems.Config{})
+	shared := tree.MustCompile(r.ticker(nil))
+	var agents []tree.Agent
+	for range 200 {
+		agents = append(agents, r.Agent(r.spawnOn("a", shared)))
+	}
+	for _, interval := range []int{5, 20, 4, 10} {
+		for _, a := range agents {
+			r.ok(a.SetInterval(interval))
+		}
+		for range 2 * interval {
+			r.events = nil
+			r.skip(1)
+			equal(t, fmt.Sprint("ticks in a frame at the interval ", interval), len(r.events), 200/interval)
+		}
+	}
 }

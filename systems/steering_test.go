@@ -20,6 +20,7 @@ type parcel struct {
 
 var (
 	post  = tree.NewEvent[parcel]("post")
+	inbox = tree.NewVar("inbox", parcel{}) // hosts and guests alike store each parcel here
 	owner = tree.NewVar("owner", "")
 )
 
@@ -30,19 +31,32 @@ type guest struct {
 }
 
 func (w *chaos) compile(root tree.Node) *tree.Tree {
-	t := tree.MustCompile(root, owner, morale, alarm, post, tree.QueueLimit(3))
-	w.bytes += systems.HeapFor(t, 200)
+	t := tree.MustCompile(root, owner, morale, alarm, post.Into(inbox), tree.QueueLimit(3))
+	w.bytes += systems.HeapFor(t, 200) // far more than there are agents, as a guest may run in several places
 	return t
 }
 
-// slot is a Graft that fills itself with the first of its guests.
+// slot is a Graft, or two with one name, that fills itself with the first of its guests.
 func (w *chaos) slot(path string, roots ...tree.Node) tree.Node {
 	first := len(w.guests)
 	for _, root := range roots {
 		w.guests = append(w.guests, guest{path, w.compile(root)})
 	}
 	fill := act(func(c *tree.Context) { w.graft(c.Self(), w.guests[first]) })
-	return tree.Sequence(tree.Fallback(tree.Condition("Filled", tree.Grafted(path)), fill), tree.Graft(path))
+	places := tree.Graft(path)
+	if w.dice.IntN(3) == 0 {
+		places = together(w.inPlace("a", places), w.inPlace("b", places))
+	}
+	return tree.Sequence(tree.Fallback(tree.Condition("Filled", tree.Grafted(path)), fill), places)
+}
+
+// inPlace adds a letter to the place of the runs below it.
+func (w *chaos) inPlace(letter string, child tree.Node) tree.Node {
+	return tree.Decorator("Place", tree.Hooks[struct{}]{Update: func(c *tree.Context, _ *struct{}) tree.Status {
+		defer func(outer string) { w.place = outer }(w.place)
+		w.place += letter
+		return c.TickChild(0)
+	}}, child)
 }
 
 func (w *chaos) graft(agent tree.Agent, g guest) {
@@ -60,6 +74,11 @@ func (w *chaos) useVariables(c *tree.Context) {
 	self, got := c.Self().Entity().String(), owner.Get(c)
 	w.require(got == "" || got == self, "%s has the variable of %s", self, got)
 	owner.Set(c, self)
+	if p, state := inbox.Get(c), w.states[c.Self().Entity()]; p.serial != 0 {
+		w.require(p.serial > state.stored, "%s finds a payload in its variable again", self)
+		state.stored = p.serial
+		inbox.Set(c, parcel{})
+	}
 	morale.Set(c, morale.Get(c)+1)
 	alarm.Set(c, true)
 }

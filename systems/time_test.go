@@ -1,6 +1,7 @@
 package systems_test
 
 import (
+	"fmt"
 	"math"
 	"testing"
 	"testing/synctest"
@@ -113,4 +114,50 @@ func TestTimeRestoredOntoZeroIsExact(t *testing.T) {
 	equal(t, "error", r.Restore(r.spawnOn("b", stopwatch), save), nil)
 	r.Step(time.Second)
 	r.expect("b:1s/59s")
+}
+
+func TestFixedStepLetsNoTimePassWhileTheClockSleepsOrIsPaused(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newRoom(t, systems.Config{FixedStep: time.Second})
+		r.spawn("a", act(func(c *tree.Context) { r.note(c, ":"+c.Delta().String()) }))
+		game := r.game()
+		update := func(times int, want string) {
+			t.Helper()
+			for range times {
+				time.Sleep(10 * time.Millisecond)
+				game.Update()
+			}
+			r.expect(want)
+		}
+		game.Time.SetSleep(25 * time.Millisecond)
+		update(4, "a:0s a:0s a:1s a:1s")
+		game.Time.Pause()
+		update(1, "")
+		game.Time.Resume()
+		update(1, "a:1s")
+	})
+}
+
+// stepsOfSleep returns how many steps a Sleep takes. All but the last hundred or so that it
+// should take pass as one.
+func stepsOfSleep(t *testing.T, d time.Duration, perSecond int64) int64 {
+	r := newRoom(t, systems.Config{})
+	a, step := r.Agent(r.spawn("a", tree.Sleep(d))), time.Second/time.Duration(perSecond)
+	r.Step(step)
+	steps := max(d.Milliseconds()*perSecond/1000-100, 0)
+	for r.Step(time.Duration(steps) * step); a.Status() == tree.Running; steps++ {
+		r.Step(step)
+	}
+	return steps
+}
+
+func TestTimersEndOnTimeWithStepsUnderAMillisecond(t *testing.T) {
+	for _, rate := range []int64{1200, 2000, 3000, 4800, 6000, 7000, 48000} {
+		for _, d := range []time.Duration{10 * time.Millisecond, 500 * time.Millisecond, time.Second, 10 * time.Second} {
+			equal(t, fmt.Sprint(d, " at the rate ", rate), stepsOfSleep(t, d, rate), d.Milliseconds()*rate/1000)
+		}
+	}
+	for _, rate := range []int64{1200, 2000, 3000, 6000} {
+		equal(t, fmt.Sprint("an hour at the rate ", rate), stepsOfSleep(t, time.Hour, rate), 3600*rate)
+	}
 }
