@@ -70,3 +70,22 @@ func Example_finish() {
 	// 1s deliver
 	// finished: Success
 }
+
+// An entity from a pool starts again with none of its last life.
+func ExampleAgent_Reset() {
+	bounces := tree.NewVar("bounces", 3)
+	bt, bullet := exampleStart(exampleTask("fly", tree.Forever), bounces)
+	entry, _ := bullet.Entry()
+	exampleCheck(bounces.Write(bullet, 0))
+	exampleRun(bt, 1)
+
+	bt.Agent(entry).Reset() // before you write its variables
+
+	fmt.Println(bounces.Read(bullet))
+	exampleRun(bt, 1)
+	// Output:
+	// 1s fly starts
+	// 1s fly ends: Aborted
+	// 3 <nil>
+	// 2s fly starts
+}

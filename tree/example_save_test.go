@@ -138,3 +138,13 @@ func ExampleAgent_AppendSave() {
 	// 086275696c742d696e00000080a8d6b9078080808810afcd1d7b39a820e20000
 	// 01000f9ada82ad16000101009ada82ad1600db873637
 }
+
+func ExampleTree_CheckSavable() {
+	spy := tree.MustCompile(tree.Sleep(time.Minute), tree.NewVar[chan int]("signals", nil))
+
+	if err := spy.CheckSavable(); err != nil {
+		fmt.Println(err) // in a test, t.Error(err)
+	}
+
+	// Output: tree: variable "signals": the value is a chan int, which cannot be saved; tag the field `bt:"-"` to leave it out, or give a type around it MarshalBinary and UnmarshalBinary
+}
