@@ -100,7 +100,10 @@ func BytesFor(blocks map[Class]int) int {
 	const mostBlocks = 1 << 40 // far more than any heap holds, and too few to overflow
 	var small, large int64
 	for class, n := range blocks {
-		n := min(int64(n), mostBlocks)
+		n := int64(n)
+		if n > mostBlocks {
+			return math.MaxInt
+		}
 		pages := ceilDiv(n+n/slackShare, int64(class.capacity())) * int64(class.pages())
 		if class.large() {
 			large += pages
@@ -112,7 +115,10 @@ func BytesFor(blocks map[Class]int) int {
 		// A span that lends one page is lost to the large classes.
 		small += spanPages
 	}
-	bytes := ceilDiv(min(small+large+1, mostBlocks)*int64(pageCost), indexShare-1) * indexShare
+	if small+large > mostBlocks {
+		return math.MaxInt
+	}
+	bytes := ceilDiv((small+large+1)*int64(pageCost), indexShare-1) * indexShare
 	return int(min(max(bytes, MinBytes), math.MaxInt))
 }
 

@@ -179,6 +179,15 @@ func TestAChangingIntervalGivesNoExtraTicksAndNoLongGaps(t *testing.T) {
 	}
 }
 
+func TestAChangingIntervalKeepsItsGapsWithUnevenSteps(t *testing.T) {
+	const ms = time.Millisecond
+	for _, steps := range [][]time.Duration{{0}, {0, frame}, {10 * ms, 33 * ms}, {15 * ms, 18 * ms}} {
+		if least, most := gapsUnderChange(t, [2]int{10, 30}, steps...); least < 10 || most > 60 {
+			t.Errorf("with the steps %v, ticks are %d to %d frames apart", steps, least, most)
+		}
+	}
+}
+
 func TestACrowdThatChangesItsIntervalTogetherStaysSpread(t *testing.T) {
 	r := newRoom(t, systems.Config{})
 	shared := tree.MustCompile(r.ticker(nil))

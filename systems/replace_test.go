@@ -111,3 +111,14 @@ func TestASmallHeapPaysOnlyForTheLayoutsThatItServes(t *testing.T) {
 		t.Errorf("the first frame with a heap of %d bytes keeps %d", heapBytes, grown)
 	}
 }
+
+func TestAVariantThatIsOutOfUseStandsForItsSuccessor(t *testing.T) {
+	r := newRoom(t, systems.Config{})
+	base, v1, v2, other := tree.MustCompile(waiting), tree.MustCompile(waiting), tree.MustCompile(waiting), tree.MustCompile(waiting)
+	r.ok(r.Replace(base, v1))
+	r.ok(r.Replace(base, v2))
+	r.ok(r.Replace(other, v1))
+	if r.Current(v1) != v2 || r.Current(other) != v2 {
+		t.Error("v1 is back, beside v2")
+	}
+}

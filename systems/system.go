@@ -56,6 +56,7 @@ func NewBehaviorSystem(world donburi.World, config Config) (*BehaviorSystem, err
 		TickBudget: config.TickBudget,
 		TimeBudget: config.TimeBudget,
 		Walk:       s.walk,
+		Count:      s.count,
 		RoleOf:     s.roleOf,
 	})
 	if err != nil {

@@ -152,12 +152,12 @@ func stepsOfSleep(t *testing.T, d time.Duration, perSecond int64) int64 {
 }
 
 func TestTimersEndOnTimeWithStepsUnderAMillisecond(t *testing.T) {
-	for _, rate := range []int64{1200, 2000, 3000, 4800, 6000, 7000, 48000} {
+	for _, rate := range []int64{1200, 2000, 3000, 4800, 6000, 7000, 44100, 48000, 300000} {
 		for _, d := range []time.Duration{10 * time.Millisecond, 500 * time.Millisecond, time.Second, 10 * time.Second} {
 			equal(t, fmt.Sprint(d, " at the rate ", rate), stepsOfSleep(t, d, rate), d.Milliseconds()*rate/1000)
 		}
 	}
-	for _, rate := range []int64{1200, 2000, 3000, 6000} {
+	for _, rate := range []int64{1200, 2000, 3000, 6000, 10000, 44100, 48000, 300000} {
 		equal(t, fmt.Sprint("an hour at the rate ", rate), stepsOfSleep(t, time.Hour, rate), 3600*rate)
 	}
 }

@@ -15,12 +15,7 @@ import (
 // for each entity, and a component's own is shared between worlds.
 func (s *BehaviorSystem) walk() (agents int) {
 	storage := s.world.StorageAccessor()
-	for ; s.archetypesSeen < len(storage.Archetypes); s.archetypesSeen++ {
-		if storage.Archetypes[s.archetypesSeen].Layout().HasComponent(components.BTAgent) {
-			s.archetypes = append(s.archetypes, s.archetypesSeen)
-		}
-	}
-	for _, archetype := range s.archetypes {
+	for _, archetype := range s.agentArchetypes(&storage) {
 		entities := storage.Archetypes[archetype].Entities()
 		for row := s.firstUnknown(&storage, archetype, 0); row < len(entities); row = s.firstUnknown(&storage, archetype, row+1) {
 			s.runner.Notice(entities[row])
@@ -28,6 +23,25 @@ func (s *BehaviorSystem) walk() (agents int) {
 		agents += len(entities)
 	}
 	return agents
+}
+
+// count is walk without the runner, and takes no longer for many agents than for few.
+func (s *BehaviorSystem) count() (agents int) {
+	storage := s.world.StorageAccessor()
+	for _, archetype := range s.agentArchetypes(&storage) {
+		agents += storage.Archetypes[archetype].Count()
+	}
+	return agents
+}
+
+// agentArchetypes returns the indexes of the archetypes that have a BTAgent.
+func (s *BehaviorSystem) agentArchetypes(storage *donburi.StorageAccessor) []int {
+	for ; s.archetypesSeen < len(storage.Archetypes); s.archetypesSeen++ {
+		if storage.Archetypes[s.archetypesSeen].Layout().HasComponent(components.BTAgent) {
+			s.archetypes = append(s.archetypes, s.archetypesSeen)
+		}
+	}
+	return s.archetypes
 }
 
 // firstUnknown returns the first row of an archetype, from a row on, whose agent the

@@ -53,7 +53,7 @@ func Compile(root Node, options ...Option) (*Tree, error) {
 	}
 	k.nodes, k.info = slices.Clone(k.nodes), slices.Clone(k.info) // sheds spare room
 	k.link()
-	k.serial, k.demands = lastSerial.Add(1), sync.OnceValue(k.Tree.sumDemands)
+	k.serial, k.demands = lastSerial.Add(1), sync.OnceValue(k.sumDemands)
 	return k.Tree, nil
 }
 

@@ -179,7 +179,8 @@ func (k *compiler) layOutVariables() {
 	// Only thousands of variables in a block that is nearly full leave some without a flag.
 	const padding = 16
 	flagBytes := min((len(packed)+7)/8, alloc.MaxSize-int(size)-padding)
-	block := reflect.StructOf(append(fields, reflect.StructField{Name: "Written", Type: reflect.ArrayOf(flagBytes, reflect.TypeFor[byte]())}))
+	flags := reflect.StructField{Name: "Written", Type: reflect.ArrayOf(flagBytes, reflect.TypeFor[byte]())}
+	block := reflect.StructOf(slices.Concat(fields, []reflect.StructField{flags}))
 	for i, slot := range packed {
 		slot.offset = block.Field(i).Offset
 		if i/8 < flagBytes {

@@ -54,6 +54,9 @@ type RunnerConfig struct {
 	// [Runner.Know] as it is, and returns how many agents there are.
 	Walk func() int
 
+	// Count, if not nil, returns that number at once, without a walk.
+	Count func() int
+
 	// RoleOf returns the role of a live entity, if that is an agent.
 	RoleOf func(*donburi.Entry) (Role, bool)
 }

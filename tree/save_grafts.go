@@ -18,18 +18,25 @@ type saveHistory struct {
 	byOutline outlineIndex // of grafts
 	shared    []signature  // every shared variable that has been saved
 
-	// recent has the trees of the latest saves that had grafts. It is all that can tell
-	// two grafts with the same outline apart.
-	recent timeline.Timeline[savedTrees]
+	// recent has what the latest saves with grafts or shared variables refer to. It is all that
+	// can tell two of those with the same outline or shape apart.
+	recent timeline.Timeline[ownSave]
 }
 
 // recentSaves is a minute's worth of saves at one a frame.
 const recentSaves = 4096
 
-// savedTrees are the trees of one save, by their numbers in it.
-type savedTrees struct {
+// An ownSave is what one save refers to, in that save's order.
+type ownSave struct {
 	checksum uint32
-	trees    []*Tree
+	grafts   []savedGraft // zero for its other trees
+	shared   []signature
+}
+
+// A savedGraft is a grafted tree of a save.
+type savedGraft struct {
+	tree     *Tree
+	replaced bool // already, so that it was only waiting to be aborted
 }
 
 // An outlineIndex finds trees by their encoded outlines.
@@ -43,7 +50,7 @@ func (x outlineIndex) add(t *Tree) {
 
 func (h *saveHistory) addGraft(t *Tree) {
 	if h.isGraft == nil {
-		h.isGraft, h.byOutline, h.recent.Limit = map[*Tree]bool{}, outlineIndex{}, recentSaves
+		h.isGraft, h.byOutline = map[*Tree]bool{}, outlineIndex{}
 	}
 	if !h.isGraft[t] {
 		h.grafts, h.isGraft[t] = append(h.grafts, t), true
@@ -51,24 +58,31 @@ func (h *saveHistory) addGraft(t *Tree) {
 	}
 }
 
-// addSave notes which grafts a save has. Its other trees are nil in the list.
-func (h *saveHistory) addSave(checksum uint32, trees []*Tree) {
-	if latest := h.recent.Latest(); len(latest) > 0 && slices.Equal(latest[len(latest)-1].trees, trees) {
-		trees = latest[len(latest)-1].trees
-	} else {
-		trees = slices.Clone(trees)
+// addSave notes what a save refers to. It copies the lists.
+func (h *saveHistory) addSave(save ownSave) {
+	var last ownSave
+	if latest := h.recent.Latest(); len(latest) > 0 {
+		last = latest[len(latest)-1]
 	}
-	h.recent.Add(savedTrees{checksum, trees})
+	if !slices.Equal(last.grafts, save.grafts) || !slices.Equal(last.shared, save.shared) {
+		last.grafts, last.shared = slices.Clone(save.grafts), slices.Clone(save.shared)
+	}
+	last.checksum, h.recent.Limit = save.checksum, recentSaves
+	h.recent.Add(last)
 }
 
-// treesOf returns the grafts of a recent save of this system, or nil if it is none.
-func (h *saveHistory) treesOf(checksum uint32) []*Tree {
-	for _, save := range slices.Backward(h.recent.Latest()) {
-		if save.checksum == checksum {
-			return save.trees
+// ownSave returns what the save refers to if it is a recent one of this system, or else nothing.
+func (rd *saveReader) ownSave() *ownSave {
+	if rd.search.own == nil {
+		rd.search.own = new(ownSave)
+		for _, save := range slices.Backward(rd.runner.saves.recent.Latest()) {
+			if save.checksum == rd.checksum {
+				*rd.search.own = save
+				break
+			}
 		}
 	}
-	return nil
+	return rd.search.own
 }
 
 // graftSearch is what one restore has worked out about the trees that it knows. Each part
@@ -76,7 +90,7 @@ func (h *saveHistory) treesOf(checksum uint32) []*Tree {
 type graftSearch struct {
 	given, saved outlineIndex // by the outlines of their present replacements
 	byName       map[string]*Tree
-	own          []*Tree // see treesOf
+	own          *ownSave
 }
 
 // graft returns the tree that an outline means as a graft, or nil after failing.
@@ -113,12 +127,14 @@ func (rd *saveReader) findGraft(s *savedTree) []*Tree {
 		return given
 	}
 	saved := r.saves.byOutline[string(s.encoded)]
-	if len(saved) > 1 {
-		if search.own == nil {
-			search.own = r.saves.treesOf(rd.checksum)
-		}
-		if s.index < len(search.own) && search.own[s.index] != nil && s.is(r.Current(search.own[s.index])) {
-			return []*Tree{r.Current(search.own[s.index])}
+	if len(saved) > 1 || len(saved) == 1 && r.Current(saved[0]) != saved[0] {
+		if own := rd.ownSave().grafts; s.index < len(own) && own[s.index].tree != nil {
+			switch g := own[s.index]; {
+			case s.is(r.Current(g.tree)):
+				return []*Tree{r.Current(g.tree)}
+			case g.replaced && s.is(g.tree):
+				return []*Tree{g.tree}
+			}
 		}
 	}
 	switch {

@@ -51,6 +51,12 @@ func (n namesakes) add(s signature) {
 	}
 }
 
+func (n namesakes) addAll(signatures []signature) {
+	for _, s := range signatures {
+		n.add(s)
+	}
+}
+
 func (n namesakes) addDeclared(t *Tree) {
 	if t != nil {
 		for _, s := range t.slots {
@@ -83,6 +89,7 @@ func (s *saveWriter) sharedVariables() {
 	slices.SortFunc(all, compareShared)
 	all = slices.Compact(all)
 
+	s.shared = all
 	s.Count(len(all))
 	for _, v := range all {
 		if !slices.Contains(history.shared, v) {
@@ -172,7 +179,7 @@ func (rd *saveReader) sharedValues(all *identityMap[sharedVariable], s signature
 	rd.End(rest)
 }
 
-// declaredShared returns the shared variables of the agents' trees and of the known grafts.
+// declaredShared returns the shared variables of the trees that the save's agents and grafts have.
 func (rd *saveReader) declaredShared() namesakes {
 	declared := namesakes{}
 	for i := range rd.agents {
@@ -180,14 +187,15 @@ func (rd *saveReader) declaredShared() namesakes {
 			declared.addDeclared(rd.agents[i].tree)
 		}
 	}
-	for _, t := range slices.Concat(rd.grafts, rd.runner.saves.grafts) {
-		declared.addDeclared(rd.runner.Current(t))
+	for i := range rd.trees {
+		declared.addDeclared(rd.trees[i].graft)
 	}
 	return declared
 }
 
 // findShared returns the variable that is meant by one of the saved namesakes. It looks among
-// those that are declared, then those that this system has saved, and then the whole program's.
+// those that are declared, then in this system's saves, then in the other grafts that it
+// knows, and last in the whole program.
 func (rd *saveReader) findShared(name sharedName, saved []savedShared, i int, declared []signature) (signature, error) {
 	shapeOf := func(s signature) string { return codecs.For(s.typ).Signature }
 	countAlike := func(entries []savedShared, shape string) (n int) {
@@ -199,11 +207,16 @@ func (rd *saveReader) findShared(name sharedName, saved []savedShared, i int, de
 		return n
 	}
 	shape, known := saved[i].shape, namesakes{name: slices.Clone(declared)}
-	widenings := []func(){func() {}, func() {
-		for _, s := range rd.runner.saves.shared {
-			known.add(s)
-		}
-	}}
+	widenings := []func(){
+		func() {},
+		func() { known.addAll(rd.ownSave().shared) },
+		func() { known.addAll(rd.runner.saves.shared) },
+		func() {
+			for _, t := range slices.Concat(rd.grafts, rd.runner.saves.grafts) {
+				known.addDeclared(rd.runner.Current(t))
+			}
+		},
+	}
 	// A declared one that the save lacks may be this very variable, with another type.
 	changed := slices.IndexFunc(declared, func(s signature) bool { return countAlike(saved, shapeOf(s)) == 0 })
 	if changed < 0 {

@@ -80,7 +80,8 @@ type saveWriter struct {
 	runner    *Runner
 	current   *agent
 	trees     []*Tree
-	grafts    []*Tree // those of trees that are grafts, with nil for the others
+	grafts    []savedGraft // for each of trees
+	shared    []signature
 	hasGrafts bool
 	numbers   map[*Tree]int
 	table     codec.Writer
@@ -100,7 +101,7 @@ func (s *saveWriter) close() {
 	clear(s.trees)
 	clear(s.grafts)
 	clear(s.numbers)
-	s.grafts, s.hasGrafts = s.grafts[:0], false
+	s.grafts, s.hasGrafts, s.shared = s.grafts[:0], false, nil
 	s.Buf, s.table.Buf, s.trees = s.Buf[:0], s.table.Buf[:0], s.trees[:0]
 	s.Err, s.runner, s.current = nil, nil, nil
 	saveWriters.Put(s)
@@ -112,8 +113,8 @@ func (s *saveWriter) appendTo(buf []byte, kind savefile.Kind) []byte {
 		s.table.Bytes(t.schema().encoded)
 	}
 	buf = savefile.Append(buf, kind, s.table.Buf, s.Buf)
-	if s.hasGrafts {
-		s.runner.saves.addSave(savefile.Checksum(buf), s.grafts)
+	if s.hasGrafts || len(s.shared) > 0 {
+		s.runner.saves.addSave(ownSave{savefile.Checksum(buf), s.grafts, s.shared})
 	}
 	return buf
 }
@@ -132,7 +133,7 @@ func (s *saveWriter) numberOf(t *Tree) int {
 		return 1
 	}
 	if s.numbers[t] == 0 {
-		s.trees, s.grafts = append(s.trees, t), append(s.grafts, nil)
+		s.trees, s.grafts = append(s.trees, t), append(s.grafts, savedGraft{})
 		s.numbers[t] = len(s.trees)
 	}
 	return s.numbers[t]
@@ -141,7 +142,7 @@ func (s *saveWriter) numberOf(t *Tree) int {
 // graftedTree is tree for a graft, which this runner will then know again.
 func (s *saveWriter) graftedTree(t *Tree) {
 	s.tree(t)
-	s.grafts[s.numberOf(t)-1], s.hasGrafts = t, true
+	s.grafts[s.numberOf(t)-1], s.hasGrafts = savedGraft{t, s.runner.Current(t) != t}, true
 	s.runner.saves.addGraft(t)
 }
 

@@ -63,14 +63,24 @@ func roundingAllowance(d, step time.Duration) time.Duration {
 	if d <= 0 {
 		return 0
 	}
-	allowance := min(d>>20, max(step/2, 100*time.Microsecond))
 	if step <= 0 || step >= time.Millisecond {
-		return allowance
+		return min(d>>20, max(step/2, 100*time.Microsecond))
 	}
-	// A step that is a second divided by a whole number loses a known amount in each second.
-	lost := time.Duration(0)
-	if perSecond := time.Second % step; perSecond < time.Second/step {
-		lost = d / time.Second * perSecond
+	fraction := roundedOff(step)
+	steps := float64(d) / (float64(step) + fraction)
+	return min(time.Duration(steps*fraction)+step/2, time.Duration(steps), d-1)
+}
+
+// roundedOff returns the part of a nanosecond that a step lacks, if it is a second divided by a
+// whole number. Of the numbers that would give that step, it assumes the roundest.
+func roundedOff(step time.Duration) float64 {
+	least, most := int64(time.Second/(step+1))+1, int64(time.Second/step)
+	if least > most || time.Second%step == 0 {
+		return 0
 	}
-	return max(allowance, min(lost+step/2, d/step, d-1))
+	rate := most
+	for unit := int64(10); most-most%unit >= least; unit *= 10 {
+		rate = most - most%unit
+	}
+	return float64(time.Second)/float64(rate) - float64(step)
 }

@@ -154,9 +154,6 @@ func (r *Runner) admit(e donburi.Entity) *agent {
 	id := r.newAgentInstance()
 	a := r.agents.add(e, r.store.shardOf(id))
 	a.entry, a.instance, a.rand = r.world.Entry(e), id, splitMix(&r.members.seeds)
-	if advice := r.shortage.advice; advice != nil {
-		advice.entities = min(advice.entities+1, r.world.Len())
-	}
 	return a
 }
 

@@ -48,14 +48,18 @@ func (r *Runner) allowedWaits(a *agent, next uint64, interval int) (soonest, lat
 	old, planned := int(clock.interval), waitFor(int(clock.phase), int(clock.interval), next)
 	waited := old - 1 - planned // frames since its last turn
 	latest = interval - 1
-	if clock.newPace { // its phase no longer says when that was
+	if clock.newPace {
+		// Its phase no longer says when that was. The time only gives a guess, as steps may be
+		// uneven: good enough for a turn that comes later, but not for one that comes sooner.
+		since, step := r.timeOf(a).Sub(clock.lastTurn), r.clock.step
+		if since > 0 || step == 0 {
+			spare := 0
+			if step > 0 && since%step == 0 {
+				spare = max(old, interval) - 1 - int(min(since/step, MaxInterval))
+			}
+			return min(planned, max(interval-2, 0)), min(latest, max(planned, spare))
+		}
 		waited = 0
-		if step := r.clock.step; step > 0 {
-			waited = int(min((r.timeOf(a).Sub(clock.lastTurn)+step/2)/step, 2*MaxInterval))
-		}
-		if clock.lastTurn < r.timeOf(a) { // or an interval that keeps changing could starve it
-			latest = min(latest, max(planned, max(old, interval)-1-max(waited, 1)))
-		}
 	}
 	return min(max(min(old, interval)-1-waited, 0), latest), latest
 }

@@ -17,12 +17,15 @@ type replacement struct {
 // Neither tree may be nil.
 func (r *Runner) Replace(old, t *Tree) {
 	r.requireIdle("Replace")
-	// A tree that was named for replacing is stale, and stands for its successor. It comes
+	// A tree that has been replaced is stale, and stands for its successor. It comes
 	// back only if the call is plainly an undoing.
-	if stale := r.replaced[t.serial]; stale.named && stale.current != old && t != old {
-		t = stale.current
-	}
 	outgoing := r.Current(old)
+	if stale, isStale := r.replaced[t.serial]; isStale {
+		undoes := stale.current == old || t == old || !stale.named && stale.current == outgoing
+		if !undoes {
+			t = stale.current
+		}
+	}
 	if outgoing == t {
 		return
 	}

@@ -17,15 +17,22 @@ import (
 
 // A shortage is what has been learned of a full heap since the frame began.
 type shortage struct {
-	searching bool // whether makeRoom is looking at the world
+	searches int // how many calls of makeRoom are looking at the world, one inside the other
 
-	// A look that finds nothing is followed by ever more failures without one, or a frame
-	// in which every agent fails would take time in proportion to their number squared.
-	skips, skipsLeft int
+	// Once looks that found nothing have cost much, each is followed by ever more failures without
+	// one. Or a frame in which every agent fails would take time in proportion to their number squared.
+	visits, skips, skipsLeft int
 
 	advice  *heapAdvice   // nil until it is needed
 	refused map[*Tree]int // the grafts that there was no room for
 }
+
+const (
+	// maxSearches lets a hook that a search has run make a search of its own.
+	maxSearches = 2
+	// freeVisits is how many agents the searches of a frame may look at before some are skipped.
+	freeVisits = 1 << 16
+)
 
 // withRoom calls try, which does something to an agent or to none, and again for as long as
 // that lacks room and some can be made. If the agent leaves meanwhile, there is no more to do.
@@ -54,22 +61,24 @@ func (r *Runner) makeRoom(err error) bool {
 	switch {
 	case r.members.departures != before:
 		return true
-	case s.searching:
+	case s.searches == maxSearches:
 		return false
 	case s.skipsLeft > 0:
 		s.skipsLeft--
 		return false
 	}
-	s.searching = true
-	defer func() { s.searching = false }()
+	s.searches++
+	defer func() { s.searches-- }()
 	r.emptyDespawned()
 	r.catchUp(r.config.Walk())
 	s.advice = nil
 	if r.members.departures != before {
 		return true
 	}
-	s.skips = 8*s.skips + 7
-	s.skipsLeft = s.skips
+	if s.visits += r.agents.live(); s.visits > freeVisits {
+		s.skips = 8*s.skips + 7
+		s.skipsLeft = s.skips
+	}
 	return false
 }
 
@@ -98,18 +107,22 @@ func (r *Runner) explain(err error) error {
 		r.shortage.advice = r.countDemand()
 	}
 	remedy := "raise Config.HeapBytes, as systems.HeapFor says"
-	if advice := r.shortage.advice; advice.bytes > int64(r.config.HeapBytes) && r.world.Len() <= advice.entities {
+	if advice := r.shortage.advice; advice.bytes > int64(r.config.HeapBytes) && r.knowsAllAgents() {
 		remedy = fmt.Sprintf("set Config.HeapBytes to %d, which systems.HeapFor gives for these %d agents", advice.bytes, r.agents.live())
 	}
 	return fmt.Errorf("needs a block of %d bytes, but %w at %d bytes; %s", need.size, alloc.ErrHeapFull, r.config.HeapBytes, remedy)
 }
 
+// knowsAllAgents reports whether no more entities are agents than the runner has records of.
+func (r *Runner) knowsAllAgents() bool {
+	return r.config.Count == nil || r.config.Count() <= r.agents.live()
+}
+
 // heapAdvice is a heap size that is enough for the present agents. Counting them takes
 // a pass, so those who come later are added to it.
 type heapAdvice struct {
-	bytes    int64
-	crowds   map[*Tree]int
-	entities int // how many of the world's it accounts for; any more may be agents
+	bytes  int64
+	crowds map[*Tree]int
 }
 
 // add counts so many more instances of a tree. The advice and the tree may be nil.
@@ -146,7 +159,7 @@ func (r *Runner) countDemand() *heapAdvice {
 			}
 		}
 	}
-	advice := &heapAdvice{crowds: map[*Tree]int{}, entities: r.world.Len()}
+	advice := &heapAdvice{crowds: map[*Tree]int{}}
 	for t, n := range crowds {
 		advice.add(t, n)
 	}
