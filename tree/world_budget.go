@@ -75,24 +75,36 @@ func goRound(start, n uint32) iter.Seq[uint32] {
 	}
 }
 
-// longestOverdue returns the place of the first of the agents that have waited longest.
+// longestOverdue returns the place of one of the agents that have waited longest. They lie in a
+// row that may wrap round, so it takes the one after the widest gap between them.
 func (r *Runner) longestOverdue() (place uint32, exists bool) {
 	oldest, equals := Never, uint64(0)
+	var first, previous, widest, picked uint32
 	for p := range r.frame.end {
 		a := r.agents.at(p)
 		if !r.pacing.isOverdue(a) || a.is(paused) {
 			continue
 		}
-		switch last := r.pacing.clockOf(a).lastTurn; {
-		case last < oldest:
-			place, oldest, equals = p, last, 1
-		case last == oldest && r.clock.step == 0:
-			// While time stands still nobody's wait grows, so the frame's number picks one.
-			equals++
-			if seed := r.clock.frame<<32 + equals; splitMix(&seed)%equals == 0 {
-				place = p
-			}
+		last := r.pacing.clockOf(a).lastTurn
+		if last < oldest {
+			oldest, equals, first, previous, widest = last, 0, p, p, 0
 		}
+		if last > oldest {
+			continue
+		}
+		if p-previous > widest {
+			place, widest = p, p-previous
+		}
+		previous, equals = p, equals+1
+		if seed := r.clock.frame<<32 + equals; r.clock.step == 0 && splitMix(&seed)%equals == 0 {
+			picked = p
+		}
+	}
+	switch {
+	case r.clock.step == 0: // nobody's wait grows, so the frame's number picks one
+		place = picked
+	case first+r.frame.end-previous >= widest:
+		place = first
 	}
 	return place, equals > 0
 }
