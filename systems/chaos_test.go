@@ -6,7 +6,11 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"runtime"
+	"strconv"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/yohamta/donburi"
@@ -36,6 +40,10 @@ type chaos struct {
 	calm  int        // one hook in so many makes a change
 	trees []*tree.Tree
 
+	config systems.Config
+	mutex  sync.Mutex
+	holder atomic.Value // the goroutine that has the mutex
+
 	guests []guest
 	bytes  int // HeapFor, over trees and guests
 	posted int // how many parcels have been sent
@@ -56,6 +64,7 @@ type fate struct {
 	born, ticked int  // frames
 	disturbed    int  // the last frame in which it was aborted or lost its role
 	doomed       bool // by Despawn
+	doomedIn     int  // the frame of the first
 	slowed       bool // by a pause or an interval, ever
 	stored       int  // the serial of the last parcel that was found in its variable
 	parcel       int  // the serial of the last one that it got
@@ -66,6 +75,21 @@ type run struct {
 	entity donburi.Entity
 	path   string
 	place  string // which of two Graft nodes with one name it is under, at each level
+}
+
+// lock lets the hooks of one worker at a time use the chaos. Calls may be nested.
+func (w *chaos) lock() (unlock func()) {
+	if w.config.Workers < 2 {
+		return func() {}
+	}
+	stack := make([]byte, 32)
+	goroutine, _, _ := strings.Cut(string(stack[:runtime.Stack(stack, false)]), "[")
+	if w.holder.Load() == goroutine {
+		return func() {}
+	}
+	w.mutex.Lock()
+	w.holder.Store(goroutine)
+	return func() { w.holder.Store(""); w.mutex.Unlock() }
 }
 
 func (w *chaos) require(ok bool, format string, args ...any) {
@@ -85,6 +109,7 @@ func watched[S any](w *chaos, path string, children ...tree.Node) tree.Node {
 	}
 	hooks := tree.Hooks[data]{
 		OnInitialize: func(c *tree.Context, s *data) {
+			defer w.lock()()
 			w.require(s.owner == donburi.Null, "%s starts with old data", path)
 			s.owner, s.place = c.Self().Entity(), w.place
 			w.require(!w.open[run{s.owner, path, s.place}], "%s starts twice", path)
@@ -92,6 +117,7 @@ func watched[S any](w *chaos, path string, children ...tree.Node) tree.Node {
 			w.meddle(c, false)
 		},
 		Update: func(c *tree.Context, s *data) tree.Status {
+			defer w.lock()()
 			self := c.Self().Entity()
 			w.require(w.open[run{self, path, w.place}], "%s is updated outside a run", path)
 			for i := range children {
@@ -102,6 +128,7 @@ func watched[S any](w *chaos, path string, children ...tree.Node) tree.Node {
 			return status
 		},
 		OnTerminate: func(c *tree.Context, s *data, _ tree.Status) {
+			defer w.lock()()
 			w.require(w.open[run{s.owner, path, s.place}], "%s ends twice", path)
 			w.require(c.Entry().Valid() && nameOf.GetValue(c.Entry()) == s.owner.String(), "%s cannot read its entity", path)
 			delete(w.open, run{s.owner, path, s.place})
@@ -120,8 +147,11 @@ func watched[S any](w *chaos, path string, children ...tree.Node) tree.Node {
 func tickChild(c *tree.Context, i int) { c.TickChild(i) }
 
 func (w *chaos) update(c *tree.Context) tree.Status {
+	defer w.lock()()
 	self := c.Self().Entity()
-	w.require(w.world.Valid(self) && !w.states[self].doomed && !w.closed, "%v runs after its end", self)
+	state := w.states[self]
+	doomed := state.doomed && (w.config.Workers == 0 || state.doomedIn < w.frame)
+	w.require(w.world.Valid(self) && !doomed && !w.closed, "%v runs after its end", self)
 	w.useVariables(c)
 	w.meddle(c, false)
 	w.require(c.Self().Entity() == self, "the Context of %v has changed", self)
@@ -132,12 +162,14 @@ func (w *chaos) update(c *tree.Context) tree.Status {
 func (w *chaos) test(c *tree.Context) bool { return w.update(c) != tree.Failure }
 
 func (w *chaos) score(c *tree.Context) float64 {
+	defer w.lock()()
 	w.update(c)
 	return w.dice.Float64()
 }
 
 // counter stands first in every tree, and is reached on every tick.
 func (w *chaos) counter(c *tree.Context) bool {
+	defer w.lock()()
 	self := c.Self().Entity()
 	state := w.states[self]
 	w.require(state.ticked < w.frame, "%v ticks twice", self)
@@ -160,6 +192,7 @@ func (w *chaos) node(t *rapid.T, path string, depth int) tree.Node {
 		return rapid.SampledFrom([]tree.Node{
 			watched[int](w, path), watched[string](w, path), watched[[700]byte](w, path),
 			tree.Do(path, w.update), tree.Sleep(frame), tree.WaitForEvent(ping),
+			tree.WaitUntil(tree.VariableTest(func(c *tree.Context) bool { return morale.Get(c)%3 == 0 })),
 		}).Draw(t, path)
 	}
 	flows := []func(...tree.Node) tree.Node{tree.Sequence, tree.Fallback, tree.ReactiveSequence, tree.ReactiveFallback}
@@ -209,17 +242,24 @@ func within(count *int) (done func()) {
 
 // meddle sometimes makes a few changes from inside a hook.
 func (w *chaos) meddle(c *tree.Context, terminating bool) {
+	defer w.lock()()
 	defer within(&w.hooks)()
 	self := c.Self().Entity()
 	for w.dice.IntN(w.calm) == 0 {
 		switch target := pick(w, self, pick(w, w.entities...), pick(w, w.entities...)); w.dice.IntN(20) {
 		case 0:
 			c.Despawn(target)
-			w.states[target].doomed = true
+			if state := w.states[target]; !state.doomed {
+				state.doomed, state.doomedIn = true, w.frame
+			}
 		case 1:
 			panic(errPlanned)
 		case 2, 3, 4, 5, 6, 7, 8, 9:
-			w.change(target, !terminating)
+			if w.config.Workers > 0 || w.dice.IntN(4) == 0 {
+				c.Defer(func(donburi.World) { w.change(target, true) })
+			} else {
+				w.change(target, !terminating)
+			}
 		default:
 			w.steer(target)
 		}
@@ -285,7 +325,8 @@ func (w *chaos) replace() {
 func (w *chaos) onError(err error) {
 	w.require(w.hooks+w.removals+w.errorCalls == 0, "OnError is called in %d hooks, %d removals and %d of its own calls", w.hooks, w.removals, w.errorCalls)
 	defer within(&w.errorCalls)()
-	w.require(errors.Is(err, errPlanned) || errors.Is(err, tree.ErrQueueFull) || w.bytes == alloc.MinBytes && errors.Is(err, alloc.ErrHeapFull), "%v", err)
+	noSlot := w.config.Workers > 0 && strings.Contains(err.Error(), "no Graft slot") // which a worker's hook cannot be told
+	w.require(noSlot || errors.Is(err, errPlanned) || errors.Is(err, tree.ErrQueueFull) || w.bytes == alloc.MinBytes && errors.Is(err, alloc.ErrHeapFull), "%v", err)
 	blamed := new(tree.AgentError)
 	if !errors.As(err, &blamed) || w.states[blamed.Entity] == nil {
 		return
@@ -320,6 +361,7 @@ func (w *chaos) onRemove(donburi.World, donburi.Entity) {
 func (w *chaos) play() {
 	w.frame++
 	w.Step(frame)
+	w.require(w.config.TickBudget == 0 || w.Stats().Ticked <= w.config.TickBudget, "%d agents tick", w.Stats().Ticked)
 	for e, state := range w.states {
 		if !w.world.Valid(e) {
 			continue
@@ -328,7 +370,7 @@ func (w *chaos) play() {
 		w.require(nameOf.GetValue(entry) == e.String(), "%v has another's components", e)
 		w.require(!state.doomed || w.closed, "%v outlives its Despawn", e)
 		done := entry.HasComponent(components.BTAgent) && isDone(entry, w.Status(entry))
-		if entry.HasComponent(components.BTAgent) && max(state.born, state.disturbed) < w.frame && !w.closed && !state.slowed && !done {
+		if entry.HasComponent(components.BTAgent) && max(state.born, state.disturbed) < w.frame && !w.closed && !state.slowed && !done && w.config.TickBudget == 0 {
 			w.require(state.ticked == w.frame, "%v misses its tick", e)
 		}
 	}
@@ -342,8 +384,9 @@ func isDone(entry *donburi.Entry, status tree.Status) bool {
 	return components.BTAgent.Get(entry).Once && (status == tree.Success || status == tree.Failure)
 }
 
-func newChaos(t *rapid.T) *chaos {
+func newChaos(t *rapid.T, config systems.Config) *chaos {
 	w := &chaos{
+		config: config,
 		world:  donburi.NewWorld(),
 		dice:   rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0)),
 		calm:   rapid.IntRange(5, 30).Draw(t, "calm"),
@@ -358,8 +401,9 @@ func newChaos(t *rapid.T) *chaos {
 		w.bytes = alloc.MinBytes
 	}
 	w.world.OnRemove(w.onRemove) // once before the system's, and once after
+	config.HeapBytes, config.OnFinish, config.OnError = w.bytes, w.onFinish, w.onError
 	var err error
-	if w.BehaviorSystem, err = systems.NewBehaviorSystem(w.world, systems.Config{HeapBytes: w.bytes, OnFinish: w.onFinish, OnError: w.onError}); err != nil {
+	if w.BehaviorSystem, err = systems.NewBehaviorSystem(w.world, config); err != nil {
 		t.Fatal(err)
 	}
 	w.world.OnRemove(w.onRemove)
@@ -367,15 +411,27 @@ func newChaos(t *rapid.T) *chaos {
 }
 
 func TestPromisesHoldWhateverHooksDoToTheWorld(t *testing.T) {
+	for _, config := range []systems.Config{{}, {Workers: 1}, {Workers: 2}, {Workers: 5}, {TickBudget: 3}, {Workers: 2, TickBudget: 3}} {
+		t.Run(fmt.Sprintf("workers=%d,budget=%d", config.Workers, config.TickBudget), func(t *testing.T) { checkChaos(t, config) })
+	}
+}
+
+func checkChaos(t *testing.T, config systems.Config) {
+	t.Helper()
+	if checks := flag.Lookup("rapid.checks").Value; config.Workers > 1 { // a tenth as many, since lock is slow
+		all := checks.(flag.Getter).Get().(int)
+		defer func() { _ = checks.Set(strconv.Itoa(all)) }()
+		_ = checks.Set(strconv.Itoa(max(all/10, 1)))
+	}
 	rapid.Check(t, func(t *rapid.T) {
-		w := newChaos(t)
+		w := newChaos(t, config)
 		for range rapid.IntRange(1, 12).Draw(t, "agents") {
 			w.spawn()
 		}
 		for w.frame < 25 && len(w.entities) < 100 {
 			w.play()
 			w.change(pick(w, w.entities...), true)
-			w.steer(pick(w, w.entities...))
+			w.Batch(func() { w.steer(pick(w, w.entities...)) })
 		}
 		w.Close()
 		w.require(len(w.open) == 0, "%v never end", w.open)

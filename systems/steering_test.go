@@ -53,6 +53,7 @@ func (w *chaos) slot(path string, roots ...tree.Node) tree.Node {
 // inPlace adds a letter to the place of the runs below it.
 func (w *chaos) inPlace(letter string, child tree.Node) tree.Node {
 	return tree.Decorator("Place", tree.Hooks[struct{}]{Update: func(c *tree.Context, _ *struct{}) tree.Status {
+		defer w.lock()()
 		defer func(outer string) { w.place = outer }(w.place)
 		w.place += letter
 		return c.TickChild(0)
@@ -60,6 +61,7 @@ func (w *chaos) inPlace(letter string, child tree.Node) tree.Node {
 }
 
 func (w *chaos) graft(agent tree.Agent, g guest) {
+	defer w.lock()()
 	if err := agent.Graft(g.slot, g.tree); err != nil && !strings.Contains(err.Error(), "no Graft slot") {
 		w.allow(err)
 	}
@@ -80,6 +82,7 @@ func (w *chaos) useVariables(c *tree.Context) {
 		inbox.Set(c, parcel{})
 	}
 	morale.Set(c, morale.Get(c)+1)
+	morale.Update(c, func(old int) int { return old + 1 })
 	alarm.Set(c, true)
 }
 
@@ -102,7 +105,15 @@ func (w *chaos) onFinish(entry *donburi.Entry, _ tree.Status) {
 // steer uses the handles on an entity, which may be dead.
 func (w *chaos) steer(target donburi.Entity) {
 	agent := w.AgentOf(target)
-	switch w.dice.IntN(10) {
+	group, action := agent.Group, w.dice.IntN(10)
+	if w.config.Workers > 0 && w.hooks > 0 {
+		// A worker's hook reads no other agent, and its parcels do not arrive in the order of their serials.
+		group = func() tree.Crowd { return w.Group(pick[uint32](w, 0, 1, 2)) }
+		if action == 0 || action == 3 {
+			action = 1
+		}
+	}
+	switch action {
 	case 0:
 		// Joining may run hooks that send too, so it comes before the serial is drawn.
 		w.allow(owner.Write(agent, target.String()))
@@ -111,13 +122,13 @@ func (w *chaos) steer(target donburi.Entity) {
 	case 1:
 		ping.Send(agent, 0)
 	case 2:
-		ping.Send(pick(w, w.Everyone(), agent.Group()), 0)
+		ping.Send(pick(w, w.Everyone(), group()), 0)
 	case 3:
 		got, err := owner.Read(agent)
 		w.allow(err)
 		w.require(got == "" || got == target.String(), "%v reads as %s", target, got)
 	case 4:
-		pick(w, w.Everyone(), agent.Group()).Forget()
+		pick(w, w.Everyone(), group()).Forget()
 	case 5:
 		w.states[target].slowed = true
 		pick(w, agent.Pause, agent.Resume)()
