@@ -32,9 +32,15 @@ func sleepers(t *testing.T, seed uint64, workers int, mark func(variableTest) va
 			tree.Priority(tree.Case(first, step("1")), tree.Case(second, step("2")), tree.Otherwise(step("3"))),
 			tree.ReactiveFallback(tree.ReactiveSequence(tree.Condition("First", first), step("1")), step("2")),
 			tree.Fallback(together(step("1").While(first), step("2")), step("3")),
+			tree.Priority(tree.Case(first, step("1")).Aborts(pickOf(dice, tree.AbortSelf, tree.AbortLower)), tree.Otherwise(step("2"))),
+			tree.Priority(tree.Case(first, together(step("1"), onEnd(func(c *tree.Context) { ammo.Set(c, 1) }))), tree.Otherwise(step("2"))),
+			tree.ReactiveSequence(tree.Inverter(tree.ScriptCondition(first)), tree.Timeout(5*frame, step("1"))),
+			tree.WhileDoElse(tree.ScriptCondition(first), step("1"), tree.Graft("use")),
+			tree.Priority(tree.Case(first, tree.Graft("use")), tree.Otherwise(tree.SubTree("Inner", step("2").While(second), ammo))),
 			together(step("1"), step("2")))
-		entries = append(entries, r.spawnOn(name, tree.MustCompile(root, ammo, morale, alarm)))
+		entries = append(entries, r.spawnOn(name, tree.MustCompile(root, ping.Into(ammo), morale, alarm)))
 	}
+	guest := tree.MustCompile(tree.Priority(tree.Case(odd(morale), step("4")), tree.Otherwise(step("5"))), ammo, morale, alarm)
 	save := r.saveAll()
 	for range 60 {
 		switch entry := pickOf(dice, entries...); dice.IntN(20) {
@@ -51,9 +57,13 @@ func sleepers(t *testing.T, seed uint64, workers int, mark func(variableTest) va
 		case 6:
 			save = r.saveAll()
 		case 7:
-			r.ok(r.RestoreAll(bytes.NewReader(save)))
+			r.ok(r.RestoreAll(bytes.NewReader(save), tree.WithGrafts(guest)))
 		case 8:
 			pickOf(dice, r.Agent(entry).Pause, r.Agent(entry).Resume, r.Agent(entry).Resume)()
+		case 10:
+			ping.Send(r.Agent(entry), dice.IntN(2))
+		case 11:
+			_ = r.Agent(entry).Graft("use", guest) // not every tree has the slot
 		case 9:
 			r.ok(r.Agent(entry).SetInterval(1 + dice.IntN(4)))
 		}
@@ -113,7 +123,7 @@ func TestABudgetGoesRoundAndDeltaCoversTheGap(t *testing.T) {
 func TestNobodyStarvesOrLosesTimeUnderABudget(t *testing.T) {
 	const agents = 23
 	for _, config := range []systems.Config{{TickBudget: 1}, {TickBudget: 5}, {TickBudget: 22}, {TickBudget: 7, Workers: 3}, {TimeBudget: 1}, {TimeBudget: 1, Workers: 2}} {
-		r, longest := newRoom(t, config), time.Duration(agents-1)/time.Duration(max(config.TickBudget, 1))+1
+		r, longest := newRoom(t, config), (agents-1)/max(config.TickBudget, 1)+1
 		var lived [agents]time.Duration
 		for i := range agents {
 			r.spawn("", act(func(c *tree.Context) {
@@ -125,7 +135,7 @@ func TestNobodyStarvesOrLosesTimeUnderABudget(t *testing.T) {
 			r.Step(frame)
 			equal(t, "ticked and put off", r.Stats().Ticked+r.Stats().PutOff, agents)
 			for i := range agents {
-				if wait := r.Now().Sub(0) - lived[i]; wait >= longest*frame {
+				if wait := r.Now().Sub(0) - lived[i]; int(wait/frame) >= longest {
 					t.Fatalf("%+v: agent %d has waited %d frames", config, i, wait/frame)
 				}
 			}
@@ -160,5 +170,40 @@ func TestGroupCallsFollowAChangeOfGroup(t *testing.T) {
 		a.Remove()
 		r.Batch(func() { r.Batch(orders) })
 		r.play("b<0 c<1")
+	}
+}
+
+func TestNobodyStarvesInACrowdThatChanges(t *testing.T) {
+	for seed := range uint64(60) {
+		dice := rand.New(rand.NewPCG(seed, 0))
+		agents, budget := 5+dice.IntN(30), 1+dice.IntN(8)
+		r, due := newRoom(t, systems.Config{TickBudget: budget, Workers: int(seed % 2)}), map[donburi.Entity]tree.Time{}
+		napper := tree.MustCompile(tree.Do("Nap", func(c *tree.Context) tree.Status {
+			wake := c.After(pickOf(dice, frame, frame, 7*frame))
+			due[c.Self().Entity()] = wake
+			c.WakeAt(wake)
+			return tree.Running
+		}))
+		entries := make([]*donburi.Entry, agents)
+		spawn := func(i int) {
+			entries[i] = r.spawnOn("", napper)
+			due[entries[i].Entity()] = r.Now().Add(frame)
+		}
+		for i := range entries {
+			spawn(i)
+		}
+		for range 200 {
+			if i := dice.IntN(4 * agents); i < agents {
+				delete(due, entries[i].Entity())
+				entries[i].Remove()
+				spawn(i)
+			}
+			r.Step(frame)
+			for e, at := range due {
+				if late := int(r.Now().Sub(at) / frame); late > 2*(agents/budget+1) {
+					t.Fatalf("seed %d: %v is %d frames late, with %d agents and a budget of %d", seed, e, late, agents, budget)
+				}
+			}
+		}
 	}
 }
