@@ -29,7 +29,7 @@ func run(args []string, out io.Writer) error {
 	if err != nil {
 		return err
 	}
-	m, err := sim.New(opts.seed, opts.agents)
+	m, err := sim.NewWithWorkers(opts.seed, opts.agents, opts.workers)
 	if err != nil {
 		return err
 	}

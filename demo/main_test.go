@@ -58,7 +58,7 @@ func TestHeadlessFigures(t *testing.T) {
 
 func TestHelpListsTheFlags(t *testing.T) {
 	help := output(t, "-h")
-	for _, flag := range []string{"-agents N", "-seed N", "-frames N", "-screenshot FILE", "-trees DIR", "-inspect", "-headless"} {
+	for _, flag := range []string{"-agents N", "-workers N", "-seed N", "-frames N", "-screenshot FILE", "-trees DIR", "-inspect", "-headless"} {
 		if !strings.Contains(help, flag) {
 			t.Errorf("no %q in\n%s", flag, help)
 		}
@@ -72,6 +72,8 @@ func TestBadFlags(t *testing.T) {
 	wantError(t, "-agents is 100001, must be from 0 to 100000", "-agents", "100001")
 	wantError(t, `"many" for flag -agents`, "-agents", "many")
 	wantError(t, `"-1" for flag -seed`, "-seed", "-1")
+	wantError(t, "-workers is -1, must be from 0 to 64", "-workers", "-1")
+	wantError(t, "-workers is 65, must be from 0 to 64", "-workers", "65")
 	wantError(t, "-frames is -5, must not be negative", "-frames", "-5")
 	wantError(t, "not defined: -sheep", "-sheep")
 	wantError(t, `unexpected argument "500"`, "500")

@@ -9,10 +9,12 @@ import (
 	"path/filepath"
 
 	"github.com/kaiware-bt/kaiware/demo/sim"
+	"github.com/kaiware-bt/kaiware/tree"
 )
 
 type options struct {
 	agents     int
+	workers    int
 	seed       uint64
 	frames     int
 	screenshot string
@@ -27,6 +29,7 @@ func parseOptions(args []string, help io.Writer) (options, error) {
 	var o options
 	flags := flag.NewFlagSet("demo", flag.ContinueOnError)
 	flags.IntVar(&o.agents, "agents", 5000, fmt.Sprintf("start with `N` agents, at most %d", sim.MaxAgents))
+	flags.IntVar(&o.workers, "workers", 0, "tick the agents on `N` goroutines; any number from 1 gives the same run (0: one agent after another)")
 	flags.Uint64Var(&o.seed, "seed", 1, "seed the run with `N`")
 	flags.IntVar(&o.frames, "frames", 0, fmt.Sprintf("exit after `N` frames (0: never, or %d with -headless)", headlessFrames))
 	flags.StringVar(&o.screenshot, "screenshot", "", "save the last frame to `FILE`, as PNG")
@@ -53,6 +56,8 @@ func (o options) check() error {
 	switch {
 	case o.agents < 0 || o.agents > sim.MaxAgents:
 		return fmt.Errorf("-agents is %d, must be from 0 to %d", o.agents, sim.MaxAgents)
+	case o.workers < 0 || o.workers > tree.MaxWorkers:
+		return fmt.Errorf("-workers is %d, must be from 0 to %d", o.workers, tree.MaxWorkers)
 	case o.frames < 0:
 		return fmt.Errorf("-frames is %d, must not be negative", o.frames)
 	case o.trees != "" && !isFolder(o.trees):

@@ -55,6 +55,8 @@ type Body struct {
 	Heading  Vec // a unit vector
 	Activity Activity
 	Since    tree.Time // when the activity began
+
+	frameStart Vec // a copy of Position, which no leaf writes
 }
 
 var body = donburi.NewComponentType[Body]()

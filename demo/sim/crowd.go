@@ -78,8 +78,8 @@ func (m *Meadow) Remove(n int) {
 	m.fillGrid()
 }
 
-// Len returns the number of animals.
-func (m *Meadow) Len() int { return m.animals.Count(m.ecs.World) }
+// Len returns the number of animals. A leaf may call it, since it uses no query.
+func (m *Meadow) Len() int { return m.ecs.World.Len() }
 
 // Animals yields every animal.
 func (m *Meadow) Animals() iter.Seq2[donburi.Entity, *Body] {

@@ -2,7 +2,8 @@
 // nothing of windows, drawing or input.
 //
 // What the animals decide is in trees/sheep.xml and trees/wolf.xml. The leaves
-// of those trees are in animal.go, sheep.go and wolf.go.
+// of those trees are in animal.go, sheep.go and wolf.go. They keep the rule for
+// workers, which is in docs/crowds.md.
 package sim
 
 import (
@@ -44,6 +45,7 @@ type Meadow struct {
 	BT *plugin.BehaviorSystem
 
 	state    state
+	workers  int
 	ecs      *ecs.ECS
 	animals  *donburi.Query
 	grid     grid
@@ -64,10 +66,15 @@ type state struct {
 
 // New returns a meadow with so many animals, and of a size to suit them. The
 // same arguments and calls give the same run.
-func New(seed uint64, animals int) (m *Meadow, err error) {
+func New(seed uint64, animals int) (*Meadow, error) { return NewWithWorkers(seed, animals, 0) }
+
+// NewWithWorkers is New with so many goroutines to tick the animals. Any number
+// from 1 gives the same run, which is not that of 0.
+func NewWithWorkers(seed uint64, animals, workers int) (m *Meadow, err error) {
 	side := math.Sqrt(float64(max(animals, 1000)) * areaPerAnimal)
 	m = &Meadow{
 		Cursor:  Nowhere,
+		workers: workers,
 		state:   state{Size: Vec{X: side * 4 / 3, Y: side * 3 / 4}, Random: rand.NewPCG(seed, 0)},
 		ecs:     ecs.NewECS(donburi.NewWorld()),
 		animals: donburi.NewQuery(filter.Contains(body)),
@@ -81,6 +88,7 @@ func New(seed uint64, animals int) (m *Meadow, err error) {
 		Seed:      seed,
 		Env:       m,
 		OnError:   m.complain,
+		Workers:   workers,
 	})
 	if err != nil {
 		return nil, err
@@ -109,13 +117,24 @@ func (m *Meadow) Step() error {
 	return m.err
 }
 
+// fillGrid notes where the animals are, for the leaves of the next frame to read.
 func (m *Meadow) fillGrid() {
 	m.grid.reset(m.state.Size)
 	for entity, b := range m.Animals() {
+		b.frameStart = b.Position
 		if b.Species == Sheep {
 			m.grid.add(entity, b.Position)
 		}
 	}
+}
+
+// positionOf returns where a leaf sees another animal. With workers that one may
+// be moving just now, so it is seen where it began the frame.
+func (m *Meadow) positionOf(other *donburi.Entry) Vec {
+	if m.workers > 0 {
+		return body.Get(other).frameStart
+	}
+	return body.Get(other).Position
 }
 
 // confine returns the point of the meadow that is nearest to p.

@@ -1,6 +1,8 @@
 package sim
 
 import (
+	"github.com/yohamta/donburi"
+
 	"github.com/kaiware-bt/kaiware/tree"
 	"github.com/kaiware-bt/kaiware/tree/btxml"
 )
@@ -28,6 +30,16 @@ func (m *Meadow) raiseAlarm(p Vec, radius float64, threat Vec) {
 	}
 }
 
+// callOut is raiseAlarm for a leaf, which must not write to the grid if there are workers.
+func callOut(c *tree.Context, p Vec, radius float64, threat Vec) {
+	m := meadowOf(c)
+	if m.workers == 0 { // Defer would do, but its function is an allocation
+		m.raiseAlarm(p, radius, threat)
+		return
+	}
+	c.Defer(func(donburi.World) { m.raiseAlarm(p, radius, threat) })
+}
+
 type bleatPorts struct {
 	Range  btxml.In[float64] `default:"60" doc:"How far the bleat carries."`
 	Within btxml.In[float64] `default:"240" doc:"A sheep farther than this from the danger keeps quiet."`
@@ -37,7 +49,7 @@ type bleatPorts struct {
 func bleat(p bleatPorts) tree.Node {
 	return tree.Do("Bleat", func(c *tree.Context) tree.Status {
 		if here := body.Get(c.Entry()).Position; distance(here, danger.Get(c)) < p.Within.Get(c) {
-			meadowOf(c).raiseAlarm(here, p.Range.Get(c), danger.Get(c))
+			callOut(c, here, p.Range.Get(c), danger.Get(c))
 		}
 		return tree.Success
 	}).Uses(alarm.Into(danger))
@@ -58,18 +70,24 @@ func flee(p fleePorts) tree.Node {
 
 // canBreed is true of an adult while the meadow has room for one more.
 func canBreed(c *tree.Context) bool {
-	m := meadowOf(c)
-	return m.Len() < m.state.Capacity && body.Get(c.Entry()).Growth(c.Now()) == 1
+	return meadowOf(c).hasRoom() && body.Get(c.Entry()).Growth(c.Now()) == 1
 }
+
+func (m *Meadow) hasRoom() bool { return m.Len() < m.state.Capacity }
 
 var giveBirth = tree.Do("GiveBirth", func(c *tree.Context) tree.Status {
 	if !canBreed(c) { // whatever a tree file says, the heap is sized for MaxAgents
 		return tree.Failure
 	}
-	mother := body.Get(c.Entry())
-	lamb := meadowOf(c).spawn(Body{Position: mother.Position, Heading: mother.Heading, Born: c.Now()})
-	if err := home.Write(c.AgentOf(lamb), home.Get(c)); err != nil {
-		c.Fail(err)
-	}
+	m, mother, pasture := meadowOf(c), body.Get(c.Entry()), home.Get(c)
+	lamb := Body{Position: mother.Position, Heading: mother.Heading, Born: c.Now()}
+	c.Defer(func(donburi.World) {
+		if !m.hasRoom() { // with workers, other mothers have seen the same free place
+			return
+		}
+		if err := home.Write(m.BT.AgentOf(m.spawn(lamb)), pasture); err != nil {
+			m.complain(err)
+		}
+	})
 	return tree.Success
 })

@@ -42,7 +42,7 @@ func chase(p chasePorts) tree.Node {
 		if !alive {
 			return tree.Failure // another wolf was quicker
 		}
-		return approach(c, body.Get(prey).Position, p.Speed.Get(c))
+		return approach(c, meadowOf(c).positionOf(prey), p.Speed.Get(c))
 	})
 }
 
@@ -53,7 +53,7 @@ type snarlPorts struct {
 func snarl(p snarlPorts) tree.Node {
 	return tree.Do("Snarl", func(c *tree.Context) tree.Status {
 		here := body.Get(c.Entry()).Position
-		meadowOf(c).raiseAlarm(here, p.Range.Get(c), here)
+		callOut(c, here, p.Range.Get(c), here)
 		return tree.Success
 	})
 }
