@@ -39,7 +39,7 @@ func (r *Runner) flushEffects() {
 // changeWorld removes the despawned entities and calls the deferred functions. It calls flush after each.
 func (r *Runner) changeWorld(flush func()) {
 	pending := &r.worker.pending
-	for i := 0; i < len(pending.changes); i++ { //nolint:intrange // hooks may add more
+	for i := 0; i < len(pending.changes); i++ { // hooks may add more
 		change := pending.changes[i]
 		pending.changes[i] = worldChange{} // in case it calls Close, which comes here again
 		switch {
