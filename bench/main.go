@@ -33,7 +33,7 @@
 //	go run ./bench rooms     # 1,000 worlds of 20 agents, on all cores
 //	go run ./bench churn     # 1,000 agents spawned and removed in every frame
 //
-// The comparison with other libraries is in bench/peers.
+// The comparison with other libraries is in bench/peers, and that of workers in bench/crowds.
 //
 // The table's runs are also Go benchmarks, though not interleaved:
 //

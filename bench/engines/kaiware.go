@@ -3,6 +3,7 @@ package engines
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"github.com/yohamta/donburi"
 
@@ -89,4 +90,17 @@ func (b behavior) attach(crowd *workload.Crowd, heapBytes int) (harness.Frame, e
 		bt.Step(workload.Step)
 		return failure
 	}, failure
+}
+
+// Compile returns the tree that the engine kaiware gives a crowd for a workload without grafts.
+func Compile(w workload.Workload, crowd *workload.Crowd) (*tree.Tree, error) {
+	b, err := plainLeaves.compile(w.Root, crowd)
+	return b.main, err
+}
+
+// Watchful returns the tree of that name, for workload.Empty: nobody writes its variables,
+// so it only sleeps.
+func Watchful() tree.Node {
+	hurt, alarm := tree.NewVar("hurt", false), tree.NewWorldVar("alarm", false)
+	return tree.Priority(tree.Case(hurt, work(1, 6)), tree.Case(alarm, work(2, 3)), tree.Otherwise(tree.Sleep(time.Hour)))
 }

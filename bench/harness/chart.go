@@ -58,10 +58,7 @@ func drawChart(p Plan, machine string, groups [][]Result) []byte {
 		}
 	}
 	c, height := chart{perQuery: plotWidth / longest}, bottom+footHeight
-	fmt.Fprintf(&c, `<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" viewBox="0 0 %[1]d %[2]d" role="img">`+"\n", chartWidth, height)
-	c.WriteString("<title>Time per agent and frame, in queries</title>\n" + chartStyle)
-	fmt.Fprintf(&c, `<rect class="page" x="0.5" y="0.5" width="%d" height="%d" rx="6"/>`+"\n", chartWidth-1, height-1)
-	c.text("title", margin, 32, "Time per agent and frame, in queries (shorter is faster)")
+	c.begin("Time per agent and frame, in queries (shorter is faster)", height)
 	c.text("note", margin, 53, "One query is the time per entity of a donburi query that updates one component.")
 	c.text("note", margin, 70, "The scale is linear. In brackets: the time as a multiple of "+groups[0][1].Engine+"'s.")
 	c.axis(longest, bottom)
@@ -74,6 +71,14 @@ func drawChart(p Plan, machine string, groups [][]Result) []byte {
 	c.text("note", margin, height-15, machine)
 	c.WriteString("</svg>\n")
 	return c.Bytes()
+}
+
+// begin writes all that comes before the plot.
+func (c *chart) begin(title string, height int) {
+	fmt.Fprintf(c, `<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" viewBox="0 0 %[1]d %[2]d" role="img">`+"\n", chartWidth, height)
+	c.WriteString("<title>" + html.EscapeString(title) + "</title>\n" + chartStyle)
+	fmt.Fprintf(c, `<rect class="page" x="0.5" y="0.5" width="%d" height="%d" rx="6"/>`+"\n", chartWidth-1, height-1)
+	c.text("title", margin, 32, title)
 }
 
 func (c *chart) axis(longest float64, bottom int) {
