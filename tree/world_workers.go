@@ -37,8 +37,8 @@ type workerPool struct {
 	jobs     []int32 // for each shard that has agents in the round, its first span
 	nextSpan []int32 // by span: the next of the same shard, or zero
 
-	lastSpan []int32 // by shard: its latest span so far, plus one
-	nextJob  atomic.Int32
+	lastSpan []int32         // by shard: its latest span so far, plus one
+	takenIn  []atomic.Uint64 // by job: the latest round in which a worker took it
 	helpers  sync.WaitGroup
 
 	perAgent time.Duration // the work in the last round, which says whether to share the next
@@ -106,7 +106,6 @@ func (r *Runner) runRound(helpers int) {
 	}
 	r.store.heap.SetConcurrent(true)
 	defer r.store.heap.SetConcurrent(false)
-	p.nextJob.Store(0)
 	p.helpers.Add(helpers)
 	defer p.helpers.Wait()
 	for _, w := range p.workers[1 : 1+helpers] {
@@ -118,7 +117,7 @@ func (r *Runner) runRound(helpers int) {
 // planJobs chains the spans of each shard, since one goroutine must tick them all.
 func (p *workerPool) planJobs(spans []span, shards int) {
 	if p.lastSpan == nil {
-		p.lastSpan = make([]int32, shards)
+		p.lastSpan, p.takenIn = make([]int32, shards), make([]atomic.Uint64, shards)
 	}
 	p.spans, p.jobs, p.nextSpan = spans, p.jobs[:0], p.nextSpan[:0]
 	for i, s := range spans {
@@ -135,9 +134,15 @@ func (p *workerPool) planJobs(spans []span, shards int) {
 	}
 }
 
+// takeJobs starts at the worker's own part of the jobs, whose agents its core may still have in
+// its caches from the last frame, and goes round.
 func (w *poolWorker) takeJobs() {
 	p := &w.runner.pool
-	for job := int(p.nextJob.Add(1)) - 1; job < len(p.jobs); job = int(p.nextJob.Add(1)) - 1 {
+	n := uint32(len(p.jobs))
+	for job := range goRound(uint32(w.index)*n/uint32(len(p.workers)), n) {
+		if taken := &p.takenIn[job]; taken.Load() == p.round || taken.Swap(p.round) == p.round {
+			continue
+		}
 		for i, more := p.jobs[job], true; more; more = i != 0 {
 			w.tickSpan(p.spans[i])
 			i = p.nextSpan[i]
