@@ -3,6 +3,7 @@ package tree
 import (
 	"errors"
 	"fmt"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -23,7 +24,11 @@ const MaxWorkers = 64
 const jobsPerWorker = 8
 
 // worthSharing is the work below which it takes longer to wake a goroutine than to do without.
-const worthSharing = 100 * time.Microsecond
+const worthSharing = 500 * time.Microsecond
+
+// spinLimit is how long the game's goroutine waits for the others before it goes to sleep, from
+// which it may take as long to wake.
+const spinLimit = 200 * time.Microsecond
 
 // A workerPool ticks the agents of a world that has workers.
 type workerPool struct {
@@ -40,6 +45,7 @@ type workerPool struct {
 	lastSpan []int32         // by shard: its latest span so far, plus one
 	takenIn  []atomic.Uint64 // by job: the latest round in which a worker took it
 	helpers  sync.WaitGroup
+	busy     atomic.Int32 // the same count, which can be read
 
 	perAgent time.Duration // the work in the last round, which says whether to share the next
 	segments []segment     // of the whole frame
@@ -63,6 +69,7 @@ func (r *Runner) newPoolWorker(index int) *poolWorker {
 	w.deferred = w
 	w.help = func() {
 		defer r.pool.helpers.Done()
+		defer r.pool.busy.Add(-1)
 		w.goroutine.Store(goroutine.ID())
 		w.takeJobs()
 	}
@@ -107,11 +114,15 @@ func (r *Runner) runRound(helpers int) {
 	r.store.heap.SetConcurrent(true)
 	defer r.store.heap.SetConcurrent(false)
 	p.helpers.Add(helpers)
+	p.busy.Store(int32(helpers))
 	defer p.helpers.Wait()
 	for _, w := range p.workers[1 : 1+helpers] {
 		go w.help()
 	}
 	p.workers[0].takeJobs()
+	for began := time.Now(); p.busy.Load() > 0 && time.Since(began) < spinLimit; {
+		runtime.Gosched()
+	}
 }
 
 // planJobs chains the spans of each shard, since one goroutine must tick them all.
