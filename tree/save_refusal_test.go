@@ -221,6 +221,7 @@ func TestRestoreAllNeedsTheSameSharedVariables(t *testing.T) {
 	old.spawn(tree.MustCompile(idle, tree.NewWorldVar("score", points(0))), 0)
 	old.ok(old.restoreAll(old.saveAll())) // which lists both
 	old.same(fmt.Sprint(score.Read(old.Everyone())), "3 <nil>")
-	old.refuses(systemForm, earlier, nil, `two shared variables named "score" look alike`, tree.KeepVariables(),
-		tree.WithGrafts(tree.MustCompile(idle, tree.NewWorldVar("score", points(0)))))
+	old.ok(old.restoreAll(earlier, tree.KeepVariables())) // it knows its own save
+	old.same(fmt.Sprint(score.Read(old.Everyone())), "3 <nil>")
+	siteWith(t, idle, kept).refuses(systemForm, earlier, nil, `two shared variables named "score" look alike`, tree.KeepVariables())
 }

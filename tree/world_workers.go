@@ -26,9 +26,9 @@ const jobsPerWorker = 8
 // worthSharing is the work below which it takes longer to wake a goroutine than to do without.
 const worthSharing = 500 * time.Microsecond
 
-// spinLimit is how long the game's goroutine waits for the others before it goes to sleep, from
-// which it may take as long to wake.
-const spinLimit = 200 * time.Microsecond
+// maxSpins is how often the game's goroutine yields while it waits for the others. Then it goes
+// to sleep, from which it may take as long to wake.
+const maxSpins = 2000
 
 // A workerPool ticks the agents of a world that has workers.
 type workerPool struct {
@@ -120,7 +120,7 @@ func (r *Runner) runRound(helpers int) {
 		go w.help()
 	}
 	p.workers[0].takeJobs()
-	for began := time.Now(); p.busy.Load() > 0 && time.Since(began) < spinLimit; {
+	for spins := 0; p.busy.Load() > 0 && spins < maxSpins; spins++ {
 		runtime.Gosched()
 	}
 }
