@@ -25,3 +25,17 @@ func (h *Heap) Chains() (entries, longest int) {
 
 // Chain returns the number of the chain that holds a key.
 func (h *Heap) Chain(key Key) uint32 { return h.chain(key) }
+
+// BucketPages returns how many pages Preload would find in their buckets, and how many those hold.
+func (h *Heap) BucketPages() (listed, held int) {
+	for _, c := range h.classes {
+		for i := range c.buckets {
+			b := &c.buckets[i]
+			for id := b.newest; id != 0 && h.pages[id].bucket == b; id = h.pages[id].older {
+				listed++
+			}
+			held += int(b.held)
+		}
+	}
+	return listed, held
+}

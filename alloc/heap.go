@@ -187,8 +187,7 @@ func (h *Heap) closePage(b *bucket, id pageID) {
 	if b.open == id && h.pages[id].next == 0 {
 		return
 	}
-	h.remove(&b.open, id)
-	b.held--
+	h.removePage(id)
 	if c := b.class; c.typ != nil || c.spare == 0 {
 		h.push(&c.spare, id)
 	} else {

@@ -78,3 +78,17 @@ func (b *Batch) stage(class Class) unsafe.Pointer {
 	clear(b.scratch[at:])
 	return unsafe.Pointer(&b.scratch[at])
 }
+
+// readLines reads a byte of each cache line. Invariant: so many bytes at p lie in the arena or the
+// index. Another shard may be writing to a block that it has borrowed, so the sum means nothing:
+// it only keeps the compiler from leaving the reads out.
+//
+//go:norace
+//go:noinline
+func readLines(p unsafe.Pointer, bytes int) (sum byte) {
+	const cacheLineBytes = 64
+	for offset := 0; offset < bytes; offset += cacheLineBytes {
+		sum += *(*byte)(unsafe.Add(p, offset))
+	}
+	return sum
+}

@@ -13,7 +13,8 @@ const (
 // A pageID counts pages from 1. A span goes by the id of its first page.
 type pageID uint32
 
-// A page describes one page of the arena, or one span.
+// A page describes one page of the arena, or one span. It fills a cache line, since
+// goroutines may own neighboring pages.
 type page struct {
 	blocks, entries unsafe.Pointer
 	taken           [2]uint64 // a bit for each live block
@@ -23,7 +24,7 @@ type page struct {
 	live, capacity  uint8
 	lent            uint8 // in a split span's first page: how many of its pages are in use
 	typed           bool
-	_               [8]byte // fills a cache line, since goroutines may own neighboring pages
+	older, newer    pageID // its neighbors among all the pages of its bucket
 }
 
 // A pageList is the id of the first page of a doubly linked list.
@@ -56,6 +57,29 @@ func (h *Heap) pop(list *pageList) pageID {
 		h.remove(list, id)
 	}
 	return id
+}
+
+// addPage gives a bucket an empty page.
+func (h *Heap) addPage(b *bucket, id pageID) {
+	p := &h.pages[id]
+	p.bucket, p.older, p.newer = b, b.newest, 0
+	h.pages[b.newest].newer, b.newest = id, id
+	h.push(&b.open, id)
+	b.held++
+}
+
+// removePage takes an empty page from its bucket.
+func (h *Heap) removePage(id pageID) {
+	p := &h.pages[id]
+	b := p.bucket
+	h.pages[p.older].newer = p.newer // page 0 is not for use, so it may take this
+	if p.newer == 0 {
+		b.newest = p.older
+	} else {
+		h.pages[p.newer].older = p.older
+	}
+	h.remove(&b.open, id)
+	b.held--
 }
 
 func spanOf(id pageID) pageID { return (id-1)/spanPages*spanPages + 1 }

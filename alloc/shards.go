@@ -45,7 +45,7 @@ func (h *Heap) shardOf(key Key) uint32 { return (key.Instance + key.Node>>shardN
 
 // SetConcurrent says whether several goroutines are about to use the heap. While they do,
 // each shard's keys must be used by one of them at a time, they may call only Alloc, Free,
-// Find, Link, Unlink and Pointer, and PeakBytes is not kept up.
+// Find, Link, Unlink, Pointer and Preload, and PeakBytes is not kept up.
 func (h *Heap) SetConcurrent(on bool) {
 	h.concurrent = on
 	if on {
@@ -67,13 +67,14 @@ type classState struct {
 	spare   pageList // empty pages that are in no bucket
 }
 
-// A bucket holds the pages of one class in one shard. Its full pages are in no list. It
+// A bucket holds the pages of one class in one shard. It
 // fills a cache line, so that goroutines in neighboring shards do not slow each other.
 type bucket struct {
 	sync.Mutex // taken only while the heap is concurrent
 
 	class  *classState
 	open   pageList // those with room, empty ones too
+	newest pageID   // of all that it holds
 	blocks int32    // live
 	used   int32    // pages or spans with live blocks
 	held   int32    // those and the empty ones
@@ -82,7 +83,7 @@ type bucket struct {
 	lender *bucket
 	loans  int32 // how many more blocks to ask it for
 
-	_ [20]byte
+	_ [16]byte
 }
 
 func (c *classState) totals() (blocks, used, held int) {
@@ -189,9 +190,7 @@ func (h *Heap) openPage(b *bucket) bool {
 		}
 		h.format(id, c.Class)
 	}
-	h.pages[id].bucket = b
-	h.push(&b.open, id)
-	b.held++
+	h.addPage(b, id)
 	return true
 }
 
@@ -218,9 +217,8 @@ func (h *Heap) releaseEmptyIn(b *bucket) {
 	for id := b.open; b.held > b.used; {
 		next := h.pages[id].next
 		if h.pages[id].live == 0 {
-			h.remove(&b.open, id)
+			h.removePage(id)
 			h.release(id, b.class.Class)
-			b.held--
 		}
 		id = next
 	}

@@ -72,3 +72,28 @@ func TestHeapForCoversVariablesQueuesGroupsAndGrafts(t *testing.T) {
 		}
 	}
 }
+
+func TestRareAgentsDoNotStarveBusyOnes(t *testing.T) {
+	const rare, busy, budget, interval = 600, 50, 10, 600
+	for _, workers := range []int{0, 2} {
+		r := newRoom(t, systems.Config{TickBudget: budget, Workers: workers})
+		idle := tree.MustCompile(act(func(*tree.Context) {}))
+		for range rare { // one of them is due in each frame
+			r.ok(r.Agent(r.spawnOn("", idle)).SetInterval(interval))
+		}
+		var last [busy]int
+		now, worst := 0, 0
+		for i := range busy {
+			r.spawn("", act(func(*tree.Context) { last[i] = now }))
+		}
+		for now = 1; now <= 3*interval; now++ {
+			r.Step(frame)
+			for _, at := range last {
+				worst = max(worst, now-at)
+			}
+		}
+		if fair := (busy+1)/(budget-1) + 1; worst > 3*fair {
+			t.Errorf("%d workers: a busy agent waited %d frames; in turn it would wait about %d", workers, worst, fair)
+		}
+	}
+}

@@ -36,6 +36,9 @@ func (s *BehaviorSystem) Attach(extension Extension) (detach func()) {
 
 // beforeFrame tells every extension, and reports whether none holds the frame.
 func (s *BehaviorSystem) beforeFrame() bool {
+	if s.inFrame { // so a hook is asking for another, which the runner refuses
+		return true
+	}
 	run := true
 	for _, e := range s.extensions {
 		if e.BeforeFrame != nil && !e.BeforeFrame() {

@@ -26,11 +26,12 @@ type BehaviorSystem struct {
 	unregister func()
 	log        errorLog
 
-	extensions []*Extension
-	closed     bool
+	extensions      []*Extension
+	inFrame, closed bool
 
 	archetypes     []int // those that have a BTAgent
 	archetypesSeen int
+	parallelWalk   parallelWalk
 }
 
 // NewBehaviorSystem returns a system for a world, which must not have one
@@ -76,7 +77,7 @@ func (s *BehaviorSystem) Update(game *ecs.ECS) {
 		s.runner.Report(errors.New("systems: Update was called by the ECS of another world"))
 	case !s.beforeFrame() || game.IsPaused():
 	default:
-		s.runner.Step(s.config.stepOf(game.Time), game)
+		s.step(s.config.stepOf(game.Time), game)
 	}
 }
 
@@ -84,8 +85,16 @@ func (s *BehaviorSystem) Update(game *ecs.ECS) {
 // call from inside a hook, runs none and is reported to Config.OnError.
 func (s *BehaviorSystem) Step(dt time.Duration) {
 	if s.beforeFrame() {
-		s.runner.Step(dt, nil)
+		s.step(dt, nil)
 	}
+}
+
+func (s *BehaviorSystem) step(dt time.Duration, game *ecs.ECS) {
+	if !s.inFrame {
+		s.inFrame = true
+		defer func() { s.inFrame = false }()
+	}
+	s.runner.Step(dt, game)
 }
 
 // Close aborts every agent and stops all that the system has started. Nothing

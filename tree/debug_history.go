@@ -48,7 +48,7 @@ func (h Agent) Watch(records int) error {
 	if records < 0 || records > MaxHistory {
 		return h.fail(fmt.Errorf("cannot keep %d records; give 0 to %d", records, MaxHistory))
 	}
-	if h.deferCall(effect{apply: applyWatch, number: records}) {
+	if h.queueIfOnWorker(effect{apply: applyWatch, number: records}) {
 		return nil
 	}
 	r := h.runner

@@ -31,13 +31,14 @@ type saveReader struct {
 
 	derived uint64 // room for the derived data of a control, which is not needed
 
-	batch     alloc.Batch
-	agents    []savedAgent
-	claimed   []bool   // by entity id
-	issued    []uint32 // instance ids that are free again if the restore fails
-	obsolete  []uint32 // and those that are if it succeeds
-	discards  []func() // to call if it succeeds
-	committed bool
+	batch      alloc.Batch
+	agents     []savedAgent
+	putOffFrom uint32   // see roster
+	claimed    []bool   // by entity id
+	issued     []uint32 // instance ids that are free again if the restore fails
+	obsolete   []uint32 // and those that are if it succeeds
+	discards   []func() // to call if it succeeds
+	committed  bool
 }
 
 type savedAgent struct {
@@ -96,7 +97,7 @@ func (rd *saveReader) close() {
 	rd.trees, rd.agents, rd.claimed, rd.issued, rd.obsolete = rd.trees[:0], rd.agents[:0], rd.claimed[:0], rd.issued[:0], rd.obsolete[:0]
 	rd.Reader = codec.Reader{Time: rd.Time, Entity: rd.Entity}
 	rd.restoreOptions, rd.runner, rd.discards, rd.committed = restoreOptions{}, nil, nil, false
-	rd.shift, rd.self.was, rd.search = 0, donburi.Null, graftSearch{}
+	rd.shift, rd.self.was, rd.search, rd.putOffFrom = 0, donburi.Null, graftSearch{}, 0
 	saveReaders.Put(rd)
 }
 
@@ -166,7 +167,7 @@ func (rd *saveReader) agent(e donburi.Entity, role Role, frame uint64) {
 	} else {
 		a.instance = rd.issue(rd.runner.newAgentInstance())
 	}
-	rd.pace(a, frame)
+	rd.pace(a, len(rd.agents)-1, frame)
 
 	saved, hasTree := rd.tree(), role.Tree != nil && role.Tree.Len() > 0
 	switch {
@@ -190,21 +191,25 @@ func (rd *saveReader) agent(e donburi.Entity, role Role, frame uint64) {
 
 func (rd *saveReader) skipAgent() {
 	rd.Word()
-	rd.pace(&savedAgent{}, 0)
+	rd.pace(&savedAgent{}, len(rd.agents), 0)
 	if saved := rd.tree(); saved != nil {
 		rd.someVariables(rd.outline(saved), instance{})
 		rd.Bytes()
 	}
 }
 
-func (rd *saveReader) pace(a *savedAgent, frame uint64) {
+func (rd *saveReader) pace(a *savedAgent, place int, frame uint64) {
 	if rd.Bool() {
 		interval := 1 + rd.Below(MaxInterval, "an interval")
 		wait := rd.Below(interval, "a wait")
 		a.clock.interval, a.clock.phase = uint16(interval), uint16((frame+1+uint64(wait))%uint64(interval))
 		a.clock.lastTurn = Time(rd.Int()).Add(rd.shift)
 		a.set(paced, true)
-		a.clock.newPace, a.clock.overdue = rd.Bool(), rd.Bool()
+		a.clock.newPace = rd.Bool()
+		overdue := rd.Below(overdueAndFirst+1, "a flag")
+		if a.clock.overdue = overdue > 0; overdue == overdueAndFirst {
+			rd.putOffFrom = uint32(place)
+		}
 	}
 	if rd.Bool() {
 		a.clock.pausedAt = Time(rd.Int()).Add(rd.shift)

@@ -128,12 +128,13 @@ func (r *Runner) RestoreAll(from io.Reader, options ...RestoreOption) error {
 		}
 	}
 	r.members.changed = r.members.changed[:0]
-	r.worker.pending.changes = slices.DeleteFunc(r.worker.pending.changes, func(c worldChange) bool { return c.do == nil })
+	r.worker.pending.changes = slices.Delete(r.worker.pending.changes, 0, len(r.worker.pending.changes))
+	r.pool.clearEffects()
 	for _, e := range despawns {
 		r.worker.changeLater(worldChange{entity: e})
 	}
 	r.agents.reset()
-	r.shortage = shortage{}
+	r.agents.putOffFrom, r.shortage = rd.putOffFrom, shortage{}
 	for _, load := range r.pacing.phaseLoad {
 		clear(load)
 	}

@@ -60,6 +60,9 @@ func (r *Runner) SaveAll(w io.Writer) error {
 	s.Uint(r.clock.frame)
 	s.Word(r.members.seeds)
 	s.Count(r.agents.live())
+	if r.hasBudget() {
+		s.goesFirst = r.firstOverdue()
+	}
 	for a := range r.agents.all() {
 		s.agent(a)
 	}
@@ -78,7 +81,9 @@ func (r *Runner) SaveAll(w io.Writer) error {
 type saveWriter struct {
 	codec.Writer
 	runner    *Runner
+	version   savefile.Version
 	current   *agent
+	goesFirst *agent // of those that a budget has put off
 	trees     []*Tree
 	grafts    []savedGraft // for each of trees
 	shared    []signature
@@ -93,7 +98,7 @@ var saveWriters = sync.Pool{New: func() any { return &saveWriter{numbers: map[*T
 
 func newSaveWriter(r *Runner) *saveWriter {
 	s := saveWriters.Get().(*saveWriter)
-	s.runner = r
+	s.runner, s.version = r, 1
 	return s
 }
 
@@ -103,7 +108,7 @@ func (s *saveWriter) close() {
 	clear(s.numbers)
 	s.grafts, s.hasGrafts, s.shared = s.grafts[:0], false, nil
 	s.Buf, s.table.Buf, s.trees = s.Buf[:0], s.table.Buf[:0], s.trees[:0]
-	s.Err, s.runner, s.current = nil, nil, nil
+	s.Err, s.runner, s.current, s.goesFirst = nil, nil, nil, nil
 	saveWriters.Put(s)
 }
 
@@ -112,7 +117,7 @@ func (s *saveWriter) appendTo(buf []byte, kind savefile.Kind) []byte {
 	for _, t := range s.trees {
 		s.table.Bytes(t.schema().encoded)
 	}
-	buf = savefile.Append(buf, kind, s.table.Buf, s.Buf)
+	buf = savefile.Append(buf, kind, s.version, s.table.Buf, s.Buf)
 	if s.hasGrafts || len(s.shared) > 0 {
 		s.runner.saves.addSave(ownSave{savefile.Checksum(buf), s.grafts, s.shared})
 	}
@@ -184,6 +189,9 @@ func (s *saveWriter) wake(a *agent) {
 	}
 }
 
+// overdueAndFirst stands in place of the flag that an agent is overdue.
+const overdueAndFirst = 2
+
 func (s *saveWriter) pace(a *agent) {
 	r := s.runner
 	if s.Bool(a.is(paced)); a.is(paced) {
@@ -192,7 +200,12 @@ func (s *saveWriter) pace(a *agent) {
 		s.Count(waitFor(int(clock.phase), int(clock.interval), r.clock.frame+1))
 		s.Int(int64(clock.lastTurn))
 		s.Bool(clock.newPace)
-		s.Bool(clock.overdue)
+		if a == s.goesFirst {
+			s.version = max(s.version, 2)
+			s.Count(overdueAndFirst)
+		} else {
+			s.Bool(clock.overdue)
+		}
 	}
 	if s.Bool(a.is(paused)); a.is(paused) {
 		s.Int(int64(r.pacing.clockOf(a).pausedAt))

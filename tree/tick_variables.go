@@ -54,10 +54,10 @@ func (c *Context) locate(s *slot, writing bool) unsafe.Pointer {
 
 // locateShared is locate for a group's or the world's variable.
 func (c *Context) locateShared(s *slot, writing bool) unsafe.Pointer {
-	a, deferred := c.agent, c.worker.deferred
+	a, queue := c.agent, c.worker.writeQueue
 	group := s.groupOf(a.group)
-	if writing && deferred != nil {
-		return deferred.writeLater(s.variable, group)
+	if writing && queue != nil {
+		return queue.writeLater(s.variable, group)
 	}
 	cached := &c.shared[s.id.hash%uint32(len(c.shared))]
 	if cached.variable == s.id.handle && cached.group == group && cached.epoch == c.store.sharedEpoch {
@@ -66,11 +66,9 @@ func (c *Context) locateShared(s *slot, writing bool) unsafe.Pointer {
 		}
 		return cached.value
 	}
-	if s.top && c.id != a.instance { // a graft has its host's default
-		s = cmp.Or(a.tree.top.find(s.variable), s)
-	}
+	s = c.withHostsDefault(s)
 	var p unsafe.Pointer
-	if deferred != nil {
+	if queue != nil {
 		p = c.store.peekShared(s.variable, group)
 	}
 	for p == nil {
@@ -83,6 +81,15 @@ func (c *Context) locateShared(s *slot, writing bool) unsafe.Pointer {
 		*cached = sharedValue{s.id.handle, group, c.store.sharedEpoch, p}
 	}
 	return p
+}
+
+// withHostsDefault returns the slot whose default a shared variable has. In a graft, that is the
+// host's if it declares the variable too.
+func (c *Context) withHostsDefault(s *slot) *slot {
+	if s.top && c.id != c.agent.instance {
+		return cmp.Or(c.agent.tree.top.find(s.variable), s)
+	}
+	return s
 }
 
 // A sharedValue caches where a group's or the world's value is, from one agent to the next.

@@ -49,8 +49,8 @@ type worker struct {
 
 	pending pendingEffects
 
-	// deferred, if not nil, takes the writes to shared variables, and the worker may only read those.
-	deferred interface {
+	// writeQueue, if not nil, takes the writes to shared variables, and the worker may only read those.
+	writeQueue interface {
 		writeLater(v *variable, group uint32) unsafe.Pointer
 	}
 }

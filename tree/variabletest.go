@@ -2,7 +2,7 @@ package tree
 
 import "reflect"
 
-// VariableTest returns test with the promise that it only reads variables: it changes nothing,
+// VariableTest returns test with the promise that it only reads variables, with Get: it changes nothing,
 // and looks at no component, time, event, or slice or map that is changed in place. Such a test
 // is not repeated until a variable has been written, so an agent can sleep under a [Case] that
 // watches it, in a [WaitUntil], and so on. It is noticed in the very tick that it would be anyway.

@@ -10,7 +10,8 @@ import "github.com/yohamta/donburi"
 // methods that have an error return [ErrNoAgent].
 //
 // With Config.Workers, what a hook does to another agent takes effect at the end of the frame,
-// and any error then goes to OnError. To read another agent there is an error.
+// and any error then goes to OnError. To read another agent there is an error. Two handles on one
+// agent may then differ, so compare their entities.
 type Agent struct {
 	runner *Runner
 	entity donburi.Entity
@@ -51,7 +52,7 @@ func (h Agent) role() (Role, bool) {
 	if h.runner == nil {
 		return Role{}, false
 	}
-	if h.isAnothers() { // its component is its own to change just now
+	if h.isOtherAgent() { // its component is its own to change just now
 		if a := h.record(); a != nil {
 			return Role{Tree: a.tree, Group: a.group}, true
 		}
@@ -65,7 +66,7 @@ func (h Agent) joined() *agent {
 	if h.runner == nil {
 		return nil
 	}
-	if h.runner.isTicking() { // so it is the caller's own
+	if h.runner.workersAreTicking() { // so it is the caller's own
 		return h.record()
 	}
 	a := h.runner.sync(h.entity)

@@ -7,9 +7,9 @@ import (
 )
 
 // A frame with a budget gives turns first to the agents that were put off, going round from the
-// one that has waited longest, and then to the others, going round from where those ended. Once
-// the budget is spent, it puts off the rest. An agent that is put off has an interval, of 1 if
-// no other, and is overdue: so its Delta covers the gap, and a save has all that matters.
+// first of them, and then to the others, going round from where those ended. Once the budget is
+// spent, it puts off the rest. An agent that is put off has an interval, of 1 if no other, and is
+// overdue: so its Delta covers the gap.
 
 // A budget is what a frame may spend, and has spent.
 type budget struct {
@@ -23,7 +23,7 @@ type budget struct {
 	spentAt   time.Time     // zero until there is no time left
 	batchLeft int           // ticks until the next reading
 	tail      time.Duration // what the last frame that ran out still took after that
-	batch     []span        // the agents whose ticks have been granted to the workers
+	granted   []span        // the agents whose ticks have been granted to the workers
 }
 
 func (r *Runner) hasBudget() bool { return r.config.TickBudget > 0 || r.config.TimeBudget > 0 }
@@ -49,8 +49,9 @@ func (r *Runner) giveBudgetedTurns() {
 	b, places := &r.budget, r.frame.end
 	b.passed = slices.Grow(b.passed, int(places))[:places]
 	clear(b.passed)
-	start, anyOverdue := r.longestOverdue()
-	if anyOverdue {
+	start := uint32(0)
+	if first := r.firstOverdue(); first != nil {
+		start = r.agents.placeOf(first)
 		for place := range goRound(start, places) {
 			if r.pacing.isOverdue(r.agents.at(place)) && r.offerTurn(place) {
 				start = place
@@ -62,7 +63,7 @@ func (r *Runner) giveBudgetedTurns() {
 			r.offerTurn(place)
 		}
 	}
-	r.tickBatch()
+	r.tickGranted()
 }
 
 func goRound(start, n uint32) iter.Seq[uint32] {
@@ -75,38 +76,15 @@ func goRound(start, n uint32) iter.Seq[uint32] {
 	}
 }
 
-// longestOverdue returns the place of one of the agents that have waited longest. They lie in a
-// row that may wrap round, so it takes the one after the widest gap between them.
-func (r *Runner) longestOverdue() (place uint32, exists bool) {
-	oldest, equals := Never, uint64(0)
-	var first, previous, widest, picked uint32
-	for p := range r.frame.end {
-		a := r.agents.at(p)
-		if !r.pacing.isOverdue(a) || a.is(paused) {
-			continue
-		}
-		last := r.pacing.clockOf(a).lastTurn
-		if last < oldest {
-			oldest, equals, first, previous, widest = last, 0, p, p, 0
-		}
-		if last > oldest {
-			continue
-		}
-		if p-previous > widest {
-			place, widest = p, p-previous
-		}
-		previous, equals = p, equals+1
-		if seed := r.clock.frame<<32 + equals; r.clock.step == 0 && splitMix(&seed)%equals == 0 {
-			picked = p
+// firstOverdue returns the overdue agent that goes first in the next frame, or nil if there is none.
+func (r *Runner) firstOverdue() *agent {
+	agents := &r.agents
+	for place := range goRound(min(agents.putOffFrom, max(agents.places, 1)-1), agents.places) {
+		if a := agents.at(place); r.pacing.isOverdue(a) {
+			return a
 		}
 	}
-	switch {
-	case r.clock.step == 0: // nobody's wait grows, so the frame's number picks one
-		place = picked
-	case first+r.frame.end-previous >= widest:
-		place = first
-	}
-	return place, equals > 0
+	return nil
 }
 
 // offerTurn ticks an agent, or has the workers do so, and reports whether it has. An agent that
@@ -124,7 +102,7 @@ func (r *Runner) offerTurn(place uint32) bool {
 		r.putOff(a)
 		return false
 	case r.config.Workers > 0:
-		b.batch = appendSpan(b.batch, place, r.store.shardOf(a.instance))
+		b.granted = appendSpan(b.granted, place, r.store.shardOf(a.instance))
 	default:
 		r.tickPlaces(place, place+1)
 	}
@@ -151,6 +129,9 @@ func (r *Runner) putOff(a *agent) {
 		clock.lastTurn, clock.newPace = r.clock.now.Add(-r.clock.step), false
 	}
 	clock.overdue = true
+	if r.budget.putOff == 0 {
+		r.agents.putOffFrom = r.agents.placeOf(a)
+	}
 	r.budget.putOff++
 }
 
@@ -162,7 +143,7 @@ func (r *Runner) spend() bool {
 	}
 	if r.config.TimeBudget > 0 {
 		if b.batchLeft == 0 && b.spentAt.IsZero() {
-			r.tickBatch()
+			r.tickGranted()
 			b.batchLeft = r.nextBatchSize()
 		}
 		if b.batchLeft == 0 {
@@ -195,10 +176,10 @@ func (r *Runner) nextBatchSize() int {
 	return int(max(min(left/2/each, time.Duration(min(most, 4*b.ticks))), 1))
 }
 
-// tickBatch has the workers tick the agents that have been granted turns.
-func (r *Runner) tickBatch() {
-	if b := &r.budget; len(b.batch) > 0 {
-		r.tickWithWorkers(b.batch)
-		b.batch = b.batch[:0]
+// tickGranted has the workers tick the agents that have been granted turns.
+func (r *Runner) tickGranted() {
+	if b := &r.budget; len(b.granted) > 0 {
+		r.tickWithWorkers(b.granted)
+		b.granted = b.granted[:0]
 	}
 }

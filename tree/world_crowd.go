@@ -12,7 +12,7 @@ func (Crowd) isTarget() {}
 //
 // In a frame, reaching its members takes time in proportion to them. Between frames each
 // call first looks at every agent of the world for a changed Group, unless it is made inside
-// the system's Batch.
+// the system's Batch. With Config.Workers, two handles on one crowd need not be equal.
 type Crowd struct {
 	runner   *Runner
 	group    uint32
@@ -63,6 +63,9 @@ func (w Crowd) Forget() {
 // Batch looks at the world once, as the start of a frame does, and calls do. Calls on crowds
 // in there take that look as their own.
 func (r *Runner) Batch(do func()) {
+	if do == nil {
+		return
+	}
 	if r.isUpToDate() {
 		do()
 		return

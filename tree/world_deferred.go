@@ -27,7 +27,8 @@ type effect struct {
 	variable *variable
 	event    *event
 	values   *valueList // has its value or payload,
-	number   int        // at this index; or else it is an argument of its own
+	index    int        // at this index
+	number   int        // an interval, a number of records or a Status
 	slot     string
 	argument any // of a pointer's size, so that it is stored without allocating
 }
@@ -41,7 +42,7 @@ func (e *effect) target() Target {
 
 // copyValue copies the effect's value or payload to p.
 func (e *effect) copyValue(p unsafe.Pointer) {
-	from := e.values.slice.Index(e.number)
+	from := e.values.slice.Index(e.index)
 	value.At(from.Type(), p).Set(from)
 }
 
@@ -75,11 +76,11 @@ func (w *poolWorker) addWithValue(e effect, id identity, typ reflect.Type) unsaf
 		w.values.add(id, e.values)
 	}
 	slice := e.values.slice
-	e.number = slice.Len()
+	e.index = slice.Len()
 	slice.Grow(1)
-	slice.SetLen(e.number + 1)
+	slice.SetLen(e.index + 1)
 	w.add(e)
-	return slice.Index(e.number).Addr().UnsafePointer()
+	return slice.Index(e.index).Addr().UnsafePointer()
 }
 
 // writeLater queues a write to a shared variable, and returns where to put the value.
@@ -88,8 +89,8 @@ func (w *poolWorker) writeLater(v *variable, group uint32) unsafe.Pointer {
 	return w.addWithValue(e, v.id, v.typ)
 }
 
-// deferPending turns what the last tick has left pending into effects, and frees its memory.
-func (w *poolWorker) deferPending() {
+// queuePending turns what the last tick has left pending into effects, and frees its memory.
+func (w *poolWorker) queuePending() {
 	pending := &w.pending
 	if !pending.any {
 		return
@@ -108,23 +109,29 @@ func (w *poolWorker) deferPending() {
 	*pending = pendingEffects{frees: pending.frees[:0], errors: pending.errors[:0], changes: pending.changes[:0]}
 }
 
-// applyEffects carries out the effects of all workers, in the order of agents.
+// sortEffects puts the effects of all workers in the order of agents.
+func (p *workerPool) sortEffects() {
+	for _, w := range p.workers {
+		p.segments, w.segments = append(p.segments, w.segments...), w.segments[:0]
+	}
+	slices.SortFunc(p.segments, func(a, b segment) int { return cmp.Compare(a.place, b.place) })
+}
+
+// applyEffects carries out the sorted effects. If a function of the game's panics, the rest are
+// left for the next call.
 func (r *Runner) applyEffects() {
 	p := &r.pool
-	for _, w := range p.workers {
-		p.segments = append(p.segments, w.segments...)
-	}
-	defer p.clearEffects()
-	slices.SortFunc(p.segments, func(a, b segment) int { return cmp.Compare(a.place, b.place) })
-	for _, s := range p.segments {
-		for i := s.from; i < s.to; i++ {
-			e := &s.worker.effects[i]
+	for i := range p.segments {
+		for s := &p.segments[i]; s.from < s.to; {
+			e := &s.worker.effects[s.from]
+			s.from++
 			e.apply(r, e)
 			if r.worker.pending.any {
 				r.flushEffects()
 			}
 		}
 	}
+	p.clearEffects()
 }
 
 func (p *workerPool) clearEffects() {
@@ -189,8 +196,8 @@ func applyChange(r *Runner, e *effect) {
 	r.worker.changeLater(worldChange{e.cause, e.argument.(func(donburi.World))})
 }
 
-// deferCall queues a call on the agent if a worker's hook is making it, and reports whether so.
-func (h Agent) deferCall(e effect) bool {
+// queueIfOnWorker queues a call on the agent if a worker's hook is making it, and reports whether so.
+func (h Agent) queueIfOnWorker(e effect) bool {
 	w := h.runner.caller(h.origin)
 	if w != nil {
 		e.agent = h

@@ -19,7 +19,7 @@ type frame struct {
 
 // Step lets dt pass and gives each agent its turn. The ECS may be nil.
 func (r *Runner) Step(dt time.Duration, game *ecs.ECS) {
-	if r.closed && !r.isTicking() {
+	if r.closed && !r.workersAreTicking() {
 		r.Close() // for what a hook that closed it left pending
 		return
 	}
@@ -33,6 +33,9 @@ func (r *Runner) Step(dt time.Duration, game *ecs.ECS) {
 	r.clock = clock{now: r.clock.now.Add(dt), step: dt, frame: r.clock.frame + 1}
 	r.frame.ecs, r.shortage = game, shortage{}
 	r.resumeLaterErrors()
+	if len(r.pool.segments) > 0 { // a panic has cut the last frame short
+		r.applyEffects()
+	}
 
 	r.store.writes.nextFrame()
 	r.agents.compact(&r.store)
@@ -71,15 +74,32 @@ func (r *Runner) giveAllTurns() {
 	case r.config.Workers > 0:
 		r.tickWithWorkers(r.agents.spans)
 	default:
-		r.tickPlaces(0, r.frame.end)
+		for _, s := range r.agents.spans {
+			r.preload(s)
+			r.tickPlaces(s.from, min(s.to, r.frame.end))
+		}
 	}
 	r.worker.next = r.frame.end
 	r.frame.ticked, r.frame.putOff, r.worker.ticks = r.worker.ticks, r.budget.putOff, 0
 	for _, w := range r.pool.workers {
 		r.frame.ticked, w.ticks = r.frame.ticked+w.ticks, 0
 	}
+	r.pool.sortEffects()
 	r.applyEffects()
 }
+
+// preload readies the processor's cache for the ticks of a span. That pays only in a world that
+// does not fit the cache, and if enough of the shard's blocks will be used.
+func (r *Runner) preload(s span) {
+	const fewestTicks, bytesPerTick = 2000, 1024
+	if ticked := uint64(r.frame.ticked); ticked >= fewestTicks {
+		expected := uint64(s.to-s.from) * ticked / uint64(r.agents.places)
+		r.store.heap.Preload(s.shard, int(min(expected*bytesPerTick, largestPreload)))
+	}
+}
+
+// largestPreload is about what one core's own cache holds.
+const largestPreload = 1 << 20
 
 // tickPlaces gives turns to a row of agents, each with its effects at once.
 func (r *Runner) tickPlaces(from, to uint32) {

@@ -6,7 +6,7 @@ import "fmt"
 // a running graft. What was running in the slot is aborted when the node is next
 // ticked, even if it is the same tree. A nil t empties the slot.
 func (h Agent) Graft(slot string, t *Tree) error {
-	if h.isAnothers() && h.deferCall(effect{apply: applyGraft, slot: slot, argument: t}) {
+	if h.isOtherAgent() && h.queueIfOnWorker(effect{apply: applyGraft, slot: slot, argument: t}) {
 		return nil
 	}
 	a, err := h.join()
@@ -27,7 +27,7 @@ func (h Agent) Graft(slot string, t *Tree) error {
 	case places == 0:
 		return h.fail(fmt.Errorf("its tree has no Graft slot %q", slot))
 	case err != nil:
-		if !r.isTicking() {
+		if !r.workersAreTicking() {
 			r.shortage.refuse(t, places)
 		}
 		return h.fail(fmt.Errorf("slot %q: %w", slot, r.explain(err)))

@@ -51,7 +51,7 @@ func (r *Runner) Notice(e donburi.Entity) {
 // Remove aborts and forgets e, if it is an agent. Its hooks run at once. Their
 // errors wait, since an OnError that removed e again would destroy another entity.
 func (r *Runner) Remove(e donburi.Entity) {
-	if r.isTicking() {
+	if r.workersAreTicking() {
 		panic(errors.New("with Config.Workers, a hook must not remove an entity; use c.Despawn"))
 	}
 	last := len(r.members.removals)
@@ -254,7 +254,7 @@ func (r *Runner) lookup(e donburi.Entity) (*donburi.Entry, bool) {
 
 // entryOf returns the entry of a live entity.
 func (r *Runner) entryOf(e donburi.Entity) *donburi.Entry {
-	if r.isTicking() {
+	if r.workersAreTicking() {
 		return r.entries.Get(e)
 	}
 	return r.world.Entry(e)

@@ -17,7 +17,7 @@ func (h Agent) SetInterval(frames int) error {
 	if frames < 1 || frames > MaxInterval {
 		return h.fail(fmt.Errorf("the interval is %d frames; give 1 to %d", frames, MaxInterval))
 	}
-	if h.deferCall(effect{apply: applySetInterval, number: frames}) {
+	if h.queueIfOnWorker(effect{apply: applySetInterval, number: frames}) {
 		return nil
 	}
 	a, err := h.join()
@@ -191,7 +191,7 @@ func (r *Runner) frameOf(a *agent) uint64 {
 // Pause stops the agent's ticks, after any that it is in, and freezes its timers.
 // Nothing is aborted, and events wait in its queue.
 func (h Agent) Pause() {
-	if h.deferCall(effect{apply: applyPause}) {
+	if h.queueIfOnWorker(effect{apply: applyPause}) {
 		return
 	}
 	if a := h.joined(); a != nil && !a.is(paused) {
@@ -204,7 +204,7 @@ func (h Agent) Pause() {
 // waiting events moves on by as much of the pause as it has been there for, unless
 // it lies behind a pointer or in a slice or map.
 func (h Agent) Resume() {
-	if h.deferCall(effect{apply: applyResume}) {
+	if h.queueIfOnWorker(effect{apply: applyResume}) {
 		return
 	}
 	a := h.record()

@@ -53,7 +53,7 @@ func (r *Runner) withRoom(a *agent, try func() error) error {
 // makeRoom reports whether err is for lack of room, and it has freed some. It may run the
 // OnTerminate hooks of agents that are not in a hook.
 func (r *Runner) makeRoom(err error) bool {
-	if _, isFull := err.(noRoom); !isFull || r.isTicking() { //nolint:errorlint // the store never wraps it
+	if _, isFull := err.(noRoom); !isFull || r.workersAreTicking() { //nolint:errorlint // the store never wraps it
 		return false
 	}
 	s, before := &r.shortage, r.members.departures
@@ -99,8 +99,8 @@ func (r *Runner) emptyDespawned() {
 
 // explain adds to an error for lack of room what to do about it. It returns any other as it is.
 func (r *Runner) explain(err error) error {
-	need, isFull := err.(noRoom)  //nolint:errorlint // the store never wraps it
-	if !isFull || r.isTicking() { // applyReport comes back to it
+	need, isFull := err.(noRoom)          //nolint:errorlint // the store never wraps it
+	if !isFull || r.workersAreTicking() { // applyReport comes back to it
 		return err
 	}
 	if r.shortage.advice == nil {

@@ -17,6 +17,8 @@ type roster struct {
 	places uint32    // in use, vacant ones too
 	vacant uint32
 
+	putOffFrom uint32 // the place at which a budget last ran out
+
 	spans  []span // cover the places
 	groups groupIndex
 }
@@ -103,7 +105,7 @@ func (r *roster) reset() {
 	for place := range r.places {
 		*r.at(place) = agent{}
 	}
-	r.places, r.vacant, r.spans = 0, 0, r.spans[:0]
+	r.places, r.vacant, r.putOffFrom, r.spans = 0, 0, 0, r.spans[:0]
 	r.groups.reset()
 }
 
@@ -116,6 +118,9 @@ func (r *roster) compact(st *store) {
 	r.spans = r.spans[:0]
 	r.groups.reset()
 	for place := range r.places {
+		if place == r.putOffFrom {
+			r.putOffFrom = kept
+		}
 		a := r.at(place)
 		if a.entity == donburi.Null {
 			continue

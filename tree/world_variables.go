@@ -19,7 +19,7 @@ func (w Crowd) locateShared(v *variable, writing bool) (p unsafe.Pointer, err er
 	case !v.sharing.isShared() || v.sharing == perGroup && w.everyone:
 		return nil, fmt.Errorf("tree: this crowd has no one value of variable %q, which is %v", v.name, v)
 	}
-	if w.runner.isTicking() {
+	if w.runner.workersAreTicking() {
 		return w.runner.store.peekShared(v, w.group), nil
 	}
 	err = w.runner.withRoom(nil, func() (err error) {
@@ -79,14 +79,14 @@ func write(to Target, v *variable, store func(unsafe.Pointer)) error {
 		return fmt.Errorf("tree: %w", err)
 	}
 	h, w, isCrowd := unpack(to)
+	if !isCrowd && v.sharing.isShared() {
+		w, isCrowd = h.Group(), true
+	}
 	switch caller := cmp.Or(h.runner, w.runner).caller(h.origin | w.origin); {
-	case caller != nil && (isCrowd || v.sharing.isShared() || caller.serving().entity != h.entity):
+	case caller != nil && (isCrowd || caller.serving().entity != h.entity):
 		store(caller.addWithValue(effect{apply: applyWrite, variable: v, agent: h, crowd: w, isCrowd: isCrowd}, v.id, v.typ))
 		return nil
 	case v.sharing.isShared():
-		if !isCrowd {
-			w = h.Group()
-		}
 		p, err := w.locateShared(v, true)
 		if err == nil {
 			store(p)
@@ -139,7 +139,7 @@ func (c *Context) updateLater(v *variable, change any) bool {
 	}
 	s := c.slotOf(v)
 	if !s.isOwn {
-		c.pooled.add(effect{apply: applyUpdate, variable: s.variable, crowd: c.runner.Group(c.group()), argument: change})
+		c.pooled.add(effect{apply: applyUpdate, variable: c.withHostsDefault(s).variable, crowd: c.runner.Group(c.group()), argument: change})
 	}
 	return !s.isOwn
 }

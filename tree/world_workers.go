@@ -45,7 +45,7 @@ type workerPool struct {
 	lastSpan []int32         // by shard: its latest span so far, plus one
 	takenIn  []atomic.Uint64 // by job: the latest round in which a worker took it
 	helpers  sync.WaitGroup
-	busy     atomic.Int32 // the same count, which can be read
+	busy     atomic.Int32 // how many helpers are still at work, which a WaitGroup does not tell
 
 	perAgent time.Duration // the work in the last round, which says whether to share the next
 	segments []segment     // of the whole frame
@@ -58,6 +58,7 @@ type poolWorker struct {
 	runner    *Runner
 	index     int
 	goroutine atomic.Uint64 // its id in this round, unless it is the game's
+	exited    bool          // whether a hook has ended that goroutine, as t.Fatal does
 	help      func()        // kept, so that a go statement allocates nothing
 
 	_ [64]byte // keeps the next one off its cache lines
@@ -66,12 +67,14 @@ type poolWorker struct {
 func (r *Runner) newPoolWorker(index int) *poolWorker {
 	w := &poolWorker{runner: r, index: index}
 	w.worker = r.newWorker(index+1, func() *Context { return &Context{runner: r, pooled: w} })
-	w.deferred = w
+	w.writeQueue = w
 	w.help = func() {
 		defer r.pool.helpers.Done()
 		defer r.pool.busy.Add(-1)
 		w.goroutine.Store(goroutine.ID())
+		w.exited = true
 		w.takeJobs()
+		w.exited = false
 	}
 	return w
 }
@@ -94,6 +97,12 @@ func (r *Runner) tickWithWorkers(spans []span) {
 	}
 	layout, began := r.worldLayout(), time.Now()
 	r.runRound(max(helpers, 0))
+	for _, w := range p.workers {
+		if w.exited { // with one worker, it would have ended the game's
+			w.exited = false
+			runtime.Goexit()
+		}
+	}
 	p.perAgent = time.Since(began) * time.Duration(max(helpers, 0)+1) / time.Duration(max(agents, 1))
 	if r.worldLayout() != layout {
 		r.worker.report(errWorldChanged)
@@ -162,11 +171,12 @@ func (w *poolWorker) takeJobs() {
 }
 
 func (w *poolWorker) tickSpan(s span) {
+	w.runner.preload(s)
 	first := len(w.effects)
 	end := min(s.to, w.runner.frame.end)
 	for w.next = s.from; w.next < end; {
 		w.runner.giveTurns(&w.worker, end)
-		w.deferPending()
+		w.queuePending()
 	}
 	if len(w.effects) > first {
 		w.segments = append(w.segments, segment{s.from, w, first, len(w.effects)})
@@ -194,13 +204,13 @@ func (c *Context) origin() origin {
 	return origin(c.runner.pool.round*MaxWorkers + uint64(c.pooled.index))
 }
 
-// isTicking reports whether workers are ticking, and so whether the caller is one of their hooks.
-func (r *Runner) isTicking() bool { return r != nil && r.pool.ticking }
+// workersAreTicking reports whether workers are ticking, and so whether the caller is one of their hooks.
+func (r *Runner) workersAreTicking() bool { return r != nil && r.pool.ticking }
 
 // caller returns the worker whose hook is using a handle, or nil if none is ticking. That is
 // slow only for a handle that has not come from a Context in this round.
 func (r *Runner) caller(o origin) *poolWorker {
-	if !r.isTicking() {
+	if !r.workersAreTicking() {
 		return nil
 	}
 	p := &r.pool
@@ -224,20 +234,20 @@ func (w *poolWorker) serving() *agent { return w.contexts[0].agent }
 
 // requireIdle panics if workers are ticking, which aborts the calling agent with the error.
 func (r *Runner) requireIdle(what string) {
-	if r.isTicking() {
+	if r.workersAreTicking() {
 		panic(fmt.Errorf("with Config.Workers, a hook must not call %s; do that in c.Defer", what))
 	}
 }
 
-// isAnothers reports whether a worker's hook is using a handle on an agent other than its own.
-func (h Agent) isAnothers() bool {
+// isOtherAgent reports whether a worker's hook is using a handle on an agent other than its own.
+func (h Agent) isOtherAgent() bool {
 	w := h.runner.caller(h.origin)
 	return w != nil && w.serving().entity != h.entity
 }
 
-// checkOwn returns an error if so.
+// checkOwn returns an error if a worker's hook is using a handle on another agent.
 func (h Agent) checkOwn() error {
-	if h.isAnothers() {
+	if h.isOtherAgent() {
 		return h.fail(errOtherAgent)
 	}
 	return nil

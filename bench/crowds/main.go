@@ -41,10 +41,10 @@ type settings struct {
 func run(out io.Writer, args []string) error {
 	s := settings{sizes: numbers{100, 1000, 10_000, 100_000, 1_000_000}, workers: numbers{0, 1, 2}}
 	flags := flag.NewFlagSet("crowds", flag.ExitOnError)
-	parts := flags.String("parts", "scaling,watchful,orders", "what to measure")
+	parts := flags.String("parts", "scaling,serial,watchful,orders", "what to measure")
 	flags.StringVar(&s.workloads, "workloads", "sentry,priority,guard,asleep", "for scaling")
 	flags.StringVar(&s.chart, "chart", "", "also draw the scaling as an SVG `file`")
-	flags.Var(&s.sizes, "agents", "sizes of the crowd, for scaling")
+	flags.Var(&s.sizes, "agents", "sizes of the crowd, for scaling and serial")
 	flags.Var(&s.workers, "workers", "numbers of workers; the others are compared with the first")
 	flags.IntVar(&s.runs, "runs", 3, "fresh runs, over which the range is shown")
 	flags.IntVar(&s.rounds, "rounds", 7, "turns that each takes in a run; the median counts")
@@ -57,9 +57,9 @@ func run(out io.Writer, args []string) error {
 	}
 	fmt.Fprintf(out, "%s\nRanges over %d runs, each the median of %d interleaved turns.\n", harness.Machine(), s.runs, s.rounds)
 	for name := range strings.SplitSeq(*parts, ",") {
-		part := map[string]func(io.Writer) error{"scaling": s.scaling, "watchful": s.watchful, "orders": s.orders}[name]
+		part := map[string]func(io.Writer) error{"scaling": s.scaling, "serial": s.serial, "watchful": s.watchful, "orders": s.orders}[name]
 		if part == nil {
-			return fmt.Errorf("no part is named %q; choose from scaling, watchful, orders", name)
+			return fmt.Errorf("no part is named %q; choose from scaling, serial, watchful, orders", name)
 		}
 		if err := part(out); err != nil {
 			return fmt.Errorf("%s: %w", name, err)

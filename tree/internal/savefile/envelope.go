@@ -19,7 +19,7 @@ var ErrNewer = errors.New("the save is in a newer format")
 
 const (
 	magic         = "KWBT"
-	latestVersion = 1
+	latestVersion = 2
 
 	// The header is the magic, the version, the kind and the payload's length.
 	headerBytes   = len(magic) + 2 + 8
@@ -37,13 +37,17 @@ const (
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
+// A Version is that of the format. Each only adds to the one before, so one reader serves them
+// all, and a save has the lowest that can hold it.
+type Version byte
+
 // Append appends a save whose payload is two parts.
-func Append(to []byte, kind Kind, trees, body []byte) []byte {
+func Append(to []byte, kind Kind, version Version, trees, body []byte) []byte {
 	start := len(to)
 	if size := headerBytes + len(trees) + len(body) + checksumBytes; cap(to)-start < size {
 		to = append(make([]byte, 0, 2*start+size), to...)
 	}
-	to = append(append(to, magic...), latestVersion, byte(kind))
+	to = append(append(to, magic...), byte(version), byte(kind))
 	to = binary.LittleEndian.AppendUint64(to, uint64(len(trees)+len(body)))
 	to = append(append(to, trees...), body...)
 	return binary.LittleEndian.AppendUint32(to, crc32.Checksum(to[start:], castagnoli))
