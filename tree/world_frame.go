@@ -88,18 +88,17 @@ func (r *Runner) giveAllTurns() {
 	r.applyEffects()
 }
 
-// preload readies the processor's cache for the ticks of a span. That pays only in a world that
-// does not fit the cache, and if enough of the shard's blocks will be used.
+// preloads reports whether the ticks of a frame use more than the processor's cache holds.
+func (r *Runner) preloads() bool { return r.frame.ticked >= 2000 }
+
+// preload readies that cache for the ticks of a span, if they will use enough of its shard.
 func (r *Runner) preload(s span) {
-	const fewestTicks, bytesPerTick = 2000, 1024
-	if ticked := uint64(r.frame.ticked); ticked >= fewestTicks {
-		expected := uint64(s.to-s.from) * ticked / uint64(r.agents.places)
-		r.store.heap.Preload(s.shard, int(min(expected*bytesPerTick, largestPreload)))
+	const bytesPerTick, cacheBytes = 1024, 1 << 20
+	if r.preloads() {
+		expected := uint64(s.to-s.from) * uint64(r.frame.ticked) / uint64(r.agents.places)
+		r.store.heap.Preload(s.shard, int(min(expected*bytesPerTick, cacheBytes)))
 	}
 }
-
-// largestPreload is about what one core's own cache holds.
-const largestPreload = 1 << 20
 
 // tickPlaces gives turns to a row of agents, each with its effects at once.
 func (r *Runner) tickPlaces(from, to uint32) {

@@ -115,9 +115,7 @@ func (r *Runner) runRound(helpers int) {
 	p.ticking, p.parallel, p.round = true, helpers > 0, p.round+1
 	defer func() { p.ticking = false }()
 	if !p.parallel {
-		for _, s := range p.spans {
-			p.workers[0].tickSpan(s)
-		}
+		r.tickAlone(p.spans)
 		return
 	}
 	r.store.heap.SetConcurrent(true)
@@ -131,6 +129,17 @@ func (r *Runner) runRound(helpers int) {
 	p.workers[0].takeJobs()
 	for spins := 0; p.busy.Load() > 0 && spins < maxSpins; spins++ {
 		runtime.Gosched()
+	}
+}
+
+// tickAlone is a round without helpers. Where shards do not matter, it joins spans.
+func (r *Runner) tickAlone(spans []span) {
+	for i := 0; i < len(spans); i++ {
+		s := spans[i]
+		for ; !r.preloads() && i+1 < len(spans) && spans[i+1].from == s.to; i++ {
+			s.to = spans[i+1].to
+		}
+		r.pool.workers[0].tickSpan(s)
 	}
 }
 
