@@ -9,9 +9,11 @@ type Batch struct {
 	dropped []Handle
 	bytes   int
 
-	scratch []uint64   // where plain blocks are staged
-	spare   [][]Handle // for Commit: the dropped blocks, by the index of their class
-	classes []int      // their classes
+	scratch []uint64 // where plain blocks are staged
+
+	// For Commit: the dropped blocks, first by bucket and then, for those that are left, by class.
+	spare [][]Handle
+	lists []int // the indexes in spare that are in use
 }
 
 type staged struct {
@@ -69,7 +71,7 @@ func (h *Heap) Commit(b *Batch) error {
 	for _, block := range b.dropped {
 		h.Unlink(block)
 	}
-	for _, id := range b.classes {
+	for _, id := range b.lists {
 		for _, unused := range b.spare[id] {
 			h.Free(unused)
 		}
@@ -82,42 +84,84 @@ func (h *Heap) Commit(b *Batch) error {
 	return nil
 }
 
-// place finds a block for each added one, or reports that it cannot.
+// HasRoomFor reports whether [Heap.Commit] would succeed.
+func (h *Heap) HasRoomFor(b *Batch) bool {
+	peak := h.peakBytes
+	if !h.place(b) {
+		return false
+	}
+	h.unplace(b, peak)
+	return true
+}
+
+// place finds a block for each added one, or reports that it cannot. It prefers a dropped block of
+// the same shard, so that what is used together still lies together, and then one of any.
 func (h *Heap) place(b *Batch) bool {
-	for _, id := range b.classes {
+	for _, id := range b.lists {
 		b.spare[id] = b.spare[id][:0]
 	}
-	b.classes = b.classes[:0]
-	for len(b.spare) < len(h.classes) {
+	b.lists = b.lists[:0]
+	classes, shards := len(h.classes), h.Shards()
+	for len(b.spare) < classes*(1+shards) {
 		b.spare = append(b.spare, nil)
 	}
 	for _, block := range b.dropped {
-		id := h.pages[block.page()].bucket.class.index
-		if len(b.spare[id]) == 0 {
-			b.classes = append(b.classes, id)
-		}
-		b.spare[id] = append(b.spare[id], block)
+		owner := h.pages[block.page()].bucket
+		b.addSpare(classes+owner.class.index*shards+int(owner.shard), block)
 	}
-	peak := h.peakBytes
 	for i := len(b.added) - 1; i >= 0; i-- { // backwards, so that blocks keep their order
 		s := &b.added[i]
-		if c := h.stateOf(&s.class); c != nil && c.index < len(b.spare) && len(b.spare[c.index]) > 0 {
-			id := c.index
-			last := len(b.spare[id]) - 1
-			s.block, s.fresh, b.spare[id] = b.spare[id][last], false, b.spare[id][:last]
+		if s.block, s.fresh = 0, false; h.stateOf(&s.class) != nil {
+			s.block = b.takeSpare(classes + h.stateOf(&s.class).index*shards + int(h.shardOf(s.key)))
+		}
+	}
+	for _, id := range b.lists {
+		for block := b.takeSpare(id); block != 0; block = b.takeSpare(id) {
+			b.addSpare((id-classes)/shards, block)
+		}
+	}
+	peak := h.peakBytes
+	for i := range b.added {
+		s := &b.added[i]
+		if s.block != 0 {
 			continue
 		}
-		s.block, _ = h.reserve(&s.class, s.key)
-		s.fresh = true
+		if c := h.stateOf(&s.class); c != nil && c.index < classes {
+			s.block = b.takeSpare(c.index)
+		}
 		if s.block == 0 {
-			for _, placed := range b.added[i+1:] {
-				if placed.fresh {
-					h.Free(placed.block)
-				}
-			}
-			h.peakBytes = peak
+			s.block, _ = h.reserve(&s.class, s.key)
+			s.fresh = s.block != 0
+		}
+		if s.block == 0 {
+			h.unplace(b, peak)
 			return false
 		}
 	}
 	return true
+}
+
+// unplace frees the blocks that place has reserved.
+func (h *Heap) unplace(b *Batch, peak int) {
+	for _, s := range b.added {
+		if s.fresh {
+			h.Free(s.block)
+		}
+	}
+	h.peakBytes = peak
+}
+
+func (b *Batch) addSpare(list int, block Handle) {
+	if len(b.spare[list]) == 0 {
+		b.lists = append(b.lists, list)
+	}
+	b.spare[list] = append(b.spare[list], block)
+}
+
+// takeSpare returns zero for an empty list.
+func (b *Batch) takeSpare(list int) (block Handle) {
+	if last := len(b.spare[list]) - 1; last >= 0 {
+		block, b.spare[list] = b.spare[list][last], b.spare[list][:last]
+	}
+	return block
 }

@@ -85,7 +85,7 @@ func (b *Batch) stage(class Class) unsafe.Pointer {
 //
 //go:norace
 //go:noinline
-func readLines(p unsafe.Pointer, bytes int) (sum byte) {
+func readLines(p unsafe.Pointer, bytes int) (sum byte) { //nolint:unparam // see above
 	const cacheLineBytes = 64
 	for offset := 0; offset < bytes; offset += cacheLineBytes {
 		sum += *(*byte)(unsafe.Add(p, offset))

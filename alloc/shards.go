@@ -73,6 +73,7 @@ type bucket struct {
 	sync.Mutex // taken only while the heap is concurrent
 
 	class  *classState
+	shard  uint32
 	open   pageList // those with room, empty ones too
 	newest pageID   // of all that it holds
 	blocks int32    // live
@@ -83,7 +84,7 @@ type bucket struct {
 	lender *bucket
 	loans  int32 // how many more blocks to ask it for
 
-	_ [16]byte
+	_ [12]byte
 }
 
 func (c *classState) totals() (blocks, used, held int) {
@@ -114,7 +115,7 @@ func (h *Heap) addClass(class *Class) *classState {
 	}
 	c := &classState{Class: *class, index: len(h.classes), buckets: make([]bucket, h.Shards())}
 	for i := range c.buckets {
-		c.buckets[i].class = c
+		c.buckets[i].class, c.buckets[i].shard = c, uint32(i)
 	}
 	h.classes = append(h.classes, c)
 	if class.typ == nil {

@@ -75,6 +75,27 @@ func (s *BehaviorSystem) Replace(old, t *tree.Tree) error {
 		return errors.New("systems: Replace needs two compiled trees")
 	}
 	s.runner.Replace(old, t)
+	s.updateTrees()
+	return nil
+}
+
+// Migrate is [BehaviorSystem.Replace], but runs go on wherever they can, with no hook called: see
+// docs/patches.md. Nodes that cannot go on get their OnTerminate from the old tree at once, and
+// Config.OnLoss is told of them. If the heap has no room for the result, it returns an error and
+// nothing has changed.
+//
+// Called in a frame or a hook, it waits until that is over, and any error goes to Config.OnError.
+func (s *BehaviorSystem) Migrate(old, patched *tree.Tree) error {
+	if old == nil || patched == nil || old.Len() == 0 || patched.Len() == 0 {
+		return errors.New("systems: Migrate needs two compiled trees")
+	}
+	err := s.runner.Migrate(old, patched)
+	s.updateTrees()
+	return err
+}
+
+// updateTrees gives every BTAgent the successor of its Tree.
+func (s *BehaviorSystem) updateTrees() {
 	// Not a query: on donburi v1.15.4, that would deadlock inside one of the game's.
 	for _, archetype := range s.world.Archetypes() {
 		if archetype.Layout().HasComponent(components.BTAgent) {
@@ -83,7 +104,6 @@ func (s *BehaviorSystem) Replace(old, t *tree.Tree) error {
 			}
 		}
 	}
-	return nil
 }
 
 // Current returns the tree that has taken the place of t, or else t: see

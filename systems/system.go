@@ -53,6 +53,7 @@ func NewBehaviorSystem(world donburi.World, config Config) (*BehaviorSystem, err
 		Env:        config.Env,
 		OnError:    config.OnError,
 		OnFinish:   config.OnFinish,
+		OnLoss:     config.OnLoss,
 		Workers:    config.Workers,
 		TickBudget: config.TickBudget,
 		TimeBudget: config.TimeBudget,

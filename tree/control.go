@@ -33,6 +33,10 @@ type control struct {
 	// childEnded follows the result of a child, which is instant if it ended in the
 	// tick it began. Nil passes the result on.
 	childEnded func(c *Context, child int, result Status, instant bool) move
+
+	// startAbove takes the place of start when a migration puts the node above a running child.
+	// Its runtime data is there already, and zero. Nil leaves it so.
+	startAbove func(c *Context)
 }
 
 // childTests are the conditions under which a child goes on, in the order of testing.
@@ -91,7 +95,7 @@ func controlSpec(name string, steps control) *spec {
 // decoratorSpec is controlSpec for a node with one child.
 func decoratorSpec(name string, child Node, steps control) *spec {
 	s := controlSpec(name, steps)
-	s.children = []Node{child}
+	s.children, s.behavior.inOrder = []Node{child}, 1
 	return s
 }
 

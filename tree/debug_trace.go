@@ -88,7 +88,7 @@ func (o *observers) result(c *Context, id nodeID, status Status) {
 func (o *observers) beginAbort(c *Context, id, spared nodeID) {
 	tick := o.tickOf(c)
 	tick.aborts++
-	if tick.aborts > 1 {
+	if tick.aborts > 1 || c.is(migrating) {
 		return
 	}
 	for above := c.tree.nodes[spared].control; above != 0 && !c.tree.holds(above, id); above = c.tree.nodes[above].control {

@@ -44,6 +44,13 @@ type behavior struct {
 	control *control
 	derive  func(child int, to unsafe.Pointer)
 
+	// migrate, if not nil, fits a built-in parent's data to its children in a patched tree, and
+	// reports whether it could. The data is zero if the parent is new.
+	migrate func(data unsafe.Pointer, change childChange) bool
+
+	inOrder    int  // how many of its first children it runs one after another
+	oneAtATime bool // whether only one of its branches may be running
+
 	custom     bool   // whether the hooks and their data are a user's
 	graftSlot  string // of a Graft node
 	memory     memory
@@ -51,6 +58,26 @@ type behavior struct {
 	class      alloc.Class
 	branches   int // how many children can be running at once
 	branchesAt uintptr
+}
+
+// A childChange is what a migration has made of a node's children.
+type childChange struct {
+	running  int              // the child that is, or -1
+	goOnWith []int            // for each old child, the new one to go on with, or -1
+	results  [Aborted + 1]int // how many branches have each status
+}
+
+// current returns the running child or else the one to go on with in place of an old one, or -1.
+func (c childChange) current(old int) int {
+	if c.running < 0 && old < len(c.goOnWith) {
+		return c.goOnWith[old]
+	}
+	return c.running
+}
+
+// migrateData sets the node's migrate. Invariant: S is the type of its runtime data.
+func migrateData[S any](s *spec, migrate func(*S, childChange) bool) {
+	s.behavior.migrate = func(data unsafe.Pointer, change childChange) bool { return migrate((*S)(data), change) }
 }
 
 // stateful describes a node that runs hooks, and up to so many children at once.
@@ -64,6 +91,7 @@ func stateful[S any](name string, hooks Hooks[S], branches int) *spec {
 		terminate:  eraseTerminate(hooks.OnTerminate),
 		data:       reflect.TypeFor[S](),
 		branches:   branches,
+		oneAtATime: branches == 1,
 	}
 	s.require(hooks.Update != nil, "its Update hook is nil")
 	s.layOut()
@@ -104,9 +132,11 @@ func (s *spec) layOut() {
 type memory struct {
 	typ   reflect.Type
 	class alloc.Class
+
+	migrate func(memory unsafe.Pointer, change childChange) // like that of a behavior; may be nil
 }
 
 func memoryOf[M any]() memory {
 	class, _ := alloc.ClassOf(reflect.TypeFor[M]()) // they are all small
-	return memory{reflect.TypeFor[M](), class}
+	return memory{typ: reflect.TypeFor[M](), class: class}
 }

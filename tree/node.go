@@ -42,6 +42,7 @@ type spec struct {
 type traits struct {
 	name     string   // "Sequence", or what a user called their own node
 	label    string   // see Named
+	id       string   // see WithID
 	params   []string // for people to read
 	behavior *behavior
 	kind     kind
@@ -86,6 +87,18 @@ func (n Node) edit(change func(*spec)) Node {
 // Named returns n with a label, by which it goes in listings and node paths.
 func (n Node) Named(label string) Node {
 	return n.edit(func(s *spec) { s.label = label })
+}
+
+// WithID returns n with a stable id, by which a migration knows it after any move or renaming. An id
+// is for one node of a tree; of a subtree that is used twice, each use is told by what is around it.
+func (n Node) WithID(id string) Node {
+	return n.edit(func(s *spec) {
+		if s.guards != nil { // conditions come and go, so it belongs to the node under them
+			s.children = []Node{s.children[0].WithID(id)}
+		} else {
+			s.id = id
+		}
+	})
 }
 
 // WithParams returns n with the text that listings show in brackets after its

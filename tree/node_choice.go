@@ -29,6 +29,12 @@ func (ch Choice) Named(label string) Choice {
 	return ch
 }
 
+// WithID returns the choice with a stable id: see [Node.WithID].
+func (ch Choice) WithID(id string) Choice {
+	ch.node = ch.node.WithID(id)
+	return ch
+}
+
 // WithParams returns the choice with other text in listings: see [Node.WithParams].
 func (ch Choice) WithParams(params ...string) Choice {
 	ch.node = ch.node.WithParams(params...)
@@ -122,6 +128,11 @@ func shuffled(name string, goOn Status, children []Node, weight func(*Context, i
 		}
 		return goOn
 	}}, len(children))
+	s.behavior.oneAtATime = true
+	migrateData(s, func(s *series, change childChange) bool {
+		*s = series{uint16(max(change.running, 0)), uint16(change.results[Skipped])}
+		return true
+	})
 	s.adopt(children)
 	return s.node()
 }

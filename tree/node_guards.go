@@ -99,9 +99,11 @@ func (g *guards) behavior() *behavior {
 	})
 	if g.hasData() {
 		keepData(s, func(c *Context, started *bool, _ Status) { g.halted(c, started) })
+		migrateData(s, func(started *bool, _ childChange) bool { *started = true; return true })
 	} else {
 		deriveData(s, func(int) bool { return true })
 	}
+	s.behavior.inOrder = 1
 	return s.behavior
 }
 

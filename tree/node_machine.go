@@ -4,7 +4,7 @@ import "slices"
 
 // A MachineState is one state of a [StateMachine]: see [State].
 type MachineState struct {
-	name        string
+	name, id    string
 	child       Node
 	transitions []Transition
 }
@@ -12,7 +12,13 @@ type MachineState struct {
 // State is a state in which the machine runs child, until one of the transitions
 // leads out of it.
 func State(name string, child Node, transitions ...Transition) MachineState {
-	return MachineState{name, child, slices.Clone(transitions)}
+	return MachineState{name, "", child, slices.Clone(transitions)}
+}
+
+// WithID returns the state with a stable id: see [Node.WithID].
+func (state MachineState) WithID(id string) MachineState {
+	state.id = id
+	return state
 }
 
 // A Transition is a way out of a [State]: see [On].
@@ -72,7 +78,7 @@ func StateMachine(states ...MachineState) Node {
 // describe returns the state's node, and where each event leads from it.
 func (state MachineState) describe(index map[string]int) (Node, identityMap[int]) {
 	s, exits := passing("State", state.child), identityMap[int]{}
-	s.label = state.name
+	s.label, s.id = state.name, state.id
 	for _, t := range state.transitions {
 		s.uses = append(s.uses, declaration{event: t.event, isEvent: true})
 		if t.event == nil {

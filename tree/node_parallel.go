@@ -25,6 +25,12 @@ func (t *tally) tick(c *Context, i int, consumed uint8) Status {
 	return status
 }
 
+// migrate counts anew, since a patch may have removed children that had finished.
+func (t *tally) migrate(change childChange) bool {
+	*t = tally{uint16(change.results[Success]), uint16(change.results[Failure])}
+	return true
+}
+
 // Parallel ticks each of its children that has not finished, in order. It
 // succeeds as soon as enough of them have succeeded, and fails as soon as enough
 // have failed or too few are left to succeed. Either way it aborts the rest.
@@ -59,6 +65,7 @@ func Parallel[S, F IntParam](successes S, failures F, children ...Node) Node {
 		}
 		return Running
 	}}, n)
+	migrateData(s, (*tally).migrate)
 	s.adopt(children)
 	toSucceed = newParam(s, successes, checkThreshold("success", n))
 	toFail = newParam(s, failures, checkThreshold("failure", n))
@@ -89,6 +96,7 @@ func ParallelAll[F IntParam](maxFailures F, children ...Node) Node {
 		}
 		return Running
 	}}, n)
+	migrateData(s, (*tally).migrate)
 	s.adopt(children)
 	toFail = newParam(s, maxFailures, checkThreshold("failure", n))
 	return s.node()

@@ -65,6 +65,12 @@ func (pc PriorityCase) Named(label string) PriorityCase {
 	return pc
 }
 
+// WithID returns the case with a stable id: see [Node.WithID].
+func (pc PriorityCase) WithID(id string) PriorityCase {
+	pc.node = pc.node.WithID(id)
+	return pc
+}
+
 // WithParams returns the case with other text in listings: see [Node.WithParams].
 func (pc PriorityCase) WithParams(params ...string) PriorityCase {
 	pc.node = pc.node.WithParams(params...)

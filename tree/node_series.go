@@ -26,6 +26,25 @@ func (s *series) advance(result, goOn Status, n int) Status {
 	return goOn
 }
 
+// migrate moves the series to its child in a patched tree. All that its count of skips says is
+// whether every child so far has been skipped.
+func (s *series) migrate(change childChange) bool {
+	child := change.current(int(s.child))
+	if child >= 0 && child != int(s.child) {
+		allSkipped := s.child > 0 && s.skipped == s.child
+		if *s = (series{child: uint16(child)}); allSkipped {
+			s.skipped = s.child
+		}
+	}
+	return child >= 0
+}
+
+// runsInOrder says that the node's data is a series over so many of its first children.
+func runsInOrder(s *spec, children int) {
+	s.behavior.inOrder = children
+	migrateData(s, (*series).migrate)
+}
+
 // yielding returns the steps of a series that leaves the child after an instant one to
 // the next tick.
 func yielding(goOn Status, children int) control {
@@ -51,6 +70,7 @@ func yielding(goOn Status, children int) control {
 func asyncSeries(name string, goOn Status, children []Node) *spec {
 	s := controlSpec(name, yielding(goOn, len(children)))
 	keepData[series](s, nil)
+	runsInOrder(s, len(children))
 	s.adopt(children)
 	return s
 }
@@ -96,7 +116,12 @@ func SequenceWithMemory(children ...Node) Node {
 		}
 	})
 	s.adopt(children)
+	runsInOrder(s, n)
 	s.behavior.memory = memoryOf[uint16]()
+	s.behavior.memory.migrate = func(memory unsafe.Pointer, change childChange) {
+		place := (*uint16)(memory) // invariant: this is the node's own memory
+		*place = uint16(max(change.current(int(*place)), 0))
+	}
 	return s.node()
 }
 
@@ -127,6 +152,7 @@ func TryCatch[B BoolParam](catchOnHalt B, children ...Node) Node {
 	}}, 1)
 	s.adopt(children)
 	s.require(len(children) != 1, "needs at least two children, has one")
+	runsInOrder(s, catch)
 	catches := boolParam(s, catchOnHalt)
 	s.behavior.beforeTerminate = func(c *Context, data unsafe.Pointer, how Status) {
 		current := int((*series)(data).child) // invariant: this is the node's own data

@@ -43,14 +43,21 @@ func sleepUntil(c *Context, end *Time) Status {
 // Each run reads d and restarts the clock.
 func Timeout[D DurationParam](d D, child Node) Node {
 	var limit param[time.Duration]
+	deadline := func(c *Context) Time {
+		if d := limit.get(c); d > 0 {
+			return c.After(d)
+		}
+		return Never
+	}
 	s := decoratorSpec("Timeout", child, control{
 		start: func(c *Context) move {
-			end := Never
-			if d := limit.get(c); d > 0 {
-				end = c.After(d)
-			}
+			end := deadline(c)
 			*newData[Time](c) = end
 			return toChild(0)
+		},
+		startAbove: func(c *Context) {
+			end := deadline(c)
+			*dataOf[Time](c) = end
 		},
 		polling: pollWhenDue,
 		poll:    func(*Context, int) move { return returning(Failure) },
@@ -102,9 +109,13 @@ func Cooldown[D DurationParam](d D, child Node) Node {
 		*run = cooldownRun{length: d, started: true}
 		return toChild(0)
 	}})
+	s.behavior.control.startAbove = func(c *Context) {
+		d := length.get(c)
+		*dataOf[cooldownRun](c) = cooldownRun{length: d, started: true}
+	}
 	keepData(s, func(c *Context, run *cooldownRun, how Status) {
 		switch {
-		case !run.started:
+		case !run.started || c.isMigrating(): // a branch that a patch restarts must be able to run
 		case how == Skipped || run.length == 0:
 			c.forget()
 		default:

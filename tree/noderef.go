@@ -69,6 +69,9 @@ func (n NodeRef) Name() string { return n.info().name }
 // Label returns what [Node.Named] gave it, if anything.
 func (n NodeRef) Label() string { return n.info().label }
 
+// ID returns what [Node.WithID] gave it, if anything.
+func (n NodeRef) ID() string { return n.info().id }
+
 // Params returns its parameters as text.
 func (n NodeRef) Params() []string { return slices.Clone(n.info().params) }
 

@@ -46,6 +46,7 @@ type RunnerConfig struct {
 	Env       any
 	OnError   func(error)
 	OnFinish  func(*donburi.Entry, Status)
+	OnLoss    func(Loss)
 
 	Workers, TickBudget int
 	TimeBudget          time.Duration

@@ -43,8 +43,10 @@ type savedGraft struct {
 type outlineIndex map[string][]*Tree
 
 func (x outlineIndex) add(t *Tree) {
-	if key := string(t.schema().encoded); !slices.Contains(x[key], t) && len(x[key]) < 2 { // a third says no more
-		x[key] = append(x[key], t)
+	for _, key := range []string{string(t.schema().encoded), string(t.schema().withoutIDs)} {
+		if !slices.Contains(x[key], t) && len(x[key]) < 2 { // a third says no more
+			x[key] = append(x[key], t)
+		}
 	}
 }
 

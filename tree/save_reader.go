@@ -21,6 +21,7 @@ import (
 type saveReader struct {
 	codec.Reader
 	restoreOptions
+	savedMigration
 	runner   *Runner
 	shift    time.Duration
 	self     struct{ was, is donburi.Entity }
@@ -95,6 +96,7 @@ func (rd *saveReader) close() {
 	clear(rd.agents)
 	rd.batch.Reset()
 	rd.trees, rd.agents, rd.claimed, rd.issued, rd.obsolete = rd.trees[:0], rd.agents[:0], rd.claimed[:0], rd.issued[:0], rd.obsolete[:0]
+	rd.savedMigration = savedMigration{}
 	rd.Reader = codec.Reader{Time: rd.Time, Entity: rd.Entity}
 	rd.restoreOptions, rd.runner, rd.discards, rd.committed = restoreOptions{}, nil, nil, false
 	rd.shift, rd.self.was, rd.search, rd.putOffFrom = 0, donburi.Null, graftSearch{}, 0
@@ -123,13 +125,18 @@ func (rd *saveReader) issue(id uint32) uint32 {
 	return id
 }
 
-// stage returns memory for a new block. It refuses more than the heap could hold.
+// stage returns memory for a new block.
 func (rd *saveReader) stage(class alloc.Class, key alloc.Key) unsafe.Pointer {
 	p := rd.batch.Add(class, key)
+	rd.checkRoom()
+	return p
+}
+
+// checkRoom refuses more than the heap could hold.
+func (rd *saveReader) checkRoom() {
 	if rd.batch.Bytes() > rd.runner.config.HeapBytes {
 		rd.Fail(rd.tooSmall())
 	}
-	return p
 }
 
 // tree reads the number of a tree, and returns nil for none.
@@ -141,7 +148,7 @@ func (rd *saveReader) tree() *savedTree {
 }
 
 func (s *savedTree) is(t *Tree) bool {
-	if s.same != t && bytes.Equal(s.encoded, t.schema().encoded) {
+	if s.same != t && (bytes.Equal(s.encoded, t.schema().encoded) || bytes.Equal(s.encoded, t.schema().withoutIDs)) {
 		s.same = t
 	}
 	return s.same == t
@@ -172,9 +179,14 @@ func (rd *saveReader) agent(e donburi.Entity, role Role, frame uint64) {
 	saved, hasTree := rd.tree(), role.Tree != nil && role.Tree.Len() > 0
 	switch {
 	case rd.Err != nil || saved == nil && !hasTree:
-	case saved != nil && hasTree && saved.is(role.Tree):
+	case saved != nil && hasTree && saved.is(role.Tree) && (!rd.migrate || len(role.Tree.grafts) == 0):
 		rd.variables(a.own())
 		rd.runOrRestart(&a.agent)
+	case rd.migrate && saved == nil:
+	case rd.migrate && hasTree:
+		rd.migrateAgent(&a.agent, saved, role.Tree)
+	case rd.migrate:
+		rd.migrateAgent(&a.agent, saved, nil)
 	case rd.keepVariables:
 		if saved != nil {
 			rd.someVariables(rd.outline(saved), a.own())
@@ -325,14 +337,29 @@ func (rd *saveReader) run(a *agent, in instance, root *branch, depth int) {
 	rd.branch(a, in, root, []nodeID{rootID}, depth)
 }
 
+// savedNotStarted stands in place of Running before a node that has yet to start.
+const savedNotStarted = Aborted + 1
+
+func (rd *saveReader) branchStatus() Status {
+	return Status(rd.Below(int(savedNotStarted)+1, "a status"))
+}
+
 // branch reads a branch that begins at one of tops.
 func (rd *saveReader) branch(a *agent, in instance, b *branch, tops []nodeID, depth int) {
-	if b.last = Status(rd.Below(int(Aborted)+1, "a status")); b.last != Running {
+	if b.last = rd.branchStatus(); b.last == savedNotStarted {
+		b.last, b.flags = Running, notStarted
+	}
+	if b.last != Running {
 		return
 	}
 	t := in.tree
 	b.at = rd.node(t)
-	if !rd.Check(b.at != 0 && t.nodes[b.at].kind >= doKind && slices.Contains(tops, t.topOf(b.at)), "a node is running where it cannot be") {
+	canRun := t.nodes[b.at].kind >= doKind || t.nodes[b.at].kind == conditionKind && b.is(notStarted)
+	if !rd.Check(canRun && slices.Contains(tops, t.topOf(b.at)), "a node is running where it cannot be") {
+		return
+	}
+	if b.is(notStarted) {
+		rd.Below(1, "a node that has not started")
 		return
 	}
 	rd.marks(a, in, b.at)

@@ -25,6 +25,7 @@ type restoreOptions struct {
 	mapEntity     func(donburi.Entity) donburi.Entity
 	grafts        []*Tree
 	keepVariables bool
+	migrate       bool
 }
 
 // MapEntities says which entity has taken the place of each one in the save,
@@ -75,6 +76,7 @@ func (h Agent) restore(data []byte, options []RestoreOption) error {
 	rd.open(savefile.Payload(data, savefile.OfAgent))
 	rd.checksum = savefile.Checksum(data)
 	rd.shift = r.clock.now.Sub(rd.clockTime())
+	rd.beginMigration(r.clock.now)
 	rd.self.was, rd.self.is = donburi.Entity(rd.Uint()), h.entity
 	rd.agent(h.entity, role, r.clock.frame)
 	a := h.record()
@@ -92,6 +94,7 @@ func (h Agent) restore(data []byte, options []RestoreOption) error {
 		splitMix(&r.members.seeds) // as if it had joined first
 	}
 	rd.install(a, &rd.agents[0])
+	rd.finishMigration()
 	return nil
 }
 
@@ -111,6 +114,7 @@ func (r *Runner) RestoreAll(from io.Reader, options ...RestoreOption) error {
 	rd.checksum = savefile.Checksum(rd.file.Bytes())
 	now, step, frame, seeds := rd.clockTime(), rd.Uint(), rd.Uint(), rd.Word()
 	rd.Check(step <= uint64(now) && frame <= math.MaxInt64, "its step or frame is out of range")
+	rd.beginMigration(now)
 	rd.everyAgent(frame)
 	despawns, shared := rd.despawns(), rd.sharedVariables()
 	if rd.End(nil); rd.Err == nil {
@@ -121,12 +125,7 @@ func (r *Runner) RestoreAll(from io.Reader, options ...RestoreOption) error {
 	}
 
 	r.clock, r.members.seeds, r.store.shared = clock{now, time.Duration(step), frame}, seeds, shared
-	r.store.sharedEpoch++
-	for _, v := range shared.values {
-		for group := range v.groups {
-			v.groups[group] = r.store.find(v.key(group))
-		}
-	}
+	r.store.findSharedAgain()
 	r.members.changed = r.members.changed[:0]
 	r.worker.pending.changes = slices.Delete(r.worker.pending.changes, 0, len(r.worker.pending.changes))
 	r.pool.clearEffects()
@@ -141,6 +140,7 @@ func (r *Runner) RestoreAll(from io.Reader, options ...RestoreOption) error {
 	for i := range rd.agents {
 		rd.install(r.agents.add(rd.agents[i].entity, r.store.shardOf(rd.agents[i].instance)), &rd.agents[i])
 	}
+	rd.finishMigration()
 	return nil
 }
 

@@ -15,7 +15,8 @@ var codecs = codec.Set{Time: reflect.TypeFor[Time]()}
 // A schema is a tree's outline and the means to save what that lists.
 type schema struct {
 	savefile.Outline
-	encoded []byte
+	encoded    []byte
+	withoutIDs []byte // so a tree that has only been given ids still takes earlier saves
 
 	data, memory []*codec.Codec // by node id
 	variables    []*codec.Codec // in the order of ownByName
@@ -58,6 +59,10 @@ func newSchema(t *Tree) *schema {
 	for _, l := range s.listeners {
 		s.Events = append(s.Events, savefile.Item{Name: l.name, Signature: codecs.For(l.typ).Signature})
 	}
+	s.withoutIDs = s.Encode()
+	for i := range s.Nodes {
+		s.Nodes[i].ID = t.info[rootID+nodeID(i)].id
+	}
 	s.encoded = s.Encode()
 	return s
 }
@@ -69,9 +74,9 @@ func (info *nodeInfo) dataSignature() string {
 	case info.behavior.custom:
 		return codecs.For(info.behavior.data).Signature
 	case info.kind == conditionKind:
-		return "instant"
+		return savefile.InstantData
 	case info.kind == doKind:
-		return "none"
+		return savefile.NoData
 	}
-	return "built-in"
+	return savefile.BuiltInData
 }

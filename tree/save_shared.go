@@ -142,11 +142,14 @@ func (rd *saveReader) sharedVariables() (all identityMap[sharedVariable]) {
 	declared := rd.declaredShared()
 	for _, name := range names {
 		for i, entry := range saved[name] {
+			if rd.migrate && len(entry.values) > 0 && rd.migrateShared(&all, name, saved[name], i, declared[name]) {
+				continue
+			}
 			switch found, err := rd.findShared(name, saved[name], i, declared[name]); {
 			case len(entry.values) == 0 || rd.Err != nil:
 			case err == nil:
 				rd.sharedValues(&all, found, entry.values)
-			case !rd.keepVariables || !errors.Is(err, ErrTreeChanged):
+			case !rd.keepVariables && !rd.migrate || !errors.Is(err, ErrTreeChanged):
 				rd.Fail(err)
 			}
 		}
@@ -158,23 +161,37 @@ func (rd *saveReader) sharedVariables() (all identityMap[sharedVariable]) {
 const maxNamesakes = 1000
 
 func (rd *saveReader) sharedValues(all *identityMap[sharedVariable], s signature, values []byte) {
+	shared := rd.addShared(all, s)
+	rd.eachGroup(values, func(group uint32) {
+		shared.groups[group] = nil // until the block has its place
+		if rd.value(codecs.For(s.typ), rd.stage(shared.class, shared.key(group))) {
+			rd.Err = fmt.Errorf("shared variable %q: %w", s.name, rd.Err)
+		}
+	})
+}
+
+// addShared returns the new record of a variable, or nil after failing.
+func (rd *saveReader) addShared(all *identityMap[sharedVariable], s signature) *sharedVariable {
 	class, err := alloc.ClassOf(s.typ)
 	v := &variable{signature: s, id: s.identity(), class: class, initial: reflect.New(s.typ).UnsafePointer()}
 	if !rd.Check(err == nil && all.get(v.id) == nil, "a shared variable is too large or comes twice") {
-		return
+		return nil
 	}
-	shared, rest := newSharedVariable(v, rd.issue(rd.runner.store.newInstance(0))), rd.Buf
+	shared := newSharedVariable(v, rd.issue(rd.runner.store.newInstance(0)))
 	all.add(v.id, shared)
+	return shared
+}
+
+// eachGroup calls readValue for each group in the section of a shared variable.
+func (rd *saveReader) eachGroup(values []byte, readValue func(group uint32)) {
+	rest, least := rd.Buf, uint64(0)
 	for rd.Buf = values; len(rd.Buf) > 0; {
 		group := rd.Uint()
-		_, twice := shared.groups[uint32(group)]
-		if !rd.Check(group <= math.MaxUint32 && !twice, "a group is out of range or comes twice") {
-			break
+		if !rd.Check(group >= least && group <= math.MaxUint32, "a group is out of range or comes twice") {
+			return
 		}
-		shared.groups[uint32(group)] = nil // until the block has its place
-		if rd.value(codecs.For(v.typ), rd.stage(v.class, shared.key(uint32(group)))) {
-			rd.Err = fmt.Errorf("shared variable %q: %w", v.name, rd.Err)
-		}
+		least = group + 1
+		readValue(uint32(group))
 	}
 	rd.End(rest)
 }

@@ -115,7 +115,10 @@ func (s *saveWriter) close() {
 func (s *saveWriter) appendTo(buf []byte, kind savefile.Kind) []byte {
 	s.table.Count(len(s.trees))
 	for _, t := range s.trees {
-		s.table.Bytes(t.schema().encoded)
+		schema := t.schema()
+		if s.table.Bytes(schema.encoded); len(schema.encoded) != len(schema.withoutIDs) {
+			s.version = max(s.version, 2)
+		}
 	}
 	buf = savefile.Append(buf, kind, s.version, s.table.Buf, s.Buf)
 	if s.hasGrafts || len(s.shared) > 0 {
@@ -252,11 +255,17 @@ func (s *saveWriter) run(in instance, root *branch, depth int) {
 }
 
 func (s *saveWriter) branch(in instance, b *branch, depth int) {
-	if s.Uint(uint64(b.last)); b.last != Running {
+	switch {
+	case b.last != Running:
+		s.Uint(uint64(b.last))
+		return
+	case b.is(notStarted):
+		s.version = max(s.version, 2)
+		s.pathTo(in, b.at, savedNotStarted)
 		return
 	}
 	r, t := s.runner, in.tree
-	s.pathTo(in, b.at)
+	s.pathTo(in, b.at, Running)
 	if t.nodes[b.at].kind == controlKind {
 		s.controlData(in, b.at, -1)
 		s.Uint(uint64(Idle))
@@ -288,12 +297,12 @@ func (s *saveWriter) branch(in instance, b *branch, depth int) {
 
 // pathTo writes that a node is running, after the controls above it in its branch.
 // In a save, each control has a branch of its own.
-func (s *saveWriter) pathTo(in instance, id nodeID) {
+func (s *saveWriter) pathTo(in instance, id nodeID, status Status) {
 	if above := in.tree.nodes[id].control; above != 0 {
-		s.pathTo(in, above)
+		s.pathTo(in, above, Running)
 		s.controlData(in, above, in.tree.childHolding(above, id))
-		s.Uint(uint64(Running))
 	}
+	s.Uint(uint64(status))
 	s.Count(int(id))
 	if s.current.marks > 0 {
 		for flow := range s.runner.store.marksAbove(in, id) {

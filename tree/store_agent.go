@@ -97,6 +97,9 @@ const (
 	visitParents branchFlags = 1 << iota
 	// childWasRunning says that the cursor has just come up from a child of the control.
 	childWasRunning
+	// notStarted says that a migration has put the cursor at a node that the next tick is to start.
+	// The controls above it are running.
+	notStarted
 )
 
 func (b *branch) is(flag branchFlags) bool { return b.flags&flag != 0 }

@@ -27,6 +27,26 @@ func (s *sharedVariable) key(group uint32) alloc.Key {
 	return alloc.Key{Instance: s.instance, Node: group * 0x9e3779b1} // odd, so no two groups share one; large, so they spread over the shards
 }
 
+// sharedRecord returns that of a variable, which it makes on first need.
+func (st *store) sharedRecord(v *variable) *sharedVariable {
+	shared := st.shared.get(v.id)
+	if shared == nil {
+		shared = newSharedVariable(v, st.newInstance(0))
+		st.shared.add(v.id, shared)
+	}
+	return shared
+}
+
+// findSharedAgain follows a batch that may have moved or changed any shared value.
+func (st *store) findSharedAgain() {
+	st.sharedEpoch++
+	for _, v := range st.shared.values {
+		for group := range v.groups {
+			v.groups[group] = st.find(v.key(group))
+		}
+	}
+}
+
 // groupOf returns the group whose value of a shared variable the members of a group see.
 func (v *variable) groupOf(group uint32) uint32 {
 	if v.sharing == perWorld {
@@ -58,11 +78,7 @@ func (st *store) locateShared(v *variable, group uint32, writing bool) (unsafe.P
 	if !writing && !v.deep {
 		return st.peekShared(v, group), nil
 	}
-	shared, group := st.shared.get(v.id), v.groupOf(group)
-	if shared == nil {
-		shared = newSharedVariable(v, st.newInstance(0))
-		st.shared.add(v.id, shared)
-	}
+	shared, group := st.sharedRecord(v), v.groupOf(group)
 	p := shared.groups[group]
 	if p == nil {
 		var err error

@@ -24,6 +24,12 @@ func (st *store) visitRunning(in instance, b *branch, visit func(runningNode)) {
 	if b.at == 0 {
 		return
 	}
+	if b.is(notStarted) {
+		if above := in.tree.nodes[b.at].control; above != 0 {
+			st.visitDownTo(runningNode{instance: in, id: above, child: in.tree.childHolding(above, b.at)}, visit)
+		}
+		return
+	}
 	block, _ := st.visitDownTo(runningNode{instance: in, id: b.at, child: -1}, visit)
 	if block == 0 {
 		return
@@ -53,6 +59,16 @@ func (st *store) visitDownTo(n runningNode, visit func(runningNode)) (block allo
 	}
 	visit(n)
 	return n.block, n.block != 0 || !hasBlock
+}
+
+// isRunning reports whether an instance is an agent's, and a node with a block is running in it.
+func (st *store) isRunning(a *agent, in instance, id nodeID) bool {
+	for other := range st.instancesOf(a) {
+		if other == in {
+			return st.find(in.dataKey(id)) != nil
+		}
+	}
+	return false
 }
 
 // An ownedBlock is one block of an agent.

@@ -45,9 +45,10 @@ type tickState struct {
 type mode uint8
 
 const (
-	ended  mode = 1 << iota // nothing more of the tree may run: see stopIfEnded
-	traced                  // see tracer
-	marked                  // the agent has, or in this tick had, marks: see tick_skips.go
+	ended     mode = 1 << iota // nothing more of the tree may run: see stopIfEnded
+	traced                     // see tracer
+	marked                     // the agent has, or in this tick had, marks: see tick_skips.go
+	migrating                  // a migration is aborting what cannot go on
 )
 
 func (c *Context) is(m mode) bool { return c.mode&m != 0 }
@@ -71,6 +72,9 @@ func (c *Context) group() uint32 { return c.agent.group }
 
 // isRemoved reports whether the agent's entity or component is being removed.
 func (c *Context) isRemoved() bool { return c.agent.is(removed) }
+
+// isMigrating reports whether the current node is being aborted by a migration.
+func (c *Context) isMigrating() bool { return c.is(migrating) }
 
 // agentSource draws from the stream of whichever agent a Context is serving.
 type agentSource struct{ c *Context }

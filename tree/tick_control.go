@@ -127,7 +127,7 @@ func (c *Context) makeMove(n *node, m move, b *branch) *jump {
 	if running := *b; running.at >= n.id && running.at < n.end {
 		b.moveUp(n.control, Idle)
 		if running.at != n.id {
-			c.abortFrom(running.at, running.block, n.id)
+			c.abortFrom(running, n.id)
 		}
 	}
 	if n.behavior.hasBlock() {

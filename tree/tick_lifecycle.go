@@ -102,12 +102,15 @@ func (c *Context) abort(b *branch, spared nodeID) {
 		above = c.tree.nodes[above].control
 	}
 	b.moveUp(above, Aborted)
-	c.abortFrom(running.at, running.block, spared)
+	c.abortFrom(running, spared)
 }
 
-// abortFrom is abort for a node that the cursor has left already. Its block may be zero.
-func (c *Context) abortFrom(id nodeID, block alloc.Handle, spared nodeID) {
-	t := c.tree
+// abortFrom is abort for a branch as it was before its cursor moved.
+func (c *Context) abortFrom(was branch, spared nodeID) {
+	t, id, block := c.tree, was.at, was.block
+	if was.is(notStarted) {
+		id = t.nodes[id].control
+	}
 	if c.is(traced) {
 		c.worker.tracer.beginAbort(c, id, spared)
 	}

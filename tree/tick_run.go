@@ -15,6 +15,9 @@ func (c *Context) run(top nodeID, b *branch) Status {
 	n := &c.tree.nodes[b.at]
 	p := n.plans[usualPlan]
 	if b.flags != 0 {
+		if b.is(notStarted) {
+			return c.follow(&c.tree.nodes[top].enter, b)
+		}
 		p = n.plans[duePlan]
 	}
 	c.branch = b
@@ -91,6 +94,9 @@ func (c *Context) follow(next *jump, b *branch) Status {
 		if b.at != 0 && b.at < next.end {
 			if b.at >= next.into {
 				n = c.tree.resumeAt(next.into, b.at, visitAll)
+				if b.is(notStarted) && n.id == b.at {
+					b.moveUp(n.control, Idle) // as if the node before it had just ended
+				}
 			} else if c.tree.nodes[b.at].end <= next.into {
 				c.abort(b, next.into) // a reactive flow has ended without it
 			}
@@ -201,7 +207,7 @@ func (c *Context) keepRunning(n *node, b *branch) {
 	loser := *b
 	*b = branch{at: n.id, last: Running, block: c.block}
 	if loser.at != 0 && !c.tree.holds(loser.at, n.id) {
-		c.abortFrom(loser.at, loser.block, n.id)
+		c.abortFrom(loser, n.id)
 	}
 }
 

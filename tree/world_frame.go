@@ -3,6 +3,7 @@ package tree
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/yohamta/donburi/ecs"
@@ -15,6 +16,8 @@ type frame struct {
 	end     uint32   // the first place in the roster that is not part of it
 
 	ticked, putOff int // in the last one that has ended
+
+	waiting []func() error // calls that were made in a frame or a hook, and are for between frames
 }
 
 // Step lets dt pass and gives each agent its turn. The ECS may be nil.
@@ -27,6 +30,25 @@ func (r *Runner) Step(dt time.Duration, game *ecs.ECS) {
 		r.Report(err)
 		return
 	}
+	r.callWaiting()
+	r.runFrame(dt, game)
+	r.callWaiting()
+}
+
+func (r *Runner) callWaiting() {
+	for range r.frame.waiting { // those that they cause wait for the next time
+		if len(r.frame.waiting) == 0 { // OnError has called Step
+			return
+		}
+		call := r.frame.waiting[0]
+		r.frame.waiting = slices.Delete(r.frame.waiting, 0, 1)
+		if err := call(); err != nil {
+			r.Report(err)
+		}
+	}
+}
+
+func (r *Runner) runFrame(dt time.Duration, game *ecs.ECS) {
 	r.beginBudget()
 	r.frame.running = true
 	defer func() { r.frame.running = false }()

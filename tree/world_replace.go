@@ -17,15 +17,7 @@ type replacement struct {
 // Neither tree may be nil.
 func (r *Runner) Replace(old, t *Tree) {
 	r.requireIdle("Replace")
-	// A tree that has been replaced is stale, and stands for its successor. It comes
-	// back only if the call is plainly an undoing.
-	outgoing := r.Current(old)
-	if stale, isStale := r.replaced[t.serial]; isStale {
-		undoes := stale.current == old || t == old || !stale.named && stale.current == outgoing
-		if !undoes {
-			t = stale.current
-		}
-	}
+	outgoing, t := r.resolveReplacement(old, t)
 	if outgoing == t {
 		return
 	}
@@ -43,6 +35,17 @@ func (r *Runner) Replace(old, t *Tree) {
 	delete(r.replaced, t.serial)
 	r.replaceInAgents(outgoing, t)
 	r.worker.tracer.treeReplaced(func(t *Tree) bool { return r.Current(t) != t })
+}
+
+// resolveReplacement returns the trees that the arguments of Replace stand for. One that has been
+// replaced is stale, and stands for its successor. It comes back only if the call is plainly an undoing.
+func (r *Runner) resolveReplacement(old, t *Tree) (outgoing, incoming *Tree) {
+	outgoing = r.Current(old)
+	stale, isStale := r.replaced[t.serial]
+	if undoes := stale.current == old || t == old || !stale.named && stale.current == outgoing; isStale && !undoes {
+		return outgoing, stale.current
+	}
+	return outgoing, t
 }
 
 func (r *Runner) replaceInAgents(old, t *Tree) {

@@ -20,7 +20,7 @@ func (b *builder) structure(t reflect.Type, field string) Codec {
 	var signatures []string
 	for i := range t.NumField() {
 		f := t.Field(i)
-		if f.Name == "_" || f.Tag.Get("bt") == "-" {
+		if !isSaved(f) {
 			continue
 		}
 		codec := b.build(f.Type, field+"."+f.Name)
@@ -40,6 +40,8 @@ func (b *builder) structure(t reflect.Type, field string) Codec {
 	}
 	return c
 }
+
+func isSaved(f reflect.StructField) bool { return f.Name != "_" && f.Tag.Get("bt") != "-" }
 
 func (b *builder) array(t reflect.Type, field string) Codec {
 	element, n, size := b.build(t.Elem(), field+"[]"), t.Len(), int(t.Elem().Size())

@@ -26,6 +26,11 @@ func Change(was, is *Outline, path func(index int) string) error {
 	if change == "" && was.Name != is.Name {
 		change = fmt.Sprintf("it is named %q, and was %q", is.Name, was.Name)
 	}
+	for i := range min(len(was.Nodes), len(is.Nodes)) {
+		if change == "" && was.Nodes[i].ID != is.Nodes[i].ID {
+			change = fmt.Sprintf("%s has the id %q, and had %q", path(i), is.Nodes[i].ID, was.Nodes[i].ID)
+		}
+	}
 	if change == "" {
 		return damaged("its outline of the tree makes no sense")
 	}

@@ -19,6 +19,7 @@ type Node struct {
 	Name, Label, Params string
 	Data                string // says what it keeps while it runs
 	Children            int
+	ID                  string // its stable id, if it has one
 }
 
 // An Item is a variable or an event of an outline.
@@ -27,9 +28,6 @@ type Item struct {
 	IsStamp   bool // whether it is the variable for an event's latest arrival
 	Signature string
 }
-
-// maxChildren is more than any node has.
-const maxChildren = 1<<16 - 2
 
 // Encode writes the outline. A string is written out the first time, and after
 // that as its number.
@@ -61,6 +59,12 @@ func (o *Outline) Encode() []byte {
 			text(item.Signature)
 		}
 	}
+	for i, n := range o.Nodes {
+		if n.ID != "" {
+			w.Count(i + 1)
+			text(n.ID)
+		}
+	}
 	return w.Buf
 }
 
@@ -77,13 +81,17 @@ func DecodeOutline(encoded []byte) (*Outline, error) {
 	}
 	o := &Outline{Name: text()}
 	for n := r.Count(); n > 0 && r.Err == nil; n-- {
-		o.Nodes = append(o.Nodes, Node{text(), text(), text(), text(), r.Below(maxChildren, "a number of children")})
+		o.Nodes = append(o.Nodes, Node{text(), text(), text(), text(), r.Below(MaxNodes, "a number of children"), ""})
 	}
 	for _, items := range []*[]Item{&o.Variables, &o.Events} {
 		for n := r.Count(); n > 0 && r.Err == nil; n-- {
 			*items = append(*items, Item{text(), r.Bool(), text()})
 		}
 	}
-	r.End(nil)
+	for len(r.Buf) > 0 {
+		if id := r.Below(len(o.Nodes)+1, "the number of a node"); r.Check(id > 0, "an id has no node") {
+			o.Nodes[id-1].ID = text()
+		}
+	}
 	return o, r.Err
 }

@@ -1,0 +1,107 @@
+package savefile
+
+import (
+	"strings"
+)
+
+// The values of Node.Data other than the signature of a user's runtime data.
+const (
+	InstantData = "instant" // a leaf that can only succeed or fail
+	NoData      = "none"    // a leaf like Do
+	BuiltInData = "built-in"
+)
+
+// A Layout says what a save holds of one node. With it, a run can be read without its tree.
+type Layout struct {
+	Role   Role
+	Data   string // the signature of its runtime data, if it has any
+	Memory string // and of what it remembers
+}
+
+// A Role says how a node stands in a saved run.
+type Role uint8
+
+// The roles.
+const (
+	Unknown    Role = iota
+	Flow            // only routes results, and so is left out
+	Instant         // a leaf that is never running
+	Leaf            // any other, but for a Graft
+	Graft           // runs another tree
+	OneBranch       // a parent with one branch, for whichever child is current
+	EachBranch      // a parent with a branch for each child
+)
+
+const (
+	seriesData = "{child uint16; skipped uint16}"
+	tallyData  = "{successes uint16; failures uint16}"
+)
+
+// builtInParents and builtInLeaves are the table of nodes in docs/saving.md. A row must never
+// change once it is released.
+var (
+	builtInParents = map[string]Layout{
+		"Sequence": {Role: Flow}, "Fallback": {Role: Flow}, "ReactiveSequence": {Role: Flow}, "ReactiveFallback": {Role: Flow},
+		"Inverter": {Role: Flow}, "ForceSuccess": {Role: Flow}, "ForceFailure": {Role: Flow}, "SubTree": {Role: Flow},
+		"Case": {Role: Flow}, "Otherwise": {Role: Flow}, "Scored": {Role: Flow}, "Weighted": {Role: Flow}, "State": {Role: Flow},
+
+		"Timeout":                 {OneBranch, "time", ""},
+		"Delay":                   {OneBranch, "time", ""},
+		"Service":                 {OneBranch, "time", ""},
+		"Cooldown":                {OneBranch, "{length int64; started bool}", "time"},
+		"Repeat":                  {OneBranch, "int", ""},
+		"RetryUntilSuccessful":    {OneBranch, "int", ""},
+		"RunOnce":                 {OneBranch, "{}", "uint8"},
+		"KeepRunningUntilFailure": {OneBranch, "{}", ""},
+		"Precondition":            {OneBranch, "{}", ""},
+		"Chance":                  {OneBranch, "{}", ""},
+		"Switch":                  {OneBranch, "{}", ""},
+		"Guarded":                 {OneBranch, "bool", ""},
+		"AsyncSequence":           {OneBranch, seriesData, ""},
+		"AsyncFallback":           {OneBranch, seriesData, ""},
+		"TryCatch":                {OneBranch, seriesData, ""},
+		"SequenceWithMemory":      {OneBranch, seriesData, "uint16"},
+		"IfThenElse":              {OneBranch, "uint8", ""},
+		"Priority":                {OneBranch, "uint16", ""},
+		"Utility":                 {OneBranch, "uint16", ""},
+		"StateMachine":            {OneBranch, "{state int32; waiting bool}", ""},
+
+		"RandomSequence":        {EachBranch, seriesData, ""},
+		"RandomFallback":        {EachBranch, seriesData, ""},
+		"Parallel":              {EachBranch, tallyData, ""},
+		"ParallelAll":           {EachBranch, tallyData, ""},
+		"WhileDoElse":           {EachBranch, "{}", ""},
+		"SimpleParallel":        {EachBranch, "{}", ""},
+		"SimpleParallelDelayed": {EachBranch, "{}", ""},
+	}
+	builtInLeaves = map[string]Layout{
+		"Sleep":        {Leaf, "time", ""},
+		"RandomSleep":  {Leaf, "time", ""},
+		"WaitForEvent": {Leaf, "bool", ""},
+		"Graft":        {Role: Graft},
+	}
+)
+
+// IsCustom reports whether the node's hooks and runtime data are a user's.
+func (n Node) IsCustom() bool {
+	return n.Data != InstantData && n.Data != NoData && n.Data != BuiltInData
+}
+
+// Layout returns the node's layout.
+func (n Node) Layout() Layout {
+	switch {
+	case n.Data == InstantData:
+		return Layout{Role: Instant}
+	case n.Data == NoData:
+		return Layout{Role: Leaf}
+	case n.IsCustom() && n.Children == 0:
+		return Layout{Role: Leaf, Data: n.Data}
+	case n.IsCustom():
+		return Layout{Role: EachBranch, Data: n.Data}
+	case n.Children > 0:
+		return builtInParents[strings.TrimRight(n.Name, "0123456789")] // as in Switch3
+	case builtInLeaves[n.Name].Role != Unknown && n.Params != "":
+		return builtInLeaves[n.Name]
+	}
+	return Layout{Role: Leaf, Data: "{}"} // an Async, which has a user's name
+}

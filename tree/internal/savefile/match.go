@@ -1,0 +1,321 @@
+package savefile
+
+import (
+	"hash/maphash"
+	"slices"
+	"strings"
+)
+
+// Matching says which node is which after an edit.
+//
+// A rule gives each node a key, and two nodes match if they alone have theirs. The rules that
+// can be trusted anywhere are tried on the whole trees. The others are tried in one region at a
+// time: the nodes under a matched pair, down to the next that are matched. Each new pair is a
+// region of its own, so a node is looked for among its neighbors first. Whenever a rule has
+// matched something, the stronger ones are tried again on what is left.
+
+// A Match pairs the nodes of two trees, by number. Zero means none.
+type Match struct {
+	New []int // by old node
+	Old []int // by new node
+
+	// ByNameAlone marks the old parents that share nothing with their match but a name.
+	ByNameAlone []bool
+	// Ambiguous marks the old nodes without a match that look like a new one without any.
+	Ambiguous []bool
+}
+
+// A side is one of the two trees.
+type side struct {
+	*Structure
+	partner []int
+	isOld   bool
+
+	// Hashes of each subtree: of all that tells nodes apart, of the same without ids, labels and
+	// spaces in parameters, and of names only.
+	exact, text, shape []uint64
+
+	// For the present region: a hash of the pairs that lie under a node on both sides, and
+	// the pair that comes last before it among its siblings.
+	contents []uint64
+	after    []int
+}
+
+type matcher struct{ old, new *side }
+
+// A key is what a rule compares. The zero key matches nothing.
+type key struct {
+	name, text string
+	hash       uint64
+	after      int
+}
+
+type rule struct {
+	key func(s *side, id int) key
+	// inOrder also matches several nodes with one key, by position, if each side has as many.
+	inOrder bool
+	// weak says that a key alone does not outweigh two different labels on parents.
+	weak bool
+}
+
+func byID(s *side, id int) key { return key{text: s.Node(id).ID} }
+
+func byLabel(s *side, id int) key {
+	if n := s.Node(id); n.Label != "" {
+		return key{name: n.Name, text: n.Label}
+	}
+	return key{}
+}
+
+// byOwnName is for users' nodes. A built-in one of the same name elsewhere is another node.
+func byOwnName(s *side, id int) key {
+	if n := s.Node(id); n.Data != BuiltInData && !slices.Contains(builtInWithoutData, n.Name) {
+		return key{name: n.Name}
+	}
+	return key{}
+}
+
+func byContents(s *side, id int) key {
+	if s.contents[id] == 0 {
+		return key{}
+	}
+	return key{name: s.Node(id).Name, hash: s.contents[id]}
+}
+
+func byContentsAndParams(s *side, id int) key {
+	k := byContents(s, id)
+	if k != (key{}) {
+		k.text = s.Node(id).Params
+	}
+	return k
+}
+
+// byExactAround is byExact for subtrees that have something matched in them already.
+func byExactAround(s *side, id int) key {
+	if s.contents[id] == 0 {
+		return key{}
+	}
+	return byExact(s, id)
+}
+
+func byParentsShape(s *side, id int) key {
+	if s.Node(id).Children == 0 {
+		return key{}
+	}
+	return key{hash: s.shape[id]}
+}
+
+func byExact(s *side, id int) key      { return key{hash: s.exact[id]} }
+func byText(s *side, id int) key       { return key{hash: s.text[id]} }
+func byParams(s *side, id int) key     { return key{name: s.Node(id).Name, text: s.Node(id).Params} }
+func byName(s *side, id int) key       { return key{name: s.Node(id).Name} }
+func byExactAfter(s *side, id int) key { return key{hash: s.exact[id], after: s.after[id]} }
+func byShapeAfter(s *side, id int) key { return key{hash: s.shape[id], after: s.after[id]} }
+
+// builtInWithoutData are the built-in leaves that an outline shows just as it does users' own.
+var builtInWithoutData = []string{"AlwaysSuccess", "AlwaysFailure", "Script", "ScriptCondition", "SetBlackboard", "WaitUntil", "EventWithin", "SendEvent"}
+
+// The rules, strongest first.
+var (
+	treeRules   = []rule{{key: byID}, {key: byLabel}, {key: byOwnName}}
+	regionRules = []rule{
+		{key: byID}, {key: byLabel},
+		{key: byExactAround}, {key: byContentsAndParams}, {key: byContents},
+		{key: byParentsShape, weak: true},
+		{key: byExact}, {key: byText},
+		{key: byExactAfter, inOrder: true}, {key: byExact, inOrder: true},
+		{key: byParams, weak: true}, {key: byName, weak: true},
+		{key: byShapeAfter, inOrder: true, weak: true},
+	}
+	movedRule = rule{key: byExact}
+)
+
+// MatchNodes pairs the nodes of a tree with those of its patched form.
+func MatchNodes(old, patched *Structure) Match {
+	m := matcher{newSide(old, true), newSide(patched, false)}
+	if m.old.exact[1] == m.new.exact[1] {
+		m.pair(1, 1)
+		m.matchUnder(1, 1)
+		return m.result()
+	}
+	for _, r := range treeRules {
+		// A key counts as taken even where its node is matched already.
+		for _, p := range m.candidates(r, m.old.all(), m.new.all()) {
+			if m.old.partner[p.old] == 0 && m.new.partner[p.new] == 0 {
+				m.pair(p.old, p.new)
+			}
+		}
+	}
+	for id, partner := range slices.Backward(slices.Clone(m.old.partner)) {
+		if id == 0 || partner != 0 {
+			m.matchUnder(id, partner)
+		}
+	}
+	m.apply(movedRule, m.old.unmatched(), m.new.unmatched())
+	return m.result()
+}
+
+var seed = maphash.MakeSeed()
+
+func newSide(s *Structure, isOld bool) *side {
+	n := len(s.Links)
+	d := &side{
+		Structure: s, isOld: isOld, partner: make([]int, n), after: make([]int, n),
+		exact: make([]uint64, n), text: make([]uint64, n), shape: make([]uint64, n), contents: make([]uint64, n),
+	}
+	for id := n - 1; id > 0; id-- {
+		node := s.Node(id)
+		d.exact[id] = maphash.Comparable(seed, [...]string{node.Name, node.Params, node.Label, node.ID})
+		d.text[id] = maphash.Comparable(seed, [...]string{node.Name, strings.Join(strings.Fields(node.Params), "")})
+		d.shape[id] = maphash.String(seed, node.Name)
+		for child := range s.Children(id) {
+			for _, hashes := range [][]uint64{d.exact, d.text, d.shape} {
+				hashes[id] = maphash.Comparable(seed, [...]uint64{hashes[id], hashes[child]})
+			}
+		}
+	}
+	return d
+}
+
+func (s *side) all() (ids []int) {
+	for id := 1; id < len(s.Links); id++ {
+		ids = append(ids, id)
+	}
+	return ids
+}
+
+func (s *side) unmatched() []int {
+	return slices.DeleteFunc(s.all(), func(id int) bool { return s.partner[id] != 0 })
+}
+
+// oldNumber names a pair by its old node.
+func (s *side) oldNumber(id int) int {
+	if s.isOld {
+		return id
+	}
+	return s.partner[id]
+}
+
+// region returns the unmatched nodes under top that are under no matched one, and works out their
+// contents and after. The other side's region is under otherTop.
+func (s *side) region(top int, other *side, otherTop int) (ids []int) {
+	var visit func(parent int) uint64
+	visit = func(parent int) (contents uint64) {
+		after := 0
+		for child := range s.Children(parent) {
+			switch partner := s.partner[child]; {
+			case partner == 0:
+				ids, s.after[child] = append(ids, child), after
+				s.contents[child] = visit(child)
+				contents += s.contents[child]
+			case other.Holds(otherTop, partner):
+				after = s.oldNumber(child)
+				contents += maphash.Comparable(seed, after)
+			}
+		}
+		return contents
+	}
+	visit(top)
+	return ids
+}
+
+func (m matcher) pair(old, patched int) { m.old.partner[old], m.new.partner[patched] = patched, old }
+
+// matchUnder matches what it can in the regions under a pair.
+func (m matcher) matchUnder(old, patched int) {
+	if size := m.old.Links[old].End - old; old != 0 && m.old.exact[old] == m.new.exact[patched] && size == m.new.Links[patched].End-patched {
+		for i := 1; i < size; i++ {
+			if m.old.partner[old+i] == 0 && m.new.partner[patched+i] == 0 {
+				m.pair(old+i, patched+i)
+			}
+		}
+		return
+	}
+	for matched := true; matched; {
+		olds, news := m.old.region(old, m.new, patched), m.new.region(patched, m.old, old)
+		matched = len(olds) > 0 && len(news) > 0 && slices.ContainsFunc(regionRules, func(r rule) bool { return m.apply(r, olds, news) })
+	}
+}
+
+// apply matches nodes by a rule, and reports whether it has. What lies under a new pair is left to
+// the region of that pair.
+func (m matcher) apply(r rule, olds, news []int) bool {
+	oldTaken, newTaken := map[int]bool{}, map[int]bool{}
+	for _, p := range m.candidates(r, olds, news) {
+		if m.old.isFree(p.old, oldTaken) && m.new.isFree(p.new, newTaken) {
+			oldTaken[p.old], newTaken[p.new] = true, true
+			m.pair(p.old, p.new)
+			m.matchUnder(p.old, p.new)
+		}
+	}
+	return len(oldTaken) > 0
+}
+
+// isFree reports whether a node is unmatched, and under none of some others.
+func (s *side) isFree(id int, taken map[int]bool) bool {
+	for above := id; above != 0; above = s.Links[above].Parent {
+		if taken[above] {
+			return false
+		}
+	}
+	return s.partner[id] == 0
+}
+
+type pair struct{ old, new int }
+
+// candidates returns the pairs that a rule allows, in the order of the old nodes.
+func (m matcher) candidates(r rule, olds, news []int) (pairs []pair) {
+	type group struct{ olds, news []int }
+	groups := map[key]*group{}
+	for _, id := range news {
+		if k := r.key(m.new, id); k != (key{}) {
+			if groups[k] == nil {
+				groups[k] = new(group)
+			}
+			groups[k].news = append(groups[k].news, id)
+		}
+	}
+	for _, id := range olds {
+		if g := groups[r.key(m.old, id)]; g != nil {
+			g.olds = append(g.olds, id)
+		}
+	}
+	for _, g := range groups {
+		if len(g.olds) != len(g.news) || len(g.olds) > 1 && !r.inOrder {
+			continue
+		}
+		for i, old := range g.olds {
+			was, is := m.old.Node(old), m.new.Node(g.news[i])
+			if !differ(was.ID, is.ID) && (!r.weak || was.Children == 0 || !differ(was.Label, is.Label)) {
+				pairs = append(pairs, pair{old, g.news[i]})
+			}
+		}
+	}
+	slices.SortFunc(pairs, func(a, b pair) int { return a.old - b.old })
+	return pairs
+}
+
+// differ reports whether two names are both given, and not the same.
+func differ(a, b string) bool { return a != "" && b != "" && a != b }
+
+func (m matcher) result() Match {
+	n := len(m.old.Links)
+	result := Match{New: m.old.partner, Old: m.new.partner, ByNameAlone: make([]bool, n), Ambiguous: make([]bool, n)}
+	spare := map[string]bool{}
+	for _, id := range m.new.unmatched() {
+		spare[m.new.Node(id).Name] = true
+	}
+	for id := 1; id < n; id++ {
+		was, partner := m.old.Node(id), m.old.partner[id]
+		if partner == 0 {
+			result.Ambiguous[id] = spare[was.Name] && was.ID == ""
+			continue
+		}
+		is, under := m.new.Node(partner), m.old.partner[id+1:m.old.Links[id].End]
+		isNamed := was.ID != "" && was.ID == is.ID || was.Label != "" && was.Label == is.Label
+		result.ByNameAlone[id] = !isNamed && len(under) > 0 && !slices.ContainsFunc(under, func(other int) bool {
+			return m.new.Holds(partner, other) && m.new.Node(other).Children == 0
+		})
+	}
+	return result
+}

@@ -1,0 +1,307 @@
+package tree
+
+import (
+	"cmp"
+	"slices"
+	"unsafe"
+
+	"github.com/yohamta/donburi"
+
+	"github.com/kaiware-bt/kaiware/alloc"
+	"github.com/kaiware-bt/kaiware/tree/internal/codec"
+	"github.com/kaiware-bt/kaiware/tree/internal/savefile"
+	"github.com/kaiware-bt/kaiware/tree/internal/value"
+)
+
+// A migration moves agents to patched trees, one at a time. Each is first described as an
+// oldInstance, from a save or from the heap. Its new blocks are then staged in a batch, so nothing
+// changes until the heap has taken them all. save_place.go stages the run, and this file the rest.
+
+type migration struct {
+	runner    *Runner
+	converter *codec.Converter
+	batch     *alloc.Batch
+	now       Time // once it is over
+
+	losses     []Loss // only if the game wants them
+	newParents []newParent
+
+	// Of the present agent.
+	agent     *agent // its new record
+	changed   bool   // whether any of its trees has
+	listeners []*Tree
+	instances []*oldInstance // the first few are in use, and the rest kept for their memory
+	inUse     int
+
+	idle branch // see startParent
+}
+
+// An oldInstance is all that an agent had for one tree, in the terms of that tree's outline.
+type oldInstance struct {
+	*patch
+	id uint32 // its instance id from now on
+
+	staged bool
+
+	hasVariables bool
+	values       []oldVariable
+	memories     []oldMemory
+
+	last    Status   // of its root
+	runs    []oldRun // parents first
+	marks   []int
+	results []oldResult
+	anchors []anchor
+}
+
+type oldVariable struct {
+	index int // in the outline
+	value codec.Old
+}
+
+type oldMemory struct {
+	node   int
+	value  codec.Old
+	staged bool
+
+	// Of a slot: the tree that is to be in it, or nil if that is not known, and its name.
+	graft     *Tree
+	graftName string
+}
+
+// An oldResult is the last status of a child that is not running, under a node with a branch for each.
+type oldResult struct {
+	child  int
+	status Status
+}
+
+// A newParent is a built-in that a patch has put above a running node, and that has yet to read
+// its parameters.
+type newParent struct {
+	entity donburi.Entity
+	instance
+	node nodeID
+}
+
+func newMigration(r *Runner, batch *alloc.Batch) *migration {
+	return &migration{runner: r, converter: newConverter(), batch: batch, now: r.clock.now}
+}
+
+// beginAgent takes the record that is to be filled in.
+func (m *migration) beginAgent(a *agent) {
+	m.agent, m.changed, m.listeners, m.inUse = a, false, m.listeners[:0], 0
+}
+
+func (m *migration) newInstance(p *patch, id uint32) *oldInstance {
+	if m.inUse == len(m.instances) {
+		m.instances = append(m.instances, new(oldInstance))
+	}
+	old := m.instances[m.inUse]
+	m.inUse++
+	*old = oldInstance{
+		patch: p, id: id,
+		values: old.values[:0], memories: old.memories[:0], runs: old.runs[:0], marks: old.marks[:0], results: old.results[:0], anchors: old.anchors[:0],
+	}
+	return old
+}
+
+func (old *oldInstance) instance() instance { return instance{old.tree, old.id} }
+
+// stageInstance stages all of an instance, and returns the branch of its root.
+func (m *migration) stageInstance(old *oldInstance) (root branch) {
+	old.staged, m.changed = true, m.changed || !old.unchanged
+	if old.tree != nil {
+		m.listeners, root.last = append(m.listeners, old.tree), old.last
+	}
+	if old.tree != nil && old.last == Running {
+		root = m.stageBranch(old, rootID, old.findAnchors())
+	}
+	m.noteLostRuns(old)
+	m.stageMemories(old)
+	m.stageVariables(old)
+	return root
+}
+
+func (m *migration) wantsLosses() bool { return m.runner.config.OnLoss != nil }
+
+// lose notes a loss of the present agent, with its value if that is not zero.
+func (m *migration) lose(loss Loss, old codec.Old) {
+	m.changed = true
+	if !m.wantsLosses() {
+		return
+	}
+	if m.agent != nil {
+		loss.Entity = m.agent.entity
+	}
+	if old.Form != nil {
+		loss.Value = OldValue{value: old.Clone(), converter: m.converter}
+	}
+	m.losses = append(m.losses, loss)
+}
+
+// lossAt returns a loss at an old node.
+func (p *patch) lossAt(id int, kind LossKind, reason string) Loss {
+	n := &p.nodes[id]
+	if n.path == "" {
+		n.path = p.old.Path(id)
+	}
+	return Loss{Kind: kind, Name: p.old.Node(id).Name, Path: n.path, ID: p.old.Node(id).ID, Reason: reason}
+}
+
+func (m *migration) stageVariables(old *oldInstance) {
+	var block unsafe.Pointer
+	if t := old.tree; old.hasVariables && t != nil && len(t.own) > 0 {
+		block = m.batch.Add(t.variablesClass, old.instance().key(variablesKey))
+		t.resetVariables(block)
+	}
+	for _, v := range old.values {
+		reason := isGone
+		if s := old.variables[v.index].to; s != nil {
+			p := unsafe.Add(block, s.offset)
+			if v.value.Type != s.typ {
+				s.valueAt(p).SetZero()
+			}
+			err := m.converter.Convert(v.value, s.typ, p)
+			if err == nil {
+				s.written.set(block)
+				continue
+			}
+			s.reset(p)
+			reason = err.Error()
+		}
+		if item := old.old.Variables[v.index]; !item.IsStamp {
+			m.lose(Loss{Kind: LostVariable, Name: item.Name, Reason: reason}, v.value)
+		}
+	}
+}
+
+// stageMemories stages those of the nodes that are not running, and the slots.
+func (m *migration) stageMemories(old *oldInstance) {
+	for i := range old.memories {
+		memory := &old.memories[i]
+		n := &old.nodes[memory.node]
+		switch {
+		case n.layout.Role == savefile.Graft:
+			m.stageSlot(old, memory)
+		case n.memoryTo == 0:
+			if m.stillMatters(memory.value) {
+				m.lose(old.lossAt(memory.node, LostMemory, n.memoryObstacle), codec.Old{})
+			}
+		case !memory.staged:
+			staged, typ := m.batch.Len(), old.tree.info[n.memoryTo].behavior.memory.typ
+			if value.At(typ, m.stageMemory(old, n.memoryTo, memory, childChange{running: -1, goOnWith: n.goOnWith})).IsZero() {
+				m.batch.Truncate(staged)
+			}
+		}
+	}
+}
+
+// stillMatters reports whether a memory is a deadline that has yet to pass, or a number but zero.
+func (m *migration) stillMatters(memory codec.Old) bool {
+	if deadline, err := ReadOld[Time](OldValue{value: memory, converter: m.converter}); err == nil {
+		return deadline > m.now
+	}
+	number, err := ReadOld[int](OldValue{value: memory, converter: m.converter})
+	return number != 0 || err != nil
+}
+
+// stageMemory stages the memory of a new node, from an old one that may be nil.
+func (m *migration) stageMemory(old *oldInstance, id nodeID, from *oldMemory, change childChange) unsafe.Pointer {
+	memory := old.tree.info[id].behavior.memory
+	p := m.batch.Add(memory.class, old.instance().memoryKey(id))
+	if from != nil {
+		from.staged = true
+		if m.converter.Convert(from.value, memory.typ, p) != nil { // only a forged save gets here
+			value.At(memory.typ, p).SetZero()
+		}
+	}
+	if memory.migrate != nil {
+		memory.migrate(p, change)
+	}
+	return p
+}
+
+func (m *migration) stageSlot(old *oldInstance, slot *oldMemory) {
+	n := &old.nodes[slot.node]
+	reason := n.memoryObstacle
+	switch {
+	case slot.graft == nil:
+		reason = "its tree is not known; pass that with WithGrafts"
+	case n.memoryTo == 0:
+	case slices.ContainsFunc(old.memories, func(other oldMemory) bool { return other.staged && old.nodes[other.node].memoryTo == n.memoryTo }):
+		reason = "its slot has become one with another"
+	default:
+		p := m.batch.Add(old.tree.info[n.memoryTo].behavior.memory.class, old.instance().memoryKey(n.memoryTo))
+		*(*grafting)(p), slot.staged = grafting{slot.graft, restoredSerial}, true
+		m.listeners = append(m.listeners, slot.graft)
+		return
+	}
+	loss := old.lossAt(slot.node, LostGraft, reason)
+	loss.Name = slot.graftName
+	m.lose(loss, codec.Old{})
+}
+
+// stageEvent adds a waiting event to the agent's queue, if one of its trees listens to that name.
+func (m *migration) stageEvent(name string, payload codec.Old) {
+	var e *event
+	for _, t := range m.listeners {
+		if l := t.listenerNamed(name); l != nil && (e == nil || !m.hasTypeOf(payload, e) && m.hasTypeOf(payload, l.event)) {
+			e = l.event
+		}
+	}
+	m.stageEventAs(e, name, payload)
+}
+
+func (m *migration) hasTypeOf(payload codec.Old, e *event) bool {
+	return payload.Type == e.typ || payload.Type == nil && payload.Shape.String() == codecs.For(e.typ).Signature
+}
+
+// stageEventAs is stageEvent for a known event, which may be nil.
+func (m *migration) stageEventAs(e *event, name string, payload codec.Old) {
+	reason := "nothing listens to it any more"
+	if a, staged := m.agent, m.batch.Len(); e != nil {
+		err := m.converter.Convert(payload, e.typ, m.runner.store.initEvent(m.batch.Add(e.class, a.eventKey(a.queued)), e))
+		if err == nil {
+			a.queued++
+			return
+		}
+		m.batch.Truncate(staged)
+		reason = err.Error()
+	}
+	m.lose(Loss{Kind: LostEvent, Name: name, Reason: reason}, payload)
+}
+
+func (t *Tree) listenerNamed(name string) *listener {
+	listeners := t.schema().listeners
+	if i, found := slices.BinarySearchFunc(listeners, name, func(l *listener, name string) int { return cmp.Compare(l.name, name) }); found {
+		return listeners[i]
+	}
+	return nil
+}
+
+// finish follows the installing of all the agents. From here on the game's functions are called.
+func (m *migration) finish() {
+	r := m.runner
+	for _, parent := range m.newParents {
+		a := r.agents.find(parent.entity)
+		if a != nil && !a.is(leaving) && r.store.isRunning(a, parent.instance, parent.node) { // an earlier one may have ended it
+			r.makeUpPause(a)
+			m.startParent(a, parent)
+		}
+	}
+	for _, loss := range m.losses {
+		r.callGame(loss.Entity, "OnLoss", func() { r.config.OnLoss(loss) })
+	}
+	r.flushErrorsIfSafe()
+}
+
+func (m *migration) startParent(a *agent, parent newParent) {
+	c := m.runner.worker.enter()
+	defer c.leave()
+	c.serveSlowly(a)
+	m.idle = branch{at: parent.node} // so that a parameter's function cannot reach the running child
+	c.instance = parent.instance
+	n := &c.tree.nodes[parent.node]
+	c.enterControl(n, &m.idle)
+	n.behavior.control.startAbove(c)
+}

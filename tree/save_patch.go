@@ -1,0 +1,246 @@
+package tree
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/kaiware-bt/kaiware/tree/internal/codec"
+	"github.com/kaiware-bt/kaiware/tree/internal/savefile"
+)
+
+// A patch is what a migration works out once for all the agents of a tree: what becomes of each
+// node and variable. It knows the old tree only by its outline, so it serves saves and live
+// agents alike.
+type patch struct {
+	old  *savefile.Structure
+	tree *Tree // nil if there is none to go on with
+
+	unchanged bool          // whether the two differ only in their hooks, if at all
+	nodes     []patchedNode // by old id
+	oldOf     []int         // by new id; zero for none
+	variables []patchedVariable
+}
+
+type patchedNode struct {
+	layout       savefile.Layout
+	data, memory *codec.Form
+	path         string // made on first need
+
+	to        nodeID // its match, or zero
+	obstacle  string // why its run cannot go on there, if so
+	restartAt nodeID // where its branch goes on if the run does not
+
+	memoryTo       nodeID // the node that takes its memory or its slot, or zero
+	memoryObstacle string
+
+	place    int   // the child of its parent's match that it is in, or -1
+	goOnWith []int // for each child, the child of its match at which to go on in order, or -1
+}
+
+type patchedVariable struct {
+	form *codec.Form
+	to   *slot // nil if it is gone
+}
+
+const isGone = "it is gone"
+
+// newPatch matches an old tree with a new one. Its caller fills in the forms.
+func newPatch(old *savefile.Structure, t *Tree) *patch {
+	p := &patch{old: old, tree: t, nodes: make([]patchedNode, len(old.Links)), variables: make([]patchedVariable, len(old.Variables))}
+	for id := 1; id < len(p.nodes); id++ {
+		p.nodes[id] = patchedNode{layout: old.Node(id).Layout(), obstacle: "its tree is gone", memoryObstacle: "its tree is gone"}
+	}
+	if t == nil {
+		return p
+	}
+	patched := t.structure()
+	match := savefile.MatchNodes(old, patched)
+	p.oldOf = match.Old
+	for id, to := range match.New {
+		p.nodes[id].to = nodeID(to)
+	}
+	for id := 1; id < len(p.nodes); id++ {
+		p.placeChildren(id)
+		p.checkNode(id, patched, &match)
+	}
+	p.checkParents(patched)
+	p.matchVariables()
+	return p
+}
+
+// structure returns the tree's outline with its links.
+func (t *Tree) structure() *savefile.Structure {
+	s, err := t.schema().Structure()
+	if err != nil {
+		panic("tree: a built-in node is missing from savefile's table")
+	}
+	return s
+}
+
+// placeChildren works out where the children of an old node are among those of its match. A child
+// that is gone gives way to whatever now follows the one before it.
+func (p *patch) placeChildren(id int) {
+	n, next := &p.nodes[id], 0
+	for child := range p.old.Children(id) {
+		c := &p.nodes[child]
+		c.place = -1
+		if n.to == 0 {
+			continue
+		}
+		under := p.nodes[child:p.old.Links[child].End]
+		if i := slices.IndexFunc(under, func(u patchedNode) bool { return p.tree.nodes[n.to].isAbove(u.to) }); i >= 0 {
+			c.place = p.tree.childHolding(n.to, under[i].to)
+			next = c.place
+		}
+		if next < p.tree.info[n.to].runsInOrder() {
+			n.goOnWith = append(n.goOnWith, next)
+		} else {
+			n.goOnWith = append(n.goOnWith, -1)
+		}
+		if c.place >= 0 {
+			next++
+		}
+	}
+}
+
+// hasMoved reports whether the index of an old node now means another child of its parent's match, or none.
+func (p *patch) hasMoved(id int) bool {
+	link, place := p.old.Links[id], p.nodes[id].place
+	return place != link.Index && (place >= 0 || link.Index >= len(p.tree.nodes[p.nodes[link.Parent].to].children))
+}
+
+// runsInOrder returns how many of the node's first children it runs one after another.
+func (info *nodeInfo) runsInOrder() int {
+	if info.kind == flowKind {
+		return int(info.children)
+	}
+	return info.behavior.inOrder
+}
+
+// checkNode finds what keeps a node's own run and memory from going on.
+func (p *patch) checkNode(id int, patched *savefile.Structure, match *savefile.Match) {
+	n, was := &p.nodes[id], p.old.Node(id)
+	switch {
+	case n.to == 0 && match.Ambiguous[id]:
+		n.obstacle = "it is not clear which node of the new tree it is; give it an id"
+	case n.to == 0:
+		n.obstacle = isGone
+	case !isSameKind(was, patched.Node(int(n.to))):
+		n.obstacle = "it has become another kind of node"
+	default:
+		n.obstacle = ""
+	}
+	n.memoryObstacle = n.obstacle
+	switch {
+	case n.layout.Role == savefile.Graft:
+		n.memoryTo, n.memoryObstacle = p.slotOf(id), "the slot is gone"
+		if n.obstacle == "" && n.memoryTo != p.tree.info[n.to].slotHolder {
+			n.obstacle = "it has another slot"
+		}
+	case n.obstacle != "":
+	case match.ByNameAlone[id]:
+		n.memoryObstacle = "all under it has changed"
+	default:
+		n.memoryTo = n.to
+	}
+}
+
+// isSameKind reports whether the runtime data of one node means anything to the other.
+func isSameKind(was, is *savefile.Node) bool {
+	switch {
+	case was.IsCustom() || is.IsCustom():
+		return was.IsCustom() == is.IsCustom() && was.Layout().Role == is.Layout().Role
+	case was.Children == 0:
+		return was.Layout() == is.Layout()
+	}
+	return was.Name == is.Name && is.Children > 0
+}
+
+// slotOf returns the new node that holds the slot of an old Graft node, or zero. A slot goes by
+// its name, which an outline has as the node's parameter, unless an id says otherwise.
+func (p *patch) slotOf(id int) nodeID {
+	t, was, to := p.tree, p.old.Node(id), p.nodes[id].to
+	for _, graft := range slices.Concat([]nodeID{to}, t.grafts) {
+		if graft == 0 || !t.isGraft(graft) {
+			continue
+		}
+		info := &t.info[graft]
+		if was.ID != "" && was.ID == info.id || was.Params == strings.Join(info.params, ", ") || was.Params == info.behavior.graftSlot {
+			return info.slotHolder
+		}
+	}
+	return 0
+}
+
+// checkParents stops the runs that have gained or lost a parent with users' hooks, and works out
+// where each branch restarts.
+func (p *patch) checkParents(patched *savefile.Structure) {
+	oldAbove, newAbove := customParents(p.old), customParents(patched)
+	p.nodes[0].restartAt = rootID
+	for id := 1; id < len(p.nodes); id++ {
+		n, link := &p.nodes[id], p.old.Links[id]
+		parent, custom := &p.nodes[link.Parent], &p.nodes[oldAbove[id]]
+		obstacle := ""
+		switch hasCustom := oldAbove[id] != 0; {
+		case hasCustom && custom.obstacle != "":
+			obstacle, n.restartAt = isUnder(p.old.Path(oldAbove[id])), custom.restartAt
+		case hasCustom && n.to != 0 && !p.tree.holds(custom.to, n.to):
+			obstacle, n.restartAt = "it is no longer under "+p.old.Path(oldAbove[id]), custom.restartAt
+		case n.to != 0:
+			if n.restartAt = n.to; newAbove[n.to] != int(custom.to) {
+				obstacle = "it is now under " + patched.Path(newAbove[n.to]) + ", which has hooks of its own"
+			}
+		case parent.to != 0 && parent.restartAt == parent.to && parent.goOnWith[link.Index] >= 0:
+			n.restartAt = p.tree.nodes[parent.to].children[parent.goOnWith[link.Index]]
+		default:
+			n.restartAt = parent.restartAt
+		}
+		if n.obstacle == "" {
+			n.obstacle = obstacle
+		}
+	}
+}
+
+func isUnder(path string) string { return "it is under " + path + ", which cannot go on" }
+
+// customParents returns, for each node, the nearest above it with users' hooks, or zero.
+func customParents(s *savefile.Structure) []int {
+	above := make([]int, len(s.Links))
+	for id := 2; id < len(above); id++ {
+		parent := s.Links[id].Parent
+		if above[id] = above[parent]; s.Node(parent).IsCustom() {
+			above[id] = parent
+		}
+	}
+	return above
+}
+
+// matchVariables goes by name, within the match of each SubTree.
+func (p *patch) matchVariables() {
+	scopes := p.old.Scopes()
+	for i, item := range p.old.Variables {
+		subTree, name := scopes.Split(item.Name)
+		if to := p.nodes[subTree].to; to != 0 {
+			p.variables[i].to = p.tree.ownSlot(p.tree.nodes[to].scope.prefix+name, item.IsStamp)
+		}
+		if s := p.tree.ownSlot(item.Name, item.IsStamp); p.variables[i].to == nil && s != nil && s.top {
+			p.variables[i].to = s
+		}
+	}
+}
+
+// livePatch is newPatch for a tree that is in memory.
+func livePatch(old, t *Tree) *patch {
+	p := newPatch(old.structure(), t)
+	p.unchanged = string(old.schema().encoded) == string(t.schema().encoded)
+	for id := 1; id < len(p.nodes); id++ {
+		b := old.nodes[id].behavior
+		p.nodes[id].data, p.nodes[id].memory = &codec.Form{Type: b.data}, &codec.Form{Type: b.memory.typ}
+		// An outline does not show which tests let an agent sleep.
+		p.unchanged = p.unchanged && old.nodes[id].keepsAwake == t.nodes[id].keepsAwake && (old.info[id].waitsFor == nil) == (t.info[id].waitsFor == nil)
+	}
+	for i, s := range old.ownByName {
+		p.variables[i].form = &codec.Form{Type: s.typ}
+	}
+	return p
+}

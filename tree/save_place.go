@@ -1,0 +1,306 @@
+package tree
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"unsafe"
+
+	"github.com/kaiware-bt/kaiware/tree/internal/codec"
+	"github.com/kaiware-bt/kaiware/tree/internal/savefile"
+)
+
+// How a migration places a run in the new tree.
+//
+// Each old node with no running child gives an anchor: its match if it can go on, and otherwise the
+// node at which its branch restarts. The new run is the paths from the root to the anchors. A node
+// on the way takes the data of its running match or, if it is a built-in without one, starts now.
+// Where two paths part at a node that runs one child at a time, a run that goes on wins.
+
+// An oldRun is a running node that is no flow.
+type oldRun struct {
+	node   int
+	parent int // the run above it, or -1
+	data   codec.Old
+
+	notStarted bool
+	hasChild   bool // that is running
+
+	guest         *oldInstance // of a Graft node
+	slotUnchanged bool
+
+	// Only of a live agent: the branch that it is in, and the anchors of the nodes that have been
+	// aborted in its place.
+	branch  *branch
+	aborted []anchor
+
+	// What the migration has made of it.
+	kept   bool
+	alive  bool   // whether it or a run under it is kept
+	reason string // why not, if that is its own
+}
+
+type anchor struct {
+	node   nodeID
+	goesOn bool
+}
+
+// addRun adds a run, and returns its index.
+func (old *oldInstance) addRun(run oldRun) int {
+	if run.parent >= 0 {
+		old.runs[run.parent].hasChild = true
+	}
+	old.runs = append(old.runs, run)
+	return len(old.runs) - 1
+}
+
+// indexOfRun returns that of the run of an old node, if it has one.
+func (old *oldInstance) indexOfRun(id int) (int, bool) {
+	low, high := 0, len(old.runs)
+	for low < high { // slices.BinarySearchFunc would copy each run
+		if middle := (low + high) / 2; old.runs[middle].node < id {
+			low = middle + 1
+		} else {
+			high = middle
+		}
+	}
+	return low, low < len(old.runs) && old.runs[low].node == id && !old.runs[low].notStarted
+}
+
+// runFor returns the run that may go on at a new node, or nil.
+func (old *oldInstance) runFor(id nodeID) *oldRun {
+	if was := old.oldOf[id]; was != 0 && old.nodes[was].obstacle == "" {
+		if i, found := old.indexOfRun(was); found {
+			return &old.runs[i]
+		}
+	}
+	return nil
+}
+
+// appendAnchors appends those of some runs.
+func (old *oldInstance) appendAnchors(anchors []anchor, runs []oldRun) []anchor {
+	for i := range runs {
+		switch run, n := &runs[i], &old.nodes[runs[i].node]; {
+		case run.aborted != nil:
+			anchors = append(anchors, run.aborted...)
+		case run.hasChild && !old.old.Node(run.node).IsCustom():
+		case run.notStarted || n.obstacle != "":
+			anchors = append(anchors, anchor{node: n.restartAt})
+		default:
+			anchors = append(anchors, anchor{n.to, true})
+		}
+	}
+	return anchors
+}
+
+// findAnchors returns them all, in the order of the new tree.
+func (old *oldInstance) findAnchors() []anchor {
+	if old.anchors = old.appendAnchors(old.anchors, old.runs); len(old.anchors) > 1 {
+		slices.SortFunc(old.anchors, func(a, b anchor) int { return cmp.Compare(a.node, b.node) })
+	}
+	return old.anchors
+}
+
+// anchorsIn returns those that lie in a range of nodes.
+func anchorsIn(anchors []anchor, from, to nodeID) []anchor {
+	for len(anchors) > 0 && anchors[0].node < from {
+		anchors = anchors[1:]
+	}
+	n := 0
+	for n < len(anchors) && anchors[n].node < to {
+		n++
+	}
+	return anchors[:n]
+}
+
+// childToRun returns the child that a node runs, if it runs only one, or -1 for no anchors.
+func (t *Tree) childToRun(id nodeID, anchors []anchor) int {
+	if len(anchors) == 0 {
+		return -1
+	}
+	winner := max(slices.IndexFunc(anchors, func(a anchor) bool { return a.goesOn }), 0)
+	return t.childHolding(id, anchors[winner].node)
+}
+
+// stageBranch stages a branch of the new tree, given the anchors in it, and returns its state.
+func (m *migration) stageBranch(old *oldInstance, top nodeID, anchors []anchor) branch {
+	t := old.tree
+	for id := top; ; {
+		n := &t.nodes[id]
+		anchors = anchorsIn(anchors, id+1, n.end)
+		child := t.childToRun(id, anchors)
+		if n.kind == flowKind && child >= 0 {
+			id = n.children[child]
+			continue
+		}
+		if n.kind == flowKind || !m.stageNode(old, n, child, anchors) {
+			return branch{at: n.enter.first.id, last: Running, flags: notStarted}
+		}
+		m.stageMarks(old, id)
+		if n.kind != controlKind || child < 0 {
+			return branch{at: id, last: Running}
+		}
+		id = n.children[child]
+	}
+}
+
+// stageNode stages the run of a node that is no flow, and reports whether it has one.
+func (m *migration) stageNode(old *oldInstance, n *node, child int, anchors []anchor) bool {
+	b, run := n.behavior, old.runFor(n.id)
+	switch {
+	case n.kind == conditionKind:
+		return false
+	case run == nil && (child < 0 || b.custom):
+		return false
+	case run != nil && run.hasChild && child < 0 && old.nodes[run.node].layout.Role != savefile.EachBranch:
+		return false // it must pick a child anew
+	case run != nil && b.custom && old.mayPointAtOtherChild(run):
+		run.reason = "its running child has moved, and its data may hold that child's index"
+		return false
+	case b.hasBlock() && !m.stageData(old, n, run, child, anchors):
+		return false
+	}
+	if run != nil {
+		run.kept = true
+	}
+	return true
+}
+
+// mayPointAtOtherChild reports whether a user's composite has data, runs only some of its children,
+// and would not find one of those where it was.
+func (old *oldInstance) mayPointAtOtherChild(run *oldRun) bool {
+	n, running, moved := &old.nodes[run.node], 0, false
+	for child := range old.old.Children(run.node) {
+		if i, _ := old.indexOfRun(child); i < len(old.runs) && old.old.Holds(child, old.runs[i].node) {
+			running, moved = running+1, moved || old.hasMoved(child)
+		}
+	}
+	return moved && n.layout.Data != "{}" && running < old.old.Node(run.node).Children
+}
+
+// stageData stages a node's block and all that lies under it, and reports whether it could. run is
+// nil for a new parent.
+func (m *migration) stageData(old *oldInstance, n *node, run *oldRun, child int, anchors []anchor) bool {
+	b, staged := n.behavior, m.batch.Len()
+	block := m.batch.Add(b.class, old.instance().dataKey(n.id))
+	change := childChange{running: child}
+	fits := true
+	switch {
+	case old.tree.isGraft(n.id):
+		fits = m.stageGuest(run, (*graftRun)(block))
+	case run == nil:
+		if b.control != nil && b.control.startAbove != nil {
+			m.newParents = append(m.newParents, newParent{m.agent.entity, old.instance(), n.id})
+		}
+	case run.data.Form != nil:
+		change.goOnWith = old.nodes[run.node].goOnWith
+		if err := m.converter.Convert(run.data, b.data, block); err != nil {
+			fits, run.reason = false, "its runtime data does not convert: "+err.Error()
+		}
+	}
+	if fits && b.branches > 0 {
+		m.stageBranches(old, n, run, block, &change, anchors)
+	}
+	if !fits || b.migrate != nil && !b.migrate(block, change) {
+		m.batch.Truncate(staged)
+		return false
+	}
+	if b.memory.typ != nil && !old.tree.isGraft(n.id) { // a run makes it when it starts
+		var from *oldMemory
+		if i := slices.IndexFunc(old.memories, func(memory oldMemory) bool { return old.nodes[memory.node].memoryTo == n.id }); i >= 0 {
+			from = &old.memories[i]
+			change.goOnWith = old.nodes[from.node].goOnWith
+		}
+		m.stageMemory(old, n.id, from, change)
+	}
+	return true
+}
+
+// stageBranches stages the children of a stateful node, and counts their results.
+func (m *migration) stageBranches(old *oldInstance, n *node, run *oldRun, block unsafe.Pointer, change *childChange, anchors []anchor) {
+	branches := n.behavior.branchesIn(block)
+	for _, result := range old.results {
+		if place := old.nodes[result.child].place; run != nil && old.old.Links[result.child].Parent == run.node && place >= 0 {
+			branches[place].last = result.status
+		}
+	}
+	for i, child := range n.children {
+		anchors = anchorsIn(anchors, child, n.end)
+		own := anchorsIn(anchors, child, old.tree.nodes[child].end)
+		if len(own) > 0 && (i == change.running || !n.behavior.oneAtATime) {
+			branches[min(i, len(branches)-1)] = m.stageBranch(old, child, own)
+		}
+	}
+	for _, b := range branches {
+		change.results[b.last]++
+	}
+}
+
+// stageGuest stages the tree that a Graft node is running, and reports whether there is one.
+func (m *migration) stageGuest(run *oldRun, g *graftRun) bool {
+	if run.guest == nil || run.guest.tree == nil {
+		run.reason = "the tree in it is not known"
+		return false
+	}
+	g.instance, g.serial = run.guest.instance(), restoredSerial
+	if !run.slotUnchanged {
+		g.serial--
+	}
+	g.root = m.stageInstance(run.guest)
+	return true
+}
+
+// stageMarks stages those of the flows above a running node.
+func (m *migration) stageMarks(old *oldInstance, id nodeID) {
+	if len(old.marks) == 0 {
+		return
+	}
+	for flow := range old.tree.flowsAbove(id) {
+		if old.tree.info[flow].marksSkips() && slices.Contains(old.marks, old.oldOf[flow]) && m.agent.marks < math.MaxUint16 {
+			m.batch.Add(markClass, old.instance().dataKey(flow))
+			m.agent.marks++
+		}
+	}
+}
+
+// noteLostRuns notes the runs that end, children first. A built-in that is merely gone from above
+// a run that goes on is no loss.
+func (m *migration) noteLostRuns(old *oldInstance) {
+	for i := len(old.runs) - 1; i >= 0; i-- {
+		run := &old.runs[i]
+		if run.alive = run.alive || run.kept; run.alive && run.parent >= 0 {
+			old.runs[run.parent].alive = true
+		}
+		if run.alive || run.notStarted {
+			continue
+		}
+		if run.guest != nil {
+			m.noteLostRuns(run.guest)
+		}
+		var data codec.Old
+		if old.old.Node(run.node).IsCustom() {
+			data = run.data
+		}
+		if m.changed = true; m.wantsLosses() {
+			m.lose(old.lossAt(run.node, LostRun, old.reasonFor(run)), data)
+		}
+	}
+}
+
+func (old *oldInstance) reasonFor(run *oldRun) string {
+	if reason := cmp.Or(old.nodes[run.node].obstacle, run.reason); reason != "" {
+		return reason
+	}
+	for i := run.parent; i >= 0; i = old.runs[i].parent {
+		if old.runs[i].reason != "" {
+			return isUnder(old.old.Path(old.runs[i].node))
+		}
+	}
+	switch {
+	case !old.staged:
+		return "the Graft node that runs its tree cannot go on"
+	case run.hasChild:
+		return "what ran under it cannot go on"
+	}
+	return "it has no place left beside the runs that go on"
+}
