@@ -36,6 +36,7 @@ type stage struct {
 	cues   map[string]int
 	offset int // where it begins its scripts
 	events []string
+	open   int // how many runs of an act have started and not ended
 }
 
 func newStage(offset int) *stage { return &stage{cues: map[string]int{}, offset: offset} }
@@ -92,6 +93,7 @@ func actWith[Pad any](id, script string) tree.Node {
 			check(c, d, 0)
 			d.owner = c.Self().Entity()
 			stageOf(c).log("+" + id)
+			stageOf(c).open++
 		},
 		Update: func(c *tree.Context, d *data) tree.Status {
 			check(c, d, c.Self().Entity())
@@ -100,6 +102,7 @@ func actWith[Pad any](id, script string) tree.Node {
 		OnTerminate: func(c *tree.Context, d *data, how tree.Status) {
 			check(c, d, c.Self().Entity())
 			stageOf(c).log("-" + id + ":" + letter(how))
+			stageOf(c).open--
 		},
 	})
 }
@@ -138,6 +141,7 @@ type rig struct {
 	agents []tree.Agent
 	stages stages
 	errors []error
+	losses []string
 }
 
 func newRig(t *tree.Tree, agents int) *rig {

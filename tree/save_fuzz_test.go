@@ -49,17 +49,21 @@ func (s site) survive(form saveForm, data []byte, options ...tree.RestoreOption)
 func fuzzRestore(f *testing.F, form saveForm) {
 	model := readFixture(f, "v1/"+form.name+".save")
 	outlines, body := splitSave(model)
-	f.Add([]byte{}, body, false)
-	f.Add(outlines, body, true)
+	f.Add([]byte{}, body, false, false)
+	f.Add(outlines, body, true, false)
+	f.Add(outlines, body, false, true)
 	_, unticked := splitSave(form.save(emptyZoo(f, form, 0)))
-	f.Add([]byte{}, unticked, false)
-	f.Fuzz(func(t *testing.T, otherOutlines, body []byte, keep bool) {
+	f.Add([]byte{}, unticked, false, false)
+	f.Fuzz(func(t *testing.T, otherOutlines, body []byte, keep, migrate bool) {
 		if len(otherOutlines) < 16 { // with other outlines, little of a body is read
 			otherOutlines = outlines
 		}
 		options := []tree.RestoreOption{zooGrafts}
 		if keep {
 			options = append(options, tree.KeepVariables())
+		}
+		if migrate {
+			options = append(options, tree.Migrate())
 		}
 		s := emptyZoo(t, form, 0)
 		s.run(1, zooStep)
@@ -73,9 +77,11 @@ func FuzzRestoreAll(f *testing.F) { fuzzRestore(f, systemForm) }
 func TestRestoreSurvivesDamageThatTheChecksumMisses(t *testing.T) {
 	model := readFixture(t, "v1/agent.save")
 	outlines, body := splitSave(model)
-	for i := range body {
+	for i := range len(outlines) + len(body) {
 		payload := slices.Concat(outlines, body)
-		payload[len(outlines)+i]++
-		emptyZoo(t, agentForm, 0).survive(agentForm, sealSave(model, payload), zooGrafts)
+		if payload[i]++; i >= len(outlines) {
+			emptyZoo(t, agentForm, 0).survive(agentForm, sealSave(model, payload), zooGrafts)
+		}
+		emptyZoo(t, agentForm, 0).survive(agentForm, sealSave(model, payload), zooGrafts, tree.Migrate())
 	}
 }

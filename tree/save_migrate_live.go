@@ -125,10 +125,11 @@ func (m *liveMigration) stage(all bool) {
 	m.stageShared(all)
 }
 
-// isMoving reports whether an agent runs the outgoing tree, and is not about to get a third one.
+// isMoving reports whether an agent has the outgoing tree, also in a slot, and is not about to get a third one.
 func (m *liveMigration) isMoving(a *agent) bool {
-	for in := range m.runner.store.instancesOf(a) {
-		if in.tree == m.outgoing {
+	st := &m.runner.store
+	for in := range st.instancesOf(a) {
+		if in.tree == m.outgoing || slices.ContainsFunc(in.tree.grafts, func(id nodeID) bool { return st.grafted(in, id).tree == m.outgoing }) {
 			role, isAgent := m.runner.roleOf(a.entity)
 			return isAgent && (role.Tree == a.tree || role.Tree == m.incoming && a.tree == m.outgoing)
 		}

@@ -53,6 +53,8 @@ type saga struct {
 	tree   *tree.Tree
 	guests []*tree.Tree
 	slots  []string
+	edits  int     // so far
+	drafts []draft // of the host, and then of the guests
 }
 
 func drawSaga(t *rapid.T, whole bool) *saga {
@@ -62,20 +64,32 @@ func drawSaga(t *rapid.T, whole bool) *saga {
 	return g
 }
 
+// A draft is all that a tree of a saga is compiled from.
+type draft struct {
+	name                string
+	shape               *shape
+	diary, shares, slot bool
+}
+
 func (g *saga) drawTree(name string) *tree.Tree {
-	s := drawTree(g.T)
-	g.noteSlots(s)
-	root := s.node()
-	if rapid.Bool().Draw(g.T, "diary") {
+	d := draft{name, drawTree(g.T), rapid.Bool().Draw(g.T, "diary"), g.whole && rapid.Bool().Draw(g.T, "shares"), rapid.Bool().Draw(g.T, "slot")}
+	g.drafts = append(g.drafts, d)
+	return g.compile(d)
+}
+
+func (g *saga) compile(d draft) *tree.Tree {
+	g.noteSlots(d.shape)
+	root := d.shape.node()
+	if d.diary {
 		root = tree.Service("diary", 2*ms, writeDiary, root)
 	}
-	if g.whole && rapid.Bool().Draw(g.T, "shares") {
+	if d.shares {
 		root = tree.Service("entries", ms, countEntries, root)
 	}
-	if rapid.Bool().Draw(g.T, "slot") {
-		root, g.slots = tree.SimpleParallel(root, tree.Fallback(tree.Graft(name), tree.Sleep(3*ms))), append(g.slots, name)
+	if d.slot {
+		root, g.slots = tree.SimpleParallel(root, tree.Fallback(tree.Graft(d.name), tree.Sleep(3*ms))), append(g.slots, d.name)
 	}
-	return tree.MustCompile(root, tree.Name(name), diaryVar, diaryGroup, diaryWorld,
+	return tree.MustCompile(root, tree.Name(d.name), diaryVar, diaryGroup, diaryWorld,
 		cueEvents['x'], cueEvents['y'].Into(diaryCue), tree.QueueLimit(8))
 }
 

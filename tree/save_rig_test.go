@@ -29,6 +29,7 @@ func newSite(t rapid.TB, seed uint64, heapBytes int) site {
 	s.BehaviorSystem, err = systems.NewBehaviorSystem(world, systems.Config{
 		HeapBytes: heapBytes, Seed: seed, Env: s.stages,
 		OnError: func(err error) { s.errors = append(s.errors, err) },
+		OnLoss:  func(loss tree.Loss) { s.losses = append(s.losses, loss.String()) },
 	})
 	s.ok(err)
 	return s

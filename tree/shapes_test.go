@@ -17,6 +17,7 @@ type shape struct {
 	script   string
 	params   []param
 	children []*shape
+	bare     bool // whether it goes without its id as a label
 }
 
 // A palette is the few kinds that one tree is made of. Trees that have a little
@@ -57,24 +58,32 @@ func (p palette) drawShape(t *rapid.T, id string, depth int) *shape {
 	for i := range s.kind.children.draw(t, "children") {
 		s.children = append(s.children, p.drawShape(t, fmt.Sprint(id, i), depth-1))
 	}
+	s.drawParams(t)
+	return s
+}
+
+func (s *shape) drawParams(t *rapid.T) {
+	s.params = nil
 	ranges := s.kind.params
 	if s.kind.perChild != nil {
 		ranges = slices.Concat(ranges, slices.Repeat(params(s.kind.perChild), len(s.children)))
 	}
 	for i, values := range ranges {
-		arg := param{id: fmt.Sprint(id, ".", i)}
+		arg := param{id: fmt.Sprint(s.id, ".", i)}
 		for range rapid.SampledFrom([]int{1, 1, 1, 2, 3}).Draw(t, "values") {
 			arg.values = append(arg.values, values(len(s.children)).draw(t, "value"))
 		}
 		s.params = append(s.params, arg)
 	}
-	return s
 }
 
 func (s *shape) node() tree.Node {
 	var children []tree.Node
 	for _, child := range s.children {
 		children = append(children, child.node())
+	}
+	if s.bare {
+		return s.kind.build(s, children)
 	}
 	return s.kind.build(s, children).Named(s.id)
 }
