@@ -21,7 +21,7 @@ import (
 // restore them, and reports those in frames. The checksum shows that the restored
 // agents went on as they should.
 func BenchmarkSave(b *testing.B) {
-	run := startGuards(b)
+	run := start(b, "guard")
 	s := &snapshots{bt: systems.From(run.Crowd.World)}
 	run.Crowd.Each(func(e *donburi.Entry) { s.agents = append(s.agents, s.bt.Agent(e)) })
 	frame := func() error { return run.Advance(1) }
@@ -43,9 +43,9 @@ func BenchmarkSave(b *testing.B) {
 	b.ReportAllocs()
 	for err == nil && b.Loop() {
 		for i := range steps {
-			start := time.Now()
+			began := time.Now()
 			err = errors.Join(err, steps[i].do())
-			steps[i].took += time.Since(start)
+			steps[i].took += time.Since(began)
 		}
 	}
 	if err = errors.Join(err, run.Check()); err != nil {
@@ -60,11 +60,11 @@ func BenchmarkSave(b *testing.B) {
 	b.ReportMetric(float64(len(s.each))/agents, "B/agent-alone")
 }
 
-func startGuards(b *testing.B) *harness.Run {
+func start(b *testing.B, name string) *harness.Run {
 	works, all := workload.All(), engines.All()
-	guard := slices.IndexFunc(works, func(w workload.Workload) bool { return w.Name == "guard" })
+	work := slices.IndexFunc(works, func(w workload.Workload) bool { return w.Name == name })
 	kaiware := slices.IndexFunc(all, func(e harness.Engine) bool { return e.Name == "kaiware" })
-	run, err := harness.Start(all[kaiware], works[guard], agents)
+	run, err := harness.Start(all[kaiware], works[work], agents)
 	if err != nil {
 		b.Fatal(err)
 	}

@@ -283,6 +283,8 @@ func (w *chaos) change(target donburi.Entity, mayRemove bool) {
 		w.reset(target)
 	case n < 50:
 		w.replace()
+	case n < 54:
+		w.allow(w.Migrate(w.pickPatch()))
 	case n < 60:
 		entry.AddComponent(marked)
 	case n < 70:
@@ -305,13 +307,17 @@ func (w *chaos) reset(target donburi.Entity) {
 	w.AgentOf(target).Reset()
 }
 
-// replace puts one of the agents' trees, or of a slot's, in the place of another.
-func (w *chaos) replace() {
-	old, next := pick(w, w.trees...), pick(w, w.trees...)
+// pickPatch returns two of the agents' trees, or of a slot's.
+func (w *chaos) pickPatch() (old, next *tree.Tree) {
 	if len(w.guests) > 0 && w.dice.IntN(2) == 0 {
 		pair := w.guests[w.dice.IntN(len(w.guests)/2)*2:]
-		old, next = pair[0].tree, pair[1].tree
+		return pair[0].tree, pair[1].tree
 	}
+	return pick(w, w.trees...), pick(w, w.trees...)
+}
+
+func (w *chaos) replace() {
+	old, next := w.pickPatch()
 	for e, state := range w.states {
 		if status := w.AgentOf(e).Status(); status == tree.Success || status == tree.Failure {
 			state.disturbed = w.frame // if it was done, it may get its new tree after its turn
@@ -346,6 +352,13 @@ func (w *chaos) onError(err error) {
 		agent.Abort()
 	case 3:
 		w.Report(errPlanned)
+	}
+}
+
+func (w *chaos) onLoss(loss tree.Loss) {
+	if w.dice.IntN(w.calm) == 0 && w.states[loss.Entity] != nil {
+		w.change(loss.Entity, true)
+		w.steer(loss.Entity)
 	}
 }
 
@@ -393,7 +406,7 @@ func newChaos(t *rapid.T, config systems.Config) *chaos {
 		states: map[donburi.Entity]*fate{},
 		open:   map[run]bool{},
 	}
-	for _, name := range []string{"a", "b"} {
+	for _, name := range []string{"a", "a", "b"} { // the first two share the names of some nodes
 		root := w.node(t, name, rapid.IntRange(0, 3).Draw(t, "depth"))
 		w.trees = append(w.trees, w.compile(tree.ReactiveSequence(tree.Condition("Count", w.counter), root)))
 	}
@@ -402,6 +415,7 @@ func newChaos(t *rapid.T, config systems.Config) *chaos {
 	}
 	w.world.OnRemove(w.onRemove) // once before the system's, and once after
 	config.HeapBytes, config.OnFinish, config.OnError = w.bytes, w.onFinish, w.onError
+	config.OnLoss = w.onLoss
 	var err error
 	if w.BehaviorSystem, err = systems.NewBehaviorSystem(w.world, config); err != nil {
 		t.Fatal(err)
@@ -431,6 +445,9 @@ func checkChaos(t *testing.T, config systems.Config) {
 		for w.frame < 25 && len(w.entities) < 100 {
 			w.play()
 			w.change(pick(w, w.entities...), true)
+			if w.dice.IntN(5) == 0 {
+				w.allow(w.Migrate(w.pickPatch()))
+			}
 			w.Batch(func() { w.steer(pick(w, w.entities...)) })
 		}
 		w.Close()

@@ -7,6 +7,7 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/yohamta/donburi"
 
@@ -37,20 +38,34 @@ func readFixture(t testing.TB, name string) []byte {
 	return data
 }
 
-func TestSavesOfVersion1GoOnAsTheirOriginalsDid(t *testing.T) {
+// checkFixtures restores the saves of version 1 onto a form of the zoo.
+func checkFixtures(t *testing.T, zoo *tree.Tree, options ...tree.RestoreOption) {
+	t.Helper()
 	for _, form := range saveForms {
 		t.Run(form.name, func(t *testing.T) {
 			was, s, entities := emptyZoo(t, form, 0), emptyZoo(t, form, 9), map[donburi.Entity]donburi.Entity{}
 			for i, a := range was.agents {
 				entities[a.Entity()] = s.agents[i].Entity()
 			}
+			s.ok(s.Replace(zooTree, zoo))
 			s.run(3, 77*ms)
-			s.ok(form.restore(s, readFixture(t, "v1/"+form.name+".save"), zooGrafts,
-				tree.MapEntities(func(e donburi.Entity) donburi.Entity { return entities[e] })))
+			s.ok(form.restore(s, readFixture(t, "v1/"+form.name+".save"), append(options, zooGrafts,
+				tree.MapEntities(func(e donburi.Entity) donburi.Entity { return entities[e] }))...))
 			s.same(s.zooFuture(form), string(readFixture(t, "v1/"+form.name+".trace")))
+			s.same(fmt.Sprint(s.losses), "[]")
 			s.closeClean()
 		})
 	}
+}
+
+func TestSavesOfVersion1GoOnAsTheirOriginalsDid(t *testing.T) { checkFixtures(t, zooTree) }
+
+func TestSavesOfVersion1OpenOnATreeThatHasGainedIDs(t *testing.T) {
+	checkFixtures(t, zooWithin(func(n tree.Node) tree.Node { return n.WithID("exhibit") }))
+}
+
+func TestSavesOfVersion1Migrate(t *testing.T) {
+	checkFixtures(t, zooWithin(func(n tree.Node) tree.Node { return tree.Sequence(tree.Timeout(time.Hour, n)).Named("new") }), tree.Migrate())
 }
 
 // The sums change only when what is written does, and then on every platform alike.

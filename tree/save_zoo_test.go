@@ -147,15 +147,18 @@ func zooExhibits() []tree.Node {
 	}
 }
 
-var zooTree = func() *tree.Tree {
+var zooTree = zooWithin(func(n tree.Node) tree.Node { return n })
+
+// zooWithin compiles the zoo with something around each exhibit.
+func zooWithin(wrap func(tree.Node) tree.Node) *tree.Tree {
 	exhibits := zooExhibits()
 	for i, n := range exhibits {
 		watched := tree.Sequence(n).OnSuccess(note(fmt.Sprint(i, "S"))).OnFailure(note(fmt.Sprint(i, "F")))
-		exhibits[i] = tree.KeepRunningUntilFailure(tree.ForceSuccess(watched))
+		exhibits[i] = tree.KeepRunningUntilFailure(tree.ForceSuccess(wrap(watched)))
 	}
 	return tree.MustCompile(tree.Parallel(tree.All, 1, exhibits...),
 		tree.Name("zoo"), zooOwn, zooHerd, zooTurns, zooMessage.Into(zooHeard))
-}()
+}
 
 var (
 	zooOrder = tree.MustCompile(tree.Sequence(tree.Script(zooLap), tree.WaitForEvent(zooWhistle), tree.Script(zooLap), zooWork("order", 2, tree.Success)),

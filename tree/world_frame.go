@@ -43,8 +43,9 @@ func (r *Runner) callWaiting() {
 		call := r.frame.waiting[0]
 		r.frame.waiting = slices.Delete(r.frame.waiting, 0, 1)
 		if err := call(); err != nil {
-			r.Report(err)
+			r.worker.report(err)
 		}
+		r.flushEffects()
 	}
 }
 
