@@ -47,9 +47,15 @@
 //
 //   - One agent: [Agent.AppendSave], [Agent.Restore]. For all of them, use the
 //     system's SaveAll and RestoreAll.
-//   - Into another world or a patched game: [MapEntities], [WithGrafts],
-//     [KeepVariables].
+//   - Into another world: [MapEntities], [WithGrafts].
 //   - Find what cannot be saved, in a test: [Tree.CheckSavable].
+//
+// # Survive a patch
+//
+//   - Let a save go on in a changed tree: [Migrate]. For running agents, use the
+//     system's Migrate. To restart them instead: [KeepVariables].
+//   - Help it: [Node.WithID], [Upgrader].
+//   - Learn what cannot go on: [Loss], [Diff].
 //
 // # See what is going on
 //

@@ -25,7 +25,7 @@ var (
 	// ErrNewerSave says that a save needs a later release of this module.
 	ErrNewerSave = savefile.ErrNewer
 	// ErrTreeChanged says that a tree or a data type is not as it was when the
-	// save was made. See [KeepVariables].
+	// save was made. See [Migrate] and [KeepVariables].
 	ErrTreeChanged = savefile.ErrTreeChanged
 )
 
