@@ -85,11 +85,11 @@ func (s *site) build() {
 	case s.broken || s.hasEnough() || s.kind == nil && s.inner == nil:
 		s.node, s.broken = tree.Sequence(append(s.nodes(), placeholder)...), true
 	case s.inner != nil:
-		s.node = s.guard(s.subTree(own))
+		s.node = s.guard(s.identify(s.subTree(own)))
 	case s.isPart():
 		s.node = s.guard(s.child())
 	default:
-		s.node = s.guard(s.describe(s.construct()))
+		s.node = s.guard(s.identify(s.describe(s.construct())))
 	}
 }
 
@@ -127,6 +127,14 @@ func (s *site) describe(n tree.Node) tree.Node {
 		n = n.Named(s.label)
 	}
 	return n
+}
+
+// identify gives n the element's stable id. Without one, n keeps any that it has from Go.
+func (s *site) identify(n tree.Node) tree.Node {
+	if s.id == "" {
+		return n
+	}
+	return n.WithID(s.id)
 }
 
 // connect makes an arg's value.

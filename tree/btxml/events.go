@@ -97,7 +97,7 @@ func buildStateMachine(s *site) tree.Node {
 			child.report(child.Pos, "each State needs a name of its own; give it one with name=\"...\"")
 		}
 		taken[child.label] = true
-		states = append(states, tree.State(child.label, child.node, child.transitions(names)...))
+		states = append(states, tree.State(child.label, child.node, child.transitions(names)...).WithID(child.id))
 	}
 	if len(taken) != len(s.children)+1 {
 		return placeholder

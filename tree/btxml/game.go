@@ -50,12 +50,13 @@ func (s *site) word(name string) string { return strings.TrimSpace(literal[strin
 // isPart reports whether s is a Case, a Scored, a Weighted or a State.
 func (s *site) isPart() bool { return s.kind != nil && s.kind.parent != "" }
 
-// described gives a Case, a Scored or a Weighted the text that listings show.
+// described gives a Case, a Scored or a Weighted its id, and the text that listings show.
 func described[Part interface {
 	Named(string) Part
+	WithID(string) Part
 	WithParams(...string) Part
 }](s *site, part Part) Part {
-	return part.Named(s.label).WithParams(s.registry.spellAll(s.args)...)
+	return part.Named(s.label).WithID(s.id).WithParams(s.registry.spellAll(s.args)...)
 }
 
 // parts returns the children that are sound parts, and reports those that are no

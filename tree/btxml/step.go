@@ -14,6 +14,7 @@ type step struct {
 	*document.Element
 	kind   *kind // nil for a SubTree or an unknown node
 	label  string
+	id     string // its stable id, if any
 	args   []*arg // its ports, by name
 	guards []*arg // its pre- and post-conditions, in the order of guardKinds
 	steps  []*step
@@ -154,6 +155,8 @@ func (l *loader) resolveSpecial(st *step, attr document.Attr) {
 		if a := l.newArg(st, port{name: attr.Name, form: guardKinds[i].form()}, attr); a != nil {
 			st.guards = append(st.guards, a)
 		}
+	case attr.Name == "_id": // never suggested below: editors have many attributes like it
+		st.id = strings.TrimSpace(attr.Value)
 	case attr.Name == "_autoremap":
 		on, err := l.registry.parse(boolType, attr.Value)
 		if st.autoremap = on == true; err != nil {
