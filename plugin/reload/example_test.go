@@ -35,7 +35,7 @@ func Example() {
 	check(err)
 	defer bt.Close()
 
-	sheep, err := reload.Watch(bt, os.DirFS(dir), "sheep.xml", nodes)
+	sheep, err := reload.WatchAndMigrate(bt, os.DirFS(dir), "sheep.xml", nodes)
 	check(err)
 
 	entry := world.Entry(world.Create(components.BTAgent))
@@ -44,12 +44,19 @@ func Example() {
 	const frame = time.Second / 60
 	bt.Step(frame)
 
-	save("<Doze/>") // as a designer would, while the game runs
-	for old := sheep.Tree(); sheep.Tree() == old; time.Sleep(frame) {
-		bt.Step(frame)
+	edit := func(root string) { // as a designer would, while the game runs
+		fmt.Println("saving", root)
+		save(root)
+		for old := sheep.Tree(); sheep.Tree() == old; time.Sleep(frame) {
+			bt.Step(frame)
+		}
 	}
+	edit("<Sequence><Graze/><Doze/></Sequence>")
+	edit("<Doze/>")
 	// Output:
 	// starts grazing
+	// saving <Sequence><Graze/><Doze/></Sequence>
+	// saving <Doze/>
 	// stops grazing
 	// starts dozing
 	// stops dozing

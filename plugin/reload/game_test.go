@@ -23,7 +23,8 @@ import (
 const frame = time.Second / 60
 
 // A game is a system that watches a temporary folder. Its leaves A, B and C
-// run for ever, and log their starts as "+A" and their aborts as "-A".
+// run for ever, and log their starts as "+A" and their aborts as "-A". What a
+// migration loses is logged as "lost:A".
 type game struct {
 	*systems.BehaviorSystem
 	t     *testing.T
@@ -38,6 +39,11 @@ type game struct {
 // sure. The test fails if a goroutine outlives the system.
 func play(t *testing.T, test func(g *game)) {
 	t.Helper()
+	playWithHeap(t, 0, test)
+}
+
+func playWithHeap(t *testing.T, heapBytes int, test func(g *game)) {
+	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
 		g := &game{t: t, dir: t.TempDir(), nodes: btxml.NewRegistry()}
 		for _, name := range []string{"A", "B", "C"} {
@@ -45,7 +51,9 @@ func play(t *testing.T, test func(g *game)) {
 		}
 		var err error
 		g.BehaviorSystem, err = systems.NewBehaviorSystem(donburi.NewWorld(), systems.Config{
-			OnError: func(err error) { g.errs = append(g.errs, err) },
+			HeapBytes: heapBytes,
+			OnLoss:    func(l tree.Loss) { g.log = append(g.log, "lost:"+l.Name) },
+			OnError:   func(err error) { g.errs = append(g.errs, err) },
 		})
 		g.ok(err)
 		defer g.Close()

@@ -1,5 +1,7 @@
 // Package reload moves a running game's agents to a new tree whenever the XML
-// files that it came from are saved. [Watch] takes the place of [btxml.Load].
+// files that it came from are saved. [WatchAndMigrate] takes the place of
+// [btxml.Load], and lets the agents go on with what they are doing; [Watch]
+// restarts them.
 //
 // A goroutine reads the files ten times a second and compares their contents,
 // so it does not matter how an editor saves, and any [fs.FS] will do. Loading
@@ -22,6 +24,7 @@ type Watcher struct {
 	bt   *systems.BehaviorSystem
 	name string
 	load func() (*tree.Tree, snapshot, error)
+	move moveFunc
 
 	tree    *tree.Tree
 	running snapshot // what tree was loaded from
@@ -30,6 +33,16 @@ type Watcher struct {
 
 	poller *poller
 	detach func()
+}
+
+// A moveFunc takes a system's agents from one tree to another.
+type moveFunc func(bt *systems.BehaviorSystem, old, t *tree.Tree) error
+
+// WatchAndMigrate is like [Watch], but the new tree takes the place of the old as
+// by [systems.BehaviorSystem.Migrate], so runs go on wherever they can. If the
+// heap has no room for that, the old tree runs on and OnError is told.
+func WatchAndMigrate(bt *systems.BehaviorSystem, fsys fs.FS, name string, r *btxml.Registry, options ...btxml.Option) (*Watcher, error) {
+	return watch((*systems.BehaviorSystem).Migrate, bt, fsys, name, r, options)
 }
 
 // Watch loads a tree as [btxml.Load] does, and loads it again whenever the file
@@ -41,6 +54,10 @@ type Watcher struct {
 // Otherwise it watches until the system or the Watcher is closed, and all that
 // while reads fsys from another goroutine too.
 func Watch(bt *systems.BehaviorSystem, fsys fs.FS, name string, r *btxml.Registry, options ...btxml.Option) (*Watcher, error) {
+	return watch((*systems.BehaviorSystem).Replace, bt, fsys, name, r, options)
+}
+
+func watch(move moveFunc, bt *systems.BehaviorSystem, fsys fs.FS, name string, r *btxml.Registry, options []btxml.Option) (*Watcher, error) {
 	if bt == nil || fsys == nil {
 		return nil, errors.New("reload: Watch needs a system and a file system")
 	}
@@ -53,17 +70,17 @@ func Watch(bt *systems.BehaviorSystem, fsys fs.FS, name string, r *btxml.Registr
 	if err != nil {
 		return nil, err
 	}
-	w := &Watcher{bt: bt, name: name, load: load, tree: t, running: files, tried: files, poller: poll(fsys, files)}
+	w := &Watcher{bt: bt, name: name, load: load, move: move, tree: t, running: files, tried: files, poller: poll(fsys, files)}
 	w.detach = bt.Attach(systems.Extension{BeforeFrame: w.beforeFrame, OnClose: w.poller.stop})
 	return w, nil
 }
 
-// Tree returns the tree that loaded last. It is fine to keep: an agent or a
+// Tree returns the latest tree that took effect. It is fine to keep: an agent or a
 // graft that is given an earlier one runs the latest.
 func (w *Watcher) Tree() *tree.Tree { return w.tree }
 
 // Err returns the error that OnError was given for the latest save, or nil if
-// that save loaded. It is for showing on screen until the file is mended.
+// that save took effect. It is for showing on screen until the file is mended.
 func (w *Watcher) Err() error { return w.err }
 
 // Close stops watching, and leaves the agents on the tree that they have.
@@ -87,13 +104,21 @@ func (w *Watcher) reload() {
 	}
 	w.tried, w.err = files, nil
 	w.poller.expect(files)
-	if err == nil && !files.equal(w.running) {
-		if err = w.bt.Replace(w.tree, t); err == nil {
-			w.tree, w.running = t, files
-		}
-	}
 	if err != nil {
-		w.err = fmt.Errorf("reload: %s does not load, so the old tree runs on:\n%w", w.name, err)
-		w.bt.Report(w.err)
+		w.fail("does not load", err)
+		return
 	}
+	if files.equal(w.running) {
+		return
+	}
+	if err := w.move(w.bt, w.tree, t); err != nil {
+		w.fail("loads, but the agents cannot move to it", err)
+		return
+	}
+	w.tree, w.running = t, files
+}
+
+func (w *Watcher) fail(what string, err error) {
+	w.err = fmt.Errorf("reload: %s %s, so the old tree runs on:\n%w", w.name, what, err)
+	w.bt.Report(w.err)
 }
