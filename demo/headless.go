@@ -25,6 +25,9 @@ func runHeadless(m *sim.Meadow, frames int, out io.Writer) error {
 			return err
 		}
 		trees += m.TreeTime()
+		for _, line := range m.TakeLosses() {
+			fmt.Fprintf(out, "frame %d: %s\n", frame, line)
+		}
 	}
 	whole, n := time.Since(start), time.Duration(frames)
 

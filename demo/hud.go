@@ -68,7 +68,7 @@ func (g *game) drawHUD(view *ebiten.Image) {
 	case h.err != nil:
 		h.errorBars(view, free, h.err)
 	default:
-		h.bar(view, free, top, noticeColor, []item{{value: h.notice}})
+		h.textBars(view, free, noticeColor, h.notice)
 	}
 }
 
@@ -77,13 +77,18 @@ func (h *hud) errorBars(view *ebiten.Image, free image.Rectangle, err error) ima
 	if err == nil {
 		return free
 	}
-	lines := strings.Split(err.Error(), "\n")
+	return h.textBars(view, free, errorColor, err.Error())
+}
+
+// textBars shows the first lines of a message.
+func (h *hud) textBars(view *ebiten.Image, free image.Rectangle, background color.Color, message string) image.Rectangle {
+	lines := strings.Split(message, "\n")
 	for _, line := range lines[:min(len(lines), 6)] {
 		var words []item
 		for word := range strings.FieldsSeq(line) {
 			words = append(words, item{value: word})
 		}
-		free = h.bar(view, free, top, errorColor, words)
+		free = h.bar(view, free, top, background, words)
 	}
 	return free
 }

@@ -8,6 +8,7 @@ import (
 	"image/png"
 	"os"
 	"runtime"
+	"strings"
 	"time"
 
 	"github.com/hajimehoshi/ebiten/v2"
@@ -99,7 +100,7 @@ func (g *game) Update() error {
 	g.handleKeys()
 
 	before := g.meadow.BT.Now()
-	g.hud.report(g.meadow.Step(), "")
+	g.hud.report(g.meadow.Step(), strings.Join(g.meadow.TakeLosses(), "\n"))
 	if g.meadow.BT.Now() != before {
 		g.treeTime += (g.meadow.TreeTime() - g.treeTime) / time.Duration(min(g.frame, 30))
 	}

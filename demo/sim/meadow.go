@@ -51,6 +51,7 @@ type Meadow struct {
 	grid     grid
 	trees    [Wolf + 1]*tree.Tree
 	watchers []*reload.Watcher
+	losses   map[string]int // how often each has happened since TakeLosses
 	treeTime time.Duration
 	err      error // the engine's first complaint in this frame
 }
@@ -75,6 +76,7 @@ func NewWithWorkers(seed uint64, animals, workers int) (m *Meadow, err error) {
 	m = &Meadow{
 		Cursor:  Nowhere,
 		workers: workers,
+		losses:  map[string]int{},
 		state:   state{Size: Vec{X: side * 4 / 3, Y: side * 3 / 4}, Random: rand.NewPCG(seed, 0)},
 		ecs:     ecs.NewECS(donburi.NewWorld()),
 		animals: donburi.NewQuery(filter.Contains(body)),
@@ -88,6 +90,7 @@ func NewWithWorkers(seed uint64, animals, workers int) (m *Meadow, err error) {
 		Seed:      seed,
 		Env:       m,
 		OnError:   m.complain,
+		OnLoss:    m.countLoss,
 		Workers:   workers,
 	})
 	if err != nil {

@@ -58,23 +58,23 @@ func (m *Meadow) loadTrees() (err error) {
 	return nil
 }
 
-// Watch runs the trees of a folder instead of the embedded ones, and reloads
-// them whenever they are saved, until Close.
+// Watch runs the trees of a folder instead of the embedded ones, until Close.
+// Whenever they are saved, the animals go on in the new trees wherever they can.
 func (m *Meadow) Watch(folder fs.FS) error {
 	for species, file := range treeFiles {
-		w, err := reload.Watch(m.BT, folder, file, registry(Species(species)), shortQueue)
+		w, err := reload.WatchAndMigrate(m.BT, folder, file, registry(Species(species)), shortQueue)
 		if err != nil {
 			return err
 		}
 		m.watchers = append(m.watchers, w)
-		if err := m.BT.Replace(m.trees[species], w.Tree()); err != nil {
+		if err := m.BT.Migrate(m.trees[species], w.Tree()); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// FileError returns why the watched trees do not load at present, or nil.
+// FileError returns why the latest save of a watched tree has not taken effect, or nil.
 func (m *Meadow) FileError() (err error) {
 	for _, w := range m.watchers {
 		err = errors.Join(err, w.Err())

@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -55,6 +56,48 @@ func TestWatchedTreesSurviveMistakes(t *testing.T) {
 		edit(`<Pose as="eating"/>`)
 		if run(t, m, 1); m.Census().Doing[Eating] != 10 {
 			t.Errorf("after mending it: %v", m.Census())
+		}
+	})
+}
+
+func TestAnimalsGoOnAfterAnEdit(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		m, untouched, dir := meadow(t, 1, 300), meadow(t, 1, 300), t.TempDir()
+		check(t, os.CopyFS(dir, embedded))
+		check(t, m.Watch(os.DirFS(filepath.Join(dir, "trees"))))
+		run(t, m, 5*second)
+		for _, name := range treeFiles {
+			file := filepath.Join(dir, "trees", name)
+			text, err := os.ReadFile(file)
+			check(t, err)
+			edited := strings.NewReplacer("hunger += 1", "hunger+=1", `<Sequence name="`, `<Sequence name="to `).Replace(string(text))
+			check(t, os.WriteFile(file, []byte(edited), 0o666))
+		}
+		time.Sleep(time.Second)
+		before := m.BT.Current(m.trees[Sheep])
+		run(t, m, 5*second)
+		run(t, untouched, 10*second)
+		if m.BT.Current(m.trees[Sheep]) == before {
+			t.Fatalf("the edit was not loaded: %v", m.FileError())
+		}
+		if losses := m.TakeLosses(); m.Checksum() != untouched.Checksum() || losses != nil {
+			t.Errorf("the edit changed the run, with the losses %q", losses)
+		}
+	})
+}
+
+func TestLossesAreCounted(t *testing.T) {
+	watched(t, func(t *testing.T, m *Meadow, edit func(string)) {
+		edit(`<Sleep msec="9000"/>`)
+		run(t, m, 1)
+		m.TakeLosses()
+		edit(`<Pose as="eating"/>`)
+		run(t, m, 1)
+		if got, want := m.TakeLosses(), []string{"10 lost the run of T/Sleep: it is gone"}; !slices.Equal(got, want) {
+			t.Errorf("got %q, want %q", got, want)
+		}
+		if again := m.TakeLosses(); again != nil {
+			t.Errorf("got %q a second time", again)
 		}
 	})
 }
