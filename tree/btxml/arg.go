@@ -25,14 +25,14 @@ func (l *loader) resolvePort(st *step, attr document.Attr) {
 	if st.kind != nil {
 		if known, ok := st.kind.port(attr.Name); ok {
 			p = known
-		} else {
+		} else if l.unknown == nil || st.kind.origin != standIn {
 			l.misnamed(st, attr, st.Name+" has no port", adviseOnPort(attr.Name, st.kind))
 		}
 	}
 	// Editors save a port that was left alone as "".
 	isText := p.direction == document.Input && p.form == valueForm && p.typeIn == nil &&
 		(p.typ == nil || p.typ.Type == stringType.Type && !p.required)
-	if isText || !isBlank(attr.Value) {
+	if isText && !l.isForeign(p) || !isBlank(attr.Value) {
 		l.addArg(st, p, attr)
 	}
 }
@@ -129,6 +129,8 @@ func (l *loader) read(a *arg) (err error) {
 		return errors.New("an output needs a variable; write its name in braces, as {name}")
 	case a.port.typ != nil:
 		a.literal, err = l.registry.parse(a.port.typ, a.Value)
+	case l.isForeign(a.port):
+		a.literal = foreignLiteral{}
 	}
 	return err
 }

@@ -10,7 +10,7 @@
 //     [Registry.Action], [Registry.Condition], [Registry.StandIns].
 //   - Give them ports: [In], [Out], [InOut], [Type], [Enum].
 //   - Share the game's data: [Var], [Sensor], [Event].
-//   - Serve editors and tools: [Registry.WriteModel], [Check].
+//   - Serve editors and tools: [Registry.WriteModel], [Check], [Diff].
 //
 // docs/tree-files.md shows how the game nodes are written in XML.
 package btxml

@@ -290,6 +290,28 @@ func ExampleCheck() {
 	// nap.xml:4:41: Sleep has no port "mesc"; did you mean "msec"?
 }
 
+func ExampleDiff() {
+	version := func(branch string) btxml.Source {
+		text := `<root BTCPP_format="4"><BehaviorTree ID="Boss">` + branch + `</BehaviorTree></root>`
+		return btxml.Source{FS: folderWith("boss.xml", text), Name: "boss.xml"}
+	}
+	old := version(`
+<Sequence>
+  <RunOnce _id="reward"><DropGold/></RunOnce>
+  <Cooldown msec="8000"><Roar/></Cooldown>
+</Sequence>
+`)
+	patched := version(`<Sequence><Roar/><RunOnce _id="reward"><DropGems/></RunOnce></Sequence>`)
+	losses, err := btxml.Diff(old, patched)
+	exitOn(err)
+	for _, l := range losses["Boss"] {
+		fmt.Println(l)
+	}
+	// Output:
+	// run of Boss/Sequence/RunOnce[0]/DropGold[0]: it is gone
+	// memory of Boss/Sequence/Cooldown[1]: it is gone
+}
+
 func talkingNodes() *btxml.Registry {
 	nodes := btxml.NewRegistry()
 	btxml.Action(nodes, "Say", sayAloud)

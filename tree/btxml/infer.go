@@ -131,6 +131,8 @@ func (t *typer) hintPort(s *site, a *arg) {
 	switch {
 	case typ == nil && s.kind != nil && s.kind.origin == standardNode:
 		typ, rank = stringType, byGuess
+	case typ == nil:
+		c.hasUntypedPort = true
 	case a.writes():
 		rank = byOutput
 	case typ != nil && typ.converts():

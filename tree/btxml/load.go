@@ -67,22 +67,40 @@ func Load(fsys fs.FS, name string, r *Registry, options ...Option) (*tree.Tree, 
 // no Go code: its nodes are the built-in ones, and those that the given models
 // or its own declare. It takes an unknown variable or event for one of the game's.
 func Check(fsys fs.FS, name string, models ...Source) error {
-	l := newLoader(Source{fsys, name}, NewRegistry())
+	l := newLoaderWithoutGame(Source{fsys, name}, models, idle)
+	l.checkTrees()
+	return l.errors.Err()
+}
+
+// newLoaderWithoutGame returns a loader whose nodes are stand-ins, which build makes.
+func newLoaderWithoutGame(file Source, models []Source, build func(string, []tree.Node) tree.Node) *loader {
+	l := newLoader(file, NewRegistry())
 	l.withoutGame = true
 	for _, model := range models {
 		doc, err := read(model)
 		l.errors.Merge(err)
-		l.registry.addStandIns(doc.Models, idle)
+		l.registry.addStandIns(doc.Models, build)
 	}
-	l.registry.addStandIns(l.doc.Models, idle)
+	l.registry.addStandIns(l.doc.Models, build)
+	return l
+}
+
+// checkTrees checks a subtree where it is used, which gives its variables their types.
+func (l *loader) checkTrees() {
 	l.resolveTrees()
+	for _, t := range l.topTrees() {
+		l.compileTree(t, nil)
+	}
+}
+
+// topTrees returns the main tree and those that no tree uses.
+func (l *loader) topTrees() (tops []*document.Tree) {
 	for _, t := range l.doc.Trees {
-		// A subtree is checked where it is used, which gives its variables their types.
 		if t.ID == l.doc.Main || !l.called[t] && t.Root != nil {
-			l.compileTree(t, nil)
+			tops = append(tops, t)
 		}
 	}
-	return l.errors.Err()
+	return tops
 }
 
 func idle(name string, children []tree.Node) tree.Node {
@@ -96,11 +114,12 @@ func read(s Source) (*document.Document, error) {
 	return document.Read(s.FS, s.Name)
 }
 
-// A loader is the state of one Load or Check.
+// A loader is the state of one Load or Check, or of one file in a Diff.
 type loader struct {
 	name     string
 	doc      *document.Document
 	registry *Registry
+	unknown  *unknownGame // nil except in a Diff
 
 	errors   document.Errors
 	reported map[document.Position]bool

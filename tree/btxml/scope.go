@@ -38,6 +38,8 @@ type cell struct {
 	exists  bool              // whether anything but a script's use brings it about
 	isFloat bool              // whether a script creates it as a float
 
+	hasUntypedPort bool // whether a port has it whose type is not known
+
 	foreign  *arg // the first port to give it a type that only a model knows
 	watchers []func()
 }
@@ -92,6 +94,9 @@ func (s *scope) declare() (all []tree.Declaration) {
 		default:
 			l.variable = l.typ.newVar(key, s.initialValue(l.cell))
 			l.declaration = l.variable.declaration()
+		}
+		if s.unknown != nil {
+			l.declaration = s.unknown.declaration(key, l)
 		}
 		if l.declaration != nil {
 			all = append(all, l.declaration)

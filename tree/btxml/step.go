@@ -69,6 +69,9 @@ func (l *loader) resolve(el *document.Element, parent *step) *step {
 
 func (l *loader) resolveKind(st, parent *step) {
 	k := l.registry.kinds[st.Name]
+	if k == nil && l.unknown != nil {
+		k = l.unknown.kindOf(st.Element)
+	}
 	if st.kind = k; k == nil {
 		if st.faulty = true; !l.hasEnough() {
 			l.fault(st, st.Pos, "there is no node %q%s", st.Name, l.adviseOnNode(st.Name))
@@ -132,6 +135,9 @@ func (l *loader) checkPauses(st *step) {
 
 func (l *loader) resolveSubTree(st *step) {
 	id, _ := st.Attr("ID")
+	if l.trees[id.Value] == nil && l.unknown != nil {
+		l.addMissingTree(id.Value, st.Pos)
+	}
 	if st.callee = l.trees[id.Value]; st.callee == nil {
 		st.faulty, l.incomplete = true, true
 		if !l.unreadable && !l.hasEnough() {

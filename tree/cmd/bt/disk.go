@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kaiware-bt/kaiware/tree/btxml"
 	"github.com/kaiware-bt/kaiware/tree/internal/document"
 )
 
@@ -28,6 +29,12 @@ func (d *disk) locate(file string) (fs.FS, string) {
 	name := filepath.ToSlash(strings.TrimPrefix(dir, root))
 	d.remember(name, typed)
 	return os.DirFS(root), path.Join(name, base)
+}
+
+// source is locate for package btxml.
+func (d *disk) source(file string) btxml.Source {
+	fsys, name := d.locate(file)
+	return btxml.Source{FS: fsys, Name: name}
 }
 
 // resolve returns a folder's absolute path without links, in which ".." means

@@ -1,9 +1,10 @@
-// Bt checks and draws BehaviorTree.CPP XML files.
+// Bt checks, draws and compares BehaviorTree.CPP XML files.
 //
 // Usage:
 //
 //	bt check [-model FILE]... FILE...
 //	bt show [-format text|mermaid|dot] FILE
+//	bt diff [-model FILE]... [-strict] OLD NEW
 //
 // Check reports every mistake in the files, given the built-in nodes and the
 // models in the files or named by -model. It prints nothing if there is none.
@@ -11,7 +12,12 @@
 // Show draws every tree in a file and its includes. It needs no model, and
 // draws undeclared nodes and missing subtrees as they are written.
 //
-// The exit status is 1 if a file has mistakes, and 2 for a wrong command line.
+// Diff prints what agents would lose in a migration from the trees of OLD to
+// those of NEW, a line for each thing, or that nothing is lost. It needs no model
+// either. The attribute _id="..." tells it, and the migration, which node is which.
+//
+// The exit status is 1 if a file has mistakes or diff -strict finds a loss, and 2
+// for a wrong command line.
 package main
 
 import (
@@ -31,6 +37,10 @@ const usage = `usage:
         TreeNodesModel declares more nodes
   bt show [-format text|mermaid|dot] FILE
         draw every tree in a file, as an outline by default
+  bt diff [-model FILE]... [-strict] OLD NEW
+        say what agents would lose in a migration from OLD to NEW, in which
+        a node is known by its _id, if it has one; with -strict, a loss
+        gives exit status 1
 `
 
 // A usageError is a mistake on the command line.
@@ -70,10 +80,12 @@ func dispatch(args []string, stdout io.Writer) error {
 		return check(args[1:])
 	case "show":
 		return show(args[1:], stdout)
+	case "diff":
+		return diff(args[1:], stdout)
 	case "help", "-h", "-help", "--help":
 		return flag.ErrHelp
 	}
-	return usagef("unknown command %q%s", args[0], document.Suggest(args[0], []string{"check", "show"}))
+	return usagef("unknown command %q%s", args[0], document.Suggest(args[0], []string{"check", "show", "diff"}))
 }
 
 // operands parses the flags in args, wherever they stand, and returns the rest.
@@ -94,15 +106,20 @@ func operands(flags *flag.FlagSet, args []string) ([]string, error) {
 	}
 }
 
-func check(args []string) error {
-	var files disk
+// modelFlag defines -model, which may be repeated.
+func modelFlag(flags *flag.FlagSet, files *disk) *[]btxml.Source {
 	var models []btxml.Source
-	flags := flag.NewFlagSet("check", flag.ContinueOnError)
 	flags.Func("model", "", func(path string) error {
-		fsys, name := files.locate(path)
-		models = append(models, btxml.Source{FS: fsys, Name: name})
+		models = append(models, files.source(path))
 		return nil
 	})
+	return &models
+}
+
+func check(args []string) error {
+	var files disk
+	flags := flag.NewFlagSet("check", flag.ContinueOnError)
+	models := modelFlag(flags, &files)
 	paths, err := operands(flags, args)
 	if err != nil {
 		return err
@@ -113,7 +130,7 @@ func check(args []string) error {
 	var mistakes document.Errors
 	for _, path := range paths {
 		fsys, name := files.locate(path)
-		mistakes.Merge(btxml.Check(fsys, name, models...))
+		mistakes.Merge(btxml.Check(fsys, name, *models...))
 	}
 	return files.asTyped(mistakes)
 }

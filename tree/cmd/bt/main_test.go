@@ -9,7 +9,7 @@ import (
 
 func file(body string) string { return `<root BTCPP_format="4">` + "\n" + body + "</root>" }
 
-func tree(nodes string) string { return `<BehaviorTree ID="T">` + "\n" + nodes + "</BehaviorTree>" }
+func treeOf(nodes string) string { return `<BehaviorTree ID="T">` + "\n" + nodes + "</BehaviorTree>" }
 
 // project writes files into a new folder, enters it and returns its path.
 func project(t *testing.T, files map[string]string) string {
@@ -45,7 +45,7 @@ func contains(t *testing.T, got, want string) {
 
 func TestShow(t *testing.T) {
 	project(t, map[string]string{"a.xml": `<root main_tree_to_execute="T">` +
-		tree(`<Sequence><Not><Action ID="Go" to="{x}" name="far"/></Not><SubTree ID="Gone"/></Sequence>`) + `</root>`})
+		treeOf(`<Sequence><Not><Action ID="Go" to="{x}" name="far"/></Not><SubTree ID="Gone"/></Sequence>`) + `</root>`})
 	for format, want := range map[string]string{
 		"text": `T (main)
 └─ Sequence
@@ -88,7 +88,7 @@ func TestShow(t *testing.T) {
 }
 
 func TestNamesStayText(t *testing.T) {
-	project(t, map[string]string{"a.xml": file(tree(`<Action ID='"]\N<b>&amp;lt;&#10;&#27;*é* direction LR'/>`))})
+	project(t, map[string]string{"a.xml": file(treeOf(`<Action ID='"]\N<b>&amp;lt;&#10;&#27;*é* direction LR'/>`))})
 	for format, want := range map[string]string{
 		"text":    `└─ "]\N<b>&lt;\n\x1b*é* direction LR`,
 		"dot":     `[label="\"]\\N<b>&amp;lt;\\n\\x1b*é* direction LR"]`,
@@ -101,8 +101,8 @@ func TestNamesStayText(t *testing.T) {
 
 func TestPathsAreReportedAsTyped(t *testing.T) {
 	dir := project(t, map[string]string{
-		"game/main.xml":  file(`<include path="../lib/shared.xml"/>` + "\n" + tree("<B/>")),
-		"lib/shared.xml": file(tree("<A/>")),
+		"game/main.xml":  file(`<include path="../lib/shared.xml"/>` + "\n" + treeOf("<B/>")),
+		"lib/shared.xml": file(treeOf("<A/>")),
 	})
 	try := func(typed, shared string) {
 		t.Helper()
@@ -124,8 +124,8 @@ func TestPathsAreReportedAsTyped(t *testing.T) {
 
 func TestCheck(t *testing.T) {
 	project(t, map[string]string{
-		"walk.xml":  file(tree(`<Walk to="{x}"/>`)),
-		"typo.xml":  file(tree(`<Wakl/>`)),
+		"walk.xml":  file(treeOf(`<Walk to="{x}"/>`)),
+		"typo.xml":  file(treeOf(`<Wakl/>`)),
 		"model.xml": file(`<TreeNodesModel><Action ID="Walk"><input_port name="to"/></Action></TreeNodesModel>`),
 	})
 	if stdout, stderr := bt(t, 0, "check", "-model", "model.xml", "walk.xml"); stdout+stderr != "" {
@@ -146,6 +146,8 @@ func TestUsage(t *testing.T) {
 		"chekc":                  `did you mean "check"?`,
 		"check":                  "check needs a file",
 		"check -x a.xml":         "not defined: -x",
+		"diff a.xml":             "diff needs two files",
+		"dif a.xml b.xml":        `did you mean "diff"?`,
 		"show a.xml b.xml":       "show needs one file",
 		"show -format png a.xml": `unknown format "png"`,
 	} {
