@@ -14,6 +14,7 @@ type step struct {
 	*document.Element
 	kind   *kind // nil for a SubTree or an unknown node
 	label  string
+	id     string // its stable id, if any
 	args   []*arg // its ports, by name
 	guards []*arg // its pre- and post-conditions, in the order of guardKinds
 	steps  []*step
@@ -68,6 +69,9 @@ func (l *loader) resolve(el *document.Element, parent *step) *step {
 
 func (l *loader) resolveKind(st, parent *step) {
 	k := l.registry.kinds[st.Name]
+	if k == nil && l.unknown != nil {
+		k = l.unknown.kindOf(st.Element)
+	}
 	if st.kind = k; k == nil {
 		if st.faulty = true; !l.hasEnough() {
 			l.fault(st, st.Pos, "there is no node %q%s", st.Name, l.adviseOnNode(st.Name))
@@ -131,6 +135,9 @@ func (l *loader) checkPauses(st *step) {
 
 func (l *loader) resolveSubTree(st *step) {
 	id, _ := st.Attr("ID")
+	if l.trees[id.Value] == nil && l.unknown != nil {
+		l.addMissingTree(id.Value, st.Pos)
+	}
 	if st.callee = l.trees[id.Value]; st.callee == nil {
 		st.faulty, l.incomplete = true, true
 		if !l.unreadable && !l.hasEnough() {
@@ -154,6 +161,8 @@ func (l *loader) resolveSpecial(st *step, attr document.Attr) {
 		if a := l.newArg(st, port{name: attr.Name, form: guardKinds[i].form()}, attr); a != nil {
 			st.guards = append(st.guards, a)
 		}
+	case attr.Name == "_id": // never suggested below: editors have many attributes like it
+		st.id = strings.TrimSpace(attr.Value)
 	case attr.Name == "_autoremap":
 		on, err := l.registry.parse(boolType, attr.Value)
 		if st.autoremap = on == true; err != nil {
