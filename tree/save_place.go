@@ -288,6 +288,9 @@ func (m *migration) noteLostRuns(old *oldInstance) {
 }
 
 func (old *oldInstance) reasonFor(run *oldRun) string {
+	if !old.staged {
+		return "the Graft node that runs its tree cannot go on"
+	}
 	if reason := cmp.Or(old.nodes[run.node].obstacle, run.reason); reason != "" {
 		return reason
 	}
@@ -296,10 +299,7 @@ func (old *oldInstance) reasonFor(run *oldRun) string {
 			return isUnder(old.old.Path(old.runs[i].node))
 		}
 	}
-	switch {
-	case !old.staged:
-		return "the Graft node that runs its tree cannot go on"
-	case run.hasChild:
+	if run.hasChild {
 		return "what ran under it cannot go on"
 	}
 	return "it has no place left beside the runs that go on"

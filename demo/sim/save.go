@@ -69,6 +69,6 @@ func (m *Meadow) restore(save []byte) error {
 	m.fillGrid()
 	return m.BT.RestoreAll(bytes.NewReader(s.Trees),
 		tree.MapEntities(func(old donburi.Entity) donburi.Entity { return successors[old] }), // a wolf's prey too
-		tree.KeepVariables(), // for an animal whose tree has been edited since
+		tree.Migrate(), // for an animal whose tree has been edited since
 	)
 }
