@@ -1,36 +1,68 @@
 package alloc
 
-import "unsafe"
+import (
+	"slices"
+	"unsafe"
+)
 
 // A Batch is a set of changes that a heap makes all together or not at all: see
 // [Heap.Commit]. The zero Batch is empty.
 type Batch struct {
 	added   []staged
 	dropped []Handle
+	moved   []movedBlock
 	bytes   int
 
-	scratch []uint64 // where plain blocks are staged
+	classes []Class          // by id: those that have been added
+	chunks  [][]uint64       // where plain blocks are staged
+	next    uint32           // the first free word of those
+	typed   []unsafe.Pointer // the other staged blocks
 
 	// For Commit: the dropped blocks, first by bucket and then, for those that are left, by class.
 	spare [][]Handle
 	lists []int // the indexes in spare that are in use
 }
 
+// A staged block has no pointer, so that the collector need not look through a large batch.
 type staged struct {
-	class Class
 	key   Key
-	data  unsafe.Pointer
+	class int32
+	at    uint32 // a word of the chunks, or an index in typed
 	block Handle
 	fresh bool // whether block is new, rather than a dropped one
+}
+
+type movedBlock struct {
+	block Handle
+	key   Key
 }
 
 // Add stages a new block, and returns zeroed memory in which to put its contents.
 // By the time of the commit, key must be free or belong to a dropped block.
 func (b *Batch) Add(class Class, key Key) unsafe.Pointer {
-	data := b.stage(class)
-	b.added = append(b.added, staged{class: class, key: key, data: data})
+	for int(class.id) >= len(b.classes) {
+		b.classes = append(b.classes, Class{})
+	}
+	if b.classes[class.id].id == 0 {
+		b.classes[class.id] = class
+	}
+	b.added = append(doubled(b.added), staged{key: key, class: class.id, at: b.stage(&class)})
 	b.bytes += class.Size() + entryBytes
-	return data
+	return b.dataOf(&b.added[len(b.added)-1])
+}
+
+// doubled returns a list with room for one more. A long one that append grew would be copied many times.
+func doubled[T any](list []T) []T {
+	if len(list) < cap(list) {
+		return list
+	}
+	return slices.Grow(list, len(list)+1)
+}
+
+// Move stages another key for a live block that is not dropped. By the time of the commit, that
+// must be free or belong to a block that is dropped or moved.
+func (b *Batch) Move(block Handle, key Key) {
+	b.moved = append(doubled(b.moved), movedBlock{block, key})
 }
 
 // Bytes returns how much of a heap the added blocks will use.
@@ -42,14 +74,13 @@ func (b *Batch) Len() int { return len(b.added) }
 // Truncate forgets all but the first n added blocks.
 func (b *Batch) Truncate(n int) {
 	for _, s := range b.added[n:] {
-		b.bytes -= s.class.Size() + entryBytes
+		b.bytes -= b.classes[s.class].Size() + entryBytes
 	}
-	clear(b.added[n:])
 	b.added = b.added[:n]
 }
 
 // Drop stages the freeing of a live block.
-func (b *Batch) Drop(block Handle) { b.dropped = append(b.dropped, block) }
+func (b *Batch) Drop(block Handle) { b.dropped = append(doubled(b.dropped), block) }
 
 // ClearDrops forgets the blocks that have been dropped.
 func (b *Batch) ClearDrops() { b.dropped = b.dropped[:0] }
@@ -58,7 +89,8 @@ func (b *Batch) ClearDrops() { b.dropped = b.dropped[:0] }
 func (b *Batch) Reset() {
 	b.Truncate(0)
 	b.ClearDrops()
-	b.scratch = b.scratch[:0]
+	clear(b.typed)
+	b.typed, b.next, b.moved = b.typed[:0], 0, b.moved[:0]
 }
 
 // Commit frees a batch's dropped blocks and allocates its added ones, which take
@@ -71,6 +103,10 @@ func (h *Heap) Commit(b *Batch) error {
 	for _, block := range b.dropped {
 		h.Unlink(block)
 	}
+	for _, m := range b.moved { // the index may hold a key twice meanwhile, since nothing is looked up
+		h.Unlink(m.block)
+		h.Link(m.block, m.key)
+	}
 	for _, id := range b.lists {
 		for _, unused := range b.spare[id] {
 			h.Free(unused)
@@ -78,7 +114,7 @@ func (h *Heap) Commit(b *Batch) error {
 	}
 	for i := range b.added {
 		s := &b.added[i]
-		h.fill(s.block, &s.class, s.data)
+		h.fill(s.block, &b.classes[s.class], b.dataOf(s))
 		h.Link(s.block, s.key)
 	}
 	return nil
@@ -111,8 +147,9 @@ func (h *Heap) place(b *Batch) bool {
 	}
 	for i := len(b.added) - 1; i >= 0; i-- { // backwards, so that blocks keep their order
 		s := &b.added[i]
-		if s.block, s.fresh = 0, false; h.stateOf(&s.class) != nil {
-			s.block = b.takeSpare(classes + h.stateOf(&s.class).index*shards + int(h.shardOf(s.key)))
+		s.block, s.fresh = 0, false
+		if c := h.stateOf(&b.classes[s.class]); c != nil {
+			s.block = b.takeSpare(classes + c.index*shards + int(h.shardOf(s.key)))
 		}
 	}
 	for _, id := range b.lists {
@@ -126,11 +163,11 @@ func (h *Heap) place(b *Batch) bool {
 		if s.block != 0 {
 			continue
 		}
-		if c := h.stateOf(&s.class); c != nil && c.index < classes {
+		if c := h.stateOf(&b.classes[s.class]); c != nil && c.index < classes {
 			s.block = b.takeSpare(c.index)
 		}
 		if s.block == 0 {
-			s.block, _ = h.reserve(&s.class, s.key)
+			s.block, _ = h.reserve(&b.classes[s.class], s.key)
 			s.fresh = s.block != 0
 		}
 		if s.block == 0 {

@@ -75,6 +75,9 @@ func holdsPointers(t reflect.Type) bool {
 // Size returns the size of the class's blocks, in bytes.
 func (c Class) Size() int { return int(c.size) }
 
+// HoldsPointers reports whether the class is that of one type with pointers.
+func (c Class) HoldsPointers() bool { return c.typ != nil }
+
 // large reports whether the class takes a span at a time rather than a page.
 func (c Class) large() bool { return c.size > 2048 }
 

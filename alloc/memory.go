@@ -64,19 +64,32 @@ func (h *Heap) fill(b Handle, class *Class, from unsafe.Pointer) {
 	}
 }
 
-// stage returns zeroed memory outside any heap for one block of a class.
-func (b *Batch) stage(class Class) unsafe.Pointer {
+// chunkWords is the size of a batch's chunks, which hold the largest block.
+const chunkWords = 4096
+
+// stage sets aside zeroed memory outside any heap for one block of a class, and says where.
+func (b *Batch) stage(class *Class) (at uint32) {
 	if class.typ != nil {
-		return reflect.New(class.typ).UnsafePointer()
+		b.typed = append(b.typed, reflect.New(class.typ).UnsafePointer())
+		return uint32(len(b.typed) - 1)
 	}
-	words := class.Size() / blockAlign
-	if len(b.scratch)+words > cap(b.scratch) { // earlier blocks stay where they are
-		b.scratch = make([]uint64, 0, 2*cap(b.scratch)+words)
+	words := uint32(class.size / blockAlign)
+	if at = b.next; at%chunkWords+words > chunkWords {
+		at += chunkWords - at%chunkWords
 	}
-	at := len(b.scratch)
-	b.scratch = b.scratch[:at+words]
-	clear(b.scratch[at:])
-	return unsafe.Pointer(&b.scratch[at])
+	if int(at/chunkWords) == len(b.chunks) {
+		b.chunks = append(b.chunks, make([]uint64, chunkWords))
+	}
+	b.next = at + words
+	clear(b.chunks[at/chunkWords][at%chunkWords:][:words])
+	return at
+}
+
+func (b *Batch) dataOf(s *staged) unsafe.Pointer {
+	if b.classes[s.class].typ != nil {
+		return b.typed[s.at]
+	}
+	return unsafe.Pointer(&b.chunks[s.at/chunkWords][s.at%chunkWords])
 }
 
 // readLines reads a byte of each cache line. Invariant: so many bytes at p lie in the arena or the

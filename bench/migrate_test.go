@@ -28,19 +28,23 @@ func BenchmarkMigrate(b *testing.B) {
 	for _, name := range []string{"sentry", "guard"} {
 		b.Run(name+"/new flow", func(b *testing.B) { migrateCrowd(b, name, around(workload.Sequence, 0), true) })
 		b.Run(name+"/new Timeout", func(b *testing.B) { migrateCrowd(b, name, around(workload.Timeout, 1<<20), true) })
-		b.Run(name+"/all restart", func(b *testing.B) { migrateCrowd(b, name, withSleepForWork, false) })
+		b.Run(name+"/some restart", func(b *testing.B) { migrateCrowd(b, name, replacing(1, 2), false) })
+		b.Run(name+"/all restart", func(b *testing.B) { migrateCrowd(b, name, replacing(1, 2, 3, 4, 5, 6, 7), false) })
 	}
 }
 
-func withSleepForWork(n workload.Node) workload.Node {
-	if n.Kind == workload.Work {
-		n.Kind = workload.Sleep
+// replacing returns a patch that puts a Sleep in the place of each Work with one of some numbers.
+func replacing(numbers ...uint32) func(workload.Node) workload.Node {
+	return func(n workload.Node) workload.Node {
+		if n.Kind == workload.Work && slices.Contains(numbers, n.K) {
+			n.Kind = workload.Sleep
+		}
+		n.Children = slices.Clone(n.Children)
+		for i, child := range n.Children {
+			n.Children[i] = replacing(numbers...)(child)
+		}
+		return n
 	}
-	n.Children = slices.Clone(n.Children)
-	for i, child := range n.Children {
-		n.Children[i] = withSleepForWork(child)
-	}
-	return n
 }
 
 func migrateCrowd(b *testing.B, name string, patch func(workload.Node) workload.Node, goesOn bool) {
@@ -58,7 +62,7 @@ func migrateCrowd(b *testing.B, name string, patch func(workload.Node) workload.
 		err = errors.Join(err, do())
 		*total += time.Since(began)
 	}
-	var frames, live, saved time.Duration
+	var frames, plain, live, saved time.Duration
 	var save bytes.Buffer
 	err = errors.Join(err, run.Advance(harness.WarmUp))
 	for err == nil && b.Loop() {
@@ -69,6 +73,7 @@ func migrateCrowd(b *testing.B, name string, patch func(workload.Node) workload.
 		timed(&frames, func() error { return run.Advance(1) })
 		old := current()
 		err = errors.Join(err, bt.SaveAll(&save))
+		timed(&plain, func() error { return bt.RestoreAll(bytes.NewReader(save.Bytes())) })
 		timed(&live, func() error { return bt.Migrate(old, patched) })
 		timed(&saved, func() error { return bt.RestoreAll(bytes.NewReader(save.Bytes()), tree.Migrate()) })
 		err = errors.Join(err, bt.Migrate(patched, original), run.Advance(4))
@@ -81,5 +86,6 @@ func migrateCrowd(b *testing.B, name string, patch func(workload.Node) workload.
 	}
 	b.ReportMetric(float64(live)/float64(frames), "frames/Migrate")
 	b.ReportMetric(float64(saved)/float64(frames), "frames/RestoreAll")
+	b.ReportMetric(float64(plain)/float64(frames), "frames/unpatched-RestoreAll")
 	b.ReportMetric(0, "ns/op")
 }

@@ -84,7 +84,7 @@ func (s *BehaviorSystem) Replace(old, t *tree.Tree) error {
 // Config.OnLoss is told of them. If the heap has no room for the result, it returns an error and
 // nothing has changed.
 //
-// Called in a frame or a hook, it waits until that is over, and any error goes to Config.OnError.
+// Called in a frame or a hook, it waits for the end of a frame, and any error goes to Config.OnError.
 func (s *BehaviorSystem) Migrate(old, patched *tree.Tree) error {
 	if old == nil || patched == nil || old.Len() == 0 || patched.Len() == 0 {
 		return errors.New("systems: Migrate needs two compiled trees")
@@ -97,11 +97,17 @@ func (s *BehaviorSystem) Migrate(old, patched *tree.Tree) error {
 // updateTrees gives every BTAgent the successor of its Tree.
 func (s *BehaviorSystem) updateTrees() {
 	// Not a query: on donburi v1.15.4, that would deadlock inside one of the game's.
-	for _, archetype := range s.world.Archetypes() {
-		if archetype.Layout().HasComponent(components.BTAgent) {
-			for _, entity := range archetype.Entities() {
-				s.roleOf(s.world.Entry(entity))
+	storage := s.world.StorageAccessor()
+	column := storage.Components.Storage(components.BTAgent)
+	var old, current *tree.Tree
+	for _, archetype := range s.agentArchetypes(&storage) {
+		for row := range storage.Archetypes[archetype].Entities() {
+			// Invariant: the BTAgent column holds BTAgentData.
+			data := (*components.BTAgentData)(column.Component(indexes(column.Component, archetype, row)))
+			if data.Tree != old {
+				old, current = data.Tree, s.runner.Current(data.Tree)
 			}
+			data.Tree = current
 		}
 	}
 }

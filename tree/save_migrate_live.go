@@ -1,7 +1,9 @@
 package tree
 
 import (
+	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"unsafe"
 
@@ -11,16 +13,20 @@ import (
 	"github.com/kaiware-bt/kaiware/tree/internal/codec"
 )
 
-// A live migration stages every agent, and makes sure that the heap has room. If some runs cannot
-// go on, it then aborts those in the old tree, and stages all again, since their hooks may have
+// A live migration stages the agents, and makes sure that the heap has room. If some runs cannot
+// go on, it then aborts those in the old tree, and stages again, since their hooks may have
 // changed anything. The last step, which moves the agents, runs no hook.
 
 type liveMigration struct {
 	*migration
 	outgoing, incoming *Tree
-	patches            map[*Tree]*patch
+	patch              *patch
+	unpatched          map[*Tree]*patch // of the other trees, each to itself
 	payloads           map[*event]*codec.Form
 
+	toEmptyHeap bool // so that no block is dropped or reused
+
+	record  agent // the next one of the present agent
 	moves   []agentMove
 	cuts    []cut
 	aborted map[*branch][]anchor // see oldRun
@@ -48,33 +54,33 @@ type cut struct {
 }
 
 // Migrate is [Runner.Replace], but runs go on wherever they can. Inside a frame or a hook it waits
-// until that is over, and any error then goes to OnError.
+// for the end of a frame, and any error then goes to OnError.
 func (r *Runner) Migrate(old, t *Tree) error {
 	r.requireIdle("Migrate")
 	if r.frame.running || r.worker.inHook() {
 		r.frame.waiting = append(r.frame.waiting, func() error { return r.Migrate(old, t) })
 		return nil
 	}
-	m := &liveMigration{migration: newMigration(r, new(alloc.Batch))}
+	m := &liveMigration{migration: newMigration(r, new(alloc.Batch)), unpatched: map[*Tree]*patch{}, payloads: map[*event]*codec.Form{}}
 	for !r.closed {
 		outgoing, incoming := r.resolveReplacement(old, t)
 		if outgoing == incoming {
 			break
 		}
 		if outgoing != m.outgoing || incoming != m.incoming { // at first, or if a hook has called Replace
-			m.outgoing, m.incoming, m.patches, m.aborted = outgoing, incoming, map[*Tree]*patch{}, map[*branch][]anchor{}
+			m.outgoing, m.incoming, m.patch, m.aborted = outgoing, incoming, livePatch(outgoing, incoming), map[*branch][]anchor{}
 		}
-		heap, earlier := r.store.heap, len(m.losses)
-		if m.stage(false); !m.tryHeap(heap) {
-			// The old blocks may only be of the wrong sizes, so try all the agents in an empty heap.
-			heap, _ = r.config.newHeap() // the size is known to be good
+		earlier := len(m.losses)
+		heap := m.stageInOwnHeap()
+		if heap == nil { // the old blocks may only be of the wrong sizes
 			m.losses = m.losses[:earlier]
-			if m.stage(true); !m.tryHeap(heap) {
-				m.losses, m.newParents = m.losses[:earlier], nil
-				m.finish()
-				return fmt.Errorf("tree: migrating to %q needs more room, but %w at %d bytes; raise Config.HeapBytes, as systems.HeapFor says",
-					incoming.name, alloc.ErrHeapFull, r.config.HeapBytes)
-			}
+			heap = m.stageInEmptyHeap()
+		}
+		if heap == nil {
+			m.losses, m.newParents = m.losses[:earlier], nil
+			m.finish()
+			return fmt.Errorf("tree: the agents need more room on the patched tree, but %w at %d bytes; raise Config.HeapBytes, as systems.HeapFor says",
+				alloc.ErrHeapFull, r.config.HeapBytes)
 		}
 		if len(m.cuts) == 0 {
 			m.install(heap)
@@ -89,40 +95,81 @@ func (r *Runner) Migrate(old, t *Tree) error {
 	return nil
 }
 
-// tryHeap reports whether a heap has room for the batch, and commits that unless there are cuts.
-func (m *liveMigration) tryHeap(heap *alloc.Heap) bool {
-	if len(m.cuts) > 0 {
-		return heap.HasRoomFor(m.batch)
+// finish first puts the losses of all passes in the order of agents.
+func (m *liveMigration) finish() {
+	place := func(e donburi.Entity) uint32 {
+		if a := m.runner.agents.find(e); a != nil {
+			return m.runner.agents.placeOf(a)
+		}
+		return math.MaxUint32
 	}
-	return heap.Commit(m.batch) == nil
+	slices.SortStableFunc(m.losses, func(a, b Loss) int { return cmp.Compare(place(a.Entity), place(b.Entity)) })
+	m.migration.finish()
 }
 
-// stage stages the agents that run the outgoing tree in place of their blocks or, for an empty
-// heap, all that the present one holds.
-func (m *liveMigration) stage(all bool) {
-	r := m.runner
-	r.freePending()
-	m.batch.Reset()
-	m.moves, m.cuts, m.newParents = slices.Grow(m.moves[:0], r.agents.live()), m.cuts[:0], m.newParents[:0]
-	var next agent
-	for a := range r.agents.all() {
-		moves := m.isMoving(a)
-		if a.tree == nil || a.tree.Len() == 0 || !moves && !all {
-			continue
+// stageInOwnHeap stages the moving agents in place of their blocks. It returns the heap if that has room.
+func (m *liveMigration) stageInOwnHeap() *alloc.Heap {
+	m.beginStaging(false)
+	for a := range m.runner.agents.all() {
+		if !m.isSimple(a) && m.isMoving(a) {
+			m.stageAgent(a, true)
 		}
-		if !all {
-			r.store.visitBlocks(a, func(b ownedBlock) { m.batch.Drop(b.handle) })
-		}
-		next = agent{entity: a.entity, tree: m.successor(a.tree, moves), instance: a.instance}
-		m.beginAgent(&next)
-		old := m.describe(a, a.own(), &a.root, moves)
-		root := m.stageInstance(old)
-		m.stageEvents(a)
-		m.findCuts(a, old, a.own())
-		m.moves = append(m.moves, agentMove{a, next.tree, root, next.marks, next.queued, m.changed})
 	}
+	if len(m.cuts) == 0 { // or else the simple ones can wait until those are aborted
+		for a := range m.runner.agents.all() {
+			if m.isSimple(a) && m.isMoving(a) {
+				m.stageAgent(a, true)
+			}
+		}
+	}
+	return m.tryHeap(m.runner.store.heap)
+}
+
+// stageInEmptyHeap stages all that the world has. It returns a new heap if that has room.
+func (m *liveMigration) stageInEmptyHeap() *alloc.Heap {
+	m.beginStaging(true)
+	for a := range m.runner.agents.all() {
+		if a.tree != nil && a.tree.Len() > 0 {
+			m.stageAgent(a, m.isMoving(a))
+		}
+	}
+	heap, _ := m.runner.config.newHeap() // the size is known to be good
+	return m.tryHeap(heap)
+}
+
+func (m *liveMigration) beginStaging(toEmptyHeap bool) {
+	m.runner.freePending()
+	m.batch.Reset()
+	m.moves, m.cuts, m.newParents = slices.Grow(m.moves[:0], m.runner.agents.live()), m.cuts[:0], m.newParents[:0]
+	m.toEmptyHeap = toEmptyHeap
 	m.beginAgent(nil)
-	m.stageShared(all)
+	m.stageShared()
+}
+
+// tryHeap returns a heap if that has room for the batch, which it commits unless there are cuts.
+func (m *liveMigration) tryHeap(heap *alloc.Heap) *alloc.Heap {
+	if len(m.cuts) > 0 && heap.HasRoomFor(m.batch) || len(m.cuts) == 0 && heap.Commit(m.batch) == nil {
+		return heap
+	}
+	return nil
+}
+
+// isSimple reports whether an agent is sure to have no cut, and to need no more room than it has.
+func (m *liveMigration) isSimple(a *agent) bool {
+	return a.tree == m.outgoing && a.queued == 0 && !a.root.is(notStarted) && m.patch.nodes[a.root.at].isSimple
+}
+
+// stageAgent stages an agent as it will be: after the patch if it moves, or else as it is.
+func (m *liveMigration) stageAgent(a *agent, moves bool) {
+	next := &m.record
+	next.entity, next.instance, next.marks, next.queued = a.entity, a.instance, 0, 0
+	m.beginAgent(next)
+	old := m.describe(a, a.own(), &a.root, moves)
+	root := m.stageInstance(old)
+	m.stageEvents(a)
+	m.dropUnused()
+	m.findCuts(a, old, a.own())
+	m.moves = append(m.moves, agentMove{a, old.tree, root, next.marks, next.queued, m.changed})
 }
 
 // isMoving reports whether an agent has the outgoing tree, also in a slot, and is not about to get a third one.
@@ -146,39 +193,65 @@ func (m *liveMigration) successor(t *Tree, moves bool) *Tree {
 
 // patchFor returns the patch from a tree to its successor, which may be itself.
 func (m *liveMigration) patchFor(t *Tree, moves bool) *patch {
-	key := t
 	if moves && t == m.outgoing {
-		key = nil
+		return m.patch
 	}
-	p := m.patches[key]
-	if p == nil {
-		p = livePatch(t, m.successor(t, moves))
-		m.patches[key] = p
+	if m.unpatched[t] == nil {
+		m.unpatched[t] = livePatch(t, t)
 	}
-	return p
+	return m.unpatched[t]
+}
+
+// find returns a block of an instance, which may be zero, and its address.
+func (m *liveMigration) find(in instance, number uint32, cached alloc.Handle) (oldBlock, unsafe.Pointer) {
+	heap := m.runner.store.heap
+	if cached <= noVariables {
+		cached = heap.Find(in.key(number))
+	}
+	switch {
+	case cached == 0:
+		return oldBlock{}, nil
+	case m.toEmptyHeap:
+		return oldBlock{}, heap.Pointer(cached)
+	}
+	return oldBlock{cached, number}, heap.Pointer(cached)
+}
+
+// drop stages the freeing of a block, unless that is zero.
+func (m *liveMigration) drop(block oldBlock) {
+	if block.handle != 0 {
+		m.batch.Drop(block.handle)
+	}
+}
+
+// dropUnused drops the blocks of the present agent that have not been reused.
+func (m *liveMigration) dropUnused() {
+	for _, old := range m.instances[:m.inUse] {
+		m.drop(old.variablesBlock)
+		for i := range old.memories {
+			m.drop(old.memories[i].block)
+		}
+		for i := range old.runs {
+			m.drop(old.runs[i].block)
+		}
+	}
 }
 
 // describe reads an instance from the heap.
 func (m *liveMigration) describe(a *agent, in instance, root *branch, moves bool) *oldInstance {
-	st, t := &m.runner.store, in.tree
+	t := in.tree
 	old := m.newInstance(m.patchFor(t, moves), in.id)
 	if len(t.own) > 0 {
-		block := st.variablesOf(a, in)
-		old.hasVariables = block != nil
-		for i, s := range t.ownByName {
-			if s.isWritten(block) {
-				old.values = append(old.values, oldVariable{i, codec.Old{Form: old.variables[i].form, At: unsafe.Add(block, s.offset)}})
-			}
-		}
+		m.describeVariables(a, old, in)
 	}
 	for _, id := range t.withMemory {
-		switch p := st.find(in.memoryKey(id)); {
+		switch block, p := m.find(in, in.memoryKey(id).Node, 0); {
 		case p == nil:
 		case t.isGraft(id):
 			graft := (*grafting)(p).tree
-			old.memories = append(old.memories, oldMemory{node: int(id), graft: m.successor(graft, moves), graftName: graft.name})
+			old.memories = append(old.memories, oldMemory{node: int(id), block: block, graft: m.successor(graft, moves), graftName: graft.name})
 		default:
-			old.memories = append(old.memories, oldMemory{node: int(id), value: codec.Old{Form: old.nodes[id].memory, At: p}})
+			old.memories = append(old.memories, oldMemory{node: int(id), block: block, value: codec.Old{Form: old.nodes[id].memory, At: p}})
 		}
 	}
 	if old.last = root.last; root.at != 0 {
@@ -186,6 +259,21 @@ func (m *liveMigration) describe(a *agent, in instance, root *branch, moves bool
 		m.describeBranch(a, old, in, root, -1, moves)
 	}
 	return old
+}
+
+func (m *liveMigration) describeVariables(a *agent, old *oldInstance, in instance) {
+	var cached alloc.Handle
+	if in.id == a.instance {
+		cached = a.variables
+	}
+	var p unsafe.Pointer
+	old.variablesBlock, p = m.find(in, variablesKey, cached)
+	old.hasVariables = p != nil
+	for i, s := range in.tree.ownByName {
+		if s.isWritten(p) {
+			old.values = append(old.values, oldVariable{i, codec.Old{Form: old.variables[i].form, At: unsafe.Add(p, s.offset)}})
+		}
+	}
 }
 
 func (m *liveMigration) describeBranch(a *agent, old *oldInstance, in instance, b *branch, parent int, moves bool) {
@@ -215,28 +303,34 @@ func (m *liveMigration) describeDownTo(a *agent, old *oldInstance, in instance, 
 	if n.control != 0 {
 		parent = m.describeDownTo(a, old, in, b, n.control, parent)
 	}
-	run := oldRun{node: int(id), parent: parent, branch: b}
+	i := old.addRun(int(id), parent)
+	run, cached := &old.runs[i], alloc.Handle(0)
+	if run.branch = b; id == b.at {
+		run.notStarted, cached = b.is(notStarted), b.block
+	}
 	switch {
-	case id == b.at && b.is(notStarted):
-		run.notStarted, run.aborted = true, m.aborted[b]
+	case run.notStarted:
+		run.aborted = m.aborted[b]
 	case n.behavior.hasBlock():
-		run.data = codec.Old{Form: old.nodes[id].data, At: st.find(in.dataKey(id))}
+		run.data.Form = old.nodes[id].data
+		run.block, run.data.At = m.find(in, uint32(id), cached)
 	}
 	if a.marks > 0 {
 		for flow := range st.marksAbove(in, id) {
+			mark, _ := m.find(in, uint32(flow), 0)
+			m.drop(mark)
 			old.marks = append(old.marks, int(flow))
 		}
 	}
-	return old.addRun(run)
+	return i
 }
 
 func (m *liveMigration) stageEvents(a *agent) {
 	st := &m.runner.store
 	for place := range a.queued {
 		e, p := st.queuedEvent(a, place)
-		if m.payloads == nil {
-			m.payloads = map[*event]*codec.Form{}
-		}
+		block, _ := m.find(a.own(), a.eventKey(place).Node, 0)
+		m.drop(block)
 		if m.payloads[e] == nil {
 			m.payloads[e] = &codec.Form{Type: e.typ}
 		}
@@ -256,7 +350,7 @@ func (m *liveMigration) findCuts(a *agent, old *oldInstance, in instance) {
 			m.findCuts(a, run.guest, (*graftRun)(run.data.At).instance)
 		case !run.alive && !run.notStarted && (run.parent < 0 || old.runs[run.parent].alive):
 			end, _ := old.indexOfRun(old.old.Links[run.node].End)
-			m.cuts = append(m.cuts, cut{a, a.entity, in, nodeID(run.node), run.branch, old.appendAnchors(nil, old.runs[i:end])})
+			m.cuts = append(doubled(m.cuts), cut{a, a.entity, in, nodeID(run.node), run.branch, old.appendAnchors(nil, old.runs[i:end])})
 		}
 	}
 }

@@ -160,7 +160,9 @@ func (rd *saveReader) oldBranch(old *oldInstance, owner, child, parent, depth in
 	for old.nodes[links[top].Parent].layout.Role == savefile.Flow {
 		top = links[top].Parent
 	}
-	n, run := &old.nodes[id], oldRun{node: id, parent: parent, notStarted: status == savedNotStarted}
+	i := old.addRun(id, parent)
+	n, run := &old.nodes[id], &old.runs[i]
+	run.notStarted = status == savedNotStarted
 	canRun := n.layout.Role >= savefile.Leaf || n.layout.Role == savefile.Instant && run.notStarted
 	if !rd.Check(canRun && links[top].Parent == owner && (child < 0 || top == child), "a node is running where it cannot be") {
 		return Idle
@@ -172,7 +174,6 @@ func (rd *saveReader) oldBranch(old *oldInstance, owner, child, parent, depth in
 	if n.data != nil && !run.notStarted {
 		run.data = rd.take(n.data)
 	}
-	i := old.addRun(run)
 	switch role := n.layout.Role; {
 	case run.notStarted:
 	case role == savefile.Graft:

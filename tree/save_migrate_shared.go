@@ -48,8 +48,8 @@ func (m *liveMigration) isUsedElsewhere(v *variable) bool {
 }
 
 // stageShared stages the values that change their type and, for an empty heap, all the others.
-func (m *liveMigration) stageShared(all bool) {
-	st := &m.runner.store
+func (m *liveMigration) stageShared() {
+	st, all := &m.runner.store, m.toEmptyHeap
 	m.shared = m.shared[:0]
 	for _, s := range m.outgoing.slots {
 		if v := retyped(s.variable, m.outgoing, m.incoming); v != nil && st.shared.get(s.id) != nil && !m.isUsedElsewhere(v) {

@@ -10,7 +10,6 @@ import (
 	"github.com/kaiware-bt/kaiware/alloc"
 	"github.com/kaiware-bt/kaiware/tree/internal/codec"
 	"github.com/kaiware-bt/kaiware/tree/internal/savefile"
-	"github.com/kaiware-bt/kaiware/tree/internal/value"
 )
 
 // A migration moves agents to patched trees, one at a time. Each is first described as an
@@ -33,7 +32,7 @@ type migration struct {
 	instances []*oldInstance // the first few are in use, and the rest kept for their memory
 	inUse     int
 
-	idle branch // see startParent
+	idle branch // see startParents
 }
 
 // An oldInstance is all that an agent had for one tree, in the terms of that tree's outline.
@@ -43,15 +42,35 @@ type oldInstance struct {
 
 	staged bool
 
-	hasVariables bool
-	values       []oldVariable
-	memories     []oldMemory
+	variablesBlock oldBlock
+	hasVariables   bool
+	values         []oldVariable
+	memories       []oldMemory
 
 	last    Status   // of its root
 	runs    []oldRun // parents first
 	marks   []int
 	results []oldResult
 	anchors []anchor
+}
+
+// An oldBlock is where a live agent has a value. It is zero in a save, and once it has been reused.
+type oldBlock struct {
+	handle alloc.Handle
+	number uint32 // in its key
+}
+
+// reuse lets a block stay in the heap, under another number, and reports whether there is one.
+// That is much faster than a copy, and is for a value that needs no change.
+func (m *migration) reuse(block *oldBlock, key alloc.Key) bool {
+	if block.handle == 0 {
+		return false
+	}
+	if block.number != key.Node {
+		m.batch.Move(block.handle, key)
+	}
+	*block = oldBlock{}
+	return true
 }
 
 type oldVariable struct {
@@ -62,6 +81,7 @@ type oldVariable struct {
 type oldMemory struct {
 	node   int
 	value  codec.Old
+	block  oldBlock
 	staged bool
 
 	// Of a slot: the tree that is to be in it, or nil if that is not known, and its name.
@@ -81,6 +101,14 @@ type newParent struct {
 	entity donburi.Entity
 	instance
 	node nodeID
+}
+
+// doubled returns a list with room for one more. A long one that append grew would be copied many times.
+func doubled[T any](list []T) []T {
+	if len(list) < cap(list) {
+		return list
+	}
+	return slices.Grow(list, len(list)+1)
 }
 
 func newMigration(r *Runner, batch *alloc.Batch) *migration {
@@ -149,6 +177,9 @@ func (p *patch) lossAt(id int, kind LossKind, reason string) Loss {
 }
 
 func (m *migration) stageVariables(old *oldInstance) {
+	if old.sameVariables && m.reuse(&old.variablesBlock, old.instance().key(variablesKey)) {
+		return
+	}
 	var block unsafe.Pointer
 	if t := old.tree; old.hasVariables && t != nil && len(t.own) > 0 {
 		block = m.batch.Add(t.variablesClass, old.instance().key(variablesKey))
@@ -159,7 +190,7 @@ func (m *migration) stageVariables(old *oldInstance) {
 		if s := old.variables[v.index].to; s != nil {
 			p := unsafe.Add(block, s.offset)
 			if v.value.Type != s.typ {
-				s.valueAt(p).SetZero()
+				s.assign(p, s.zero)
 			}
 			err := m.converter.Convert(v.value, s.typ, p)
 			if err == nil {
@@ -188,10 +219,7 @@ func (m *migration) stageMemories(old *oldInstance) {
 				m.lose(old.lossAt(memory.node, LostMemory, n.memoryObstacle), codec.Old{})
 			}
 		case !memory.staged:
-			staged, typ := m.batch.Len(), old.tree.info[n.memoryTo].behavior.memory.typ
-			if value.At(typ, m.stageMemory(old, n.memoryTo, memory, childChange{running: -1, goOnWith: n.goOnWith})).IsZero() {
-				m.batch.Truncate(staged)
-			}
+			m.stageMemory(old, n.memoryTo, memory, childChange{running: -1, goOnWith: n.goOnWith}, false)
 		}
 	}
 }
@@ -205,20 +233,27 @@ func (m *migration) stillMatters(memory codec.Old) bool {
 	return number != 0 || err != nil
 }
 
-// stageMemory stages the memory of a new node, from an old one that may be nil.
-func (m *migration) stageMemory(old *oldInstance, id nodeID, from *oldMemory, change childChange) unsafe.Pointer {
-	memory := old.tree.info[id].behavior.memory
-	p := m.batch.Add(memory.class, old.instance().memoryKey(id))
+// stageMemory stages the memory of a new node, from an old one that may be nil. Invariant: every
+// memory but a slot is one word, and zero if there is nothing to remember.
+func (m *migration) stageMemory(old *oldInstance, id nodeID, from *oldMemory, change childChange, isRunning bool) {
+	memory, key := &old.tree.nodes[id].behavior.memory, old.instance().memoryKey(id)
 	if from != nil {
 		from.staged = true
-		if m.converter.Convert(from.value, memory.typ, p) != nil { // only a forged save gets here
-			value.At(memory.typ, p).SetZero()
+		if memory.migrate == nil && from.block.handle != 0 && (isRunning || *(*uint64)(from.value.At) != 0) && m.reuse(&from.block, key) {
+			return
 		}
+	}
+	staged := m.batch.Len()
+	p := m.batch.Add(memory.class, key)
+	if from != nil {
+		_ = m.converter.Convert(from.value, memory.typ, p) // a built-in's always converts
 	}
 	if memory.migrate != nil {
 		memory.migrate(p, change)
 	}
-	return p
+	if !isRunning && *(*uint64)(p) == 0 {
+		m.batch.Truncate(staged)
+	}
 }
 
 func (m *migration) stageSlot(old *oldInstance, slot *oldMemory) {
@@ -282,12 +317,8 @@ func (t *Tree) listenerNamed(name string) *listener {
 // finish follows the installing of all the agents. From here on the game's functions are called.
 func (m *migration) finish() {
 	r := m.runner
-	for _, parent := range m.newParents {
-		a := r.agents.find(parent.entity)
-		if a != nil && !a.is(leaving) && r.store.isRunning(a, parent.instance, parent.node) { // an earlier one may have ended it
-			r.makeUpPause(a)
-			m.startParent(a, parent)
-		}
+	for len(m.newParents) > 0 {
+		m.startParents()
 	}
 	for _, loss := range m.losses {
 		r.callGame(loss.Entity, "OnLoss", func() { r.config.OnLoss(loss) })
@@ -295,13 +326,29 @@ func (m *migration) finish() {
 	r.flushErrorsIfSafe()
 }
 
-func (m *migration) startParent(a *agent, parent newParent) {
-	c := m.runner.worker.enter()
+// startParents goes through the new parents, until all have started or one has ended its agent's run.
+func (m *migration) startParents() {
+	r := m.runner
+	c := r.worker.enter()
 	defer c.leave()
-	c.serveSlowly(a)
-	m.idle = branch{at: parent.node} // so that a parameter's function cannot reach the running child
-	c.instance = parent.instance
-	n := &c.tree.nodes[parent.node]
-	c.enterControl(n, &m.idle)
-	n.behavior.control.startAbove(c)
+	for len(m.newParents) > 0 && !c.is(ended) {
+		parent := m.newParents[0]
+		m.newParents = m.newParents[1:]
+		a := r.agents.find(parent.entity)
+		if a == nil || a.is(leaving) {
+			continue
+		}
+		block := r.store.runningBlock(a, parent.instance, parent.node)
+		if block == 0 { // an earlier function has ended it
+			continue
+		}
+		r.makeUpPause(a)
+		c.serveSlowly(a)
+		m.idle = branch{at: parent.node} // so that a parameter's function cannot reach the running child
+		c.instance = parent.instance
+		n := &c.tree.nodes[parent.node]
+		c.enterControl(n, &m.idle)
+		c.block = block
+		n.behavior.control.startAbove(c)
+	}
 }

@@ -15,14 +15,16 @@ type patch struct {
 	old  *savefile.Structure
 	tree *Tree // nil if there is none to go on with
 
-	unchanged bool          // whether the two differ only in their hooks, if at all
-	nodes     []patchedNode // by old id
-	oldOf     []int         // by new id; zero for none
-	variables []patchedVariable
+	unchanged     bool          // whether the two differ only in their hooks, if at all
+	sameVariables bool          // whether a block of variables of the one is that of the other, defaults and all
+	nodes         []patchedNode // by old id
+	oldOf         []int         // by new id; zero for none
+	variables     []patchedVariable
 }
 
 type patchedNode struct {
 	layout       savefile.Layout
+	isCustom     bool
 	data, memory *codec.Form
 	path         string // made on first need
 
@@ -32,6 +34,8 @@ type patchedNode struct {
 
 	memoryTo       nodeID // the node that takes its memory or its slot, or zero
 	memoryObstacle string
+
+	isSimple bool // see liveMigration.isSimple
 
 	place    int   // the child of its parent's match that it is in, or -1
 	goOnWith []int // for each child, the child of its match at which to go on in order, or -1
@@ -48,7 +52,7 @@ const isGone = "it is gone"
 func newPatch(old *savefile.Structure, t *Tree) *patch {
 	p := &patch{old: old, tree: t, nodes: make([]patchedNode, len(old.Links)), variables: make([]patchedVariable, len(old.Variables))}
 	for id := 1; id < len(p.nodes); id++ {
-		p.nodes[id] = patchedNode{layout: old.Node(id).Layout(), obstacle: "its tree is gone", memoryObstacle: "its tree is gone"}
+		p.nodes[id] = patchedNode{layout: old.Node(id).Layout(), isCustom: old.Node(id).IsCustom(), obstacle: "its tree is gone", memoryObstacle: "its tree is gone"}
 	}
 	if t == nil {
 		return p
@@ -239,8 +243,29 @@ func livePatch(old, t *Tree) *patch {
 		// An outline does not show which tests let an agent sleep.
 		p.unchanged = p.unchanged && old.nodes[id].keepsAwake == t.nodes[id].keepsAwake && (old.info[id].waitsFor == nil) == (t.info[id].waitsFor == nil)
 	}
+	for id := range p.nodes {
+		p.nodes[id].isSimple = (len(t.own) == 0 || t.variablesClass == old.variablesClass) && (id == 0 || p.needsNoBlock(old, nodeID(id)))
+	}
+	p.sameVariables = old.variablesType == t.variablesType
 	for i, s := range old.ownByName {
+		to := p.variables[i].to
 		p.variables[i].form = &codec.Form{Type: s.typ}
+		p.sameVariables = p.sameVariables && to != nil && to.offset == s.offset && to.written == s.written && to.typ == s.typ && !to.hasChanged(s.initial)
 	}
 	return p
+}
+
+// needsNoBlock reports whether an old node is a leaf that is sure to go on, under nodes that have their blocks.
+func (p *patch) needsNoBlock(old *Tree, id nodeID) bool {
+	t, n, b := p.tree, &p.nodes[id], old.nodes[id].behavior
+	if n.layout.Role != savefile.Leaf || n.obstacle != "" || b.data != t.nodes[n.to].behavior.data {
+		return false
+	}
+	for above := t.info[n.to].parent; above != 0; above = t.info[above].parent {
+		was, is := nodeID(p.oldOf[above]), t.nodes[above].behavior
+		if is.hasBlock() && (is.branches > 0 || was == 0 || !old.holds(was, id) || p.nodes[was].obstacle != "" || old.nodes[was].behavior.class != is.class) {
+			return false
+		}
+	}
+	return true
 }

@@ -22,6 +22,7 @@ type oldRun struct {
 	node   int
 	parent int // the run above it, or -1
 	data   codec.Old
+	block  oldBlock
 
 	notStarted bool
 	hasChild   bool // that is running
@@ -46,12 +47,14 @@ type anchor struct {
 }
 
 // addRun adds a run, and returns its index.
-func (old *oldInstance) addRun(run oldRun) int {
-	if run.parent >= 0 {
-		old.runs[run.parent].hasChild = true
+func (old *oldInstance) addRun(node, parent int) int {
+	if parent >= 0 {
+		old.runs[parent].hasChild = true
 	}
-	old.runs = append(old.runs, run)
-	return len(old.runs) - 1
+	old.runs = append(old.runs, oldRun{})
+	i := len(old.runs) - 1
+	old.runs[i].node, old.runs[i].parent = node, parent
+	return i
 }
 
 // indexOfRun returns that of the run of an old node, if it has one.
@@ -83,7 +86,7 @@ func (old *oldInstance) appendAnchors(anchors []anchor, runs []oldRun) []anchor 
 		switch run, n := &runs[i], &old.nodes[runs[i].node]; {
 		case run.aborted != nil:
 			anchors = append(anchors, run.aborted...)
-		case run.hasChild && !old.old.Node(run.node).IsCustom():
+		case run.hasChild && !n.isCustom:
 		case run.notStarted || n.obstacle != "":
 			anchors = append(anchors, anchor{node: n.restartAt})
 		default:
@@ -160,6 +163,9 @@ func (m *migration) stageNode(old *oldInstance, n *node, child int, anchors []an
 	case b.hasBlock() && !m.stageData(old, n, run, child, anchors):
 		return false
 	}
+	if b.control != nil && b.memory.typ != nil {
+		m.stageRunningMemory(old, n.id, child)
+	}
 	if run != nil {
 		run.kept = true
 	}
@@ -181,16 +187,17 @@ func (old *oldInstance) mayPointAtOtherChild(run *oldRun) bool {
 // stageData stages a node's block and all that lies under it, and reports whether it could. run is
 // nil for a new parent.
 func (m *migration) stageData(old *oldInstance, n *node, run *oldRun, child int, anchors []anchor) bool {
-	b, staged := n.behavior, m.batch.Len()
-	block := m.batch.Add(b.class, old.instance().dataKey(n.id))
-	change := childChange{running: child}
-	fits := true
+	b, staged, key := n.behavior, m.batch.Len(), old.instance().dataKey(n.id)
+	if run != nil && run.data.Form != nil && run.data.Type == b.data && b.branches == 0 && b.migrate == nil && b.graftSlot == "" && m.reuse(&run.block, key) {
+		return true
+	}
+	block, change, fits := m.batch.Add(b.class, key), childChange{running: child}, true
 	switch {
-	case old.tree.isGraft(n.id):
+	case b.graftSlot != "":
 		fits = m.stageGuest(run, (*graftRun)(block))
 	case run == nil:
 		if b.control != nil && b.control.startAbove != nil {
-			m.newParents = append(m.newParents, newParent{m.agent.entity, old.instance(), n.id})
+			m.newParents = append(doubled(m.newParents), newParent{m.agent.entity, old.instance(), n.id})
 		}
 	case run.data.Form != nil:
 		change.goOnWith = old.nodes[run.node].goOnWith
@@ -205,15 +212,18 @@ func (m *migration) stageData(old *oldInstance, n *node, run *oldRun, child int,
 		m.batch.Truncate(staged)
 		return false
 	}
-	if b.memory.typ != nil && !old.tree.isGraft(n.id) { // a run makes it when it starts
-		var from *oldMemory
-		if i := slices.IndexFunc(old.memories, func(memory oldMemory) bool { return old.nodes[memory.node].memoryTo == n.id }); i >= 0 {
-			from = &old.memories[i]
-			change.goOnWith = old.nodes[from.node].goOnWith
-		}
-		m.stageMemory(old, n.id, from, change)
-	}
 	return true
+}
+
+// stageRunningMemory stages the memory of a running control, which has one from its start.
+func (m *migration) stageRunningMemory(old *oldInstance, id nodeID, child int) {
+	for i := range old.memories {
+		if was := &old.nodes[old.memories[i].node]; was.memoryTo == id {
+			m.stageMemory(old, id, &old.memories[i], childChange{running: child, goOnWith: was.goOnWith}, true)
+			return
+		}
+	}
+	m.stageMemory(old, id, nil, childChange{running: child}, true)
 }
 
 // stageBranches stages the children of a stateful node, and counts their results.
@@ -278,7 +288,7 @@ func (m *migration) noteLostRuns(old *oldInstance) {
 			m.noteLostRuns(run.guest)
 		}
 		var data codec.Old
-		if old.old.Node(run.node).IsCustom() {
+		if old.nodes[run.node].isCustom {
 			data = run.data
 		}
 		if m.changed = true; m.wantsLosses() {

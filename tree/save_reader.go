@@ -166,7 +166,7 @@ func (rd *saveReader) outline(s *savedTree) *savefile.Outline {
 
 // agent reads an agent, after its entity. The clock has so many frames behind it.
 func (rd *saveReader) agent(e donburi.Entity, role Role, frame uint64) {
-	rd.agents = append(rd.agents, savedAgent{agent: agent{entity: e, tree: role.Tree, group: role.Group, rand: rd.Word()}})
+	rd.agents = append(doubled(rd.agents), savedAgent{agent: agent{entity: e, tree: role.Tree, group: role.Group, rand: rd.Word()}})
 	a := &rd.agents[len(rd.agents)-1]
 	a.set(runsOnce, role.Once)
 	if old := rd.runner.agents.find(e); old != nil {
@@ -238,7 +238,7 @@ func (rd *saveReader) stageVariables(in instance) unsafe.Pointer {
 
 func (rd *saveReader) variable(s *slot, c *codec.Codec, block unsafe.Pointer) {
 	p, rest := unsafe.Add(block, s.offset), rd.Begin()
-	s.valueAt(p).SetZero()
+	s.assign(p, s.zero)
 	s.written.set(block)
 	if rd.value(c, p) {
 		rd.Err = fmt.Errorf("variable %q: %w", s.fullName, rd.Err)

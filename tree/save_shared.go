@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 
 	"github.com/kaiware-bt/kaiware/alloc"
+	"github.com/kaiware-bt/kaiware/tree/internal/value"
 )
 
 // A save knows a shared variable by its name, its sharing and the shape of its type.
@@ -173,7 +174,7 @@ func (rd *saveReader) sharedValues(all *identityMap[sharedVariable], s signature
 // addShared returns the new record of a variable, or nil after failing.
 func (rd *saveReader) addShared(all *identityMap[sharedVariable], s signature) *sharedVariable {
 	class, err := alloc.ClassOf(s.typ)
-	v := &variable{signature: s, id: s.identity(), class: class, initial: reflect.New(s.typ).UnsafePointer()}
+	v := &variable{signature: s, id: s.identity(), class: class, assign: value.Assigner(s.typ), initial: reflect.New(s.typ).UnsafePointer()}
 	if !rd.Check(err == nil && all.get(v.id) == nil, "a shared variable is too large or comes twice") {
 		return nil
 	}

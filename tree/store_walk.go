@@ -61,14 +61,14 @@ func (st *store) visitDownTo(n runningNode, visit func(runningNode)) (block allo
 	return n.block, n.block != 0 || !hasBlock
 }
 
-// isRunning reports whether an instance is an agent's, and a node with a block is running in it.
-func (st *store) isRunning(a *agent, in instance, id nodeID) bool {
+// runningBlock returns the block of a node, or zero if it has none or the instance is not the agent's.
+func (st *store) runningBlock(a *agent, in instance, id nodeID) alloc.Handle {
 	for other := range st.instancesOf(a) {
 		if other == in {
-			return st.find(in.dataKey(id)) != nil
+			return st.heap.Find(in.dataKey(id))
 		}
 	}
-	return false
+	return 0
 }
 
 // An ownedBlock is one block of an agent.

@@ -47,16 +47,19 @@ type variable struct {
 	signature
 	id      identity
 	initial unsafe.Pointer // to the default, of type typ
+	zero    unsafe.Pointer // to the zero value
 	deep    bool           // whether the default has slices or maps to copy
 	class   alloc.Class    // of a block that holds it alone
+
+	assign func(to, from unsafe.Pointer)
 
 	// update applies the func(T) T of an Update to the value that a crowd shares.
 	update func(change any, of Crowd)
 }
 
 func newVar[T any](name string, initial T, sharing sharing) Var[T] {
-	v := &variable{signature: signature{name, reflect.TypeFor[T](), sharing}, initial: unsafe.Pointer(&initial)}
-	v.id = v.identity()
+	v := &variable{signature: signature{name, reflect.TypeFor[T](), sharing}, initial: unsafe.Pointer(&initial), zero: unsafe.Pointer(new(T))}
+	v.id, v.assign = v.identity(), value.Assigner(v.typ)
 	if sharing.isShared() {
 		sharedSignatures.LoadOrStore(v.signature, sharedCount.Add(1))
 	}
@@ -94,7 +97,7 @@ func (v *variable) hasChanged(p unsafe.Pointer) bool {
 
 // reset gives the variable at p its default.
 func (v *variable) reset(p unsafe.Pointer) {
-	v.valueAt(p).Set(v.valueAt(v.initial))
+	v.assign(p, v.initial)
 	if v.deep {
 		value.Unshare(v.valueAt(p))
 	}

@@ -17,7 +17,7 @@ type frame struct {
 
 	ticked, putOff int // in the last one that has ended
 
-	waiting []func() error // calls that were made in a frame or a hook, and are for between frames
+	waiting []func() error // calls that were made in a frame or a hook, and wait for the end of a frame
 }
 
 // Step lets dt pass and gives each agent its turn. The ECS may be nil.
@@ -30,7 +30,6 @@ func (r *Runner) Step(dt time.Duration, game *ecs.ECS) {
 		r.Report(err)
 		return
 	}
-	r.callWaiting()
 	r.runFrame(dt, game)
 	r.callWaiting()
 }

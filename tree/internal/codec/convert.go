@@ -4,16 +4,22 @@ import (
 	"cmp"
 	"fmt"
 	"reflect"
-	"sync"
 	"unsafe"
 
 	"github.com/yohamta/donburi"
+
+	"github.com/kaiware-bt/kaiware/tree/internal/value"
 )
 
 // A Form is what a value was before a patch: a Type if it is in memory, or else a saved Shape.
+// It is for one Converter.
 type Form struct {
 	Type  reflect.Type
 	Shape *Shape
+
+	// Its latest conversion, which is nearly always the next too.
+	to         reflect.Type
+	conversion *conversion
 }
 
 // An Old is a value from before a patch. The zero Old is none.
@@ -26,9 +32,7 @@ type Old struct {
 // Clone returns a value that outlasts the memory that o lies in.
 func (o Old) Clone() Old {
 	if o.At != nil {
-		clone := reflect.New(o.Type)
-		clone.Elem().Set(reflect.NewAt(o.Type, o.At).Elem())
-		o.At = clone.UnsafePointer()
+		o.At = value.Clone(value.At(o.Type, o.At)).Addr().UnsafePointer()
 	}
 	return o
 }
@@ -38,7 +42,7 @@ func (o Old) Clone() Old {
 type Converter struct {
 	Set *Set
 
-	// Time and Entity translate saved values, as in a Reader. They may be nil.
+	// Time and Entity translate the values of a save, as in a Reader.
 	Time   func(int64) int64
 	Entity func(donburi.Entity) donburi.Entity
 
@@ -47,9 +51,12 @@ type Converter struct {
 	Upgrader reflect.Type
 	Upgrade  func(target any, old Old) error
 
-	made   map[conversionKey]*conversion
-	open   map[conversionKey]*conversion // those being made
-	writer *Writer                       // kept for its buffer
+	made map[conversionKey]*conversion
+	open map[conversionKey]*conversion // those being made
+
+	// These are kept, so that a conversion allocates nothing.
+	reader *Reader
+	writer *Writer
 }
 
 type conversionKey struct {
@@ -70,48 +77,48 @@ type conversion struct {
 
 // Convert fills the zeroed memory at p, which holds a t, from an old value.
 func (c *Converter) Convert(old Old, t reflect.Type, p unsafe.Pointer) error {
-	if old.Type == t {
-		reflect.NewAt(t, p).Elem().Set(reflect.NewAt(t, old.At).Elem())
-		return nil
+	if old.to != t {
+		old.conversion, old.to = c.conversion(conversionKey{from: old.key(), to: t, upgrade: true}), t
 	}
-	return c.run(c.conversion(conversionKey{*old.Form, t, "", true}), old, p)
+	return c.run(old.conversion, old, p)
 }
+
+// key returns the form without what it remembers.
+func (f *Form) key() Form { return Form{Type: f.Type, Shape: f.Shape} }
 
 // ConvertFields is Convert without t's own Upgrade, for use inside that.
 func (c *Converter) ConvertFields(old Old, t reflect.Type, p unsafe.Pointer) error {
-	return c.run(c.conversion(conversionKey{from: *old.Form, to: t}), old, p)
+	return c.run(c.conversion(conversionKey{from: old.key(), to: t}), old, p)
 }
 
 // Risk says why values of a form do not, or may not, convert to a type. It is nil if all do, or
 // if the type converts them itself.
 func (c *Converter) Risk(from Form, to reflect.Type) error {
-	return c.conversion(conversionKey{from, to, "", true}).risk
+	return c.conversion(conversionKey{from.key(), to, "", true}).risk
 }
 
 func (c *Converter) run(k *conversion, old Old, p unsafe.Pointer) error {
 	if old.Type != nil {
 		return k.inMemory(old.At, p)
 	}
-	return read(k, Reader{Buf: old.Bytes, Time: c.Time, Entity: c.Entity}, p)
+	return c.read(k, old.Bytes, c.Time, c.Entity, p)
 }
 
-func read(k *conversion, from Reader, p unsafe.Pointer) error {
-	r := readers.Get().(*Reader)
-	*r = from
-	if r.Time == nil {
-		r.Time, r.Entity = unchanged, unchanged
+func (c *Converter) read(k *conversion, data []byte, time func(int64) int64, entity func(donburi.Entity) donburi.Entity, p unsafe.Pointer) error {
+	r := c.reader
+	c.reader = nil // an Upgrade may come here again
+	if r == nil {
+		r = new(Reader)
 	}
+	r.Buf, r.Err, r.Time, r.Entity = data, nil, time, entity
 	misfit := k.saved(r, p)
-	err := cmp.Or(r.Err, misfit)
-	*r = Reader{}
-	readers.Put(r)
-	return err
+	if c.reader = r; r.Err != nil {
+		return r.Err
+	}
+	return misfit
 }
 
-// readers spares each conversion an allocation.
-var readers = sync.Pool{New: func() any { return new(Reader) }}
-
-func unchanged[T any](value T) T { return value }
+func unchanged[T any](x T) T { return x }
 
 // Signature returns that of a form.
 func (c *Converter) Signature(f Form) string {
@@ -157,7 +164,7 @@ func (c *Converter) conversion(key conversionKey) *conversion {
 
 // upgrading converts what it can, and leaves the rest to the type's own method.
 func (c *Converter) upgrading(key conversionKey) conversion {
-	fields, form := c.conversion(conversionKey{key.from, key.to, key.field, false}), &key.from
+	fields, form := c.conversion(conversionKey{key.from, key.to, key.field, false}), &Form{Type: key.from.Type, Shape: key.from.Shape}
 	upgrade := func(old Old, p unsafe.Pointer) (err error) {
 		call(func(failure error) { err = failure }, key.field, "Upgrade", func() error {
 			return c.Upgrade(reflect.NewAt(key.to, p).Interface(), old)
@@ -184,8 +191,9 @@ func (c *Converter) upgrading(key conversionKey) conversion {
 func (c *Converter) fromMemory(from, to reflect.Type, field string) conversion {
 	switch {
 	case from == to:
+		assign := value.Assigner(to)
 		return conversion{inMemory: func(old, p unsafe.Pointer) error {
-			reflect.NewAt(to, p).Elem().Set(reflect.NewAt(to, old).Elem())
+			assign(p, old)
 			return nil
 		}}
 	case isPlainStruct(from) && isPlainStruct(to):
@@ -208,7 +216,7 @@ func (c *Converter) fromMemory(from, to reflect.Type, field string) conversion {
 		if codec.Write(w, old); w.Err != nil {
 			return w.Err
 		}
-		return read(saved, Reader{Buf: w.Buf}, p)
+		return c.read(saved, w.Buf, unchanged, unchanged, p)
 	}}
 }
 

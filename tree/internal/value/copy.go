@@ -5,10 +5,24 @@ package value
 import (
 	"reflect"
 	"unsafe"
+
+	"github.com/kaiware-bt/kaiware/alloc"
 )
 
 // At returns the value at p. Invariant: p points to a typ.
 func At(typ reflect.Type, p unsafe.Pointer) reflect.Value { return reflect.NewAt(typ, p).Elem() }
+
+// Assigner returns a function that assigns one value of a type to another. Invariant: it is given
+// only pointers to that type.
+func Assigner(typ reflect.Type) func(to, from unsafe.Pointer) {
+	if class, err := alloc.ClassOf(typ); err != nil || class.HoldsPointers() {
+		return func(to, from unsafe.Pointer) { At(typ, to).Set(At(typ, from)) }
+	}
+	size := typ.Size()
+	return func(to, from unsafe.Pointer) {
+		copy(unsafe.Slice((*byte)(to), size), unsafe.Slice((*byte)(from), size))
+	}
+}
 
 // Clone returns an addressable copy of v, as an assignment makes it.
 func Clone(v reflect.Value) reflect.Value {
