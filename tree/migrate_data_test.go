@@ -103,7 +103,7 @@ func TestDataGoesByFieldName(t *testing.T) {
 	type twig struct {
 		twigs  []twig
 		size   int
-		leaves bool
+		Leaves bool
 	}
 	converts(t, oldTwig{1, []oldTwig{{2, []oldTwig{}}, {3, nil}}}, twig{size: 1, twigs: []twig{{size: 2, twigs: []twig{}}, {size: 3}}}, "")
 
@@ -161,7 +161,7 @@ func TestATypeConvertsItsOwnOlderForm(t *testing.T) {
 
 	type embedding struct { // whose promoted Upgrade is only for that field
 		route
-		extra int
+		Extra int
 	}
 	converts(t, struct{ route oldRoute }{oldRoute{"4", 5}}, embedding{route: route{5, 4}}, "")
 }

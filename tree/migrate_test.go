@@ -51,7 +51,8 @@ func (pc patchCase) check(t *testing.T) {
 func lines(text ...string) []string { return text }
 
 // everyChild is a user's composite that ticks all its children for ever.
-func everyChild(name string, children ...tree.Node) tree.Node {
+func everyChild(children ...tree.Node) tree.Node {
+	const name = "All"
 	return tree.Composite(name, tree.Hooks[int]{
 		OnInitialize: func(c *tree.Context, _ *int) { stageOf(c).log("+" + name) },
 		Update: func(c *tree.Context, _ *int) tree.Status {
@@ -81,7 +82,7 @@ var (
 )
 
 func TestWhatMatchesGoesOn(t *testing.T) {
-	sequence, sleep := tree.Sequence, func(n time.Duration) tree.Node { return tree.Sleep(n * ms) }
+	sequence, sleep := tree.Sequence, func(n int) tree.Node { return tree.Sleep(time.Duration(n) * ms) }
 	once := func(text string) tree.Node { return tree.RunOnce(true, script(text)) }
 	machine := func(states ...tree.MachineState) tree.Node {
 		return tree.Parallel(tree.All, 1, tree.SendEvent(cueEvents['x'], tree.ToSelf, tree.Const(0)), tree.StateMachine(states...))
@@ -130,7 +131,7 @@ func TestWhatMatchesGoesOn(t *testing.T) {
 			name: "ids tell twins apart", old: sequence(sleep(1).WithID("x"), stepA, sleep(1).WithID("y")), new: sequence(sleep(1).WithID("y"), stepA, sleep(1).WithID("x"), stepB),
 			after: lines("b:S > S"),
 		},
-		{name: "a user's parent that runs all", old: everyChild("All", walking), new: everyChild("All", digging, walking), after: lines("+dig dig:R walk:R > R")},
+		{name: "a user's parent that runs all", old: everyChild(walking), new: everyChild(digging, walking), after: lines("+dig dig:R walk:R > R")},
 	} {
 		pc.check(t)
 	}
@@ -171,17 +172,17 @@ func TestWhatCannotGoOnRestartsAsLittleAsPossible(t *testing.T) {
 			losses: lines("run of Sequence/Priority[1]/Case[0]/walk[0]: it is gone", "run of Sequence/Priority[1]: what ran under it cannot go on"),
 		},
 		{
-			name: "a user's parent added", old: sequence(stepA, sequence(stepB, walking)), new: sequence(stepA, everyChild("All", sequence(stepB, walking))),
+			name: "a user's parent added", old: sequence(stepA, sequence(stepB, walking)), new: sequence(stepA, everyChild(sequence(stepB, walking))),
 			aborts: "-walk:A", after: lines("+All b:S +walk walk:R > R"),
 			losses: lines("run of Sequence/Sequence[1]/walk[1]: it is now under Sequence/All[1], which has hooks of its own"),
 		},
 		{
-			name: "a user's parent removed", old: sequence(stepA, everyChild("All", sequence(stepB, walking))), new: sequence(stepA, sequence(stepB, walking)),
+			name: "a user's parent removed", old: sequence(stepA, everyChild(sequence(stepB, walking))), new: sequence(stepA, sequence(stepB, walking)),
 			aborts: "-walk:A -All:A", after: lines("b:S +walk walk:R > R"),
 			losses: lines("run of Sequence/All[1]/Sequence[0]/walk[1]: it is under Sequence/All[1], which cannot go on", "run of Sequence/All[1]: it is gone"),
 		},
 		{
-			name: "a restart starts no cooldown", old: tree.Cooldown(9*ms, walking), new: everyChild("All", tree.Cooldown(9*ms, walking)),
+			name: "a restart starts no cooldown", old: tree.Cooldown(9*ms, walking), new: everyChild(tree.Cooldown(9*ms, walking)),
 			aborts: "-walk:A", after: lines("+All +walk walk:R > R"),
 			losses: lines("run of Cooldown/walk[0]: it is now under All, which has hooks of its own", "run of Cooldown: it is now under All, which has hooks of its own"),
 		},

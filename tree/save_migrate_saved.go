@@ -20,10 +20,10 @@ func Migrate() RestoreOption { return func(o *restoreOptions) { o.migrate = true
 
 // savedMigration is what a saveReader needs besides, to migrate.
 type savedMigration struct {
-	*migration
-	patches map[savedPatch]*patch
-	forms   map[string]*codec.Form // by signature
-	guests  map[*savedTree]*Tree   // nil for one that is not known
+	migration *migration
+	patches   map[savedPatch]*patch
+	forms     map[string]*codec.Form // by signature
+	guests    map[*savedTree]*Tree   // nil for one that is not known
 }
 
 type savedPatch struct {
@@ -108,7 +108,7 @@ func (rd *saveReader) migrateAgent(a *agent, saved *savedTree, t *Tree) {
 			rd.obsolete = append(rd.obsolete, guest.id)
 		}
 	}
-	rd.oldEvents(a)
+	rd.oldEvents()
 	if rd.End(rest); wake != 0 && !m.changed {
 		a.sleepUntil(wake)
 	}
@@ -205,7 +205,7 @@ func (rd *saveReader) oldGuest(host *oldInstance, run, depth int) {
 	rd.oldRun(guest, depth+1)
 }
 
-func (rd *saveReader) oldEvents(a *agent) {
+func (rd *saveReader) oldEvents() {
 	for n, saved := 0, rd.tree(); saved != nil; n, saved = n+1, rd.tree() {
 		events := rd.outline(saved).Events
 		i := rd.Below(len(events), "the number of an event")

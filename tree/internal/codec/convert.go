@@ -179,7 +179,7 @@ func (c *Converter) upgrading(key conversionKey) conversion {
 		saved: func(r *Reader, to unsafe.Pointer) error {
 			start := r.Buf
 			if _ = fields.saved(r, to); r.Err != nil {
-				return nil
+				return r.Err
 			}
 			return upgrade(Old{Form: form, Bytes: start[:len(start)-len(r.Buf)]}, to)
 		},
