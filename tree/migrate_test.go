@@ -150,7 +150,7 @@ func TestWhatCannotGoOnRestartsAsLittleAsPossible(t *testing.T) {
 		},
 		{
 			name: "the last leaf removed", old: sequence(stepA, sequence(stepB, walking), stepC), new: sequence(stepA, sequence(stepB), stepC),
-			aborts: "-walk:A", after: lines("b:S c:S > S"), losses: lines("run of Sequence/Sequence[1]/walk[1]: it is gone"),
+			aborts: "-walk:A", after: lines("c:S > S"), losses: lines("run of Sequence/Sequence[1]/walk[1]: it is gone"),
 		},
 		{
 			name: "under a timer", old: tree.Timeout(2*ms, walking), new: tree.Timeout(2*ms, digging),

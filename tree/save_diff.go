@@ -70,7 +70,7 @@ func (p *patch) riskToRun(id int, converter *codec.Converter) string {
 		return "its runtime data may not convert: " + err.Error()
 	}
 	for child := range p.old.Children(id) {
-		if p.hasMoved(child) && n.layout.Data != "{}" && was.Children > 1 {
+		if p.hasOtherIndex(child) && n.layout.Data != "{}" && was.Children > 1 {
 			return "a child has moved, and its data may hold that child's index"
 		}
 	}

@@ -156,7 +156,7 @@ func (m *liveMigration) tryHeap(heap *alloc.Heap) *alloc.Heap {
 
 // isSimple reports whether an agent is sure to have no cut, and to need no more room than it has.
 func (m *liveMigration) isSimple(a *agent) bool {
-	return a.tree == m.outgoing && a.queued == 0 && !a.root.is(notStarted) && m.patch.nodes[a.root.at].isSimple
+	return a.tree == m.outgoing && a.queued == 0 && !a.root.is(notStarted) && m.patch.nodes[a.root.at].staysInPlace
 }
 
 // stageAgent stages an agent as it will be: after the patch if it moves, or else as it is.
@@ -348,7 +348,7 @@ func (m *liveMigration) findCuts(a *agent, old *oldInstance, in instance) {
 		switch run := &old.runs[i]; {
 		case run.kept && run.guest != nil:
 			m.findCuts(a, run.guest, (*graftRun)(run.data.At).instance)
-		case !run.alive && !run.notStarted && (run.parent < 0 || old.runs[run.parent].alive):
+		case !run.keepsAny && !run.notStarted && (run.parent < 0 || old.runs[run.parent].keepsAny):
 			end, _ := old.indexOfRun(old.old.Links[run.node].End)
 			m.cuts = append(doubled(m.cuts), cut{a, a.entity, in, nodeID(run.node), run.branch, old.appendAnchors(nil, old.runs[i:end])})
 		}
@@ -362,7 +362,7 @@ func (m *liveMigration) abortCuts() {
 		for n < len(cuts) && cuts[n].agent == a {
 			n++
 		}
-		// Another's hook may have ended its whole run, but cannot have changed that otherwise.
+		// An earlier agent's hook may have aborted or removed this one. If not, its cuts are still right.
 		if a.entity == cuts[0].entity && !a.is(leaving) && a.root.at != 0 {
 			m.runner.makeUpPause(a)
 			m.abortAgentsCuts(a, cuts[:n])

@@ -163,7 +163,7 @@ func (rd *saveReader) oldBranch(old *oldInstance, owner, child, parent, depth in
 	i := old.addRun(id, parent)
 	n, run := &old.nodes[id], &old.runs[i]
 	run.notStarted = status == savedNotStarted
-	canRun := n.layout.Role >= savefile.Leaf || n.layout.Role == savefile.Instant && run.notStarted
+	canRun := n.layout.Role >= savefile.Leaf || id != 0 && run.notStarted
 	if !rd.Check(canRun && links[top].Parent == owner && (child < 0 || top == child), "a node is running where it cannot be") {
 		return Idle
 	}

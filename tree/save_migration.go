@@ -32,7 +32,7 @@ type migration struct {
 	instances []*oldInstance // the first few are in use, and the rest kept for their memory
 	inUse     int
 
-	idle branch // see startParents
+	noChild branch // see startParents
 }
 
 // An oldInstance is all that an agent had for one tree, in the terms of that tree's outline.
@@ -169,11 +169,7 @@ func (m *migration) lose(loss Loss, old codec.Old) {
 
 // lossAt returns a loss at an old node.
 func (p *patch) lossAt(id int, kind LossKind, reason string) Loss {
-	n := &p.nodes[id]
-	if n.path == "" {
-		n.path = p.old.Path(id)
-	}
-	return Loss{Kind: kind, Name: p.old.Node(id).Name, Path: n.path, ID: p.old.Node(id).ID, Reason: reason}
+	return Loss{Kind: kind, Name: p.old.Node(id).Name, Path: p.old.Path(id), ID: p.old.Node(id).ID, Reason: reason}
 }
 
 func (m *migration) stageVariables(old *oldInstance) {
@@ -344,10 +340,10 @@ func (m *migration) startParents() {
 		}
 		r.makeUpPause(a)
 		c.serveSlowly(a)
-		m.idle = branch{at: parent.node} // so that a parameter's function cannot reach the running child
+		m.noChild = branch{at: parent.node} // so that a parameter's function cannot reach the running child
 		c.instance = parent.instance
 		n := &c.tree.nodes[parent.node]
-		c.enterControl(n, &m.idle)
+		c.enterControl(n, &m.noChild)
 		c.block = block
 		n.behavior.control.startAbove(c)
 	}

@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -26,19 +27,22 @@ type patchedNode struct {
 	layout       savefile.Layout
 	isCustom     bool
 	data, memory *codec.Form
-	path         string // made on first need
+	isUnder      string // made on first need
 
 	to        nodeID // its match, or zero
 	obstacle  string // why its run cannot go on there, if so
-	restartAt nodeID // where its branch goes on if the run does not
+	restartAt anchor // where its branch goes on if the run does not
 
 	memoryTo       nodeID // the node that takes its memory or its slot, or zero
 	memoryObstacle string
 
-	isSimple bool // see liveMigration.isSimple
+	staysInPlace bool // see liveMigration.isSimple
 
-	place    int   // the child of its parent's match that it is in, or -1
-	goOnWith []int // for each child, the child of its match at which to go on in order, or -1
+	hasMoved   bool   // see savefile.Match
+	doneBefore nodeID // the match of what last ran before it in its parent
+	firstMatch nodeID // its own or, failing that, the first under it
+	place      int    // the child of its parent's match that it is in, or -1
+	goOnWith   []int  // for each child, the child of its match at which to go on in order, or -1
 }
 
 type patchedVariable struct {
@@ -61,11 +65,20 @@ func newPatch(old *savefile.Structure, t *Tree) *patch {
 	match := savefile.MatchNodes(old, patched)
 	p.oldOf = match.Old
 	for id, to := range match.New {
-		p.nodes[id].to = nodeID(to)
+		p.nodes[id].to, p.nodes[id].hasMoved = nodeID(to), match.Moved[id]
+	}
+	for id := len(p.nodes) - 1; id > 0; id-- { // so the first child is the last to give its parent one
+		n := &p.nodes[id]
+		if n.to != 0 && !n.hasMoved {
+			n.firstMatch = n.to
+		}
+		if n.firstMatch != 0 {
+			p.nodes[old.Links[id].Parent].firstMatch = n.firstMatch
+		}
 	}
 	for id := 1; id < len(p.nodes); id++ {
 		p.placeChildren(id)
-		p.checkNode(id, patched, &match)
+		p.checkNode(id, patched, match)
 	}
 	p.checkParents(patched)
 	p.matchVariables()
@@ -84,17 +97,18 @@ func (t *Tree) structure() *savefile.Structure {
 // placeChildren works out where the children of an old node are among those of its match. A child
 // that is gone gives way to whatever now follows the one before it.
 func (p *patch) placeChildren(id int) {
-	n, next := &p.nodes[id], 0
+	n, next, done := &p.nodes[id], 0, nodeID(0)
 	for child := range p.old.Children(id) {
 		c := &p.nodes[child]
-		c.place = -1
+		c.place, c.doneBefore, done = -1, done, cmp.Or(p.lastMatchIn(child), done)
 		if n.to == 0 {
 			continue
 		}
-		under := p.nodes[child:p.old.Links[child].End]
-		if i := slices.IndexFunc(under, func(u patchedNode) bool { return p.tree.nodes[n.to].isAbove(u.to) }); i >= 0 {
-			c.place = p.tree.childHolding(n.to, under[i].to)
-			next = c.place
+		for under := child; under < p.old.Links[child].End && c.place < 0; under++ {
+			if u := &p.nodes[under]; p.tree.nodes[n.to].isAbove(u.to) && (!u.hasMoved || n.hasMoved) {
+				c.place = p.tree.childHolding(n.to, u.to)
+				next = c.place
+			}
 		}
 		if next < p.tree.info[n.to].runsInOrder() {
 			n.goOnWith = append(n.goOnWith, next)
@@ -107,8 +121,19 @@ func (p *patch) placeChildren(id int) {
 	}
 }
 
-// hasMoved reports whether the index of an old node now means another child of its parent's match, or none.
-func (p *patch) hasMoved(id int) bool {
+// lastMatchIn returns the match of an old node or, failing that, the last one under it.
+func (p *patch) lastMatchIn(id int) (last nodeID) {
+	if n := &p.nodes[id]; n.firstMatch == n.to || n.firstMatch == 0 {
+		return n.firstMatch
+	}
+	for child := range p.old.Children(id) {
+		last = cmp.Or(p.lastMatchIn(child), last)
+	}
+	return last
+}
+
+// hasOtherIndex reports whether the index of an old node now means another child of its parent's match, or none.
+func (p *patch) hasOtherIndex(id int) bool {
 	link, place := p.old.Links[id], p.nodes[id].place
 	return place != link.Index && (place >= 0 || link.Index >= len(p.tree.nodes[p.nodes[link.Parent].to].children))
 }
@@ -125,7 +150,7 @@ func (info *nodeInfo) runsInOrder() int {
 func (p *patch) checkNode(id int, patched *savefile.Structure, match *savefile.Match) {
 	n, was := &p.nodes[id], p.old.Node(id)
 	switch {
-	case n.to == 0 && match.Ambiguous[id]:
+	case n.to == 0 && match.IsAmbiguous(id):
 		n.obstacle = "it is not clear which node of the new tree it is; give it an id"
 	case n.to == 0:
 		n.obstacle = isGone
@@ -141,8 +166,8 @@ func (p *patch) checkNode(id int, patched *savefile.Structure, match *savefile.M
 		if n.obstacle == "" && n.memoryTo != p.tree.info[n.to].slotHolder {
 			n.obstacle = "it has another slot"
 		}
-	case n.obstacle != "":
-	case match.ByNameAlone[id]:
+	case n.obstacle != "" || n.layout.Memory == "":
+	case match.SharesOnlyName(id):
 		n.memoryObstacle = "all under it has changed"
 	default:
 		n.memoryTo = n.to
@@ -176,49 +201,6 @@ func (p *patch) slotOf(id int) nodeID {
 	return 0
 }
 
-// checkParents stops the runs that have gained or lost a parent with users' hooks, and works out
-// where each branch restarts.
-func (p *patch) checkParents(patched *savefile.Structure) {
-	oldAbove, newAbove := customParents(p.old), customParents(patched)
-	p.nodes[0].restartAt = rootID
-	for id := 1; id < len(p.nodes); id++ {
-		n, link := &p.nodes[id], p.old.Links[id]
-		parent, custom := &p.nodes[link.Parent], &p.nodes[oldAbove[id]]
-		obstacle := ""
-		switch hasCustom := oldAbove[id] != 0; {
-		case hasCustom && custom.obstacle != "":
-			obstacle, n.restartAt = isUnder(p.old.Path(oldAbove[id])), custom.restartAt
-		case hasCustom && n.to != 0 && !p.tree.holds(custom.to, n.to):
-			obstacle, n.restartAt = "it is no longer under "+p.old.Path(oldAbove[id]), custom.restartAt
-		case n.to != 0:
-			if n.restartAt = n.to; newAbove[n.to] != int(custom.to) {
-				obstacle = "it is now under " + patched.Path(newAbove[n.to]) + ", which has hooks of its own"
-			}
-		case parent.to != 0 && parent.restartAt == parent.to && parent.goOnWith[link.Index] >= 0:
-			n.restartAt = p.tree.nodes[parent.to].children[parent.goOnWith[link.Index]]
-		default:
-			n.restartAt = parent.restartAt
-		}
-		if n.obstacle == "" {
-			n.obstacle = obstacle
-		}
-	}
-}
-
-func isUnder(path string) string { return "it is under " + path + ", which cannot go on" }
-
-// customParents returns, for each node, the nearest above it with users' hooks, or zero.
-func customParents(s *savefile.Structure) []int {
-	above := make([]int, len(s.Links))
-	for id := 2; id < len(above); id++ {
-		parent := s.Links[id].Parent
-		if above[id] = above[parent]; s.Node(parent).IsCustom() {
-			above[id] = parent
-		}
-	}
-	return above
-}
-
 // matchVariables goes by name, within the match of each SubTree.
 func (p *patch) matchVariables() {
 	scopes := p.old.Scopes()
@@ -244,7 +226,7 @@ func livePatch(old, t *Tree) *patch {
 		p.unchanged = p.unchanged && old.nodes[id].keepsAwake == t.nodes[id].keepsAwake && (old.info[id].waitsFor == nil) == (t.info[id].waitsFor == nil)
 	}
 	for id := range p.nodes {
-		p.nodes[id].isSimple = (len(t.own) == 0 || t.variablesClass == old.variablesClass) && (id == 0 || p.needsNoBlock(old, nodeID(id)))
+		p.nodes[id].staysInPlace = (len(t.own) == 0 || t.variablesClass == old.variablesClass) && (id == 0 || p.needsNoBlock(old, nodeID(id)))
 	}
 	p.sameVariables = old.variablesType == t.variablesType
 	for i, s := range old.ownByName {

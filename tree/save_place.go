@@ -36,14 +36,15 @@ type oldRun struct {
 	aborted []anchor
 
 	// What the migration has made of it.
-	kept   bool
-	alive  bool   // whether it or a run under it is kept
-	reason string // why not, if that is its own
+	kept     bool
+	keepsAny bool   // whether it or a run under it is kept
+	reason   string // why not, if that is its own
 }
 
 type anchor struct {
-	node   nodeID
-	goesOn bool
+	node        nodeID
+	goesOn      bool
+	hasFinished bool // it is a Sequence with nothing left to run
 }
 
 // addRun adds a run, and returns its index.
@@ -87,10 +88,12 @@ func (old *oldInstance) appendAnchors(anchors []anchor, runs []oldRun) []anchor 
 		case run.aborted != nil:
 			anchors = append(anchors, run.aborted...)
 		case run.hasChild && !n.isCustom:
+		case n.layout.Role == savefile.Flow && n.obstacle == "":
+			anchors = append(anchors, anchor{node: n.to, hasFinished: true})
 		case run.notStarted || n.obstacle != "":
-			anchors = append(anchors, anchor{node: n.restartAt})
+			anchors = append(anchors, n.restartAt)
 		default:
-			anchors = append(anchors, anchor{n.to, true})
+			anchors = append(anchors, anchor{node: n.to, goesOn: true})
 		}
 	}
 	return anchors
@@ -130,6 +133,9 @@ func (m *migration) stageBranch(old *oldInstance, top nodeID, anchors []anchor) 
 	t := old.tree
 	for id := top; ; {
 		n := &t.nodes[id]
+		if anchors = anchorsIn(anchors, id, n.end); len(anchors) == 1 && anchors[0].node == id && anchors[0].hasFinished {
+			return branch{at: id, last: Running, flags: notStarted}
+		}
 		anchors = anchorsIn(anchors, id+1, n.end)
 		child := t.childToRun(id, anchors)
 		if n.kind == flowKind && child >= 0 {
@@ -178,7 +184,7 @@ func (old *oldInstance) mayPointAtOtherChild(run *oldRun) bool {
 	n, running, moved := &old.nodes[run.node], 0, false
 	for child := range old.old.Children(run.node) {
 		if i, _ := old.indexOfRun(child); i < len(old.runs) && old.old.Holds(child, old.runs[i].node) {
-			running, moved = running+1, moved || old.hasMoved(child)
+			running, moved = running+1, moved || old.hasOtherIndex(child)
 		}
 	}
 	return moved && n.layout.Data != "{}" && running < old.old.Node(run.node).Children
@@ -230,8 +236,12 @@ func (m *migration) stageRunningMemory(old *oldInstance, id nodeID, child int) {
 func (m *migration) stageBranches(old *oldInstance, n *node, run *oldRun, block unsafe.Pointer, change *childChange, anchors []anchor) {
 	branches := n.behavior.branchesIn(block)
 	for _, result := range old.results {
-		if place := old.nodes[result.child].place; run != nil && old.old.Links[result.child].Parent == run.node && place >= 0 {
-			branches[place].last = result.status
+		child, parent := &old.nodes[result.child], old.old.Links[result.child].Parent
+		switch {
+		case run != nil && parent == run.node && child.place >= 0:
+			branches[child.place].last = result.status
+		case n.isAbove(child.firstMatch) && isParallel(old.old.Node(parent)) && isParallel(&old.tree.schema().Nodes[n.id-rootID]):
+			branches[old.tree.childHolding(n.id, child.firstMatch)].last = result.status
 		}
 	}
 	for i, child := range n.children {
@@ -244,6 +254,10 @@ func (m *migration) stageBranches(old *oldInstance, n *node, run *oldRun, block 
 	for _, b := range branches {
 		change.results[b.last]++
 	}
+}
+
+func isParallel(n *savefile.Node) bool {
+	return !n.IsCustom() && (n.Name == "Parallel" || n.Name == "ParallelAll")
 }
 
 // stageGuest stages the tree that a Graft node is running, and reports whether there is one.
@@ -278,10 +292,10 @@ func (m *migration) stageMarks(old *oldInstance, id nodeID) {
 func (m *migration) noteLostRuns(old *oldInstance) {
 	for i := len(old.runs) - 1; i >= 0; i-- {
 		run := &old.runs[i]
-		if run.alive = run.alive || run.kept; run.alive && run.parent >= 0 {
-			old.runs[run.parent].alive = true
+		if run.keepsAny = run.keepsAny || run.kept; run.keepsAny && run.parent >= 0 {
+			old.runs[run.parent].keepsAny = true
 		}
-		if run.alive || run.notStarted {
+		if run.keepsAny || run.notStarted {
 			continue
 		}
 		if run.guest != nil {
@@ -306,7 +320,7 @@ func (old *oldInstance) reasonFor(run *oldRun) string {
 	}
 	for i := run.parent; i >= 0; i = old.runs[i].parent {
 		if old.runs[i].reason != "" {
-			return isUnder(old.old.Path(old.runs[i].node))
+			return old.reasonUnder(old.runs[i].node)
 		}
 	}
 	if run.hasChild {

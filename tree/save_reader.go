@@ -354,7 +354,7 @@ func (rd *saveReader) branch(a *agent, in instance, b *branch, tops []nodeID, de
 	}
 	t := in.tree
 	b.at = rd.node(t)
-	canRun := t.nodes[b.at].kind >= doKind || t.nodes[b.at].kind == conditionKind && b.is(notStarted)
+	canRun := t.nodes[b.at].kind >= doKind || b.at != 0 && b.is(notStarted)
 	if !rd.Check(canRun && slices.Contains(tops, t.topOf(b.at)), "a node is running where it cannot be") {
 		return
 	}

@@ -98,7 +98,7 @@ const (
 	// childWasRunning says that the cursor has just come up from a child of the control.
 	childWasRunning
 	// notStarted says that a migration has put the cursor at a node that the next tick is to start.
-	// The controls above it are running.
+	// The controls above it are running. If it is a flow, that has nothing left to run, and is to succeed.
 	notStarted
 )
 

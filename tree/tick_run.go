@@ -96,6 +96,10 @@ func (c *Context) follow(next *jump, b *branch) Status {
 				n = c.tree.resumeAt(next.into, b.at, visitAll)
 				if b.is(notStarted) && n.id == b.at {
 					b.moveUp(n.control, Idle) // as if the node before it had just ended
+					if n.kind == flowKind {
+						next = c.routeResult(n, Success, b)
+						continue
+					}
 				}
 			} else if c.tree.nodes[b.at].end <= next.into {
 				c.abort(b, next.into) // a reactive flow has ended without it

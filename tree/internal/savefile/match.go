@@ -14,17 +14,6 @@ import (
 // region of its own, so a node is looked for among its neighbors first. Whenever a rule has
 // matched something, the stronger ones are tried again on what is left.
 
-// A Match pairs the nodes of two trees, by number. Zero means none.
-type Match struct {
-	New []int // by old node
-	Old []int // by new node
-
-	// ByNameAlone marks the old parents that share nothing with their match but a name.
-	ByNameAlone []bool
-	// Ambiguous marks the old nodes without a match that look like a new one without any.
-	Ambiguous []bool
-}
-
 // A side is one of the two trees.
 type side struct {
 	*Structure
@@ -39,6 +28,9 @@ type side struct {
 	// the pair that comes last before it among its siblings.
 	contents []uint64
 	after    []int
+
+	// tuned has the shapes of which the region has as many on each side, but not the same subtrees.
+	tuned map[uint64]bool
 }
 
 type matcher struct{ old, new *side }
@@ -54,8 +46,8 @@ type rule struct {
 	key func(s *side, id int) key
 	// inOrder also matches several nodes with one key, by position, if each side has as many.
 	inOrder bool
-	// weak says that a key alone does not outweigh two different labels on parents.
-	weak bool
+	// needsSameLabel keeps it from matching two parents that have different labels.
+	needsSameLabel bool
 }
 
 func byID(s *side, id int) key { return key{text: s.Node(id).ID} }
@@ -69,10 +61,23 @@ func byLabel(s *side, id int) key {
 
 // byOwnName is for users' nodes. A built-in one of the same name elsewhere is another node.
 func byOwnName(s *side, id int) key {
-	if n := s.Node(id); n.Data != BuiltInData && !slices.Contains(builtInWithoutData, n.Name) {
+	if n := s.Node(id); n.hasOwnName() {
 		return key{name: n.Name}
 	}
 	return key{}
+}
+
+func (n Node) hasOwnName() bool {
+	return n.Data != BuiltInData && !slices.Contains(builtInWithoutData, n.Name)
+}
+
+// byTunedShape is for siblings whose numbers have been tuned. One of them may now be exactly what
+// another was, and has not changed places with it for that.
+func byTunedShape(s *side, id int) key {
+	if !s.tuned[s.shape[id]] {
+		return key{}
+	}
+	return byShapeAfter(s, id)
 }
 
 func byContents(s *side, id int) key {
@@ -90,8 +95,8 @@ func byContentsAndParams(s *side, id int) key {
 	return k
 }
 
-// byExactAround is byExact for subtrees that have something matched in them already.
-func byExactAround(s *side, id int) key {
+// byExactWithContents is byExact for subtrees that have something matched in them already.
+func byExactWithContents(s *side, id int) key {
 	if s.contents[id] == 0 {
 		return key{}
 	}
@@ -120,18 +125,18 @@ var (
 	treeRules   = []rule{{key: byID}, {key: byLabel}, {key: byOwnName}}
 	regionRules = []rule{
 		{key: byID}, {key: byLabel},
-		{key: byExactAround}, {key: byContentsAndParams}, {key: byContents},
-		{key: byParentsShape, weak: true},
-		{key: byExact}, {key: byText},
+		{key: byExactWithContents}, {key: byContentsAndParams}, {key: byContents},
+		{key: byParentsShape, needsSameLabel: true},
+		{key: byTunedShape, needsSameLabel: true}, {key: byExact}, {key: byText},
 		{key: byExactAfter, inOrder: true}, {key: byExact, inOrder: true},
-		{key: byParams, weak: true}, {key: byName, weak: true},
-		{key: byShapeAfter, inOrder: true, weak: true},
+		{key: byParams, needsSameLabel: true}, {key: byName, needsSameLabel: true},
+		{key: byShapeAfter, inOrder: true, needsSameLabel: true},
 	}
 	movedRule = rule{key: byExact}
 )
 
 // MatchNodes pairs the nodes of a tree with those of its patched form.
-func MatchNodes(old, patched *Structure) Match {
+func MatchNodes(old, patched *Structure) *Match {
 	m := matcher{newSide(old, true), newSide(patched, false)}
 	if m.old.exact[1] == m.new.exact[1] {
 		m.pair(1, 1)
@@ -231,9 +236,48 @@ func (m matcher) matchUnder(old, patched int) {
 		}
 		return
 	}
+	m.matchChildrenInPlace(old, patched)
 	for matched := true; matched; {
 		olds, news := m.old.region(old, m.new, patched), m.new.region(patched, m.old, old)
+		m.findTuned(olds, news)
 		matched = len(olds) > 0 && len(news) > 0 && slices.ContainsFunc(regionRules, func(r rule) bool { return m.apply(r, olds, news) })
+	}
+}
+
+// matchChildrenInPlace matches, under a pair with one shape, the children that no sibling could be
+// taken for. That spares a deep tree a look at all its nodes on every level.
+func (m matcher) matchChildrenInPlace(old, patched int) {
+	if old == 0 || m.old.shape[old] != m.new.shape[patched] || m.old.Links[old].End-old != m.new.Links[patched].End-patched {
+		return
+	}
+	alike := map[uint64]int{}
+	for child := range m.old.Children(old) {
+		alike[m.old.shape[child]]++
+	}
+	for child := range m.old.Children(old) {
+		other := child - old + patched
+		was, is := m.old.Node(child), m.new.Node(other)
+		if alike[m.old.shape[child]] == 1 && m.old.partner[child] == 0 && m.new.partner[other] == 0 && was.ID == is.ID && was.Label == is.Label {
+			m.pair(child, other)
+			m.matchUnder(child, other)
+		}
+	}
+}
+
+func (m matcher) findTuned(olds, news []int) {
+	counts, texts := map[uint64]int{}, map[uint64]uint64{}
+	for _, id := range olds {
+		counts[m.old.shape[id]]++
+		texts[m.old.shape[id]] += m.old.text[id]
+	}
+	for _, id := range news {
+		counts[m.new.shape[id]]--
+		texts[m.new.shape[id]] -= m.new.text[id]
+	}
+	m.old.tuned = map[uint64]bool{}
+	m.new.tuned = m.old.tuned
+	for shape, surplus := range counts {
+		m.old.tuned[shape] = surplus == 0 && texts[shape] != 0
 	}
 }
 
@@ -286,7 +330,7 @@ func (m matcher) candidates(r rule, olds, news []int) (pairs []pair) {
 		}
 		for i, old := range g.olds {
 			was, is := m.old.Node(old), m.new.Node(g.news[i])
-			if !differ(was.ID, is.ID) && (!r.weak || was.Children == 0 || !differ(was.Label, is.Label)) {
+			if !differ(was.ID, is.ID) && (!r.needsSameLabel || was.Children == 0 || !differ(was.Label, is.Label)) {
 				pairs = append(pairs, pair{old, g.news[i]})
 			}
 		}
@@ -297,25 +341,3 @@ func (m matcher) candidates(r rule, olds, news []int) (pairs []pair) {
 
 // differ reports whether two names are both given, and not the same.
 func differ(a, b string) bool { return a != "" && b != "" && a != b }
-
-func (m matcher) result() Match {
-	n := len(m.old.Links)
-	result := Match{New: m.old.partner, Old: m.new.partner, ByNameAlone: make([]bool, n), Ambiguous: make([]bool, n)}
-	spare := map[string]bool{}
-	for _, id := range m.new.unmatched() {
-		spare[m.new.Node(id).Name] = true
-	}
-	for id := 1; id < n; id++ {
-		was, partner := m.old.Node(id), m.old.partner[id]
-		if partner == 0 {
-			result.Ambiguous[id] = spare[was.Name] && was.ID == ""
-			continue
-		}
-		is, under := m.new.Node(partner), m.old.partner[id+1:m.old.Links[id].End]
-		isNamed := was.ID != "" && was.ID == is.ID || was.Label != "" && was.Label == is.Label
-		result.ByNameAlone[id] = !isNamed && len(under) > 0 && !slices.ContainsFunc(under, func(other int) bool {
-			return m.new.Holds(partner, other) && m.new.Node(other).Children == 0
-		})
-	}
-	return result
-}

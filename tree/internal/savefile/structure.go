@@ -1,18 +1,17 @@
 package savefile
 
 import (
-	"fmt"
+	"cmp"
 	"iter"
-	"slices"
 	"strconv"
-	"strings"
 )
 
 // A Structure is an outline with the links between its nodes. Those are numbered as in a save,
 // from 1. Number 0 stands above the root.
 type Structure struct {
 	*Outline
-	Links []Link // by number
+	Links []Link   // by number
+	paths []string // those that have been needed
 }
 
 // A Link says where a node stands.
@@ -30,7 +29,7 @@ const (
 
 // Structure links the outline's nodes, if they make a tree.
 func (o *Outline) Structure() (*Structure, error) {
-	s := &Structure{o, make([]Link, len(o.Nodes)+1)}
+	s := &Structure{Outline: o, Links: make([]Link, len(o.Nodes)+1)}
 	if len(o.Nodes) == 0 || len(o.Nodes) > MaxNodes || s.link(1, 1) != len(s.Links) {
 		return nil, damaged("its outline of a tree makes no sense")
 	}
@@ -73,22 +72,21 @@ func (s *Structure) Children(id int) iter.Seq[int] {
 
 // Path names a node as its tree did.
 func (s *Structure) Path(id int) string {
-	var steps []string
-	for ; id != 0; id = s.Links[id].Parent {
-		step := s.Node(id).Label
-		if step == "" {
-			step = s.Node(id).Name
-		}
+	if s.paths == nil {
+		s.paths = make([]string, len(s.Links))
+		s.paths[0] = s.Name
+	}
+	if id != 0 && s.paths[id] == "" {
+		step := cmp.Or(s.Node(id).Label, s.Node(id).Name)
 		if id != 1 {
-			step += fmt.Sprintf("[%d]", s.Links[id].Index)
+			step += "[" + strconv.Itoa(s.Links[id].Index) + "]"
 		}
-		steps = append(steps, step)
+		if id != 1 || s.Name != "" {
+			step = s.Path(s.Links[id].Parent) + "/" + step
+		}
+		s.paths[id] = step
 	}
-	if s.Name != "" {
-		steps = append(steps, s.Name)
-	}
-	slices.Reverse(steps)
-	return strings.Join(steps, "/")
+	return s.paths[id]
 }
 
 // A Scope is a SubTree, or the whole tree, as the names of variables show it.
