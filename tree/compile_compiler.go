@@ -48,6 +48,9 @@ func Compile(root Node, options ...Option) (*Tree, error) {
 	}
 	k.add(root, place{}, 0, k.top, 1)
 	k.layOutVariables()
+	if k.hasUrgent && k.queueLimit > math.MaxUint8/2 {
+		k.reject(0, fmt.Sprintf("QueueLimit is %d; with an urgent event, give at most %d", k.queueLimit, math.MaxUint8/2))
+	}
 	if len(k.mistakes) > 0 {
 		return nil, errors.Join(k.mistakes...)
 	}

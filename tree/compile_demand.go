@@ -65,7 +65,7 @@ func (t *Tree) sumDemands() demands {
 func (t *Tree) lastingDemand() (each, once demand) {
 	each, once = demand{}, demand{}
 	for _, l := range t.events.values {
-		each[l.class] = t.queueLimit
+		each[l.class] = max(each[l.class], t.limitFor(l))
 	}
 	if len(t.own) > 0 {
 		each[t.variablesClass]++

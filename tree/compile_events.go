@@ -5,6 +5,7 @@ import "fmt"
 // A listener is one event of a compiled tree.
 type listener struct {
 	*event
+	delivery delivery // of all its declarations
 	lastCame *slot
 	into     []*slot
 }
@@ -27,9 +28,19 @@ func (k *compiler) useEvent(id nodeID, s *scope, d declaration) {
 		l = &listener{event: e, lastCame: k.useVariable(id, s, e.stamp)}
 		k.events.add(e.id, l)
 	}
+	l.delivery.add(e.delivery)
+	k.hasUrgent = k.hasUrgent || e.isUrgent
 	if d.into {
 		if slot := k.useVariable(id, s, d.variable); slot != nil {
 			l.into = append(l.into, slot)
 		}
 	}
+}
+
+// limitFor returns how long a queue may be and still take an event.
+func (t *Tree) limitFor(l *listener) int {
+	if l.delivery.isUrgent {
+		return 2 * t.queueLimit
+	}
+	return t.queueLimit
 }

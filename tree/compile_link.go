@@ -33,13 +33,14 @@ func (t *Tree) link() {
 		n := &t.nodes[id]
 		n.keepsAwake = n.keepsAwake || n.plans[usualPlan].continueAt != nil
 		t.mayTestVariables = t.mayTestVariables || n.everyTickParent != 0 && !n.keepsAwake || t.info[id].waitsFor != nil
+		t.mayClaim, t.mayResist = t.mayClaim || n.behavior.claiming != nil, t.mayResist || n.behavior.isUninterruptible
 		t.endPlans(n)
 	}
 	for _, id := range t.grafts {
 		holder := t.graftSlots[t.info[id].behavior.graftSlot]
 		t.info[id].slotHolder = holder
 		t.info[holder].slotPlaces++
-		t.mayTestVariables, t.testedShared = true, math.MaxUint32
+		t.mayTestVariables, t.testedShared, t.mayClaim, t.mayResist = true, math.MaxUint32, true, true
 	}
 	for _, s := range t.slots {
 		if t.mayTestVariables && !s.isOwn {
@@ -102,17 +103,24 @@ func (t *Tree) linkToControl(n, parent *node) {
 	n.control, n.dueTickParent = parent.id, parent.id
 	n.hasTimer = n.hasTimer || steps.polling == pollWhenDue
 
-	tests := steps.testsFor(int(info.index))
+	if steps.polling != noPolling {
+		plans := duePlan
+		if steps.polling == pollEveryTick {
+			n.everyTickParent, n.keepsAwake, plans = parent.id, true, usualPlan
+		}
+		info.poll = steps.pollAsTest(int(info.index))
+		n.extendPlans(parent, plans, []retest{{test: info.poll, node: parent.id, want: true, index: pollIndex}}, nil)
+	}
+	if steps.tests == nil {
+		return
+	}
+	tests := steps.tests(int(info.index))
 	if len(tests.whileFalse) == 0 && tests.whileTrue == nil {
 		return
 	}
-	info.tests = &tests
-	plans := duePlan
-	if steps.polling != pollOnEvents && steps.polling != pollWhenDue {
-		n.everyTickParent, plans = parent.id, usualPlan
-	}
+	info.tests, n.everyTickParent = &tests, parent.id
 	if len(tests.whileFalse) >= maxRetests {
-		n.extendPlans(parent, plans, nil, &parent.enter)
+		n.extendPlans(parent, usualPlan, nil, &parent.enter)
 		return
 	}
 	var retests []retest
@@ -122,8 +130,8 @@ func (t *Tree) linkToControl(n, parent *node) {
 	if tests.whileTrue != nil {
 		retests = append(retests, retest{test: tests.whileTrue, node: parent.id, want: true, index: -1})
 	}
-	n.extendPlans(parent, plans, retests, nil)
-	if plans == usualPlan && slices.ContainsFunc(retests, func(t retest) bool { return !isVariableTest(t.test) }) {
+	n.extendPlans(parent, usualPlan, retests, nil)
+	if slices.ContainsFunc(retests, func(t retest) bool { return !isVariableTest(t.test) }) {
 		n.keepsAwake = true
 	}
 }

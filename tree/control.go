@@ -25,8 +25,8 @@ type control struct {
 	tests       func(child int) childTests
 	testChanged func(c *Context, child, test int) move
 
-	// poll is called before the tick of a running child, as often as polling says. A node
-	// has either these two or the two above.
+	// poll is called before the tick of a running child, as often as polling says, and
+	// before any tests.
 	poll    func(c *Context, child int) move
 	polling polling
 
@@ -52,19 +52,16 @@ const (
 	noPolling     polling = iota
 	pollEveryTick         // which keeps the agent awake
 	pollOnEvents          // in each tick in which events arrive
+	pollWhenWoken         // in those, and in any tick after the agent has been woken, restored or migrated
 	pollWhenDue           // once Now reaches its deadline: its runtime data, which is a Time
 )
 
-// testsFor returns the conditions to repeat while a child runs. A poll is one too:
-// whether its move is to stay with the child.
-func (k *control) testsFor(child int) childTests {
-	switch {
-	case k.polling != noPolling:
-		return childTests{whileTrue: func(c *Context) bool { return c.poll(k, child) }}
-	case k.tests != nil:
-		return k.tests(child)
-	}
-	return childTests{}
+// pollIndex stands for the poll among the indexes of a control's tests.
+const pollIndex = -2
+
+// pollAsTest returns a test of whether the move of the poll is to stay with the child.
+func (k *control) pollAsTest(child int) func(*Context) bool {
+	return func(c *Context) bool { return c.poll(k, child) }
 }
 
 // doAsTest turns the function of a Do node into a test of whether it returns a status.

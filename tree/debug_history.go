@@ -19,17 +19,26 @@ type Record struct {
 	// place, the condition that turned, or the parent that gave up on it. It is
 	// zero if the abort came from outside the tree.
 	By NodeRef
+
+	// Message is what a [Log] node has written. Its record has the Status Idle.
+	Message string
 }
 
 // String returns the record as a line for a log.
 func (r Record) String() string {
 	what := r.Status.String()
-	if r.Status == Running {
+	switch r.Status {
+	case Running:
 		what = "Started"
+	case Idle:
+		what = "Log"
 	}
 	line := fmt.Sprintf("%8.3fs %-7s %s", r.Time.Sub(0).Seconds(), what, r.Node.Path())
 	if !r.By.IsZero() {
 		line += ", by " + r.By.Path()
+	}
+	if r.Message != "" {
+		line += ": " + r.Message
 	}
 	return line
 }
@@ -109,7 +118,7 @@ func (w *watch) trace(n NodeRef) *nodeTrace {
 }
 
 func (w *watch) add(n NodeRef, status Status, by NodeRef) {
-	w.records.Add(Record{w.runner.clock.now, n, status, by})
+	w.records.Add(Record{Time: w.runner.clock.now, Node: n, Status: status, By: by})
 	t := w.trace(n)
 	t.status, t.since = status, w.runner.clock.now
 	if status == Running {

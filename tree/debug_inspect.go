@@ -129,6 +129,8 @@ func (r *Runner) dataOf(n runningNode) any {
 		data := reflect.New(b.data)
 		b.derive(n.child, data.UnsafePointer())
 		return data.Elem().Interface()
+	case n.block != 0 && b.show != nil:
+		return b.show(r.store.heap.Pointer(n.block))
 	case n.block == 0 || b.data.Size() == 0 || b.discard != nil || n.tree.isGraft(n.id):
 		return nil
 	default:

@@ -105,6 +105,13 @@ func (o *observers) aborted(c *Context, id nodeID) {
 
 func (o *observers) endAbort(c *Context) { o.tickOf(c).aborts-- }
 
+func (o *observers) logged(c *Context, line string) {
+	if w := o.tickOf(c).watch; w != nil {
+		w.flush()
+		w.records.Add(Record{Time: c.now, Node: refTo(c.tree, c.node), Message: line})
+	}
+}
+
 func (o *observers) swept(c *Context) {
 	if w := o.tickOf(c).watch; w != nil {
 		w.swept()

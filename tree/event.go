@@ -27,7 +27,11 @@ type event struct {
 
 	class     alloc.Class // of a queuedEvent
 	payloadAt uintptr
+	delivery
 }
+
+// A delivery is how an event gets through a queue.
+type delivery struct{ keepsLatest, isUrgent bool }
 
 // A queuedEvent is the block that holds an event in a queue.
 type queuedEvent[T any] struct {
@@ -41,6 +45,30 @@ func NewEvent[T any](name string) Event[T] {
 	e.id, e.payloadAt = e.identity(), reflect.TypeFor[queuedEvent[T]]().Field(1).Offset
 	e.class, _ = alloc.ClassOf(reflect.TypeFor[queuedEvent[T]]()) // Compile reports one that is too large
 	return Event[T]{e}
+}
+
+// KeepLatest returns the event as one of which only the latest waits in a queue: a new one drops
+// that, and goes last. It is for what is sent again and again, such as a footstep.
+//
+// Declare the result to the tree, since that is what counts here and for [Event.Urgent].
+func (e Event[T]) KeepLatest() Event[T] { return e.with(delivery{keepsLatest: true}) }
+
+// Urgent returns the event as one that ordinary ones cannot crowd out: a full queue takes as many
+// again of these. Its agent ticks in the next frame at the latest, whatever its interval, and
+// before the others under a budget. A paused agent still waits.
+func (e Event[T]) Urgent() Event[T] { return e.with(delivery{isUrgent: true}) }
+
+func (e Event[T]) with(d delivery) Event[T] {
+	if e.e == nil {
+		return e
+	}
+	changed := *e.e
+	changed.add(d)
+	return Event[T]{&changed}
+}
+
+func (d *delivery) add(other delivery) {
+	d.keepsLatest, d.isUrgent = d.keepsLatest || other.keepsLatest, d.isUrgent || other.isUrgent
 }
 
 // Name returns the event's name.
@@ -93,7 +121,7 @@ func (e Event[T]) Since(c *Context) (time.Duration, bool) {
 const DefaultQueueLimit = 16
 
 // QueueLimit sets how many events, 1 to 255, can wait for one agent of the tree.
-// Those arriving in a tick count until it is over.
+// Those arriving in a tick count until it is over. With an [Event.Urgent], it is at most 127.
 func QueueLimit(events int) Option {
 	return optionFunc(func(k *compiler) {
 		if k.queueLimit = events; events < 1 || events > math.MaxUint8 {

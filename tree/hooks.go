@@ -51,6 +51,15 @@ type behavior struct {
 	inOrder    int  // how many of its first children it runs one after another
 	oneAtATime bool // whether only one of its branches may be running
 
+	isUninterruptible bool
+	claiming          *claiming // of a node that claims a place
+
+	// subject names what a built-in's data is about, such as a pool. It means nothing for another.
+	subject string
+
+	// show, if not nil, returns what snapshots show in place of the data.
+	show func(data unsafe.Pointer) any
+
 	custom     bool   // whether the hooks and their data are a user's
 	graftSlot  string // of a Graft node
 	memory     memory
@@ -64,6 +73,8 @@ type behavior struct {
 type childChange struct {
 	running  int              // the child that is, or -1
 	goOnWith []int            // for each old child, the new one to go on with, or -1
+	places   []int            // for each old child, the new one that it is in, or -1
+	hadData  bool             // whether the data is an old node's, and not zero
 	results  [Aborted + 1]int // how many branches have each status
 }
 
@@ -73,6 +84,14 @@ func (c childChange) current(old int) int {
 		return c.goOnWith[old]
 	}
 	return c.running
+}
+
+// placeOf returns the new child that an old one is in, or -1.
+func (c childChange) placeOf(old int) int {
+	if uint(old) < uint(len(c.places)) {
+		return c.places[old]
+	}
+	return -1
 }
 
 // migrateData sets the node's migrate. Invariant: S is the type of its runtime data.

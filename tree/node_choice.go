@@ -72,7 +72,7 @@ func Utility[F FloatParam](margin F, choices ...Choice) Node {
 				runningScore = score
 			}
 		}
-		if running < 0 || bestScore > runningScore+margin {
+		if running < 0 || bestScore > runningScore+margin && !c.mustWait() {
 			return toChild(best)
 		}
 		return toChild(running)

@@ -80,3 +80,16 @@ func Precondition[B BoolParam](test B, otherwise Status, child Node) Node {
 	s.require(otherwise >= Running && otherwise <= Skipped, "cannot give %v; give Running, Success, Failure or Skipped", otherwise)
 	return s.node()
 }
+
+// Uninterruptible passes on the status of child, and lets it finish before it gives way: to another
+// case of a [Priority], another choice of a [Utility], or a transition of a [StateMachine], which
+// is remembered meanwhile. Nothing after it in its branch is then started. Anything else ends it
+// at once, as a [Timeout], a reactive flow or an abort does.
+func Uninterruptible(child Node) Node {
+	s := decoratorSpec("Uninterruptible", child, control{childEnded: func(c *Context, _ int, result Status, _ bool) move {
+		c.giveWay()
+		return returning(result)
+	}})
+	s.behavior.isUninterruptible = true
+	return s.node()
+}

@@ -2,6 +2,7 @@ package tree
 
 import (
 	"fmt"
+	"unsafe"
 
 	"github.com/yohamta/donburi"
 )
@@ -12,21 +13,37 @@ import (
 // An event that arrived in the tick in which it starts counts, unless that or a
 // later one has already moved this part of the tree on. To act on every one of
 // a burst of events, use [Event.Received].
-func WaitForEvent[T any](e Event[T]) Node {
+func WaitForEvent[T any](e Event[T]) Node { return waitSpec(e.e, e.Name(), nil).node().Uses(e) }
+
+// WaitForEventIf is a [WaitForEvent] that passes over the arrivals whose payload fails a filter.
+func WaitForEventIf[T any](e Event[T], filter func(c *Context, payload T) bool) Node {
+	s := waitSpec(e.e, e.Name()+" if func", eraseFilter(filter))
+	s.require(filter != nil, "its filter is nil")
+	return s.node().Uses(e)
+}
+
+// eraseFilter returns a filter that takes a payload's address. Invariant: that is a T.
+func eraseFilter[T any](filter func(*Context, T) bool) func(*Context, unsafe.Pointer) bool {
+	return func(c *Context, payload unsafe.Pointer) bool { return filter(c, *(*T)(payload)) }
+}
+
+func waitSpec(e *event, text string, filter func(*Context, unsafe.Pointer) bool) *spec {
 	s := stateful("WaitForEvent", Hooks[bool]{Update: func(c *Context, waiting *bool) Status {
 		from := uint8(0)
 		if !*waiting {
 			from, *waiting = c.consumedEvents(), true
 		}
-		if place, payload := c.nextEvent(e.e, from); payload != nil {
-			c.consume(place)
-			return Success
+		for place, payload := c.nextEvent(e, from); payload != nil; place, payload = c.nextEvent(e, place+1) {
+			if filter == nil || c.passes(filter, payload) {
+				c.consume(place)
+				return Success
+			}
 		}
 		c.WakeAt(Never)
 		return Running
 	}}, 0)
-	s.params = []string{e.Name()}
-	return s.node().Uses(e)
+	s.params = []string{text}
+	return s
 }
 
 // EventWithin is a condition: e has arrived, at most d ago. It reads d on every

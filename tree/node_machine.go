@@ -1,6 +1,9 @@
 package tree
 
-import "slices"
+import (
+	"slices"
+	"unsafe"
+)
 
 // A MachineState is one state of a [StateMachine]: see [State].
 type MachineState struct {
@@ -21,77 +24,148 @@ func (state MachineState) WithID(id string) MachineState {
 	return state
 }
 
-// A Transition is a way out of a [State]: see [On].
+// A Transition is a way out of a [State]: see [On], [OnIf], [When], [OnSuccess] and [OnFailure].
 type Transition struct {
-	event *event
 	to    string
+	event *event // of On
+	rest  *cause // nil for On
+}
+
+// A cause is what any other transition has.
+type cause struct {
+	spec    *spec                               // has its parameter, with what that uses
+	accepts func(*Context, unsafe.Pointer) bool // the filter of a payload
+	test    func(*Context) bool
+	result  Status
 }
 
 // On is a transition to the named state, taken when e arrives.
-func On[T any](e Event[T], state string) Transition { return Transition{e.e, state} }
+func On[T any](e Event[T], state string) Transition { return Transition{to: state, event: e.e} }
 
-// A machineRun is what saves and snapshots hold of a running StateMachine.
-type machineRun struct {
-	state   int32
-	waiting bool
+// OnIf is like [On], for the arrivals whose payload passes a filter.
+func OnIf[T any](e Event[T], filter func(c *Context, payload T) bool, state string) Transition {
+	s := newSpec(flowKind, "", e.Name()+" if func")
+	s.require(filter != nil, "the filter of event %q is nil", e.Name())
+	return Transition{state, e.e, &cause{spec: s, accepts: eraseFilter(filter)}}
+}
+
+// When is a transition that is taken when test is true. That is read on every tick, unless it is a
+// [VariableTest], and before the state's child first starts.
+func When[B BoolParam](test B, state string) Transition {
+	s := newSpec(flowKind, "")
+	holds := testOf(boolParam(s, test))
+	s.params[0] = "when " + s.params[0]
+	return Transition{to: state, rest: &cause{spec: s, test: holds}}
+}
+
+// OnSuccess is a transition that is taken when the state's child succeeds, which would otherwise
+// end the machine. If the child did so in the tick it began, the next state starts in the next tick.
+func OnSuccess(state string) Transition { return onResult(Success, state) }
+
+// OnFailure is like [OnSuccess], for Failure.
+func OnFailure(state string) Transition { return onResult(Failure, state) }
+
+func onResult(result Status, state string) Transition {
+	return Transition{to: state, rest: &cause{spec: newSpec(flowKind, "", result.String()), result: result}}
 }
 
 // StateMachine runs the child of its current state, which is at first the first,
-// and passes on its status: so it ends when that child does.
+// and passes on its status: so it ends when that child does, unless a transition says otherwise.
 //
-// Before the child's tick, each event that has arrived takes the current state's
-// transition for it, if there is one. That aborts the child, even if it leads to
-// the same state. Only the state that the last event leads to is started.
-func StateMachine(states ...MachineState) Node {
-	exits := make([]identityMap[int], len(states))
-	takeEvents := func(c *Context, state int, from uint8) move {
-		for place := from; place < c.arrivedEvents(); place++ {
-			if next := exits[state].get(c.eventAt(place).id); next != nil {
-				c.abortRunningChild()
-				c.consume(place)
-				state = *next
-			}
-		}
-		return toChild(state)
-	}
-	s := controlSpec("StateMachine", control{
-		start:   func(c *Context) move { return takeEvents(c, 0, c.consumedEvents()) },
-		polling: pollOnEvents,
-		poll:    func(c *Context, state int) move { return takeEvents(c, state, 0) },
-	})
-	deriveData(s, func(child int) machineRun { return machineRun{state: int32(child), waiting: true} })
+// Before the child's tick, each event that has arrived takes the current state's first
+// transition for it, if there is one. Then the first [When] that is true is taken. A
+// transition aborts the child, even if it leads to the same state. Of several in one tick,
+// only the last one's state is started.
+func StateMachine(states ...MachineState) Node { return StateMachineWith(MachineOptions{}, states...) }
 
+// MachineOptions are those of [StateMachineWith].
+type MachineOptions struct {
+	// FromAny are transitions of every state but the one that they lead to, and come before its
+	// own. While a When of these is true and leads to the current state, no later When is taken.
+	FromAny []Transition
+
+	// Resume makes a run begin in the state in which the last one was aborted.
+	Resume bool
+
+	// Into, unless it is the zero Var, gets the name of each state as that starts. It is emptied
+	// when the machine ends, unless Resume keeps the state.
+	Into Var[string]
+}
+
+// StateMachineWith is a [StateMachine] with options.
+func StateMachineWith(options MachineOptions, states ...MachineState) Node {
+	s := controlSpec("StateMachine", control{})
+	m := &machine{resumes: options.Resume, into: options.Into}
 	index := map[string]int{}
 	for i, state := range states {
 		_, taken := index[state.name]
 		s.require(!taken, "has two states named %q", state.name)
-		index[state.name] = i
+		index[state.name], m.names = i, append(m.names, state.name)
 	}
-	children := make([]Node, len(states))
+	fromAny, children := describeTransitions(s, options.FromAny, index), make([]Node, len(states))
+	m.hasData = options.Resume || options.Into.v != nil || len(fromAny) > 0
 	for i, state := range states {
-		children[i], exits[i] = state.describe(index)
+		child := passing("State", state.child)
+		child.label, child.id, children[i] = state.name, state.id, child.node()
+		own := describeTransitions(child, state.transitions, index)
+		m.exits = append(m.exits, newExits(i, fromAny, own))
+		m.hasData = m.hasData || slices.ContainsFunc(own, func(e exit) bool { return e.test != nil || e.result != Idle })
 	}
 	s.adopt(children)
+	m.hasData = m.hasData || s.mayResist(map[*spec]bool{})
+	m.install(s)
+	if options.Resume {
+		s.name = "StateMachineWithMemory"
+	}
+	if options.Into.v != nil {
+		s.params, s.uses = append(s.params, "into {"+options.Into.Name()+"}"), append(s.uses, options.Into.declared())
+	}
 	return s.node()
 }
 
-// describe returns the state's node, and where each event leads from it.
-func (state MachineState) describe(index map[string]int) (Node, identityMap[int]) {
-	s, exits := passing("State", state.child), identityMap[int]{}
-	s.label, s.id = state.name, state.id
-	for _, t := range state.transitions {
-		s.uses = append(s.uses, declaration{event: t.event, isEvent: true})
-		if t.event == nil {
+// An exit is a transition with the index of its state.
+type exit struct {
+	cause
+	event *event
+	to    int
+}
+
+// describeTransitions checks transitions, and adds their text and what they use to a node.
+func describeTransitions(s *spec, transitions []Transition, index map[string]int) (exits []exit) {
+	unfiltered := map[identity]bool{}
+	for _, t := range transitions {
+		to, known := index[t.to]
+		e := exit{event: t.event, to: to}
+		if t.rest == nil || t.rest.accepts != nil {
+			s.uses = append(s.uses, declaration{event: t.event, isEvent: true})
+			if t.event == nil {
+				continue
+			}
+			s.require(known, "event %q leads to the state %q, which the machine does not have", t.event.name, t.to)
+			s.require(!unfiltered[t.event.id], "has two transitions on event %q", t.event.name)
+			unfiltered[t.event.id] = t.rest == nil
+		}
+		if t.rest == nil {
+			s.params, exits = append(s.params, t.event.name+" -> "+t.to), append(exits, e)
 			continue
 		}
-		to, known := index[t.to]
-		taken := exits.get(t.event.id) != nil
-		s.require(known, "event %q leads to the state %q, which the machine does not have", t.event.name, t.to)
-		s.require(!taken, "has two transitions on event %q", t.event.name)
-		if !taken {
-			exits.add(t.event.id, &to)
-		}
-		s.params = append(s.params, t.event.name+" -> "+t.to)
+		e.cause = *t.rest
+		text := e.spec.params[0]
+		s.require(known || e.event != nil, "%s leads to the state %q, which the machine does not have", text, t.to)
+		s.require(e.result == Idle || !slices.ContainsFunc(exits, func(other exit) bool { return other.result == e.result }), "has two transitions on %s", text)
+		s.uses, s.mistakes = append(s.uses, e.spec.uses...), append(s.mistakes, e.spec.mistakes...)
+		s.params, exits = append(s.params, text+" -> "+t.to), append(exits, e)
 	}
-	return s.node(), exits
+	return exits
+}
+
+// mayResist reports whether an Uninterruptible may run under the node. seen spares it the nodes
+// that stand in many places.
+func (s *spec) mayResist(seen map[*spec]bool) bool {
+	if s == nil || seen[s] {
+		return false
+	}
+	seen[s] = true
+	return s.behavior.isUninterruptible || s.behavior.graftSlot != "" ||
+		slices.ContainsFunc(s.children, func(child Node) bool { return child.spec.mayResist(seen) })
 }

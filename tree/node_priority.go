@@ -125,6 +125,9 @@ func (p *priority) start(c *Context) move { return p.pick(c, -1) }
 func (p *priority) tests(child int) childTests { return p.watched[child] }
 
 func (p *priority) testChanged(c *Context, child, test int) move {
+	if c.mustWait() {
+		return toChild(child)
+	}
 	if test >= 0 {
 		return toChild(p.owners[test])
 	}

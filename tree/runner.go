@@ -29,6 +29,7 @@ type Runner struct {
 	pacing    pacing
 	replaced  replacements
 	store     store
+	claims    claimTable
 	shortage  shortage
 	errors    errorState
 	saves     saveHistory

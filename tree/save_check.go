@@ -18,7 +18,7 @@ func (t *Tree) CheckSavable() error {
 		}
 	}
 	for _, id := range t.withData {
-		if b := t.nodes[id].behavior; b.custom {
+		if b := t.nodes[id].behavior; b.custom || b.claiming != nil {
 			check(b.data, t.path(id)+": its runtime data")
 		}
 	}

@@ -402,4 +402,7 @@ func (m *liveMigration) install(heap *alloc.Heap) {
 		}
 	}
 	m.installShared()
+	if len(r.claims.claims) > 0 {
+		r.relinkClaims()
+	}
 }

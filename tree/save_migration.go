@@ -215,22 +215,23 @@ func (m *migration) stageMemories(old *oldInstance) {
 				m.lose(old.lossAt(memory.node, LostMemory, n.memoryObstacle), codec.Old{})
 			}
 		case !memory.staged:
-			m.stageMemory(old, n.memoryTo, memory, childChange{running: -1, goOnWith: n.goOnWith}, false)
+			m.stageMemory(old, n.memoryTo, memory, n.change(-1), false)
 		}
 	}
 }
 
 // stillMatters reports whether a memory is a deadline that has yet to pass, or a number but zero.
+// The rhythm of a service does not.
 func (m *migration) stillMatters(memory codec.Old) bool {
 	if deadline, err := ReadOld[Time](OldValue{value: memory, converter: m.converter}); err == nil {
 		return deadline > m.now
 	}
-	number, err := ReadOld[int](OldValue{value: memory, converter: m.converter})
-	return number != 0 || err != nil
+	number, _ := ReadOld[int](OldValue{value: memory, converter: m.converter})
+	return number != 0
 }
 
 // stageMemory stages the memory of a new node, from an old one that may be nil. Invariant: every
-// memory but a slot is one word, and zero if there is nothing to remember.
+// memory but a slot begins with a word that is zero if there is nothing to remember.
 func (m *migration) stageMemory(old *oldInstance, id nodeID, from *oldMemory, change childChange, isRunning bool) {
 	memory, key := &old.tree.nodes[id].behavior.memory, old.instance().memoryKey(id)
 	if from != nil {

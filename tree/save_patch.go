@@ -42,6 +42,7 @@ type patchedNode struct {
 	doneBefore nodeID // the match of what last ran before it in its parent
 	firstMatch nodeID // its own or, failing that, the first under it
 	place      int    // the child of its parent's match that it is in, or -1
+	places     []int  // those of its children
 	goOnWith   []int  // for each child, the child of its match at which to go on in order, or -1
 }
 
@@ -110,6 +111,7 @@ func (p *patch) placeChildren(id int) {
 				next = c.place
 			}
 		}
+		n.places = append(n.places, c.place)
 		if next < p.tree.info[n.to].runsInOrder() {
 			n.goOnWith = append(n.goOnWith, next)
 		} else {
@@ -136,6 +138,11 @@ func (p *patch) lastMatchIn(id int) (last nodeID) {
 func (p *patch) hasOtherIndex(id int) bool {
 	link, place := p.old.Links[id], p.nodes[id].place
 	return place != link.Index && (place >= 0 || link.Index >= len(p.tree.nodes[p.nodes[link.Parent].to].children))
+}
+
+// change returns what has become of the node's children, given the one that is now running.
+func (n *patchedNode) change(running int) childChange {
+	return childChange{running: running, places: n.places, goOnWith: n.goOnWith}
 }
 
 // runsInOrder returns how many of the node's first children it runs one after another.
@@ -182,7 +189,9 @@ func isSameKind(was, is *savefile.Node) bool {
 	case was.Children == 0:
 		return was.Layout() == is.Layout()
 	}
-	return was.Name == is.Name && is.Children > 0
+	wasAbout, _ := was.Subject()
+	isAbout, _ := is.Subject()
+	return was.Name == is.Name && is.Children > 0 && wasAbout == isAbout
 }
 
 // slotOf returns the new node that holds the slot of an old Graft node, or zero. A slot goes by

@@ -163,6 +163,8 @@ func (m *migration) stageNode(old *oldInstance, n *node, child int, anchors []an
 		return false
 	case run != nil && run.hasChild && child < 0 && old.nodes[run.node].layout.Role != savefile.EachBranch:
 		return false // it must pick a child anew
+	case child < 0 && b.control != nil && b.control.resume == nil:
+		return false
 	case run != nil && b.custom && old.mayPointAtOtherChild(run):
 		run.reason = "its running child has moved, and its data may hold that child's index"
 		return false
@@ -206,7 +208,8 @@ func (m *migration) stageData(old *oldInstance, n *node, run *oldRun, child int,
 			m.newParents = append(doubled(m.newParents), newParent{m.agent.entity, old.instance(), n.id})
 		}
 	case run.data.Form != nil:
-		change.goOnWith = old.nodes[run.node].goOnWith
+		change = old.nodes[run.node].change(child)
+		change.hadData = true
 		if err := m.converter.Convert(run.data, b.data, block); err != nil {
 			fits, run.reason = false, "its runtime data does not convert: "+err.Error()
 		}
@@ -225,7 +228,7 @@ func (m *migration) stageData(old *oldInstance, n *node, run *oldRun, child int,
 func (m *migration) stageRunningMemory(old *oldInstance, id nodeID, child int) {
 	for i := range old.memories {
 		if was := &old.nodes[old.memories[i].node]; was.memoryTo == id {
-			m.stageMemory(old, id, &old.memories[i], childChange{running: child, goOnWith: was.goOnWith}, true)
+			m.stageMemory(old, id, &old.memories[i], was.change(child), true)
 			return
 		}
 	}

@@ -80,6 +80,7 @@ func (h Agent) restore(data []byte, options []RestoreOption) error {
 	rd.self.was, rd.self.is = donburi.Entity(rd.Uint()), h.entity
 	rd.agent(h.entity, role, r.clock.frame)
 	a := h.record()
+	tickets := r.ticketsOf(a)
 	if rd.End(nil); rd.Err == nil {
 		if a != nil {
 			rd.drop(a)
@@ -94,6 +95,7 @@ func (h Agent) restore(data []byte, options []RestoreOption) error {
 		splitMix(&r.members.seeds) // as if it had joined first
 	}
 	rd.install(a, &rd.agents[0])
+	r.exchangeClaims(a, tickets)
 	rd.finishMigration()
 	return nil
 }
@@ -116,7 +118,7 @@ func (r *Runner) RestoreAll(from io.Reader, options ...RestoreOption) error {
 	rd.Check(step <= uint64(now) && frame <= math.MaxInt64, "its step or frame is out of range")
 	rd.beginMigration(now)
 	rd.everyAgent(frame)
-	despawns, shared := rd.despawns(), rd.sharedVariables()
+	despawns, shared, pools := rd.despawns(), rd.sharedVariables(), rd.pools()
 	if rd.End(nil); rd.Err == nil {
 		rd.replaceAll()
 	}
@@ -140,6 +142,8 @@ func (r *Runner) RestoreAll(from io.Reader, options ...RestoreOption) error {
 	for i := range rd.agents {
 		rd.install(r.agents.add(rd.agents[i].entity, r.store.shardOf(rd.agents[i].instance)), &rd.agents[i])
 	}
+	r.claims = pools
+	r.relinkClaims()
 	rd.finishMigration()
 	return nil
 }

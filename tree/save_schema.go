@@ -73,6 +73,8 @@ func (info *nodeInfo) dataSignature() string {
 	switch {
 	case info.behavior.custom:
 		return codecs.For(info.behavior.data).Signature
+	case info.behavior.subject != "" || info.behavior.claiming != nil:
+		return savefile.BuiltInAbout(info.behavior.subject, codecs.For(info.behavior.data).Signature)
 	case info.kind == conditionKind:
 		return savefile.InstantData
 	case info.kind == doKind:

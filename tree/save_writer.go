@@ -67,7 +67,8 @@ func (r *Runner) SaveAll(w io.Writer) error {
 		s.agent(a)
 	}
 	s.despawns()
-	if s.sharedVariables(); s.Err != nil {
+	s.sharedVariables()
+	if s.pools(); s.Err != nil {
 		return s.Err
 	}
 	s.file = s.appendTo(s.file[:0], savefile.OfSystem)
@@ -320,7 +321,9 @@ func (s *saveWriter) controlData(in instance, id nodeID, child int) {
 	} else if b.derive != nil {
 		b.derive(child, data)
 	}
-	s.value(in.tree.schema().data[id], data)
+	if s.value(in.tree.schema().data[id], data) {
+		s.blame(in.tree.path(id), "its runtime data")
+	}
 }
 
 // events writes each waiting event as a tree that listens to it, and its place in

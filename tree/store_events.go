@@ -55,6 +55,28 @@ func (st *store) enqueue(a *agent, e *event, limit int) (unsafe.Pointer, error) 
 	return st.initEvent(block, e), nil
 }
 
+// dropEarlier frees the events of one kind in a queue, from a place on.
+func (st *store) dropEarlier(a *agent, e *event, from uint8) {
+	st.keepEvents(a, func(place uint8) bool {
+		queued, _ := st.queuedEvent(a, place)
+		return place < from || queued.id != e.id
+	})
+}
+
+// hasUrgentEvent reports whether one is in the agent's queue.
+func (st *store) hasUrgentEvent(a *agent) bool {
+	if a.queued == 0 || a.tree == nil || !a.tree.hasUrgent && len(a.tree.grafts) == 0 {
+		return false
+	}
+	for place := range a.queued {
+		e, _ := st.queuedEvent(a, place)
+		if t := st.listenerOf(a, e); t != nil && t.events.get(e.id).delivery.isUrgent {
+			return true
+		}
+	}
+	return false
+}
+
 // initEvent makes a block a queuedEvent of e, and returns its payload's address.
 func (st *store) initEvent(block unsafe.Pointer, e *event) unsafe.Pointer {
 	kind := st.eventKinds.get(e.id)
@@ -95,8 +117,10 @@ func (st *store) keepEvents(a *agent, wanted func(place uint8) bool) {
 			st.heap.Free(block)
 			continue
 		}
-		st.heap.Unlink(block)
-		st.heap.Link(block, a.eventKey(kept))
+		if kept < place {
+			st.heap.Unlink(block)
+			st.heap.Link(block, a.eventKey(kept))
+		}
 		kept++
 	}
 	a.queued = kept

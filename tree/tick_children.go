@@ -44,7 +44,7 @@ func (c *Context) AbortChild(i int) {
 	case c.canReachChild(i):
 		c.abortChild(c.child(i))
 	case !c.isInControl() || !c.tree.holds(n.children[i], c.branch.at):
-	case n.behavior.control.polling == noPolling:
+	case n.behavior.control.polling == noPolling || n.behavior.control.tests != nil:
 		c.Fail(errAbortInTest)
 	default:
 		c.abortRunningChild()

@@ -29,6 +29,7 @@ type tickState struct {
 	shared       [8]sharedValue // see locateShared
 	childResult  Status         // what that control's child has returned, for ChildStatus
 	retestResult move           // what the latest poll, or retest of a Do, has returned
+	waiting      waitingControl // if the mode has controlWaits
 	ending       alloc.Handle   // the block of the node that is in its OnTerminate
 
 	// These stay the same from one agent to the next.
@@ -45,10 +46,12 @@ type tickState struct {
 type mode uint8
 
 const (
-	ended     mode = 1 << iota // nothing more of the tree may run: see stopIfEnded
-	traced                     // see tracer
-	marked                     // the agent has, or in this tick had, marks: see tick_skips.go
-	migrating                  // a migration is aborting what cannot go on
+	ended        mode = 1 << iota // nothing more of the tree may run: see stopIfEnded
+	traced                        // see tracer
+	marked                        // the agent has, or in this tick had, marks: see tick_skips.go
+	migrating                     // a migration is aborting what cannot go on
+	controlWaits                  // for an Uninterruptible: see tick_uninterruptible.go
+	givingWay                     // that has ended
 )
 
 func (c *Context) is(m mode) bool { return c.mode&m != 0 }

@@ -37,6 +37,9 @@ func (c *Context) visitControl(n *node, b *branch) *jump {
 // retestControl repeats the tests of the current control n, whose child is running.
 func (c *Context) retestControl(n *node, b *branch) *jump {
 	child := n.children[c.tree.childHolding(n.id, b.at)]
+	if poll := c.tree.info[child].poll; poll != nil && !c.ask(poll) {
+		return c.testChanged(n, pollIndex, b)
+	}
 	if tests := c.tree.info[child].tests; tests != nil {
 		for i, test := range tests.whileFalse {
 			if c.ask(test) {
@@ -53,8 +56,8 @@ func (c *Context) retestControl(n *node, b *branch) *jump {
 // testChanged lets the control n act on a test that no longer lets its child go on.
 func (c *Context) testChanged(n *node, test int, b *branch) *jump {
 	c.enterControl(n, b)
-	if steps := n.behavior.control; steps.polling == noPolling {
-		return c.makeMove(n, steps.testChanged(c, c.tree.childHolding(n.id, b.at), test), b)
+	if test != pollIndex {
+		return c.makeMove(n, n.behavior.control.testChanged(c, c.tree.childHolding(n.id, b.at), test), b)
 	}
 	return c.makeMove(n, c.retestResult, b)
 }
@@ -99,6 +102,9 @@ func (c *Context) childEnded(child nodeID, result Status, b *branch) *jump {
 	}
 	c.enterControl(n, b)
 	c.childResult = result
+	if c.is(controlWaits) {
+		c.stopWaiting(n.id)
+	}
 	m := returning(result)
 	if step := n.behavior.control.childEnded; step != nil {
 		m = step(c, int(info.index), result, b.at != n.id || !b.is(childWasRunning))

@@ -1,7 +1,6 @@
 package tree
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"unsafe"
@@ -31,7 +30,7 @@ func (c *Context) storeEvents() {
 		if l == nil {
 			continue
 		}
-		*(*Time)(c.locate(l.lastCame, true)) = cmp.Or(c.Now(), timeZero) // zero means never
+		*(*Time)(c.locate(l.lastCame, true)) = notZero(c.Now()) // zero means never
 		for _, s := range l.into {
 			target := eventTarget{e.id, s.id}
 			if c.outlastsGrafts(s) {
@@ -66,9 +65,16 @@ func (c *Context) arrivedEvents() uint8 { return c.arrived }
 // consumedEvents returns the place after that of the last consumed event.
 func (c *Context) consumedEvents() uint8 { return c.consumed }
 
-func (c *Context) eventAt(place uint8) *event {
-	e, _ := c.store.queuedEvent(c.agent, place)
-	return e
+// eventAt returns the event at a place, and its payload's address.
+func (c *Context) eventAt(place uint8) (*event, unsafe.Pointer) {
+	return c.store.queuedEvent(c.agent, place)
+}
+
+// passes calls a user's filter.
+func (c *Context) passes(filter func(*Context, unsafe.Pointer) bool, payload unsafe.Pointer) bool {
+	passes := filter(c, payload)
+	c.stopIfEnded()
+	return passes
 }
 
 // nextEvent returns the place and payload of the first e among this tick's

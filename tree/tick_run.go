@@ -105,8 +105,13 @@ func (c *Context) follow(next *jump, b *branch) Status {
 				c.abort(b, next.into) // a reactive flow has ended without it
 			}
 		}
-		if c.is(traced) {
-			c.worker.tracer.enter(c, next.into, n.id, b.at)
+		if c.is(traced | givingWay) {
+			if c.is(givingWay) && c.stopsBefore(n, b) {
+				return Running
+			}
+			if c.is(traced) {
+				c.worker.tracer.enter(c, next.into, n.id, b.at)
+			}
 		}
 
 		var status Status

@@ -22,6 +22,9 @@ type tracer interface {
 	aborted(c *Context, id nodeID)
 	endAbort(c *Context)
 
+	// logged gives the line of a Log node, which is the current one.
+	logged(c *Context, line string)
+
 	// swept follows the end of a run that was interrupted inside a hook.
 	swept(c *Context)
 

@@ -99,6 +99,16 @@ func (w *worker) isServing(a *agent) bool {
 	return slices.ContainsFunc(w.contexts[:w.depth], func(c *Context) bool { return c.agent == a })
 }
 
+// arrivedAt returns how many of a's queued events belong to a tick that is under way.
+func (w *worker) arrivedAt(a *agent) (arrived uint8) {
+	for _, c := range w.contexts[:w.depth] {
+		if c.agent == a {
+			arrived = max(arrived, c.arrived)
+		}
+	}
+	return arrived
+}
+
 // enter opens a level. Defer its leave.
 func (w *worker) enter() *Context {
 	if w.depth == len(w.contexts) {

@@ -43,8 +43,11 @@ func (t Time) shift(d time.Duration) Time {
 	if t == 0 {
 		return 0
 	}
-	return cmp.Or(t.Add(d), timeZero)
+	return notZero(t.Add(d))
 }
+
+// notZero returns a moment as a Time that does not mean "not set".
+func notZero(t Time) Time { return cmp.Or(t, timeZero) }
 
 // timeZero stands in for the moment zero, since the zero Time means "not set".
 const timeZero Time = -1

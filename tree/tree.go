@@ -35,6 +35,7 @@ type Tree struct {
 
 	events     identityMap[listener]
 	queueLimit int
+	hasUrgent  bool
 
 	grafts     []nodeID
 	graftSlots map[string]nodeID // the first Graft node with each name
@@ -43,6 +44,9 @@ type Tree struct {
 	// testedShared has the bit of each shared variable that such a test may read.
 	mayTestVariables bool
 	testedShared     uint32
+
+	// These say whether it, or a graft in it, can have a node that claims a place, or an Uninterruptible.
+	mayClaim, mayResist bool
 
 	demands func() demands // see HeapFor
 

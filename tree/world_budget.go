@@ -6,8 +6,8 @@ import (
 	"time"
 )
 
-// A frame with a budget gives turns first to the agents that were put off, going round from the
-// first of them, and then to the others, going round from where those ended. Once the budget is
+// A frame with a budget gives turns first to the agents with an urgent event, next to those that were
+// put off, going round from the first of them, and then to the others, going round from where those ended. Once the budget is
 // spent, it puts off the rest. An agent that is put off has an interval, of 1 if no other, and is
 // overdue: so its Delta covers the gap.
 
@@ -49,11 +49,18 @@ func (r *Runner) giveBudgetedTurns() {
 	b, places := &r.budget, r.frame.end
 	b.passed = slices.Grow(b.passed, int(places))[:places]
 	clear(b.passed)
-	start := uint32(0)
-	if first := r.firstOverdue(); first != nil {
+	start, first := uint32(0), r.firstOverdue()
+	if first != nil {
 		start = r.agents.placeOf(first)
+	}
+	for place := range goRound(start, places) {
+		if r.store.hasUrgentEvent(r.agents.at(place)) {
+			r.offerTurn(place)
+		}
+	}
+	if first != nil {
 		for place := range goRound(start, places) {
-			if r.pacing.isOverdue(r.agents.at(place)) && r.offerTurn(place) {
+			if !b.passed[place] && r.pacing.isOverdue(r.agents.at(place)) && r.offerTurn(place) {
 				start = place
 			}
 		}

@@ -30,6 +30,7 @@ type effect struct {
 	index    int        // at this index
 	number   int        // an interval, a number of records or a Status
 	slot     string
+	ticket   ticket
 	argument any // of a pointer's size, so that it is stored without allocating
 }
 

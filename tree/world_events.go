@@ -33,7 +33,11 @@ func (r *Runner) sendTo(a *agent, e *event, fill func(unsafe.Pointer)) {
 			return nil
 		}
 		r.makeUpPause(a)
-		payload, err := r.store.enqueue(a, e, t.queueLimit)
+		l := t.events.get(e.id)
+		if l.delivery.keepsLatest {
+			r.store.dropEarlier(a, e, r.worker.arrivedAt(a))
+		}
+		payload, err := r.store.enqueue(a, e, t.limitFor(l))
 		if err == nil {
 			fill(payload)
 			a.wakeNow()

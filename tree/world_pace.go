@@ -146,7 +146,7 @@ func (p *pacing) isOverdue(a *agent) bool { return a.is(paced) && p.clockOf(a).o
 // hasTurn reports whether a paced or paused agent has a turn in this frame.
 func (r *Runner) hasTurn(a *agent) bool {
 	clock := r.pacing.clockOf(a)
-	return !a.is(paused) && (clock.overdue || r.clock.frame%uint64(clock.interval) == uint64(clock.phase))
+	return !a.is(paused) && (clock.overdue || r.clock.frame%uint64(clock.interval) == uint64(clock.phase) || r.store.hasUrgentEvent(a))
 }
 
 // turn takes that turn, if there is one, and returns how long ago the last was.

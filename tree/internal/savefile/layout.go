@@ -1,6 +1,7 @@
 package savefile
 
 import (
+	"strconv"
 	"strings"
 )
 
@@ -10,6 +11,21 @@ const (
 	NoData      = "none"    // a leaf like Do
 	BuiltInData = "built-in"
 )
+
+// BuiltInAbout returns the Node.Data of a built-in decorator whose data is about something with a
+// name, such as a pool, and has a type that depends on that.
+func BuiltInAbout(subject, signature string) string {
+	return BuiltInData + " " + strconv.Quote(subject) + signature
+}
+
+// Subject returns the two arguments of BuiltInAbout, the first one quoted, or else nothing.
+func (n Node) Subject() (subject, signature string) {
+	rest, found := strings.CutPrefix(n.Data, BuiltInData+" ")
+	if subject, err := strconv.QuotedPrefix(rest); found && err == nil {
+		return subject, rest[len(subject):]
+	}
+	return "", ""
+}
 
 // A Layout says what a save holds of one node. With it, a run can be read without its tree.
 type Layout struct {
@@ -65,6 +81,10 @@ var (
 		"Priority":                {OneBranch, "uint16", ""},
 		"Utility":                 {OneBranch, "uint16", ""},
 		"StateMachine":            {OneBranch, "{state int32; waiting bool}", ""},
+		"StateMachineWithMemory":  {OneBranch, "{state int32; waiting bool}", "uint16"},
+		"StaggeredService":        {OneBranch, "time", "{due time; last time}"},
+		"ForEach":                 {OneBranch, "{index int; count int}", ""},
+		"Uninterruptible":         {OneBranch, "{}", ""},
 
 		"RandomSequence":        {EachBranch, seriesData, ""},
 		"RandomFallback":        {EachBranch, seriesData, ""},
@@ -84,7 +104,7 @@ var (
 
 // IsCustom reports whether the node's hooks and runtime data are a user's.
 func (n Node) IsCustom() bool {
-	return n.Data != InstantData && n.Data != NoData && n.Data != BuiltInData
+	return n.Data != InstantData && n.Data != NoData && !strings.HasPrefix(n.Data, BuiltInData)
 }
 
 // Layout returns the node's layout.
@@ -98,6 +118,9 @@ func (n Node) Layout() Layout {
 		return Layout{Role: Leaf, Data: n.Data}
 	case n.IsCustom():
 		return Layout{Role: EachBranch, Data: n.Data}
+	case n.Data != BuiltInData:
+		_, signature := n.Subject()
+		return Layout{Role: OneBranch, Data: signature}
 	case n.Children > 0:
 		return builtInParents[strings.TrimRight(n.Name, "0123456789")] // as in Switch3
 	case builtInLeaves[n.Name].Role != Unknown && n.Params != "":

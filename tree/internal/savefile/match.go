@@ -68,7 +68,7 @@ func byOwnName(s *side, id int) key {
 }
 
 func (n Node) hasOwnName() bool {
-	return n.Data != BuiltInData && !slices.Contains(builtInWithoutData, n.Name)
+	return !strings.HasPrefix(n.Data, BuiltInData) && !slices.Contains(builtInWithoutData, n.Name)
 }
 
 // byTunedShape is for siblings whose numbers have been tuned. One of them may now be exactly what
@@ -118,7 +118,7 @@ func byExactAfter(s *side, id int) key { return key{hash: s.exact[id], after: s.
 func byShapeAfter(s *side, id int) key { return key{hash: s.shape[id], after: s.after[id]} }
 
 // builtInWithoutData are the built-in leaves that an outline shows just as it does users' own.
-var builtInWithoutData = []string{"AlwaysSuccess", "AlwaysFailure", "Script", "ScriptCondition", "SetBlackboard", "WaitUntil", "EventWithin", "SendEvent"}
+var builtInWithoutData = []string{"AlwaysSuccess", "AlwaysFailure", "Script", "ScriptCondition", "SetBlackboard", "WaitUntil", "EventWithin", "SendEvent", "Log"}
 
 // The rules, strongest first.
 var (

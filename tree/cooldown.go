@@ -1,0 +1,56 @@
+package tree
+
+import "time"
+
+// A CooldownTimer is a cooldown that several nodes share, and that tests can read: see
+// [NamedCooldown]. It is known by its name, and is a [Declaration].
+type CooldownTimer struct {
+	name  string
+	ready Var[Time]
+	users Pool[uint32] // by group; zero unless agents share the cooldown
+}
+
+// NewCooldown returns a cooldown of which each agent has its own.
+func NewCooldown(name string) CooldownTimer { return newCooldown(name, perAgent) }
+
+// NewGroupCooldown returns a cooldown that agents with the same Group share.
+func NewGroupCooldown(name string) CooldownTimer { return newCooldown(name, perGroup) }
+
+// NewWorldCooldown returns a cooldown that all the agents of a world share.
+func NewWorldCooldown(name string) CooldownTimer { return newCooldown(name, perWorld) }
+
+func newCooldown(name string, sharing sharing) CooldownTimer {
+	t := CooldownTimer{name: name, ready: newVar("cooldown "+name, Time(0), sharing)}
+	if sharing.isShared() {
+		t.users = NewPool[uint32]([...]string{perGroup: "group", perWorld: "world"}[sharing]+" cooldown "+name, 1)
+	}
+	return t
+}
+
+// Name returns the cooldown's name.
+func (t CooldownTimer) Name() string { return t.name }
+
+// ReadyAt returns the variable that says when the cooldown ends. The game can read it, or write it
+// to start or clear the cooldown.
+func (t CooldownTimer) ReadyAt() Var[Time] { return t.ready }
+
+// Left returns how long the cooldown still lasts, or zero.
+func (t CooldownTimer) Left(c *Context) time.Duration { return max(t.ready.Get(c).Sub(c.Now()), 0) }
+
+// IsReady reports whether the cooldown is over, and no other agent is in the middle of using it. It
+// stays true for the agent that is, so it can be the test of the [Case] around its node.
+func (t CooldownTimer) IsReady(c *Context) bool {
+	if t.ready.Get(c) > c.Now() {
+		return false
+	}
+	if t.users.p == nil {
+		return true
+	}
+	q := t.users.queueOf(c.runner, t.keyOf(c))
+	return q == nil || q.holders.first == nil || q.holders.first.entity == c.agent.entity
+}
+
+func (t CooldownTimer) keyOf(c *Context) uint32 { return t.ready.v.groupOf(c.group()) }
+
+func (t CooldownTimer) declared() declaration { return t.ready.declared() }
+func (t CooldownTimer) apply(k *compiler)     { t.ready.apply(k) }

@@ -1,0 +1,155 @@
+package tree
+
+import (
+	"fmt"
+	"unsafe"
+)
+
+// Claim runs child while it holds a place of a key, and passes on its status. If there is none it
+// waits, asleep, behind those that asked earlier. The place is freed whatever ends the run. It reads
+// the key when it starts.
+//
+// With Config.Workers, claims are answered at the end of the frame, in the order of agents.
+func Claim[K comparable, P Param[K]](pool Pool[K], key P, child Node) Node {
+	var source param[K]
+	s := claimSpec("Claim", pool, child, claimSteps[K, claimRun[K]]{
+		choose: func(c *Context) (claimRun[K], bool) { return claimRun[K]{key: source.get(c)}, true },
+	})
+	source = newParam[K](s, key, nil)
+	return s.node()
+}
+
+// TryClaim is a [Claim] that fails at once if the key has no free place. With Config.Workers, it
+// does so if the key was full at the start of the frame. Otherwise it is running until its next
+// tick, and may then fail after all.
+func TryClaim[K comparable, P Param[K]](pool Pool[K], key P, child Node) Node {
+	var source param[K]
+	s := claimSpec("TryClaim", pool, child, claimSteps[K, claimRun[K]]{
+		choose: func(c *Context) (claimRun[K], bool) {
+			key := source.get(c)
+			return claimRun[K]{key: key}, pool.IsFree(c.Everyone(), key)
+		},
+		answer: func(world Crowd, run *claimRun[K]) bool { return pool.IsFree(world, run.key) },
+	})
+	source = newParam[K](s, key, nil)
+	return s.node()
+}
+
+type anyClaimRun[K comparable] struct {
+	claim claimRun[K]
+	keys  []K `bt:"-"` // those that it may still take, until it has its answer
+}
+
+// ClaimAny is a [TryClaim] of the first key in a list that has a free place. It puts that key in
+// chosen before it starts child. It reads the list when it starts; with Config.Workers, that must
+// then stay as it is until the end of the frame.
+func ClaimAny[K comparable, P Param[[]K]](pool Pool[K], keys P, chosen Var[K], child Node) Node {
+	var source param[[]K]
+	takeFirstFree := func(world Crowd, run *anyClaimRun[K]) bool {
+		for i, key := range run.keys {
+			if pool.IsFree(world, key) && equalsItself(key) {
+				run.claim.key, run.keys = key, run.keys[i:]
+				return true
+			}
+		}
+		return false
+	}
+	s := claimSpec("ClaimAny", pool, child, claimSteps[K, anyClaimRun[K]]{
+		choose: func(c *Context) (run anyClaimRun[K], found bool) {
+			run.keys = source.get(c)
+			found = takeFirstFree(c.Everyone(), &run)
+			return run, found
+		},
+		answer: takeFirstFree,
+		begin: func(c *Context, run *anyClaimRun[K]) {
+			run.keys = nil
+			chosen.Set(c, run.claim.key)
+		},
+	})
+	source = newParam[[]K](s, keys, nil)
+	s.params = append(s.params, "into {"+chosen.Name()+"}")
+	return s.node().Uses(chosen)
+}
+
+// claimSteps are what sets one kind of claiming node apart. Invariant: an S begins with a claimRun[K].
+type claimSteps[K comparable, S any] struct {
+	// choose returns the data of a new run, with its key, or false to fail at once.
+	choose func(c *Context) (S, bool)
+
+	// These may be nil. answer is that of claiming. begin comes before the child starts, and end
+	// before the place is freed.
+	answer func(world Crowd, run *S) bool
+	begin  func(c *Context, run *S)
+	end    func(c *Context, run *S, how Status)
+}
+
+func claimSpec[K comparable, S any](name string, pool Pool[K], child Node, steps claimSteps[K, S]) *spec {
+	claimOf := func(run *S) *claimRun[K] { return (*claimRun[K])(unsafe.Pointer(run)) }
+	goOn := func(c *Context) move {
+		run := dataOf[S](c)
+		switch claimOf(run).ticket.state {
+		case claimHeld:
+			if steps.begin != nil {
+				steps.begin(c, run)
+				c.stopIfEnded()
+			}
+			return toChild(0)
+		case claimRefused:
+			return returning(Failure)
+		}
+		c.WakeAt(Never)
+		return returning(Running)
+	}
+	ask := func(c *Context, data func(*Context) *S) bool {
+		run, ok := steps.choose(c)
+		if key := claimOf(&run).key; !equalsItself(key) {
+			c.Fail(fmt.Errorf("the key %v does not equal itself", key))
+		}
+		if ok {
+			*data(c) = run
+			c.askForPlace()
+		}
+		return ok
+	}
+	s := decoratorSpec(name, child, control{
+		start: func(c *Context) move {
+			if !ask(c, newData[S]) {
+				return returning(Failure)
+			}
+			return goOn(c)
+		},
+		startAbove: func(c *Context) {
+			t := dataOf[ticket](c)
+			if !ask(c, dataOf[S]) {
+				t.state = claimRefused
+			} else if t.state == claimHeld {
+				goOn(c)
+			}
+		},
+		resume: goOn,
+		// A restore or a migration may have left it with a running child and no place.
+		polling: pollWhenWoken,
+		poll: func(c *Context, _ int) move {
+			if dataOf[ticket](c).state == claimHeld {
+				return toChild(0)
+			}
+			c.abortRunningChild()
+			return goOn(c)
+		},
+	})
+	keepData(s, func(c *Context, run *S, how Status) {
+		defer c.leavePlace(&claimOf(run).ticket)
+		if steps.end != nil {
+			steps.end(c, run, how)
+		}
+	})
+	s.params = []string{pool.Name()}
+	s.require(pool.p != nil, "its pool is the zero Pool; make it with NewPool")
+	s.require(pool.p == nil || pool.p.places >= 0, "its pool has a negative number of places")
+	s.behavior.subject, s.behavior.claiming = pool.Name(), newClaiming[K](pool.p, steps.answer)
+	s.behavior.show = func(data unsafe.Pointer) any {
+		run := (*claimRun[K])(data)
+		return ClaimStatus{pool.Name(), run.key, run.ticket.state == claimHeld}
+	}
+	return s
+}

@@ -1,0 +1,102 @@
+package tree
+
+import "time"
+
+type cooldownRun struct {
+	length  time.Duration
+	started bool
+}
+
+// cools reports whether the way in which the run ends starts the cooldown. A branch that a patch
+// restarts must be able to run.
+func (run *cooldownRun) cools(c *Context, how Status) bool {
+	return run.started && how != Skipped && run.length > 0 && !c.isMigrating()
+}
+
+// Cooldown passes on the status of child. After child has succeeded, failed or
+// been aborted, it fails without ticking it until d has passed, whatever the rest
+// of the tree does meanwhile. It reads d when child starts.
+func Cooldown[D DurationParam](d D, child Node) Node {
+	var length param[time.Duration]
+	s := decoratorSpec("Cooldown", child, control{start: func(c *Context) move {
+		if ready := recall[Time](c); ready != nil && c.Now() < *ready {
+			return returning(Failure)
+		}
+		d, run := length.get(c), newData[cooldownRun](c)
+		remember[Time](c) // now, since the end of the run must not find the heap full
+		*run = cooldownRun{length: d, started: true}
+		return toChild(0)
+	}})
+	s.behavior.control.startAbove = func(c *Context) {
+		d := length.get(c)
+		*dataOf[cooldownRun](c) = cooldownRun{length: d, started: true}
+	}
+	keepData(s, func(c *Context, run *cooldownRun, how Status) {
+		switch {
+		case run.cools(c, how):
+			*remember[Time](c) = c.After(run.length)
+		case run.started:
+			c.forget()
+		}
+	})
+	length, s.behavior.memory = durationParam(s, d), memoryOf[Time]()
+	return s.node()
+}
+
+// NamedCooldown is a [Cooldown] that shares its timer with every other node that is given it. It
+// never shortens a cooldown that is under way.
+//
+// While one agent runs the child of a group's or the world's cooldown, the others fail. With
+// Config.Workers, it then starts as a [TryClaim] does.
+func NamedCooldown[D DurationParam](timer CooldownTimer, d D, child Node) Node {
+	var length param[time.Duration]
+	begin := func(c *Context, run *cooldownRun) {
+		d := length.get(c)
+		if timer.users.p == nil {
+			timer.ready.Set(c, timer.ready.Get(c)) // now, since the end of the run must not find the heap full
+		}
+		*run = cooldownRun{length: d, started: true}
+	}
+	end := func(c *Context, run *cooldownRun, how Status) {
+		if run.cools(c, how) {
+			timer.ready.Set(c, max(timer.ready.Get(c), c.After(run.length)))
+		}
+	}
+	var s *spec
+	if timer.users.p != nil {
+		s = sharedCooldownSpec(timer, child, begin, end)
+	} else {
+		s = decoratorSpec("NamedCooldown", child, control{
+			start: func(c *Context) move {
+				if !timer.IsReady(c) {
+					return returning(Failure)
+				}
+				begin(c, newData[cooldownRun](c))
+				return toChild(0)
+			},
+			startAbove: func(c *Context) { begin(c, dataOf[cooldownRun](c)) },
+		})
+		keepData(s, end)
+		s.behavior.subject = timer.ready.Name()
+	}
+	s.params = []string{timer.name}
+	length = durationParam(s, d)
+	return s.node().Uses(timer)
+}
+
+type sharedCooldownRun struct {
+	claim    claimRun[uint32]
+	cooldown cooldownRun
+}
+
+func sharedCooldownSpec(timer CooldownTimer, child Node, begin func(*Context, *cooldownRun), end func(*Context, *cooldownRun, Status)) *spec {
+	return claimSpec("NamedCooldown", timer.users, child, claimSteps[uint32, sharedCooldownRun]{
+		choose: func(c *Context) (run sharedCooldownRun, ready bool) {
+			run.claim.key = timer.keyOf(c)
+			return run, timer.Left(c) == 0 && timer.users.IsFree(c.Everyone(), run.claim.key)
+		},
+		answer: func(world Crowd, run *sharedCooldownRun) bool { return timer.users.IsFree(world, run.claim.key) },
+		begin:  func(c *Context, run *sharedCooldownRun) { begin(c, &run.cooldown) },
+		end:    func(c *Context, run *sharedCooldownRun, how Status) { end(c, &run.cooldown, how) },
+	})
+}

@@ -1,0 +1,227 @@
+package tree
+
+import (
+	"slices"
+	"unsafe"
+)
+
+// A machine is the steps of a StateMachine.
+type machine struct {
+	names   []string
+	exits   []stateExits // by state
+	resumes bool
+	into    Var[string]
+
+	// hasData says whether there can be more to its state than which child is running.
+	hasData bool
+}
+
+// A machineRun is the runtime data of a StateMachine, or what saves and snapshots hold in its place.
+type machineRun struct {
+	state int32
+
+	// waiting says that the state's child has started. Until then, the machine is between two
+	// ticks, or the last state's child is one that cannot be interrupted.
+	waiting bool
+}
+
+// stateExits are the transitions out of one state, by their cause.
+type stateExits struct {
+	onEvent  identityMap[[]exit]
+	tests    []func(*Context) bool
+	targets  []int // of those
+	onResult [Failure + 1]*exit
+}
+
+func newExits(state int, fromAny, own []exit) (x stateExits) {
+	var holders []func(*Context) bool // the tests that keep the machine in this state
+	for i, e := range slices.Concat(fromAny, own) {
+		switch {
+		case i < len(fromAny) && e.to == state:
+			if e.test != nil {
+				holders = append(holders, e.test)
+			}
+		case e.test != nil:
+			x.tests, x.targets = append(x.tests, unless(e.test, holders)), append(x.targets, e.to)
+		case e.event == nil:
+			if x.onResult[e.result] == nil {
+				x.onResult[e.result] = &e
+			}
+		case x.onEvent.get(e.event.id) == nil:
+			x.onEvent.add(e.event.id, &[]exit{e})
+		default:
+			list := x.onEvent.get(e.event.id)
+			*list = append(*list, e)
+		}
+	}
+	return x
+}
+
+// unless returns a test that is true if test is and none of the others.
+func unless(test func(*Context) bool, others []func(*Context) bool) func(*Context) bool {
+	if len(others) == 0 {
+		return test
+	}
+	both := func(c *Context) bool { return c.ask(test) && !slices.ContainsFunc(others, c.ask) }
+	if isVariableTest(test) && !slices.ContainsFunc(others, func(other func(*Context) bool) bool { return !isVariableTest(other) }) {
+		return VariableTest(both)
+	}
+	return both
+}
+
+// install gives a node the machine's steps.
+func (m *machine) install(s *spec) {
+	steps := s.behavior.control
+	if !m.hasData {
+		steps.start = func(c *Context) move { return m.onlyEvents(c, 0, c.consumedEvents()) }
+		steps.polling, steps.poll = pollOnEvents, func(c *Context, state int) move { return m.onlyEvents(c, state, 0) }
+		deriveData(s, func(child int) machineRun { return machineRun{state: int32(child), waiting: true} })
+		return
+	}
+	*steps = control{
+		start: m.start, resume: m.resume, childEnded: m.childEnded, polling: pollWhenWoken, poll: m.poll,
+		tests: func(state int) childTests { return childTests{whileFalse: m.exits[state].tests} }, testChanged: m.testChanged,
+	}
+	keepData(s, m.terminate)
+	migrateData(s, migrateMachine)
+	if m.resumes {
+		s.behavior.memory = memoryOf[uint16]()
+		s.behavior.memory.migrate = func(memory unsafe.Pointer, change childChange) {
+			state := (*uint16)(memory) // invariant: this is the node's own memory
+			*state = uint16(max(change.placeOf(int(*state)), change.running, 0))
+		}
+	}
+}
+
+// migrateMachine keeps a transition that is still to be carried out, if its state is still there.
+func migrateMachine(run *machineRun, change childChange) bool {
+	if next := change.placeOf(int(run.state)); !run.waiting && change.hadData && next >= 0 {
+		run.state = int32(next)
+		return true
+	}
+	*run = machineRun{int32(change.running), true}
+	return change.running >= 0
+}
+
+// takeEvents returns the state that this tick's events lead to, from a place on, and whether any did.
+func (m *machine) takeEvents(c *Context, state int, from uint8) (next int, taken bool) {
+	for place := from; place < c.arrivedEvents(); place++ {
+		e, payload := c.eventAt(place)
+		exits := m.exits[state].onEvent.get(e.id)
+		if exits == nil {
+			continue
+		}
+		for _, exit := range *exits {
+			if exit.accepts == nil || c.passes(exit.accepts, payload) {
+				c.consume(place)
+				state, taken = exit.to, true
+				break
+			}
+		}
+	}
+	return state, taken
+}
+
+// onlyEvents is the start and the poll of a machine without data.
+func (m *machine) onlyEvents(c *Context, state int, from uint8) move {
+	state, taken := m.takeEvents(c, state, from)
+	if taken {
+		c.abortRunningChild()
+	}
+	return toChild(state)
+}
+
+func (m *machine) start(c *Context) move {
+	run := newData[machineRun](c)
+	if m.resumes {
+		run.state = int32(*remember[uint16](c))
+	}
+	state, _ := m.takeEvents(c, int(run.state), c.consumedEvents())
+	return m.enter(c, state)
+}
+
+func (m *machine) resume(c *Context) move {
+	state, _ := m.takeEvents(c, int(dataOf[machineRun](c).state), 0)
+	return m.enter(c, state)
+}
+
+// enter starts a state, or the one that its true tests lead to. Tests that go round in a circle
+// are left to the next tick.
+func (m *machine) enter(c *Context, state int) move {
+	c.abortRunningChild()
+	for range len(m.exits) - 1 {
+		i := slices.IndexFunc(m.exits[state].tests, c.ask)
+		if i < 0 || m.exits[state].targets[i] == state {
+			break
+		}
+		state = m.exits[state].targets[i]
+	}
+	m.setState(c, state, true)
+	m.tellState(c, m.names[state])
+	return toChild(state)
+}
+
+func (m *machine) setState(c *Context, state int, started bool) {
+	*dataOf[machineRun](c) = machineRun{int32(state), started}
+	if m.resumes {
+		*remember[uint16](c) = uint16(state)
+	}
+}
+
+func (m *machine) tellState(c *Context, name string) {
+	if m.into.v != nil && m.into.Get(c) != name {
+		m.into.Set(c, name)
+		c.stopIfEnded()
+	}
+}
+
+func (m *machine) poll(c *Context, running int) move {
+	run := dataOf[machineRun](c)
+	state, taken := m.takeEvents(c, int(run.state), 0)
+	if taken || !run.waiting {
+		if !c.mustWait() {
+			return m.enter(c, state)
+		}
+		m.setState(c, state, false)
+	}
+	m.tellState(c, m.names[running]) // a patch may have renamed it
+	return toChild(running)
+}
+
+func (m *machine) testChanged(c *Context, running, test int) move {
+	if c.mustWait() {
+		return toChild(running)
+	}
+	return m.enter(c, m.exits[running].targets[test])
+}
+
+func (m *machine) childEnded(c *Context, ended int, result Status, instant bool) move {
+	run := dataOf[machineRun](c)
+	state := int(run.state)
+	if run.waiting {
+		if !result.finished() || m.exits[ended].onResult[result] == nil {
+			return returning(result)
+		}
+		state, _ = m.takeEvents(c, m.exits[ended].onResult[result].to, c.consumedEvents())
+	}
+	if instant {
+		m.setState(c, state, false)
+		return returning(Running)
+	}
+	return m.enter(c, state)
+}
+
+func (m *machine) terminate(c *Context, _ *machineRun, how Status) {
+	if m.resumes && how == Aborted {
+		if state := recall[uint16](c); state != nil && *state == 0 {
+			c.forget()
+		}
+		return
+	}
+	if m.resumes {
+		c.forget()
+	}
+	if m.into.v != nil && !c.isMigrating() && m.into.Get(c) != "" {
+		m.into.Set(c, "")
+	}
+}

@@ -1,0 +1,172 @@
+package tree
+
+import (
+	"cmp"
+	"fmt"
+	"reflect"
+	"sync"
+	"unsafe"
+
+	"github.com/yohamta/donburi"
+)
+
+// A Pool has places that agents take turns at: attack tokens, cover, seats. Each key, such as a
+// target or a spot, has its own places in each world. Agents take them with [Claim], [TryClaim]
+// and [ClaimAny]. Like a [Var], a pool is known by its name and type.
+type Pool[K comparable] struct{ p *pool }
+
+// A pool is a Pool with its type erased.
+type pool struct {
+	signature // of its keys
+	id        identity
+	places    int
+	newKeys   func() poolKeys
+}
+
+// knownPools holds every pool that the program has made, by signature, so that a save can name one.
+var knownPools sync.Map
+
+// NewPool returns a pool in which each key has so many places, unless the game sets another number.
+func NewPool[K comparable](name string, places int) Pool[K] {
+	p := &pool{signature: signature{name: name, typ: reflect.TypeFor[K]()}, places: places}
+	p.id, p.newKeys = p.identity(), func() poolKeys { return &typedKeys[K]{queues: map[K]*claimQueue{}} }
+	knownPools.Store(p.signature, p)
+	return Pool[K]{p}
+}
+
+// Name returns the pool's name.
+func (p Pool[K]) Name() string {
+	if p.p == nil {
+		return ""
+	}
+	return p.p.name
+}
+
+// SetPlaces gives one key a number of places, in the world of any handle. Agents that wait take new
+// places at once; those that hold one too many keep it until they are done. The number lasts, and is
+// saved, until it is set back to the pool's own. With Config.Workers, a hook's call takes effect at
+// the end of the frame.
+func (p Pool[K]) SetPlaces(in Target, key K, places int) error {
+	r, origin := worldOf(in)
+	switch {
+	case p.p == nil || r == nil || r.closed:
+		return fmt.Errorf("tree: SetPlaces needs a pool from NewPool, and an open system: %w", ErrNoAgent)
+	case places < 0 || !equalsItself(key):
+		return fmt.Errorf("tree: pool %q: cannot give the key %v %d places", p.p.name, key, places)
+	}
+	r.setPlaces(origin, p.p, places, func(to unsafe.Pointer) { *(*K)(to) = key })
+	return nil
+}
+
+// equalsItself is false for a key with a NaN in it, which no map could find again.
+func equalsItself[K comparable](key K) bool { return key == key } //nolint:gocritic,staticcheck // see above
+
+// queueOf returns the queue of a key, or nil if it has no claims and the pool's own number of places.
+func (p Pool[K]) queueOf(r *Runner, key K) *claimQueue {
+	if p.p == nil || r == nil {
+		return nil
+	}
+	if keys := r.claims.pools.get(p.p.id); keys != nil {
+		return keys.poolKeys.(*typedKeys[K]).queues[key]
+	}
+	return nil
+}
+
+// Places returns how many places a key has, in the world of any handle. Like the methods below, it
+// gives a worker's hook what was so at the start of the frame.
+func (p Pool[K]) Places(in Target, key K) int {
+	if p.p == nil {
+		return 0
+	}
+	r, _ := worldOf(in)
+	return p.queueOf(r, key).placesIn(p.p)
+}
+
+// IsFree reports whether a key has a place that nobody holds.
+func (p Pool[K]) IsFree(in Target, key K) bool {
+	r, _ := worldOf(in)
+	return p.p != nil && p.queueOf(r, key).hasRoomIn(p.p)
+}
+
+// Holders returns the agents that hold a place of a key, in the order in which they asked.
+func (p Pool[K]) Holders(in Target, key K) []donburi.Entity {
+	r, _ := worldOf(in)
+	return cmp.Or(p.queueOf(r, key), &emptyQueue).holders.entities()
+}
+
+// Waiters returns the agents that wait for a place of a key, the next to get one first.
+func (p Pool[K]) Waiters(in Target, key K) []donburi.Entity {
+	r, _ := worldOf(in)
+	return cmp.Or(p.queueOf(r, key), &emptyQueue).waiters.entities()
+}
+
+// A claimRun is the runtime data of a node that claims a place. Invariant: the data of every such
+// node begins with one.
+type claimRun[K comparable] struct {
+	ticket ticket
+	key    K
+}
+
+// A ticket says how a claim stands.
+type ticket struct {
+	state claimState
+	turn  uint64 // orders all the claims of a world
+	claim uint32 `bt:"-"` // its number in the world's table, or zero
+}
+
+type claimState uint8
+
+// These are part of the save format.
+const (
+	claimAsked claimState = iota // to be answered at the end of the frame
+	claimWaiting
+	claimHeld
+	claimRefused
+)
+
+// claiming is what the world needs to know of such a node.
+type claiming struct {
+	pool  *pool
+	keyAt uintptr // in its data
+
+	// answer, if not nil, is for a node that does not wait. It says whether there is a place for
+	// it, and may first change its key.
+	answer func(r *Runner, data unsafe.Pointer) bool
+}
+
+// newClaiming returns that of a node whose runtime data is an S. answer may be nil.
+func newClaiming[K comparable, S any](p *pool, answer func(world Crowd, run *S) bool) *claiming {
+	c := &claiming{pool: p, keyAt: reflect.TypeFor[claimRun[K]]().Field(1).Offset}
+	if answer != nil {
+		c.answer = func(r *Runner, data unsafe.Pointer) bool { return answer(r.Everyone(), (*S)(data)) }
+	}
+	return c
+}
+
+// A ClaimStatus is what a [Snapshot] shows as the data of a node that claims a place.
+type ClaimStatus struct {
+	Pool    string
+	Key     any
+	Holding bool // or else it is waiting
+}
+
+// askForPlace makes the claim of the current node, whose key is in its data. A worker's hook gets
+// its answer at the end of the frame.
+func (c *Context) askForPlace() {
+	if c.pooled != nil {
+		c.pooled.add(effect{apply: applyClaim, argument: c.tree, number: int(c.node), index: int(c.id)})
+		return
+	}
+	c.runner.answerClaim(claimant{c.agent.entity, c.tree.nodes[c.node].behavior.claiming, c.dataKey(c.node), dataOf[ticket](c)})
+}
+
+// leavePlace ends the claim of a node whose run is ending.
+func (c *Context) leavePlace(t *ticket) {
+	switch {
+	case t.claim == 0:
+	case c.pooled != nil:
+		c.pooled.add(effect{apply: applyRelease, ticket: *t})
+	default:
+		c.runner.releaseClaim(*t)
+	}
+}

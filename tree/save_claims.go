@@ -1,0 +1,107 @@
+package tree
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"math"
+	"reflect"
+	"slices"
+
+	"github.com/kaiware-bt/kaiware/tree/internal/codec"
+)
+
+// Claims are saved as their nodes' runtime data. A save of a whole system also has the numbers of
+// places that the game has set.
+
+// pools writes them and the count of claims, unless there are none of either.
+func (s *saveWriter) pools() {
+	table := &s.runner.claims
+	pools := slices.SortedStableFunc(slices.Values(table.pools.values), func(a, b *worldPool) int { return cmp.Compare(a.name, b.name) })
+	var list codec.Writer
+	for _, p := range pools {
+		var entries [][]byte
+		for _, q := range p.all() {
+			if q.places == usualPlaces {
+				continue
+			}
+			var entry codec.Writer
+			if codecs.For(p.typ).Write(&entry, q.key); entry.Err != nil {
+				s.Fail(fmt.Errorf("tree: saving a key of pool %q: %w", p.name, entry.Err))
+			}
+			entry.Count(q.places)
+			entries = append(entries, entry.Buf)
+		}
+		if len(entries) > 0 {
+			slices.SortFunc(entries, bytes.Compare)
+			list.Text(p.name)
+			list.Text(codecs.For(p.typ).Signature)
+			list.Bytes(bytes.Join(entries, nil))
+		}
+	}
+	if table.turns > 0 || len(list.Buf) > 0 {
+		s.version = max(s.version, 2)
+		s.Uint(table.turns + 1)
+		s.Buf = append(s.Buf, list.Buf...)
+	}
+}
+
+// pools reads the rest of the save into a table without claims.
+func (rd *saveReader) pools() (table claimTable) {
+	if len(rd.Buf) == 0 {
+		return table
+	}
+	table.turns = rd.Uint() - 1
+	rd.Check(table.turns <= math.MaxInt64, "its number of claims is out of range")
+	converter := newConverter()
+	converter.Time, converter.Entity = rd.Time, rd.Entity
+	for len(rd.Buf) > 0 {
+		name, signature, rest := rd.Text(), rd.Text(), rd.Begin()
+		shape, err := codec.ParseShape(signature)
+		if err != nil {
+			rd.Fail(err)
+			return table
+		}
+		form, pools := &codec.Form{Shape: shape}, poolsFor(name, signature, rd.migrate)
+		if len(pools) == 0 && !rd.migrate && !rd.keepVariables {
+			rd.Fail(fmt.Errorf("%w: there is no pool %q with keys of the type %s", ErrTreeChanged, name, signature))
+		}
+		for len(rd.Buf) > 0 {
+			old, places := codec.Old{Form: form, Bytes: rd.Take(shape)}, rd.Below(math.MaxInt, "a number of places")
+			for _, p := range pools {
+				if key := reflect.New(p.typ); rd.Err == nil && converter.Convert(old, p.typ, key.UnsafePointer()) == nil && key.Elem().Equal(key.Elem()) {
+					table.queueOf(p, key.UnsafePointer()).places = places
+				}
+			}
+		}
+		rd.End(rest)
+	}
+	return table
+}
+
+// poolsFor returns the program's pools with a name and a signature or, if keys may be converted,
+// all with the name.
+func poolsFor(name, signature string, convert bool) []*pool {
+	var named, same []*pool
+	for _, value := range knownPools.Range {
+		if p := value.(*pool); p.name == name {
+			if named = append(named, p); codecs.For(p.typ).Signature == signature {
+				same = append(same, p)
+			}
+		}
+	}
+	if convert {
+		return named
+	}
+	return same
+}
+
+// ticketsOf returns those of an agent, which may be nil.
+func (r *Runner) ticketsOf(a *agent) (tickets []ticket) {
+	if a != nil {
+		for _, who := range r.appendClaimants(nil, a) {
+			tickets = append(tickets, *who.ticket)
+		}
+	}
+	return tickets
+}
