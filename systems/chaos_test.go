@@ -12,6 +12,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/yohamta/donburi"
 	"pgregory.net/rapid"
@@ -191,13 +192,31 @@ func (w *chaos) node(t *rapid.T, path string, depth int) tree.Node {
 	if depth == 0 {
 		return rapid.SampledFrom([]tree.Node{
 			watched[int](w, path), watched[string](w, path), watched[[700]byte](w, path),
-			tree.Do(path, w.update), tree.Sleep(frame), tree.WaitForEvent(ping),
+			tree.Do(path, w.update), tree.Sleep(frame), tree.WaitForEvent(ping), tree.WaitForEvent(ping.Urgent()),
 			tree.WaitUntil(tree.VariableTest(func(c *tree.Context) bool { return morale.Get(c)%3 == 0 })),
 		}).Draw(t, path)
 	}
 	flows := []func(...tree.Node) tree.Node{tree.Sequence, tree.Fallback, tree.ReactiveSequence, tree.ReactiveFallback}
 	switch pick(w, "timeout", "repeat", "cooldown", "parallel", "composite", "composite", "machine", "graft", "graft", "flow", "flow", "flow",
-		"priority", "utility", "service", "while") {
+		"priority", "utility", "service", "while", "claim", "claim", "try", "named", "finish", "finish", "states", "staggered", "each") {
+	case "claim":
+		return tree.Claim(tokens, tree.Const(w.dice.IntN(2)), child("/0"))
+	case "try":
+		return tree.ClaimAny(tokens, tree.Const([]int{0, 1}), ammo, child("/0"))
+	case "named":
+		return tree.NamedCooldown(pick(w, tree.NewCooldown("own"), tree.NewGroupCooldown("squad")), frame, child("/0"))
+	case "finish":
+		return tree.Priority(tree.Case(w.test, child("/0")), tree.Otherwise(tree.Sequence(tree.Uninterruptible(child("/1")), child("/2"))))
+	case "states":
+		options := tree.MachineOptions{Resume: true, Into: tree.NewVar("state", ""), FromAny: []tree.Transition{
+			tree.OnIf(ping.KeepLatest(), func(c *tree.Context, _ int) bool { return w.test(c) }, "0"),
+		}}
+		return tree.StateMachineWith(options,
+			tree.State("0", tree.Uninterruptible(child("/0")), tree.When(w.test, "1"), tree.OnFailure("1")), tree.State("1", child("/1"), tree.OnSuccess("0")))
+	case "staggered":
+		return tree.StaggeredService(path, 2*frame, func(c *tree.Context, _ time.Duration) { w.update(c) }, child("/0"))
+	case "each":
+		return tree.ForEach(func(c *tree.Context) []int { w.update(c); return []int{1, 2} }, ammo, child("/0"))
 	case "timeout":
 		return tree.Timeout(3*frame, child("/0"))
 	case "repeat":
@@ -390,6 +409,30 @@ func (w *chaos) play() {
 	for r := range w.open {
 		w.require(w.world.Valid(r.entity), "%v outlives its entity", r)
 	}
+	w.checkClaims()
+}
+
+var tokens = tree.NewPool[int]("tokens", 2)
+
+// checkClaims compares the pool with the agents' running nodes.
+func (w *chaos) checkClaims() {
+	holding := map[any]int{}
+	for _, e := range w.Probe().Agents() {
+		snapshot, err := w.AgentOf(e).Inspect()
+		if err != nil { // it has lost its component, and keeps its places until the next frame
+			return
+		}
+		for _, n := range snapshot.Running {
+			if claim, ok := n.Data.(tree.ClaimStatus); ok && claim.Pool == tokens.Name() && claim.Holding {
+				holding[claim.Key]++
+			}
+		}
+	}
+	for key := range 2 {
+		holders, waiters := tokens.Holders(w.Everyone(), key), tokens.Waiters(w.Everyone(), key)
+		w.require(len(holders) == holding[key] && len(holders) <= 2, "%v hold key %d, and %d nodes say so", holders, key, holding[key])
+		w.require(len(waiters) == 0 || len(holders) == 2, "%v wait for a free place", waiters)
+	}
 }
 
 // isDone reports whether an agent with a status is to have no more ticks.
@@ -452,6 +495,7 @@ func checkChaos(t *testing.T, config systems.Config) {
 		}
 		w.Close()
 		w.require(len(w.open) == 0, "%v never end", w.open)
+		w.checkClaims()
 		stats := w.Stats()
 		w.require(stats.Agents == 0 && stats.Heap.Blocks == 0, "%+v is left after Close", stats)
 		if len(w.faults) > 0 {

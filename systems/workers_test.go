@@ -69,6 +69,8 @@ func busyRoom(t *testing.T, config systems.Config) (r *room, guest *tree.Tree, a
 		tree.Repeat(4, tree.Sequence(meddle, tree.RandomSleep(frame, frame))),
 		tree.ForceSuccess(tree.Graft("use")),
 		tree.Timeout(9*frame, tree.WaitUntil(alarm)),
+		tree.ForceSuccess(tree.Timeout(4*frame, tree.Claim(tokens, func(c *tree.Context) int { return c.Rand().IntN(200) }, tree.RandomSleep(frame, frame)))),
+		tree.ForceSuccess(tree.NamedCooldown(tree.NewGroupCooldown("shout"), 3*frame, bump(ammo))),
 	), ammo, morale, ping, tree.QueueLimit(4))
 	for i := range 1000 {
 		all = append(all, inGroup(r.spawnOn("", host), uint32(i%100)).Entity())

@@ -3,6 +3,7 @@ package tree_test
 // This file turns shapes into nodes, for the rows of kinds that need more than a line.
 
 import (
+	"fmt"
 	"strings"
 	"time"
 
@@ -226,4 +227,62 @@ func buildStateMachine(s *shape, children []tree.Node) tree.Node {
 		states = append(states, tree.State(s.children[i].id, child, tree.On(cueEvents[s.letterFor(i)], next.id)))
 	}
 	return tree.StateMachine(states...)
+}
+
+var (
+	plenty, seats              = tree.NewPool[int]("plenty", 1<<30), tree.NewPool[int]("seats", 1)
+	ownCooldown, squadCooldown = tree.NewCooldown("own"), tree.NewGroupCooldown("squad")
+	mood, angry                = tree.NewVar("mood", ""), tree.NewVar("angry", false)
+)
+
+func isEven(_ *tree.Context, n int) bool { return n%2 == 0 }
+
+func buildClaim(s *shape, children []tree.Node) tree.Node {
+	switch key := counts(s.params[0].id, s.params[0].values...); s.script[0] {
+	case 'c':
+		return tree.Claim(seats, key, children[0])
+	case 't':
+		return tree.TryClaim(seats, key, children[0])
+	}
+	return tree.ClaimAny(seats, tree.Const([]int{1, 0}), storyCount, children[0])
+}
+
+func buildNamedCooldown(s *shape, children []tree.Node) tree.Node {
+	timer := ownCooldown
+	if s.script[0] == 's' {
+		timer = squadCooldown
+	}
+	return tree.NamedCooldown(timer, millis(s.params[0].id, s.params[0].values...), children[0])
+}
+
+func buildStaggeredService(s *shape, children []tree.Node) tree.Node {
+	return tree.StaggeredService("", millis(s.params[0].id, s.params[0].values...), func(c *tree.Context, elapsed time.Duration) {
+		stageOf(c).log(fmt.Sprint(s.id, "!", elapsed))
+	}, children[0])
+}
+
+// buildStateMachineWith leads from each state to the next, in a ring, by what its script has.
+func buildStateMachineWith(s *shape, children []tree.Node) tree.Node {
+	has := func(letter string) bool { return strings.Contains(s.script, letter) }
+	options := tree.MachineOptions{Resume: has("r")}
+	if has("i") {
+		options.Into = mood
+	}
+	if has("y") {
+		options.FromAny = append(options.FromAny, tree.OnIf(cueEvents['y'], isEven, s.children[0].id))
+	}
+	var states []tree.MachineState
+	for i, child := range children {
+		next := s.children[(i+1)%len(children)].id
+		var transitions []tree.Transition
+		for j, t := range []tree.Transition{
+			tree.On(cueEvents['x'], next), tree.When(truths(s.params[i].id, s.params[i].values...), next), tree.OnSuccess(next), tree.OnFailure(next),
+		} {
+			if has("xwSF"[j : j+1]) {
+				transitions = append(transitions, t)
+			}
+		}
+		states = append(states, tree.State(s.children[i].id, child, transitions...))
+	}
+	return tree.StateMachineWith(options, states...)
 }

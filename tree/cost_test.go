@@ -1,6 +1,7 @@
 package tree_test
 
 import (
+	"log/slog"
 	"testing"
 	"time"
 
@@ -38,8 +39,18 @@ func patientParents(n tree.Node) map[string]tree.Node {
 		"Chance":                  tree.Chance(1, n),
 		"Cooldown":                tree.Cooldown(ms, n),
 		"Service":                 tree.Service("s", time.Hour, nothing, n),
-		"SimpleParallel":          tree.SimpleParallel(n, tree.RandomSleep(time.Hour, time.Minute)),
-		"SimpleParallelDelayed":   tree.SimpleParallelDelayed(tree.Sleep(ms), n),
+		"Claim":                   tree.Claim(seats, tree.Const(1), n),
+		"TryClaim":                tree.TryClaim(seats, tree.Const(2), n),
+		"ClaimAny":                tree.ClaimAny(seats, tree.Const([]int{3, 4}), storyCount, n),
+		"NamedCooldown":           tree.NamedCooldown(ownCooldown, ms, n),
+		"NamedCooldown, shared":   tree.NamedCooldown(squadCooldown, ms, n),
+		"StaggeredService":        tree.StaggeredService("s", time.Hour, func(*tree.Context, time.Duration) {}, n),
+		"Uninterruptible":         tree.Uninterruptible(n),
+		"ForEach":                 tree.ForEach(tree.Const([]int{1, 2}), storyCount, n),
+		"StateMachineWith": tree.StateMachineWith(tree.MachineOptions{Resume: true, Into: mood, FromAny: []tree.Transition{tree.When(angry, "b")}},
+			tree.State("a", n, tree.OnFailure("b")), tree.State("b", n, tree.OnSuccess("a"))),
+		"SimpleParallel":        tree.SimpleParallel(n, tree.RandomSleep(time.Hour, time.Minute)),
+		"SimpleParallelDelayed": tree.SimpleParallelDelayed(tree.Sleep(ms), n),
 	}
 }
 
@@ -78,6 +89,7 @@ func TestNoNodeAllocatesInASteadyFrame(t *testing.T) {
 		tree.Switch(coin, []bool{true}, job, tree.SetBlackboard(storyCount, tree.Const(1))),
 		tree.Utility(0.1, tree.Scored(score, job), tree.Scored(score, tree.Script(func(*tree.Context) {}))),
 		tree.Priority(tree.Case(coin, job), tree.Otherwise(tree.Decorator("Mine", relay, job))),
+		tree.Priority(tree.Case(coin, job), tree.Otherwise(tree.Sequence(tree.Uninterruptible(job), tree.Log(slog.LevelDebug, "off"), job))),
 	}
 	for _, n := range patientParents(tree.Fallback(job, tree.AlwaysFailure())) {
 		branches = append(branches, n)

@@ -91,11 +91,31 @@ var kinds = []*kind{
 	pair("SimpleParallel", tree.SimpleParallel, startSimpleParallel(false)),
 	pair("SimpleParallelDelayed", tree.SimpleParallelDelayed, startSimpleParallel(true)),
 	{name: "Composite", children: several, letters: "RRRSFK", params: params(places, places), start: startJuggler, build: buildJuggler},
+	decorator("Claim", func(child tree.Node) tree.Node { return tree.Claim(plenty, tree.Const(0), child) }, startMapping(tree.Success, tree.Failure)),
 
 	{name: "WaitForEvent", letters: cueLetters, listens: true, start: startWaitForEvent, build: buildWaitForEvent},
 	{name: "SendEvent", letters: cueLetters, listens: true, start: startSendEvent, build: buildSendEvent},
 	{name: "StateMachine", children: several, letters: cueLetters, listens: true, start: startStateMachine, build: buildStateMachine},
 	{name: "Graft", letters: "RSFK", start: startGraft, build: func(s *shape, _ []tree.Node) tree.Node { return tree.Graft(s.id) }},
+}
+
+// unmodelledKinds are those that the interpreter lacks. The tests that compare the engine with
+// itself, across a save or a patch, draw them too.
+var unmodelledKinds = []*kind{
+	decorator("Uninterruptible", tree.Uninterruptible, nil),
+	decorator("Uninterruptible", tree.Uninterruptible, nil),
+	{name: "Priority", children: several, letters: modeLetters, perChild: flags, build: buildPriority},
+	{name: "ForEach", children: one, params: params(amounts), build: func(s *shape, children []tree.Node) tree.Node {
+		length := counts(s.params[0].id, s.params[0].values...)
+		return tree.ForEach(func(c *tree.Context) []int { return []int{4, 5, 6}[:length(c)] }, storyCount, children[0])
+	}},
+	{name: "ContendedClaim", children: one, letters: "cta", params: params(flags), build: buildClaim},
+	{name: "NamedCooldown", children: one, letters: "os", params: params(lengths), build: buildNamedCooldown},
+	{name: "StaggeredService", children: one, params: params(lengths), build: buildStaggeredService},
+	{name: "StateMachineWith", children: several, letters: "xywSFri", perChild: flags, listens: true, build: buildStateMachineWith},
+	{name: "WaitForEventIf", letters: cueLetters, listens: true, build: func(s *shape, _ []tree.Node) tree.Node {
+		return tree.WaitForEventIf(cueEvents[s.script[0]], isEven)
+	}},
 }
 
 func leaf(name, letters string, build func(id, script string) tree.Node, start func(*model) work) *kind {

@@ -32,7 +32,7 @@ func (s *shape) all() []*shape {
 
 // edit makes one random change in place. New nodes get ids that begin with prefix.
 func (s *shape) edit(t *rapid.T, prefix string) {
-	at, p := rapid.SampledFrom(s.all()).Draw(t, "node"), drawPalette(t)
+	at, p := rapid.SampledFrom(s.all()).Draw(t, "node"), drawPalette(t, unmodelledKinds...)
 	n := len(at.children)
 	switch edit := rapid.SampledFrom(strings.Fields("params label wrap wrap unwrap unwrap replace add remove shuffle move rekind")).Draw(t, "edit"); {
 	case edit == "label":

@@ -40,27 +40,28 @@ type anyClaimRun[K comparable] struct {
 	keys  []K `bt:"-"` // those that it may still take, until it has its answer
 }
 
+func (run *anyClaimRun[K]) takeFirstFree(pool Pool[K], world Crowd) bool {
+	for i, key := range run.keys {
+		if pool.IsFree(world, key) && equalsItself(key) {
+			run.claim.key, run.keys = key, run.keys[i:]
+			return true
+		}
+	}
+	return false
+}
+
 // ClaimAny is a [TryClaim] of the first key in a list that has a free place. It puts that key in
 // chosen before it starts child. It reads the list when it starts; with Config.Workers, that must
 // then stay as it is until the end of the frame.
 func ClaimAny[K comparable, P Param[[]K]](pool Pool[K], keys P, chosen Var[K], child Node) Node {
 	var source param[[]K]
-	takeFirstFree := func(world Crowd, run *anyClaimRun[K]) bool {
-		for i, key := range run.keys {
-			if pool.IsFree(world, key) && equalsItself(key) {
-				run.claim.key, run.keys = key, run.keys[i:]
-				return true
-			}
-		}
-		return false
-	}
 	s := claimSpec("ClaimAny", pool, child, claimSteps[K, anyClaimRun[K]]{
-		choose: func(c *Context) (run anyClaimRun[K], found bool) {
-			run.keys = source.get(c)
-			found = takeFirstFree(c.Everyone(), &run)
+		choose: func(c *Context) (anyClaimRun[K], bool) {
+			run := anyClaimRun[K]{keys: source.get(c)}
+			found := run.takeFirstFree(pool, c.Everyone())
 			return run, found
 		},
-		answer: takeFirstFree,
+		answer: func(world Crowd, run *anyClaimRun[K]) bool { return run.takeFirstFree(pool, world) },
 		begin: func(c *Context, run *anyClaimRun[K]) {
 			run.keys = nil
 			chosen.Set(c, run.claim.key)
@@ -100,27 +101,31 @@ func claimSpec[K comparable, S any](name string, pool Pool[K], child Node, steps
 		c.WakeAt(Never)
 		return returning(Running)
 	}
-	ask := func(c *Context, data func(*Context) *S) bool {
+	ask := func(c *Context, hasData bool) bool {
 		run, ok := steps.choose(c)
-		if key := claimOf(&run).key; !equalsItself(key) {
-			c.Fail(fmt.Errorf("the key %v does not equal itself", key))
+		if !ok {
+			return false
 		}
-		if ok {
-			*data(c) = run
-			c.askForPlace()
+		if !hasData {
+			newData[S](c)
 		}
-		return ok
+		data := dataOf[S](c)
+		if *data = run; !equalsItself(claimOf(data).key) {
+			c.Fail(fmt.Errorf("the key %v does not equal itself", claimOf(data).key))
+		}
+		c.askForPlace()
+		return true
 	}
 	s := decoratorSpec(name, child, control{
 		start: func(c *Context) move {
-			if !ask(c, newData[S]) {
+			if !ask(c, false) {
 				return returning(Failure)
 			}
 			return goOn(c)
 		},
 		startAbove: func(c *Context) {
 			t := dataOf[ticket](c)
-			if !ask(c, dataOf[S]) {
+			if !ask(c, true) {
 				t.state = claimRefused
 			} else if t.state == claimHeld {
 				goOn(c)

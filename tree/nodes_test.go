@@ -103,7 +103,7 @@ var stories = []story{
 var shared = act("a", "R")
 
 func TestLifecycles(t *testing.T) {
-	for _, s := range slices.Concat(stories, standardStories, guardStories, gameStories) {
+	for _, s := range slices.Concat(stories, standardStories, guardStories, gameStories, machineStories, finishingStories, squadStories) {
 		t.Run(s.name, func(t *testing.T) {
 			r := newRig(tree.MustCompile(s.root), 1)
 			for i, line := range s.lines {

@@ -72,9 +72,14 @@ type draft struct {
 }
 
 func (g *saga) drawTree(name string) *tree.Tree {
-	d := draft{name, drawTree(g.T), rapid.Bool().Draw(g.T, "diary"), g.whole && rapid.Bool().Draw(g.T, "shares"), rapid.Bool().Draw(g.T, "slot")}
+	d := draft{name, drawTree(g.T, g.moreKinds()...), rapid.Bool().Draw(g.T, "diary"), g.whole && rapid.Bool().Draw(g.T, "shares"), rapid.Bool().Draw(g.T, "slot")}
 	g.drafts = append(g.drafts, d)
 	return g.compile(d)
+}
+
+// moreKinds leaves out what agents share if a save is of only one.
+func (g *saga) moreKinds() []*kind {
+	return slices.DeleteFunc(slices.Clone(unmodelledKinds), func(k *kind) bool { return !g.whole && k.name == "NamedCooldown" })
 }
 
 func (g *saga) compile(d draft) *tree.Tree {
@@ -126,6 +131,11 @@ func (s site) outlook() string {
 	for i, a := range s.agents {
 		text += fmt.Sprintln(s.trace(i), a.Running(), a.IsPaused(), a.Interval())
 	}
+	for key := range 2 {
+		for _, e := range slices.Concat(seats.Holders(s.Everyone(), key), []donburi.Entity{donburi.Null}, seats.Waiters(s.Everyone(), key)) {
+			text += fmt.Sprint(slices.IndexFunc(s.agents, func(a tree.Agent) bool { return a.Entity() == e }), " ")
+		}
+	}
 	return text
 }
 
@@ -147,6 +157,8 @@ func (g *saga) drawDeed(sites []site) func(site) {
 		return func(s site) { s.ok(s.agents[i].SetInterval(n)) }
 	case deed == 12 && g.whole:
 		return func(s site) { s.spawn(g.tree, uint32(n%2)) }
+	case deed == 14 && g.whole:
+		return func(s site) { s.ok(seats.SetPlaces(s.Everyone(), i%2, n-1)) }
 	case deed == 13:
 		return func(s site) { s.role(i).Once = n == 1 }
 	}

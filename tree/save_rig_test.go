@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -138,6 +139,11 @@ func (s site) refuses(form saveForm, data []byte, cause error, text string, opti
 func (s site) closeClean() {
 	s.t.Helper()
 	s.Close()
+	for key := range 2 {
+		if left := slices.Concat(seats.Holders(s.Everyone(), key), seats.Waiters(s.Everyone(), key)); len(left) > 0 {
+			s.t.Fatalf("%v still claim the key %d", left, key)
+		}
+	}
 	if blocks, ids := s.Stats().Heap.Blocks, s.AgentOf(donburi.Null).StrayInstances(); blocks != 0 || ids != 0 {
 		s.t.Fatalf("%d blocks and %d instance ids are left over", blocks, ids)
 	}

@@ -27,9 +27,9 @@ type palette struct {
 	favorite        string // letters that scripts have more of
 }
 
-func drawPalette(t *rapid.T) palette {
+func drawPalette(t *rapid.T, more ...*kind) palette {
 	p := palette{favorite: rapid.SampledFrom([]string{"", "KKR", "S", "F"}).Draw(t, "favorite")}
-	for _, k := range rapid.Permutation(kinds).Draw(t, "kinds") {
+	for _, k := range rapid.Permutation(slices.Concat(more, kinds)).Draw(t, "kinds") {
 		if k.children.max == 0 {
 			p.leaves = append(p.leaves, k)
 		} else {
@@ -103,9 +103,9 @@ func (s *shape) listens() bool {
 	return s.kind.listens || slices.ContainsFunc(s.children, (*shape).listens)
 }
 
-// drawTree draws a tree from all the kinds.
-func drawTree(t *rapid.T) *shape {
-	s := drawPalette(t).drawShape(t, "n", rapid.IntRange(2, 5).Draw(t, "depth"))
+// drawTree draws a tree from all the kinds, and any more.
+func drawTree(t *rapid.T, more ...*kind) *shape {
+	s := drawPalette(t, more...).drawShape(t, "n", rapid.IntRange(2, 5).Draw(t, "depth"))
 	t.Logf("tree:\n%v", s)
 	return s
 }

@@ -30,6 +30,7 @@ type worldPool struct {
 
 // poolKeys is a typedKeys[K]. Invariant: its methods are given only pointers to a K.
 type poolKeys interface {
+	find(key unsafe.Pointer) *claimQueue
 	queueOf(key unsafe.Pointer) *claimQueue // which it makes on first need
 	forget(*claimQueue)
 	all() []*claimQueue
@@ -40,8 +41,10 @@ type typedKeys[K comparable] struct {
 	spare  []*claimQueue
 }
 
+func (k *typedKeys[K]) find(key unsafe.Pointer) *claimQueue { return k.queues[*(*K)(key)] }
+
 func (k *typedKeys[K]) queueOf(key unsafe.Pointer) *claimQueue {
-	q := k.queues[*(*K)(key)]
+	q := k.find(key)
 	if q != nil {
 		return q
 	}
@@ -153,8 +156,21 @@ type claimant struct {
 	ticket *ticket // at the start of its data
 }
 
-func (c claimant) queueIn(t *claimTable) *claimQueue {
-	return t.queueOf(c.pool, unsafe.Add(unsafe.Pointer(c.ticket), c.keyAt))
+func (c claimant) poolKey() unsafe.Pointer { return unsafe.Add(unsafe.Pointer(c.ticket), c.keyAt) }
+
+func (c claimant) queueIn(t *claimTable) *claimQueue { return t.queueOf(c.pool, c.poolKey()) }
+
+// findQueue is queueIn, but returns nil instead of making one.
+func (t *claimTable) findQueue(c claimant) *claimQueue {
+	if keys := t.pools.get(c.pool.id); keys != nil {
+		return keys.find(c.poolKey())
+	}
+	return nil
+}
+
+func (t *claimTable) remove(c *claim) {
+	c.list.remove(c)
+	*c, t.spare = claim{number: c.number}, append(t.spare, c)
 }
 
 // enter puts a claim in the table, as a holder or last among the waiters.

@@ -31,8 +31,7 @@ func (r *Runner) releaseClaim(t ticket) {
 	}
 	c := table.claims[t.claim-1]
 	if q := c.queue; q != nil && c.turn == t.turn { // or else the table has been made anew meanwhile
-		c.list.remove(c)
-		*c, table.spare = claim{number: c.number}, append(table.spare, c)
+		table.remove(c)
 		r.passPlacesOn(q)
 	}
 }
@@ -136,21 +135,30 @@ func (r *Runner) relinkClaims() {
 	}
 }
 
-// exchangeClaims follows the restore of one agent, which had some tickets before. Its claims queue
-// behind everyone else's, but a holder keeps a place that the agent held just now, or that is free.
+// exchangeClaims follows the restore of one agent, which had some tickets before. A claim that it
+// still had keeps its turn. The others queue behind everyone else's, but a holder takes a free place.
 func (r *Runner) exchangeClaims(a *agent, before []ticket) {
-	table, now := &r.claims, r.appendClaimants(nil, a)
+	table, restored := &r.claims, r.appendClaimants(nil, a)
 	var left []*claimQueue
 	for _, t := range before {
-		if t.claim != 0 {
-			c := table.claims[t.claim-1]
-			c.list.remove(c)
-			left = append(left, c.queue)
-			*c, table.spare = claim{number: c.number}, append(table.spare, c)
+		if t.claim == 0 {
+			continue
 		}
+		c := table.claims[t.claim-1]
+		if i := slices.IndexFunc(restored, func(who claimant) bool {
+			return who.ticket.turn == t.turn && who.ticket.state == t.state && table.findQueue(who) == c.queue
+		}); i >= 0 {
+			c.data, restored[i].ticket.claim = restored[i].key, c.number
+			restored = slices.Delete(restored, i, i+1)
+			continue
+		}
+		if !slices.Contains(left, c.queue) {
+			left = append(left, c.queue)
+		}
+		table.remove(c)
 	}
-	slices.SortStableFunc(now, byTurn)
-	for _, who := range now {
+	slices.SortStableFunc(restored, byTurn)
+	for _, who := range restored {
 		if t := who.ticket; t.state == claimHeld || t.state == claimWaiting {
 			q, was := who.queueIn(table), t.state
 			table.turns++
@@ -160,9 +168,7 @@ func (r *Runner) exchangeClaims(a *agent, before []ticket) {
 			}
 		}
 	}
-	for i, q := range left {
-		if !slices.Contains(left[:i], q) {
-			r.passPlacesOn(q)
-		}
+	for _, q := range left {
+		r.passPlacesOn(q)
 	}
 }

@@ -1,0 +1,116 @@
+package systems_test
+
+import (
+	"bytes"
+	"fmt"
+	"log/slog"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/kaiware-bt/kaiware/systems"
+	"github.com/kaiware-bt/kaiware/tree"
+)
+
+func TestOnlyTheLatestOfAnEventWaits(t *testing.T) {
+	r := newRoom(t, systems.Config{})
+	a := r.Agent(r.spawn("a", together(r.listener(), act(func(c *tree.Context) { ping.Send(c.Self(), 7) })).Uses(ping.KeepLatest(), pong)))
+	for n := range 100 {
+		ping.Send(a, n)
+		if n == 50 {
+			pong.Send(a, "between")
+		}
+	}
+	snapshot, err := a.Inspect()
+	r.ok(err)
+	equal(t, "queue", fmt.Sprint(snapshot.Queue), "[{pong between} {ping 99}]")
+	r.play("a<99")
+	r.play("a<7") // sent during that tick, which keeps what had arrived
+}
+
+func TestAnUrgentEventGetsThroughAFullQueueAndAnInterval(t *testing.T) {
+	for _, workers := range []int{0, 2} {
+		shared := tree.MustCompile(tree.Sequence(tree.WaitForEvent(pong.Urgent()), waiting), ping, tree.QueueLimit(100))
+		full := 0
+		r := newRoom(t, systems.Config{Workers: workers, HeapBytes: systems.HeapFor(shared, 20), OnError: func(err error) {
+			mentions(t, err, "queue is full")
+			full++
+		}})
+		var a tree.Agent
+		for range 20 {
+			a = r.Agent(r.spawnOn("", shared))
+		}
+		r.Step(frame)
+		r.ok(a.SetInterval(1000))
+		for range 101 {
+			ping.Send(r.Everyone(), 0)
+		}
+		for range 100 {
+			pong.Send(r.Everyone(), "")
+		}
+		equal(t, "events that were missed", full, 20)
+		r.ok(r.RestoreAll(bytes.NewReader(r.saveAll())))
+		r.Step(frame)
+		equal(t, "running", strings.Contains(a.Running()[0], "WaitForEvent"), false)
+	}
+	_, err := tree.Compile(waiting, ping.Urgent(), tree.QueueLimit(128))
+	mentions(t, err, "at most 127")
+}
+
+func TestAnUrgentEventGoesFirstUnderABudget(t *testing.T) {
+	r := newRoom(t, systems.Config{TickBudget: 1})
+	all := r.spawnAll("a b c d", r.ticker(nil).Uses(ping.Urgent()))
+	r.play("a")
+	ping.Send(r.Agent(all[3]), 0)
+	for _, name := range strings.Fields("d b c") {
+		r.play(name)
+	}
+}
+
+func TestStaggeredServicesSpreadOutAndHoldTheirRate(t *testing.T) {
+	const agents, interval, seconds = 2000, 100 * time.Millisecond, 3
+	for _, rate := range []time.Duration{24, 60, 144} {
+		for name, child := range map[string]tree.Node{"long": waiting, "restarting": tree.AlwaysSuccess()} {
+			r, calls, total := newRoom(t, systems.Config{}), []int{}, time.Duration(0)
+			populate(r.world, agents, tree.MustCompile(tree.StaggeredService("Look", interval, func(_ *tree.Context, elapsed time.Duration) {
+				calls[len(calls)-1]++
+				total += elapsed
+			}, child)))
+			sum := 0
+			for range seconds * rate {
+				calls = append(calls, 0)
+				r.Step(time.Second / rate)
+				sum += calls[len(calls)-1]
+			}
+			what, even := fmt.Sprint(name, " at ", int(rate), " Hz: "), agents*10/int(rate)
+			equal(t, what+"calls", sum, agents*seconds*10)
+			equal(t, fmt.Sprint(what, "at most ", slices.Max(calls), " a frame is near ", even), slices.Max(calls) < even*13/10, true)
+			equal(t, fmt.Sprint(what, "elapsed adds up to ", total/agents), (seconds*time.Second-total/agents) < interval && total/agents <= seconds*time.Second, true)
+		}
+	}
+}
+
+func TestLogWritesToSlogAndTheHistory(t *testing.T) {
+	var out bytes.Buffer
+	defer slog.SetDefault(slog.Default())
+	slog.SetDefault(slog.New(slog.NewTextHandler(&out, nil)))
+	for _, workers := range []int{0, 2} {
+		out.Reset()
+		r := newRoom(t, systems.Config{Workers: workers})
+		all := r.spawnAll("a b", tree.Sequence(tree.Log(slog.LevelDebug, "quiet"), tree.Log(slog.LevelWarn, "out of\nreach", ammo.With(3)), waiting))
+		r.ok(r.Agent(all[0]).Watch(20))
+		r.Step(time.Second)
+		lines := strings.Split(strings.TrimSpace(out.String()), "\n")
+		equal(t, "lines", len(lines), 2)
+		_, rest, _ := strings.Cut(lines[1], " ")
+		equal(t, "line", rest, fmt.Sprintf(`level=WARN msg="out of\nreach" entity=%q node=Sequence/Log[1] game_time=1s ammo=3`, all[1].Entity().String()))
+		snapshot, err := r.Agent(all[0]).Inspect()
+		r.ok(err)
+		messages := ""
+		for _, record := range snapshot.History {
+			messages += record.Message
+		}
+		equal(t, "history", messages, "quietout of\nreach ammo=3")
+	}
+}
