@@ -1,7 +1,6 @@
 package btxml
 
 import (
-	"strings"
 	"time"
 
 	"github.com/kaiware-bt/kaiware/tree"
@@ -27,10 +26,8 @@ func gameKinds() []*kind {
 			port{name: "on", typ: stringType, form: literalForm, doc: "Transitions, as in: alarm -> flee; bell -> eat. A state goes by its instance name."}),
 
 		inputDecorator[float64]("Chance", input[float64]("probability", "", "From 0 to 1."), tree.Chance, tree.Chance),
-		inputDecorator[time.Duration]("Cooldown", msec("msec", "How long to fail for after the child has run."), tree.Cooldown, tree.Cooldown),
-		decorator("Service", buildService,
-			msec("interval_msec", "The time between calls; 0 is every tick."),
-			untyped(statementForm, "code", "A script to run while the child does.")),
+		cooldownKind(),
+		serviceKind("Service", buildService),
 
 		leaf("WaitUntil", func(s *site) tree.Node { return tree.WaitUntil(s.values["if"].test) },
 			untyped(conditionForm, "if", "A script: the wait ends when it is true.")),
@@ -43,9 +40,6 @@ func gameKinds() []*kind {
 		leaf("SendEvent", eventNode(event.send), eventPort, recipientPort, payloadPort),
 	}
 }
-
-// word returns a setting that is a name.
-func (s *site) word(name string) string { return strings.TrimSpace(literal[string](s, name)) }
 
 // isPart reports whether s is a Case, a Scored, a Weighted or a State.
 func (s *site) isPart() bool { return s.kind != nil && s.kind.parent != "" }
@@ -129,8 +123,4 @@ func buildSimpleParallel(s *site) tree.Node {
 		return tree.SimpleParallelDelayed(s.children[0].node, s.children[1].node)
 	}
 	return tree.SimpleParallel(s.children[0].node, s.children[1].node)
-}
-
-func buildService(s *site) tree.Node {
-	return tree.Service("Service", s.duration("interval_msec"), s.values["code"].do, s.child())
 }

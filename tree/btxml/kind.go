@@ -18,6 +18,7 @@ type kind struct {
 	fewest, most int    // children
 	parent       string // the only node that it may stand in, which builds it
 	build        func(*site) tree.Node
+	resolve      func(*loader, *step) // optional: reads more from a step, once it has its args
 }
 
 // An origin says who defined a kind.
@@ -117,6 +118,12 @@ func setting[T any](name, fallback, doc string) port {
 	return p
 }
 
+// optional returns p as a port that a file may leave out.
+func optional(p port) port {
+	p.required = false
+	return p
+}
+
 // untyped is a required port with no type of its own.
 func untyped(form form, name, doc string) port {
 	return port{name: name, form: form, required: true, doc: doc}
@@ -127,6 +134,15 @@ func in[T any](s *site, name string) (p In[T]) {
 	p.connect(s.values[name])
 	return p
 }
+
+// output returns the variable of the named output of the node at s, or the zero Var.
+func output[T any](s *site, name string) tree.Var[T] {
+	to, _ := s.values[name].variable.(typed[T])
+	return to.v
+}
+
+// unknownOutput stands for an output whose type only the game knows, where there is no game.
+var unknownOutput = tree.NewVar("(unknown)", struct{}{})
 
 // literal returns the named setting of the node at s.
 func literal[T any](s *site, name string) T { return in[T](s, name).literal }

@@ -134,6 +134,9 @@ type loader struct {
 	roots        map[*document.Tree]*step
 	called       map[*document.Tree]bool
 
+	cooldownKeys    map[string]bool    // of all the file's Cooldowns
+	testedCooldowns []tree.Declaration // those that the scripts of the tree being built read
+
 	sizes map[*document.Tree]size
 	open  map[*document.Tree]bool // those being measured,
 	calls []string                // and their IDs, outermost first
@@ -145,7 +148,7 @@ func newLoader(file Source, r *Registry) *loader {
 		name: file.Name, doc: doc, registry: r, unreadable: err != nil, incomplete: err != nil,
 		reported: map[document.Position]bool{}, trees: map[string]*document.Tree{}, subtreePorts: subtreePorts(doc.Models),
 		roots: map[*document.Tree]*step{}, called: map[*document.Tree]bool{},
-		sizes: map[*document.Tree]size{}, open: map[*document.Tree]bool{},
+		sizes: map[*document.Tree]size{}, open: map[*document.Tree]bool{}, cooldownKeys: map[string]bool{},
 	}
 	l.errors.Merge(err)
 	for _, t := range doc.Trees {
@@ -232,7 +235,9 @@ func (l *loader) compileTree(t *document.Tree, options []tree.Option) *tree.Tree
 		return nil
 	}
 	declarations := top.declare()
+	l.testedCooldowns = nil
 	root.build()
+	declarations = append(declarations, l.testedCooldowns...)
 	options = append([]tree.Option{tree.Name(t.ID)}, options...)
 	compiled, err := tree.Compile(root.node.Uses(declarations...), options...)
 	if err != nil {

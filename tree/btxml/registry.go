@@ -22,6 +22,9 @@ type Registry struct {
 	constants map[string][]constant // more than one if enums share a name
 	variables map[string]variable
 	events    map[string]event
+	cooldowns map[string]tree.CooldownTimer
+	pools     map[string]pool
+	funcs     map[string]serviceFunc
 	mistakes  []error
 }
 
@@ -40,6 +43,7 @@ func (r *Registry) prepare() {
 	}
 	r.kinds, r.types = map[string]*kind{}, builtInNotations()
 	r.constants, r.variables, r.events = map[string][]constant{}, map[string]variable{}, map[string]event{}
+	r.cooldowns, r.pools, r.funcs = map[string]tree.CooldownTimer{}, map[string]pool{}, map[string]serviceFunc{}
 	for _, k := range standardKinds() {
 		k.origin, r.kinds[k.name] = standardNode, k
 	}

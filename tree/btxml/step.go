@@ -31,6 +31,18 @@ func (st *step) arg(name string) *arg {
 	return nil
 }
 
+func (st *step) sortArgs() {
+	slices.SortFunc(st.args, func(a, b *arg) int { return strings.Compare(a.Name, b.Name) })
+}
+
+// word returns a setting that is a name, or "" if it is left out.
+func (st *step) word(name string) string {
+	if a := st.arg(name); a != nil {
+		return strings.TrimSpace(a.Value)
+	}
+	return ""
+}
+
 func (l *loader) fault(st *step, pos document.Position, format string, args ...any) {
 	st.faulty = true
 	l.errors.Addf(pos, format, args...)
@@ -58,7 +70,11 @@ func (l *loader) resolve(el *document.Element, parent *step) *step {
 	} else if st.kind != nil {
 		l.applyDefaults(st, st.kind.ports)
 	}
-	slices.SortFunc(st.args, func(a, b *arg) int { return strings.Compare(a.Name, b.Name) })
+	st.sortArgs()
+	if st.kind != nil && st.kind.resolve != nil {
+		st.kind.resolve(l, st)
+		st.sortArgs()
+	}
 	slices.SortFunc(st.guards, func(a, b *arg) int { return guardIndex(a.Name) - guardIndex(b.Name) })
 	for _, child := range el.Children {
 		st.steps = append(st.steps, l.resolve(child, st))

@@ -1,0 +1,90 @@
+package btxml
+
+import (
+	"reflect"
+	"strings"
+
+	"github.com/kaiware-bt/kaiware/tree"
+	"github.com/kaiware-bt/kaiware/tree/internal/document"
+)
+
+// Pool makes the name of p mean p, in Claim, TryClaim and ClaimAny.
+func Pool[K comparable](r *Registry, p tree.Pool[K]) {
+	if r.require(p.Name() != "", "a pool has no name; make it with tree.NewPool") &&
+		r.require(r.pools[p.Name()] == nil, "pool %q is registered twice", p.Name()) {
+		r.pools[p.Name()] = typedPool[K]{p}
+	}
+}
+
+func claimKinds() []*kind {
+	name := setting[string]("pool", "", "The name of the pool.")
+	key := port{name: "key", typeIn: poolType(pool.key), doc: "What to take a place of, such as a target. A pool whose keys are struct{} needs none."}
+	keys := port{name: "keys", required: true, typeIn: poolType(pool.keys), doc: "The keys to try, in order: a {variable}, or a list such as a;b;c."}
+	chosen := port{name: "into", required: true, direction: document.Output, typeIn: poolType(pool.key), doc: "A variable that gets the key that was taken."}
+	return []*kind{
+		decorator("Claim", poolNode(pool.claim), name, key),
+		decorator("TryClaim", poolNode(pool.tryClaim), name, key),
+		decorator("ClaimAny", poolNode(pool.claimAny), name, keys, chosen),
+	}
+}
+
+// A pool is a typedPool[K] for some K.
+type pool interface {
+	key() *valueType
+	keys() *valueType
+	claim(*site) tree.Node
+	tryClaim(*site) tree.Node
+	claimAny(*site) tree.Node
+}
+
+type typedPool[K comparable] struct{ tree.Pool[K] }
+
+func (p typedPool[K]) key() *valueType  { return typeOf[K]() }
+func (p typedPool[K]) keys() *valueType { return typeOf[[]K]() }
+
+func (p typedPool[K]) claim(s *site) tree.Node    { return tree.Claim(p.Pool, p.keyAt(s), s.child()) }
+func (p typedPool[K]) tryClaim(s *site) tree.Node { return tree.TryClaim(p.Pool, p.keyAt(s), s.child()) }
+
+func (p typedPool[K]) keyAt(s *site) func(*tree.Context) K {
+	if s.arg("key") == nil && reflect.TypeFor[K]().Size() > 0 {
+		s.report(s.Pos, "%s needs the port \"key\", of type %s; add key=\"...\"", s.Name, s.registry.nameOf(p.key()))
+	}
+	return in[K](s, "key").Get
+}
+
+func (p typedPool[K]) claimAny(s *site) tree.Node {
+	return tree.ClaimAny(p.Pool, in[[]K](s, "keys").Get, output[K](s, "into"), s.child())
+}
+
+// An unknownPool stands for one of the game's, where there is no game. Its nodes never run.
+type unknownPool struct{ typedPool[struct{}] }
+
+func (p unknownPool) claim(s *site) tree.Node    { return tree.Claim(p.Pool, struct{}{}, s.child()) }
+func (p unknownPool) tryClaim(s *site) tree.Node { return tree.TryClaim(p.Pool, struct{}{}, s.child()) }
+
+func (p unknownPool) claimAny(s *site) tree.Node {
+	return tree.ClaimAny(p.Pool, []struct{}(nil), unknownOutput, s.child())
+}
+
+func poolType(of func(pool) *valueType) func(*Registry, *document.Element) *valueType {
+	return func(r *Registry, el *document.Element) *valueType {
+		name, _ := el.Attr("pool")
+		if p := r.pools[strings.TrimSpace(name.Value)]; p != nil {
+			return of(p)
+		}
+		return nil
+	}
+}
+
+func poolNode(build func(pool, *site) tree.Node) func(*site) tree.Node {
+	return func(s *site) tree.Node {
+		name := s.word("pool")
+		if p := s.registry.pools[name]; p != nil {
+			return build(p, s)
+		}
+		if !s.withoutGame {
+			return s.reject(s.arg("pool"), "there is no pool %q%s", name, suggestOr(name, sortedKeys(s.registry.pools), "register it with btxml.Pool"))
+		}
+		return build(unknownPool{typedPool[struct{}]{tree.NewPool[struct{}](name, 1)}}, s)
+	}
+}
