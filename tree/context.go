@@ -16,6 +16,8 @@ type Context struct {
 	tickState
 	runner *Runner
 	pooled *poolWorker // nil unless its effects wait for the end of the frame
+
+	candidate any // a pointer to the payload that a filter is testing: see Event.Candidate
 }
 
 // Entry returns the agent's entry, through which a hook reaches its components:

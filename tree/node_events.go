@@ -24,7 +24,20 @@ func WaitForEventIf[T any](e Event[T], filter func(c *Context, payload T) bool) 
 
 // eraseFilter returns a filter that takes a payload's address. Invariant: that is a T.
 func eraseFilter[T any](filter func(*Context, T) bool) func(*Context, unsafe.Pointer) bool {
-	return func(c *Context, payload unsafe.Pointer) bool { return filter(c, *(*T)(payload)) }
+	return func(c *Context, payload unsafe.Pointer) bool {
+		c.candidate = (*T)(payload)
+		defer func() { c.candidate = nil }()
+		return filter(c, *(*T)(payload))
+	}
+}
+
+// Candidate returns the payload that a filter of this event is being asked about, and zero outside
+// one. It lets a filter be made of functions that take only a Context, as a tree file's are.
+func (e Event[T]) Candidate(c *Context) (payload T) {
+	if p, ok := c.candidate.(*T); ok {
+		return *p
+	}
+	return payload
 }
 
 func waitSpec(e *event, text string, filter func(*Context, unsafe.Pointer) bool) *spec {

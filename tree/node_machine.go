@@ -10,17 +10,24 @@ type MachineState struct {
 	name, id    string
 	child       Node
 	transitions []Transition
+	params      []string // nil unless they replace the text of the transitions
 }
 
 // State is a state in which the machine runs child, until one of the transitions
 // leads out of it.
 func State(name string, child Node, transitions ...Transition) MachineState {
-	return MachineState{name, "", child, slices.Clone(transitions)}
+	return MachineState{name: name, child: child, transitions: slices.Clone(transitions)}
 }
 
 // WithID returns the state with a stable id: see [Node.WithID].
 func (state MachineState) WithID(id string) MachineState {
 	state.id = id
+	return state
+}
+
+// WithParams returns the state with the text that listings show for its transitions: see [Node.WithParams].
+func (state MachineState) WithParams(params ...string) MachineState {
+	state.params = slices.Clone(params)
 	return state
 }
 
@@ -108,6 +115,9 @@ func StateMachineWith(options MachineOptions, states ...MachineState) Node {
 		child := passing("State", state.child)
 		child.label, child.id, children[i] = state.name, state.id, child.node()
 		own := describeTransitions(child, state.transitions, index)
+		if state.params != nil {
+			child.params = state.params
+		}
 		m.exits = append(m.exits, newExits(i, fromAny, own))
 		m.hasData = m.hasData || slices.ContainsFunc(own, func(e exit) bool { return e.test != nil || e.result != Idle })
 	}

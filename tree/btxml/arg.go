@@ -1,7 +1,9 @@
 package btxml
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -16,6 +18,9 @@ type arg struct {
 	key     string // the variable, if it is one
 	script  *script.Script
 	literal any // nil unless the port has a type
+
+	isPiece bool   // whether it is a piece of an attribute that has an arg of its own
+	event   string // whose payloads its script filters, if any
 }
 
 func (a *arg) writes() bool { return a.port.direction != document.Input || a.port.form == nameForm }
@@ -94,6 +99,21 @@ func (l *loader) addArg(st *step, p port, attr document.Attr) {
 	st.args = append(st.args, a)
 }
 
+// addPiece adds an arg for a piece of an attribute, such as one transition's test.
+func (l *loader) addPiece(st *step, p port, piece document.Attr) *arg {
+	l.spend(1)
+	a := cmp.Or(l.newArg(st, p, piece), &arg{Attr: piece})
+	a.Name, a.isPiece = fmt.Sprint(piece.Name, " ", len(st.args)), true
+	st.args = append(st.args, a)
+	return a
+}
+
+// title returns the name of the attribute, for messages.
+func (a *arg) title() string {
+	name, _, _ := strings.Cut(a.Name, " ")
+	return name
+}
+
 // newArg reads an attribute, and returns nil after reporting a mistake.
 func (l *loader) newArg(st *step, p port, attr document.Attr) *arg {
 	a := &arg{Attr: attr, port: p}
@@ -118,7 +138,7 @@ func (l *loader) read(a *arg) (err error) {
 		l.incomplete = l.incomplete || err != nil
 	case isKey && form == literalForm:
 		return errors.New("it cannot be a variable; write the value itself")
-	case isKey || form == nameForm:
+	case isKey || form == nameForm || form == readNameForm:
 		if a.key = key; key == "=" {
 			a.key = a.Name
 		}
@@ -148,6 +168,7 @@ func (a *arg) placeOf(err error) document.Position {
 func (r *Registry) spellAll(args []*arg) (texts []string) {
 	for _, a := range args {
 		switch {
+		case a.isPiece:
 		case a.key != "":
 			texts = append(texts, a.Name+"={"+squeeze(a.key)+"}")
 		case a.script != nil:

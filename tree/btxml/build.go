@@ -16,6 +16,7 @@ type site struct {
 	scope    *scope
 	inner    *scope // that a SubTree opens
 	children []*site
+	filters  map[*arg]*scope // see scopeOf
 
 	values map[string]value // by the name of the arg
 	broken bool             // whether a mistake keeps it from being built
@@ -58,7 +59,7 @@ func (s *site) nodes() []tree.Node {
 
 // reject reports a mistake in one of the site's args.
 func (s *site) reject(a *arg, format string, args ...any) tree.Node {
-	s.report(a.ValuePos, "%s: %s", a.Name, fmt.Sprintf(format, args...))
+	s.report(a.ValuePos, "%s: %s", a.title(), fmt.Sprintf(format, args...))
 	s.broken = true
 	return placeholder
 }
@@ -120,8 +121,8 @@ func (s *site) construct() (n tree.Node) {
 
 // describe gives n the text that listings show.
 func (s *site) describe(n tree.Node) tree.Node {
-	if len(s.args) > 0 {
-		n = n.WithParams(s.registry.spellAll(s.args)...)
+	if params := s.registry.spellAll(s.args); len(params) > 0 {
+		n = n.WithParams(params...)
 	}
 	if s.label != "" {
 		n = n.Named(s.label)
@@ -157,7 +158,7 @@ func (s *site) compile(a *arg, v *value) {
 	var err error
 	switch place := a.ValuePos.String(); a.port.form {
 	case conditionForm:
-		v.test, err = a.script.Condition(s.scope, place)
+		v.test, err = a.script.Condition(s.scopeOf(a), place)
 	case numberForm:
 		var number typed[float64]
 		number.get, err = a.script.Number(s.scope, place)
@@ -166,7 +167,7 @@ func (s *site) compile(a *arg, v *value) {
 		v.do, err = a.script.Statement(s.scope, place)
 	}
 	if err != nil {
-		s.report(a.placeOf(err), "%s: %w", a.Name, err)
+		s.report(a.placeOf(err), "%s: %w", a.title(), err)
 		s.reported[a.ValuePos], s.broken = true, true
 	}
 }

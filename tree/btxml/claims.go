@@ -42,8 +42,10 @@ type typedPool[K comparable] struct{ tree.Pool[K] }
 func (p typedPool[K]) key() *valueType  { return typeOf[K]() }
 func (p typedPool[K]) keys() *valueType { return typeOf[[]K]() }
 
-func (p typedPool[K]) claim(s *site) tree.Node    { return tree.Claim(p.Pool, p.keyAt(s), s.child()) }
-func (p typedPool[K]) tryClaim(s *site) tree.Node { return tree.TryClaim(p.Pool, p.keyAt(s), s.child()) }
+func (p typedPool[K]) claim(s *site) tree.Node { return tree.Claim(p.Pool, p.keyAt(s), s.child()) }
+func (p typedPool[K]) tryClaim(s *site) tree.Node {
+	return tree.TryClaim(p.Pool, p.keyAt(s), s.child())
+}
 
 func (p typedPool[K]) keyAt(s *site) func(*tree.Context) K {
 	if s.arg("key") == nil && reflect.TypeFor[K]().Size() > 0 {
@@ -59,11 +61,15 @@ func (p typedPool[K]) claimAny(s *site) tree.Node {
 // An unknownPool stands for one of the game's, where there is no game. Its nodes never run.
 type unknownPool struct{ typedPool[struct{}] }
 
-func (p unknownPool) claim(s *site) tree.Node    { return tree.Claim(p.Pool, struct{}{}, s.child()) }
-func (p unknownPool) tryClaim(s *site) tree.Node { return tree.TryClaim(p.Pool, struct{}{}, s.child()) }
+func (p unknownPool) claim(s *site) tree.Node {
+	return tree.Claim(p.Pool, In[struct{}]{}.Get, s.child())
+}
+func (p unknownPool) tryClaim(s *site) tree.Node {
+	return tree.TryClaim(p.Pool, In[struct{}]{}.Get, s.child())
+}
 
 func (p unknownPool) claimAny(s *site) tree.Node {
-	return tree.ClaimAny(p.Pool, []struct{}(nil), unknownOutput, s.child())
+	return tree.ClaimAny(p.Pool, In[[]struct{}]{}.Get, unknownOutput[struct{}](), s.child())
 }
 
 func poolType(of func(pool) *valueType) func(*Registry, *document.Element) *valueType {

@@ -9,7 +9,7 @@
 //   - Add nodes: [Action], [Condition], [Decorator], [Control],
 //     [Registry.Action], [Registry.Condition], [Registry.StandIns].
 //   - Give them ports: [In], [Out], [InOut], [Type], [Enum].
-//   - Share the game's data: [Var], [Sensor], [Event].
+//   - Share the game's data: [Var], [Sensor], [Event], [Pool], [Cooldown], [Func].
 //   - Serve editors and tools: [Registry.WriteModel], [Check], [Diff].
 //
 // docs/tree-files.md shows how the game nodes are written in XML.

@@ -1,7 +1,6 @@
 package btxml
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/yohamta/donburi"
@@ -17,9 +16,24 @@ var (
 	recipientPort = port{name: "to", fallback: "self", typeIn: recipientType, doc: "One of self, group, everyone, or a variable that holds an entity."}
 )
 
+func waitForEventKind() *kind {
+	k := leaf("WaitForEvent", eventNode(event.waitFor), eventPort, intoPort,
+		optional(untyped(conditionForm, "if", "A script: an arrival counts only if it is true. The name payload is what the event carries.")))
+	k.resolve = func(_ *loader, st *step) {
+		if filter := st.arg("if"); filter != nil {
+			filter.event = st.word("event")
+		}
+	}
+	return k
+}
+
 func payloadType(r *Registry, el *document.Element) *valueType {
 	name, _ := el.Attr("event")
-	if e := r.events[strings.TrimSpace(name.Value)]; e != nil {
+	return r.payloadOf(strings.TrimSpace(name.Value))
+}
+
+func (r *Registry) payloadOf(event string) *valueType {
+	if e := r.events[event]; e != nil {
 		return e.payload()
 	}
 	return nil
@@ -36,7 +50,9 @@ func recipientType(_ *Registry, el *document.Element) *valueType {
 // An event is a typedEvent[T] for some T.
 type event interface {
 	payload() *valueType
-	leadsTo(state string) tree.Transition
+	candidate() variable
+	leadsTo(state string, filter func(*tree.Context) bool) tree.Transition
+	storesIn(variable) tree.Declaration
 	waitFor(*site) tree.Node
 	within(*site) tree.Node
 	send(*site) tree.Node
@@ -44,19 +60,40 @@ type event interface {
 
 type typedEvent[T any] struct{ tree.Event[T] }
 
-func (e typedEvent[T]) payload() *valueType                  { return typeOf[T]() }
-func (e typedEvent[T]) leadsTo(state string) tree.Transition { return tree.On(e.Event, state) }
-func (e typedEvent[T]) waitFor(s *site) tree.Node            { return e.into(s, tree.WaitForEvent(e.Event)) }
+func (e typedEvent[T]) payload() *valueType { return typeOf[T]() }
+
+// candidate returns the sensor that a filter knows as payload.
+func (e typedEvent[T]) candidate() variable { return typed[T]{get: e.Candidate} }
+
+func (e typedEvent[T]) leadsTo(state string, filter func(*tree.Context) bool) tree.Transition {
+	if filter == nil {
+		return tree.On(e.Event, state)
+	}
+	return tree.OnIf(e.Event, func(c *tree.Context, _ T) bool { return filter(c) }, state)
+}
+
+func (e typedEvent[T]) waitFor(s *site) tree.Node {
+	filter := s.values["if"].test
+	if filter == nil {
+		return e.into(s, tree.WaitForEvent(e.Event))
+	}
+	return e.into(s, tree.WaitForEventIf(e.Event, func(c *tree.Context, _ T) bool { return filter(c) }))
+}
 
 func (e typedEvent[T]) within(s *site) tree.Node {
 	return e.into(s, tree.EventWithin(e.Event, s.duration("msec")))
 }
 
 func (e typedEvent[T]) into(s *site, n tree.Node) tree.Node {
-	if to, ok := s.values["into"].variable.(typed[T]); ok {
-		return n.Uses(e.Into(to.v))
+	return n.Uses(e.storesIn(s.values["into"].variable))
+}
+
+// storesIn declares the event, and that its payloads go to v, if that can hold them.
+func (e typedEvent[T]) storesIn(v variable) tree.Declaration {
+	if to, ok := v.(typed[T]); ok {
+		return e.Into(to.v)
 	}
-	return n
+	return e.Event
 }
 
 func (e typedEvent[T]) send(s *site) tree.Node {
@@ -85,41 +122,53 @@ func eventNode(build func(event, *site) tree.Node) func(*site) tree.Node {
 	return func(s *site) tree.Node { return build(s.event(s.arg("event"), s.word("event")), s) }
 }
 
-func buildStateMachine(s *site) tree.Node {
-	var names []string
-	for _, child := range s.children {
-		names = append(names, child.label)
+// payloadName is what a filter calls the payload that it tests.
+const payloadName = "payload"
+
+// scopeOf returns the scope of an arg's script, which in a filter has one more name.
+func (s *site) scopeOf(a *arg) *scope {
+	if a.event == "" {
+		return s.scope
 	}
-	var states []tree.MachineState
-	taken := map[string]bool{"": true}
-	for _, child := range parts(s.children, "put each child of a StateMachine in a State") {
-		if taken[child.label] {
-			child.report(child.Pos, "each State needs a name of its own; give it one with name=\"...\"")
+	if s.filters[a] == nil {
+		payload := &link{cell: &cell{exists: true}}
+		if e := s.registry.events[a.event]; e != nil {
+			payload.variable, payload.typ, payload.game = e.candidate(), e.payload(), e.candidate()
 		}
-		taken[child.label] = true
-		states = append(states, tree.State(child.label, child.node, child.transitions(names)...).WithID(child.id))
+		if s.filters == nil {
+			s.filters = map[*arg]*scope{}
+		}
+		s.filters[a] = &scope{loader: s.loader, caller: s.scope, call: &step{autoremap: true}, links: map[string]*link{payloadName: payload}, isFilter: true}
 	}
-	if len(taken) != len(s.children)+1 {
-		return placeholder
+	payload := s.filters[a].links[payloadName]
+	if payload.variable == nil && payload.typ != nil { // of an unknown event, so the type is a guess
+		payload.variable = payload.typ.newVar(payloadName, nil).constant(nil)
 	}
-	return tree.StateMachine(states...)
+	return s.filters[a]
 }
 
-// transitions reads the "alarm -> flee; bell -> eat" of a State.
-func (s *site) transitions(states []string) (all []tree.Transition) {
-	for text := range strings.SplitSeq(s.word("on"), ";") {
-		name, to, _ := strings.Cut(text, "->")
-		name, to = strings.TrimSpace(name), strings.TrimSpace(to)
-		switch {
-		case isBlank(text):
-		case name == "" || to == "":
-			s.reject(s.arg("on"), "%.60q is no transition; write event -> state, with ; between two", strings.TrimSpace(text))
-		case !s.spend(len(states) / 8):
-		case !slices.Contains(states, to):
-			s.reject(s.arg("on"), "the machine has no state %q%s", to, suggestOr(to, states, "add a State of that name"))
-		default:
-			all = append(all, s.event(s.arg("on"), name).leadsTo(to))
-		}
+// withInto returns the root of a tree inside a step for the tree's into="event -> {variable}; ...".
+func (l *loader) withInto(t *document.Tree, root *step) *step {
+	if isBlank(t.Into.Value) {
+		return root
 	}
-	return all
+	st := &step{Element: &document.Element{Name: "BehaviorTree", Pos: t.Pos}, steps: []*step{root}}
+	var events []string
+	var variables []*arg
+	for _, arrow := range l.arrowsIn(st, t.Into, "event -> {variable}") {
+		p := port{direction: document.Output, typ: l.registry.payloadOf(arrow.from.Value)}
+		events, variables = append(events, arrow.from.Value), append(variables, l.addPiece(st, p, arrow.to))
+	}
+	st.sortArgs()
+	st.kind = decorator(st.Name, func(s *site) tree.Node {
+		var all []tree.Declaration
+		for i, a := range variables {
+			all = append(all, s.event(a, events[i]).storesIn(s.values[a.Name].variable))
+		}
+		if s.children[0].inner != nil { // whose own variables would hide these
+			return tree.Sequence(s.child()).Uses(all...)
+		}
+		return s.child().Uses(all...)
+	})
+	return st
 }

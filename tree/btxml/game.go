@@ -9,7 +9,7 @@ import (
 
 // gameKinds returns the nodes that kaiware adds to the format.
 func gameKinds() []*kind {
-	return []*kind{
+	return append(commonlyNamedKinds(),
 		control("Priority", buildPriority),
 		part("Priority", "Case",
 			untyped(conditionForm, "if", "A script: the child runs while it is true."),
@@ -21,9 +21,8 @@ func gameKinds() []*kind {
 		composite("RandomSequence", tree.RandomSequence),
 		control("SimpleParallel", buildSimpleParallel,
 			setting[bool]("delayed", "false", "Whether the second child may finish after the first has.")).takes(2, 2),
-		control("StateMachine", buildStateMachine),
-		part("StateMachine", "State",
-			port{name: "on", typ: stringType, form: literalForm, doc: "Transitions, as in: alarm -> flee; bell -> eat. A state goes by its instance name."}),
+		stateMachineKind(),
+		stateKind(),
 
 		inputDecorator[float64]("Chance", input[float64]("probability", "", "From 0 to 1."), tree.Chance, tree.Chance),
 		cooldownKind(),
@@ -35,10 +34,23 @@ func gameKinds() []*kind {
 			msec("msec", "The mean length."), input[time.Duration]("variation_msec", "0", "How much shorter or longer it may be.")),
 		leaf("Graft", func(s *site) tree.Node { return tree.Graft(s.word("slot")) },
 			setting[string]("slot", "", "The name by which the game puts a tree here.")),
-		leaf("WaitForEvent", eventNode(event.waitFor), eventPort, intoPort),
+		waitForEventKind(),
 		newKind(document.Condition, "EventWithin", eventNode(event.within), eventPort, msec("msec", "How long ago it may have come."), intoPort),
 		leaf("SendEvent", eventNode(event.send), eventPort, recipientPort, payloadPort),
+	)
+}
+
+// commonlyNamedKinds returns the game nodes that give way to a model's unless that is exactly theirs.
+func commonlyNamedKinds() []*kind {
+	kinds := append(claimKinds(),
+		decorator("Uninterruptible", func(s *site) tree.Node { return tree.Uninterruptible(s.child()) }),
+		serviceKind("StaggeredService", buildStaggeredService, elapsedPort),
+		forEachKind(),
+		logKind())
+	for _, k := range kinds {
+		k.isCommonName = true
 	}
+	return kinds
 }
 
 // isPart reports whether s is a Case, a Scored, a Weighted or a State.

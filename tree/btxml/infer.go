@@ -103,13 +103,15 @@ func (t *typer) hint(s *site) {
 				t.propose(c, naturalType(a.Value), byLiteral, t.next(), a.ValuePos)
 			}
 		case a.script != nil:
-			t.hintScript(s.scope, a)
+			t.hintScript(s.scopeOf(a), a)
+		case a.port.form == readNameForm:
+			s.scope.link(a.key)
 		case a.key != "":
 			t.hintPort(s, a)
 		}
 	}
-	if s.Name == setBlackboard && !s.faulty {
-		t.hintAssignment(s)
+	if s.kind != nil && s.kind.hint != nil && !s.faulty {
+		s.kind.hint(t, s)
 	}
 	for _, child := range s.children {
 		t.hint(child)

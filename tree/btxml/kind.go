@@ -1,8 +1,10 @@
 package btxml
 
 import (
+	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/kaiware-bt/kaiware/tree"
 	"github.com/kaiware-bt/kaiware/tree/internal/document"
@@ -13,12 +15,17 @@ type kind struct {
 	name   string
 	class  document.Kind
 	origin origin
-	ports  []port
+
+	// isCommonName marks a game node whose name and ports a game may have used before kaiware did.
+	isCommonName bool
+
+	ports []port
 
 	fewest, most int    // children
 	parent       string // the only node that it may stand in, which builds it
 	build        func(*site) tree.Node
 	resolve      func(*loader, *step) // optional: reads more from a step, once it has its args
+	hint         func(*typer, *site)  // optional: says more of the types of a site's variables
 }
 
 // An origin says who defined a kind.
@@ -73,6 +80,25 @@ func (k *kind) takes(fewest, most int) *kind {
 	return k
 }
 
+// fits reports whether an element has the children and the ports of k.
+func (k *kind) fits(el *document.Element) bool {
+	isForeign := func(a document.Attr) bool {
+		_, isPort := k.port(a.Name)
+		return !isPort && a.Name != "name" && !strings.HasPrefix(a.Name, "_")
+	}
+	isMissing := func(p port) bool {
+		_, given := el.Attr(p.name)
+		return p.required && !given
+	}
+	return len(el.Children) >= k.fewest && len(el.Children) <= k.most &&
+		!slices.ContainsFunc(el.Attrs, isForeign) && !slices.ContainsFunc(k.ports, isMissing)
+}
+
+func (k *kind) hinting(hint func(*typer, *site)) *kind {
+	k.hint = hint
+	return k
+}
+
 func (k *kind) port(name string) (port, bool) {
 	if i := slices.IndexFunc(k.ports, func(p port) bool { return p.name == name }); i >= 0 {
 		return k.ports[i], true
@@ -101,6 +127,7 @@ const (
 	valueForm     form = iota // a literal or a {variable}
 	literalForm               // a literal only
 	nameForm                  // the name of a variable to write
+	readNameForm              // the name of a variable to read, which must exist
 	conditionForm             // a script that gives a bool
 	statementForm             // a script that is run for its effect
 	numberForm                // a script that gives a number
@@ -137,12 +164,18 @@ func in[T any](s *site, name string) (p In[T]) {
 
 // output returns the variable of the named output of the node at s, or the zero Var.
 func output[T any](s *site, name string) tree.Var[T] {
-	to, _ := s.values[name].variable.(typed[T])
+	to, isSet := s.values[name].variable.(typed[T])
+	if isSet && s.unknown != nil {
+		return unknownOutput[T]()
+	}
 	return to.v
 }
 
-// unknownOutput stands for an output whose type only the game knows, where there is no game.
-var unknownOutput = tree.NewVar("(unknown)", struct{}{})
+// unknownOutput stands for a variable that only the game could declare, where there is no game.
+func unknownOutput[T any]() tree.Var[T] {
+	var zero T
+	return tree.NewVar(fmt.Sprintf("(unknown %T)", zero), zero)
+}
 
 // literal returns the named setting of the node at s.
 func literal[T any](s *site, name string) T { return in[T](s, name).literal }

@@ -38,6 +38,7 @@ func builtInNotations() map[reflect.Type]notation {
 		reflect.TypeFor[tree.AbortMode](): enumNotation("AbortMode", map[string]tree.AbortMode{
 			"both": tree.AbortBoth, "self": tree.AbortSelf, "lower": tree.AbortLower, "none": tree.AbortNone,
 		}),
+		reflect.TypeFor[logLevel](): enumNotation("LogLevel", logLevels),
 		reflect.TypeFor[tree.Audience](): enumNotation("Audience", map[string]tree.Audience{
 			"self": tree.ToSelf, "group": tree.ToGroup, "everyone": tree.ToEveryone,
 		}),
@@ -79,10 +80,37 @@ func (r *Registry) parse(t *valueType, text string) (value any, err error) {
 	to := reflect.New(t.Type)
 	if u, ok := to.Interface().(encoding.TextUnmarshaler); ok {
 		err = u.UnmarshalText([]byte(strings.TrimSpace(text)))
+	} else if t.Kind() == reflect.Slice && t.Elem().Kind() != reflect.Slice {
+		err = r.parseList(to.Elem(), text)
 	} else {
 		err = parseBasic(to.Elem(), text)
 	}
 	return to.Elem().Interface(), err
+}
+
+// itemsOf returns the items of a list such as "a; b", which may end with a semicolon.
+func itemsOf(list string) []string {
+	items := strings.Split(list, ";")
+	for i := range items {
+		items[i] = strings.TrimSpace(items[i])
+	}
+	if items[len(items)-1] == "" {
+		return items[:len(items)-1]
+	}
+	return items
+}
+
+func (r *Registry) parseList(to reflect.Value, text string) error {
+	items := itemsOf(text)
+	to.Set(reflect.MakeSlice(to.Type(), len(items), len(items)))
+	for i, item := range items {
+		value, err := r.parse(&valueType{Type: to.Type().Elem()}, item)
+		if err != nil {
+			return err
+		}
+		to.Index(i).Set(reflect.ValueOf(value))
+	}
+	return nil
 }
 
 func parseBasic(to reflect.Value, text string) error {

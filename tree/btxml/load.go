@@ -168,7 +168,7 @@ func (l *loader) report(pos document.Position, format string, args ...any) {
 func (l *loader) resolveTrees() {
 	for _, t := range l.doc.Trees {
 		if t.Root != nil {
-			l.roots[t] = l.resolve(t.Root, nil)
+			l.roots[t] = l.withInto(t, l.resolve(t.Root, nil))
 		}
 	}
 	for _, t := range l.doc.Trees {

@@ -15,6 +15,21 @@ func set(n int) string       { return fmt.Sprintf(`<Script code="got = %d"/>`, n
 
 const wait = `<WaitUntil if="false"/>`
 
+func machine(ports string, states ...string) string {
+	return "<StateMachine " + ports + ">" + strings.Join(states, "") + "</StateMachine>"
+}
+
+func state(name, ports, body string) string {
+	return `<State name="` + name + `" ` + ports + ">" + body + "</State>"
+}
+
+func alarms(payloads ...int) (text string) {
+	for _, n := range payloads {
+		text += fmt.Sprintf(`<SendEvent event="alarm" payload="%d"/>`, n)
+	}
+	return text
+}
+
 // stories are trees that leave 7 in got within five ticks.
 var stories = map[string]string{
 	"Priority":       `<Priority><Case if="seven == 1">` + set(1) + `</Case><Case if="mood == Angry" aborts="none">` + set(7) + `</Case>` + set(2) + `</Priority>`,
@@ -30,9 +45,32 @@ var stories = map[string]string{
 	"WaitForEvent":   seq(`<SendEvent event="alarm" payload="{seven}"/><WaitForEvent event="alarm" into="{n}"/><Script code="got = n"/>`),
 	"EventWithin":    `<Fallback><EventWithin event="alarm" msec="500" _onSuccess="got = 7"/><SendEvent event="alarm" to="everyone"/></Fallback>`,
 	"StateMachine":   `<StateMachine><State name="a" on="alarm -> b;">` + seq(`<SendEvent event="alarm"/>`+wait) + `</State><State name="b">` + seq(set(7)+wait) + `</State></StateMachine>`,
-	"enum Switch":    `<Switch2 variable="{mood}" case_1="Calm" case_2="Angry">` + set(1) + set(7) + set(2) + `</Switch2>`,
-	"ports":          `<RunOnce><Move to=" 1;2 " max_speed="{seven}" steps="{got}"/></RunOnce>`,
-	"hidden name":    seq(`<Script code="x := 3"/><SubTree ID="S" x="4"/>`) + sub("S") + `<Script code="got = x + @x"/>`,
+	"named Cooldown": `<Fallback><Cooldown key="k" msec="1h"><AlwaysFailure/></Cooldown><Cooldown key="k" msec="{seven}">` + set(1) + `</Cooldown>` + set(7) + `</Fallback>`,
+	"world Cooldown": `<Cooldown key="bell" msec="1h"><Script code="got += 7"/></Cooldown>`,
+	"Claim":          `<Claim pool="seats" key="{seven}"><Fallback><TryClaim pool="seats" key="7">` + set(1) + `</TryClaim><Claim pool="door">` + set(7) + `</Claim></Fallback></Claim>`,
+	"ClaimAny":       `<Claim pool="seats" key="3"><ClaimAny pool="seats" keys="3;7;9" into="{seat}">` + run("got = seat") + `</ClaimAny></Claim>`,
+	"Service call":   `<Service interval_msec="9000" call="win">` + wait + `</Service>`,
+	"Staggered call": `<StaggeredService interval_msec="0" call="count">` + wait + `</StaggeredService>`,
+	"Staggered code": `<StaggeredService interval_msec="0" elapsed="{dt}" code="got = dt >= 16 ? 7 : 0">` + wait + `</StaggeredService>`,
+	"ForEach list":   `<RunOnce><ForEach items="1; 2; 4" into="{n}">` + run("got += n") + `</ForEach></RunOnce>`,
+	"ForEach floats": `<ForEach items="1;2.5" into="{x}">` + run("got = x == 2.5 ? 7 : 0") + `</ForEach>`,
+	"ForEach named":  `<RunOnce><SubTree ID="S" all="{counts}"/></RunOnce>` + sub("S") + `<ForEach items="{all}" into="{n}">` + run("got += n") + `</ForEach>`,
+	"ForEach points": `<RunOnce><ForEach items="{route}" into="{p}"><Move to="{p}" max_speed="3.5" steps="{n}" _post="got = n + 1"/></ForEach></RunOnce>`,
+	"Log":            `<Log message="hello" level="debug" values="got; seven" _onSuccess="got = 7"/>`,
+	"filter":         seq(alarms(1, 7, 2) + `<WaitForEvent event="alarm" if="payload == seven &amp;&amp; (got = payload) > 0"/>` + wait),
+	"filtered out":   seq(alarms(1) + `<Timeout msec="20" _onFailure="got = 7"><WaitForEvent event="alarm" if="payload > 1"/></Timeout>`),
+	"on if": machine("", state("a", `on="word if payload == 'x;y -> z' -> a; alarm if payload > 5 -> c; alarm if payload > 1 -> b"`, seq(alarms(1, 2)+wait)),
+		state("b", "", seq(set(7)+wait)), state("c", "", wait)),
+	"when":            machine("", state("a", `when="got == 9 -> a; got == 1 -> b"`, seq(set(1)+wait)), state("b", "", seq(set(7)+wait))),
+	"on results":      machine("", state("a", `on_success="b"`, set(1)), state("b", `on_failure=" c "`, `<AlwaysFailure/>`), state("c", "", seq(set(7)+wait))),
+	"from any":        machine(`when="got > 0 -> b" into="{state}"`, state("a", "", seq(set(1)+wait)), state("b", "", seq(run("got = state == 'b' ? 7 : 1")+wait))),
+	"resume":          `<Timeout msec="20">` + machine(`resume="true"`, state("a", `on_success="b"`, run("got += 7")), state("b", "", wait)) + `</Timeout>`,
+	"Uninterruptible": `<Priority><Case if="got > 0">` + wait + `</Case><Uninterruptible>` + seq(set(1)+`<Sleep msec="30"/>`+set(7)) + `</Uninterruptible></Priority>`,
+	"into": `<root BTCPP_format="4"><BehaviorTree ID="Main" into="alarm -> {n}; word -> {w}"><SubTree ID="S" n="1" outer="{n}"/>` + sub("S") +
+		seq(alarms(7)+`<Sleep msec="20"/>`+run("got = outer * n")) + `</BehaviorTree></root>`,
+	"enum Switch": `<Switch2 variable="{mood}" case_1="Calm" case_2="Angry">` + set(1) + set(7) + set(2) + `</Switch2>`,
+	"ports":       `<RunOnce><Move to=" 1;2 " max_speed="{seven}" steps="{got}"/></RunOnce>`,
+	"hidden name": seq(`<Script code="x := 3"/><SubTree ID="S" x="4"/>`) + sub("S") + `<Script code="got = x + @x"/>`,
 }
 
 func TestStories(t *testing.T) {
@@ -105,7 +143,7 @@ var mistakes = [][2]string{
 	{`<Precondition if="true" else="IDLE">` + wait + `</Precondition>`, `write one of FAILURE`},
 	{`<ReactiveSequence>` + strings.Repeat(`<AsyncSequence>`+wait+`</AsyncSequence>`, 2) + `</ReactiveSequence>`, `only one AsyncSequence`},
 	{`<StateMachine><State>` + wait + `</State></StateMachine>`, `needs a name of its own`},
-	{`<StateMachine><State name="a" on="alarm">` + wait + `</State></StateMachine>`, `is no transition`},
+	{`<StateMachine><State name="a" on="alarm">` + wait + `</State></StateMachine>`, `write event -> state`},
 	{`<SendEvent event="alarm" to="{got}"/>`, `the port's type is Entity`},
 	{`<WaitForEvent event="alarm" into="{mood}"/>`, `that of {mood} is Mood`},
 	{`<IfThenElse>` + wait + `</IfThenElse>`, `takes 2 or 3 children`},
@@ -119,6 +157,30 @@ var mistakes = [][2]string{
 	{`<Priority>` + wait + wait + `</Priority>`, `put it in a Case`},
 	{`<WaitForEvent event="alram"/>`, `did you mean "alarm"?`},
 	{`<StateMachine><State name="a" on="alarm -> z">` + wait + `</State></StateMachine>`, `no state "z"`},
+	{machine(`on_failure="aa"`, state("a", "", wait)), `on_failure: the machine has no state "aa"; did you mean "a"?`},
+	{machine("", state("a", `when="got > 1 -> a; gto &lt; 1 -> a"`, wait)), `2:52: when: `},
+	{machine("", state("a", `when="got > 1"`, wait)), `write test -> state`},
+	{machine("", state("a", `on="alarm if payload == 'x' -> a"`, wait)), `2:53: on: `},
+	{machine(`into="{got}"`, state("a", "", wait)), `that of {got} is int`},
+	{`<WaitForEvent event="alarm" if="paylod > 1"/>`, `did you mean "payload"?`},
+	{`<WaitUntil if="payload > 1"/>`, `"payload"`},
+	{`<Claim pool="seat" key="1">` + wait + `</Claim>`, `did you mean "seats"?`},
+	{`<Claim pool="seats">` + wait + `</Claim>`, `needs the port "key", of type int`},
+	{`<TryClaim pool="seats" key="{mood}">` + wait + `</TryClaim>`, `that of {mood} is Mood`},
+	{`<ClaimAny pool="seats" keys="1;x" into="{k}">` + wait + `</ClaimAny>`, `"x" is not a valid int`},
+	{`<Service interval_msec="1">` + wait + `</Service>`, `needs the port "code" or "call"`},
+	{`<Service interval_msec="1" call="wim">` + wait + `</Service>`, `did you mean "win"?`},
+	{`<Service interval_msec="1" call="count">` + wait + `</Service>`, `use a StaggeredService`},
+	{`<ForEach items="{got}" into="{n}">` + wait + `</ForEach>`, `{got} is no slice`},
+	{`<ForEach items="{all}" into="{n}">` + wait + `</ForEach>`, `nothing says what {all} holds`},
+	{`<ForEach items="{route}" into="{got}">` + wait + `</ForEach>`, `the items' type is Point`},
+	{`<ForEach items="{names}" into="{n}">` + wait + `</ForEach>`, `register that with btxml.Type`},
+	{`<ForEach items="1;x" into="{got}">` + wait + `</ForEach>`, `"x" is not a valid int`},
+	{`<ForEach items="1" into="{seven}">` + wait + `</ForEach>`, `is a sensor`},
+	{`<Log message="m" values="got; sevn"/>`, `2:31: values: there is no variable "sevn"; did you mean "seven"?`},
+	{`<root><BehaviorTree into="alram -> {n}">` + wait + `</BehaviorTree></root>`, `did you mean "alarm"?`},
+	{`<root><BehaviorTree into="alarm -> n">` + wait + `</BehaviorTree></root>`, `write its name in braces`},
+	{`<root><BehaviorTree into="word -> {got}">` + wait + `</BehaviorTree></root>`, `that of {got} is int`},
 	{`<SubTree ID="A"/>` + sub("A") + `<SubTree ID="A"/>`, `contains itself: A -> A`},
 	{`<SubTree ID="A"/>` + sub("A"), `tree "A" is empty`},
 	{wait + sub("B") + wait, `could be any of "Main", "B"`},

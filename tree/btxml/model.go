@@ -51,8 +51,22 @@ func (r *Registry) addStandIns(models []*document.Model, build func(string, []tr
 // describes reports whether m is a game node, as WriteModel gave it to an editor,
 // rather than another node of that name.
 func describes(m *document.Model, k *kind) bool {
-	return m.Kind == k.class && (len(m.Ports) > 0 || len(k.ports) == 0) &&
-		!slices.ContainsFunc(m.Ports, func(p document.Port) bool { return !slices.Contains(namesOf(k.ports), p.Name) })
+	hasOnly := func(names []string) bool {
+		return !slices.ContainsFunc(m.Ports, func(p document.Port) bool { return !slices.Contains(names, p.Name) })
+	}
+	if len(m.Ports) == len(k.ports) && hasOnly(namesOf(k.ports)) {
+		return m.Kind == k.class
+	}
+	earlier, hasGrown := earlierPorts[k.name]
+	if !hasGrown {
+		earlier = namesOf(k.ports)
+	}
+	return m.Kind == k.class && !k.isCommonName && hasOnly(earlier) && (len(m.Ports) > 0 || len(earlier) == 0)
+}
+
+// earlierPorts are the ports that older models give the game nodes which have more now.
+var earlierPorts = map[string][]string{
+	"Cooldown": {"msec"}, "Service": {"interval_msec", "code"}, "State": {"on"}, "StateMachine": nil, "WaitForEvent": {"event", "into"},
 }
 
 func portFrom(p document.Port) port {

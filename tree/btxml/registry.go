@@ -19,7 +19,8 @@ import (
 type Registry struct {
 	kinds     map[string]*kind
 	types     map[reflect.Type]notation
-	constants map[string][]constant // more than one if enums share a name
+	itemTypes map[reflect.Type]*valueType // those of which a file can make a variable by itself
+	constants map[string][]constant       // more than one if enums share a name
 	variables map[string]variable
 	events    map[string]event
 	cooldowns map[string]tree.CooldownTimer
@@ -41,7 +42,7 @@ func (r *Registry) prepare() {
 	if r.kinds != nil {
 		return
 	}
-	r.kinds, r.types = map[string]*kind{}, builtInNotations()
+	r.kinds, r.types, r.itemTypes = map[string]*kind{}, builtInNotations(), builtInItemTypes()
 	r.constants, r.variables, r.events = map[string][]constant{}, map[string]variable{}, map[string]event{}
 	r.cooldowns, r.pools, r.funcs = map[string]tree.CooldownTimer{}, map[string]pool{}, map[string]serviceFunc{}
 	for _, k := range standardKinds() {
@@ -164,7 +165,7 @@ func Type[T any](r *Registry, name string, parse func(text string) (T, error)) {
 	if parse != nil {
 		n.parse = func(text string) (any, error) { return parse(text) }
 	}
-	r.addType(reflect.TypeFor[T](), n)
+	r.addType(typeOf[T](), n)
 }
 
 // Enum registers a port type whose literals are the given names, or their
@@ -173,16 +174,16 @@ func Enum[T ~int | ~int8 | ~int16 | ~int32 | ~int64 | ~uint | ~uint8 | ~uint16 |
 	if !r.require(len(values) > 0, "enum %q has no values", name) {
 		return
 	}
-	r.addType(reflect.TypeFor[T](), enumNotation(name, maps.Clone(values)))
+	r.addType(typeOf[T](), enumNotation(name, maps.Clone(values)))
 	for member, value := range values {
 		r.constants[member] = append(r.constants[member], constantOf(value))
 	}
 }
 
-func (r *Registry) addType(t reflect.Type, n notation) {
-	if r.require(strings.TrimSpace(n.name) != "", "the type %v needs a name", t) &&
+func (r *Registry) addType(typ *valueType, n notation) {
+	if t := typ.Type; r.require(strings.TrimSpace(n.name) != "", "the type %v needs a name", t) &&
 		r.require(r.types[t].name == "", "type %q: %v is known already, as %q; define a type of your own", n.name, t, r.types[t].name) {
-		r.types[t] = n
+		r.types[t], r.itemTypes[t] = n, typ
 	}
 }
 

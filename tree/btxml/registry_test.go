@@ -4,6 +4,7 @@ import (
 	"encoding/xml"
 	"fmt"
 	"net/netip"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -51,7 +52,10 @@ func TestLiteralsOfEachType(t *testing.T) {
 		{reading[mood](t, "2"), "write one of Angry, Calm"},
 		{reading[point](t, "1;2"), "{1 2} true"},
 		{reading[netip.Addr](t, " 192.0.2.1"), "192.0.2.1 true"},
-		{reading[[]int](t, "1"), "give a {variable}"},
+		{reading[[]int](t, "1; 2;"), "[1 2] true"},
+		{reading[[]mood](t, "Angry;Calm"), "[1 0] true"},
+		{reading[[]int](t, "1;;2"), "write a whole number"},
+		{reading[map[int]int](t, "1"), "give a {variable}"},
 	} {
 		if !strings.HasSuffix(c[0], c[1]) {
 			t.Errorf("got %q, want %q at its end", c[0], c[1])
@@ -154,8 +158,8 @@ func TestModelKeepsTextAsText(t *testing.T) {
 	if err := xml.Unmarshal([]byte(written.String()), &model); err != nil {
 		t.Fatal(err)
 	}
-	if want := (port{text, text, text}); len(model.Ports) < 2 || model.Ports[1] != want { // after Graft's slot
-		t.Errorf("got %q, want %q second", model.Ports, want)
+	if want := (port{text, text, text}); !slices.Contains(model.Ports, want) {
+		t.Errorf("got %q, want %q among them", model.Ports, want)
 	}
 	if err := btxml.Check(file(`<N v="x"/>`), "t.xml", btxml.Source{FS: file(written.String()), Name: "t.xml"}); err != nil {
 		t.Error(err)

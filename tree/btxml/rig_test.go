@@ -5,7 +5,9 @@ import (
 	"strings"
 	"testing"
 	"testing/fstest"
+	"time"
 
+	"github.com/kaiware-bt/kaiware/systems/bttest"
 	"github.com/kaiware-bt/kaiware/tree"
 	"github.com/kaiware-bt/kaiware/tree/btxml"
 )
@@ -39,8 +41,9 @@ func linesOf(err error) []string {
 }
 
 type (
-	mood  int
-	point struct{ X, Y float64 }
+	mood   int
+	counts []int
+	point  struct{ X, Y float64 }
 )
 
 var (
@@ -68,5 +71,14 @@ func game() *btxml.Registry {
 	btxml.Var(r, tree.NewWorldVar("mood", mood(1)))
 	btxml.Sensor(r, "seven", func(*tree.Context) int { return 7 })
 	btxml.Event(r, alarm)
+	btxml.Event(r, tree.NewEvent[string]("word"))
+	btxml.Pool(r, tree.NewPool[int]("seats", 1))
+	btxml.Pool(r, tree.NewPool[struct{}]("door", 1))
+	btxml.Cooldown(r, tree.NewWorldCooldown("bell"))
+	btxml.Var(r, tree.NewVar("counts", counts{3, 4}))
+	btxml.Var(r, tree.NewVar("route", []point{{3, 0}, {4, 0}}))
+	btxml.Sensor(r, "names", func(*tree.Context) []struct{ Name string } { return nil })
+	btxml.Func(r, "win", func(c *tree.Context) { got.Set(c, 7) })
+	btxml.Func(r, "count", func(c *tree.Context, elapsed time.Duration) { got.Set(c, 7*int(elapsed/bttest.DefaultStep)) })
 	return r
 }

@@ -18,6 +18,8 @@ type scope struct {
 	caller *scope // nil in the main tree
 	call   *step  // the SubTree element
 	links  map[string]*link
+
+	isFilter bool // whether it only adds the payload to the caller's names
 }
 
 // A link is what a key means in one scope.
@@ -46,6 +48,9 @@ type cell struct {
 
 // link returns what a key means here.
 func (s *scope) link(key string) *link {
+	if s.isFilter && key != payloadName {
+		return s.caller.link(key)
+	}
 	if s.caller == nil {
 		key = strings.TrimPrefix(key, "@")
 	}

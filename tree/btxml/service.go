@@ -1,6 +1,7 @@
 package btxml
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/kaiware-bt/kaiware/tree"
@@ -46,7 +47,7 @@ func buildService(s *site) tree.Node {
 	if f.timed != nil {
 		return s.reject(s.arg("call"), "%q takes the time since its last call, which a Service does not know; use a StaggeredService", s.word("call"))
 	}
-	return tree.Service("Service", s.duration("interval_msec"), both(f.plain, s.values["code"].do), s.child())
+	return tree.Service(cmp.Or(s.word("call"), "Service"), s.duration("interval_msec"), both(f.plain, s.values["code"].do), s.child())
 }
 
 func buildStaggeredService(s *site) tree.Node {
@@ -54,7 +55,7 @@ func buildStaggeredService(s *site) tree.Node {
 	since.connect(s.values["elapsed"])
 	f := s.called()
 	rest := both(f.plain, s.values["code"].do)
-	return tree.StaggeredService("StaggeredService", s.duration("interval_msec"), func(c *tree.Context, elapsed time.Duration) {
+	return tree.StaggeredService(s.word("call"), s.duration("interval_msec"), func(c *tree.Context, elapsed time.Duration) {
 		if since.Set(c, elapsed); f.timed != nil {
 			f.timed(c, elapsed)
 		}

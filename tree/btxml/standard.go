@@ -44,7 +44,7 @@ func standardKinds() []*kind {
 		leaf("Script", func(s *site) tree.Node { return tree.Script(s.values["code"].do) }, untyped(statementForm, "code", "")),
 		newKind(document.Condition, "ScriptCondition", buildScriptCondition, untyped(conditionForm, "code", "")),
 		leaf("Sleep", buildSleep, msec("msec", "")),
-		leaf(setBlackboard, buildSetBlackboard, untyped(valueForm, "value", ""), untyped(nameForm, "output_key", "")),
+		leaf(setBlackboard, buildSetBlackboard, untyped(valueForm, "value", ""), untyped(nameForm, "output_key", "")).hinting((*typer).hintAssignment),
 	}
 }
 

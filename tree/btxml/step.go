@@ -1,6 +1,7 @@
 package btxml
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -20,6 +21,8 @@ type step struct {
 	steps  []*step
 	faulty bool // whether it has a mistake, which has been reported
 
+	transitions []transition // of a State or a StateMachine
+
 	callee    *document.Tree // of a SubTree
 	autoremap bool
 }
@@ -29,6 +32,15 @@ func (st *step) arg(name string) *arg {
 		return st.args[i]
 	}
 	return nil
+}
+
+// pieces returns the args that addPiece made, in written order.
+func (st *step) pieces() []*arg {
+	pieces := slices.DeleteFunc(slices.Clone(st.args), func(a *arg) bool { return !a.isPiece })
+	slices.SortFunc(pieces, func(a, b *arg) int {
+		return cmp.Or(a.ValuePos.Line-b.ValuePos.Line, a.ValuePos.Column-b.ValuePos.Column)
+	})
+	return pieces
 }
 
 func (st *step) sortArgs() {
@@ -85,7 +97,7 @@ func (l *loader) resolve(el *document.Element, parent *step) *step {
 
 func (l *loader) resolveKind(st, parent *step) {
 	k := l.registry.kinds[st.Name]
-	if k == nil && l.unknown != nil {
+	if l.unknown != nil && (k == nil || k.isCommonName && !k.fits(st.Element)) {
 		k = l.unknown.kindOf(st.Element)
 	}
 	if st.kind = k; k == nil {

@@ -12,8 +12,18 @@
       <input_port name="prey" type="Entity" required="true"></input_port>
       <input_port name="speed" type="double" default="50"></input_port>
     </Action>
+    <Decorator ID="Claim">
+      <input_port name="pool" type="std::string" required="true">The name of the pool.</input_port>
+      <input_port name="key">What to take a place of, such as a target. A pool whose keys are struct{} needs none.</input_port>
+    </Decorator>
+    <Decorator ID="ClaimAny">
+      <input_port name="pool" type="std::string" required="true">The name of the pool.</input_port>
+      <input_port name="keys" required="true">The keys to try, in order: a {variable}, or a list such as a;b;c.</input_port>
+      <output_port name="into" required="true">A variable that gets the key that was taken.</output_port>
+    </Decorator>
     <Decorator ID="Cooldown">
       <input_port name="msec" type="std::chrono::milliseconds" required="true">How long to fail for after the child has run.</input_port>
+      <input_port name="key" type="std::string">A name: all Cooldowns with it share one timer, which a script tests with ready(&#39;name&#39;).</input_port>
     </Decorator>
     <Action ID="Eat">
       <input_port name="prey" type="Entity" required="true"></input_port>
@@ -23,8 +33,17 @@
       <input_port name="msec" type="std::chrono::milliseconds" required="true">How long ago it may have come.</input_port>
       <output_port name="into">A variable that gets the payload of each arrival.</output_port>
     </Condition>
+    <Decorator ID="ForEach">
+      <input_port name="items" required="true">A {variable} that holds a slice, or a list such as 1;2;3.</input_port>
+      <output_port name="into" required="true">A variable that gets each item in turn.</output_port>
+    </Decorator>
     <Action ID="Graft">
       <input_port name="slot" type="std::string" required="true">The name by which the game puts a tree here.</input_port>
+    </Action>
+    <Action ID="Log">
+      <input_port name="message" type="std::string" required="true">What to write.</input_port>
+      <input_port name="level" type="LogLevel" default="info">How much it matters. One of debug, error, info, warn.</input_port>
+      <input_port name="values" type="std::string">Variables and sensors to write with it, as in: hp; target.</input_port>
     </Action>
     <Action ID="Pose">
       <input_port name="as" type="Activity" required="true">What the animal is seen doing from now on. One of eating, fleeing, grazing, pouncing, resting, stalking, startled, walking.</input_port>
@@ -46,7 +65,8 @@
     </Action>
     <Decorator ID="Service">
       <input_port name="interval_msec" type="std::chrono::milliseconds" required="true">The time between calls; 0 is every tick.</input_port>
-      <input_port name="code" required="true">A script to run while the child does.</input_port>
+      <input_port name="code">A script to run while the child does.</input_port>
+      <input_port name="call" type="std::string">A function of the game&#39;s to call, before any script.</input_port>
     </Decorator>
     <Control ID="SimpleParallel">
       <input_port name="delayed" type="bool" default="false">Whether the second child may finish after the first has.</input_port>
@@ -60,16 +80,38 @@
       <output_port name="prey" type="Entity">The nearest sheep in range, if any.</output_port>
       <output_port name="gap" type="double">How far away that is, or infinity.</output_port>
     </Decorator>
-    <Decorator ID="State">
-      <input_port name="on" type="std::string">Transitions, as in: alarm -&gt; flee; bell -&gt; eat. A state goes by its instance name.</input_port>
+    <Decorator ID="StaggeredService">
+      <input_port name="interval_msec" type="std::chrono::milliseconds" required="true">The time between calls; 0 is every tick.</input_port>
+      <input_port name="code">A script to run while the child does.</input_port>
+      <input_port name="call" type="std::string">A function of the game&#39;s to call, before any script.</input_port>
+      <output_port name="elapsed" type="std::chrono::milliseconds">A variable that gets the time since the last call, before this one.</output_port>
     </Decorator>
-    <Control ID="StateMachine"/>
+    <Decorator ID="State">
+      <input_port name="on" type="std::string">Events that lead out of this state, as in: alarm -&gt; flee; noise if payload &gt; 3 -&gt; search.</input_port>
+      <input_port name="when" type="std::string">Scripts that lead out of this state once they are true, as in: hp &lt; 10 -&gt; flee; !awake -&gt; sleep.</input_port>
+      <input_port name="on_success" type="std::string">The state to go to when the child of this state succeeds.</input_port>
+      <input_port name="on_failure" type="std::string">The state to go to when the child of this state fails.</input_port>
+    </Decorator>
+    <Control ID="StateMachine">
+      <input_port name="on" type="std::string">Events that lead out of any state, as in: alarm -&gt; flee; noise if payload &gt; 3 -&gt; search.</input_port>
+      <input_port name="when" type="std::string">Scripts that lead out of any state once they are true, as in: hp &lt; 10 -&gt; flee; !awake -&gt; sleep.</input_port>
+      <input_port name="on_success" type="std::string">The state to go to when the child of any state succeeds.</input_port>
+      <input_port name="on_failure" type="std::string">The state to go to when the child of any state fails.</input_port>
+      <input_port name="resume" type="bool">Whether a run begins in the state in which the last one was interrupted.</input_port>
+      <output_port name="into" type="std::string">A variable that gets the name of the current state.</output_port>
+    </Control>
+    <Decorator ID="TryClaim">
+      <input_port name="pool" type="std::string" required="true">The name of the pool.</input_port>
+      <input_port name="key">What to take a place of, such as a target. A pool whose keys are struct{} needs none.</input_port>
+    </Decorator>
+    <Decorator ID="Uninterruptible"/>
     <Control ID="Utility">
       <input_port name="margin" type="double" default="0">By how much a score must beat the running child&#39;s.</input_port>
     </Control>
     <Action ID="WaitForEvent">
       <input_port name="event" type="std::string" required="true">The name of the event.</input_port>
       <output_port name="into">A variable that gets the payload of each arrival.</output_port>
+      <input_port name="if">A script: an arrival counts only if it is true. The name payload is what the event carries.</input_port>
     </Action>
     <Action ID="WaitUntil">
       <input_port name="if" required="true">A script: the wait ends when it is true.</input_port>

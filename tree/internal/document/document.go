@@ -52,6 +52,9 @@ type Tree struct {
 	ID   string // [DefaultID] if the file gives none
 	Pos  Position
 	Root *Element // nil if the tree is empty, as editors save a new one; Read does not report that
+
+	// Into says which variables get the payloads of events. Its Name is "" if there is none.
+	Into Attr
 }
 
 // DefaultID is the ID of a tree that is written without one.

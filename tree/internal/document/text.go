@@ -3,6 +3,7 @@ package document
 import (
 	"strconv"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 )
 
@@ -58,9 +59,12 @@ func unescape(s string) string {
 
 // At returns the position of the byte of a.Value at the given offset, or of
 // the value's end for an offset beyond it.
-func (a Attr) At(offset int) Position {
+func (a Attr) At(offset int) Position { return a.ValuePos.after(a.writtenBefore(offset)) }
+
+// writtenBefore returns the first bytes of the value, as the file has them.
+func (a Attr) writtenBefore(offset int) string {
 	if a.written == "" {
-		return a.ValuePos.after(a.Value[:min(max(offset, 0), len(a.Value))])
+		return a.Value[:min(max(offset, 0), len(a.Value))]
 	}
 	end := 0
 	for offset > 0 && end < len(a.written) {
@@ -68,7 +72,25 @@ func (a Attr) At(offset int) Position {
 		offset -= utf8.RuneLen(r)
 		end += size
 	}
-	return a.ValuePos.after(a.written[:end])
+	return a.written[:end]
+}
+
+// Cut returns the parts of the value before the byte at start and from that at end, each with its position.
+func (a Attr) Cut(start, end int) (before, after Attr) {
+	before, after = a, a
+	skipped := a.writtenBefore(end)
+	before.Value, after.Value, after.ValuePos = a.Value[:start], a.Value[end:], a.ValuePos.after(skipped)
+	if a.written != "" {
+		before.written, after.written = a.writtenBefore(start), a.written[len(skipped):]
+	}
+	return before, after
+}
+
+// Trimmed returns the attribute without the spaces around its value.
+func (a Attr) Trimmed() Attr {
+	_, a = a.Cut(0, len(a.Value)-len(strings.TrimLeftFunc(a.Value, unicode.IsSpace)))
+	a, _ = a.Cut(len(strings.TrimSpace(a.Value)), len(a.Value))
+	return a
 }
 
 // after returns the position that follows text, which starts at p.

@@ -27,6 +27,7 @@ func kindOf(name string) Kind {
 // tree adds a BehaviorTree element, from a version 3 file if old is set.
 func (r *reader) tree(t *tag, old bool) {
 	tree := &Tree{ID: cmp.Or(t.value("ID"), DefaultID), Pos: t.pos}
+	tree.Into, _ = find(t.attrs, "into")
 	roots := r.nodes(t.children, old)
 	if len(roots) > 0 {
 		tree.Root = roots[0]
