@@ -3,6 +3,7 @@ package btxml
 import (
 	"cmp"
 	"container/heap"
+	"reflect"
 	"strings"
 
 	"github.com/kaiware-bt/kaiware/tree/btxml/internal/script"
@@ -22,7 +23,8 @@ const (
 	byAssigning
 	byReadingFloat
 	byReading
-	byStoredText // a SetBlackboard's literal
+	byTestingField // which may yet prove a number
+	byStoredText   // a SetBlackboard's literal
 	byGuess
 )
 
@@ -41,6 +43,8 @@ type typer struct {
 	*loader
 	proposals proposals
 	mentions  int
+
+	fieldTypes map[reflect.Type]*valueType // made when first needed
 }
 
 type proposals []proposal
@@ -83,6 +87,7 @@ func (t *typer) settle() {
 	for len(t.proposals) > 0 && t.spend(0) {
 		if p := heap.Pop(&t.proposals).(proposal); p.cell.typ == nil {
 			p.cell.typ, p.cell.reason = p.typ, p.pos
+			p.cell.typedByPort = p.rank <= byConvertingInput
 			if p.rank == byConvertingInput && p.typ.Type == durationType.Type && p.cell.isFloat && p.cell.initial == nil {
 				p.cell.typ = floatType // a script can store only whole milliseconds in a duration
 			}
@@ -144,17 +149,12 @@ func (t *typer) hintPort(s *site, a *arg) {
 }
 
 func (t *typer) hintScript(in *scope, a *arg) {
-	typeOf := func(name string) *valueType {
-		switch {
-		case name == "":
-			return nil
-		case in.isConstant(name):
-			return t.registry.constants[name][0].typ
-		}
-		return in.link(name).typ
+	kindOf := func(name string) script.Kind {
+		kind, _ := t.typeIn(in, name)
+		return kind
 	}
 	uses := func() []script.Use {
-		all := a.script.Uses(func(name string) script.Kind { return typeOf(name).kind() }, a.port.form == conditionForm)
+		all := a.script.Uses(kindOf, a.port.form == conditionForm)
 		if a.port.form == numberForm && len(all) == 1 && all[0].Name == strings.TrimSpace(a.Value) {
 			all[0].Kind = script.Float // the name is the whole score
 		}
@@ -170,8 +170,13 @@ func (t *typer) hintScript(in *scope, a *arg) {
 		if in.isConstant(use.Name) {
 			continue
 		}
-		c := in.link(use.Name).cell
-		if use.Access == script.Create {
+		var c *cell
+		if owner := in.ownerOf(use.Name); owner != nil {
+			if c = owner.hiddenField(use.Name); cells[use.Name] == nil {
+				watched = append(watched, owner.cell)
+				t.propose(owner.cell, intType, byGuess, order, a.At(use.Offset))
+			}
+		} else if c = in.link(use.Name).cell; use.Access == script.Create {
 			c.exists, c.isFloat = true, c.isFloat || use.Kind == script.Float
 		}
 		if cells[use.Name] == nil {
@@ -186,10 +191,26 @@ func (t *typer) hintScript(in *scope, a *arg) {
 		}
 		for i, use := range uses() {
 			if c := cells[use.Name]; c != nil && c.typ == nil {
-				t.propose(c, cmp.Or(typeOf(use.Like), plainTypes[use.Kind]), rankOf(use), first+i+1, a.ValuePos)
+				_, like := t.typeIn(in, use.Like)
+				t.propose(c, cmp.Or(like, plainTypes[use.Kind]), rankOf(use), first+i+1, a.ValuePos)
 			}
 		}
 	}, watched...)
+}
+
+// typeIn returns what is settled of the type of a script's name.
+func (t *typer) typeIn(in *scope, name string) (script.Kind, *valueType) {
+	var typ *valueType
+	switch owner := in.ownerOf(name); {
+	case name == "":
+	case owner != nil:
+		return t.fieldType(owner.cell, name)
+	case in.isConstant(name):
+		typ = t.registry.constants[name][0].typ
+	default:
+		typ = in.link(name).typ
+	}
+	return typ.kind(), typ
 }
 
 func rankOf(use script.Use) rank {
@@ -202,6 +223,8 @@ func rankOf(use script.Use) rank {
 		return byAssigning
 	case isFloat:
 		return byReadingFloat
+	case use.Kind == script.Bool && strings.Contains(use.Name, "."):
+		return byTestingField
 	}
 	return byReading
 }

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/kaiware-bt/kaiware/tree"
+	"github.com/kaiware-bt/kaiware/tree/btxml/internal/script"
 	"github.com/kaiware-bt/kaiware/tree/internal/document"
 )
 
@@ -121,7 +121,7 @@ func portsOf(t reflect.Type) (ports []port, err error) {
 
 func portOf(f reflect.StructField) (port, error) {
 	name, option, _ := strings.Cut(f.Tag.Get("port"), ",")
-	p := port{name: cmp.Or(name, snakeCase(f.Name)), required: option != "", fallback: f.Tag.Get("default"), doc: f.Tag.Get("doc")}
+	p := port{name: cmp.Or(name, script.SnakeCase(f.Name)), required: option != "", fallback: f.Tag.Get("default"), doc: f.Tag.Get("doc")}
 	zero, isPort := reflect.New(f.Type).Interface().(field)
 	switch {
 	case !isPort:
@@ -137,13 +137,4 @@ func portOf(f reflect.StructField) (port, error) {
 	}
 	p.direction, p.typ = zero.describe()
 	return p, nil
-}
-
-var (
-	wordStart  = regexp.MustCompile(`([\p{Ll}\pN])(\p{Lu})`)
-	acronymEnd = regexp.MustCompile(`(\p{Lu})(\p{Lu}\p{Ll}{2})`)
-)
-
-func snakeCase(name string) string {
-	return strings.ToLower(wordStart.ReplaceAllString(acronymEnd.ReplaceAllString(name, "${1}_$2"), "${1}_$2"))
 }

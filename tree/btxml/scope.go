@@ -41,6 +41,9 @@ type cell struct {
 	isFloat bool              // whether a script creates it as a float
 
 	hasUntypedPort bool // whether a port has it whose type is not known
+	typedByPort    bool // whether a port gave it its type
+
+	fields map[string]*cell // see hiddenField
 
 	foreign  *arg // the first port to give it a type that only a model knows
 	watchers []func()
@@ -126,6 +129,9 @@ func (s *scope) initialValue(c *cell) any {
 func (s *scope) Lookup(name string) (script.Symbol, bool) {
 	if constants := s.registry.constants[name]; s.isConstant(name) {
 		return constants[0].symbol, len(constants) == 1
+	}
+	if owner := s.ownerOf(name); owner != nil {
+		return s.lookUpHiddenField(owner, name)
 	}
 	if l := s.link(name); l.variable != nil && (l.exists || s.withoutGame || s.incomplete) {
 		return l.variable.symbol(), true

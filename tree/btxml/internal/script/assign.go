@@ -3,6 +3,7 @@ package script
 import (
 	"fmt"
 	"math"
+	"strings"
 
 	"github.com/kaiware-bt/kaiware/tree"
 )
@@ -10,7 +11,11 @@ import (
 // assignment compiles name op value, where target is the compiled name. Its
 // value is read back from the variable, which may have rounded it.
 func (k compiler) assignment(name, op token, target, value expr) (expr, error) {
-	if !target.holder.writable {
+	switch {
+	case target.holder.writable:
+	case strings.Contains(name.text, "."):
+		return expr{}, errorAt(name.offset, "%v is a field, which scripts can only read; store in a variable, or change it in a node", name)
+	default:
 		return expr{}, errorAt(name.offset, "%v is a constant and cannot be assigned; use another name", name)
 	}
 	if !op.is(":=", "=") {
@@ -20,6 +25,9 @@ func (k compiler) assignment(name, op token, target, value expr) (expr, error) {
 		}
 	}
 	store := k.store(name.text, target.holder, value)
+	if store == nil && op.is(":=") && value.kind == Other && value.holder != nil && value.holder.field != nil {
+		return expr{}, errorAt(op.offset, "%v holds %v and cannot take %v; use a variable that the game registers with that type", name, target, value)
+	}
 	if store == nil {
 		return expr{}, errorAt(op.offset, "%v holds %v and cannot take %v; a variable keeps its type, so use another one", name, target, value)
 	}

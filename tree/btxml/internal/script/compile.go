@@ -2,6 +2,7 @@ package script
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/kaiware-bt/kaiware/tree"
 	"github.com/kaiware-bt/kaiware/tree/internal/document"
@@ -64,7 +65,7 @@ func (k compiler) condition() (func(*tree.Context) bool, error) {
 func (k compiler) onlyReadsVariables(nodes []*node) bool {
 	for _, n := range nodes {
 		if n.form == nameForm {
-			if symbol, _ := k.env.Lookup(n.tokens[0].text); !symbol.isVariable && !symbol.constant {
+			if symbol, _ := k.lookUp(n.tokens[0]); !symbol.isVariable && !symbol.constant {
 				return false
 			}
 		}
@@ -127,15 +128,31 @@ func (k compiler) compile(n *node) (expr, error) {
 		return comparison(n.tokens, operands)
 	case choiceForm:
 		return choice(first, operands[0], operands[1], operands[2])
+	case callForm:
+		return k.call(n, operands)
 	default:
 		return k.assignment(n.operands[0].tokens[0], first, operands[0], operands[1])
 	}
 }
 
-func (k compiler) name(name token) (expr, error) {
-	symbol, ok := k.env.Lookup(name.text)
+// lookUp takes a name with dots for a field, unless the Env knows the whole of it.
+func (k compiler) lookUp(name token) (Symbol, error) {
+	if symbol, ok := k.env.Lookup(name.text); ok {
+		return symbol, nil
+	}
+	owner := name
+	owner.text, _, _ = strings.Cut(name.text, ".")
+	root, ok := k.env.Lookup(owner.text)
 	if !ok {
-		return expr{}, k.unknown(name)
+		return Symbol{}, k.unknown(owner)
+	}
+	return fieldOf(root, name, k.site())
+}
+
+func (k compiler) name(name token) (expr, error) {
+	symbol, err := k.lookUp(name)
+	if err != nil {
+		return expr{}, err
 	}
 	e := expr{kind: Other}
 	switch symbol.kind() {

@@ -73,6 +73,8 @@ func (in *inference) walk(n *node) term {
 		return in.comparison(n)
 	case choiceForm:
 		return in.choice(n)
+	case callForm:
+		return in.call(n)
 	default:
 		return in.assignment(n.operands[0].tokens[0], first, in.walk(n.operands[1]))
 	}
@@ -150,6 +152,22 @@ func (in *inference) choice(n *node) term {
 	in.suggest(yes, no.kind, no.guess)
 	in.suggest(no, yes.kind, yes.guess)
 	return merged(yes, no)
+}
+
+// call suggests that the arguments are numbers of one kind.
+func (in *inference) call(n *node) term {
+	args, kind := make([]term, len(n.operands)), Unknown
+	for i, operand := range n.operands {
+		if args[i] = in.walk(operand); args[i].kind.isNumber() && kind != Float {
+			kind = args[i].kind
+		}
+	}
+	result := args[0]
+	for _, arg := range args {
+		in.suggest(arg, kind, Float)
+		result = merged(result, arg)
+	}
+	return result
 }
 
 func (in *inference) assignment(name, op token, value term) term {

@@ -37,7 +37,7 @@ func (t token) String() string {
 }
 
 // operators has the longer ones first, so that the first match is the right one.
-var operators = strings.Fields(":= += -= *= /= == != <= >= && || .. = ? : < > | ^ & + - * / ~ ! ( ) ;")
+var operators = strings.Fields(":= += -= *= /= == != <= >= && || .. = ? : < > | ^ & + - * / ~ ! ( ) , ;")
 
 const (
 	spaces    = " \t\n\r\v\f"
@@ -108,13 +108,23 @@ func (l *lexer) next() error {
 	return l.operator()
 }
 
+// word reads a name with its fields, such as target.pos.X, as one token.
 func (l *lexer) word() {
 	l.acceptRun(letters + digits)
 	if text := l.text(); text == "true" || text == "false" {
 		l.emit(literalToken, constant(text == "true"))
-	} else {
-		l.emit(nameToken, expr{})
+		return
 	}
+	for l.seesField() {
+		l.accept(".")
+		l.acceptRun(letters + digits)
+	}
+	l.emit(nameToken, expr{})
+}
+
+func (l *lexer) seesField() bool {
+	rest := l.rest()
+	return len(rest) > 1 && rest[0] == '.' && strings.IndexByte(letters, rest[1]) >= 0
 }
 
 func (l *lexer) quoted() error {
@@ -192,7 +202,7 @@ func (l *lexer) operator() error {
 	mend := "remove it, or put it in a 'string'"
 	switch r {
 	case '.':
-		mend = "write a float like 0.5, or join strings with .."
+		mend = "write a float like 0.5 or a field like target.hp, or join strings with .."
 	case '%':
 		mend = "there is no remainder operator"
 	case '{', '}':

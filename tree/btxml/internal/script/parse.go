@@ -11,6 +11,7 @@ const (
 	comparisonForm             // likewise
 	choiceForm                 // the ?, and three operands
 	assignmentForm             // an operator, between a name and a value
+	callForm                   // the function's name, and its arguments
 )
 
 // A node is an expression as written. A run of binary operators is one node, so
@@ -19,6 +20,14 @@ type node struct {
 	form     form
 	tokens   []token
 	operands []*node
+}
+
+// start returns the offset of the node's first token.
+func (n *node) start() int {
+	if len(n.operands) == 0 {
+		return n.tokens[0].offset
+	}
+	return min(n.tokens[0].offset, n.operands[0].start())
 }
 
 // levels lists the binary operators, loosest first.
@@ -86,6 +95,8 @@ func (p *parser) endStatement() {
 	switch t := p.peek(); {
 	case t.is(")"):
 		p.fail(t, `this ")" closes nothing; remove it, or add a "("`)
+	case t.is(","):
+		p.fail(t, `unexpected ","; put ";" between statements, and write a float like 0.5`)
 	case t.class != endToken && !t.is(";"):
 		p.fail(t, `unexpected %v; put an operator or ";" before it`, t)
 	}
@@ -150,6 +161,8 @@ func (p *parser) operand() *node {
 	switch {
 	case t.class == literalToken:
 		return &node{form: literalForm, tokens: []token{t}}
+	case t.class == nameToken && p.peek().is("("):
+		return p.call(t)
 	case t.class == nameToken:
 		return &node{form: nameForm, tokens: []token{t}}
 	case t.is("-", "~", "!"):
@@ -161,4 +174,25 @@ func (p *parser) operand() *node {
 	}
 	p.fail(t, "expected a name, a number or a 'string', but found %v", t)
 	return &node{}
+}
+
+func (p *parser) call(name token) *node {
+	function, ok := functions[name.text]
+	if !ok {
+		p.fail(name, "unknown function %v%s", name, adviseOnFunction(name.text))
+	}
+	p.take()
+	n := &node{form: callForm, tokens: []token{name}}
+	if !p.peek().is(")") {
+		n.operands = append(n.operands, p.nested(p.assignment))
+	}
+	for p.peek().is(",") {
+		p.take()
+		n.operands = append(n.operands, p.nested(p.assignment))
+	}
+	p.expect(")", `or "," after an argument`)
+	if count := len(n.operands); count < function.fewest || count > function.most {
+		p.fail(name, "%v takes %s, but has %d", name, function.usage, count)
+	}
+	return n
 }

@@ -15,7 +15,7 @@ import (
 // The limits on a script.
 const (
 	MaxLength = 16 << 10 // bytes of source
-	MaxDepth  = 100      // parentheses, prefixes, ?: and assignments inside one another
+	MaxDepth  = 100      // parentheses, calls, prefixes, ?: and assignments inside one another
 	MaxString = 1 << 20  // bytes of a string that a script joins
 )
 
@@ -29,6 +29,7 @@ type Script struct {
 // An Env resolves the names of a script while it is compiled.
 type Env interface {
 	// Lookup returns what a name stands for. The name is as written, with any @.
+	// One such as target.hp that Lookup does not know is read as a field of target.
 	Lookup(name string) (Symbol, bool)
 
 	// Names lists the names that Lookup knows. It is called only after Lookup has

@@ -30,6 +30,9 @@ type Symbol struct {
 	// whose get is a getter of that type.
 	copyFrom func(Symbol) func(*tree.Context)
 	get      any
+
+	fields container    // set for a struct or a pointer, unless it is a field
+	field  *fieldReader // set if the symbol is a field, and then used in place of get
 }
 
 // A view reads and writes a symbol in the type that scripts compute with. Its
@@ -66,10 +69,12 @@ func Constant[T any](value T) Symbol {
 func Accessor[T any](get func(*tree.Context) T, set func(*tree.Context, T)) Symbol {
 	s := Symbol{goType: reflect.TypeFor[T](), writable: set != nil, get: get}
 	s.copyFrom = func(from Symbol) func(*tree.Context) {
-		read := from.get.(func(*tree.Context) T)
+		read := getterOf[T](from)
 		return func(c *tree.Context) { set(c, read(c)) }
 	}
 	switch s.goType.Kind() {
+	case reflect.Struct, reflect.Pointer:
+		s.fields = &containerOf[T]{get: get}
 	case reflect.Bool:
 		s.bools = plainView[bool](get, set)
 	case reflect.String:
@@ -82,6 +87,14 @@ func Accessor[T any](get func(*tree.Context) T, set func(*tree.Context, T)) Symb
 		s.ints, s.wraps = anyIntView(get, set)
 	}
 	return s
+}
+
+// getterOf returns the getter of a symbol whose Go type is T.
+func getterOf[T any](s Symbol) func(*tree.Context) T {
+	if s.field != nil {
+		return fieldGetter[T](s.field)
+	}
+	return s.get.(func(*tree.Context) T)
 }
 
 func (s Symbol) kind() Kind { return KindOf(s.goType) }

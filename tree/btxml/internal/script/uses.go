@@ -13,7 +13,7 @@ const (
 
 // A Use is one mention of a name, and what it says of the name's type.
 type Use struct {
-	Name   string // as written, with any @
+	Name   string // as written, with any @ and any fields
 	Offset int    // in the script
 	Access Access
 
@@ -36,7 +36,7 @@ type Use struct {
 // Uses lists the mentions of names in the order of evaluation, in which a value
 // comes before the name that it is assigned to.
 //
-// known gives the kind of each variable and constant as far as it is settled, or
+// known gives the kind of each variable, constant and field as far as it is settled, or
 // Unknown. From a := on, an unknown name counts as having that value's kind.
 // condition says whether the script is to be a [Script.Condition]. Wrong types
 // are left for the compiler to report.

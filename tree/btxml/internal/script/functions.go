@@ -1,0 +1,97 @@
+package script
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/kaiware-bt/kaiware/tree"
+	"github.com/kaiware-bt/kaiware/tree/internal/document"
+)
+
+// A signature says what arguments a function takes.
+type signature struct {
+	fewest, most int
+	usage        string
+}
+
+// functions have names of their own: min is a function only before a "(".
+var functions = map[string]signature{
+	"abs":   {1, 1, "one number, as in abs(x)"},
+	"clamp": {3, 3, "three numbers, as in clamp(x, low, high)"},
+	"max":   {2, math.MaxInt, "two numbers or more, as in max(a, b)"},
+	"min":   {2, math.MaxInt, "two numbers or more, as in min(a, b)"},
+}
+
+func adviseOnFunction(name string) string {
+	names := slices.Sorted(maps.Keys(functions))
+	if suggestion := document.Suggest(name, names); suggestion != "" {
+		return suggestion
+	}
+	return "; the functions are " + strings.Join(names, ", ")
+}
+
+// call compiles a function of numbers. One float makes floats of all.
+func (k compiler) call(n *node, args []expr) (expr, error) {
+	name, kind := n.tokens[0], Int
+	for i, arg := range args {
+		if !arg.kind.isNumber() {
+			return expr{}, errorAt(n.operands[i].start(), "%v cannot take %v; give it %s", name, arg, functions[name.text].usage)
+		}
+		if arg.kind == Float {
+			kind = Float
+		}
+	}
+	for i := range args {
+		args[i] = args[i].to(kind)
+	}
+	switch {
+	case name.text == "abs" && kind == Int:
+		return checked(k.site(), args[0], absInt), nil
+	case name.text == "abs":
+		return mapped(args[0], math.Abs), nil
+	case kind == Int:
+		return bound[int64](k.site(), name, args), nil
+	}
+	return bound[float64](k.site(), name, args), nil
+}
+
+func absInt(n int64) (int64, error) {
+	if n < 0 {
+		return subtractInts(0, n)
+	}
+	return n, nil
+}
+
+// bound compiles min, max or clamp.
+func bound[V int64 | float64](at *site, name token, args []expr) expr {
+	if name.text == "clamp" {
+		return clamp[V](at, args[0], args[1], args[2])
+	}
+	keep := func(a, b V) (V, error) { return min(a, b), nil }
+	if name.text == "max" {
+		keep = func(a, b V) (V, error) { return max(a, b), nil }
+	}
+	result := args[0]
+	for _, arg := range args[1:] {
+		result = apply(at, name, keep, result, arg)
+	}
+	return result
+}
+
+func clamp[V int64 | float64](at *site, value, low, high expr) expr {
+	first, second, third := evalOf[V](value), evalOf[V](low), evalOf[V](high)
+	eval := func(c *tree.Context) V {
+		x, least, most := first(c), second(c), third(c)
+		if least > most {
+			at.fail(c, fmt.Errorf("the low limit of clamp, %v, is above its high limit, %v", least, most))
+		}
+		return min(max(x, least), most)
+	}
+	if low.constant && high.constant && second(nil) <= third(nil) { // it cannot fail
+		return derived(eval, value)
+	}
+	return computed(eval)
+}
