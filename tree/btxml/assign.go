@@ -1,6 +1,8 @@
 package btxml
 
 import (
+	"errors"
+
 	"github.com/kaiware-bt/kaiware/tree"
 	"github.com/kaiware-bt/kaiware/tree/btxml/internal/script"
 )
@@ -57,3 +59,7 @@ func (s symbols) Lookup(name string) (script.Symbol, bool) {
 }
 
 func (s symbols) Names() []string { return sortedKeys(s) }
+
+func (symbols) Ready(string) (func(*tree.Context) bool, error) {
+	return nil, errors.New("there are no cooldowns here")
+}

@@ -14,10 +14,12 @@ import (
 
 // An In is an input port: a literal, read once while loading, or a {variable}.
 // A [time.Duration] is written as milliseconds, or with a unit, as in "1.5s".
+// To fill ports from Go, see [MustBuild].
 type In[T any] struct {
 	read    func(*tree.Context) T // nil unless it is a variable
 	literal T
 	isSet   bool
+	uses    tree.Declaration // the variable, if it is one
 }
 
 // Get returns the port's value, which is zero if it is not set. All agents share
@@ -37,7 +39,10 @@ func (p In[T]) IsSet() bool { return p.isSet }
 func (p In[T]) Literal() (T, bool) { return p.literal, p.read == nil }
 
 // An Out is an output port, which a file connects to a {variable}.
-type Out[T any] struct{ write func(*tree.Context, T) }
+type Out[T any] struct {
+	write func(*tree.Context, T)
+	uses  tree.Declaration
+}
 
 // Set writes the port's variable. It does nothing if there is none.
 func (p Out[T]) Set(c *tree.Context, value T) {
@@ -68,7 +73,14 @@ func (p InOut[T]) IsSet() bool { return p.out.IsSet() }
 type field interface {
 	describe() (document.Direction, *valueType)
 	connect(value)
+	IsSet() bool
+	// declaration is nil unless the port has a variable.
+	declaration() tree.Declaration
 }
+
+func (p *In[T]) declaration() tree.Declaration    { return p.uses }
+func (p *Out[T]) declaration() tree.Declaration   { return p.uses }
+func (p *InOut[T]) declaration() tree.Declaration { return p.out.uses }
 
 func (*In[T]) describe() (document.Direction, *valueType)    { return document.Input, typeOf[T]() }
 func (*Out[T]) describe() (document.Direction, *valueType)   { return document.Output, typeOf[T]() }
@@ -77,13 +89,13 @@ func (*InOut[T]) describe() (document.Direction, *valueType) { return document.I
 func (p *In[T]) connect(v value) {
 	p.literal, _ = v.literal.(T)
 	if p.isSet = v.isSet; v.variable != nil {
-		p.read = reader[T](v.variable)
+		p.read, p.uses = reader[T](v.variable), v.variable.declaration()
 	}
 }
 
 func (p *Out[T]) connect(v value) {
 	if to, ok := v.variable.(typed[T]); ok {
-		p.write = to.set
+		p.write, p.uses = to.set, to.declaration()
 	}
 }
 

@@ -61,7 +61,8 @@ func (k compiler) condition() (func(*tree.Context) bool, error) {
 	return evalOf[bool](test), nil
 }
 
-// onlyReadsVariables reports whether some compiled nodes have no sensor and no assignment.
+// onlyReadsVariables reports whether some compiled nodes have no sensor, no field
+// behind a pointer, no cooldown and no assignment.
 func (k compiler) onlyReadsVariables(nodes []*node) bool {
 	for _, n := range nodes {
 		if n.form == nameForm {
@@ -69,7 +70,7 @@ func (k compiler) onlyReadsVariables(nodes []*node) bool {
 				return false
 			}
 		}
-		if n.form == assignmentForm || !k.onlyReadsVariables(n.operands) {
+		if n.form == assignmentForm || n.form == readyForm || !k.onlyReadsVariables(n.operands) {
 			return false
 		}
 	}
@@ -128,6 +129,8 @@ func (k compiler) compile(n *node) (expr, error) {
 		return comparison(n.tokens, operands)
 	case choiceForm:
 		return choice(first, operands[0], operands[1], operands[2])
+	case readyForm:
+		return k.ready(first)
 	case callForm:
 		return k.call(n, operands)
 	default:

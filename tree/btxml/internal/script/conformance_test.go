@@ -135,6 +135,8 @@ func FuzzScript(f *testing.F) {
 		f.Add(c.Code)
 	}
 	f.Add(`at = at; wait /= n; small -= 1; n ? at : "a"..wait`)
+	f.Add(`goal = foe.leader.home; n = foe.pos.X * boss.hp; foe.name..nobody_yet.armor`)
+	f.Add(`ready('roar') ? clamp(n, min(half, 1, wait), max(abs(-n), foe.hp)) : 0`)
 	f.Fuzz(func(t *testing.T, code string) {
 		b := sampleBoard()
 		err := b.run(t, code)

@@ -23,6 +23,7 @@ var functions = map[string]signature{
 	"clamp": {3, 3, "three numbers, as in clamp(x, low, high)"},
 	"max":   {2, math.MaxInt, "two numbers or more, as in max(a, b)"},
 	"min":   {2, math.MaxInt, "two numbers or more, as in min(a, b)"},
+	"ready": {1, 1, "the name of one cooldown in single quotes, as in ready('roar')"},
 }
 
 func adviseOnFunction(name string) string {
@@ -31,6 +32,15 @@ func adviseOnFunction(name string) string {
 		return suggestion
 	}
 	return "; the functions are " + strings.Join(names, ", ")
+}
+
+// ready compiles ready('name'), whose argument the parser has checked.
+func (k compiler) ready(name token) (expr, error) {
+	test, err := k.env.Ready(evalOf[string](name.value)(nil))
+	if err != nil {
+		return expr{}, errorAt(name.offset, "%v", err)
+	}
+	return computed(test), nil
 }
 
 // call compiles a function of numbers. One float makes floats of all.

@@ -73,6 +73,8 @@ func (in *inference) walk(n *node) term {
 		return in.comparison(n)
 	case choiceForm:
 		return in.choice(n)
+	case readyForm:
+		return termOf(Bool)
 	case callForm:
 		return in.call(n)
 	default:

@@ -39,6 +39,9 @@ func sampleBoard() *board {
 	with(b, "goal", point{})
 	with(b, "home", point{})
 	with(b, "path", []point{})
+	with(b, "foe", sampleFoe())
+	with(b, "boss", sampleFoe().Leader)
+	with(b, "nobody_yet", (*foe)(nil))
 	b.symbols["ANGRY"], b.values["ANGRY"] = script.Constant(mood(2)), mood(2)
 	return b
 }
@@ -69,6 +72,14 @@ func TestValues(t *testing.T) {
 		// Beyond the static rules.
 		"!n": false, "half && 1": true, "zero ? 1 : 2": 2, "true == 1": true, "flag < half": true,
 		`"pose_"..n`: "pose_7", `n .. "th"`: "7th", "ANGRY + 1": 3, "wait": 1,
+		// Fields.
+		"foe.HP": 30, "@foe.hp": 30, "foe.pos.X + foe.Pos.y": 3.5, "foe.name..foe.hp": "orc30", "foe.is_alive": true, "foe.rest": 1,
+		"foe.tiny": -3, "foe.small": 65535, "foe.max_speed": 0.25, "foe.mood == ANGRY": true, "foe.leader.hp": 90, "boss.pos.x": 4.0,
+		"foe.rank": 2, "foe.armor": 5, "foe.Gear.armor": 5, "foe.id": 1, "foe.Id": 2, "false ? nobody_yet.hp : 1": 1,
+		// Functions.
+		"min(n, 3)": 3, "max(1, n, 3)": 7, "min(n, 9.5)": 7.0, "abs(-n)": 7, "abs(n)": 7, "abs (-half)": 0.5, "max(wait, 0)": 1,
+		"clamp(n, 0, 5)": 5, "clamp(n, 8, 8)": 8, "clamp(half, 0, 1)": 0.5, "max(n = 1, n += 1, 0)": 2, "min := min(4, 5)": 4,
+		"max(9007199254740993, zero)": 9007199254740993, "ready('roar') && !ready('bite')": true, "false ? clamp(1, 2, 0) : 1": 1,
 		// A fault counts only if the script gets there.
 		"false ? 1 / 0 : 2": 2.0,
 	} {
@@ -97,6 +108,13 @@ func TestEffects(t *testing.T) {
 		{"pause = wait * 250", "pause", 250 * time.Millisecond},
 		{"pause = wait", "pause", 1500 * time.Microsecond},
 		{"id = huge", "id", uint64(math.MaxUint64)},
+		{"pause = foe.rest", "pause", 1500 * time.Microsecond},
+		{"mood = foe.mood", "mood", mood(2)},
+		{"label = foe.name", "label", label("orc")},
+		{"id = foe.huge", "id", uint64(math.MaxUint64)},
+		{"goal = foe.leader.home", "goal", point{5, 6}},
+		{"nobody_yet = foe.leader; n = nobody_yet.hp", "n", 90},
+		{"max := 3; ready := max(max, 4); n = ready", "n", 4},
 		{"home = goal := at", "home", point{1, 2}},
 		{"n > 0 ? (goal = at) : (goal = home)", "goal", point{1, 2}},
 	} {
@@ -140,6 +158,14 @@ func TestMistakes(t *testing.T) {
 		"path §= at": "[]script_test.point", "goal §= n ? at : home": "?:", "at §== goal": "cannot compare",
 		"n §== '7'": "both strings", "label §+ 1": "..", "1 §.. 2": "a string", "label §.. true": "a bool",
 		"half §& 1": "two ints", "true §| false": "&&", "true §+ 1": "two numbers", "label §-= 'a'": "two numbers",
+		"foe.§hq": `foe has no field "hq"; did you mean "hp"`, "1 + foe.pos.§Depth": "are X, Y", "foe.§MaxSped": `"MaxSpeed"`,
+		"foe.§secret": "exported", "at.§x": "only the exported fields", "n.§x": "its type is int", "foe.hp.§x": "foe.hp has no", "ANGRY.§x": "no field",
+		"§fo.hp": `did you mean "foe"`, "foe§. hp": "a field like", "foe§.1": "a field like", "true§.x": "a field like",
+		"§foe.hp = 1": "can only read", "§foe.hp += 1": "can only read", "§boss.hp := 1": "can only read", "n §:= foe.pos": "registers",
+		"§mix(1, 2)": "did you mean", "§sqrt(2)": "the functions are abs, clamp", "§min(1)": "two numbers or more", "§abs()": "but has 0",
+		"§clamp(1, 2, 3, 4)": "three numbers", "min(1, §label + 'a')": "cannot take a string", "abs(§true)": "a bool", "min(1, 2§": `expected ")"`,
+		"min(1, §)": "expected a name", "1§,5": "like 0.5", "§ready()": "one cooldown", "ready(§label)": "single quotes",
+		"ready(§'ro' + 'ar')": "single quotes", "ready(§1)": "single quotes", "ready(§'purr')": "no such cooldown",
 		"§~half": "takes an int", "§-label": "takes a number", "§!label": "neither true nor false",
 		"flag §&& label": "neither", "label §|| flag": "neither", "label §? 1 : 2": "neither",
 	} {
@@ -159,6 +185,9 @@ func TestRunTimeErrors(t *testing.T) {
 		"tiny = 128": "overflows", "single = 1e39": "float32", "pause = 9223372036855": "time.Duration", "n = huge": "18446744073709551615",
 		"n += 0x7FFFFFFFFFFFFFFF": "64-bit int", "-2 - 0x7FFFFFFFFFFFFFFF": "64-bit int", "n *= 0x2000000000000000": "64-bit int",
 		"-~0x7FFFFFFFFFFFFFFF": "64-bit int", "-1 * ~0x7FFFFFFFFFFFFFFF": "64-bit int", "~0x7FFFFFFFFFFFFFFF * -1": "64-bit int",
+		"nobody_yet.hp": "cannot read nobody_yet.hp, because nobody_yet is nil", "goal = boss.leader.home": "boss.leader is nil",
+		"boss.armor": "boss.Gear is nil", "n = foe.huge": "foe.huge is 18446744073709551615",
+		"abs(~0x7FFFFFFFFFFFFFFF)": "64-bit int", "clamp(1, n, 2)": "7, is above its high limit, 2", "clamp(1, 1.5, 1)": "is above",
 		"1e308 * n": "64-bit float", strings.Repeat("label += label;", 30): "longer than the limit",
 	} {
 		b := sampleBoard()
@@ -175,7 +204,7 @@ func TestRunTimeErrors(t *testing.T) {
 }
 
 func TestLimits(t *testing.T) {
-	for open, closing := range map[string]string{"(": ")", "-": "", "n = ": "", "n ? 1 : ": "", "n ? ": " : 1"} {
+	for open, closing := range map[string]string{"(": ")", "abs(": ")", "-": "", "n = ": "", "n ? 1 : ": "", "n ? ": " : 1"} {
 		nest := func(depth int) error {
 			return sampleBoard().run(t, strings.Repeat(open, depth)+"n"+strings.Repeat(closing, depth))
 		}

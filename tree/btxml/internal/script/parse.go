@@ -12,6 +12,7 @@ const (
 	choiceForm                 // the ?, and three operands
 	assignmentForm             // an operator, between a name and a value
 	callForm                   // the function's name, and its arguments
+	readyForm                  // the string in ready('name')
 )
 
 // A node is an expression as written. A run of binary operators is one node, so
@@ -194,5 +195,11 @@ func (p *parser) call(name token) *node {
 	if count := len(n.operands); count < function.fewest || count > function.most {
 		p.fail(name, "%v takes %s, but has %d", name, function.usage, count)
 	}
-	return n
+	if p.err != nil || name.text != "ready" {
+		return n
+	}
+	if arg := n.operands[0]; arg.form != literalForm || arg.tokens[0].value.kind != String {
+		p.fail(token{offset: arg.start()}, "%v takes %s", name, function.usage)
+	}
+	return &node{form: readyForm, tokens: n.operands[0].tokens}
 }

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -76,7 +77,9 @@ func (g generator) sample(kind string, depth int) sample {
 	if depth == 0 {
 		return g.leaf(kind)
 	}
-	switch g.IntN(8) {
+	switch g.IntN(9) {
+	case 4:
+		return g.call(kind, depth-1)
 	case 0:
 		return g.leaf(kind)
 	case 1:
@@ -100,6 +103,11 @@ func (g generator) leaf(kind string) sample {
 	if g.IntN(2) == 0 {
 		return sample{kind, prefixLevel, func(s state) float64 { return s[kind] }}
 	}
+	if g.IntN(4) == 0 {
+		fields := map[string]string{"b": "foe.is_alive boss.IsAlive", "i": "foe.hp foe.tiny foe.leader.HP", "f": "foe.pos.x foe.max_speed"}
+		name := g.pick(fields[kind])
+		return sample{name, prefixLevel, func(state) float64 { return fieldValues[name] }}
+	}
 	value := float64(g.IntN(10))
 	text := fmt.Sprint(value)
 	switch kind {
@@ -109,6 +117,40 @@ func (g generator) leaf(kind string) sample {
 		text, value = fmt.Sprintf("%.2f", value/4), value/4
 	}
 	return sample{text, prefixLevel, func(state) float64 { return value }}
+}
+
+var fieldValues = state{
+	"foe.is_alive": 1, "boss.IsAlive": 0, "foe.hp": 30, "foe.tiny": -3, "foe.leader.HP": 90, "foe.pos.x": 1.5, "foe.max_speed": 0.25,
+}
+
+func (g generator) call(kind string, depth int) sample {
+	if kind == "b" {
+		name := g.pick("roar bite")
+		return sample{"ready('" + name + "')", prefixLevel, func(state) float64 { return number(name == "roar") }}
+	}
+	name := g.pick("min max abs clamp")
+	args := []sample{g.sample(kind, depth)}
+	for range map[string]int{"min": 1 + g.IntN(3), "max": 1 + g.IntN(3), "clamp": 2}[name] {
+		args = append(args, g.sample(g.pick("i "+kind), depth))
+	}
+	g.Shuffle(len(args), func(i, j int) { args[i], args[j] = args[j], args[i] })
+	var texts []string
+	for _, arg := range args {
+		texts = append(texts, arg.text)
+	}
+	return sample{name + "(" + strings.Join(texts, ", ") + ")", prefixLevel, func(s state) float64 {
+		var numbers []float64
+		for _, arg := range args {
+			numbers = append(numbers, arg.eval(s))
+		}
+		if name == "clamp" && numbers[1] > numbers[2] {
+			panic(fault("above its high limit"))
+		}
+		slices.Sort(numbers)
+		return map[string]float64{
+			"min": numbers[0], "max": numbers[len(numbers)-1], "clamp": numbers[len(numbers)/2], "abs": math.Abs(numbers[0]),
+		}[name]
+	}}
 }
 
 func prefix(op string, a sample) sample {
@@ -189,6 +231,7 @@ func TestAgreesWithPlainEvaluator(t *testing.T) {
 			continue
 		}
 		b := with(with(with(newBoard(), "b", true), "i", 6), "f", 1.5)
+		b.symbols["foe"], b.symbols["boss"] = sensor(sampleFoe()), sensor(sampleFoe().Leader)
 		err := b.run(t, s.text)
 		want := values{"b": after["b"] == 1, "i": int(after["i"]), "f": after["f"]}
 		if (err == nil) != (failure == "") || !strings.Contains(fmt.Sprint(err), string(failure)) || !maps.Equal(b.values, want) {

@@ -35,10 +35,22 @@ func (b *board) Lookup(name string) (script.Symbol, bool) {
 
 func (b *board) Names() []string { return slices.Collect(maps.Keys(b.symbols)) }
 
+// Ready knows two cooldowns, of which only "roar" is ready.
+func (b *board) Ready(name string) (func(*tree.Context) bool, error) {
+	if name != "roar" && name != "bite" {
+		return nil, errors.New("there is no such cooldown")
+	}
+	return func(*tree.Context) bool { return name == "roar" }, nil
+}
+
 func key(name string) string { return strings.TrimPrefix(name, "@") }
 
 func (b *board) kind(name string) script.Kind {
-	return script.KindOf(reflect.TypeOf(b.values[key(name)]))
+	owner, _, _ := strings.Cut(key(name), ".")
+	if b.values[owner] == nil {
+		return script.Unknown
+	}
+	return script.KindOf(script.FieldType(reflect.TypeOf(b.values[owner]), name))
 }
 
 // with adds a variable to b.

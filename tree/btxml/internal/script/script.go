@@ -35,6 +35,9 @@ type Env interface {
 	// Names lists the names that Lookup knows. It is called only after Lookup has
 	// failed, to suggest the nearest.
 	Names() []string
+
+	// Ready returns the test that a script writes as ready('name'), or says why there is none.
+	Ready(name string) (func(*tree.Context) bool, error)
 }
 
 // An Error is a mistake in a script. Every error that this package returns is one.

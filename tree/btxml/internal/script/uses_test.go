@@ -40,6 +40,11 @@ func TestUses(t *testing.T) {
 		"x := c ? a : 'b'":         "c:bool a:string x:=string",
 		"x := at":                  "at:int?~x x:=other~at",
 		"half = a":                 "a:float~half half=int?~a",
+		"x := foe.pos.x":           "foe.pos.x:int?~x x:=float~foe.pos.x",
+		"x := clamp(a, 0, 1.5)":    "a:float x:=float",
+		"x := max(n, 1)":           "n:int x:=int",
+		"x := abs(a)":              "a:float? x:=float?",
+		"x := ready('roar')":       "x:=bool",
 		"@g = 3":                   "@g=int",
 		"x += 'a'; y -= 1; z /= 2": "x+=string y+=int z+=float?",
 	} {
