@@ -22,7 +22,7 @@ type (
 		Small    uint16
 		MaxSpeed float32
 		HP       int
-		ID, Id   int //nolint:staticcheck,revive // two fields with one snake_case
+		ID, Id   int //nolint:revive // two fields with one snake_case
 		Huge     uint64
 		Mood     mood
 		Name     label
