@@ -19,7 +19,7 @@ const (
 
 // What a guard knows.
 var (
-	state      = tree.NewVar("state", "")
+	state      = tree.NewVar("state", Patrol)
 	route      = tree.NewVar[[]Vec]("route", nil)
 	spot       = tree.NewVar("spot", Vec{}) // the waypoint or cover that it is going to
 	lead       = tree.NewVar("lead", Vec{}) // where the player was last seen, heard or reported
