@@ -28,7 +28,7 @@ func TestSnippetsComeFromExamples(t *testing.T) {
 			language, code := block[1], block[2]
 			shows := func(example string) bool { return strings.Contains(example, unindent(code)) }
 			if (language == "go" || language == "xml") && !slices.ContainsFunc(examples, shows) {
-				t.Errorf("%s: no example*_test.go has these lines:\n%s", page, code)
+				t.Errorf("%s: neither an example*_test.go nor the guards game has these lines:\n%s", page, code)
 			}
 		}
 	}
@@ -77,7 +77,8 @@ func pages(t *testing.T) []string {
 	return names
 }
 
-// readExamples returns the text of every example file, unindented.
+// readExamples returns the text of every example file, unindented. The guards
+// game, from which the recipes come, counts as an example.
 func readExamples(t *testing.T) (examples []string) {
 	t.Helper()
 	err := fs.WalkDir(repository, ".", func(name string, entry fs.DirEntry, err error) error {
@@ -86,7 +87,8 @@ func readExamples(t *testing.T) (examples []string) {
 			return err
 		case entry.IsDir() && name != "." && strings.HasPrefix(base, "."):
 			return fs.SkipDir
-		case strings.HasPrefix(base, "example") && strings.HasSuffix(base, "_test.go"):
+		case strings.HasPrefix(base, "example") && strings.HasSuffix(base, "_test.go"),
+			path.Dir(name) == "demo/guards/game" && path.Ext(base) == ".go":
 			examples = append(examples, unindent(read(t, name)))
 		}
 		return nil

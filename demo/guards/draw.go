@@ -13,7 +13,7 @@ import (
 )
 
 var (
-	floorColors = [...]color.RGBA{{0x28, 0x2c, 0x3c, 0xff}, {0x2c, 0x31, 0x42, 0xff}}
+	floor       = color.RGBA{0x28, 0x2c, 0x3c, 0xff}
 	wallTop     = color.RGBA{0x60, 0x68, 0x88, 0xff}
 	wallFront   = color.RGBA{0x40, 0x46, 0x60, 0xff}
 	crateEdge   = color.RGBA{0x60, 0x40, 0x28, 0xff}
@@ -32,14 +32,14 @@ var (
 )
 
 func draw(screen *ebiten.Image, g *game.Game) {
-	drawLevel(screen, g)
+	screen.Fill(floor)
 	for _, guard := range g.Guards {
 		drawCone(screen, g, guard)
 	}
+	drawWalls(screen, g.Level.Plan)
+	drawGoals(screen, g)
 	for _, noise := range g.Noises {
-		age := float64(noise.Age) / float64(game.NoiseLife)
-		faded := color.NRGBA{0xff, 0xff, 0xff, uint8(140 * (1 - age))}
-		vector.StrokeCircle(screen, float32(noise.Position.X), float32(noise.Position.Y), float32(noise.Range*math.Sqrt(age)), 1, faded, false)
+		drawNoise(screen, noise)
 	}
 	for _, guard := range g.Guards {
 		drawGuard(screen, g, guard)
@@ -48,13 +48,11 @@ func draw(screen *ebiten.Image, g *game.Game) {
 	drawStatus(screen, g)
 }
 
-func drawLevel(screen *ebiten.Image, g *game.Game) {
+func drawWalls(screen *ebiten.Image, plan []string) {
 	const size = game.TileSize
-	plan := g.Level.Plan
 	for y, row := range plan {
 		for x, tile := range row {
 			left, top := float64(x*size), float64(y*size)
-			fill(screen, left, top, size, size, floorColors[(x+y)%2])
 			switch tile {
 			case game.Wall:
 				fill(screen, left, top, size, size, wallTop)
@@ -69,7 +67,9 @@ func drawLevel(screen *ebiten.Image, g *game.Game) {
 			}
 		}
 	}
+}
 
+func drawGoals(screen *ebiten.Image, g *game.Game) {
 	door := palette['g']
 	if !g.Player.HasGem {
 		door = wallFront
@@ -101,6 +101,12 @@ func drawCone(screen *ebiten.Image, g *game.Game, guard *game.Guard) {
 	vector.FillPath(screen, &cone, nil, &style)
 }
 
+func drawNoise(screen *ebiten.Image, noise game.Noise) {
+	age := float64(noise.Age) / float64(game.NoiseLife)
+	radius, faded := noise.Range*math.Sqrt(age), color.NRGBA{0xff, 0xff, 0xff, uint8(140 * (1 - age))}
+	vector.StrokeCircle(screen, float32(noise.Position.X), float32(noise.Position.Y), float32(radius), 1, faded, false)
+}
+
 func drawGuard(screen *ebiten.Image, g *game.Game, guard *game.Guard) {
 	at, sprites := guard.Position, standingGuards
 	switch guard.Pose {
@@ -116,7 +122,9 @@ func drawGuard(screen *ebiten.Image, g *game.Game, guard *game.Guard) {
 	state, suspicion := g.Mind(guard)
 	if mark := marks[state]; mark != nil {
 		put(screen, mark, at.Add(game.Vec{Y: -12}))
-		fill(screen, at.X-4, at.Y-8, 8*suspicion, 1, coneColors[state])
+	}
+	if state == game.Notice {
+		fill(screen, at.X-4, at.Y-8, 8*suspicion, 1, palette['y'])
 	}
 }
 

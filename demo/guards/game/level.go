@@ -31,7 +31,7 @@ type Level struct {
 	Cover            []Vec
 }
 
-// A Post is one guard's job. The guard starts at the first point of the route.
+// A Post is one guard's job. The route needs at least one point, where the guard starts.
 type Post struct {
 	Squad uint32
 	Route []Vec
