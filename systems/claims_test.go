@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/yohamta/donburi"
 
@@ -230,4 +232,77 @@ func TestOneOfASquadUsesItsCooldown(t *testing.T) {
 		r.Step(frame)
 		r.expect("c")
 	}
+}
+
+func TestAUserOfASquadsCooldownRestoredBesideAnotherFails(t *testing.T) {
+	r, grenade := newRoom(t, systems.Config{}), tree.NewGroupCooldown("grenade")
+	all := r.spawnAll("a b", tree.Fallback(tree.NamedCooldown(grenade, time.Hour, r.probe("x", nil)), r.ticker(nil)))
+	r.play("a+x a.x b")
+	save, err := r.Save(all[0])
+	r.ok(err)
+	r.ok(r.Restore(all[1], save))
+	r.play("a.x b-x:Aborted b")
+	readyAt, err := grenade.ReadyAt().Read(r.Group(0))
+	r.ok(err)
+	equal(t, "the end of the cooldown", readyAt, 0)
+}
+
+func TestAClaimThatACutFrameLeftUnansweredIsAskedAgain(t *testing.T) {
+	root := tree.Claim(seats, first, waiting)
+	for name, carry := range map[string]func(*room, *donburi.Entry){
+		"system": func(r *room, _ *donburi.Entry) { r.ok(r.RestoreAll(bytes.NewReader(r.saveAll()))) },
+		"patch": func(r *room, e *donburi.Entry) {
+			r.ok(r.Migrate(components.BTAgent.Get(e).Tree, tree.MustCompile(root)))
+		},
+		"agent": func(r *room, e *donburi.Entry) {
+			save, err := r.Save(e)
+			r.ok(err)
+			r.ok(r.Restore(e, save))
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRoom(t, systems.Config{Workers: 1, OnError: func(err error) { panic(err) }})
+			r.spawn("faulty", tree.Script(func(c *tree.Context) {
+				if c.Now() <= tree.Time(frame) {
+					c.Fail(errPlanned)
+				}
+			}))
+			a := r.spawn("a", root)
+			func() {
+				defer func() { equal(t, "the frame was cut short", recover() != nil, true) }()
+				r.Step(frame)
+			}()
+			carry(r, a)
+			r.Step(frame)
+			claims(r, seats, 1, "a |")
+		})
+	}
+}
+
+func TestAFullHeapCannotCostASquadItsCooldown(t *testing.T) {
+	r, grenade := newRoom(t, systems.Config{HeapBytes: 8 << 10, OnError: func(error) {}}), tree.NewGroupCooldown("grenade")
+	throw := tree.MustCompile(tree.NamedCooldown(grenade, time.Hour, act(func(c *tree.Context) { r.note(c, "") })))
+	for group := range 2000 {
+		inGroup(r.spawnOn(strconv.Itoa(group), throw), uint32(group))
+	}
+	r.Step(frame)
+	r.events = nil
+	r.play("")
+}
+
+func TestAMachineResumesTheStateThatAPatchMovedItTo(t *testing.T) {
+	r := newRoom(t, systems.Config{})
+	build := func(one, two tree.Node) *tree.Tree {
+		return tree.MustCompile(tree.StateMachineWith(tree.MachineOptions{Resume: true},
+			tree.State("calm", one, tree.On(ping, "alert")).WithID("calm"), tree.State("alert", two).WithID("alert")))
+	}
+	x, y := r.probe("x", nil).WithID("x"), r.probe("y", nil).WithID("y")
+	old := build(x, y)
+	a := r.spawnOn("a", old)
+	ping.Send(r.Agent(a), 0)
+	r.play("a+y a.y")
+	r.ok(r.Migrate(old, build(y, x)))
+	r.play("a.y")
+	r.Abort(a)
+	r.play("a-y:Aborted a+y a.y")
 }

@@ -114,3 +114,66 @@ func TestLogWritesToSlogAndTheHistory(t *testing.T) {
 		equal(t, "history", messages, "quietout of\nreach ammo=3")
 	}
 }
+
+func TestTheLatestTakesTheEarlierOnesPlaceInAFullQueue(t *testing.T) {
+	r := newRoom(t, systems.Config{})
+	a := r.Agent(r.spawnOn("a", tree.MustCompile(r.listener(), ping.KeepLatest(), pong.Urgent(), tree.QueueLimit(1))))
+	ping.Send(a, 1)
+	pong.Send(a, "")
+	ping.Send(a, 2)
+	r.play("a<2")
+}
+
+func TestAGraftSaysHowAnEventOfItsHostIsDelivered(t *testing.T) {
+	r := newRoom(t, systems.Config{})
+	a := r.Agent(r.spawnOn("a", tree.MustCompile(tree.Graft("use"), ping, tree.QueueLimit(1))))
+	r.ok(a.Graft("use", tree.MustCompile(tree.Repeat(tree.Forever, r.listener()), ping.Urgent().KeepLatest())))
+	r.play("")
+	r.ok(a.SetInterval(1000))
+	for n := range 3 {
+		ping.Send(a, 0)
+		ping.Send(a, n)
+		r.play(fmt.Sprint("a<", n))
+	}
+}
+
+func TestUrgentEventsStarveNobodyUnderABudget(t *testing.T) {
+	for _, workers := range []int{0, 2} {
+		for every, want := range map[int]string{1: "a b c a b c a b c a b c", 4: "a b c d a b c e a b c f"} {
+			r := newRoom(t, systems.Config{TickBudget: 1, Workers: workers})
+			all := r.spawnAll("a b c d e f", act(func(c *tree.Context) { r.later(c, "") }).Uses(ping.Urgent().KeepLatest()))
+			for i := range 12 {
+				for _, e := range all[:3] {
+					if i%every == 0 {
+						ping.Send(r.Agent(e), 0)
+					}
+				}
+				r.Step(frame)
+			}
+			r.expect(want)
+		}
+	}
+}
+
+func TestAServiceThatLosesItsRhythmInAPatchIsToldATrueTime(t *testing.T) {
+	const step = 100 * time.Millisecond
+	r, longest := newRoom(t, systems.Config{}), time.Duration(0)
+	look := func(name string, child tree.Node) tree.Node {
+		return tree.StaggeredService(name, time.Second, func(_ *tree.Context, elapsed time.Duration) { longest = max(longest, elapsed) }, child)
+	}
+	hold := func(id string) tree.Node { return holder[int](nil).WithID(id) }
+	current := tree.MustCompile(look("Look", hold("x")))
+	r.spawnOn("a", current)
+	for _, root := range []tree.Node{look("Look", hold("x")), look("Peek", hold("y")), look("Look", tree.Sleep(time.Hour)), look("", hold("z")), hold("z"), look("Look", hold("z")), waiting} {
+		patched := tree.MustCompile(root)
+		for range 30 {
+			r.Step(step)
+		}
+		for _, loss := range tree.Diff(current, patched) {
+			equal(t, fmt.Sprint(loss, " is of a memory"), loss.Kind == tree.LostMemory, false)
+		}
+		r.ok(r.Migrate(current, patched))
+		current = patched
+	}
+	equal(t, fmt.Sprint(longest, " is within a step of the interval"), (longest-time.Second).Abs() <= step, true)
+}

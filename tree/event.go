@@ -50,7 +50,7 @@ func NewEvent[T any](name string) Event[T] {
 // KeepLatest returns the event as one of which only the latest waits in a queue: a new one drops
 // that, and goes last. It is for what is sent again and again, such as a footstep.
 //
-// Declare the result to the tree, since that is what counts here and for [Event.Urgent].
+// Declare the result to the agent's tree or a graft, since that is what counts here and for [Event.Urgent].
 func (e Event[T]) KeepLatest() Event[T] { return e.with(delivery{keepsLatest: true}) }
 
 // Urgent returns the event as one that ordinary ones cannot crowd out: a full queue takes as many

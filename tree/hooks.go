@@ -152,6 +152,8 @@ type memory struct {
 	typ   reflect.Type
 	class alloc.Class
 
+	isExpendable bool // whether losing it in a patch is not worth telling
+
 	migrate func(memory unsafe.Pointer, change childChange) // like that of a behavior; may be nil
 }
 

@@ -82,6 +82,8 @@ type claimSteps[K comparable, S any] struct {
 	answer func(world Crowd, run *S) bool
 	begin  func(c *Context, run *S)
 	end    func(c *Context, run *S, how Status)
+
+	neverWaits bool // not even when it has been restored into a full key
 }
 
 func claimSpec[K comparable, S any](name string, pool Pool[K], child Node, steps claimSteps[K, S]) *spec {
@@ -97,6 +99,10 @@ func claimSpec[K comparable, S any](name string, pool Pool[K], child Node, steps
 			return toChild(0)
 		case claimRefused:
 			return returning(Failure)
+		case claimWaiting:
+			if steps.neverWaits {
+				return returning(Failure)
+			}
 		}
 		c.WakeAt(Never)
 		return returning(Running)
@@ -131,7 +137,12 @@ func claimSpec[K comparable, S any](name string, pool Pool[K], child Node, steps
 				goOn(c)
 			}
 		},
-		resume: goOn,
+		resume: func(c *Context) move {
+			if dataOf[ticket](c).state == claimAsked { // a panic cut that frame short
+				c.askForPlace()
+			}
+			return goOn(c)
+		},
 		// A restore or a migration may have left it with a running child and no place.
 		polling: pollWhenWoken,
 		poll: func(c *Context, _ int) move {

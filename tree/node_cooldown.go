@@ -52,7 +52,7 @@ func NamedCooldown[D DurationParam](timer CooldownTimer, d D, child Node) Node {
 	var length param[time.Duration]
 	begin := func(c *Context, run *cooldownRun) {
 		d := length.get(c)
-		if timer.users.p == nil {
+		if timer.users.p == nil || !c.defersEffects() { // a deferred write could undo another's
 			timer.ready.Set(c, timer.ready.Get(c)) // now, since the end of the run must not find the heap full
 		}
 		*run = cooldownRun{length: d, started: true}
@@ -97,6 +97,11 @@ func sharedCooldownSpec(timer CooldownTimer, child Node, begin func(*Context, *c
 		},
 		answer: func(world Crowd, run *sharedCooldownRun) bool { return timer.users.IsFree(world, run.claim.key) },
 		begin:  func(c *Context, run *sharedCooldownRun) { begin(c, &run.cooldown) },
-		end:    func(c *Context, run *sharedCooldownRun, how Status) { end(c, &run.cooldown, how) },
+		end: func(c *Context, run *sharedCooldownRun, how Status) {
+			if run.claim.ticket.state == claimHeld {
+				end(c, &run.cooldown, how)
+			}
+		},
+		neverWaits: true,
 	})
 }

@@ -82,7 +82,7 @@ func Precondition[B BoolParam](test B, otherwise Status, child Node) Node {
 }
 
 // Uninterruptible passes on the status of child, and lets it finish before it gives way: to another
-// case of a [Priority], another choice of a [Utility], or a transition of a [StateMachine], which
+// case of a [Priority], another choice of a [Utility], or any transition of a [StateMachine], which
 // is remembered meanwhile. Nothing after it in its branch is then started. Anything else ends it
 // at once, as a [Timeout], a reactive flow or an abort does.
 func Uninterruptible(child Node) Node {

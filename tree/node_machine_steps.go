@@ -88,7 +88,9 @@ func (m *machine) install(s *spec) {
 		s.behavior.memory = memoryOf[uint16]()
 		s.behavior.memory.migrate = func(memory unsafe.Pointer, change childChange) {
 			state := (*uint16)(memory) // invariant: this is the node's own memory
-			*state = uint16(max(change.placeOf(int(*state)), change.running, 0))
+			if *state = uint16(max(change.placeOf(int(*state)), 0)); change.running >= 0 {
+				*state = uint16(change.running)
+			}
 		}
 	}
 }
@@ -189,10 +191,14 @@ func (m *machine) poll(c *Context, running int) move {
 }
 
 func (m *machine) testChanged(c *Context, running, test int) move {
-	if c.mustWait() {
-		return toChild(running)
+	next := m.exits[running].targets[test]
+	if !c.mustWait() {
+		return m.enter(c, next)
 	}
-	return m.enter(c, m.exits[running].targets[test])
+	if dataOf[machineRun](c).waiting { // or else it has taken another transition already
+		m.setState(c, next, false)
+	}
+	return toChild(running)
 }
 
 func (m *machine) childEnded(c *Context, ended int, result Status, instant bool) move {
@@ -211,9 +217,11 @@ func (m *machine) childEnded(c *Context, ended int, result Status, instant bool)
 	return m.enter(c, state)
 }
 
-func (m *machine) terminate(c *Context, _ *machineRun, how Status) {
+func (m *machine) terminate(c *Context, run *machineRun, how Status) {
 	if m.resumes && how == Aborted {
-		if state := recall[uint16](c); state != nil && *state == 0 {
+		if state := recall[uint16](c); state != nil && run.state != 0 {
+			*state = uint16(run.state)
+		} else {
 			c.forget()
 		}
 		return
@@ -221,7 +229,8 @@ func (m *machine) terminate(c *Context, _ *machineRun, how Status) {
 	if m.resumes {
 		c.forget()
 	}
-	if m.into.v != nil && !c.isMigrating() && m.into.Get(c) != "" {
+	// Under a reactive flow, another machine may have started and put its own name there.
+	if m.into.v != nil && !c.isMigrating() && slices.Contains(m.names, m.into.Get(c)) {
 		m.into.Set(c, "")
 	}
 }

@@ -51,10 +51,12 @@ func StaggeredService[D DurationParam](name string, interval D, do func(c *Conte
 		*dataOf[Time](c) = clock.due
 	}
 	call := func(c *Context, _ int) move {
-		clock := remember[serviceClock](c)
+		d, clock := gap.get(c), remember[serviceClock](c)
+		if due := *dataOf[Time](c); clock.due == 0 { // a patch has kept its run, but not its memory
+			*clock = serviceClock{due, due.Add(-d)}
+		}
 		elapsed := c.Now().Sub(clock.last)
-		clock.last = notZero(c.Now())
-		clock.due = nextDue(clock.due, gap.get(c), c.Now())
+		*clock = serviceClock{nextDue(clock.due, d, c.Now()), notZero(c.Now())}
 		*dataOf[Time](c) = clock.due
 		do(c, elapsed)
 		c.stopIfEnded()
@@ -74,6 +76,7 @@ func StaggeredService[D DurationParam](name string, interval D, do func(c *Conte
 	})
 	keepData[Time](s, nil)
 	gap, s.label, s.behavior.memory = durationParam(s, interval), name, memoryOf[serviceClock]()
+	s.behavior.memory.isExpendable = true
 	s.require(do != nil, "its function is nil")
 	return s.node()
 }

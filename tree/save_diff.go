@@ -20,7 +20,7 @@ func Diff(old, patched *Tree) (losses []Loss) {
 			losses = append(losses, p.lossAt(id, LostRun, reason))
 		}
 		switch {
-		case b.memory.typ == nil || n.memoryTo != 0:
+		case b.memory.typ == nil || b.memory.isExpendable || n.memoryTo != 0:
 		case b.graftSlot == "":
 			losses = append(losses, p.lossAt(id, LostMemory, n.memoryObstacle))
 		case old.info[id].slotHolder == nodeID(id):

@@ -402,7 +402,7 @@ func (m *liveMigration) install(heap *alloc.Heap) {
 		}
 	}
 	m.installShared()
-	if len(r.claims.claims) > 0 {
+	if len(r.claims.claims) > 0 || len(r.pool.segments) > 0 { // those of a frame that was cut short may be claims
 		r.relinkClaims()
 	}
 }

@@ -18,20 +18,52 @@ type eventKind struct {
 
 func (a *agent) eventKey(place uint8) alloc.Key { return a.own().key(eventKeys + uint32(place)) }
 
-// listenerOf returns the agent's tree or graft that listens to e, or nil. A graft
-// listens from when it is put in its slot.
-func (st *store) listenerOf(a *agent, e *event) *Tree {
+// listenerOf returns the agent's first tree or graft that listens to e, or nil.
+func (st *store) listenerOf(a *agent, e *event) (first *Tree) {
+	st.visitListeners(a, e, func(t *Tree, _ *listener) bool {
+		first = t
+		return false
+	})
+	return first
+}
+
+// visitListeners calls visit for each of those, until that returns false. A graft listens from
+// when it is put in its slot.
+func (st *store) visitListeners(a *agent, e *event, visit func(*Tree, *listener) bool) {
+	offer := func(t *Tree) bool {
+		l := t.events.get(e.id)
+		return l == nil || visit(t, l)
+	}
 	for in := range st.instancesOf(a) {
-		if in.tree.events.get(e.id) != nil {
-			return in.tree
+		if !offer(in.tree) {
+			return
 		}
 		for _, id := range in.tree.grafts {
-			if t := st.grafted(in, id).tree; t != nil && t.events.get(e.id) != nil {
-				return t
+			if t := st.grafted(in, id).tree; t != nil && !offer(t) {
+				return
 			}
 		}
 	}
-	return nil
+}
+
+// deliveryOf returns all that the agent's listeners ask for e, and how long its queue may be and
+// still take that. The limit is zero if there are none.
+func (st *store) deliveryOf(a *agent, e *event) (d delivery, limit int) {
+	if t := a.tree; t != nil && len(t.grafts) == 0 {
+		if l := t.events.get(e.id); l != nil {
+			return l.delivery, t.limitFor(l)
+		}
+		return d, 0
+	}
+	st.visitListeners(a, e, func(t *Tree, l *listener) bool {
+		if d.add(l.delivery); limit == 0 {
+			limit = t.limitFor(l)
+		} else if l.delivery.isUrgent {
+			limit = max(limit, t.limitFor(l))
+		}
+		return true
+	})
+	return d, limit
 }
 
 // enqueue adds an event to a queue that holds at most limit, and returns the
@@ -70,7 +102,7 @@ func (st *store) hasUrgentEvent(a *agent) bool {
 	}
 	for place := range a.queued {
 		e, _ := st.queuedEvent(a, place)
-		if t := st.listenerOf(a, e); t != nil && t.events.get(e.id).delivery.isUrgent {
+		if d, _ := st.deliveryOf(a, e); d.isUrgent {
 			return true
 		}
 	}

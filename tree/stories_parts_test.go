@@ -48,6 +48,12 @@ var machineStories = []story{
 	tell("Into has the state's name", tree.Sequence(
 		tree.StateMachineWith(tree.MachineOptions{Into: mood}, tree.State("calm", shows(mood), tree.OnSuccess("alert")), tree.State("alert", shows(mood))), shows(mood)),
 		"mood=calm > R", "mood=alert mood= > S").remembering(),
+	tell("Into keeps the name that a winner has put there", tree.ReactiveFallback(
+		tree.Sequence(cond("c", "FSS"), tree.StateMachineWith(tree.MachineOptions{Into: mood}, tree.State("flee", do("a", "R")))),
+		tree.StateMachineWith(tree.MachineOptions{Into: mood}, tree.State("calm", do("b", "R")))).While(func(c *tree.Context) bool {
+		stageOf(c).log("mood=" + mood.Get(c))
+		return true
+	}), "mood= c:F b:R > R", "mood=calm c:S a:R > R", "mood=flee a:R > R").remembering(),
 }
 
 // urgentOr is a Priority whose first case turns true in its second tick.
@@ -78,6 +84,17 @@ var finishingStories = []story{
 	tell("also under a sleeping one, with more to come",
 		tree.StateMachine(tree.State("a", tree.Sequence(sendCue('x', 0), tree.Uninterruptible(tree.Sleep(2*ms)), stepC), tree.On(cueEvents['x'], "b")), tree.State("b", do("b", "R"))),
 		"> R", "> R", "> R", "b:R > R"),
+	tell("it remembers a When too",
+		tree.StateMachine(tree.State("a", tree.Uninterruptible(do("a", "RRS")), tree.When(truths("t", 0, 1, 0), "b")), tree.State("b", do("b", "R"))),
+		"t=0 a:R > R", "t=1 a:R > R", "a:S b:R > R", "b:R > R"),
+	tell("one that waits does not keep another from its way",
+		tree.Parallel(tree.All, 1, urgentOr(tree.Uninterruptible(do("a", "R"))),
+			tree.Priority(tree.Case(truths("u", 0, 1, 1), do("c", "R")), tree.Otherwise(tree.Repeat(tree.Forever, tree.Uninterruptible(do("b", "RS")))))),
+		"t=0 a:R u=0 b:R > R", "t=1 a:R u=1 b:S > R", "t=1 a:R u=1 c:R > R"),
+	tell("nor does a Utility that waits",
+		tree.Parallel(tree.All, 1, tree.Utility(0, tree.Scored(numbers("s", 0, 2, 2), stepC), tree.Scored(1, tree.Uninterruptible(do("a", "R")))),
+			tree.Priority(tree.Case(truths("u", 0, 1, 1), do("c", "R")), tree.Otherwise(tree.Repeat(tree.Forever, tree.Uninterruptible(do("b", "RS")))))),
+		"s=0 a:R u=0 b:R > R", "s=2 a:R u=1 b:S > R", "s=2 a:R u=1 c:R > R"),
 }
 
 var squadStories = []story{

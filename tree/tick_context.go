@@ -79,6 +79,9 @@ func (c *Context) isRemoved() bool { return c.agent.is(removed) }
 // isMigrating reports whether the current node is being aborted by a migration.
 func (c *Context) isMigrating() bool { return c.is(migrating) }
 
+// defersEffects reports whether what the hook does to others waits for the end of the frame.
+func (c *Context) defersEffects() bool { return c.worker.writeQueue != nil }
+
 // agentSource draws from the stream of whichever agent a Context is serving.
 type agentSource struct{ c *Context }
 

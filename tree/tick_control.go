@@ -79,7 +79,8 @@ func (c *Context) poll(steps *control, child int) bool {
 	}
 	c.retestResult = steps.poll(c, child)
 	// If the poll has aborted the child, the cursor is at the control, and the child must start anew.
-	if c.retestResult != toChild(child) || c.branch.at == c.node {
+	// If it waits, the tick must leave its plan, so as to end by way of keepRunning.
+	if c.retestResult != toChild(child) || c.branch.at == c.node || c.isWaiting(c.node) {
 		return false
 	}
 	c.noteDeadline(steps)
@@ -102,8 +103,8 @@ func (c *Context) childEnded(child nodeID, result Status, b *branch) *jump {
 	}
 	c.enterControl(n, b)
 	c.childResult = result
-	if c.is(controlWaits) {
-		c.stopWaiting(n.id)
+	if c.isWaiting(n.id) {
+		c.stopWaiting()
 	}
 	m := returning(result)
 	if step := n.behavior.control.childEnded; step != nil {

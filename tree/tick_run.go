@@ -210,8 +210,11 @@ func (c *Context) resume(n *node, b *branch, visitAll bool) {
 // the cursor there, and aborts whatever had been running in its place.
 func (c *Context) keepRunning(n *node, b *branch) {
 	c.noteWake(n)
-	if c.is(traced) {
-		c.worker.tracer.result(c, n.id, Running)
+	if c.is(traced | controlWaits) {
+		if c.is(traced) {
+			c.worker.tracer.result(c, n.id, Running)
+		}
+		c.leaveBranch(b)
 	}
 	loser := *b
 	*b = branch{at: n.id, last: Running, block: c.block}

@@ -5,8 +5,10 @@ package tree
 // start under the waiting control: the cursor stops before the next node, and the control has its
 // way in the next tick.
 
-// A waitingControl is the outermost one that has had to wait in this tick.
+// A waitingControl is the outermost one that is waiting above the current node. It stops counting
+// when its child ends, or the tick of its branch does.
 type waitingControl struct {
+	branch   *branch
 	instance uint32
 	node     nodeID
 	endedIn  uint32 // the instance of the Uninterruptible that has ended
@@ -24,7 +26,7 @@ func (c *Context) mustWait() (waits bool) {
 	if waits {
 		c.agent.wakeNow()
 		if !c.is(controlWaits) {
-			c.mode, c.waiting = c.mode|controlWaits, waitingControl{instance: c.id, node: c.node}
+			c.mode, c.waiting = c.mode|controlWaits, waitingControl{branch: c.branch, instance: c.id, node: c.node}
 		}
 	}
 	return waits
@@ -51,12 +53,20 @@ func (c *Context) stopsBefore(n *node, b *branch) bool {
 	}
 	*b, c.wake = branch{at: n.id, last: Running, flags: notStarted}, 0
 	c.mode &^= givingWay
+	c.leaveBranch(b)
 	return true
 }
 
-// stopWaiting follows the end of the child of a control, which may be the one that was waiting.
-func (c *Context) stopWaiting(control nodeID) {
-	if c.waiting.instance == c.id && c.waiting.node == control {
-		c.mode &^= controlWaits | givingWay
+// isWaiting reports whether a control of the current tree is the one that is waiting.
+func (c *Context) isWaiting(control nodeID) bool {
+	return c.is(controlWaits) && c.waiting.instance == c.id && c.waiting.node == control
+}
+
+// leaveBranch follows a tick that leaves the branch b running.
+func (c *Context) leaveBranch(b *branch) {
+	if c.waiting.branch == b {
+		c.stopWaiting()
 	}
 }
+
+func (c *Context) stopWaiting() { c.mode &^= controlWaits | givingWay }

@@ -1,21 +1,23 @@
 package tree
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 	"time"
 )
 
 // A frame with a budget gives turns first to the agents with an urgent event, next to those that were
-// put off, going round from the first of them, and then to the others, going round from where those ended. Once the budget is
-// spent, it puts off the rest. An agent that is put off has an interval, of 1 if no other, and is
-// overdue: so its Delta covers the gap.
+// put off, going round from the first of them, and then to the others, going round from where those
+// ended. Once the budget is spent, it puts off the rest. An agent that is put off has an interval,
+// of 1 if no other, and is overdue: so its Delta covers the gap.
 
 // A budget is what a frame may spend, and has spent.
 type budget struct {
 	ticks  int // so far
 	putOff int
-	passed []bool // by place: whether the frame has dealt with the agent
+	passed []bool   // by place: whether the frame has dealt with the agent
+	urgent []uint32 // see giveUrgentTurns
 
 	// Time is spent in batches of ticks, between which the clock is read.
 	began     time.Time
@@ -53,11 +55,7 @@ func (r *Runner) giveBudgetedTurns() {
 	if first != nil {
 		start = r.agents.placeOf(first)
 	}
-	for place := range goRound(start, places) {
-		if r.store.hasUrgentEvent(r.agents.at(place)) {
-			r.offerTurn(place)
-		}
-	}
+	r.giveUrgentTurns(places)
 	if first != nil {
 		for place := range goRound(start, places) {
 			if !b.passed[place] && r.pacing.isOverdue(r.agents.at(place)) && r.offerTurn(place) {
@@ -71,6 +69,31 @@ func (r *Runner) giveBudgetedTurns() {
 		}
 	}
 	r.tickGranted()
+}
+
+// giveUrgentTurns serves the agents with an urgent event, those that have been put off longest first.
+// It puts nobody off, since that would move the place from which the next frame goes round.
+func (r *Runner) giveUrgentTurns(places uint32) {
+	b := &r.budget
+	b.urgent = b.urgent[:0]
+	for place := range places {
+		if a := r.agents.at(place); a.queued > 0 && r.store.hasUrgentEvent(a) {
+			b.urgent = append(b.urgent, place)
+		}
+	}
+	since := func(place uint32) Time {
+		if a := r.agents.at(place); r.pacing.isOverdue(a) {
+			return r.pacing.clockOf(a).lastTurn
+		}
+		return Never
+	}
+	slices.SortStableFunc(b.urgent, func(p, q uint32) int { return cmp.Compare(since(p), since(q)) })
+	for _, place := range b.urgent {
+		if r.needsTick(r.agents.at(place)) && r.spend() {
+			b.passed[place] = true
+			r.grantTurn(place)
+		}
+	}
 }
 
 func goRound(start, n uint32) iter.Seq[uint32] {
@@ -108,12 +131,17 @@ func (r *Runner) offerTurn(place uint32) bool {
 	case !r.spend():
 		r.putOff(a)
 		return false
-	case r.config.Workers > 0:
-		b.granted = appendSpan(b.granted, place, r.store.shardOf(a.instance))
-	default:
+	}
+	r.grantTurn(place)
+	return true
+}
+
+func (r *Runner) grantTurn(place uint32) {
+	if b := &r.budget; r.config.Workers > 0 {
+		b.granted = appendSpan(b.granted, place, r.store.shardOf(r.agents.at(place).instance))
+	} else {
 		r.tickPlaces(place, place+1)
 	}
-	return true
 }
 
 // needsTick reports whether an agent has a turn in this frame, and something to do in it.

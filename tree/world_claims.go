@@ -126,6 +126,8 @@ func (r *Runner) relinkClaims() {
 		if who.ticket.claim = 0; who.ticket.state == claimHeld || who.ticket.state == claimWaiting {
 			table.turns = max(table.turns, who.ticket.turn)
 			table.enter(who, who.queueIn(table), who.ticket.state == claimHeld)
+		} else {
+			r.agents.find(who.entity).wakeNow() // to ask again, or to fail
 		}
 	}
 	for _, p := range table.pools.values {
@@ -166,6 +168,8 @@ func (r *Runner) exchangeClaims(a *agent, before []ticket) {
 			if table.enter(who, q, q.hasRoomIn(who.pool) && (was == claimHeld || q.waiters.len == 0)); t.state != was {
 				a.wakeNow()
 			}
+		} else {
+			a.wakeNow()
 		}
 	}
 	for _, q := range left {

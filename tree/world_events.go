@@ -28,16 +28,17 @@ func send(to Target, e *event, fill func(unsafe.Pointer)) {
 
 func (r *Runner) sendTo(a *agent, e *event, fill func(unsafe.Pointer)) {
 	err := r.withRoom(a, func() error {
-		t := r.store.listenerOf(a, e)
-		if t == nil || a.isDone() {
+		d, limit := r.store.deliveryOf(a, e)
+		if limit == 0 || a.isDone() {
 			return nil
 		}
 		r.makeUpPause(a)
-		l := t.events.get(e.id)
-		if l.delivery.keepsLatest {
-			r.store.dropEarlier(a, e, r.worker.arrivedAt(a))
+		if length := a.queued; d.keepsLatest {
+			if r.store.dropEarlier(a, e, r.worker.arrivedAt(a)); a.queued < length {
+				limit = max(limit, int(length)) // urgent events may have filled the queue since
+			}
 		}
-		payload, err := r.store.enqueue(a, e, t.limitFor(l))
+		payload, err := r.store.enqueue(a, e, limit)
 		if err == nil {
 			fill(payload)
 			a.wakeNow()

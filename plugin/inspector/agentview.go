@@ -188,12 +188,19 @@ func digest(history []tree.Record) (records []tree.Record) {
 
 func (c *canvas) record(line box, record tree.Record) {
 	look, what := looks[record.Status], record.Status.String()
-	if record.Status == tree.Running {
+	switch record.Status {
+	case tree.Running:
 		what = "Started"
+	case tree.Idle:
+		what = "Log"
 	}
 	c.figure(line.left(66), clock(record.Time), small, muted)
 	c.icon(line.left(24), look.icon, look.ink)
 	c.write(line.left(54), what, small, look.ink)
 	line.right(gap)
+	if record.Status == tree.Idle {
+		c.words(&line, strings.Join(strings.Fields(record.Message), " "), body, bright)
+		return
+	}
 	c.detailed(line, cause(record), look.ink, func(line *box) { c.node(line, record.Node, body, plain) })
 }

@@ -3,6 +3,7 @@ package inspector
 import (
 	"bytes"
 	"image"
+	"log/slog"
 	"testing"
 
 	"github.com/yohamta/donburi"
@@ -23,6 +24,12 @@ func TestTheAgentTab(t *testing.T) {
 	r.shows("scared true", "Queued events 1 Noise 7")
 	r.click("Step")
 	r.shows("[aborted] Graze by Flee in escape", "Aborted Graze by Flee in escape", "Started Flee", "Queued events none")
+}
+
+func TestTheHistoryShowsWhatIsLogged(t *testing.T) {
+	r, _ := watching(t, tree.MustCompile(tree.Log(slog.LevelDebug, "out of\nreach", scared)))
+	r.shows("Log out of reach scared=false")
+	r.hides("Idle")
 }
 
 func TestAGraftShowsUnderItsSlot(t *testing.T) {
