@@ -49,6 +49,7 @@ func TempRelease() (program string, remove func(), err error) {
 
 // BuildRelease writes to program the working tree's bench command, built against
 // the released library. It needs git and go, and must run inside the checkout.
+// The build tag "release" leaves out the files that use a later API.
 func BuildRelease(program string) error {
 	program, err := filepath.Abs(program)
 	if err != nil {
@@ -61,7 +62,7 @@ func BuildRelease(program string) error {
 	defer func() { _ = os.RemoveAll(dir) }()
 	if err = copySources(dir); err == nil {
 		// With -trimpath the build cache serves, although dir is new.
-		_, err = output(dir, "go", "build", "-trimpath", "-buildvcs=false", "-o", program, "./bench")
+		_, err = output(dir, "go", "build", "-trimpath", "-buildvcs=false", "-tags=release", "-o", program, "./bench")
 	}
 	if err != nil {
 		return fmt.Errorf("building the release: %w", err)

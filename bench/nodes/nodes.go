@@ -53,6 +53,13 @@ func matching(pattern string) ([]row, error) {
 	return chosen, nil
 }
 
+// inRelease returns those of the rows that a build of the release has.
+func inRelease(rows []row) []row {
+	return slices.DeleteFunc(releasedRows(), func(r row) bool {
+		return !slices.ContainsFunc(rows, func(chosen row) bool { return chosen.name == r.name })
+	})
+}
+
 // measure returns the nanoseconds per tick of the rows and the baseline, by the
 // names of their engines.
 func measure(p harness.Plan, rows []row, release bool) (map[string]float64, error) {
@@ -63,7 +70,7 @@ func measure(p harness.Plan, rows []row, release bool) (map[string]float64, erro
 			return nil, err
 		}
 		defer remove()
-		p.Release, engines = program, append(engines, harness.Released(engines)...)
+		p.Release, engines = program, append(engines, harness.Released(enginesOf(inRelease(rows)))...)
 	}
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 	groups, err := harness.Measure(p, []workload.Workload{workload.Empty()}, engines)

@@ -57,7 +57,7 @@ func TestTableShowsTimesOverTheBaseline(t *testing.T) {
 
 func TestOnlyChoosesRows(t *testing.T) {
 	var out strings.Builder
-	err := Run(&out, strings.Fields("-agents 8 -rounds 1 -frames 1 -only Cooldown"))
+	err := Run(&out, strings.Fields("-agents 8 -rounds 1 -frames 1 -only ^.Cooldown"))
 	if got := strings.Count(out.String(), "| `"); err != nil || got != 2 {
 		t.Errorf("got error %v, want the two rows of Cooldown in\n%s", err, &out)
 	}

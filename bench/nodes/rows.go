@@ -13,7 +13,9 @@ const long = 10_000 * time.Hour
 
 var baseline = leaf("A bare leaf, in all", bare)
 
-func rows() []row {
+func rows() []row { return append(releasedRows(), unreleasedRows()...) }
+
+func releasedRows() []row {
 	return slices.Concat(composites(), decorators(), conditions(), leaves(), variables(), events())
 }
 

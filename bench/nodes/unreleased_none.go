@@ -1,0 +1,5 @@
+//go:build release
+
+package nodes
+
+func unreleasedRows() []row { return nil }
