@@ -59,7 +59,7 @@ func (p Pool[K]) SetPlaces(in Target, key K, places int) error {
 }
 
 // equalsItself is false for a key with a NaN in it, which no map could find again.
-func equalsItself[K comparable](key K) bool { return key == key } //nolint:gocritic,staticcheck // see above
+func equalsItself[K comparable](key K) bool { return key == key } //nolint:gocritic // see above
 
 // queueOf returns the queue of a key, or nil if it has no claims and the pool's own number of places.
 func (p Pool[K]) queueOf(r *Runner, key K) *claimQueue {

@@ -6,8 +6,8 @@ import (
 	"github.com/kaiware-bt/kaiware/tree"
 )
 
-func sendCue(cue byte, payload int) tree.Node {
-	return tree.SendEvent(cueEvents[cue], tree.ToSelf, tree.Const(payload))
+func sendCue(payload int) tree.Node {
+	return tree.SendEvent(cueEvents['x'], tree.ToSelf, tree.Const(payload))
 }
 
 // shows logs a variable's value, and succeeds.
@@ -35,12 +35,12 @@ var machineStories = []story{
 			tree.State("calm", act("calm", "R"), tree.When(false, "flee")), tree.State("flee", act("flee", "R")), tree.State("dead", act("dead", "R"))),
 		"dead=0 hurt=0 +calm calm:R > R", "dead=1 -calm:A hurt=1 dead=1 +dead dead:R > R", "hurt=1 dead=1 dead:R > R"),
 	tell("an event from any state does not restart its own",
-		tree.StateMachineWith(fromAny(tree.On(cueEvents['x'], "b")), tree.State("a", tree.Sequence(sendCue('x', 0), act("a", "R"))), tree.State("b", tree.Sequence(sendCue('x', 0), act("b", "R")))),
+		tree.StateMachineWith(fromAny(tree.On(cueEvents['x'], "b")), tree.State("a", tree.Sequence(sendCue(0), act("a", "R"))), tree.State("b", tree.Sequence(sendCue(0), act("b", "R")))),
 		"+a a:R > R", "-a:A +b b:R > R", "b:R > R"),
 	tell("OnIf filters each arrival",
 		tree.StateMachine(tree.State("a", tree.KeepRunningUntilFailure(tree.SendEvent(cueEvents['x'], tree.ToSelf, counts("n", 1, 3, 2))), tree.OnIf(cueEvents['x'], isEven, "b")), tree.State("b", do("b", "R"))),
 		"n=1 > R", "n=3 > R", "n=2 > R", "b:R > R"),
-	tell("WaitForEventIf passes over some", tree.Sequence(sendCue('x', 1), sendCue('x', 2), sendCue('x', 3), tree.WaitForEventIf(cueEvents['x'], isEven), do("a", "S"), tree.WaitForEventIf(cueEvents['x'], isEven)),
+	tell("WaitForEventIf passes over some", tree.Sequence(sendCue(1), sendCue(2), sendCue(3), tree.WaitForEventIf(cueEvents['x'], isEven), do("a", "S"), tree.WaitForEventIf(cueEvents['x'], isEven)),
 		"> R", "a:S > R", "> R"),
 	tell("Resume outlasts an abort, but not a result",
 		tree.StateMachineWith(tree.MachineOptions{Resume: true}, tree.State("a", do("a", "RS"), tree.OnSuccess("b")), tree.State("b", act("b", "RRS"))),
@@ -79,10 +79,10 @@ var finishingStories = []story{
 	tell("Utility waits", tree.Utility(0, tree.Scored(numbers("s", 0, 2, 2, 2), do("b", "R")), tree.Scored(1, tree.Sequence(tree.Uninterruptible(do("a", "RRS")), stepC))),
 		"s=0 a:R > R", "s=2 a:R > R", "s=2 a:S > R", "s=2 b:R > R"),
 	tell("StateMachine remembers the event",
-		tree.StateMachine(tree.State("a", tree.Sequence(sendCue('x', 0), tree.Uninterruptible(act("a", "RRRS"))), tree.On(cueEvents['x'], "b")), tree.State("b", do("b", "R"))),
+		tree.StateMachine(tree.State("a", tree.Sequence(sendCue(0), tree.Uninterruptible(act("a", "RRRS"))), tree.On(cueEvents['x'], "b")), tree.State("b", do("b", "R"))),
 		"+a a:R > R", "a:R > R", "a:R > R", "a:S -a:S b:R > R", "b:R > R"),
 	tell("also under a sleeping one, with more to come",
-		tree.StateMachine(tree.State("a", tree.Sequence(sendCue('x', 0), tree.Uninterruptible(tree.Sleep(2*ms)), stepC), tree.On(cueEvents['x'], "b")), tree.State("b", do("b", "R"))),
+		tree.StateMachine(tree.State("a", tree.Sequence(sendCue(0), tree.Uninterruptible(tree.Sleep(2*ms)), stepC), tree.On(cueEvents['x'], "b")), tree.State("b", do("b", "R"))),
 		"> R", "> R", "> R", "b:R > R"),
 	tell("it remembers a When too",
 		tree.StateMachine(tree.State("a", tree.Uninterruptible(do("a", "RRS")), tree.When(truths("t", 0, 1, 0), "b")), tree.State("b", do("b", "R"))),
