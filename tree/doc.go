@@ -14,13 +14,17 @@
 //   - Do things in order: [Sequence], [SequenceWithMemory], [AsyncSequence].
 //   - Try alternatives: [Fallback], [AsyncFallback], [TryCatch].
 //   - Interrupt for something that matters more: [Priority], [Utility],
-//     [ReactiveSequence], [ReactiveFallback].
+//     [ReactiveSequence], [ReactiveFallback]. Finish first: [Uninterruptible].
+//   - Go from state to state: [StateMachine], [StateMachineWith].
 //   - Branch: [IfThenElse], [WhileDoElse], [Switch].
-//   - Do things at once: [Parallel], [ParallelAll], [SimpleParallel], [Service].
+//   - Do things at once: [Parallel], [ParallelAll], [SimpleParallel], [Service],
+//     [StaggeredService].
 //   - Leave it to chance: [RandomFallback], [RandomSequence], [Chance].
-//   - Wait: [Sleep], [RandomSleep], [Delay], [WaitUntil], [WaitForEvent].
-//   - Set limits: [Timeout], [Cooldown], [RunOnce].
-//   - Loop: [Repeat], [RetryUntilSuccessful], [KeepRunningUntilFailure].
+//   - Wait: [Sleep], [RandomSleep], [Delay], [WaitUntil], [WaitForEvent],
+//     [WaitForEventIf].
+//   - Take turns with other agents: [NewPool], [Claim], [TryClaim], [ClaimAny].
+//   - Set limits: [Timeout], [Cooldown], [NamedCooldown], [RunOnce].
+//   - Loop: [Repeat], [RetryUntilSuccessful], [KeepRunningUntilFailure], [ForEach].
 //   - Change a result: [Inverter], [ForceSuccess], [ForceFailure].
 //   - Guard a node: [Precondition], [Node.SkipIf], [Node.While], [Node.Post].
 //   - Work off the frame: [Async].
@@ -32,6 +36,7 @@
 //   - Change a shared one: [Var.Update].
 //   - Give each agent its own duration or count: [DurationParam], [IntParam].
 //   - Send a message: [NewEvent], [Event.Send], [SendEvent].
+//   - Get it through a busy queue: [Event.KeepLatest], [Event.Urgent].
 //   - Act on one: [Event.Received], [Event.Into], [EventWithin], [StateMachine].
 //   - Reach the world: [Context.Entry], [Component], [Context.Lookup], [Context.Despawn],
 //     [Context.Defer], [Env].
@@ -60,7 +65,7 @@
 // # See what is going on
 //
 //   - In a tree: [Tree.String], [Tree.Node], [Node.Named].
-//   - In one agent: [Agent.Running], [Agent.Inspect], [Agent.Watch].
+//   - In one agent: [Agent.Running], [Agent.Inspect], [Agent.Watch], [Log].
 //   - In all of them: [Probe], [Stats].
 //   - When something goes wrong: [AgentError], [Context.Fail].
 package tree
