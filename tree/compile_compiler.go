@@ -79,6 +79,8 @@ type compiler struct {
 	shadowed map[identity]bool // the variables to which a SubTree gives another meaning
 	tooDeep  bool
 	tooLarge bool
+
+	errorBytes int // in the mistakes so far
 }
 
 // A place is where a node stands in a description. It is compiled once for each
@@ -92,15 +94,21 @@ type place struct {
 // that uses a faulty subtree.
 const maxRepeats = 16
 
+// maxErrorBytes bounds the error of a large tree with long labels, whose paths it repeats.
+const maxErrorBytes = 4 << 20
+
 // reject notes a mistake in the node that is being added, or else in an option.
 func (k *compiler) reject(id nodeID, mistake string) {
-	if k.muted {
+	if k.muted || k.errorBytes > maxErrorBytes {
 		return
 	}
 	if path := k.path(id); path != "" {
 		mistake = path + ": " + mistake
 	}
 	k.mistakes = append(k.mistakes, errors.New("tree: "+mistake))
+	if k.errorBytes += len(mistake); k.errorBytes > maxErrorBytes {
+		k.mistakes = append(k.mistakes, errors.New("tree: any further mistakes are left out"))
+	}
 }
 
 // missing stands in for the zero Node.

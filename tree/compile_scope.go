@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"slices"
 	"strconv"
+	"strings"
 	"unique"
 
 	"github.com/kaiware-bt/kaiware/alloc"
@@ -16,7 +17,8 @@ type scope struct {
 	outer *scope
 	slots identityMap[slot]
 
-	prefix   string // of the full names of its slots
+	name     string
+	number   int // among the scopes of that name in outer, from 1
 	byName   map[string]*variable
 	subtrees map[string]int // how many of each name it has so far
 }
@@ -24,7 +26,7 @@ type scope struct {
 // A slot is one variable of a compiled tree.
 type slot struct {
 	*variable
-	fullName string  // with its scope's prefix
+	fullName string  // see scope.fullName
 	offset   uintptr // in an instance's block of variables, unless it is shared
 	isOwn    bool    // whether it is not shared
 	written  writtenFlag
@@ -59,17 +61,26 @@ func (s *scope) find(v *variable) *slot {
 	return nil
 }
 
-// open returns a scope inside s. Its prefix depends only on the scopes around
-// it and on earlier ones of its name, so it outlasts most edits to the tree.
+// open returns a scope inside s.
 func (s *scope) open(name string) *scope {
 	if s.subtrees == nil {
 		s.subtrees = map[string]int{}
 	}
 	s.subtrees[name]++
-	if n := s.subtrees[name]; n > 1 {
-		name += "#" + strconv.Itoa(n)
+	return &scope{outer: s, name: name, number: s.subtrees[name]}
+}
+
+// fullName returns a variable's name after those of the scopes around it. That depends only on
+// them and on earlier scopes of their names, so it outlasts most edits to the tree.
+func (s *scope) fullName(name string) string {
+	steps := []string{name}
+	for ; s.outer != nil; s = s.outer {
+		if steps = append(steps, s.name); s.number > 1 {
+			steps[len(steps)-1] += "#" + strconv.Itoa(s.number)
+		}
 	}
-	return &scope{outer: s, prefix: s.prefix + name + "/"}
+	slices.Reverse(steps)
+	return strings.Join(steps, "/")
 }
 
 // declare makes d a part of scope s, for the node id.
@@ -136,7 +147,7 @@ func (k *compiler) bind(id nodeID, s *scope, v *variable, to *slot) *slot {
 		return s.slots.get(v.id)
 	}
 	if to == nil {
-		to = &slot{variable: v, fullName: s.prefix + v.name, isOwn: !v.sharing.isShared(), top: s == k.top}
+		to = &slot{variable: v, fullName: s.fullName(v.name), isOwn: !v.sharing.isShared(), top: s == k.top}
 		k.slots = append(k.slots, to)
 	}
 	s.slots.add(v.id, to)

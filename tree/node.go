@@ -36,6 +36,8 @@ type spec struct {
 	opensScope      bool
 	guards          *guards // of a Guarded node
 	isAsyncSequence bool
+
+	resists, knowsIfItResists bool // of a StateMachine: see mayResist
 }
 
 // traits are the part of a spec that a compiled tree keeps.

@@ -81,6 +81,18 @@ func Precondition[B BoolParam](test B, otherwise Status, child Node) Node {
 	return s.node()
 }
 
+// retestingPrecondition is version 3's BlackboardCheck: see fileonly.RetestingPrecondition.
+func retestingPrecondition(test func(*Context) bool, otherwise Status, child Node) Node {
+	n := Precondition(test, otherwise, child)
+	steps := n.spec.behavior.control
+	steps.tests = func(int) childTests { return childTests{whileTrue: test} }
+	steps.testChanged = func(c *Context, _, _ int) move {
+		c.abortRunningChild()
+		return returning(otherwise)
+	}
+	return n
+}
+
 // Uninterruptible passes on the status of child, and lets it finish before it gives way: to another
 // case of a [Priority], another choice of a [Utility], or any transition of a [StateMachine], which
 // is remembered meanwhile. Nothing after it in its branch is then started. Anything else ends it

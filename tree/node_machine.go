@@ -122,7 +122,8 @@ func StateMachineWith(options MachineOptions, states ...MachineState) Node {
 		m.hasData = m.hasData || slices.ContainsFunc(own, func(e exit) bool { return e.test != nil || e.result != Idle })
 	}
 	s.adopt(children)
-	m.hasData = m.hasData || s.mayResist(map[*spec]bool{})
+	s.resists, s.knowsIfItResists = s.mayResist(map[*spec]bool{}), true
+	m.hasData = m.hasData || s.resists
 	m.install(s)
 	if options.Resume {
 		s.name = "StateMachineWithMemory"
@@ -175,7 +176,9 @@ func (s *spec) mayResist(seen map[*spec]bool) bool {
 	if s == nil || seen[s] {
 		return false
 	}
-	seen[s] = true
+	if seen[s] = true; s.knowsIfItResists {
+		return s.resists
+	}
 	return s.behavior.isUninterruptible || s.behavior.graftSlot != "" ||
 		slices.ContainsFunc(s.children, func(child Node) bool { return child.spec.mayResist(seen) })
 }

@@ -106,7 +106,10 @@ func (rd *saveReader) graft(s *savedTree) *Tree {
 	switch found := rd.findGraft(s); len(found) {
 	case 0:
 		name := rd.outline(s).Name
-		if namesake := rd.search.byName[name]; namesake != nil {
+		if namesake := rd.search.byName[name]; namesake != nil && rd.fits(s, namesake) {
+			s.graft = namesake
+			break
+		} else if namesake != nil {
 			rd.Fail(namesake.changeSince(rd.outline(s)))
 		}
 		rd.Fail(fmt.Errorf("%w: it had the graft %q; pass that tree with WithGrafts", ErrTreeChanged, name))

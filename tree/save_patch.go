@@ -216,7 +216,7 @@ func (p *patch) matchVariables() {
 	for i, item := range p.old.Variables {
 		subTree, name := scopes.Split(item.Name)
 		if to := p.nodes[subTree].to; to != 0 {
-			p.variables[i].to = p.tree.ownSlot(p.tree.nodes[to].scope.prefix+name, item.IsStamp)
+			p.variables[i].to = p.tree.ownSlot(p.tree.nodes[to].scope.fullName(name), item.IsStamp)
 		}
 		if s := p.tree.ownSlot(item.Name, item.IsStamp); p.variables[i].to == nil && s != nil && s.top {
 			p.variables[i].to = s

@@ -14,6 +14,7 @@ import (
 
 	"github.com/kaiware-bt/kaiware/alloc"
 	"github.com/kaiware-bt/kaiware/tree/internal/codec"
+	"github.com/kaiware-bt/kaiware/tree/internal/fileonly"
 	"github.com/kaiware-bt/kaiware/tree/internal/savefile"
 )
 
@@ -52,6 +53,7 @@ type savedTree struct {
 	encoded []byte
 	index   int               // in the save
 	same    *Tree             // the latest tree found to match
+	reread  *Tree             // and that found to fit without matching
 	graft   *Tree             // the tree that it means as a graft
 	decoded *savefile.Outline // only if it has been needed
 }
@@ -179,8 +181,8 @@ func (rd *saveReader) agent(e donburi.Entity, role Role, frame uint64) {
 	saved, hasTree := rd.tree(), role.Tree != nil && role.Tree.Len() > 0
 	switch {
 	case rd.Err != nil || saved == nil && !hasTree:
-	case saved != nil && hasTree && saved.is(role.Tree) && (!rd.migrate || len(role.Tree.grafts) == 0):
-		rd.variables(a.own())
+	case saved != nil && hasTree && rd.fits(saved, role.Tree) && (!rd.migrate || len(role.Tree.grafts) == 0):
+		rd.variablesOf(saved, a.own())
 		rd.runOrRestart(&a.agent)
 	case rd.migrate && saved == nil:
 	case rd.migrate && hasTree:
@@ -189,7 +191,7 @@ func (rd *saveReader) agent(e donburi.Entity, role Role, frame uint64) {
 		rd.migrateAgent(&a.agent, saved, nil)
 	case rd.keepVariables:
 		if saved != nil {
-			rd.someVariables(rd.outline(saved), a.own())
+			rd.someVariables(rd.outline(saved), a.own(), nil)
 			rd.Bytes()
 		}
 	case saved == nil:
@@ -205,7 +207,7 @@ func (rd *saveReader) skipAgent() {
 	rd.Word()
 	rd.pace(&savedAgent{}, len(rd.agents), 0)
 	if saved := rd.tree(); saved != nil {
-		rd.someVariables(rd.outline(saved), instance{})
+		rd.someVariables(rd.outline(saved), instance{}, nil)
 		rd.Bytes()
 	}
 }
@@ -268,8 +270,8 @@ func (rd *saveReader) variables(in instance) {
 }
 
 // someVariables reads the variables of another tree, and keeps those that the
-// instance, if it has a tree, has too.
-func (rd *saveReader) someVariables(was *savefile.Outline, in instance) {
+// instance, if it has a tree, has too. Those of another type need convert, which may be nil.
+func (rd *saveReader) someVariables(was *savefile.Outline, in instance, convert fileonly.Converter) {
 	if !rd.Bool() {
 		return
 	}
@@ -282,14 +284,18 @@ func (rd *saveReader) someVariables(was *savefile.Outline, in instance) {
 		if in.tree != nil {
 			s = in.tree.ownSlot(item.Name, item.IsStamp)
 		}
-		if s == nil || codecs.For(s.typ).Signature != item.Signature {
+		if s == nil || codecs.For(s.typ).Signature != item.Signature && convert == nil {
 			rd.Bytes()
 			continue
 		}
 		if block == nil {
 			block = rd.stageVariables(in)
 		}
-		rd.variable(s, codecs.For(s.typ), block)
+		if c := codecs.For(s.typ); c.Signature == item.Signature {
+			rd.variable(s, c, block)
+		} else if value, ok := convert(rd.guessedValue(item.Signature), s.typ); ok {
+			s.setConverted(block, value)
+		}
 	}
 }
 
@@ -372,13 +378,14 @@ func (rd *saveReader) branch(a *agent, in instance, b *branch, tops []nodeID, de
 	}
 	block := rd.stage(info.behavior.class, in.dataKey(b.at))
 	if t.isGraft(b.at) {
-		if guest := rd.graft(rd.tree()); rd.Check(depth < maxGraftDepth, "its grafts nest too deeply") {
+		saved := rd.tree()
+		if guest := rd.graft(saved); rd.Check(depth < maxGraftDepth, "its grafts nest too deeply") {
 			g := (*graftRun)(block)
 			g.instance = instance{guest, rd.issue(rd.runner.store.newInstance(in.id))}
 			if g.serial = restoredSerial; !rd.Bool() {
 				g.serial-- // its slot has changed since its last tick
 			}
-			rd.variables(g.instance)
+			rd.variablesOf(saved, g.instance)
 			rd.run(a, g.instance, &g.root, depth+1)
 		}
 		return
@@ -428,7 +435,7 @@ func (rd *saveReader) marks(a *agent, in instance, below nodeID) {
 func (rd *saveReader) events(a *agent) {
 	for saved := rd.tree(); saved != nil; saved = rd.tree() {
 		t := a.tree
-		if !saved.is(t) {
+		if !rd.fits(saved, t) {
 			t = rd.graft(saved)
 		}
 		if !rd.Check(a.queued < math.MaxUint8, "a queue is too long") {

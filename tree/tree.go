@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/kaiware-bt/kaiware/alloc"
+	"github.com/kaiware-bt/kaiware/tree/internal/fileonly"
 )
 
 // A Tree is a compiled behavior tree. It never changes, so any number of agents,
@@ -35,7 +36,10 @@ type Tree struct {
 
 	events     identityMap[listener]
 	queueLimit int
-	hasUrgent  bool
+
+	convertSaved fileonly.Converter // nil unless earlier releases read its file in another way
+
+	hasUrgent bool
 
 	grafts     []nodeID
 	graftSlots map[string]nodeID // the first Graft node with each name

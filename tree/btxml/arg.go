@@ -1,7 +1,6 @@
 package btxml
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -19,26 +18,35 @@ type arg struct {
 	script  *script.Script
 	literal any // nil unless the port has a type
 
-	isPiece bool   // whether it is a piece of an attribute that has an arg of its own
-	event   string // whose payloads its script filters, if any
+	demands    *script.Demands // of the script, once they are needed
+	comparison *comparison     // of a BlackboardCheck
+
+	isDefault bool   // whether the element left it out
+	isIgnored bool   // whether it is a literal on an output
+	isPiece   bool   // whether it is a piece of an attribute that has an arg of its own
+	event     string // whose payloads its script filters, if any
 }
 
 func (a *arg) writes() bool { return a.port.direction != document.Input || a.port.form == nameForm }
 
+func (a *arg) isTextInput() bool {
+	return !a.writes() && a.port.typ != nil && a.port.typ.Type == stringType.Type
+}
+
 func (l *loader) resolvePort(st *step, attr document.Attr) {
 	p := port{name: attr.Name}
 	if st.kind != nil {
-		if known, ok := st.kind.port(attr.Name); ok {
+		if known, ok := l.portOf(st.kind, attr.Name); ok {
 			p = known
 		} else if l.unknown == nil || st.kind.origin != standIn {
-			l.misnamed(st, attr, st.Name+" has no port", adviseOnPort(attr.Name, st.kind))
+			l.misnamed(st, attr, st.Name+" has no port", l.adviseOnPort(st, attr))
 		}
 	}
 	// Editors save a port that was left alone as "".
 	isText := p.direction == document.Input && p.form == valueForm && p.typeIn == nil &&
 		(p.typ == nil || p.typ.Type == stringType.Type && !p.required)
 	if isText && !l.isForeign(p) || !isBlank(attr.Value) {
-		l.addArg(st, p, attr)
+		l.addArg(st, &arg{Attr: attr, port: p})
 	}
 }
 
@@ -46,16 +54,6 @@ func (l *loader) resolvePort(st *step, attr document.Attr) {
 func (l *loader) misnamed(st *step, attr document.Attr, what, advice string) {
 	l.fault(st, attr.Pos, "%s %q%s", what, attr.Name, advice)
 	l.incomplete = l.incomplete || strings.Contains(attr.Value, ":=")
-}
-
-func adviseOnPort(name string, k *kind) string {
-	if guardIndex("_"+name) >= 0 {
-		return document.Suggest(name, []string{"_" + name})
-	}
-	if len(k.ports) == 0 {
-		return "; it has none, so remove this"
-	}
-	return suggestOr(name, namesOf(k.ports), "its ports are "+strings.Join(namesOf(k.ports), ", "))
 }
 
 func namesOf(ports []port) (names []string) {
@@ -71,38 +69,48 @@ func (l *loader) applyDefaults(st *step, ports []port) {
 	for _, a := range st.args {
 		given[a.Name] = true
 	}
-	misspelt := func(name string) bool {
-		return slices.ContainsFunc(st.args, func(a *arg) bool {
-			return st.faulty && a.Name != name && !slices.Contains(namesOf(ports), a.Name) && document.Nearest(a.Name, []string{name}) != ""
+	misspelt := func(p port) bool {
+		return st.faulty && l.spend(len(st.args)*len(ports)) && slices.ContainsFunc(st.args, func(a *arg) bool {
+			isForeign := !slices.ContainsFunc(ports, func(p port) bool { return p.name == a.Name })
+			return isForeign && (p.isDuration() || document.Nearest(a.Name, l.speller.Candidates(slices.Values([]string{p.name}))) != "")
 		})
 	}
 	for _, p := range ports {
 		switch {
-		case !l.spend(1) || given[p.name]:
+		case !l.spend(1) || l.hasEnough():
+			return
+		case given[p.name]:
 		case p.fallback != "":
-			l.addArg(st, p, document.Attr{Name: p.name, Value: p.fallback, Pos: st.Pos, ValuePos: st.Pos})
-		case p.required && !misspelt(p.name):
-			l.fault(st, st.Pos, "%s needs the port %q; add %s=\"...\"", st.Name, p.name, p.name)
+			l.addArg(st, &arg{Attr: document.Attr{Name: p.name, Value: p.fallback, Pos: st.Pos, ValuePos: st.Pos}, port: p, isDefault: true})
+		case p.required && p.isDuration() && !misspelt(p):
+			l.fault(st, st.Pos, "%s needs the port %q; add milliseconds, or a time with its unit, as in %[2]s=\"1.5s\"", st.Name, p.name)
+		case p.required && !misspelt(p):
+			l.fault(st, st.Pos, "%s needs the port %q; add %[2]s=\"...\"", st.Name, p.name)
+		case p.isExpected && !st.IsVersion3 && l.registry.variables[p.name] == nil:
+			l.warn(st.Pos, "the model gives tree %q the port %q, with no default; add %[2]s=\"...\"", st.callee.ID, p.name)
 		}
 	}
 }
 
 // addArg adds an arg even if it has a mistake, so that it does not count as missing.
-func (l *loader) addArg(st *step, p port, attr document.Attr) {
-	if p.typeIn != nil {
-		p.typ = p.typeIn(l.registry, st.Element)
+func (l *loader) addArg(st *step, a *arg) {
+	if a.port.typeIn != nil {
+		a.port.typ = a.port.typeIn(l.registry, st.Element)
 	}
-	a := l.newArg(st, p, attr)
-	if a == nil {
-		a = &arg{Attr: attr}
+	switch {
+	case !l.readArg(st, a):
+		st.args = append(st.args, &arg{Attr: a.Attr})
+	case !a.isIgnored:
+		st.args = append(st.args, a)
 	}
-	st.args = append(st.args, a)
 }
 
 // addPiece adds an arg for a piece of an attribute, such as one transition's test.
 func (l *loader) addPiece(st *step, p port, piece document.Attr) *arg {
-	l.spend(1)
-	a := cmp.Or(l.newArg(st, p, piece), &arg{Attr: piece})
+	a := &arg{Attr: piece, port: p, isPiece: true}
+	if !l.readArg(st, a) {
+		a = &arg{Attr: piece}
+	}
 	a.Name, a.isPiece = fmt.Sprint(piece.Name, " ", len(st.args)), true
 	st.args = append(st.args, a)
 	return a
@@ -114,51 +122,105 @@ func (a *arg) title() string {
 	return name
 }
 
-// newArg reads an attribute, and returns nil after reporting a mistake.
-func (l *loader) newArg(st *step, p port, attr document.Attr) *arg {
-	a := &arg{Attr: attr, port: p}
-	if err := l.read(a); err != nil {
-		l.fault(st, a.placeOf(err), "%s: %w", attr.Name, err)
-		return nil
+// readArg reads an arg's attribute, and returns false after reporting a mistake.
+func (l *loader) readArg(st *step, a *arg) bool {
+	if !l.spend(argWork + len(a.Value)/32) {
+		st.faulty = true
+		return false
 	}
-	return a
+	err := l.read(st.Element, a)
+	if err != nil {
+		l.fault(st, a.placeOf(err), "%s: %w", a.Name, err)
+	}
+	return err == nil
 }
 
-func (l *loader) read(a *arg) (err error) {
-	key, isKey := keyIn(a.Value)
-	if _, isNumber := decimal(a.Value); a.port.form == numberForm && (isKey || isNumber) {
+func (l *loader) read(el *document.Element, a *arg) (err error) {
+	_, inBraces := keyIn(a.Value)
+	if _, isNumber := script.Decimal(withoutSuffix(a.Value)); a.port.form == numberForm && (inBraces || isNumber) {
 		a.port.form, a.port.typ = valueForm, floatType
 	}
+	if a.port.form.isScript() {
+		return l.readScript(el, a)
+	}
+	key, isKey := l.keyOf(el, a)
+	switch {
+	case isKey && a.port.form == literalForm:
+		return errors.New("it cannot be a variable; write the value itself")
+	case isKey:
+		if a.key = key; strings.TrimPrefix(key, "@") == "" || strings.HasPrefix(key, "@@") {
+			return errors.New("it names no variable; write {name} or {@name}")
+		}
+		return nil
+	}
+	return l.readLiteral(el, a)
+}
+
+func (l *loader) readScript(el *document.Element, a *arg) (err error) {
 	if a.port.form == conditionForm && naturalType(a.Value) == boolType {
 		a.Value = strings.ToLower(a.Value) // a lone True is a value like any other
 	}
-	switch form := a.port.form; {
-	case form == conditionForm || form == statementForm || form == numberForm:
+	if el.Check != nil && a.Name == "if" {
+		err = l.readCheck(el, a)
+	} else {
 		a.script, err = script.Parse(a.Value)
-		l.incomplete = l.incomplete || err != nil
-	case isKey && form == literalForm:
-		return errors.New("it cannot be a variable; write the value itself")
-	case isKey || form == nameForm || form == readNameForm:
-		if a.key = key; key == "=" {
-			a.key = a.Name
-		}
-		if name := strings.TrimPrefix(key, "@"); name == "" || name[0] == '@' {
-			return errors.New("it names no variable; write {name} or {@name}")
-		}
-	case a.writes():
+	}
+	if l.incomplete = l.incomplete || err != nil; err == nil {
+		l.spend(a.script.Size() * tokenWork)
+	} else {
+		l.spend(min(len(a.Value), script.MaxLength) * tokenWork)
+	}
+	return err
+}
+
+func (l *loader) readLiteral(el *document.Element, a *arg) (err error) {
+	_, inBraces := keyIn(a.Value)
+	isEmptyBraces := inBraces && isBlank(trim(a.Value)[1:len(trim(a.Value))-1])
+	switch {
+	case a.writes() && (a.port.required && a.port.direction != document.InOut && !a.port.isGames || a.port.form == nameForm || a.isPiece):
 		return errors.New("an output needs a variable; write its name in braces, as {name}")
+	case a.port.direction == document.Output:
+		a.isIgnored = !a.port.required
+		l.warnOfLiteral(a, "so nothing is stored")
+		return nil
 	case a.port.typ != nil:
-		a.literal, err = l.registry.parse(a.port.typ, a.Value)
+		a.literal, err = l.parse(a.port.typ, a.Value)
 	case l.isForeign(a.port):
 		a.literal = foreignLiteral{}
 	}
+	switch {
+	case isEmptyBraces && err != nil && a.port.required:
+		return errors.New("it names no variable; write {name} or {@name}")
+	case isEmptyBraces && err != nil:
+		a.isIgnored, err = true, nil
+		l.warn(a.ValuePos, "%s: {} names no variable, and is ignored; write {name}, or remove it", a.Name)
+	case err != nil:
+	case isEmptyBraces:
+		l.warn(a.ValuePos, "%s: {} names no variable, and is taken for text; write {name} if you mean one", a.Name)
+	case a.port.direction == document.InOut:
+		l.warnOfLiteral(a, "so it can be read but not changed")
+	case a.Value == "=" && el.Kind == document.SubTree:
+		l.warn(a.ValuePos, "%s: a SubTree takes = for text; write {=} if you mean the variable", a.Name)
+	case strings.HasPrefix(a.Value, "${") && strings.HasSuffix(a.Value, "}") && !el.IsVersion3:
+		l.warn(a.ValuePos, "%s: version 4 takes this for text; drop the $ if you mean a variable", a.Name)
+	}
 	return err
+}
+
+func (l *loader) warnOfLiteral(a *arg, effect string) {
+	name := "name"
+	if script.IsName(a.Value) && naturalType(a.Value) == stringType {
+		name = a.Value
+	}
+	if !a.isDefault {
+		l.warn(a.ValuePos, "%s: %.40q is no variable, %s; write {%s}", a.Name, a.Value, effect, name)
+	}
 }
 
 // placeOf returns where in the attribute a mistake lies.
 func (a *arg) placeOf(err error) document.Position {
 	var mistake *script.Error
-	if !errors.As(err, &mistake) {
+	if !errors.As(err, &mistake) || a.comparison != nil {
 		return a.ValuePos
 	}
 	return a.At(mistake.Offset)

@@ -17,10 +17,13 @@ func (t *typer) hintAssignment(s *site) {
 	}
 	target := s.scope.link(to.key).cell
 	if from.key == "" {
+		t.meetLiteral(target, from.Value)
 		t.propose(target, stringType, byStoredText, t.next(), from.ValuePos)
 		return
 	}
 	source, order := s.scope.link(from.key).cell, t.next()
+	source.feeds = append(source.feeds, target)
+	t.tie(source, target, true)
 	t.watch(func() {
 		t.propose(target, source.typ, byCreation, order, from.ValuePos)
 		t.propose(source, target.typ, byReading, order, from.ValuePos)
@@ -28,21 +31,19 @@ func (t *typer) hintAssignment(s *site) {
 	t.propose(source, stringType, byGuess, order, from.ValuePos)
 }
 
+var assignment, _ = script.Parse("output_key = value")
+
 // buildSetBlackboard stores as a script does, so that numbers convert alike.
 func buildSetBlackboard(s *site) tree.Node {
 	to, from, text := s.values["output_key"].variable, s.values["value"].variable, s.arg("value")
 	if from == nil {
-		value, err := s.registry.parse(to.typ(), text.Value)
+		value, err := s.parse(to.typ(), text.Value)
 		if err != nil {
 			return s.reject(text, "%v", err)
 		}
 		from = to.constant(value)
 	}
-	code, err := script.Parse("output_key = value")
-	if err != nil {
-		return s.reject(text, "%v", err)
-	}
-	store, err := code.Statement(symbols{"output_key": to.symbol(), "value": from.symbol()}, s.Pos.String())
+	store, err := assignment.Statement(symbols{"output_key": to.symbol(), "value": from.symbol()}, s.Pos.String())
 	if err != nil {
 		return s.reject(text, "a value of type %s cannot be stored in %q, whose type is %s; use another variable",
 			s.registry.nameOf(from.typ()), s.arg("output_key").key, s.registry.nameOf(to.typ()))
@@ -57,6 +58,8 @@ func (s symbols) Lookup(name string) (script.Symbol, bool) {
 	symbol, ok := s[name]
 	return symbol, ok
 }
+
+func (symbols) Warn(*script.Error) {}
 
 func (s symbols) Names() []string { return sortedKeys(s) }
 

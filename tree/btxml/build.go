@@ -3,9 +3,12 @@ package btxml
 import (
 	"cmp"
 	"fmt"
+	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/kaiware-bt/kaiware/tree"
+	"github.com/kaiware-bt/kaiware/tree/btxml/internal/script"
 	"github.com/kaiware-bt/kaiware/tree/internal/document"
 )
 
@@ -16,7 +19,7 @@ type site struct {
 	scope    *scope
 	inner    *scope // that a SubTree opens
 	children []*site
-	filters  map[*arg]*scope // see scopeOf
+	overlays map[*arg]*scope // see scopeOf
 
 	values map[string]value // by the name of the arg
 	broken bool             // whether a mistake keeps it from being built
@@ -42,6 +45,7 @@ func (l *loader) expand(st *step, in *scope) *site {
 	}
 	if st.callee != nil && l.hasRoot(st.callee) {
 		s.inner = &scope{loader: l, caller: in, call: st, links: map[string]*link{}}
+		s.inner.nameLength = in.nameLength + len(cmp.Or(st.label, st.callee.ID)) + len("#1/")
 		s.children = []*site{l.expand(l.roots[st.callee], s.inner)}
 	}
 	return s
@@ -149,22 +153,25 @@ func (s *site) connect(a *arg) {
 	case a.key != "":
 		l := s.scope.link(a.key)
 		v.variable = l.variable
-		s.checkPort(a, l)
+		if s.checkPort(a, l); !s.broken && a.isTextInput() && l.typ.Type != stringType.Type {
+			v.variable = s.asText(l)
+		}
 	}
 	s.values[a.Name] = v
 }
 
 func (s *site) compile(a *arg, v *value) {
 	var err error
+	env := scriptEnv{s.scopeOf(a), a}
 	switch place := a.ValuePos.String(); a.port.form {
 	case conditionForm:
-		v.test, err = a.script.Condition(s.scopeOf(a), place)
+		v.test, err = a.script.Condition(env, place)
 	case numberForm:
 		var number typed[float64]
-		number.get, err = a.script.Number(s.scope, place)
+		number.get, err = a.script.Number(env, place)
 		v.variable = number
 	default:
-		v.do, err = a.script.Statement(s.scope, place)
+		v.do, err = a.script.Statement(env, place)
 	}
 	if err != nil {
 		s.report(a.placeOf(err), "%s: %w", a.title(), err)
@@ -179,7 +186,7 @@ func (s *site) checkPort(a *arg, l *link) {
 	switch {
 	case a.writes() && l.game != nil && l.game.declaration() == nil:
 		s.reject(a, "{%s} is a sensor, which cannot be written; use another variable", a.key)
-	case want != nil && want.Type != l.typ.Type && (a.writes() || !want.reads(l.typ)):
+	case want != nil && !a.takes(l.typ):
 		var reason any = l.reason
 		if l.game != nil {
 			reason = "the game"
@@ -191,6 +198,26 @@ func (s *site) checkPort(a *arg, l *link) {
 	case foreignName(l.foreign.port) != foreign:
 		s.reject(a, clash, a.port.declared, a.key, l.foreign.port.declared, l.foreign.ValuePos)
 	}
+}
+
+// asText returns a sensor that gives a number or a bool to a text port. A value that the file
+// stores is given as it is written there, and that of an enum by its name.
+func (s *site) asText(l *link) variable {
+	spellings, v := map[float64]string{}, l.variable
+	for _, text := range slices.Backward(slices.Concat(l.literals, s.registry.types[l.typ.Type].members)) {
+		if value, err := s.parse(l.typ, text); err == nil && l.typ.kind() != script.String {
+			spellings[numberIn(reflect.ValueOf(value))] = text
+		}
+	}
+	if len(spellings) == 0 {
+		return typed[string]{get: v.text}
+	}
+	return typed[string]{get: func(c *tree.Context) string {
+		if text, ok := spellings[v.operand(c).number]; ok {
+			return text
+		}
+		return v.text(c)
+	}}
 }
 
 // blame finds the elements that Compile objects to, by compiling each on its own.

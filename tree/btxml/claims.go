@@ -1,7 +1,7 @@
 package btxml
 
 import (
-	"reflect"
+	"maps"
 	"strings"
 
 	"github.com/kaiware-bt/kaiware/tree"
@@ -42,16 +42,12 @@ type typedPool[K comparable] struct{ tree.Pool[K] }
 func (p typedPool[K]) key() *valueType  { return typeOf[K]() }
 func (p typedPool[K]) keys() *valueType { return typeOf[[]K]() }
 
-func (p typedPool[K]) claim(s *site) tree.Node { return tree.Claim(p.Pool, p.keyAt(s), s.child()) }
-func (p typedPool[K]) tryClaim(s *site) tree.Node {
-	return tree.TryClaim(p.Pool, p.keyAt(s), s.child())
+func (p typedPool[K]) claim(s *site) tree.Node {
+	return tree.Claim(p.Pool, in[K](s, "key").Get, s.child())
 }
 
-func (p typedPool[K]) keyAt(s *site) func(*tree.Context) K {
-	if s.arg("key") == nil && reflect.TypeFor[K]().Size() > 0 {
-		s.report(s.Pos, "%s needs the port \"key\", of type %s; add key=\"...\"", s.Name, s.registry.nameOf(p.key()))
-	}
-	return in[K](s, "key").Get
+func (p typedPool[K]) tryClaim(s *site) tree.Node {
+	return tree.TryClaim(p.Pool, in[K](s, "key").Get, s.child())
 }
 
 func (p typedPool[K]) claimAny(s *site) tree.Node {
@@ -61,6 +57,10 @@ func (p typedPool[K]) claimAny(s *site) tree.Node {
 // An unknownPool stands for one of the game's, where there is no game. Its nodes never run.
 type unknownPool struct{ typedPool[struct{}] }
 
+func newUnknownPool(name string) unknownPool {
+	return unknownPool{typedPool[struct{}]{tree.NewPool[struct{}](name, 1)}}
+}
+
 func (p unknownPool) claim(s *site) tree.Node {
 	return tree.Claim(p.Pool, In[struct{}]{}.Get, s.child())
 }
@@ -69,7 +69,7 @@ func (p unknownPool) tryClaim(s *site) tree.Node {
 }
 
 func (p unknownPool) claimAny(s *site) tree.Node {
-	return tree.ClaimAny(p.Pool, In[[]struct{}]{}.Get, unknownOutput[struct{}](), s.child())
+	return tree.ClaimAny(p.Pool, In[[]struct{}]{}.Get, hiddenVariable[struct{}](), s.child())
 }
 
 func poolType(of func(pool) *valueType) func(*Registry, *document.Element) *valueType {
@@ -86,11 +86,14 @@ func poolNode(build func(pool, *site) tree.Node) func(*site) tree.Node {
 	return func(s *site) tree.Node {
 		name := s.word("pool")
 		if p := s.registry.pools[name]; p != nil {
+			if s.arg("key") == nil && s.arg("keys") == nil && p.key().Size() > 0 {
+				s.report(s.Pos, "%s needs the port \"key\", of type %s; add key=\"...\"", s.Name, s.registry.nameOf(p.key()))
+			}
 			return build(p, s)
 		}
 		if !s.withoutGame {
-			return s.reject(s.arg("pool"), "there is no pool %q%s", name, suggestOr(name, sortedKeys(s.registry.pools), "register it with btxml.Pool"))
+			return s.reject(s.arg("pool"), "there is no pool %q%s", name, s.suggestOr(name, maps.Keys(s.registry.pools), "register it with btxml.Pool"))
 		}
-		return build(unknownPool{typedPool[struct{}]{tree.NewPool[struct{}](name, 1)}}, s)
+		return build(newUnknownPool(name), s)
 	}
 }

@@ -53,8 +53,8 @@ func (l *loader) cooldown(name string) tree.CooldownTimer {
 // Ready returns the test that a script writes as ready('name').
 func (s *scope) Ready(name string) (func(*tree.Context) bool, error) {
 	if _, registered := s.registry.cooldowns[name]; !registered && !s.cooldownKeys[name] && !s.withoutGame {
-		known := slices.AppendSeq(sortedKeys(s.registry.cooldowns), maps.Keys(s.cooldownKeys))
-		return nil, fmt.Errorf("there is no cooldown %.60q%s", name, suggestOr(name, known, "give a Cooldown that key, or register it with btxml.Cooldown"))
+		known := slices.Concat(s.speller.Candidates(maps.Keys(s.registry.cooldowns)), s.speller.Candidates(maps.Keys(s.cooldownKeys)))
+		return nil, fmt.Errorf("there is no cooldown %.60q%s", name, s.suggestOr(name, slices.Values(known), "give a Cooldown that key, or register it with btxml.Cooldown"))
 	}
 	timer := s.cooldown(name)
 	s.testedCooldowns = append(s.testedCooldowns, timer)

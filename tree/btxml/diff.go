@@ -47,13 +47,13 @@ func compilePairs(old, patched Source, models []Source) (map[string]treePair, er
 	game.settled = true
 	pairs, oldMain, newMain := map[string]treePair{}, from.defaultTree(), to.defaultTree()
 	for _, t := range from.topTrees() {
-		successor := to.doc.Tree(t.ID)
+		successor := to.trees[t.ID]
 		if t == oldMain && newMain != nil {
 			successor = newMain
 		}
-		p := treePair{old: from.compileTree(t, nil)}
+		p := treePair{old: from.compileTree(t, false, nil)}
 		if successor != nil {
-			p.patched = to.compileTree(successor, nil)
+			p.patched = to.compileTree(successor, false, nil)
 		}
 		pairs[t.ID] = p
 	}
@@ -65,7 +65,7 @@ func (l *loader) defaultTree() *document.Tree {
 	if tops := l.topTrees(); l.doc.Main == "" && len(tops) == 1 {
 		return tops[0]
 	}
-	return l.doc.Tree(l.doc.Main)
+	return l.trees[l.doc.Main]
 }
 
 // An unknownGame is what the two files of a Diff say of the game that loads them,
@@ -83,7 +83,7 @@ func newUnknownGame() *unknownGame {
 
 func (g *unknownGame) newLoader(file Source, models []Source) *loader {
 	var l *loader
-	l = newLoaderWithoutGame(file, models, func(name string, children []tree.Node) tree.Node {
+	l = newLoaderWithoutCode(file, models, false, func(name string, children []tree.Node) tree.Node {
 		return standInNode(name, l.registry.kinds[name].class == document.Condition, children)
 	})
 	l.unknown = g

@@ -1,6 +1,7 @@
 package btxml
 
 import (
+	"maps"
 	"strings"
 
 	"github.com/yohamta/donburi"
@@ -113,7 +114,7 @@ func (s *site) event(a *arg, name string) event {
 		return e
 	}
 	if !s.withoutGame {
-		s.reject(a, "there is no event %q%s", name, suggestOr(name, sortedKeys(s.registry.events), "register it with btxml.Event"))
+		s.reject(a, "there is no event %q%s", name, s.suggestOr(name, maps.Keys(s.registry.events), "register it with btxml.Event"))
 	}
 	return typedEvent[struct{}]{tree.NewEvent[struct{}](name)}
 }
@@ -125,26 +126,28 @@ func eventNode(build func(event, *site) tree.Node) func(*site) tree.Node {
 // payloadName is what a filter calls the payload that it tests.
 const payloadName = "payload"
 
-// scopeOf returns the scope of an arg's script, which in a filter has one more name.
+// scopeOf returns the scope of an arg's script. That of a filter or a BlackboardCheck has names of its own.
 func (s *site) scopeOf(a *arg) *scope {
-	if a.event == "" {
+	if a.event == "" && a.comparison == nil {
 		return s.scope
 	}
-	if s.filters[a] == nil {
-		payload := &link{cell: &cell{exists: true}}
-		if e := s.registry.events[a.event]; e != nil {
-			payload.variable, payload.typ, payload.game = e.candidate(), e.payload(), e.candidate()
-		}
-		if s.filters == nil {
-			s.filters = map[*arg]*scope{}
-		}
-		s.filters[a] = &scope{loader: s.loader, caller: s.scope, call: &step{autoremap: true}, links: map[string]*link{payloadName: payload}, isFilter: true}
+	if s.overlays == nil {
+		s.overlays = map[*arg]*scope{}
 	}
-	payload := s.filters[a].links[payloadName]
-	if payload.variable == nil && payload.typ != nil { // of an unknown event, so the type is a guess
-		payload.variable = payload.typ.newVar(payloadName, nil).constant(nil)
+	switch e := s.registry.events[a.event]; {
+	case s.overlays[a] != nil:
+	case a.comparison != nil:
+		s.overlays[a] = s.scope.overlay(a.comparison.links(s.scope))
+		s.overlays[a].isText = a.comparison.isText
+	case e != nil:
+		s.overlays[a] = s.scope.overlay(map[string]*link{payloadName: sensorLink(e.candidate())})
+	default:
+		s.overlays[a] = s.scope.overlay(map[string]*link{payloadName: {cell: &cell{exists: true}}})
 	}
-	return s.filters[a]
+	if payload := s.overlays[a].links[payloadName]; payload != nil && payload.variable == nil && payload.typ != nil {
+		payload.variable = payload.typ.newVar(payloadName, nil).constant(nil) // of an unknown event, so the type is a guess
+	}
+	return s.overlays[a]
 }
 
 // withInto returns the root of a tree inside a step for the tree's into="event -> {variable}; ...".

@@ -104,18 +104,17 @@ func TestFieldsOfAStandInReadAsZero(t *testing.T) {
 func TestMistakesInFields(t *testing.T) {
 	for _, c := range []struct {
 		text, want string
-		checkFinds bool
 	}{
-		{run("x := prey.sped"), `t.xml:2:25: code: prey has no field "sped"; did you mean "speed"?`, false},
-		{run("x := pray.hp"), `t.xml:2:20: code: unknown variable "pray"; did you mean "prey"?`, false},
-		{run("x := prey.wounds"), "use a variable that the game registers with that type", false},
-		{run("prey.hp := 1"), `t.xml:2:15: code: "prey.hp" is a field, which scripts can only read`, true},
-		{seq(`<Move to="0;0" steps="{n}"/>` + check("n.x")), `n has no field "x"; its type is int`, true},
+		{run("x := prey.sped"), `t.xml:2:25: code: prey has no field "sped"; did you mean "speed"?`},
+		{run("x := pray.hp"), `t.xml:2:20: code: unknown variable "pray"; did you mean "prey"?`},
+		{run("x := prey.wounds"), "use a variable that the game registers with that type"},
+		{run("prey.hp := 1"), `t.xml:2:15: code: "prey.hp" is a field, which scripts can only read`},
+		{seq(`<Move to="0;0" steps="{n}"/>` + check("n.x")), `n has no field "x"; its type is int`},
 	} {
 		if _, err := btxml.Load(file(c.text), "t.xml", hunt()); len(linesOf(err)) != 1 || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s gives %v; want %s", c.text, err, c.want)
 		}
-		if err := btxml.Check(file(c.text), "t.xml", modelOf(t, hunt())); strings.Contains(fmt.Sprint(err), c.want) != c.checkFinds {
+		if err := btxml.Check(file(c.text), "t.xml", modelOf(t, hunt())); !strings.Contains(fmt.Sprint(err), c.want) {
 			t.Errorf("Check of %s gives %v", c.text, err)
 		}
 	}

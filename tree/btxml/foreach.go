@@ -1,8 +1,8 @@
 package btxml
 
 import (
-	"cmp"
 	"reflect"
+	"strings"
 	"unsafe"
 
 	"github.com/yohamta/donburi"
@@ -35,7 +35,12 @@ func (t *typer) hintForEach(s *site) {
 	items, into, order := s.arg("items"), s.arg("into"), t.next()
 	item := s.scope.link(into.key).cell
 	if items.key == "" {
-		t.propose(item, naturalItemType(items.Value), byLiteral, order, items.ValuePos)
+		if t.spend(strings.Count(items.Value, ";") * 2) {
+			for _, text := range itemsOf(items.Value) {
+				t.meetLiteral(item, text)
+			}
+			t.propose(item, commonType(itemsOf(items.Value)), byLiteral, order, items.ValuePos)
+		}
 		return
 	}
 	list := s.scope.link(items.key).cell
@@ -46,37 +51,26 @@ func (t *typer) hintForEach(s *site) {
 	}, list)
 }
 
-// naturalItemType is naturalType for all the items of a list.
-func naturalItemType(list string) (common *valueType) {
-	for _, item := range itemsOf(list) {
-		switch t := naturalType(item); {
-		case common == nil || common == intType && t == floatType:
-			common = t
-		case t != common && (t != intType || common != floatType):
-			return stringType
-		}
-	}
-	return cmp.Or(common, stringType)
-}
-
 // A listVariable is a variable as the slice or the item of a ForEach.
 type listVariable interface {
 	variable
 	// elements returns a function that gives a slice's first element and its length.
 	elements() func(*tree.Context) (unsafe.Pointer, int)
 	forEach(items listVariable, child tree.Node) tree.Node
-	forEachLiteral(s *site, items *arg) tree.Node
+	forEachOf(literals []any, child tree.Node) tree.Node
 }
 
 func buildForEach(s *site) tree.Node {
 	items := s.arg("items")
-	item, _ := s.values["into"].variable.(listVariable)
-	list, _ := s.values["items"].variable.(listVariable)
+	item, list := s.values["into"].variable, s.values["items"].variable
+	var literal []any
 	switch {
 	case s.unknown != nil || s.withoutGame && items.key != "" && (list == nil || list.typ().Kind() != reflect.Slice):
-		return tree.ForEach(In[[]struct{}]{}.Get, unknownOutput[struct{}](), s.child())
 	case items.key == "":
-		return item.forEachLiteral(s, items)
+		var err error
+		if literal, err = s.registry.parseItems(item.typ(), items.Value); err != nil {
+			return s.reject(items, "%v", err)
+		}
 	case list == nil:
 		return s.reject(items, "nothing says what {%s} holds; register it with btxml.Var, or write it through an output port", items.key)
 	case list.typ().Kind() != reflect.Slice:
@@ -84,7 +78,13 @@ func buildForEach(s *site) tree.Node {
 	case item == nil || item.typ().Type != list.typ().Elem():
 		return s.rejectItem(list.typ().Elem(), item)
 	}
-	return item.forEach(list, s.child())
+	switch {
+	case s.isWithoutCode:
+		return tree.ForEach(In[[]struct{}]{}.Get, hiddenVariable[struct{}](), s.child())
+	case list == nil:
+		return item.(listVariable).forEachOf(literal, s.child())
+	}
+	return item.(listVariable).forEach(list.(listVariable), s.child())
 }
 
 func (s *site) rejectItem(want reflect.Type, item variable) tree.Node {
@@ -113,11 +113,10 @@ func (t typed[T]) forEach(items listVariable, child tree.Node) tree.Node {
 	}, t.v, child)
 }
 
-func (t typed[T]) forEachLiteral(s *site, items *arg) tree.Node {
-	list, err := s.registry.parse(&valueType{Type: reflect.TypeFor[[]T]()}, items.Value)
-	if err != nil {
-		return s.reject(items, "%v", err)
+func (t typed[T]) forEachOf(literals []any, child tree.Node) tree.Node {
+	items := make([]T, len(literals))
+	for i, literal := range literals {
+		items[i], _ = literal.(T)
 	}
-	fixed := list.([]T)
-	return tree.ForEach(func(*tree.Context) []T { return fixed }, t.v, s.child())
+	return tree.ForEach(func(*tree.Context) []T { return items }, t.v, child)
 }

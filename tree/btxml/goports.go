@@ -73,8 +73,8 @@ func (r *Registry) complete(fields reflect.Value) (used []tree.Declaration, err 
 
 // defaultOf returns the value of a port's default, outside any file.
 func (r *Registry) defaultOf(p port) (value, error) {
-	a := &arg{Attr: document.Attr{Name: p.name, Value: p.fallback}, port: p}
-	if err := (&loader{registry: r}).read(a); err != nil || a.key == "" {
+	a := &arg{Attr: document.Attr{Name: p.name, Value: p.fallback}, port: p, isDefault: true}
+	if err := (&loader{registry: r, doc: &document.Document{}}).read(&document.Element{}, a); err != nil || a.key == "" {
 		return value{isSet: true, literal: a.literal}, err
 	}
 	key := strings.TrimPrefix(a.key, "@")

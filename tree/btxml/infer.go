@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"container/heap"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/kaiware-bt/kaiware/tree/btxml/internal/script"
@@ -14,7 +15,8 @@ import (
 type rank uint8
 
 const (
-	byOutput rank = iota
+	byOverriding rank = iota // a variable of the game's, which the game's nodes know by name and type
+	byOutput
 	byInput
 	byConvertingInput
 	byLiteral // of a SubTree element
@@ -26,6 +28,8 @@ const (
 	byTestingField // which may yet prove a number
 	byStoredText   // a SetBlackboard's literal
 	byGuess
+	byElimination // see alternatives
+	byForce       // plus the rank of a proposal that was turned down, for a variable that no type suits
 )
 
 // A proposal is one piece of evidence. Among equals, the earliest in the tree wins.
@@ -84,17 +88,70 @@ func (t *typer) watch(examine func(), cells ...*cell) {
 }
 
 func (t *typer) settle() {
-	for len(t.proposals) > 0 && t.spend(0) {
-		if p := heap.Pop(&t.proposals).(proposal); p.cell.typ == nil {
-			p.cell.typ, p.cell.reason = p.typ, p.pos
-			p.cell.typedByPort = p.rank <= byConvertingInput
-			if p.rank == byConvertingInput && p.typ.Type == durationType.Type && p.cell.isFloat && p.cell.initial == nil {
-				p.cell.typ = floatType // a script can store only whole milliseconds in a duration
-			}
-			for _, examine := range p.cell.watchers {
-				examine()
-			}
+	spread(t.cells, func(c *cell) *bool { return &c.getsFraction })
+	spread(t.cells, func(c *cell) *bool { return &c.getsNumber })
+	t.settleUpTo(byConvertingInput)
+	for _, c := range t.cells {
+		t.limitByLiterals(c)
+	}
+	t.settleUpTo(2 * byForce)
+}
+
+func (t *typer) settleUpTo(worst rank) {
+	for len(t.proposals) > 0 && t.proposals[0].rank <= worst && t.spend(0) {
+		p := heap.Pop(&t.proposals).(proposal)
+		if p.cell.typ != nil {
+			continue
 		}
+		if typ := t.weigh(p); typ != nil {
+			t.accept(p, typ)
+		} else if p.rank != byOverriding && p.rank != byElimination {
+			t.turnDown(p)
+		}
+	}
+}
+
+// weigh returns the type that a proposal leads to, or nil if the variable cannot have it.
+func (t *typer) weigh(p proposal) *valueType {
+	c := p.cell
+	if p.rank >= byForce {
+		return p.typ
+	}
+	// A script can store only whole milliseconds in a duration.
+	needsFloat := p.rank == byConvertingInput && p.typ.Type == durationType.Type && c.isFloat && c.initial == nil
+	if p.typ.Type == intType.Type && p.rank >= byLiteral {
+		needsFloat = p.rank == byLiteral && c.getsFraction ||
+			slices.ContainsFunc(c.literals, func(text string) bool { return !t.spend(1) || naturalType(text) == floatType })
+	}
+	switch {
+	case needsFloat && t.admits(c, floatType):
+		t.isReread = t.isReread || p.rank == byLiteral
+		return floatType
+	case t.admits(c, p.typ):
+		return p.typ
+	}
+	return nil
+}
+
+func (t *typer) turnDown(p proposal) {
+	if !p.cell.hasAlternatives {
+		p.cell.hasAlternatives = true
+		for _, typ := range t.alternatives(p.cell) {
+			t.propose(p.cell, typ, byElimination, t.next(), p.pos)
+		}
+	}
+	t.propose(p.cell, p.typ, byForce+p.rank, p.order, p.pos)
+}
+
+func (t *typer) accept(p proposal, typ *valueType) {
+	c := p.cell
+	if p.rank == byOverriding && (c.initial == nil || len(c.ports) > 0 || naturalType(c.initial.Value).Type != typ.Type) {
+		t.isReread = true
+	}
+	c.typ, c.reason, c.typedByPort = typ, p.pos, p.rank%byForce <= byConvertingInput
+	t.limit(c, typ.kind().Set())
+	for _, examine := range c.watchers {
+		examine()
 	}
 }
 
@@ -104,13 +161,11 @@ func (t *typer) hint(s *site) {
 	for _, a := range s.args {
 		switch {
 		case s.inner != nil:
-			if c := s.inner.link(a.Name).cell; a.key == "" && a.Value != "" {
-				t.propose(c, naturalType(a.Value), byLiteral, t.next(), a.ValuePos)
-			}
+			t.hintRemapping(s, a)
 		case a.script != nil:
 			t.hintScript(s.scopeOf(a), a)
 		case a.port.form == readNameForm:
-			s.scope.link(a.key)
+			s.scope.link(a.key).noteRead(s.scope, mention{arg: a, name: a.key})
 		case a.key != "":
 			t.hintPort(s, a)
 		}
@@ -124,6 +179,24 @@ func (t *typer) hint(s *site) {
 	t.hintGuards(s, statementForm)
 }
 
+// hintRemapping takes an attribute of a SubTree.
+func (t *typer) hintRemapping(s *site, a *arg) {
+	c, order := s.inner.link(a.Name).cell, t.next()
+	if game := t.registry.variables[a.Name]; game != nil && game.declaration() != nil {
+		c.isExempt = true
+		t.propose(c, game.typ(), byOverriding, order, a.ValuePos)
+	}
+	if a.key != "" {
+		return
+	}
+	c.isExempt = c.isExempt || a.isDefault || a.Value == ""
+	c.noteWrite(s.inner, mention{arg: a, name: a.Name})
+	if a.Value != "" {
+		t.meetLiteral(c, a.Value)
+		t.propose(c, naturalType(a.Value), byLiteral, order, a.ValuePos)
+	}
+}
+
 func (t *typer) hintGuards(s *site, form form) {
 	for _, a := range s.guards {
 		if a.port.form == form {
@@ -135,6 +208,17 @@ func (t *typer) hintGuards(s *site, form form) {
 func (t *typer) hintPort(s *site, a *arg) {
 	c, typ, rank := s.scope.link(a.key).cell, a.port.typ, byInput
 	c.exists = true
+	if a.writes() {
+		c.noteWrite(s.scope, mention{arg: a, name: a.key})
+	}
+	if a.port.direction != document.Output && a.port.form != nameForm {
+		c.noteRead(s.scope, mention{arg: a, name: a.key})
+	}
+	// A model may not know which way a port goes, and a stand-in's outputs have no readers yet.
+	c.isExempt = c.isExempt || a.isDefault && a.writes() || s.kind == nil || s.kind.origin == standIn && (a.port.declared == "" || a.writes() && !t.isWithoutCode)
+	if typ != nil {
+		t.meetPort(c, a)
+	}
 	switch {
 	case typ == nil && s.kind != nil && s.kind.origin == standardNode:
 		typ, rank = stringType, byGuess
@@ -160,7 +244,7 @@ func (t *typer) hintScript(in *scope, a *arg) {
 		}
 		return all
 	}
-	if !t.spend(1) {
+	if !t.spend(a.script.Size() * compileWork) {
 		return
 	}
 	cells, first := map[string]*cell{}, t.mentions
@@ -174,19 +258,28 @@ func (t *typer) hintScript(in *scope, a *arg) {
 		if owner := in.ownerOf(use.Name); owner != nil {
 			if c = owner.hiddenField(use.Name); cells[use.Name] == nil {
 				watched = append(watched, owner.cell)
-				t.propose(owner.cell, intType, byGuess, order, a.At(use.Offset))
+				owner.noteRead(in, mention{arg: a, offset: use.Offset, name: strings.Split(use.Name, ".")[0]})
+				t.propose(owner.cell, intType, byGuess, order, a.ValuePos)
 			}
 		} else if c = in.link(use.Name).cell; use.Access == script.Create {
 			c.exists, c.isFloat = true, c.isFloat || use.Kind == script.Float
 		}
+		a.noteUse(in, c, use)
 		if cells[use.Name] == nil {
 			cells[use.Name], watched = c, append(watched, c)
-			t.propose(c, plainTypes[use.Guess], byGuess, order, a.At(use.Offset))
+			t.propose(c, plainTypes[use.Guess], byGuess, order, a.ValuePos)
 		}
 	}
 	mentions := t.mentions - first
+	t.meetScript(a, func(name string) *cell {
+		if c := cells[name]; c != nil && in.ownerOf(name) == nil {
+			return c
+		}
+		_, typ := t.typeIn(in, name) // of a constant or a field
+		return &cell{typ: typ}
+	})
 	t.watch(func() {
-		if !t.spend(mentions) {
+		if !t.spend(max(mentions, a.script.Size()/4)) {
 			return
 		}
 		for i, use := range uses() {
@@ -196,6 +289,19 @@ func (t *typer) hintScript(in *scope, a *arg) {
 			}
 		}
 	}, watched...)
+}
+
+func (a *arg) noteUse(in *scope, c *cell, use script.Use) {
+	m := mention{a, use.Offset, use.Name, use.Access == script.Create}
+	if a.comparison != nil && a.comparison.keys[use.Name] != "" {
+		m.offset, m.name = 0, a.comparison.keys[use.Name]
+	}
+	if use.Access != script.Read {
+		c.noteWrite(in, m)
+	}
+	if use.Access == script.Read || use.Access == script.Update {
+		c.noteRead(in, m)
+	}
 }
 
 // typeIn returns what is settled of the type of a script's name.

@@ -2,6 +2,7 @@ package btxml
 
 import (
 	"fmt"
+	"iter"
 	"math"
 	"slices"
 	"strings"
@@ -16,10 +17,12 @@ type kind struct {
 	class  document.Kind
 	origin origin
 
-	// isCommonName marks a game node whose name and ports a game may have used before kaiware did.
+	// isCommonName marks a built-in node whose name and ports a game may have used before kaiware did.
 	isCommonName bool
 
 	ports []port
+
+	description string // as a model gave it
 
 	fewest, most int    // children
 	parent       string // the only node that it may stand in, which builds it
@@ -81,16 +84,16 @@ func (k *kind) takes(fewest, most int) *kind {
 }
 
 // fits reports whether an element has the children and the ports of k.
-func (k *kind) fits(el *document.Element) bool {
+func (l *loader) fits(k *kind, el *document.Element) bool {
 	isForeign := func(a document.Attr) bool {
-		_, isPort := k.port(a.Name)
+		_, isPort := l.portOf(k, a.Name)
 		return !isPort && a.Name != "name" && !strings.HasPrefix(a.Name, "_")
 	}
 	isMissing := func(p port) bool {
 		_, given := el.Attr(p.name)
 		return p.required && !given
 	}
-	return len(el.Children) >= k.fewest && len(el.Children) <= k.most &&
+	return len(el.Children) >= k.fewest && len(el.Children) <= k.most && l.spend(len(k.ports)*len(el.Attrs)/16) &&
 		!slices.ContainsFunc(el.Attrs, isForeign) && !slices.ContainsFunc(k.ports, isMissing)
 }
 
@@ -99,11 +102,22 @@ func (k *kind) hinting(hint func(*typer, *site)) *kind {
 	return k
 }
 
-func (k *kind) port(name string) (port, bool) {
-	if i := slices.IndexFunc(k.ports, func(p port) bool { return p.name == name }); i >= 0 {
-		return k.ports[i], true
+func (l *loader) portOf(k *kind, name string) (port, bool) {
+	if l.spend(len(k.ports) / 16) {
+		for i := range k.ports {
+			if k.ports[i].name == name {
+				return k.ports[i], true
+			}
+		}
 	}
 	return port{}, false
+}
+
+func (k *kind) portNames() iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for i := 0; i < len(k.ports) && yield(k.ports[i].name); i++ {
+		}
+	}
 }
 
 // A port is an attribute that a kind takes.
@@ -113,6 +127,10 @@ type port struct {
 	required  bool
 	direction document.Direction
 	form      form
+
+	isGames           bool // whether it belongs to a node of the game's, or a stand-in
+	isExpected        bool // whether it is a subtree's input with no default
+	hasLiteralDefault bool // whether a default of = is text, as in a Go tag
 
 	typ      *valueType // nil if any will do
 	declared string     // the type as a model wrote it
@@ -132,6 +150,8 @@ const (
 	statementForm             // a script that is run for its effect
 	numberForm                // a script that gives a number
 )
+
+func (f form) isScript() bool { return f == conditionForm || f == statementForm || f == numberForm }
 
 // input is a port that is required unless it has a default.
 func input[T any](name, fallback, doc string) port {
@@ -166,15 +186,15 @@ func in[T any](s *site, name string) (p In[T]) {
 func output[T any](s *site, name string) tree.Var[T] {
 	to, isSet := s.values[name].variable.(typed[T])
 	if isSet && s.unknown != nil {
-		return unknownOutput[T]()
+		return hiddenVariable[T]()
 	}
 	return to.v
 }
 
-// unknownOutput stands for a variable that only the game could declare, where there is no game.
-func unknownOutput[T any]() tree.Var[T] {
+// hiddenVariable is one that no file names, for an output that is left out or that only the game could declare.
+func hiddenVariable[T any]() tree.Var[T] {
 	var zero T
-	return tree.NewVar(fmt.Sprintf("(unknown %T)", zero), zero)
+	return tree.NewVar(fmt.Sprintf("(%T)", zero), zero)
 }
 
 // literal returns the named setting of the node at s.

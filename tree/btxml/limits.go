@@ -15,6 +15,8 @@ const (
 	maxWork = 4_000_000
 	// The steps that a node, and a variable in one scope, count for.
 	nodeWork, linkWork = 10, 10
+	// Those for reading an element and an attribute, and for reading and compiling a word or sign of a script.
+	stepWork, argWork, tokenWork, compileWork = 4, 4, 4, 2
 )
 
 // A size is that of a tree with its subtrees expanded. Each figure stops just
@@ -49,6 +51,9 @@ func (l *loader) measureStep(st *step) (total size) {
 		add(l.measure(st.callee))
 	}
 	own := size{nodes: 1 + min(len(st.guards), 1), text: len(st.label)}
+	if st.callee != nil {
+		own.text += len(st.callee.ID)
+	}
 	for _, a := range slices.Concat(st.args, st.guards) {
 		own.text += len(a.Name) + len(a.Value)
 	}
@@ -67,8 +72,8 @@ func (l *loader) reportRecursion(st *step) {
 	st.callee, st.faulty, l.incomplete = nil, true, true
 }
 
-// fits reports whether a tree is small enough to expand.
-func (l *loader) fits(t *document.Tree) bool {
+// canExpand reports whether a tree is small enough for that.
+func (l *loader) canExpand(t *document.Tree) bool {
 	const past = "with its subtrees expanded, tree %q is past the limit of %d %s"
 	switch size := l.measure(t); {
 	case size.nodes > tree.MaxNodes:

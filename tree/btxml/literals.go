@@ -52,7 +52,7 @@ func enumNotation[T any](name string, values map[string]T) notation {
 			return value, nil
 		}
 		for _, value := range values {
-			if n, err := strconv.Atoi(text); err == nil && float64(n) == numberIn(reflect.ValueOf(value)) {
+			if n, err := strconv.Atoi(withoutZeroFraction(text)); err == nil && float64(n) == numberIn(reflect.ValueOf(value)) {
 				return value, nil
 			}
 		}
@@ -77,9 +77,23 @@ func (r *Registry) parse(t *valueType, text string) (value any, err error) {
 	if parse := r.types[t.Type].parse; parse != nil {
 		return parse(strings.TrimSpace(text))
 	}
+	return r.parseByKind(t, text)
+}
+
+// parse is [Registry.parse], as work.
+func (l *loader) parse(t *valueType, text string) (any, error) {
+	if !l.spend(2 + len(text)/32 + strings.Count(text, ";")*2) {
+		return nil, errors.New("there is too much to check")
+	}
+	return l.registry.parse(t, text)
+}
+
+// parseByKind reads a literal of a type that has no function registered for that.
+func (r *Registry) parseByKind(t *valueType, text string) (any, error) {
+	var err error
 	to := reflect.New(t.Type)
 	if u, ok := to.Interface().(encoding.TextUnmarshaler); ok {
-		err = u.UnmarshalText([]byte(strings.TrimSpace(text)))
+		err = u.UnmarshalText([]byte(trim(text)))
 	} else if t.Kind() == reflect.Slice && t.Elem().Kind() != reflect.Slice {
 		err = r.parseList(to.Elem(), text)
 	} else {
@@ -100,17 +114,26 @@ func itemsOf(list string) []string {
 	return items
 }
 
-func (r *Registry) parseList(to reflect.Value, text string) error {
-	items := itemsOf(text)
-	to.Set(reflect.MakeSlice(to.Type(), len(items), len(items)))
-	for i, item := range items {
-		value, err := r.parse(&valueType{Type: to.Type().Elem()}, item)
+func (r *Registry) parseItems(item *valueType, list string) (values []any, err error) {
+	for _, text := range itemsOf(list) {
+		value, err := r.parse(item, text)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		to.Index(i).Set(reflect.ValueOf(value))
+		values = append(values, value)
 	}
-	return nil
+	return values, nil
+}
+
+func (r *Registry) parseList(to reflect.Value, text string) error {
+	values, err := r.parseItems(&valueType{Type: to.Type().Elem()}, text)
+	to.Set(reflect.MakeSlice(to.Type(), len(values), len(values)))
+	for i, value := range values {
+		if value != nil {
+			to.Index(i).Set(reflect.ValueOf(value))
+		}
+	}
+	return err
 }
 
 func parseBasic(to reflect.Value, text string) error {
@@ -124,15 +147,15 @@ func parseBasic(to reflect.Value, text string) error {
 		}
 		to.SetBool(word == "true" || word == "1")
 	case to.CanInt():
-		n, err := strconv.ParseInt(word, baseOf(word), to.Type().Bits())
+		n, err := strconv.ParseInt(withoutZeroFraction(word), baseOf(word), to.Type().Bits())
 		to.SetInt(n)
 		return advise(err, "write a whole number")
 	case to.CanUint():
-		n, err := strconv.ParseUint(strings.TrimPrefix(word, "+"), baseOf(word), to.Type().Bits())
+		n, err := strconv.ParseUint(strings.TrimPrefix(withoutZeroFraction(word), "+"), baseOf(word), to.Type().Bits())
 		to.SetUint(n)
 		return advise(err, "write a whole number that is not negative")
 	case to.CanFloat():
-		x, err := strconv.ParseFloat(word, to.Type().Bits())
+		x, err := strconv.ParseFloat(floatText(word), to.Type().Bits())
 		if to.SetFloat(x); math.IsNaN(x) {
 			err = strconv.ErrSyntax
 		}
@@ -141,6 +164,33 @@ func parseBasic(to reflect.Value, text string) error {
 		return errNoLiterals
 	}
 	return nil
+}
+
+// withoutSuffix drops the f with which C writes a float.
+func withoutSuffix(word string) string {
+	if number, ok := strings.CutSuffix(word, "f"); ok {
+		if _, isNumber := script.Decimal(number); isNumber {
+			return number
+		}
+	}
+	return word
+}
+
+// floatText respells a number for ParseFloat, which lacks 0.5f and 0x10.
+func floatText(word string) string {
+	if n, err := strconv.ParseInt(word, baseOf(word), 64); err == nil && baseOf(word) == 0 {
+		return strconv.FormatInt(n, 10)
+	}
+	return withoutSuffix(word)
+}
+
+// withoutZeroFraction respells a whole number that is written as a float, such as 2.0 or 1e3.
+func withoutZeroFraction(word string) string {
+	number := withoutSuffix(word)
+	if x, ok := script.Decimal(number); ok && strings.ContainsAny(number, ".e") && x == math.Trunc(x) && math.Abs(x) < 1<<53 {
+		return strconv.FormatInt(int64(x), 10)
+	}
+	return word
 }
 
 // baseOf lets a number be hexadecimal, but keeps 010 ten.
@@ -162,22 +212,11 @@ func advise(err error, advice string) error {
 }
 
 func parseDuration(text string) (any, error) {
-	if ms, ok := decimal(text); ok {
+	if ms, ok := script.Decimal(withoutSuffix(text)); ok {
 		text = strconv.FormatFloat(ms, 'f', -1, 64) + "ms"
 	}
 	d, err := time.ParseDuration(text)
 	return d, advise(err, "write milliseconds, or a time with its unit, such as 1.5s, up to 292 years")
-}
-
-// decimal reads a plain number, and not such words as "inf". It does not
-// allocate for a word.
-func decimal(text string) (float64, bool) {
-	text = strings.TrimSpace(text)
-	if strings.Trim(text, "0123456789+-.eE") != "" || !strings.ContainsAny(text, "0123456789") {
-		return 0, false
-	}
-	x, err := strconv.ParseFloat(text, 64)
-	return x, err == nil
 }
 
 // naturalType returns the type of a literal that nothing else gives one.
@@ -186,13 +225,26 @@ func naturalType(text string) *valueType {
 	if _, err := strconv.Atoi(word); err == nil {
 		return intType
 	}
-	if _, ok := decimal(word); ok {
+	if _, ok := script.Decimal(word); ok {
 		return floatType
 	}
 	if word == "true" || word == "false" {
 		return boolType
 	}
 	return stringType
+}
+
+// commonType is naturalType for several literals.
+func commonType(literals []string) (common *valueType) {
+	for _, text := range literals {
+		switch t := naturalType(text); {
+		case common == nil || common == intType && t == floatType:
+			common = t
+		case t != common && (t != intType || common != floatType):
+			return stringType
+		}
+	}
+	return cmp.Or(common, stringType)
 }
 
 // spell returns a literal for listings, the same however it was padded or cased.
@@ -220,13 +272,6 @@ func squeeze(text string) string {
 	return strings.ReplaceAll(strings.Join(parts, "'"), "\n", `\n`)
 }
 
-// keyIn returns the name in a "{name}".
-func keyIn(text string) (string, bool) {
-	text = strings.TrimSpace(text)
-	if len(text) < 2 || text[0] != '{' || text[len(text)-1] != '}' {
-		return text, false
-	}
-	return strings.TrimSpace(text[1 : len(text)-1]), true
-}
+func trim(text string) string { return strings.TrimSpace(text) }
 
 func isBlank(text string) bool { return strings.TrimSpace(text) == "" }

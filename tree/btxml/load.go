@@ -4,11 +4,14 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/kaiware-bt/kaiware/tree"
 	"github.com/kaiware-bt/kaiware/tree/internal/document"
+	"github.com/kaiware-bt/kaiware/tree/internal/fileonly"
 )
 
 // A Source is a file in a file system.
@@ -23,6 +26,8 @@ type Option func(*settings)
 type settings struct {
 	main    string
 	compile []tree.Option
+
+	onWarning func(Warning)
 }
 
 // Main picks the tree to load by its ID.
@@ -51,11 +56,18 @@ func Load(fsys fs.FS, name string, r *Registry, options ...Option) (*tree.Tree, 
 	if err := r.err(); err != nil {
 		return nil, err
 	}
-	l := newLoader(Source{fsys, name}, r)
+	l := newLoader(r)
+	l.readFile(Source{fsys, name})
 	l.resolveTrees()
 	var loaded *tree.Tree
-	if main := l.mainTree(with.main); main != nil {
-		loaded = l.compileTree(main, with.compile)
+	main := l.mainTree(with.main)
+	if l.reportMissingTrees(main); main != nil {
+		loaded = l.compileTree(main, true, with.compile)
+	}
+	if with.onWarning != nil {
+		for _, w := range l.finishWarnings() {
+			with.onWarning(w)
+		}
 	}
 	if err := l.errors.Err(); err != nil {
 		return nil, err
@@ -63,55 +75,12 @@ func Load(fsys fs.FS, name string, r *Registry, options ...Option) (*tree.Tree, 
 	return loaded, nil
 }
 
-// Check reports the mistakes in every tree of a file, as [Load] does, but needs
-// no Go code: its nodes are the built-in ones, and those that the given models
-// or its own declare. It takes an unknown variable or event for one of the game's.
-func Check(fsys fs.FS, name string, models ...Source) error {
-	l := newLoaderWithoutGame(Source{fsys, name}, models, idle)
-	l.checkTrees()
-	return l.errors.Err()
-}
-
-// newLoaderWithoutGame returns a loader whose nodes are stand-ins, which build makes.
-func newLoaderWithoutGame(file Source, models []Source, build func(string, []tree.Node) tree.Node) *loader {
-	l := newLoader(file, NewRegistry())
-	l.withoutGame = true
-	for _, model := range models {
-		doc, err := read(model)
-		l.errors.Merge(err)
-		l.registry.addStandIns(doc.Models, build)
-	}
-	l.registry.addStandIns(l.doc.Models, build)
-	return l
-}
-
-// checkTrees checks a subtree where it is used, which gives its variables their types.
-func (l *loader) checkTrees() {
-	l.resolveTrees()
-	for _, t := range l.topTrees() {
-		l.compileTree(t, nil)
-	}
-}
-
-// topTrees returns the main tree and those that no tree uses.
-func (l *loader) topTrees() (tops []*document.Tree) {
-	for _, t := range l.doc.Trees {
-		if t.ID == l.doc.Main || !l.called[t] && t.Root != nil {
-			tops = append(tops, t)
-		}
-	}
-	return tops
-}
-
-func idle(name string, children []tree.Node) tree.Node {
-	return tree.Sequence(append(children, placeholder)...).Named(name)
-}
-
-func read(s Source) (*document.Document, error) {
+// read reads a file for a game that has the nodes of r.
+func (r *Registry) read(s Source) (*document.Document, error) {
 	if s.FS == nil {
 		return &document.Document{}, &document.Error{Pos: document.Position{File: s.Name}, Msg: "the file system is nil"}
 	}
-	return document.Read(s.FS, s.Name)
+	return document.ReadFor(s.FS, s.Name, func(name string) bool { return r.kinds[name] != r.builtIn[name] })
 }
 
 // A loader is the state of one Load or Check, or of one file in a Diff.
@@ -124,15 +93,28 @@ type loader struct {
 	errors   document.Errors
 	reported map[document.Position]bool
 	work     int
+	speller  document.Speller
 
-	withoutGame bool // whether the game's variables and events are unknown
-	unreadable  bool // whether trees may be missing because of a mistake in the XML
-	incomplete  bool // whether a mistake may hide where a variable is created
+	warned          map[document.Position]bool
+	meantAttributes map[string]string // the known attribute that each unknown one is like, or ""
+	unused          []unusedVariable
+	usefulWrites    map[mention]bool // those that are read in some use of their tree
+	hasStandIns     bool             // whether the file uses any
+
+	isReread      bool // whether earlier releases read the file in another way: see fileonly.Reread
+	isWithoutCode bool // whether its trees are only checked or compared, and never run
+	withoutGame   bool // whether the game's variables and events are unknown
+	unreadable    bool // whether trees may be missing because of a mistake in the XML
+	incomplete    bool // whether a mistake may hide where a variable is created
 
 	trees        map[string]*document.Tree
 	subtreePorts map[string][]port
 	roots        map[*document.Tree]*step
 	called       map[*document.Tree]bool
+
+	missing  []*step   // the uses of trees that there are not
+	fileKeys *fileKeys // see keys
+	cells    []*cell   // of the tree being built
 
 	cooldownKeys    map[string]bool    // of all the file's Cooldowns
 	testedCooldowns []tree.Declaration // those that the scripts of the tree being built read
@@ -142,19 +124,22 @@ type loader struct {
 	calls []string                // and their IDs, outermost first
 }
 
-func newLoader(file Source, r *Registry) *loader {
-	doc, err := read(file)
-	l := &loader{
-		name: file.Name, doc: doc, registry: r, unreadable: err != nil, incomplete: err != nil,
-		reported: map[document.Position]bool{}, trees: map[string]*document.Tree{}, subtreePorts: subtreePorts(doc.Models),
-		roots: map[*document.Tree]*step{}, called: map[*document.Tree]bool{},
+func newLoader(r *Registry) *loader {
+	return &loader{
+		registry: r, doc: &document.Document{}, reported: map[document.Position]bool{},
+		warned: map[document.Position]bool{}, meantAttributes: map[string]string{}, usefulWrites: map[mention]bool{},
+		trees: map[string]*document.Tree{}, roots: map[*document.Tree]*step{}, called: map[*document.Tree]bool{},
 		sizes: map[*document.Tree]size{}, open: map[*document.Tree]bool{}, cooldownKeys: map[string]bool{},
 	}
+}
+
+func (l *loader) readFile(file Source) {
+	doc, err := l.registry.read(file)
+	l.name, l.doc, l.subtreePorts, l.unreadable, l.incomplete = file.Name, doc, subtreePorts(doc.Models), err != nil, err != nil
 	l.errors.Merge(err)
 	for _, t := range doc.Trees {
-		l.trees[t.ID] = t
+		l.trees[t.ID], l.isReread = t, l.isReread || t.IsReread
 	}
-	return l
 }
 
 // report adds a mistake that each use of a subtree may find again.
@@ -176,6 +161,38 @@ func (l *loader) resolveTrees() {
 	}
 }
 
+// reportMissingTrees reports the uses of trees that there are not. Outside the main tree and its
+// subtrees they do no harm, but without a main tree all count.
+func (l *loader) reportMissingTrees(main *document.Tree) {
+	isUsed := map[*step]bool{}
+	var visit func(*step)
+	visit = func(st *step) {
+		if st != nil && !isUsed[st] {
+			isUsed[st] = true
+			for _, child := range st.steps {
+				visit(child)
+			}
+			visit(l.roots[st.callee])
+		}
+	}
+	if len(l.missing) > 0 {
+		visit(l.roots[main])
+	}
+	for _, st := range l.missing {
+		if l.unreadable || l.hasEnough() {
+			break
+		}
+		id, _ := st.Attr("ID")
+		advice := l.suggestOr(id.Value, maps.Keys(l.trees), "add it, or include its file")
+		if main == nil || isUsed[st] {
+			l.incomplete = true
+			l.errors.Addf(id.ValuePos, "there is no tree %q%s", id.Value, advice)
+		} else {
+			l.warn(id.ValuePos, "there is no tree %q, though the main tree does not need it%s", id.Value, advice)
+		}
+	}
+}
+
 // hasRoot reports an empty tree, which is a mistake once it is used.
 func (l *loader) hasRoot(t *document.Tree) bool {
 	if t.Root == nil && !l.unreadable {
@@ -192,7 +209,7 @@ func (l *loader) mainTree(id string) *document.Tree {
 	case l.trees[id] == nil && l.unreadable:
 		return nil
 	case id != "" && l.trees[id] == nil:
-		l.errors.Addf(start, "there is no tree %q%s", id, suggestOr(id, sortedKeys(l.trees), "the trees are "+listIDs(l.doc.Trees)))
+		l.errors.Addf(start, "there is no tree %q%s", id, l.suggestOr(id, maps.Keys(l.trees), "the trees are "+listIDs(l.doc.Trees)))
 		return nil
 	case id != "":
 		return l.trees[id]
@@ -213,32 +230,46 @@ func (l *loader) mainTree(id string) *document.Tree {
 
 func listIDs(trees []*document.Tree) string {
 	var ids []string
-	for _, t := range trees {
-		ids = append(ids, fmt.Sprintf("%q", t.ID))
+	for _, t := range trees[:min(len(trees), 500)] {
+		ids = append(ids, fmt.Sprintf("%.1000q", t.ID))
 	}
 	return fmt.Sprintf("%.1000s", strings.Join(ids, ", "))
 }
 
 // compileTree expands a tree, settles its variables and builds it. The result
 // counts only if no mistake has been reported.
-func (l *loader) compileTree(t *document.Tree, options []tree.Option) *tree.Tree {
-	if l.hasEnough() || !l.hasRoot(t) || !l.fits(t) {
+func (l *loader) compileTree(t *document.Tree, isMain bool, options []tree.Option) *tree.Tree {
+	if l.hasEnough() || !l.hasRoot(t) || !l.canExpand(t) {
 		return nil
 	}
+	l.cells = nil
 	top := &scope{loader: l, links: map[string]*link{}}
 	for name := range l.registry.variables {
 		top.link(name)
+	}
+	if l.isWithoutCode && t.ID != l.doc.Main {
+		for _, p := range l.subtreePorts[t.ID] { // a caller would give it these
+			link := top.link(p.name)
+			link.exists, link.isExempt = true, true
+		}
 	}
 	root, types := l.expand(l.roots[t], top), typer{loader: l}
 	types.hint(root)
 	if types.settle(); l.hasEnough() {
 		return nil
 	}
+	l.noteUnused(isMain)
 	declarations := top.declare()
 	l.testedCooldowns = nil
 	root.build()
 	declarations = append(declarations, l.testedCooldowns...)
 	options = append([]tree.Option{tree.Name(t.ID)}, options...)
+	if l.hasEnough() {
+		return nil
+	}
+	if l.isReread {
+		options = append(options, reread(l.registry.convertSaved))
+	}
 	compiled, err := tree.Compile(root.node.Uses(declarations...), options...)
 	if err != nil {
 		if root.blame(map[*step]bool{}); len(l.errors) == 0 {
@@ -246,6 +277,14 @@ func (l *loader) compileTree(t *document.Tree, options []tree.Option) *tree.Tree
 		}
 	}
 	return compiled
+}
+
+var reread = fileonly.Reread.(func(fileonly.Converter) tree.Option)
+
+// convertSaved is the fileonly.Converter for a variable to which an earlier release gave another type.
+func (r *Registry) convertSaved(saved any, to reflect.Type) (any, bool) {
+	value, err := r.parse(&valueType{Type: to}, fmt.Sprint(saved))
+	return value, saved != nil && value != nil && err == nil
 }
 
 // reportAt gives the tree's position to the errors of Compile that no one element causes.

@@ -123,7 +123,7 @@ var mistakes = [][2]string{
 	{`<Mvoe/>`, `2:1: there is no node "Mvoe"; did you mean "Move"?`},
 	{`<Move/>`, `needs the port "to"`},
 	{`<Move to="here"/>`, `2:11: to: "here" is not a valid Point`},
-	{`<Move to="1;2" steps="3"/>`, `an output needs a variable`},
+	{`<ForEach items="1" into="n">` + wait + `</ForEach>`, `an output needs a variable`},
 	{`<Move to="1;2" steps="{seven}"/>`, `is a sensor`},
 	{`<Move to="{p}" steps="{p}"/>`, `the port's type is Point, but that of {p} is int`},
 	{`<Script code="speed := 1; got = sped"/>`, `did you mean "speed"?`},

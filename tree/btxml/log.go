@@ -1,8 +1,8 @@
 package btxml
 
 import (
-	"fmt"
 	"log/slog"
+	"slices"
 	"strings"
 
 	"github.com/kaiware-bt/kaiware/tree"
@@ -29,7 +29,7 @@ func (l *loader) resolveLogValues(st *step) {
 	if values == nil {
 		return
 	}
-	for name, rest := cutAt(values.Attr, ";", false); !isBlank(name.Value+rest.Value) && !l.hasEnough(); name, rest = cutAt(rest, ";", false) {
+	for name, rest := cutAt(values.Attr, ";", false); (name.Value != "" || rest.Value != "") && l.spend(1) && !l.hasEnough(); name, rest = cutAt(rest, ";", false) {
 		if !isBlank(name.Value) {
 			l.addPiece(st, port{form: readNameForm}, name.Trimmed())
 		}
@@ -43,13 +43,12 @@ func buildLog(s *site) tree.Node {
 	for _, a := range s.pieces() {
 		switch v := s.values[a.Name].variable; {
 		case v == nil && !s.withoutGame:
-			s.reject(a, "there is no variable %q%s", a.key, suggestOr(a.key, s.scope.Names(), "create it, or register it"))
-		case s.withoutGame:
+			s.reject(a, "there is no variable %q%s", a.key, s.suggestOr(a.key, slices.Values(s.scope.Names()), "create it, or register it"))
+		case s.isWithoutCode:
 		case v.declaration() != nil:
 			variables = append(variables, v.declaration())
 		default:
-			sensor := v.(printable)
-			sensors = append(sensors, func(c *tree.Context) string { return a.key + "=" + sensor.print(c) })
+			sensors = append(sensors, func(c *tree.Context) string { return a.key + "=" + v.text(c) })
 		}
 	}
 	message := in[string](s, "message")
@@ -61,7 +60,3 @@ func buildLog(s *site) tree.Node {
 		return strings.Join(words, " ")
 	}, variables...)
 }
-
-type printable interface{ print(*tree.Context) string }
-
-func (t typed[T]) print(c *tree.Context) string { return fmt.Sprint(t.get(c)) }

@@ -1,6 +1,7 @@
 package btxml
 
 import (
+	"maps"
 	"regexp"
 	"strings"
 
@@ -118,7 +119,7 @@ func buildStateMachine(s *site) tree.Node {
 		states = append(states, child.state(names))
 	}
 	fromAny := s.buildTransitions(names)
-	if len(taken) != len(s.children)+1 {
+	if len(taken) != len(s.children)+1 || !s.spend(len(fromAny)*len(states)) { // each state gets a copy
 		return placeholder
 	}
 	return tree.StateMachineWith(tree.MachineOptions{FromAny: fromAny, Resume: literal[bool](s, "resume"), Into: output[string](s, "into")}, states...)
@@ -142,7 +143,7 @@ func (s *site) buildTransitions(states map[string]bool) (all []tree.Transition) 
 		case !s.spend(1):
 		case !states[t.target]:
 			if !s.reported[t.from.ValuePos] {
-				s.reject(t.from, "the machine has no state %.60q%s", t.target, suggestOr(t.target, sortedKeys(states), "add a State of that name"))
+				s.reject(t.from, "the machine has no state %.60q%s", t.target, s.suggestOr(t.target, maps.Keys(states), "add a State of that name"))
 			}
 		case t.event != "":
 			all = append(all, s.event(t.from, t.event).leadsTo(t.target, test))

@@ -20,7 +20,7 @@ import (
 // otherwise unused. build makes each from its name and its children, if any.
 // A node that is registered later replaces its stand-in.
 func (r *Registry) StandIns(model Source, build func(name string, children []tree.Node) tree.Node) {
-	doc, err := read(model)
+	doc, err := r.read(model)
 	if r.require(err == nil, "stand-ins: %w", err) && r.require(build != nil, "stand-ins: the function is nil") {
 		r.addStandIns(doc.Models, build)
 	}
@@ -29,13 +29,13 @@ func (r *Registry) StandIns(model Source, build func(name string, children []tre
 func (r *Registry) addStandIns(models []*document.Model, build func(string, []tree.Node) tree.Node) {
 	for _, m := range models {
 		old := r.kinds[m.ID]
-		if m.Kind == document.SubTree || old != nil && (old.origin != gameNode || describes(m, old)) {
+		if m.Kind == document.SubTree || old != nil && !old.givesWayTo(m) {
 			continue
 		}
 		k := newKind(m.Kind, m.ID, func(s *site) tree.Node { return build(m.ID, s.nodes()) })
 		for _, declared := range m.Ports {
 			p := portFrom(declared)
-			p.declared, p.typ = declared.Type, modelType(declared.Type)
+			p.declared, p.typ, p.isGames = declared.Type, cmp.Or(r.modelTypes[declared.Type], modelType(declared.Type)), true
 			if p.direction == document.InOut && p.declared == "" {
 				p.direction = document.Input // Groot 1 declares any port so, and it may hold a literal
 			}
@@ -44,8 +44,18 @@ func (r *Registry) addStandIns(models []*document.Model, build func(string, []tr
 			}
 			k.ports = append(k.ports, p)
 		}
-		k.origin, r.kinds[m.ID] = standIn, k
+		if k.origin, k.description, r.kinds[m.ID] = standIn, m.Description, k; r.modelTypes != nil {
+			k.origin = userNode
+		}
 	}
+}
+
+// givesWayTo reports whether k is a built-in node, and m declares the game's own of that name.
+func (k *kind) givesWayTo(m *document.Model) bool {
+	if k.origin == standardNode {
+		return k.isCommonName || document.IsNewInVersion4(k.name) && !describes(m, k)
+	}
+	return k.origin == gameNode && !describes(m, k)
 }
 
 // describes reports whether m is a game node, as WriteModel gave it to an editor,
@@ -79,6 +89,7 @@ func subtreePorts(models []*document.Model) map[string][]port {
 	for _, m := range models {
 		for _, declared := range m.Ports {
 			if p := portFrom(declared); m.Kind == document.SubTree && !strings.HasPrefix(p.name, "_") {
+				p.isExpected = p.direction != document.Output && !declared.HasDefault
 				p.direction = document.Input // a subtree may write to a literal
 				all[m.ID] = append(all[m.ID], p)
 			}
@@ -129,37 +140,43 @@ var cppNames = map[reflect.Type]string{
 	durationType.Type:          "std::chrono::milliseconds",
 }
 
-// WriteModel writes a file with a TreeNodesModel of the registered nodes and the
-// game nodes, for the palette of Groot2 and for [Check].
+// WriteModel writes a file with a TreeNodesModel of the registered nodes and the game nodes, for the
+// palette of Groot2. With it go the registered variables, events and so on, for [Check].
 func (r *Registry) WriteModel(w io.Writer) error {
 	if err := r.err(); err != nil {
 		return err
 	}
 	var out bytes.Buffer
+	vocabulary := newVocabularyWriter(r)
 	out.WriteString(xml.Header + "<root BTCPP_format=\"4\">\n  <TreeNodesModel>\n")
 	for _, name := range sortedKeys(r.kinds) {
-		switch k := r.kinds[name]; {
+		switch k, description := r.kinds[name], r.descriptionOf(r.kinds[name]); {
 		case k.origin == standardNode:
-		case len(k.ports) == 0:
+		case len(k.ports) == 0 && description == "":
 			fmt.Fprintf(&out, "    <%v%s/>\n", k.class, attribute("ID", name))
 		default:
 			fmt.Fprintf(&out, "    <%v%s>\n", k.class, attribute("ID", name))
 			for _, p := range k.ports {
-				r.writePort(&out, p)
+				vocabulary.writePort(&out, p)
+			}
+			if description != "" {
+				fmt.Fprintf(&out, "      <MetadataFields><Metadata%s/></MetadataFields>\n", attribute("description", description))
 			}
 			fmt.Fprintf(&out, "    </%v>\n", k.class)
 		}
 	}
-	out.WriteString("  </TreeNodesModel>\n</root>\n")
+	out.WriteString("  </TreeNodesModel>\n")
+	vocabulary.write(&out)
+	out.WriteString("</root>\n")
 	_, err := out.WriteTo(w)
 	return err
 }
 
-func (r *Registry) writePort(out *bytes.Buffer, p port) {
+func (w *vocabularyWriter) writePort(out *bytes.Buffer, p port) {
 	typeName, doc, required := p.declared, p.doc, ""
 	if p.typ != nil {
-		typeName = cmp.Or(typeName, cppNames[p.typ.Type], r.nameOf(p.typ))
-		if members := r.types[p.typ.Type].members; members != nil {
+		typeName = cmp.Or(typeName, w.typeName(p.typ.Type))
+		if members := w.types[p.typ.Type].members; members != nil {
 			doc = strings.TrimSpace(doc + " One of " + strings.Join(members, ", ") + ".")
 		}
 	}

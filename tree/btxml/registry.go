@@ -27,10 +27,15 @@ type Registry struct {
 	pools     map[string]pool
 	funcs     map[string]serviceFunc
 	mistakes  []error
+
+	builtIn         map[string]*kind // even those that the game has replaced
+	descriptions    map[string]string
+	registeredTypes []reflect.Type        // in the order of their names
+	modelTypes      map[string]*valueType // nil unless it is filled from a Vocabulary
 }
 
 // NewRegistry returns a registry that has the standard nodes and the game nodes.
-// A node of your own may take the name of a game node, and then replaces it.
+// A node of your own may take the name of a game node, or of one that version 3 lacks, such as Sleep.
 func NewRegistry() *Registry {
 	r := &Registry{}
 	r.prepare()
@@ -51,6 +56,7 @@ func (r *Registry) prepare() {
 	for _, k := range gameKinds() {
 		k.origin, r.kinds[k.name] = gameNode, k
 	}
+	r.builtIn, r.descriptions = maps.Clone(r.kinds), map[string]string{}
 }
 
 // require notes a mistake unless ok, which it returns.
@@ -72,6 +78,11 @@ func (r *Registry) err() error {
 			if err := r.checkDefault(p); err != nil {
 				mistakes = append(mistakes, fmt.Errorf("btxml: node %q: the default of port %q: %w", name, p.name, err))
 			}
+		}
+	}
+	for _, name := range sortedKeys(r.descriptions) {
+		if k := r.kinds[name]; k == nil || k == r.builtIn[name] {
+			mistakes = append(mistakes, fmt.Errorf("btxml: node %q has a description, and is not registered", name))
 		}
 	}
 	return errors.Join(mistakes...)
@@ -147,7 +158,7 @@ func (r *Registry) add(k *kind) {
 	switch {
 	case !nodeName.MatchString(k.name):
 		r.require(false, "node %q: a name must be an XML tag: letters, digits and _ . - with a letter first", k.name)
-	case slices.Contains(reservedNames, k.name) || document.IsOldName(k.name) || old != nil && old.origin == standardNode:
+	case slices.Contains(reservedNames, k.name) || document.IsOldName(k.name) || old != nil && old.origin == standardNode && !document.IsNewInVersion4(k.name):
 		r.require(false, "node %q: the format has that name already; choose another", k.name)
 	case old != nil && old.origin == userNode:
 		r.require(false, "node %q is registered twice", k.name)
@@ -184,6 +195,8 @@ func (r *Registry) addType(typ *valueType, n notation) {
 	if t := typ.Type; r.require(strings.TrimSpace(n.name) != "", "the type %v needs a name", t) &&
 		r.require(r.types[t].name == "", "type %q: %v is known already, as %q; define a type of your own", n.name, t, r.types[t].name) {
 		r.types[t], r.itemTypes[t] = n, typ
+		at, _ := slices.BinarySearchFunc(r.registeredTypes, n.name, func(t reflect.Type, name string) int { return strings.Compare(r.types[t].name, name) })
+		r.registeredTypes = slices.Insert(r.registeredTypes, at, t)
 	}
 }
 

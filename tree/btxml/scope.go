@@ -19,7 +19,9 @@ type scope struct {
 	call   *step  // the SubTree element
 	links  map[string]*link
 
-	isFilter bool // whether it only adds the payload to the caller's names
+	isOverlay  bool // whether it only adds its links to the caller's, for one script
+	isText     bool // whether that compares text as text, even if it is a number
+	nameLength int  // of the part that it gives the full names of its variables
 }
 
 // A link is what a key means in one scope.
@@ -33,6 +35,8 @@ type link struct {
 
 // A cell is one variable, under all its names.
 type cell struct {
+	constraints
+	usage
 	typ     *valueType
 	reason  document.Position // what gave it the type, unless the game did
 	game    variable          // if it is the game's
@@ -49,9 +53,19 @@ type cell struct {
 	watchers []func()
 }
 
+// sensorLink returns the link of a name that only one script knows.
+func sensorLink(sensor variable) *link {
+	return &link{cell: &cell{typ: sensor.typ(), game: sensor, exists: true}, variable: sensor}
+}
+
+// overlay returns s with some more names.
+func (s *scope) overlay(links map[string]*link) *scope {
+	return &scope{loader: s.loader, caller: s, call: &step{autoremap: true}, links: links, isOverlay: true}
+}
+
 // link returns what a key means here.
 func (s *scope) link(key string) *link {
-	if s.isFilter && key != payloadName {
+	if s.isOverlay && s.links[key] == nil {
 		return s.caller.link(key)
 	}
 	if s.caller == nil {
@@ -64,29 +78,36 @@ func (s *scope) link(key string) *link {
 }
 
 func (s *scope) newLink(key string) *link {
-	if !s.spend(linkWork) {
+	if !s.spend(linkWork + (s.nameLength+len(key))/16) {
 		return &link{cell: &cell{}}
 	}
 	game := s.registry.variables[key]
 	if s.caller == nil {
 		if game != nil {
-			return &link{cell: &cell{typ: game.typ(), game: game, exists: true}}
+			return s.newCell(cell{typ: game.typ(), game: game, exists: true})
 		}
-		return &link{cell: &cell{}}
+		return s.newCell(cell{})
 	}
 	switch a := s.call.arg(key); {
 	case a != nil && a.key == "":
-		return &link{cell: &cell{initial: a, exists: true}}
+		return s.newCell(cell{initial: a, exists: true})
 	case a != nil:
 		key = a.key
+	case key[0] == '_' && s.call.autoremap && s.call.SharesAll:
+		s.isReread = true
 	case key[0] == '@' || s.call.autoremap && key[0] != '_':
 	case game != nil:
 		key = "@" + key
 	default:
-		return &link{cell: &cell{}}
+		return s.newCell(cell{})
 	}
 	outer := s.caller.link(key)
 	return &link{cell: outer.cell, outer: outer}
+}
+
+func (s *scope) newCell(c cell) *link {
+	s.cells = append(s.cells, &c)
+	return &link{cell: &c}
 }
 
 // declare makes the variables, once their types are settled and the caller's are made.
@@ -117,7 +138,7 @@ func (s *scope) initialValue(c *cell) any {
 	if c.initial == nil || c.initial.Value == "" {
 		return nil
 	}
-	value, err := s.registry.parse(c.typ, c.initial.Value)
+	value, err := s.parse(c.typ, c.initial.Value)
 	if err != nil {
 		s.report(c.initial.ValuePos, "%s: %w (the type comes from %v)", c.initial.Name, err, c.reason)
 	}
@@ -134,30 +155,48 @@ func (s *scope) Lookup(name string) (script.Symbol, bool) {
 		return s.lookUpHiddenField(owner, name)
 	}
 	if l := s.link(name); l.variable != nil && (l.exists || s.withoutGame || s.incomplete) {
+		if l.getsNumber && !s.isText {
+			return l.variable.symbol().AsStoredNumber(), true
+		}
 		return l.variable.symbol(), true
 	}
 	return script.Symbol{}, false
 }
 
 func (s *scope) isConstant(name string) bool {
-	return len(s.registry.constants[name]) > 0 && s.registry.variables[name] == nil
+	return (!s.isOverlay || s.links[name] == nil) && len(s.registry.constants[name]) > 0 && s.registry.variables[name] == nil
 }
 
 // Names implements script.Env.
 func (s *scope) Names() []string {
-	names := sortedKeys(s.registry.variables)
-	for name, constants := range s.registry.constants {
-		if len(constants) == 1 {
-			names = append(names, name)
+	return s.speller.Candidates(func(yield func(string) bool) {
+		for name := range s.registry.variables {
+			if !yield(name) {
+				return
+			}
+		}
+		for name, constants := range s.registry.constants {
+			if len(constants) == 1 && !yield(name) {
+				return
+			}
+		}
+		s.visibleKeys(func(l *link) bool { return l.exists }, yield)
+	})
+}
+
+// visibleKeys yields the keys in use that s can see and whose links pass a test, and "" for each other.
+func (s *scope) visibleKeys(test func(*link) bool, yield func(string) bool) {
+	for ; s != nil; s = s.caller {
+		for key, l := range s.links {
+			if !test(l) {
+				key = "" // which still counts as work
+			}
+			if !yield(key) {
+				return
+			}
+		}
+		if s.call != nil && !s.call.autoremap {
+			return
 		}
 	}
-	for key, l := range s.links {
-		if l.exists {
-			names = append(names, key)
-		}
-	}
-	if s.spend(len(names)) && s.call != nil && s.call.autoremap {
-		names = append(names, s.caller.Names()...)
-	}
-	return names
 }

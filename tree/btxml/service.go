@@ -2,6 +2,7 @@ package btxml
 
 import (
 	"cmp"
+	"maps"
 	"time"
 
 	"github.com/kaiware-bt/kaiware/tree"
@@ -68,7 +69,7 @@ func (s *site) called() serviceFunc {
 	name := s.word("call")
 	f, ok := s.registry.funcs[name]
 	if !ok && name != "" && !s.withoutGame {
-		s.reject(s.arg("call"), "there is no function %q%s", name, suggestOr(name, sortedKeys(s.registry.funcs), "register it with btxml.Func"))
+		s.reject(s.arg("call"), "there is no function %q%s", name, s.suggestOr(name, maps.Keys(s.registry.funcs), "register it with btxml.Func"))
 	}
 	return f
 }

@@ -7,8 +7,7 @@ import (
 	"github.com/kaiware-bt/kaiware/tree/internal/document"
 )
 
-// standardKinds returns the nodes of BehaviorTree.CPP. Editors know them, so they
-// need no descriptions.
+// standardKinds returns the nodes of BehaviorTree.CPP.
 func standardKinds() []*kind {
 	plain := func(name string, build func(tree.Node) tree.Node) *kind {
 		return decorator(name, func(s *site) tree.Node { return build(s.child()) })
@@ -24,27 +23,33 @@ func standardKinds() []*kind {
 		composite("IfThenElse", tree.IfThenElse).takes(2, 3),
 		composite("WhileDoElse", tree.WhileDoElse).takes(2, 3),
 		switchKind(2), switchKind(3), switchKind(4), switchKind(5), switchKind(6),
-		control("TryCatch", buildTryCatch, input[bool]("catch_on_halt", "false", "")).takes(2, many),
-		control("Parallel", buildParallel, input[int]("success_count", "-1", ""), input[int]("failure_count", "1", "")),
-		control("ParallelAll", buildParallelAll, input[int]("max_failures", "1", "")),
+		control("TryCatch", buildTryCatch, input[bool]("catch_on_halt", "false", "Whether an abort also ticks the last child, once.")).takes(2, many),
+		control("Parallel", buildParallel,
+			input[int]("success_count", "-1", "How many children must succeed; -1 is all, -2 all but one, and so on."),
+			input[int]("failure_count", "1", "How many failures make it fail, counted in the same way.")),
+		control("ParallelAll", buildParallelAll, input[int]("max_failures", "1", "How many failures make it fail in the end; -1 is all.")),
 
 		plain("Inverter", tree.Inverter),
 		plain("ForceSuccess", tree.ForceSuccess),
 		plain("ForceFailure", tree.ForceFailure),
 		plain("KeepRunningUntilFailure", tree.KeepRunningUntilFailure),
-		inputDecorator[int]("Repeat", input[int]("num_cycles", "", ""), tree.Repeat, tree.Repeat),
-		inputDecorator[int]("RetryUntilSuccessful", input[int]("num_attempts", "", ""), tree.RetryUntilSuccessful, tree.RetryUntilSuccessful),
-		inputDecorator[bool]("RunOnce", input[bool]("then_skip", "true", ""), tree.RunOnce, tree.RunOnce),
-		inputDecorator[time.Duration]("Timeout", msec("msec", ""), tree.Timeout, tree.Timeout),
-		inputDecorator[time.Duration]("Delay", msec("delay_msec", ""), tree.Delay, tree.Delay),
-		decorator("Precondition", buildPrecondition, untyped(conditionForm, "if", ""), setting[tree.Status]("else", "FAILURE", "")),
+		inputDecorator[int]("Repeat", input[int]("num_cycles", "", "How many times; -1 is for ever."), tree.Repeat, tree.Repeat),
+		inputDecorator[int]("RetryUntilSuccessful", input[int]("num_attempts", "", "How many attempts; -1 is any number."), tree.RetryUntilSuccessful, tree.RetryUntilSuccessful),
+		inputDecorator[bool]("RunOnce", input[bool]("then_skip", "true", "Whether it is skipped afterwards, or else gives the same result again."), tree.RunOnce, tree.RunOnce),
+		inputDecorator[time.Duration]("Timeout", msec("msec", "The time limit; 0 is none."), tree.Timeout, tree.Timeout),
+		inputDecorator[time.Duration]("Delay", msec("delay_msec", "How long to wait."), tree.Delay, tree.Delay),
+		decorator("Precondition", buildPrecondition, untyped(conditionForm, "if", "The test."),
+			setting[tree.Status]("else", "FAILURE", "The status while the test is false.")),
+		loopKind[int]("LoopInt"), loopKind[bool]("LoopBool"), loopKind[float64]("LoopDouble"), loopKind[string]("LoopString"),
 
 		leaf("AlwaysSuccess", func(*site) tree.Node { return tree.AlwaysSuccess() }),
 		leaf("AlwaysFailure", func(*site) tree.Node { return tree.AlwaysFailure() }),
-		leaf("Script", func(s *site) tree.Node { return tree.Script(s.values["code"].do) }, untyped(statementForm, "code", "")),
-		newKind(document.Condition, "ScriptCondition", buildScriptCondition, untyped(conditionForm, "code", "")),
-		leaf("Sleep", buildSleep, msec("msec", "")),
-		leaf(setBlackboard, buildSetBlackboard, untyped(valueForm, "value", ""), untyped(nameForm, "output_key", "")).hinting((*typer).hintAssignment),
+		leaf("Script", func(s *site) tree.Node { return tree.Script(s.values["code"].do) }, untyped(statementForm, "code", "The script.")),
+		newKind(document.Condition, "ScriptCondition", buildScriptCondition, untyped(conditionForm, "code", "The test.")),
+		leaf("Sleep", buildSleep, msec("msec", "How long to wait.")),
+		leaf(setBlackboard, buildSetBlackboard,
+			untyped(valueForm, "value", "A literal, or a {variable} to copy."),
+			untyped(nameForm, "output_key", "The name of the variable to write.")).hinting((*typer).hintAssignment),
 	}
 }
 
@@ -78,6 +83,9 @@ func buildParallelAll(s *site) tree.Node {
 }
 
 func buildPrecondition(s *site) tree.Node {
+	if s.Check != nil {
+		return retestingPrecondition(s.values["if"].test, literal[tree.Status](s, "else"), s.child())
+	}
 	return tree.Precondition(s.values["if"].test, literal[tree.Status](s, "else"), s.child())
 }
 

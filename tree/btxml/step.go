@@ -21,6 +21,7 @@ type step struct {
 	steps  []*step
 	faulty bool // whether it has a mistake, which has been reported
 
+	outcomes    outcomes
 	transitions []transition // of a State or a StateMachine
 
 	callee    *document.Tree // of a SubTree
@@ -62,7 +63,14 @@ func (l *loader) fault(st *step, pos document.Position, format string, args ...a
 
 // resolve returns the step of an element that stands in parent, which may be nil.
 func (l *loader) resolve(el *document.Element, parent *step) *step {
-	st := &step{Element: el}
+	if el.IsVersion3 && el.Kind != document.SubTree && l.kindOf(el) == nil && l.trees[el.Name] != nil && len(el.Children) == 0 {
+		el = el.AsSubTree()
+	}
+	st := &step{Element: el, outcomes: anyOutcome}
+	if !l.spend(stepWork) {
+		st.faulty = true
+		return st
+	}
 	if el.Kind != document.SubTree {
 		l.resolveKind(st, parent)
 	}
@@ -71,7 +79,7 @@ func (l *loader) resolve(el *document.Element, parent *step) *step {
 		case l.hasEnough():
 		case attr.Name == "name":
 			st.label = strings.TrimSpace(attr.Value)
-		case strings.HasPrefix(attr.Name, "_"):
+		case strings.HasPrefix(attr.Name, "_") && !l.isPrivateKey(el, attr):
 			l.resolveSpecial(st, attr)
 		case attr.Name != "ID":
 			l.resolvePort(st, attr)
@@ -92,20 +100,54 @@ func (l *loader) resolve(el *document.Element, parent *step) *step {
 		st.steps = append(st.steps, l.resolve(child, st))
 	}
 	l.checkPauses(st)
+	st.outcomes = l.checkReach(st)
 	return st
 }
 
+// isPrivateKey reports whether an attribute is version 3's remapping of a key that begins with an underscore.
+func (l *loader) isPrivateKey(el *document.Element, attr document.Attr) bool {
+	is := el.HasBareKeys && guardIndex(attr.Name) < 0 && attr.Name != "_id" && attr.Name != "_autoremap" && l.keys().mentioned[attr.Name]
+	l.isReread = l.isReread || is
+	return is
+}
+
+// kindOf returns what an element's name means, or nil. Where a game has its own node under a name
+// that version 4 took later, the element's ports decide, and else the game.
+func (l *loader) kindOf(el *document.Element) *kind {
+	k, builtIn := l.registry.kinds[el.Name], l.registry.builtIn[el.Name]
+	if builtIn == nil || builtIn == k || builtIn.origin != standardNode || builtIn.isCommonName {
+		return k
+	}
+	if el.IsRenamed || l.fits(builtIn, el) && (k.origin == standIn || !l.fits(k, el)) {
+		return builtIn
+	}
+	return k
+}
+
+// isAnothers reports whether an element is named like a built-in node, and has only other ports.
+func (l *loader) isAnothers(k *kind, el *document.Element) bool {
+	isPort := func(a document.Attr) bool { return document.Nearest(a.Name, namesOf(k.ports)) != "" }
+	return k.isCommonName && len(el.Attrs) < 20 && !l.fits(k, el) && !slices.ContainsFunc(el.Attrs, isPort) &&
+		slices.ContainsFunc(el.Attrs, func(a document.Attr) bool { return a.Name != "name" && a.Name[0] != '_' })
+}
+
 func (l *loader) resolveKind(st, parent *step) {
-	k := l.registry.kinds[st.Name]
-	if l.unknown != nil && (k == nil || k.isCommonName && !k.fits(st.Element)) {
+	k := l.kindOf(st.Element)
+	if l.unknown != nil && (k == nil || k.isCommonName && !l.fits(k, st.Element)) {
 		k = l.unknown.kindOf(st.Element)
 	}
-	if st.kind = k; k == nil {
-		if st.faulty = true; !l.hasEnough() {
-			l.fault(st, st.Pos, "there is no node %q%s", st.Name, l.adviseOnNode(st.Name))
-		}
+	switch {
+	case k == nil && l.hasEnough():
+		st.faulty = true
+		return
+	case k == nil:
+		l.fault(st, st.Pos, "there is no node %q%s", st.Name, l.adviseOnNode(st.Name))
+		return
+	case !l.hasEnough() && l.isAnothers(k, st.Element):
+		l.fault(st, st.Pos, "there is no node %q with these ports; if it is the game's, %s, or else see bt nodes %[1]s", st.Name, l.howToAddNode())
 		return
 	}
+	st.kind, l.hasStandIns = k, l.hasStandIns || k.origin == standIn
 	if n := len(st.Children); n < k.fewest || n > k.most {
 		l.fault(st, st.Pos, "%s takes %s, and has %d", k.name, childCount(k), n)
 	}
@@ -114,24 +156,6 @@ func (l *loader) resolveKind(st, parent *step) {
 	} else if k.parent != "" && parent.kind != nil && parent.kind.origin != gameNode {
 		l.fault(st, st.Pos, "%s belongs to the built-in %s, which another node has replaced; rename that one", k.name, k.parent)
 	}
-}
-
-// lacking are the nodes of BehaviorTree.CPP that kaiware does without.
-var lacking = []string{
-	"UnsetBlackboard", "WasEntryUpdated", "SkipUnlessUpdated", "WaitValueUpdate",
-	"LoopInt", "LoopBool", "LoopDouble", "LoopString", "ManualSelector",
-}
-
-func (l *loader) adviseOnNode(name string) string {
-	switch {
-	case slices.Contains(lacking, name):
-		return "; kaiware lacks this node of BehaviorTree.CPP, so do without it or register your own"
-	case l.doc.Tree(name) != nil:
-		return fmt.Sprintf("; to use that tree, write <SubTree ID=%q/>", name)
-	case l.withoutGame:
-		return suggestOr(name, sortedKeys(l.registry.kinds), "declare it in a TreeNodesModel")
-	}
-	return suggestOr(name, sortedKeys(l.registry.kinds), "register it")
 }
 
 func childCount(k *kind) string {
@@ -167,10 +191,7 @@ func (l *loader) resolveSubTree(st *step) {
 		l.addMissingTree(id.Value, st.Pos)
 	}
 	if st.callee = l.trees[id.Value]; st.callee == nil {
-		st.faulty, l.incomplete = true, true
-		if !l.unreadable && !l.hasEnough() {
-			l.fault(st, id.ValuePos, "there is no tree %q%s", id.Value, suggestOr(id.Value, sortedKeys(l.trees), "add it, or include its file"))
-		}
+		st.faulty, l.missing = true, append(l.missing, st)
 		return
 	}
 	l.called[st.callee] = true
@@ -179,38 +200,43 @@ func (l *loader) resolveSubTree(st *step) {
 	}
 }
 
-// resolveSpecial takes an attribute that begins with an underscore. Editors add
-// their own, so an unknown one is a mistake only if it looks like a known one.
+// resolveSpecial takes an attribute that begins with an underscore.
 func (l *loader) resolveSpecial(st *step, attr document.Attr) {
 	i := guardIndex(attr.Name)
 	switch {
 	case isBlank(attr.Value):
 	case i >= 0:
-		if a := l.newArg(st, port{name: attr.Name, form: guardKinds[i].form()}, attr); a != nil {
+		if a := (&arg{Attr: attr, port: port{name: attr.Name, form: guardKinds[i].form()}}); l.readArg(st, a) {
 			st.guards = append(st.guards, a)
 		}
-	case attr.Name == "_id": // never suggested below: editors have many attributes like it
+	case attr.Name == "_id":
 		st.id = strings.TrimSpace(attr.Value)
 	case attr.Name == "_autoremap":
-		on, err := l.registry.parse(boolType, attr.Value)
+		on, err := l.parse(boolType, attr.Value)
 		if st.autoremap = on == true; err != nil {
 			l.fault(st, attr.ValuePos, "_autoremap: %v", err)
 		}
 	default:
+		l.resolveUnknown(st, attr)
+	}
+}
+
+// resolveUnknown takes such an attribute for an editor's, unless both its name and its value look
+// like those of a known one.
+func (l *loader) resolveUnknown(st *step, attr document.Attr) {
+	meant, isKnown := l.meantAttributes[attr.Name]
+	if !isKnown && l.spend(20*nodeWork) {
 		names := []string{"_autoremap"}
 		for _, g := range guardKinds {
 			names = append(names, g.name)
 		}
-		if advice := document.Suggest(attr.Name, names); advice != "" {
-			l.misnamed(st, attr, "there is no attribute", advice)
-		}
+		meant = document.Nearest(attr.Name, names)
+		l.meantAttributes[attr.Name] = meant
 	}
-}
-
-// suggestOr ends a message with the nearest name, or else with other advice.
-func suggestOr(name string, candidates []string, advice string) string {
-	if suggestion := document.Suggest(name, candidates); suggestion != "" {
-		return suggestion
+	switch {
+	case meant != "" && (meant != "_post" || strings.EqualFold(attr.Name, meant) || strings.Contains(attr.Value, "=")):
+		l.misnamed(st, attr, "there is no attribute", document.Suggest(attr.Name, []string{meant}))
+	case !isKnown:
+		l.warn(attr.Pos, "the attribute %s means nothing here, and is ignored wherever it stands; remove it unless an editor needs it", attr.Name)
 	}
-	return "; " + advice
 }

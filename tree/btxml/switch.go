@@ -11,9 +11,9 @@ import (
 )
 
 func switchKind(cases int) *kind {
-	ports := []port{untyped(valueForm, "variable", "")}
+	ports := []port{untyped(valueForm, "variable", "The value to compare.")}
 	for i := range cases {
-		ports = append(ports, untyped(valueForm, fmt.Sprint("case_", i+1), ""))
+		ports = append(ports, optional(untyped(valueForm, fmt.Sprint("case_", i+1), fmt.Sprintf("The value for child %d.", i+1))))
 	}
 	return control(fmt.Sprint("Switch", cases), buildSwitch, ports...).takes(cases+1, cases+1)
 }
@@ -50,6 +50,9 @@ func (s *site) firstVariable() variable {
 // type of like, if it can be.
 func (s *site) operand(name string, like variable) func(*tree.Context) operand {
 	a := s.arg(name)
+	if a == nil {
+		return func(*tree.Context) operand { return operand{number: math.NaN()} } // which equals nothing
+	}
 	if v := s.values[name].variable; v != nil {
 		if v.typ().kind() == script.Other {
 			s.reject(a, "a Switch cannot compare a value of type %s; give a number, a string, a bool or an enum", s.registry.nameOf(v.typ()))
@@ -58,7 +61,7 @@ func (s *site) operand(name string, like variable) func(*tree.Context) operand {
 	}
 	fixed := operand{text: a.Value, isText: true}
 	if like != nil && like.typ().kind() != script.Other {
-		if value, err := s.registry.parse(like.typ(), a.Value); err == nil {
+		if value, err := s.parse(like.typ(), a.Value); err == nil {
 			fixed = operandOf(reflect.ValueOf(value))
 		} else if like.typ().PkgPath() != "" && !isBlank(a.Value) {
 			s.reject(a, "%v", err)
@@ -113,7 +116,7 @@ func (a operand) equals(b operand) bool {
 
 func (a operand) asNumber() (float64, bool) {
 	if a.isText {
-		return decimal(a.text)
+		return script.Decimal(a.text)
 	}
 	return a.number, true
 }

@@ -1,7 +1,9 @@
 package btxml
 
 import (
+	"fmt"
 	"reflect"
+	"strconv"
 	"time"
 
 	"github.com/kaiware-bt/kaiware/tree"
@@ -61,6 +63,8 @@ type variable interface {
 	// constant returns a sensor of the same type that always gives value.
 	constant(value any) variable
 	operand(*tree.Context) operand
+	// text returns the value as a text port gets it.
+	text(*tree.Context) string
 }
 
 // A typed is a tree.Var or, if it has no set, a sensor.
@@ -104,6 +108,32 @@ func (t typed[T]) constant(value any) variable {
 
 func (t typed[T]) operand(c *tree.Context) operand { return operandOf(reflect.ValueOf(t.get(c))) }
 
+func (t typed[T]) text(c *tree.Context) string {
+	switch value := t.get(c); script.KindOf(reflect.TypeFor[T]()) {
+	case script.Other:
+		return fmt.Sprint(value)
+	default:
+		return textOf(reflect.ValueOf(value))
+	}
+}
+
+// textOf writes a bool, a number or a string as a script's .. does.
+func textOf(v reflect.Value) string {
+	switch {
+	case v.Type() == durationType.Type:
+		return strconv.FormatInt(time.Duration(v.Int()).Milliseconds(), 10)
+	case v.CanInt():
+		return strconv.FormatInt(v.Int(), 10)
+	case v.CanUint():
+		return strconv.FormatUint(v.Uint(), 10)
+	case v.CanFloat():
+		return strconv.FormatFloat(v.Float(), 'f', 6, 64)
+	case v.Kind() == reflect.Bool:
+		return strconv.FormatBool(v.Bool())
+	}
+	return v.String()
+}
+
 // reader returns the function by which an input of type T reads v: see reads.
 func reader[T any](v variable) func(*tree.Context) T {
 	if same, ok := v.(typed[T]); ok {
@@ -131,6 +161,9 @@ func milliseconds(ms float64) time.Duration {
 type constant struct {
 	typ    *valueType
 	symbol script.Symbol
+	sensor variable
 }
 
-func constantOf[T any](value T) constant { return constant{typeOf[T](), script.Constant(value)} }
+func constantOf[T any](value T) constant {
+	return constant{typeOf[T](), script.Constant(value), typed[T]{}.constant(value)}
+}

@@ -2,12 +2,14 @@
 //
 // Usage:
 //
-//	bt check [-model FILE]... FILE...
+//	bt check [-model FILE]... [-strict] FILE...
 //	bt show [-format text|mermaid|dot] FILE
 //	bt diff [-model FILE]... [-strict] OLD NEW
+//	bt nodes [-model FILE]... [-format text|markdown] [NAME]...
 //
 // Check reports every mistake in the files, given the built-in nodes and the
-// models in the files or named by -model. It prints nothing if there is none.
+// models in the files or named by -model. It also warns of what loads and is probably
+// not meant. It prints nothing if all is well.
 //
 // Show draws every tree in a file and its includes. It needs no model, and
 // draws undeclared nodes and missing subtrees as they are written.
@@ -16,8 +18,10 @@
 // those of NEW, a line for each thing, or that nothing is lost. It needs no model
 // either. The attribute _id="..." tells it, and the migration, which node is which.
 //
-// The exit status is 1 if a file has mistakes or diff -strict finds a loss, and 2
-// for a wrong command line.
+// Nodes lists the built-in nodes and those of the models, with their ports and meaning.
+//
+// The exit status is 1 if a file has mistakes, or -strict finds a warning or a loss,
+// and 2 for a wrong command line.
 package main
 
 import (
@@ -32,15 +36,18 @@ import (
 )
 
 const usage = `usage:
-  bt check [-model FILE]... FILE...
-        report the mistakes in tree files; -model names a file whose
-        TreeNodesModel declares more nodes
+  bt check [-model FILE]... [-strict] FILE...
+        report the mistakes in tree files, and warn of likely ones; -model
+        names a file that declares the game's nodes; with -strict, a warning
+        gives exit status 1
   bt show [-format text|mermaid|dot] FILE
         draw every tree in a file, as an outline by default
   bt diff [-model FILE]... [-strict] OLD NEW
         say what agents would lose in a migration from OLD to NEW, in which
         a node is known by its _id, if it has one; with -strict, a loss
         gives exit status 1
+  bt nodes [-model FILE]... [-format text|markdown] [NAME]...
+        list the nodes, or the named ones, with their ports and meaning
 `
 
 // A usageError is a mistake on the command line.
@@ -52,7 +59,7 @@ func main() { os.Exit(run(os.Args[1:], os.Stdout, os.Stderr)) }
 
 // run carries out a command line and returns the exit status.
 func run(args []string, stdout, stderr io.Writer) int {
-	err := dispatch(args, stdout)
+	err := dispatch(args, stdout, stderr)
 	switch {
 	case err == nil:
 		return 0
@@ -63,21 +70,27 @@ func run(args []string, stdout, stderr io.Writer) int {
 		fmt.Fprintf(stderr, "bt: %v\n%s", err, usage)
 		return 2
 	}
+	report(stderr, err)
+	return 1
+}
+
+func report(stderr io.Writer, err error) {
 	var mistakes document.Errors
 	mistakes.Merge(err)
 	for _, m := range mistakes {
 		fmt.Fprintln(stderr, visible(m.Error()))
 	}
-	return 1
 }
 
-func dispatch(args []string, stdout io.Writer) error {
+func dispatch(args []string, stdout, stderr io.Writer) error {
 	if len(args) == 0 {
 		return usagef("no command given")
 	}
 	switch args[0] {
 	case "check":
-		return check(args[1:])
+		return check(args[1:], stderr)
+	case "nodes":
+		return nodes(args[1:], stdout)
 	case "show":
 		return show(args[1:], stdout)
 	case "diff":
@@ -85,7 +98,7 @@ func dispatch(args []string, stdout io.Writer) error {
 	case "help", "-h", "-help", "--help":
 		return flag.ErrHelp
 	}
-	return usagef("unknown command %q%s", args[0], document.Suggest(args[0], []string{"check", "show", "diff"}))
+	return usagef("unknown command %q%s", args[0], document.Suggest(args[0], []string{"check", "show", "diff", "nodes"}))
 }
 
 // operands parses the flags in args, wherever they stand, and returns the rest.
@@ -116,10 +129,10 @@ func modelFlag(flags *flag.FlagSet, files *disk) *[]btxml.Source {
 	return &models
 }
 
-func check(args []string) error {
+func check(args []string, stderr io.Writer) error {
 	var files disk
 	flags := flag.NewFlagSet("check", flag.ContinueOnError)
-	models := modelFlag(flags, &files)
+	models, strict := modelFlag(flags, &files), flags.Bool("strict", false, "")
 	paths, err := operands(flags, args)
 	if err != nil {
 		return err
@@ -127,12 +140,20 @@ func check(args []string) error {
 	if len(paths) == 0 {
 		return usagef("check needs a file")
 	}
-	var mistakes document.Errors
+	var mistakes, warnings document.Errors
 	for _, path := range paths {
 		fsys, name := files.locate(path)
-		mistakes.Merge(btxml.Check(fsys, name, *models...))
+		found, err := btxml.Lint(fsys, name, *models...)
+		mistakes.Merge(err)
+		for _, w := range found {
+			warnings.Addf(document.Position{File: w.File, Line: w.Line, Column: w.Column}, "warning: %s", w.Message)
+		}
 	}
-	return files.asTyped(mistakes)
+	if *strict || len(mistakes) > 0 {
+		return files.asTyped(append(mistakes, warnings...))
+	}
+	report(stderr, files.asTyped(warnings))
+	return nil
 }
 
 // show draws what it can read even of a file with mistakes.

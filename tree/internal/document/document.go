@@ -35,6 +35,26 @@ type Document struct {
 
 	// Files names every file that Read opened or tried to, the first file first.
 	Files []string
+
+	// Vocabulary holds the entries of every Vocabulary element, and after each the element itself.
+	Vocabulary []Entry
+
+	// Warnings are the slips that Read has passed over.
+	Warnings Errors
+}
+
+// An Entry is an element in a Vocabulary, such as a variable or a type.
+type Entry struct {
+	Name     string
+	Pos      Position
+	Attrs    []Attr
+	Children []Entry
+}
+
+// Value returns an attribute's value, or "" if it is absent.
+func (e Entry) Value(name string) string {
+	a, _ := find(e.Attrs, name)
+	return a.Value
 }
 
 // Tree returns the tree with the given ID, or nil.
@@ -55,6 +75,9 @@ type Tree struct {
 
 	// Into says which variables get the payloads of events. Its Name is "" if there is none.
 	Into Attr
+
+	// IsReread is set if earlier releases took its file for version 3, and this one does not.
+	IsReread bool
 }
 
 // DefaultID is the ID of a tree that is written without one.
@@ -75,6 +98,18 @@ type Element struct {
 	// only editors read, such as "_description". Their names are distinct.
 	Attrs    []Attr
 	Children []*Element
+
+	IsVersion3  bool   // whether its file is
+	IsRenamed   bool   // whether Name replaces an old one, and so means a built-in node
+	HasBareKeys bool   // whether it is version 3's SubTree, whose keys need no braces
+	SharesAll   bool   // whether it is one with __shared_blackboard, which has no private keys
+	Check       *Check // of a Precondition that was a BlackboardCheck
+}
+
+// A Check is what a BlackboardCheck compares.
+type Check struct {
+	Type string // Int, Double, Bool or String
+	A, B Attr
 }
 
 // Attr returns the attribute with the given name, and whether there is one.
@@ -105,6 +140,8 @@ type Model struct {
 	ID    string
 	Pos   Position
 	Ports []Port // with distinct names
+
+	Description string
 }
 
 // A Port is one port of a [Model].

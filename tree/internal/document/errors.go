@@ -30,10 +30,26 @@ func (e *Error) Unwrap() error { return e.cause }
 // Errors is a list of mistakes. The zero value is empty and ready to use.
 type Errors []*Error
 
-// Addf adds a mistake, formatted as by [fmt.Errorf].
+// Addf adds a mistake, formatted as by [fmt.Errorf]. It cuts very long texts short.
 func (l *Errors) Addf(pos Position, format string, args ...any) {
+	args = slices.Clone(args)
+	for i, arg := range args {
+		if text, ok := arg.(string); ok {
+			args[i] = shorten(text, longestArgument)
+		}
+	}
 	err := fmt.Errorf(format, args...)
-	*l = append(*l, &Error{Pos: pos, Msg: err.Error(), cause: errors.Unwrap(err)})
+	*l = append(*l, &Error{Pos: pos, Msg: shorten(err.Error(), 4*longestArgument), cause: errors.Unwrap(err)})
+}
+
+// longestArgument keeps a thousand messages small, however long the names in them.
+const longestArgument = 1200
+
+func shorten(text string, bytes int) string {
+	if len(text) <= bytes {
+		return text
+	}
+	return strings.ToValidUTF8(text[:bytes], "") + "..."
 }
 
 // Merge adds the mistakes of an [Errors] or an [*Error], and any other error as

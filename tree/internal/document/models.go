@@ -30,11 +30,31 @@ func (r *reader) palette(t *tag, old bool) {
 			r.foreign(decl, kindTags[Action:]...)
 		} else if id := r.id(decl); id != "" {
 			m := r.model(kind, id, decl.pos)
+			m.Description = cmp.Or(m.Description, descriptionOf(decl))
 			for _, port := range decl.children {
 				r.port(m, port, old)
 			}
 		}
 	}
+}
+
+// descriptionOf returns what a declaration says of its node, in Groot2's way.
+func descriptionOf(decl *tag) string {
+	for _, fields := range decl.children {
+		for _, field := range fields.children {
+			if text := field.value("description"); fields.name == "MetadataFields" && text != "" {
+				return text
+			}
+		}
+	}
+	return ""
+}
+
+func entriesOf(t *tag) (entries []Entry) {
+	for _, child := range t.children {
+		entries = append(entries, Entry{child.name, child.pos, child.attrs, entriesOf(child)})
+	}
+	return entries
 }
 
 // model returns the model with the given ID, adding it if it is new.

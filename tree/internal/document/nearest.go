@@ -2,7 +2,9 @@ package document
 
 import (
 	"fmt"
+	"iter"
 	"strings"
+	"unicode/utf8"
 )
 
 // longestName bounds the work spent on one comparison.
@@ -12,12 +14,15 @@ const longestName = 100
 // "" if none is close. Case counts for nothing, and the order of the candidates
 // does not matter.
 func Nearest(name string, candidates []string) string {
-	want := []rune(strings.ToLower(name))
-	if len(want) > longestName {
+	if len(name) > utf8.UTFMax*longestName || utf8.RuneCountInString(name) > longestName {
 		return ""
 	}
+	want := []rune(strings.ToLower(name))
 	best, least := "", max(1, len(want)/3)
 	for _, c := range candidates {
+		if c == "" || len(c) > 2*utf8.UTFMax*longestName {
+			continue
+		}
 		have := []rune(strings.ToLower(c))
 		if max(len(have)-len(want), len(want)-len(have)) > least {
 			continue
@@ -36,6 +41,32 @@ func Suggest(name string, candidates []string) string {
 		return fmt.Sprintf("; did you mean %q?", near)
 	}
 	return ""
+}
+
+// A Speller bounds the work that one load spends on suggestions. The zero value is ready to use.
+type Speller struct{ spent int }
+
+// spellerWork is in steps of [distance], and takes a few hundredths of a second.
+const spellerWork = 10_000_000
+
+// Candidates collects names to suggest from. It returns none once the work is used up.
+func (s *Speller) Candidates(names iter.Seq[string]) (all []string) {
+	if s.spent > spellerWork {
+		return nil
+	}
+	for name := range names {
+		length := min(len(name), 2*longestName)
+		if s.spent += 50 + len(name) + length*length; s.spent > spellerWork {
+			return nil
+		}
+		all = append(all, name)
+	}
+	return all
+}
+
+// IsSlip reports whether two names differ by one slip of the finger, or only in case.
+func IsSlip(a, b string) bool {
+	return len(a) < longestName && len(b) < longestName && distance([]rune(strings.ToLower(a)), []rune(strings.ToLower(b))) <= 1
 }
 
 // distance counts the insertions, deletions, replacements and swaps of

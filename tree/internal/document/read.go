@@ -16,11 +16,18 @@ import (
 // it holds what could be read, and its Files are complete. A file whose XML is
 // broken gives one error and nothing else.
 func Read(fsys fs.FS, name string) (*Document, error) {
+	return ReadFor(fsys, name, func(string) bool { return false })
+}
+
+// ReadFor is like [Read], for a game that has nodes of its own. One that is named like a node
+// of version 4 does not make a file that version.
+func ReadFor(fsys fs.FS, name string, isOwnNode func(name string) bool) (*Document, error) {
 	r := reader{
-		fsys:   fsys,
-		trees:  map[string]*Tree{},
-		models: map[modelKey]*Model{},
-		ports:  map[portKey]bool{},
+		isOwnNode: isOwnNode,
+		fsys:      fsys,
+		trees:     map[string]*Tree{},
+		models:    map[modelKey]*Model{},
+		ports:     map[portKey]bool{},
 	}
 	name = path.Clean(name)
 	r.file(name, Position{File: name}, "the file")
@@ -33,6 +40,9 @@ type reader struct {
 	fsys fs.FS
 	doc  Document
 	errs Errors
+
+	isOwnNode func(string) bool
+	speller   Speller
 
 	trees  map[string]*Tree
 	models map[modelKey]*Model
@@ -52,6 +62,12 @@ func (r *reader) errorf(pos Position, format string, args ...any) {
 	}
 }
 
+func (r *reader) warnf(pos Position, format string, args ...any) {
+	if len(r.doc.Warnings) < MaxErrors {
+		r.doc.Warnings.Addf(pos, format, args...)
+	}
+}
+
 // file reads a file that is asked for at from, and that messages call what.
 func (r *reader) file(name string, from Position, what string) {
 	r.doc.Files = append(r.doc.Files, name)
@@ -61,7 +77,7 @@ func (r *reader) file(name string, from Position, what string) {
 		r.errorf(from, "cannot read %s: %w%s", what, withoutPath(err), r.suggestFile(name, err))
 		return
 	}
-	root, err := parse(name, data, &r.parts)
+	root, err := parse(name, data, &r.parts, r.warnf)
 	if broken := (*Error)(nil); errors.As(err, &broken) {
 		r.incomplete = true
 		r.errorf(broken.Pos, "%s", broken.Msg)
@@ -117,7 +133,7 @@ func (r *reader) suggestFile(name string, err error) string {
 			names = append(names, e.Name())
 		}
 	}
-	return Suggest(path.Base(name), names)
+	return Suggest(path.Base(name), r.speller.Candidates(slices.Values(names)))
 }
 
 func (r *reader) root(root *tag) {
@@ -129,15 +145,17 @@ func (r *reader) root(root *tag) {
 	if a, ok := find(root.attrs, "main_tree_to_execute"); ok && len(r.open) == 1 {
 		r.doc.Main, r.doc.MainPos = strings.TrimSpace(a.Value), a.ValuePos
 	}
-	old := r.isVersion3(root)
+	old, isReread := r.isVersion3(root)
 	for _, t := range root.children {
 		switch t.name {
 		case "BehaviorTree":
-			r.tree(t, old)
+			r.tree(t, old, isReread)
 		case "include":
 			r.include(t)
 		case "TreeNodesModel", "TreeNodeModel":
 			r.palette(t, old)
+		case "Vocabulary":
+			r.doc.Vocabulary = append(append(r.doc.Vocabulary, entriesOf(t)...), Entry{Name: t.name, Pos: t.pos})
 		default:
 			r.foreign(t, "BehaviorTree", "include", "TreeNodesModel")
 		}
@@ -147,7 +165,7 @@ func (r *reader) root(root *tag) {
 // foreign passes over an element that some editor may have added, unless it
 // looks like a misspelling of one that belongs in its place.
 func (r *reader) foreign(t *tag, known ...string) {
-	if hint := Suggest(t.name, known); hint != "" {
+	if hint := Suggest(t.name, r.speller.Candidates(slices.Values(known))); hint != "" {
 		r.errorf(t.pos, "unknown element <%s>%s", t.name, hint)
 	}
 }
@@ -196,7 +214,7 @@ func (r *reader) checkMain() {
 	for _, t := range r.doc.Trees {
 		ids = append(ids, t.ID)
 	}
-	hint := Suggest(r.doc.Main, ids)
+	hint := Suggest(r.doc.Main, r.speller.Candidates(slices.Values(ids)))
 	if hint == "" {
 		hint = "; give the ID of a <BehaviorTree>"
 	}

@@ -25,8 +25,8 @@ func kindOf(name string) Kind {
 }
 
 // tree adds a BehaviorTree element, from a version 3 file if old is set.
-func (r *reader) tree(t *tag, old bool) {
-	tree := &Tree{ID: cmp.Or(t.value("ID"), DefaultID), Pos: t.pos}
+func (r *reader) tree(t *tag, old, isReread bool) {
+	tree := &Tree{ID: cmp.Or(t.value("ID"), DefaultID), Pos: t.pos, IsReread: isReread}
 	tree.Into, _ = find(t.attrs, "into")
 	roots := r.nodes(t.children, old)
 	if len(roots) > 0 {
@@ -58,7 +58,7 @@ func (r *reader) nodes(tags []*tag, old bool) []*Element {
 
 // node returns t in its normal form, or nil if it names no node.
 func (r *reader) node(t *tag, old bool) *Element {
-	e := &Element{Name: t.name, Kind: kindOf(t.name), Pos: t.pos}
+	e := &Element{Name: t.name, Kind: kindOf(t.name), Pos: t.pos, IsVersion3: old}
 	e.Attrs = slices.DeleteFunc(slices.Clone(t.attrs), isEditorAttr)
 	if e.Kind != Unstated {
 		if e.Name = r.id(t); e.Name == "" {
@@ -101,6 +101,15 @@ func (r *reader) subtree(e *Element, t *tag, old bool) {
 		}
 	}
 	upgradeSubtree(e, old && t.name != "SubTreePlus")
+}
+
+// AsSubTree returns the use of a subtree that version 3 takes a leaf with a tree's name for.
+func (e *Element) AsSubTree() *Element {
+	use := &Element{Name: SubTree.String(), Kind: SubTree, Pos: e.Pos, IsVersion3: true, Attrs: slices.Clone(e.Attrs)}
+	use.remove("ID")
+	use.Attrs = append(use.Attrs, Attr{Name: "ID", Value: e.Name, Pos: e.Pos, ValuePos: e.Pos})
+	upgradeSubtree(use, true)
+	return use
 }
 
 // index returns the index of the named attribute, or -1.

@@ -22,36 +22,10 @@ var (
 		"FallbackStar":        "Fallback",
 		"RetryUntilSuccesful": "RetryUntilSuccessful",
 	}
-	checkNodes    = []string{"BlackboardCheckInt", "BlackboardCheckDouble", "BlackboardCheckBool", "BlackboardCheckString"}
-	version4Attrs = []string{
-		autoremap, "_skipIf", "_successIf", "_failureIf", "_while", "_onSuccess", "_onFailure", "_onHalted", "_post",
-	}
-	version4Nodes = []string{"Script", "ScriptCondition", "Precondition", "SequenceWithMemory"}
+	checkNodes = []string{"BlackboardCheckInt", "BlackboardCheckDouble", "BlackboardCheckBool", "BlackboardCheckString"}
 
 	keyName = regexp.MustCompile(`^[\pL_][\pL\pN_./-]*$`)
 )
-
-// isVersion3 reports whether a file declares version 3, or declares none and
-// uses nothing that came with version 4.
-func (r *reader) isVersion3(root *tag) bool {
-	format, _ := find(root.attrs, "BTCPP_format")
-	switch major, _, _ := strings.Cut(strings.TrimSpace(format.Value), "."); major {
-	case "":
-		return !usesVersion4(root)
-	case "3":
-		return true
-	case "4":
-	default:
-		r.errorf(format.ValuePos, `unknown BTCPP_format %q; write "4"`, format.Value)
-	}
-	return false
-}
-
-func usesVersion4(t *tag) bool {
-	return slices.Contains(version4Nodes, t.name) ||
-		slices.ContainsFunc(t.attrs, func(a Attr) bool { return slices.Contains(version4Attrs, a.Name) }) ||
-		slices.ContainsFunc(t.children, usesVersion4)
-}
 
 // IsOldName reports whether [Read] turns a node of that name into another.
 func IsOldName(name string) bool {
@@ -61,7 +35,7 @@ func IsOldName(name string) bool {
 // upgradeNode respells a node that is not a subtree.
 func (r *reader) upgradeNode(e *Element) {
 	if name, ok := renamedNodes[e.Name]; ok {
-		e.Name = name
+		e.Name, e.IsRenamed = name, true
 	}
 	switch {
 	case e.Name == "Parallel":
@@ -96,22 +70,21 @@ func (r *reader) rename(e *Element, from, to string) {
 	}
 }
 
-// upgradeCheck turns a BlackboardCheck into the Precondition that replaced it.
+// upgradeCheck turns a BlackboardCheck into the Precondition that replaced it. Its script is for
+// people to read: the loader goes by e.Check.
 func (r *reader) upgradeCheck(e *Element) {
 	a, hasA := e.remove("value_A")
 	b, hasB := e.remove("value_B")
-	isString := e.Name == "BlackboardCheckString"
-	switch {
-	case !hasA || !hasB:
+	if !hasA || !hasB {
 		r.errorf(e.Pos, "%s compares value_A with value_B; give both", e.Name)
 		a.Pos, a.ValuePos = e.Pos, e.Pos
-	case strings.Contains(a.Value+b.Value, "'"):
-		r.errorf(e.Pos, "%s cannot compare text that holds an apostrophe; use a Switch2", e.Name)
 	}
+	e.Check = &Check{strings.TrimPrefix(e.Name, "BlackboardCheck"), a, b}
+	isString := e.Check.Type == "String"
 	a.Name = "if"
 	a.set(operand(a.Value, isString) + " == " + operand(b.Value, isString))
 	e.remove("if")
-	e.Name, e.Attrs = "Precondition", append(e.Attrs, a)
+	e.Name, e.Attrs, e.IsRenamed = "Precondition", append(e.Attrs, a), true
 	if mismatch, _ := e.Attr("return_on_mismatch"); mismatch.Value == "" {
 		e.remove("return_on_mismatch")
 	}
@@ -121,9 +94,9 @@ func (r *reader) upgradeCheck(e *Element) {
 // operand writes a port's value as part of a script.
 func operand(value string, isString bool) string {
 	trimmed := strings.TrimSpace(value)
-	switch {
-	case strings.HasPrefix(trimmed, "{") && strings.HasSuffix(trimmed, "}"):
-		return trimmed[1 : len(trimmed)-1]
+	switch key, isKey := strings.CutPrefix(strings.TrimPrefix(trimmed, "$"), "{"); {
+	case isKey && strings.HasSuffix(key, "}"):
+		return key[:len(key)-1]
 	case isString:
 		return "'" + value + "'"
 	}
@@ -136,7 +109,7 @@ func operand(value string, isString bool) string {
 func upgradeSubtree(e *Element, bareKeys bool) {
 	if shared, _ := e.Attr(sharedBlackboard); bareKeys && isTrue(shared.Value) {
 		// Version 3 ignores the remapping that Groot 1 writes beside it.
-		e.Attrs = slices.DeleteFunc(e.Attrs, isRemap)
+		e.Attrs, e.SharesAll = slices.DeleteFunc(e.Attrs, isRemap), true
 	}
 	for _, name := range []string{oldAutoremap, sharedBlackboard} {
 		if a, ok := e.remove(name); ok && !isFalse(a.Value) && e.index(autoremap) < 0 {
@@ -144,7 +117,7 @@ func upgradeSubtree(e *Element, bareKeys bool) {
 			e.Attrs = append(e.Attrs, a)
 		}
 	}
-	if !bareKeys {
+	if e.HasBareKeys = bareKeys; !bareKeys {
 		return
 	}
 	// Groot 1 writes an empty value for a port that is not remapped.

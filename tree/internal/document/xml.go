@@ -31,11 +31,14 @@ type parser struct {
 	pos      Position // of rest
 	parts    *int     // elements and attributes, counted over all files
 	declared map[string]bool
+	hasRoot  bool // whether the outermost element has been read
+	inTree   int  // how many BehaviorTree elements are open
+	warnf    func(pos Position, format string, args ...any)
 }
 
 // parse returns the outermost element of a file, or an [*Error].
-func parse(file string, data []byte, parts *int) (*tag, error) {
-	p := parser{pos: Position{file, 1, 1}, parts: parts, declared: map[string]bool{}}
+func parse(file string, data []byte, parts *int, warnf func(Position, string, ...any)) (*tag, error) {
+	p := parser{pos: Position{file, 1, 1}, parts: parts, declared: map[string]bool{}, warnf: warnf}
 	var err error
 	if p.rest, err = decode(data); err != nil {
 		return nil, errorAt(p.pos, "%v", err)
@@ -53,6 +56,7 @@ func parse(file string, data []byte, parts *int) (*tag, error) {
 	if err != nil {
 		return nil, err
 	}
+	p.hasRoot = true
 	if err := p.skipOutside(); err != nil {
 		return nil, err
 	}
@@ -71,6 +75,9 @@ func (p *parser) expected(what string) error {
 		return errorAt(p.pos, "expected %s, but the file ends; is it cut short?", what)
 	}
 	line, _, _ := strings.Cut(p.rest[1:], "\n")
+	if err := checkMarkers(p.rest[:1]+line, p.pos, true); err != nil {
+		return err
+	}
 	return errorAt(p.pos, "expected %s, found %.20q", what, p.rest[:1]+line)
 }
 
@@ -100,7 +107,7 @@ func (p *parser) skipSpace() { p.takeWhile(unicode.IsSpace) }
 
 func (p *parser) name() string {
 	return p.takeWhile(func(r rune) bool {
-		return unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark) || strings.ContainsRune("_-.:·・", r)
+		return 'a' <= r && r <= 'z' || unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark) || strings.ContainsRune("_-.:·・", r)
 	})
 }
 
@@ -131,7 +138,9 @@ func (p *parser) skipRemark() (skipped bool, err error) {
 // skipOutside consumes what may stand before and after the outermost element.
 func (p *parser) skipOutside() error {
 	for {
-		p.skipSpace()
+		if err := p.skipStrayText(); err != nil {
+			return err
+		}
 		skipped, err := p.skipRemark()
 		if !skipped && (p.at("<!DOCTYPE") || p.at("<!doctype")) {
 			skipped, err = true, p.skipDoctype()
@@ -189,6 +198,9 @@ func (p *parser) element(depth int) (*tag, error) {
 	if err := p.count(); err != nil {
 		return nil, err
 	}
+	if err := checkMarkers(p.rest[:min(len(p.rest), len("<<<<<<<"))], p.pos, true); err != nil {
+		return nil, err
+	}
 	p.take(len("<"))
 	p.skipSpace()
 	if t.name = p.name(); t.name == "" {
@@ -232,6 +244,11 @@ func (p *parser) attribute(t *tag) error {
 	if err := p.checkText(written, a.ValuePos); err != nil {
 		return err
 	}
+	if _, laterLines, ok := strings.Cut(written, "\n"); ok {
+		if err := checkMarkers(laterLines, a.ValuePos.after(written[:len(written)-len(laterLines)]), false); err != nil {
+			return err
+		}
+	}
 	if a.Value = unescape(written); a.Value != written {
 		a.written = written
 	}
@@ -257,6 +274,10 @@ func (p *parser) brokenTag(t *tag, expected string) error {
 
 // content consumes what follows t's start tag, up to and including its end tag.
 func (p *parser) content(t *tag, depth int) error {
+	if t.name == "BehaviorTree" {
+		p.inTree++
+		defer func() { p.inTree-- }()
+	}
 	var text strings.Builder
 	for !p.at("</") {
 		var piece string
@@ -287,9 +308,8 @@ func (p *parser) content(t *tag, depth int) error {
 func (p *parser) text(in *tag) (string, error) {
 	start := p.pos
 	written := p.takeWhile(func(r rune) bool { return r != '<' })
-	if _, isPort := directions[in.name]; !isPort && strings.Contains(written, "/>") {
-		indent := strings.TrimSuffix(written, strings.TrimLeftFunc(written, unicode.IsSpace))
-		return "", errorAt(start.after(indent), "this text looks like an element; begin it with <, or remove it")
+	if err := p.checkStrayText(written, start, in); err != nil {
+		return "", err
 	}
 	return unescape(written), p.checkText(written, start)
 }
@@ -298,7 +318,7 @@ func (p *parser) endTag(t *tag) error {
 	start := p.pos
 	p.take(len("</"))
 	name := p.name()
-	if p.skipSpace(); !p.accept(">") {
+	if p.skipSpace(); !p.accept(">") && !p.skipEndTagAttributes(t) {
 		return p.expected("> to end </" + name)
 	}
 	if name != t.name {

@@ -18,6 +18,10 @@ func (k compiler) assignment(name, op token, target, value expr) (expr, error) {
 	default:
 		return expr{}, errorAt(name.offset, "%v is a constant and cannot be assigned; use another name", name)
 	}
+	if target.kind == Int && value.isFraction() && op.is(":=", "=", "+=", "-=") {
+		k.warnf(op, "%v holds whole numbers, so storing %v in it will fail; make it a float, as with %.40s := 0.0",
+			name, evalOf[float64](value)(nil), name.text)
+	}
 	if !op.is(":=", "=") {
 		var err error
 		if value, err = k.binary(op, target, value); err != nil {

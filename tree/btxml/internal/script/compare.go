@@ -2,6 +2,9 @@ package script
 
 import (
 	"math"
+	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/kaiware-bt/kaiware/tree"
 )
@@ -33,26 +36,29 @@ func comparison(ops []token, operands []expr) (expr, error) {
 	}
 	switch kind {
 	case Int:
-		return compare(ops, operands, func(a, b int64) bool { return a == b }), nil
+		return compare(ops, operands, relation[int64]), nil
 	case Float:
-		return compare(ops, operands, func(a, b float64) bool { return a == b || math.Abs(a-b) <= tolerance }), nil
+		return compare(ops, operands, floatRelation), nil
 	}
-	return compare(ops, operands, func(a, b string) bool { return a == b }), nil
+	if slices.ContainsFunc(operands, func(e expr) bool { return e.holder == nil || !e.holder.isStoredNumber }) {
+		return compare(ops, operands, relation[string]), nil
+	}
+	return compare(ops, operands, storedNumberRelation), nil
 }
 
-func compare[V ordered](ops []token, operands []expr, equal func(a, b V) bool) expr {
+func compare[V ordered](ops []token, operands []expr, relation func(token) func(a, b V) bool) expr {
 	type link struct {
 		holds func(a, b V) bool
 		next  func(*tree.Context) V
 	}
 	first := evalOf[V](operands[0])
 	if len(ops) == 1 && operands[1].constant { // The usual guard, as in health < 30.
-		holds, limit := relation(ops[0], equal), evalOf[V](operands[1])(nil)
+		holds, limit := relation(ops[0]), evalOf[V](operands[1])(nil)
 		return derived(func(c *tree.Context) bool { return holds(first(c), limit) }, operands...)
 	}
 	links := make([]link, len(ops))
 	for i, op := range ops {
-		links[i] = link{relation(op, equal), evalOf[V](operands[i+1])}
+		links[i] = link{relation(op), evalOf[V](operands[i+1])}
 	}
 	return derived(func(c *tree.Context) bool {
 		left := first(c)
@@ -67,12 +73,45 @@ func compare[V ordered](ops []token, operands []expr, equal func(a, b V) bool) e
 	}, operands...)
 }
 
-func relation[V ordered](op token, equal func(a, b V) bool) func(a, b V) bool {
+func floatRelation(op token) func(a, b float64) bool {
+	equal := func(a, b float64) bool { return a == b || math.Abs(a-b) <= tolerance }
 	switch op.text {
 	case "==":
 		return equal
 	case "!=":
-		return func(a, b V) bool { return !equal(a, b) }
+		return func(a, b float64) bool { return !equal(a, b) }
+	}
+	return relation[float64](op)
+}
+
+// storedNumberRelation compares two texts as numbers whenever both are.
+func storedNumberRelation(op token) func(a, b string) bool {
+	asNumbers, asTexts := relation[float64](op), relation[string](op)
+	return func(a, b string) bool {
+		x, isNumber := Decimal(a)
+		if y, isToo := Decimal(b); isNumber && isToo && math.Abs(x) < 1<<53 {
+			return asNumbers(x, y)
+		}
+		return asTexts(a, b)
+	}
+}
+
+// Decimal reads a plain number, and not such words as "inf". It does not allocate for a word.
+func Decimal(text string) (float64, bool) {
+	text = strings.TrimSpace(text)
+	if strings.Trim(text, "0123456789+-.eE") != "" || !strings.ContainsAny(text, digits) {
+		return 0, false
+	}
+	x, err := strconv.ParseFloat(text, 64)
+	return x, err == nil
+}
+
+func relation[V ordered](op token) func(a, b V) bool {
+	switch op.text {
+	case "==":
+		return func(a, b V) bool { return a == b }
+	case "!=":
+		return func(a, b V) bool { return a != b }
 	case "<":
 		return func(a, b V) bool { return a < b }
 	case "<=":

@@ -52,6 +52,7 @@ func (k compiler) condition() (func(*tree.Context) bool, error) {
 	if err != nil {
 		return nil, err
 	}
+	k.warnOfAssignment(k.script.statements[last])
 	if last > 0 {
 		test = test.after(runAll(compiled[:last]))
 	}
@@ -59,6 +60,24 @@ func (k compiler) condition() (func(*tree.Context) bool, error) {
 		return tree.VariableTest(evalOf[bool](test)), nil
 	}
 	return evalOf[bool](test), nil
+}
+
+func (k compiler) warnf(at token, format string, args ...any) {
+	k.env.Warn(&Error{at.offset, fmt.Sprintf(format, args...)})
+}
+
+// warnOfAssignment finds an = whose value decides a condition.
+func (k compiler) warnOfAssignment(n *node) {
+	switch op := n.tokens[0]; {
+	case n.form == assignmentForm && op.is("="):
+		k.warnf(op, "= stores a value in %v; to compare, write ==", n.operands[0].tokens[0])
+	case n.form == choiceForm:
+		k.warnOfAssignment(n.operands[0])
+	case op.is("!", "&&", "||"):
+		for _, operand := range n.operands {
+			k.warnOfAssignment(operand)
+		}
+	}
 }
 
 // onlyReadsVariables reports whether some compiled nodes have no sensor, no field
@@ -118,7 +137,7 @@ func (k compiler) compile(n *node) (expr, error) {
 	}
 	switch first := n.tokens[0]; n.form {
 	case literalForm:
-		return first.value, nil
+		return *first.value, nil
 	case nameForm:
 		return k.name(first)
 	case prefixForm:

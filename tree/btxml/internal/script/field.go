@@ -38,7 +38,7 @@ func findPath(root reflect.Type, name token) (path, error) {
 	end := len(words[0])
 	for _, word := range words[1:] {
 		owner := name.text[:end]
-		field, ok := fieldsOf(p.goType)[word]
+		field, ok := FieldsOf(p.goType)[word]
 		if !ok {
 			return path{}, errorAt(name.offset+end+1, "%.60s has no field %.40q; %s", owner, word, adviseOnField(p.goType, word))
 		}
@@ -62,7 +62,7 @@ func (p *path) enter(index int, owner string) string {
 }
 
 func adviseOnField(t reflect.Type, word string) string {
-	fields := fieldsOf(t)
+	fields := FieldsOf(t)
 	if nearest := document.Nearest(word, slices.Collect(maps.Keys(fields))); nearest != "" {
 		if word == strings.ToLower(word) && fields[SnakeCase(nearest)].Name == nearest {
 			nearest = SnakeCase(nearest)
@@ -81,18 +81,26 @@ func adviseOnField(t reflect.Type, word string) string {
 	return fmt.Sprintf("its type is %v, and scripts read only the exported fields of a struct", t)
 }
 
-// knownFields holds the results of fieldsOf, which inference asks for many times.
+// A DescribedStruct is a type that only a model describes: see [Symbol.As].
+type DescribedStruct interface {
+	FieldsByName() map[string]reflect.StructField
+}
+
+// knownFields holds the results of FieldsOf, which inference asks for many times.
 var knownFields sync.Map
 
-// fieldsOf returns the exported fields of a struct, or of a pointer to one, under
+// FieldsOf returns the exported fields of a struct, or of a pointer to one, under
 // each of their names. Of two with one snake_case, the less deeply embedded has it,
 // or else the first.
-func fieldsOf(t reflect.Type) map[string]reflect.StructField {
+func FieldsOf(t reflect.Type) map[string]reflect.StructField {
 	if t.Kind() == reflect.Pointer {
 		t = t.Elem()
 	}
 	if t.Kind() != reflect.Struct {
 		return nil
+	}
+	if described, ok := t.(DescribedStruct); ok {
+		return described.FieldsByName()
 	}
 	if known, ok := knownFields.Load(t); ok {
 		return known.(map[string]reflect.StructField)

@@ -36,7 +36,7 @@ func adviseOnFunction(name string) string {
 
 // ready compiles ready('name'), whose argument the parser has checked.
 func (k compiler) ready(name token) (expr, error) {
-	test, err := k.env.Ready(evalOf[string](name.value)(nil))
+	test, err := k.env.Ready(evalOf[string](*name.value)(nil))
 	if err != nil {
 		return expr{}, errorAt(name.offset, "%v", err)
 	}

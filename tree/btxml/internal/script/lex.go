@@ -21,7 +21,7 @@ type token struct {
 	class  tokenClass
 	text   string // as written, so only an operator has the text of one
 	offset int
-	value  expr // of a literal
+	value  *expr // of a literal
 }
 
 func (t token) is(operators ...string) bool { return slices.Contains(operators, t.text) }
@@ -54,12 +54,12 @@ type lexer struct {
 
 // lex splits a script into tokens, of which the last is the endToken.
 func lex(source string) ([]token, error) {
-	l := lexer{source: source}
+	l := lexer{source: source, tokens: make([]token, 0, len(source)/2+1)}
 	for {
 		l.acceptRun(spaces)
 		l.start = l.at
 		if l.at == len(source) {
-			l.emit(endToken, expr{})
+			l.emit(endToken, nil)
 			return l.tokens, nil
 		}
 		if err := l.next(); err != nil {
@@ -71,9 +71,11 @@ func lex(source string) ([]token, error) {
 func (l *lexer) text() string { return l.source[l.start:l.at] }
 func (l *lexer) rest() string { return l.source[l.at:] }
 
-func (l *lexer) emit(class tokenClass, value expr) {
+func (l *lexer) emit(class tokenClass, value *expr) {
 	l.tokens = append(l.tokens, token{class, l.text(), l.start, value})
 }
+
+func (l *lexer) emitLiteral(value expr) { l.emit(literalToken, &value) }
 
 func (l *lexer) sees(set string) bool {
 	return l.at < len(l.source) && strings.IndexByte(set, l.source[l.at]) >= 0
@@ -112,14 +114,14 @@ func (l *lexer) next() error {
 func (l *lexer) word() {
 	l.acceptRun(letters + digits)
 	if text := l.text(); text == "true" || text == "false" {
-		l.emit(literalToken, constant(text == "true"))
+		l.emitLiteral(constant(text == "true"))
 		return
 	}
 	for l.seesField() {
 		l.accept(".")
 		l.acceptRun(letters + digits)
 	}
-	l.emit(nameToken, expr{})
+	l.emit(nameToken, nil)
 }
 
 func (l *lexer) seesField() bool {
@@ -137,7 +139,7 @@ func (l *lexer) quoted() error {
 	if quote == `"` && !l.besideJoin() {
 		return errorAt(l.start, "strings take single quotes; write '%.40s'", content)
 	}
-	l.emit(literalToken, constant(content))
+	l.emitLiteral(constant(content))
 	return nil
 }
 
@@ -159,7 +161,7 @@ func (l *lexer) number() error {
 	if err != nil {
 		return errorAt(l.start, "%.40q does not fit in 64 bits; use a smaller number", l.text())
 	}
-	l.emit(literalToken, value)
+	l.emitLiteral(value)
 	return nil
 }
 
@@ -194,7 +196,7 @@ func (l *lexer) operator() error {
 	for _, op := range operators {
 		if strings.HasPrefix(l.rest(), op) {
 			l.at += len(op)
-			l.emit(operatorToken, expr{})
+			l.emit(operatorToken, nil)
 			return nil
 		}
 	}

@@ -1,5 +1,7 @@
 package script
 
+import "strings"
+
 // A form is the shape of a node, and says what its tokens and operands are.
 type form uint8
 
@@ -52,11 +54,7 @@ type parser struct {
 	err    error
 }
 
-func parse(source string) ([]*node, error) {
-	tokens, err := lex(source)
-	if err != nil {
-		return nil, err
-	}
+func parse(tokens []token) ([]*node, error) {
 	if len(tokens) == 1 {
 		return nil, errorAt(0, "the script is empty; write an expression such as x := 1")
 	}
@@ -202,4 +200,18 @@ func (p *parser) call(name token) *node {
 		p.fail(token{offset: arg.start()}, "%v takes %s", name, function.usage)
 	}
 	return &node{form: readyForm, tokens: n.operands[0].tokens}
+}
+
+// operatorWords are what other languages write for these operators.
+var operatorWords = map[string]string{"and": "&&", "or": "||", "not": "!"}
+
+// misusedWord returns the error for the first of the operatorWords in a script that does not parse, or nil.
+func misusedWord(tokens []token) error {
+	for i, t := range tokens[:len(tokens)-1] {
+		next := tokens[i+1]
+		if operator := operatorWords[strings.ToLower(t.text)]; operator != "" && (next.class == nameToken || next.class == literalToken || next.is("(", "!", "-")) {
+			return errorAt(t.offset, "%v is no operator; write %s", t, operator)
+		}
+	}
+	return nil
 }

@@ -33,6 +33,8 @@ func (b *board) Lookup(name string) (script.Symbol, bool) {
 	return symbol, ok
 }
 
+func (b *board) Warn(*script.Error) {}
+
 func (b *board) Names() []string { return slices.Collect(maps.Keys(b.symbols)) }
 
 // Ready knows two cooldowns, of which only "roar" is ready.

@@ -7,7 +7,9 @@
 package script
 
 import (
+	"cmp"
 	"fmt"
+	"strings"
 
 	"github.com/kaiware-bt/kaiware/tree"
 )
@@ -24,6 +26,7 @@ const (
 type Script struct {
 	source     string
 	statements []*node // at least one
+	tokens     int
 }
 
 // An Env resolves the names of a script while it is compiled.
@@ -38,6 +41,9 @@ type Env interface {
 
 	// Ready returns the test that a script writes as ready('name'), or says why there is none.
 	Ready(name string) (func(*tree.Context) bool, error)
+
+	// Warn is told of what compiles, and is probably not what was meant.
+	Warn(*Error)
 }
 
 // An Error is a mistake in a script. Every error that this package returns is one.
@@ -59,11 +65,24 @@ func Parse(source string) (*Script, error) {
 	if len(source) > MaxLength {
 		return nil, errorAt(0, "the script is %d bytes long and the limit is %d; split it among several nodes", len(source), MaxLength)
 	}
-	statements, err := parse(source)
+	tokens, err := lex(source)
 	if err != nil {
 		return nil, err
 	}
-	return &Script{source, statements}, nil
+	statements, err := parse(tokens)
+	if err != nil {
+		return nil, cmp.Or(misusedWord(tokens), err)
+	}
+	return &Script{source, statements, len(tokens)}, nil
+}
+
+// Size returns the number of the script's words and signs, which its cost goes by.
+func (s *Script) Size() int { return s.tokens }
+
+// IsName reports whether a script can use text as the name of a variable.
+func IsName(text string) bool {
+	tokens, err := lex(text)
+	return err == nil && len(tokens) == 2 && tokens[0].class == nameToken && !strings.Contains(text, ".")
 }
 
 // String returns the script as it was written.

@@ -17,6 +17,8 @@ type Symbol struct {
 	writable   bool
 	isVariable bool
 
+	isStoredNumber bool // see AsStoredNumber
+
 	// The view of the symbol's kind is set, and the others are zero.
 	bools   view[bool]
 	ints    view[int64]
@@ -95,6 +97,19 @@ func getterOf[T any](s Symbol) func(*tree.Context) T {
 		return fieldGetter[T](s.field)
 	}
 	return s.get.(func(*tree.Context) T)
+}
+
+// AsStoredNumber returns a string symbol as one in which the file stores numbers. Two of those
+// compare as numbers.
+func (s Symbol) AsStoredNumber() Symbol {
+	s.isStoredNumber = true
+	return s
+}
+
+// As returns the symbol with a type that only a model describes, for a script that is never run.
+func (s Symbol) As(t reflect.Type) Symbol {
+	s.goType = t
+	return s
 }
 
 func (s Symbol) kind() Kind { return KindOf(s.goType) }

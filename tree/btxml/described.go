@@ -1,0 +1,192 @@
+package btxml
+
+import (
+	"cmp"
+	"reflect"
+	"strconv"
+	"time"
+
+	"github.com/kaiware-bt/kaiware/tree"
+	"github.com/kaiware-bt/kaiware/tree/btxml/internal/script"
+	"github.com/kaiware-bt/kaiware/tree/internal/document"
+)
+
+// With a model's Vocabulary, a Check fills its registry with things that stand for the game's, and
+// then does just what Load does. The tree that it builds is never run.
+
+// modelNames returns the types that a model need not declare, by their names in it.
+func modelNames() map[string]*valueType {
+	all, r := map[string]*valueType{}, Registry{types: builtInNotations()}
+	add := func(t *valueType) { all[cmp.Or(cppNames[t.Type], r.nameOf(t))] = t }
+	for _, t := range builtInItemTypes() {
+		add(t)
+	}
+	for _, t := range []*valueType{
+		typeOf[struct{}](), typeOf[[]int](), typeOf[[]bool](), typeOf[[]float64](), typeOf[[]string](),
+		typeOf[tree.Status](), typeOf[tree.AbortMode](), typeOf[tree.Audience](), typeOf[logLevel](),
+	} {
+		add(t)
+	}
+	return all
+}
+
+// A describedType is a Go type that only a model knows. Reflection cannot make a named type, so this
+// wraps the basic type that holds its values, or struct{}, and answers what the loader asks of a type.
+type describedType struct {
+	reflect.Type
+	name    string
+	kind    reflect.Kind
+	element reflect.Type
+	fields  []reflect.StructField
+	byName  map[string]reflect.StructField
+}
+
+func (t *describedType) String() string                               { return t.name }
+func (t *describedType) PkgPath() string                              { return "game" }
+func (t *describedType) Kind() reflect.Kind                           { return t.kind }
+func (t *describedType) Elem() reflect.Type                           { return t.element }
+func (t *describedType) Field(i int) reflect.StructField              { return t.fields[i] }
+func (t *describedType) FieldsByName() map[string]reflect.StructField { return t.byName }
+
+func (t *describedType) Size() uintptr { return max(t.Type.Size(), uintptr(len(t.fields)), 1) }
+
+// A describedVariable is a variable of a describedType.
+type describedVariable struct {
+	variable
+	described *valueType
+}
+
+func (v describedVariable) typ() *valueType       { return v.described }
+func (v describedVariable) symbol() script.Symbol { return v.variable.symbol().As(v.described.Type) }
+
+func (v describedVariable) alias(name string) (variable, tree.Declaration) {
+	inner, declaration := v.variable.alias(name)
+	return describedVariable{inner, v.described}, declaration
+}
+
+func (v describedVariable) constant(value any) variable {
+	return describedVariable{v.variable.constant(value), v.described}
+}
+
+// A describedEvent has the payload that a model gives it.
+type describedEvent struct {
+	typedEvent[struct{}]
+	described *valueType
+}
+
+func (e describedEvent) payload() *valueType { return e.described }
+func (e describedEvent) candidate() variable { return e.described.newVar("", nil).constant(nil) }
+
+func (e describedEvent) send(s *site) tree.Node {
+	delete(s.values, payloadPort.name)
+	return e.typedEvent.send(s)
+}
+
+// A describedPool has the keys that a model gives it.
+type describedPool struct {
+	unknownPool
+	one, list *valueType
+}
+
+func (p describedPool) key() *valueType  { return p.one }
+func (p describedPool) keys() *valueType { return p.list }
+
+// addVocabulary registers the entries of the models' vocabularies. Of two with a name, the first counts.
+func (l *loader) addVocabulary(entries []document.Entry) {
+	r := l.registry
+	r.modelTypes = modelNames()
+	var declared []document.Entry
+	for _, e := range entries {
+		if e.Name == "Type" && r.modelTypes[e.Value("name")] == nil && l.spend(nodeWork+len(e.Children)*linkWork) {
+			r.modelTypes[e.Value("name")], declared = newDescribedType(e), append(declared, e)
+		}
+	}
+	for _, e := range declared {
+		l.completeType(r.modelTypes[e.Value("name")], e)
+	}
+	for _, e := range entries {
+		switch name := e.Value("name"); {
+		case name == "" || name[0] == '@' && (e.Name == "Variable" || e.Name == "Sensor") || !l.spend(linkWork):
+		case e.Name == "Variable" && r.variables[name] == nil:
+			r.variables[name] = l.describedType(e, "type").newVar(name, nil)
+		case e.Name == "Sensor" && r.variables[name] == nil:
+			r.variables[name] = l.describedType(e, "type").newVar(name, nil).constant(nil)
+		case e.Name == "Event" && r.events[name] == nil:
+			r.events[name] = describedEvent{typedEvent[struct{}]{tree.NewEvent[struct{}](name)}, l.describedType(e, "type")}
+		case e.Name == "Pool" && r.pools[name] == nil:
+			r.pools[name] = describedPool{newUnknownPool(name), l.describedType(e, "type"), l.describedType(e, "list")}
+		case e.Name == "Cooldown":
+			r.cooldowns[name] = tree.NewCooldown(name)
+		case e.Name == "Function" && e.Value("elapsed") == "true":
+			r.funcs[name] = serviceFunc{timed: func(*tree.Context, time.Duration) {}}
+		case e.Name == "Function":
+			r.funcs[name] = serviceFunc{}
+		}
+	}
+}
+
+// describedType returns the type that an attribute of an entry names.
+func (l *loader) describedType(e document.Entry, attribute string) *valueType {
+	t := l.registry.modelTypes[e.Value(attribute)]
+	if t == nil && !l.hasEnough() {
+		l.errors.Addf(e.Pos, "the Vocabulary has no type %q; have the game write the model again", e.Value(attribute))
+	}
+	return cmp.Or(t, typeOf[struct{}]())
+}
+
+var basicTypes = func() map[string]*valueType {
+	all := map[string]*valueType{reflect.Uintptr.String(): typeOf[uintptr]()}
+	for t, basic := range builtInItemTypes() {
+		if t.PkgPath() == "" {
+			all[t.Kind().String()] = basic
+		}
+	}
+	return all
+}()
+
+func newDescribedType(e document.Entry) *valueType {
+	basic := cmp.Or(basicTypes[e.Value("kind")], typeOf[struct{}]())
+	kinds := map[string]reflect.Kind{reflect.Slice.String(): reflect.Slice, reflect.Pointer.String(): reflect.Pointer}
+	t := &valueType{Type: &describedType{Type: basic.Type, name: e.Value("name"), kind: cmp.Or(kinds[e.Value("kind")], basic.Kind())}}
+	t.newVar = func(name string, initial any) variable { return describedVariable{basic.newVar(name, initial), t} }
+	return t
+}
+
+// completeType gives a type what may refer to others, and its literals.
+func (l *loader) completeType(t *valueType, e document.Entry) {
+	r, described := l.registry, t.Type.(*describedType)
+	if described.kind == reflect.Slice || described.kind == reflect.Pointer {
+		described.element = l.describedType(e, "of").Type
+	}
+	basic, members := &valueType{Type: described.Type}, map[string]any{}
+	described.byName = map[string]reflect.StructField{}
+	for _, child := range e.Children {
+		switch name := child.Value("name"); {
+		case child.Name == "Field" && described.kind == reflect.Struct:
+			f := reflect.StructField{Name: name, Type: l.describedType(child, "type").Type, Index: []int{len(described.fields)}}
+			described.fields, described.byName[name] = append(described.fields, f), f
+			if snake := script.SnakeCase(name); described.byName[snake].Type == nil {
+				described.byName[snake] = f
+			}
+		case child.Name == "Value" && t.kind() == script.Int:
+			number, _ := strconv.ParseInt(child.Value("number"), 10, 64)
+			members[name] = reflect.ValueOf(number).Convert(basic.Type).Interface()
+			r.constants[name] = append(r.constants[name], constant{t, script.Constant(number).As(t.Type), t.newVar(name, nil).constant(members[name])})
+		}
+	}
+	n := notation{name: described.name, parse: func(text string) (any, error) { return r.parseByKind(basic, text) }}
+	switch zero := reflect.Zero(basic.Type).Interface(); {
+	case len(members) > 0:
+		n = enumNotation(described.name, members)
+	case e.Value("own_literals") == "true":
+		n.parse = func(string) (any, error) { return zero, nil }
+	case described.kind == reflect.Slice && described.element.Kind() != reflect.Slice:
+		n.parse = func(text string) (any, error) {
+			_, err := r.parseItems(&valueType{Type: described.element}, text)
+			return zero, err
+		}
+	}
+	if r.types[t.Type] = n; e.Value("registered") == "true" {
+		r.itemTypes[t.Type] = t
+	}
+}

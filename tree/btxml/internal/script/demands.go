@@ -1,0 +1,205 @@
+package script
+
+import (
+	"math"
+	"strings"
+)
+
+// Kinds is a set of kinds.
+type Kinds uint8
+
+// The families of kinds, inside each of which a script converts.
+const (
+	Bools   Kinds = 1 << Bool
+	Numbers Kinds = 1<<Int | 1<<Float
+	Strings Kinds = 1 << String
+	Others  Kinds = 1 << Other
+	AnyKind       = Bools | Numbers | Strings | Others
+)
+
+// Set returns the set of k alone.
+func (k Kind) Set() Kinds { return 1 << k }
+
+// Copyable returns the kinds to and from which a value of one of these can be assigned.
+func (ks Kinds) Copyable() Kinds {
+	if ks&Numbers != 0 {
+		return ks | Numbers
+	}
+	return ks
+}
+
+// Comparable returns the kinds with which a value of one of these can be compared.
+func (ks Kinds) Comparable() Kinds {
+	if ks&(Numbers|Bools) != 0 {
+		return ks | Numbers | Bools
+	}
+	return ks
+}
+
+// Demands are what must hold of the types of a script's names for it to compile. Unlike the
+// suggestions of a [Use], they do not depend on what else is known.
+type Demands struct {
+	Limits []Limit
+	Ties   []Tie
+	Stores []Store
+}
+
+// A Limit says which kinds a name can have.
+type Limit struct {
+	Name  string
+	Kinds Kinds
+}
+
+// A Tie says that the kinds of two names are copyable, or else comparable.
+type Tie struct {
+	A, B   string
+	IsCopy bool
+}
+
+// A Store says that a variable gets a value that is worked out from a name or, if From is "", from a fraction.
+type Store struct{ From, To string }
+
+// Demands lists those of the script. condition says whether it is to be a [Script.Condition].
+func (s *Script) Demands(condition bool) Demands {
+	var d demander
+	var last operand
+	for _, statement := range s.statements {
+		last = d.walk(statement, "")
+	}
+	if condition {
+		d.limit(last, Bools|Numbers)
+	}
+	return d.Demands
+}
+
+type demander struct{ Demands }
+
+// An operand is a value that has one of some kinds or, if it has a name, the family of that.
+type operand struct {
+	kinds Kinds
+	name  string
+}
+
+func (d *demander) limit(o operand, kinds Kinds) {
+	if l := (Limit{o.name, kinds}); o.name != "" && (len(d.Limits) == 0 || d.Limits[len(d.Limits)-1] != l) {
+		d.Limits = append(d.Limits, l)
+	}
+}
+
+// tie returns an operand for the family that a and b share.
+func (d *demander) tie(a, b operand, isCopy bool) operand {
+	related := Kinds.Comparable
+	if isCopy {
+		related = Kinds.Copyable
+	}
+	switch {
+	case a.name == "":
+		d.limit(b, related(a.kinds))
+		return operand{related(a.kinds) & related(b.kinds), b.name}
+	case b.name == "":
+		d.limit(a, related(b.kinds))
+	case a.name != b.name:
+		d.Ties = append(d.Ties, Tie{a.name, b.name, isCopy})
+	}
+	return a
+}
+
+// walk takes the variable that the value of n goes into, or "".
+func (d *demander) walk(n *node, into string) operand {
+	all := func(kinds, result Kinds, into string) operand {
+		for _, o := range n.operands {
+			d.limit(d.walk(o, into), kinds)
+		}
+		return operand{kinds: result}
+	}
+	switch first := n.tokens[0]; {
+	case n.form == literalForm:
+		if into != "" && first.value.isFraction() {
+			d.Stores = append(d.Stores, Store{"", into})
+		}
+		return operand{kinds: first.value.kind.Set()}
+	case n.form == nameForm:
+		if into != "" && into != first.text {
+			d.Stores = append(d.Stores, Store{first.text, into})
+		}
+		return operand{AnyKind, first.text}
+	case n.form == readyForm:
+		return operand{kinds: Bools}
+	case n.form == assignmentForm:
+		return d.assignment(n)
+	case n.form == choiceForm:
+		return d.choice(n, into)
+	case n.form == comparisonForm:
+		return d.comparison(n)
+	case first.is("!", "&&", "||"):
+		return all(Bools|Numbers, Bools, "")
+	case first.is("~", "&", "|", "^"):
+		return all(Int.Set(), Numbers, "")
+	case n.form == chainForm && !first.is("*", "/"):
+		return d.sum(n, into)
+	}
+	return all(Numbers, Numbers, into)
+}
+
+func (d *demander) sum(n *node, into string) operand {
+	left := d.walk(n.operands[0], into)
+	for i, op := range n.tokens {
+		left = d.arithmetic(op.text, left, d.walk(n.operands[i+1], into))
+	}
+	return left
+}
+
+func (d *demander) arithmetic(op string, left, right operand) operand {
+	kinds := Numbers
+	if op == "+" || op == ".." {
+		kinds |= Strings
+	}
+	d.limit(left, kinds)
+	d.limit(right, kinds)
+	switch op {
+	case "+":
+		return d.tie(left, right, true)
+	case "..":
+		return operand{kinds: Strings}
+	}
+	return operand{kinds: Numbers}
+}
+
+func (d *demander) comparison(n *node) operand {
+	left := d.walk(n.operands[0], "")
+	for _, o := range n.operands[1:] {
+		right := d.walk(o, "")
+		d.tie(left, right, false)
+		left = right
+	}
+	return operand{kinds: Bools}
+}
+
+// choice ties its branches only if their value is stored: a statement may have any two.
+func (d *demander) choice(n *node, into string) operand {
+	d.limit(d.walk(n.operands[0], ""), Bools|Numbers)
+	yes, no := d.walk(n.operands[1], into), d.walk(n.operands[2], into)
+	if into == "" {
+		return operand{kinds: AnyKind}
+	}
+	return d.tie(yes, no, true)
+}
+
+func (d *demander) assignment(n *node) operand {
+	op, target := n.tokens[0], operand{AnyKind, n.operands[0].tokens[0].text}
+	if value := d.walk(n.operands[1], target.name); op.is(":=", "=") {
+		d.tie(target, value, true)
+	} else {
+		d.arithmetic(strings.TrimSuffix(op.text, "="), target, value)
+	}
+	return target
+}
+
+// isFraction reports whether e is a constant that no int can hold.
+func (e expr) isFraction() bool {
+	if !e.constant || e.kind != Float {
+		return false
+	}
+	f := evalOf[float64](e)(nil)
+	return f != math.Trunc(f)
+}

@@ -1,0 +1,81 @@
+package btxml
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/kaiware-bt/kaiware/tree/internal/document"
+)
+
+// A NodeInfo describes a node that files can use, for palettes and references.
+type NodeInfo struct {
+	Name        string
+	Kind        string // Action, Condition, Decorator or Control
+	Description string
+	IsBuiltIn   bool
+	Ports       []PortInfo
+
+	MinChildren, MaxChildren int    // the second is -1 for any number
+	Parent                   string // the only node that it may stand in, if there is one
+}
+
+// A PortInfo describes one port of a node.
+type PortInfo struct {
+	Name        string
+	Direction   string // in, out or inout
+	Type        string // "script" for one, and "" if it depends on the node's other ports
+	Default     string
+	Required    bool
+	Description string
+	Choices     []string // the names of an enum
+}
+
+// Describe says what a registered node does, for editors and for bt nodes.
+func (r *Registry) Describe(name, description string) {
+	r.prepare()
+	r.descriptions[name] = description
+}
+
+// Nodes describes every node that r knows, built-in ones included, by name.
+func (r *Registry) Nodes() (all []NodeInfo) {
+	r.prepare()
+	for _, name := range sortedKeys(r.kinds) {
+		k := r.kinds[name]
+		info := NodeInfo{
+			Name: name, Kind: k.class.String(), Description: r.descriptionOf(k), IsBuiltIn: k == r.builtIn[name],
+			MinChildren: k.fewest, MaxChildren: k.most, Parent: k.parent,
+		}
+		if k.most == many {
+			info.MaxChildren = -1
+		}
+		for _, p := range k.ports {
+			info.Ports = append(info.Ports, r.portInfo(p))
+		}
+		all = append(all, info)
+	}
+	return all
+}
+
+func (r *Registry) descriptionOf(k *kind) string {
+	if k == r.builtIn[k.name] {
+		return descriptions[k.name]
+	}
+	return cmp.Or(r.descriptions[k.name], k.description)
+}
+
+func (r *Registry) portInfo(p port) PortInfo {
+	info := PortInfo{Name: p.name, Direction: "in", Type: p.declared, Default: p.fallback, Required: p.required, Description: p.doc}
+	switch {
+	case p.direction == document.InOut:
+		info.Direction = "inout"
+	case p.direction == document.Output:
+		info.Direction = "out"
+	}
+	switch {
+	case p.form.isScript():
+		info.Type = "script"
+	case p.typ != nil:
+		info.Type, info.Choices = r.nameOf(p.typ), slices.Clone(r.types[p.typ.Type].members)
+	}
+	return info
+}

@@ -1,0 +1,116 @@
+package btxml
+
+import (
+	"bytes"
+	"encoding"
+	"fmt"
+	"reflect"
+	"strconv"
+
+	"github.com/kaiware-bt/kaiware/tree/btxml/internal/script"
+)
+
+// A written model ends with a Vocabulary, which has all else that a registry knows. Editors and
+// BehaviorTree.CPP pass over it. described.go reads it, and docs/tree-files.md has its format.
+
+// A vocabularyWriter declares each type that it is asked to name, unless that is built in.
+type vocabularyWriter struct {
+	*Registry
+	names map[reflect.Type]string
+	taken map[string]bool
+	todo  []reflect.Type
+}
+
+func newVocabularyWriter(r *Registry) *vocabularyWriter {
+	w := &vocabularyWriter{Registry: r, names: map[reflect.Type]string{}, taken: map[string]bool{}}
+	for name, t := range modelNames() {
+		w.names[t.Type], w.taken[name] = name, true
+	}
+	return w
+}
+
+// typeName returns the name of a type in the model, which no other type has.
+func (w *vocabularyWriter) typeName(t reflect.Type) string {
+	if w.names[t] == "" {
+		name := w.nameOf(&valueType{Type: t})
+		for w.taken[name] {
+			name += "'"
+		}
+		w.names[t], w.taken[name], w.todo = name, true, append(w.todo, t)
+	}
+	return w.names[t]
+}
+
+func (w *vocabularyWriter) write(out *bytes.Buffer) {
+	entry := func(tag, name string, more ...string) {
+		fmt.Fprintf(out, "    <%s%s", tag, attribute("name", name))
+		for _, text := range more {
+			out.WriteString(text)
+		}
+		out.WriteString("/>\n")
+	}
+	typeAs := func(name string, t *valueType) string { return attribute(name, w.typeName(t.Type)) }
+	out.WriteString("  <Vocabulary>\n")
+	for _, name := range sortedKeys(w.variables) {
+		if v := w.variables[name]; v.declaration() == nil {
+			entry("Sensor", name, typeAs("type", v.typ()))
+		} else {
+			entry("Variable", name, typeAs("type", v.typ()))
+		}
+	}
+	for _, name := range sortedKeys(w.events) {
+		entry("Event", name, typeAs("type", w.events[name].payload()))
+	}
+	for _, name := range sortedKeys(w.pools) {
+		entry("Pool", name, typeAs("type", w.pools[name].key()), typeAs("list", w.pools[name].keys()))
+	}
+	for _, name := range sortedKeys(w.cooldowns) {
+		entry("Cooldown", name)
+	}
+	for _, name := range sortedKeys(w.funcs) {
+		entry("Function", name, flag("elapsed", w.funcs[name].timed != nil))
+	}
+	for _, t := range w.registeredTypes {
+		w.typeName(t)
+	}
+	for i := 0; i < len(w.todo); i++ { // which grows meanwhile
+		w.writeType(out, w.todo[i])
+	}
+	out.WriteString("  </Vocabulary>\n")
+}
+
+func flag(name string, isSet bool) string {
+	if !isSet {
+		return ""
+	}
+	return attribute(name, "true")
+}
+
+func (w *vocabularyWriter) writeType(out *bytes.Buffer, t reflect.Type) {
+	n, element := w.types[t], ""
+	if t.Kind() == reflect.Slice || t.Kind() == reflect.Pointer {
+		element = w.typeName(t.Elem())
+	}
+	_, unmarshals := reflect.New(t).Interface().(encoding.TextUnmarshaler)
+	fmt.Fprintf(out, "    <Type%s%s%s%s%s", attribute("name", w.names[t]), attribute("kind", t.Kind().String()), attribute("of", element),
+		flag("registered", w.itemTypes[t] != nil), flag("own_literals", n.members == nil && (n.parse != nil || unmarshals)))
+	var inside bytes.Buffer
+	for _, member := range n.members {
+		value, _ := n.parse(member)
+		number := strconv.FormatFloat(numberIn(reflect.ValueOf(value)), 'f', -1, 64)
+		fmt.Fprintf(&inside, "      <Value%s%s/>\n", attribute("name", member), attribute("number", number))
+	}
+	if t.Kind() == reflect.Struct {
+		fields := script.FieldsOf(t)
+		for _, name := range sortedKeys(fields) {
+			if f := fields[name]; name == f.Name {
+				fmt.Fprintf(&inside, "      <Field%s%s/>\n", attribute("name", name), attribute("type", w.typeName(f.Type)))
+			}
+		}
+	}
+	if inside.Len() == 0 {
+		out.WriteString("/>\n")
+	} else {
+		fmt.Fprintf(out, ">\n%s    </Type>\n", &inside)
+	}
+}

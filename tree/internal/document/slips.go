@@ -1,0 +1,86 @@
+package document
+
+import (
+	"regexp"
+	"strings"
+	"unicode"
+)
+
+// checkMarkers reports a line that a merge has left in some text. A row of = counts only
+// where no text belongs, since in prose it may be an underline.
+func checkMarkers(text string, start Position, isStray bool) error {
+	offset := 0
+	for line := range strings.Lines(text) {
+		word, _, _ := strings.Cut(strings.TrimSpace(line), " ")
+		if word == "<<<<<<<" || word == "|||||||" || word == ">>>>>>>" || isStray && word == "=======" {
+			return errorAt(start.after(text[:offset+strings.Index(line, word)]), "%s is left over from a merge; keep one version, and remove the markers", word)
+		}
+		offset += len(line)
+	}
+	return nil
+}
+
+// lostElement matches what remains of an element that has lost its "<".
+var lostElement = regexp.MustCompile(`[\pL"']\s*/>`)
+
+// checkStrayText warns of text that means nothing inside the element in, which may be nil. It
+// refuses text that shows a part of a tree to be missing or doubled.
+func (p *parser) checkStrayText(text string, start Position, in *tag) error {
+	trimmed := strings.TrimLeftFunc(text, unicode.IsSpace)
+	if trimmed == "" {
+		return nil
+	}
+	isStray := in == nil || p.inTree > 0 || in.name == "root" || in.name == "TreeNodesModel"
+	if err := checkMarkers(text, start, isStray); err != nil {
+		return err
+	}
+	start = start.after(text[:len(text)-len(trimmed)])
+	_, isPort := directions[in.nameOrNone()]
+	looksLikeElement := !isPort && strings.Contains(text, "/>")
+	switch {
+	case looksLikeElement && (p.inTree > 0 || in.nameOrNone() == "root") && lostElement.MatchString(text):
+		return errorAt(start, "this text looks like an element; begin it with <, or remove it")
+	case isStray || looksLikeElement:
+		line, _, _ := strings.Cut(trimmed, "\n")
+		p.warnf(start, "the text %.30q is ignored; remove it, or make it a <!-- comment -->", strings.TrimSpace(line))
+	}
+	return nil
+}
+
+func (t *tag) nameOrNone() string {
+	if t == nil {
+		return ""
+	}
+	return t.name
+}
+
+// skipStrayText consumes the text outside the outermost element, unless that is all the file has.
+func (p *parser) skipStrayText() error {
+	text, _, beforeTag := strings.Cut(p.rest, "<")
+	if !p.hasRoot && (!beforeTag || !strings.Contains(p.rest[:min(len(p.rest), len(text)+lookAhead)], "<root")) {
+		p.skipSpace()
+		return nil
+	}
+	start := p.pos
+	if err := p.checkText(text, start); err != nil {
+		return err
+	}
+	return p.checkStrayText(p.take(len(text)), start, nil)
+}
+
+// lookAhead is how far after stray text a <root> shows that the file is a tree file after all.
+const lookAhead = 200
+
+// skipEndTagAttributes consumes the rest of an end tag, if that is only attributes.
+func (p *parser) skipEndTagAttributes(t *tag) bool {
+	ahead, attributes := *p, &tag{name: t.name}
+	for !ahead.accept(">") {
+		if ahead.attribute(attributes) != nil {
+			return false
+		}
+		ahead.skipSpace()
+	}
+	p.warnf(p.pos, "an end tag has no attributes; write </%s>", t.name)
+	*p = ahead
+	return true
+}

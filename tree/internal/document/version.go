@@ -1,0 +1,103 @@
+package document
+
+import (
+	"slices"
+	"strings"
+)
+
+var (
+	// firstVersion4Attrs and firstVersion4Nodes are the signs of version 4 that every release has known.
+	firstVersion4Attrs = []string{
+		autoremap, "_skipIf", "_successIf", "_failureIf", "_while", "_onSuccess", "_onFailure", "_onHalted", "_post",
+	}
+	firstVersion4Nodes = []string{"Script", "ScriptCondition", "Precondition", "SequenceWithMemory"}
+
+	// version4Nodes has each node that version 3 lacks, with its ports.
+	version4Nodes = map[string][]string{
+		"Script": {"code"}, "ScriptCondition": {"code"}, "Precondition": {"if", "else"}, "SequenceWithMemory": nil,
+		"AsyncSequence": nil, "AsyncFallback": nil, "ParallelAll": {"max_failures"}, "TryCatch": {"catch_on_halt"},
+		"RunOnce": {"then_skip"}, "Sleep": {"msec"}, "UnsetBlackboard": {"key"},
+		"WasEntryUpdated": {"entry"}, "SkipUnlessUpdated": {"entry"}, "WaitValueUpdate": {"entry"},
+		"LoopInt": loopPorts, "LoopBool": loopPorts, "LoopDouble": loopPorts, "LoopString": loopPorts,
+	}
+	loopPorts = []string{"queue", "value", "if_empty"}
+
+	// version4Ports has the ports of other nodes that are new in version 4, or hold its scripts.
+	version4Ports = map[string][]string{
+		"Parallel": {"success_count", "failure_count"}, "Case": {"if"}, "WaitUntil": {"if"}, "Service": {"code"},
+	}
+)
+
+// IsNewInVersion4 reports whether version 3 lacks a node of version 4, so that a project may have its own.
+func IsNewInVersion4(name string) bool {
+	_, isNew := version4Nodes[name]
+	return isNew
+}
+
+// isVersion3 reports whether a file declares version 3, or declares none and uses nothing that came
+// with version 4. isReread says that earlier releases took the file for version 3, and it is not.
+func (r *reader) isVersion3(root *tag) (is, isReread bool) {
+	format, _ := find(root.attrs, "BTCPP_format")
+	switch major, _, _ := strings.Cut(strings.TrimSpace(format.Value), "."); major {
+	case "":
+		if root.has(r.isFirstSignOfVersion4) {
+			return false, false
+		}
+		declared := declaredNodes(root)
+		isOwn := func(name string) bool { return declared[name] || r.isOwnNode(name) }
+		is = !slices.ContainsFunc(root.children, func(t *tag) bool {
+			return t.name == "BehaviorTree" && t.has(func(t *tag) bool { return isSignOfVersion4(t, isOwn) })
+		})
+		return is, !is
+	case "3":
+		return true, false
+	case "4":
+	default:
+		r.errorf(format.ValuePos, `unknown BTCPP_format %q; write "4"`, format.Value)
+	}
+	return false, false
+}
+
+// has reports whether t, or any tag inside it, passes a test.
+func (t *tag) has(test func(*tag) bool) bool {
+	return test(t) || slices.ContainsFunc(t.children, func(child *tag) bool { return child.has(test) })
+}
+
+func (r *reader) isFirstSignOfVersion4(t *tag) bool {
+	return slices.Contains(firstVersion4Nodes, t.name) && !r.isOwnNode(t.name) && hasOnlyPorts(t, version4Nodes[t.name]) ||
+		slices.ContainsFunc(t.attrs, func(a Attr) bool { return slices.Contains(firstVersion4Attrs, a.Name) })
+}
+
+func isSignOfVersion4(t *tag, isOwn func(string) bool) bool {
+	name := t.name
+	if kind := kindOf(name); kind != Unstated && kind != SubTree {
+		name = t.value("ID")
+	}
+	if ports, isNew := version4Nodes[name]; isNew && !isOwn(name) && hasOnlyPorts(t, ports) {
+		return true
+	}
+	return slices.ContainsFunc(t.attrs, func(a Attr) bool {
+		value := strings.TrimSpace(a.Value)
+		return value == "{=}" || strings.HasPrefix(value, "{@") || a.Name == "_description" ||
+			slices.Contains(version4Ports[name], a.Name) && (name == "Parallel" || !isOwn(name))
+	})
+}
+
+func hasOnlyPorts(t *tag, ports []string) bool {
+	return !slices.ContainsFunc(t.attrs, func(a Attr) bool { return isRemap(a) && !isEditorAttr(a) && !slices.Contains(ports, a.Name) })
+}
+
+// declaredNodes returns the names that a file gives its trees and the nodes in its models.
+func declaredNodes(root *tag) map[string]bool {
+	names := map[string]bool{}
+	for _, t := range root.children {
+		if t.name == "BehaviorTree" {
+			names[t.value("ID")] = true
+			continue
+		}
+		for _, decl := range t.children {
+			names[decl.value("ID")] = true
+		}
+	}
+	return names
+}

@@ -1,0 +1,16 @@
+// Package fileonly passes to btxml the few parts of package tree that only tree files need.
+// Since tree imports this package to fill it, the functions cannot have their types here.
+package fileonly
+
+import "reflect"
+
+// RetestingPrecondition is like tree.Precondition, and saved as one, but goes on testing while its
+// child runs. It is a func(func(*tree.Context) bool, tree.Status, tree.Node) tree.Node.
+var RetestingPrecondition any
+
+// Reread is a func(Converter) tree.Option, for the tree of a file that earlier releases read in
+// another way. That tree takes a save whose outline differs only in parameters and variables.
+var Reread any
+
+// A Converter gives a saved bool, int, float64 or string the type that its variable has now, if it can.
+type Converter = func(saved any, to reflect.Type) (converted any, ok bool)
