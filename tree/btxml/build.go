@@ -203,12 +203,15 @@ func (s *site) checkPort(a *arg, l *link) {
 // asText returns a sensor that gives a number or a bool to a text port. A value that the file
 // stores is given as it is written there, and that of an enum by its name.
 func (s *site) asText(l *link) variable {
-	spellings, v := map[float64]string{}, l.variable
-	for _, text := range slices.Backward(slices.Concat(l.literals, s.registry.types[l.typ.Type].members)) {
-		if value, err := s.parse(l.typ, text); err == nil && l.typ.kind() != script.String {
-			spellings[numberIn(reflect.ValueOf(value))] = text
+	if l.spellings == nil {
+		l.spellings = map[float64]string{}
+		for _, text := range slices.Backward(slices.Concat(l.literals, s.registry.types[l.typ.Type].members)) {
+			if value, err := s.parse(l.typ, text); s.spend(1) && err == nil && l.typ.kind() != script.String {
+				l.spellings[numberIn(reflect.ValueOf(value))] = text
+			}
 		}
 	}
+	spellings, v := l.spellings, l.variable
 	if len(spellings) == 0 {
 		return typed[string]{get: v.text}
 	}
@@ -220,9 +223,12 @@ func (s *site) asText(l *link) variable {
 	}}
 }
 
+// maxBlamed is the most elements that blame looks at. For any others, Compile's own errors give a path.
+const maxBlamed = 5000
+
 // blame finds the elements that Compile objects to, by compiling each on its own.
 func (s *site) blame(seen map[*step]bool) {
-	if seen[s.step] || s.hasEnough() {
+	if seen[s.step] || len(seen) >= maxBlamed || s.hasEnough() {
 		return
 	}
 	seen[s.step] = true

@@ -18,7 +18,7 @@ type quarry struct {
 	Rest   time.Duration
 	Mood   mood
 	Pos    point
-	Wounds []int
+	Wounds []uint16
 }
 
 // hunt returns a game with the sensor prey, and a leaf that puts the same in a variable.

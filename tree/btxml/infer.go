@@ -47,6 +47,7 @@ type typer struct {
 	*loader
 	proposals proposals
 	mentions  int
+	uses      []script.Use // a buffer
 
 	fieldTypes map[reflect.Type]*valueType // made when first needed
 }
@@ -238,7 +239,8 @@ func (t *typer) hintScript(in *scope, a *arg) {
 		return kind
 	}
 	uses := func() []script.Use {
-		all := a.script.Uses(kindOf, a.port.form == conditionForm)
+		all := a.script.AppendUses(t.uses[:0], kindOf, a.port.form == conditionForm)
+		t.uses = all
 		if a.port.form == numberForm && len(all) == 1 && all[0].Name == strings.TrimSpace(a.Value) {
 			all[0].Kind = script.Float // the name is the whole score
 		}

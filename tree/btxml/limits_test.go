@@ -33,6 +33,11 @@ func withModel(body, model string) string {
 	return `<root BTCPP_format="4"><BehaviorTree ID="Main">` + body + `</BehaviorTree><TreeNodesModel>` + model + `</TreeNodesModel></root>`
 }
 
+func withVariables(trees, variables int) string {
+	return named + ok + numbered(trees, sub("T%[1]d")+ok) + "</BehaviorTree><Vocabulary>" +
+		numbered(variables, `<Variable name="v%[1]d" type="bool"/>`) + "</Vocabulary></root>"
+}
+
 const (
 	ok    = "<AlwaysSuccess/>"
 	named = `<root BTCPP_format="4" main_tree_to_execute="Main"><BehaviorTree ID="Main">`
@@ -80,7 +85,7 @@ var costlyFiles = map[string]func(size int) string{
 	"small scripts": func(n int) string { return repeated(60*n, run("got += 1")) },
 	"fields":        func(n int) string { return repeated(n/2, `<Move to="{p}"/>`+check(strings.Repeat("p.x+", 4000)+"1")) },
 	"chain of types": func(n int) string {
-		return repeated(n/10, `<SubTree ID="A"/>`) + sub("A") + run("v0 := 1.5;"+numbered(1000, "v%[1]d:=v%[1]d;")+numbered(300, "w%[1]d:=v%[1]d;"))
+		return repeated(n/2, `<SubTree ID="A"/>`) + sub("A") + run("v0 := 1.5;"+numbered(1000, "v%[1]d:=v%[1]d;")+numbered(300, "w%[1]d:=v%[1]d;"))
 	},
 	"stored literals": func(n int) string {
 		return seq(numbered(30*n, `<SetBlackboard output_key="n" value="%[1]d"/><Log message="{n}" _skipIf="n > 1"/>`))
@@ -118,14 +123,16 @@ var costlyFiles = map[string]func(size int) string{
 		return `<SubTree ID="T0"/>` + numbered(100*n, sub("T%[1]d")+`<SubTree ID="T%[1]d0"/>`)
 	},
 	"model ports": func(n int) string {
-		return withModel(repeated(10*n, `<N p1="1" x="1"/>`), `<Action ID="N">`+numbered(100*n, `<input_port name="p%[1]d" default="1"/>`)+"</Action>")
+		return withModel(repeated(10, `<N p1="1" x="1"/>`), `<Action ID="N">`+numbered(100*n, `<input_port name="p%[1]d" default="1"/>`)+"</Action>")
+	},
+	"defaults": func(n int) string {
+		return withModel(repeated(10*n, `<N p1="1" x="1"/>`), `<Action ID="N">`+numbered(200, `<input_port name="p%[1]d" default="1"/>`)+"</Action>")
 	},
 	"long default": func(n int) string {
 		return withModel(repeated(60*n, `<N/>`), `<Action ID="N"><input_port name="p" type="double" default="`+strings.Repeat("0", 8000*n)+`"/></Action>`)
 	},
-	"vocabulary": func(n int) string {
-		return named + ok + numbered(n, sub("T%[1]d")+ok) + "</BehaviorTree><Vocabulary>" + numbered(100*n, `<Variable name="v%[1]d" type="bool"/>`) + "</Vocabulary></root>"
-	},
+	"vocabulary":               func(n int) string { return withVariables(10, 100*n) },
+	"trees under a vocabulary": func(n int) string { return withVariables(10*n, 200) },
 }
 
 var loaders = map[string]func(fstest.MapFS) error{

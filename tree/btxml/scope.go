@@ -47,7 +47,8 @@ type cell struct {
 	hasUntypedPort bool // whether a port has it whose type is not known
 	typedByPort    bool // whether a port gave it its type
 
-	fields map[string]*cell // see hiddenField
+	fields    map[string]*cell   // see hiddenField
+	spellings map[float64]string // see asText
 
 	foreign  *arg // the first port to give it a type that only a model knows
 	watchers []func()

@@ -113,7 +113,7 @@ func compileFile(t *testing.T, path, text string) int {
 	for again := true; again; {
 		var uses []script.Use
 		for _, s := range scripts {
-			uses = append(uses, s.Uses(b.kind, isCondition[s])...)
+			uses = s.AppendUses(uses, b.kind, isCondition[s])
 		}
 		again = slices.ContainsFunc(uses, func(u script.Use) bool { return b.declare(u.Name, u.Kind) }) ||
 			slices.ContainsFunc(uses, func(u script.Use) bool { return b.declare(u.Name, u.Guess) })
@@ -147,7 +147,7 @@ func FuzzScript(f *testing.F) {
 		if err != nil {
 			return
 		}
-		for _, use := range s.Uses(b.kind, true) {
+		for _, use := range s.AppendUses(nil, b.kind, true) {
 			if !strings.HasPrefix(code[use.Offset:], use.Name) || use.Guess == script.Unknown || use.Guess == script.Other {
 				t.Fatalf("%q gives %+v", code, use)
 			}

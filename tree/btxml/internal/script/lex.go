@@ -54,7 +54,7 @@ type lexer struct {
 
 // lex splits a script into tokens, of which the last is the endToken.
 func lex(source string) ([]token, error) {
-	l := lexer{source: source, tokens: make([]token, 0, len(source)/2+1)}
+	l := lexer{source: source, tokens: make([]token, 0, len(source)+1)}
 	for {
 		l.acceptRun(spaces)
 		l.start = l.at

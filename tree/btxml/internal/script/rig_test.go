@@ -88,7 +88,7 @@ func (b *board) declare(name string, kind script.Kind) bool {
 func (b *board) load(code string) (*script.Script, error) {
 	s, err := script.Parse(code)
 	for again := err == nil; again; {
-		again = slices.ContainsFunc(s.Uses(b.kind, false), func(u script.Use) bool {
+		again = slices.ContainsFunc(s.AppendUses(nil, b.kind, false), func(u script.Use) bool {
 			return u.Access == script.Create && b.declare(u.Name, cmp.Or(u.Kind, u.Guess))
 		})
 	}

@@ -1,6 +1,6 @@
 // Package script compiles the scripts of tree files to typed closures.
 //
-// [Parse] each script of a file. Ask for their [Script.Uses], again while that
+// [Parse] each script of a file. Ask [Script.AppendUses] for their names, again while that
 // teaches something new, to settle the type of every variable. Then compile each
 // with [Script.Condition], [Script.Number] or [Script.Statement], in an [Env] that
 // resolves its names. docs/scripts.md describes the language.

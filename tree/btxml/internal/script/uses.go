@@ -33,15 +33,15 @@ type Use struct {
 	Guess Kind
 }
 
-// Uses lists the mentions of names in the order of evaluation, in which a value
+// AppendUses appends the mentions of names in the order of evaluation, in which a value
 // comes before the name that it is assigned to.
 //
 // known gives the kind of each variable, constant and field as far as it is settled, or
 // Unknown. From a := on, an unknown name counts as having that value's kind.
 // condition says whether the script is to be a [Script.Condition]. Wrong types
 // are left for the compiler to report.
-func (s *Script) Uses(known func(name string) Kind, condition bool) []Use {
-	in := inference{known: known, created: map[string]Kind{}}
+func (s *Script) AppendUses(uses []Use, known func(name string) Kind, condition bool) []Use {
+	in := inference{uses: uses, known: known, created: map[string]Kind{}}
 	var last term
 	for _, statement := range s.statements {
 		last = in.walk(statement)

@@ -49,7 +49,7 @@ func TestUses(t *testing.T) {
 		"x += 'a'; y -= 1; z /= 2": "x+=string y+=int z+=float?",
 	} {
 		var got []string
-		for _, use := range mustParse(t, code).Uses(sampleBoard().kind, true) {
+		for _, use := range mustParse(t, code).AppendUses(nil, sampleBoard().kind, true) {
 			got = append(got, describe(use))
 		}
 		if got := strings.Join(got, " "); got != want {
