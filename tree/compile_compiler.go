@@ -127,6 +127,9 @@ func (k *compiler) add(n Node, at place, parent nodeID, in *scope, depth int) {
 	if s.opensScope {
 		in = in.open(s.label)
 	}
+	if n := len(k.nodes); n == cap(k.nodes) { // append would copy a large tree five times over
+		k.nodes, k.info = slices.Grow(k.nodes, n), slices.Grow(k.info, n)
+	}
 	up := &k.info[parent]
 	up.children++
 	k.nodes[parent].children = append(k.nodes[parent].children, id)

@@ -26,6 +26,11 @@ func TestModelsAreCurrent(t *testing.T) {
 		if !bytes.Equal(bytes.ReplaceAll(got, []byte("\r"), nil), want.Bytes()) {
 			t.Errorf("%s is out of date; run go test ./demo/sim -run Models -update", name)
 		}
-		check(t, btxml.Check(os.DirFS("trees"), file))
+		warnings, err := btxml.Lint(os.DirFS("trees"), file)
+		check(t, err)
+		_, err = btxml.Load(os.DirFS("trees"), file, registry(Species(species)), btxml.OnWarning(func(w btxml.Warning) { warnings = append(warnings, w) }))
+		if check(t, err); len(warnings) > 0 {
+			t.Error(warnings)
+		}
 	}
 }

@@ -77,7 +77,7 @@ type arrow struct{ from, to document.Attr }
 func (l *loader) arrowsIn(st *step, list document.Attr, form string) (arrows []arrow) {
 	// Only scripts have strings: the name of an event may hold a lone apostrophe.
 	hasScripts := list.Name == "when" || filterWord.MatchString(list.Value)
-	for !isBlank(list.Value) && l.spend(nodeWork) {
+	for !isBlank(list.Value) && l.spend(3*nodeWork) {
 		var item document.Attr
 		item, list = cutAt(list, ";", hasScripts)
 		from, to := cutAt(item, "->", hasScripts)

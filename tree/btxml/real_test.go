@@ -56,7 +56,11 @@ func checkRealFile(t *testing.T, files fs.FS, name string) {
 			expected = fault
 		}
 	}
-	for _, line := range linesOf(btxml.Check(files, name, models...)) {
+	warnings, err := btxml.Lint(files, name, models...)
+	for _, w := range warnings {
+		t.Error(w)
+	}
+	for _, line := range linesOf(err) {
 		if !expected.MatchString(line) {
 			t.Error(line)
 		}

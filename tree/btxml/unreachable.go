@@ -31,10 +31,16 @@ func (o outcomes) mapped(onSuccess, onFailure outcomes) outcomes {
 // checkReach warns of the children of a step that can never run, and returns its outcomes. Those
 // of its children are known.
 func (l *loader) checkReach(st *step) outcomes {
-	if st.faulty || st.kind == nil || st.kind != l.registry.builtIn[st.Name] {
+	if st.faulty || st.kind == nil {
 		return anyOutcome
 	}
-	result := l.checkBuiltIn(st)
+	result := anyOutcome
+	if st.kind == l.registry.builtIn[st.Name] {
+		result = l.checkBuiltIn(st)
+	}
+	if len(st.steps) == 0 && st.Name != "Graft" {
+		result &^= maySkip // a leaf could skip itself, but a tree is not written to rely on that
+	}
 	if slices.ContainsFunc(st.guards, func(a *arg) bool { return a.port.form == conditionForm }) {
 		return anyOutcome
 	}

@@ -1,0 +1,123 @@
+package btxml_test
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/kaiware-bt/kaiware/tree/btxml"
+)
+
+// warnings pairs a tree that loads with the start of its only warning, without "t.xml:".
+var warnings = [][2]string{
+	{seq(`<Find found="{prey}"/><SayInt text="{prey}"/>` + "\n" + `<SayInt text="{pray}"/>`), `3:15: warning: "pray" is read and never written; did you mean "prey"?`},
+	{`<SayInt text="{coins}"/>`, `2:15: warning: "coins" is read and never written; write it or`},
+	{`<Find found="{coins}"/>`, `2:14: warning: "coins" is written and never read; remove it or`},
+	{`<SubTree ID="S"/>` + sub("S") + "\n" + say("{word}"), `3:12: warning: "word" is read and never written; give it to the SubTree at t.xml:2:1`},
+	{check("got = 3"), `2:28: warning: code: `},
+	{run("got = 0.5"), `2:19: warning: code: "got" holds whole numbers`},
+	{withModel(`<SubTree ID="S"/>`+sub("S")+ok, `<SubTree ID="S"><input_port name="to"/></SubTree>`), `1:48: warning: the model gives tree "S" the port "to"`},
+	{"<Fallback>" + ok + "\n" + say("x") + "</Fallback>", `3:1: warning: this Say can never run, since the AlwaysSuccess on line 2 never fails`},
+	{seq(`<Repeat num_cycles="-1"><Hold/></Repeat>` + "\n" + ok), `3:1: warning: this AlwaysSuccess can never run`},
+	{`<Priority><Case if="got">` + ok + "</Case>\n" + `<Case if="got">` + ok + "</Case></Priority>", `3:1: warning: this Case can never run, since the Case on line 2 has the same test`},
+	{machine("", state("a", "", ok), "\n"+state("b", "", ok)), `3:1: warning: this State can never run, since no transition leads to "b"`},
+	{`<Switch2 variable="{got}" case_1="1">` + ok + "\n" + ok + ok + "</Switch2>", `3:1: warning: this AlwaysSuccess can never run, since the Switch2 has no case_2`},
+	{`<Find found="coins"/>`, `2:14: warning: found: "coins" is no variable, so nothing is stored; write {coins}`},
+	{`<Move to="1;2" steps="3"/>`, `2:23: warning: steps: "3" is no variable, so it can be read but not changed`},
+	{named + ok + sub("Unused") + "\n" + `<SubTree ID="Gone"/>` + end, `2:14: warning: there is no tree "Gone", though the main tree does not need it`},
+	{seq("oops" + ok), `2:11: warning: the text "oops" is ignored`},
+	{say("{}"), `2:12: warning: text: {} names no variable`},
+	{say("${got}"), `2:12: warning: text: version 4 takes this for text`},
+	{seq(`<AlwaysSuccess _pos="1,2"/><AlwaysSuccess _pos="3,4"/>`), `2:26: warning: the attribute _pos means nothing here`},
+}
+
+// verdicts returns the warnings and errors of Load, and those of Lint with the game's model.
+func verdicts(t *testing.T, text string, r *btxml.Registry) (loaded, linted []string) {
+	t.Helper()
+	_, err := btxml.Load(file(text), "t.xml", r, btxml.OnWarning(func(w btxml.Warning) { loaded = append(loaded, w.String()) }))
+	loaded = append(loaded, linesOf(err)...)
+	found, err := btxml.Lint(file(text), "t.xml", modelOf(t, r))
+	for _, w := range found {
+		linted = append(linted, w.String())
+	}
+	return loaded, append(linted, linesOf(err)...)
+}
+
+func TestWarnings(t *testing.T) {
+	for _, w := range warnings {
+		loaded, linted := verdicts(t, w[0], printers(nil))
+		if len(loaded) != 1 || !strings.HasPrefix(loaded[0], "t.xml:"+w[1]) || !slices.Equal(loaded, linted) {
+			t.Errorf("%s\nLoad %q\nLint %q\nwant %s", w[0], loaded, linted, w[1])
+		}
+	}
+}
+
+func TestNoFalseAlarms(t *testing.T) {
+	for _, text := range []string{
+		run("got = seven"), // the game reads it
+		`<SayFloat text="{sight}"/>`,
+		check("(got = seven) > 0"),
+		run("got = 2.0"),
+		seq(`<Find found="{n}"/><SubTree ID="S" _autoremap="true"/>`) + sub("S") + say("{n}"),
+		seq(`<SubTree ID="S" out="{a}"/><SubTree ID="S"/>`+say("{a}")) + sub("S") + `<Find found="{out}"/>`,
+		`<Fallback><AlwaysSuccess _skipIf="got"/>` + ok + `</Fallback>`,
+		machine(`on="alarm -> b"`, state("a", "", ok), state("b", "", ok)),
+	} {
+		if loaded, linted := verdicts(t, text, printers(nil)); len(loaded)+len(linted) > 0 {
+			t.Errorf("%s\nLoad %q\nLint %q", text, loaded, linted)
+		}
+	}
+}
+
+// Only the game's code can read its own literals, and a file that is only included needs no main tree.
+var beyondCheck = regexp.MustCompile(`not a valid Point|the file has no tree|the main tree could be`)
+
+func TestCheckFindsWhatLoadWould(t *testing.T) {
+	place := func(line string) string { return strings.SplitN(line, " ", 2)[0] }
+	for _, m := range append(mistakes, [2]string{check("gott >= 1")}, [2]string{`<SendEvent event="alram"/>`}, [2]string{run("mood = Angyr")}) {
+		_, loadErr := btxml.Load(file(m[0]), "t.xml", game())
+		if beyondCheck.MatchString(fmt.Sprint(loadErr)) {
+			continue
+		}
+		checkErr := btxml.Check(file(m[0]), "t.xml", modelOf(t, game()))
+		if loadErr == nil || checkErr == nil || place(loadErr.Error()) != place(checkErr.Error()) {
+			t.Errorf("%.200s\nLoad  %v\nCheck %v", m[0], loadErr, checkErr)
+		}
+	}
+}
+
+func TestHints(t *testing.T) {
+	for text, want := range map[string]string{
+		"<Selector>" + ok + "</Selector>":                        "here, write Fallback",
+		`<Wait seconds="1"/>`:                                    `here, write <Sleep msec="1.5s"/>`,
+		"<Priority><Otherwise>" + ok + "</Otherwise></Priority>": "the last child of the Priority",
+		check("got and seven"):                                   "&&",
+		check("got or seven"):                                    "||",
+		check("not got"):                                         "!",
+		`<Sleep sec="5"/>`:                                       `for 5 seconds, write msec="5s"`,
+		`<Sleep seconds="0.5"/>`:                                 `for 0.5 seconds, write msec="0.5s"`,
+		`<Timeout time="5">` + ok + "</Timeout>":                 `for 5 seconds, write msec="5s"`,
+		`<Delay delay_sec="5">` + ok + "</Delay>":                `for 5 seconds, write delay_msec="5s"`,
+		"<Sleep/>": "add milliseconds, or a time with its unit",
+	} {
+		_, err := btxml.Load(file(text), "t.xml", game())
+		if len(linesOf(err)) != 1 || !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("%s\ngot  %v\nwant %s", text, err, want)
+		}
+	}
+}
+
+func TestEveryBuiltInNodeAndPortIsDescribed(t *testing.T) {
+	for _, n := range btxml.NewRegistry().Nodes() {
+		if n.Description == "" || !n.IsBuiltIn {
+			t.Errorf("%+v", n)
+		}
+		for _, p := range n.Ports {
+			if p.Description == "" {
+				t.Errorf("the port %s of %s has no description", p.Name, n.Name)
+			}
+		}
+	}
+}
