@@ -30,6 +30,8 @@ func registry(species Species) *btxml.Registry {
 	btxml.Var(r, hunger)
 	btxml.Action(r, "Pose", pose)
 	btxml.Action(r, "Wander", wander)
+	r.Describe("Pose", "Changes how the animal is drawn, and succeeds.")
+	r.Describe("Wander", "Walks to a random place, and succeeds there.")
 
 	switch species {
 	case Sheep:
@@ -40,11 +42,18 @@ func registry(species Species) *btxml.Registry {
 		btxml.Action(r, "Bleat", bleat)
 		btxml.Action(r, "Flee", flee)
 		r.Action("GiveBirth", giveBirth)
+		r.Describe("Bleat", "Passes the latest alarm on to the sheep nearby.")
+		r.Describe("Flee", "Runs from the latest danger, until it is interrupted.")
+		r.Describe("GiveBirth", "Adds a lamb. It fails for a lamb, or if the meadow is full.")
 	case Wolf:
 		btxml.Decorator(r, "Sniff", sniff)
 		btxml.Action(r, "Chase", chase)
 		btxml.Action(r, "Snarl", snarl)
 		btxml.Action(r, "Eat", eat)
+		r.Describe("Sniff", "While its child runs, looks for the nearest sheep now and then.")
+		r.Describe("Chase", "Goes after a sheep, and succeeds on reaching it. It fails if the sheep is gone.")
+		r.Describe("Snarl", "Alarms the sheep nearby, and succeeds.")
+		r.Describe("Eat", "Removes a sheep from the meadow, and succeeds.")
 	}
 	return r
 }

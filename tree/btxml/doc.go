@@ -10,7 +10,8 @@
 //     [Registry.Action], [Registry.Condition], [Registry.StandIns].
 //   - Give them ports: [In], [Out], [InOut], [Type], [Enum].
 //   - Share the game's data: [Var], [Sensor], [Event], [Pool], [Cooldown], [Func].
-//   - Serve editors and tools: [Registry.WriteModel], [Check], [Diff].
+//   - Serve editors and tools: [Registry.WriteModel], [Registry.Nodes], [Check], [Lint], [Diff].
+//   - Hear of likely mistakes: [OnWarning].
 //
 // docs/tree-files.md shows how the game nodes are written in XML.
 package btxml

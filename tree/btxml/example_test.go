@@ -219,6 +219,15 @@ func ExampleLoad_mistakes() {
 	// guard.xml:6:41: times: "twice" is not a valid int: write a whole number
 }
 
+func ExampleOnWarning() {
+	files, nodes := folderWith("guard.xml", strings.Replace(guardXML, "Who goes there?", "{greeting}", 1)), talkingNodes()
+
+	_, err := btxml.Load(files, "guard.xml", nodes, btxml.OnWarning(func(w btxml.Warning) { fmt.Println(w) }))
+	exitOn(err)
+	// Output:
+	// guard.xml:4:18: warning: "greeting" is read and never written; write it or, if the game does, register it with btxml.Var
+}
+
 func ExampleOut() {
 	files := fstest.MapFS{"guard.xml": {Data: []byte(`
 <root BTCPP_format="4">

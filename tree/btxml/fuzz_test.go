@@ -31,7 +31,13 @@ func FuzzLoad(f *testing.F) {
 	for _, rule := range rules {
 		add(rule.xml)
 	}
-	r := game()
+	for _, reading := range readings {
+		add(reading.xml)
+	}
+	for _, w := range warnings {
+		add(w[0])
+	}
+	r := printers(new([]string))
 	btxml.Action(r, "Act", func(scripted) tree.Node { return tree.WaitUntil(false) })
 	btxml.Action(r, "Show", func(p showPorts) tree.Node { return tree.Script(func(c *tree.Context) { p.Value.Get(c) }) })
 	btxml.Action(r, "Put", func(p putPorts) tree.Node {

@@ -19,7 +19,8 @@ const (
 	byOutput
 	byInput
 	byConvertingInput
-	byLiteral // of a SubTree element
+	byLiteral        // of a SubTree element
+	byOverridingLate // where the file gives the variable no value
 	byCreation
 	byAssigningFloat
 	byAssigning
@@ -39,6 +40,13 @@ type proposal struct {
 	rank  rank
 	order int
 	pos   document.Position
+}
+
+func (p proposal) overrides() bool { return p.rank == byOverriding || p.rank == byOverridingLate }
+
+// getsValue reports whether a literal or a script gives a variable a value.
+func (c *cell) getsValue() bool {
+	return len(c.literals) > 0 || c.getsNumber || c.writeIn != nil && c.write.arg.script != nil
 }
 
 // A typer settles the types of variables. It takes the best proposal, lets those
@@ -104,9 +112,11 @@ func (t *typer) settleUpTo(worst rank) {
 		if p.cell.typ != nil {
 			continue
 		}
-		if typ := t.weigh(p); typ != nil {
+		if p.rank == byOverriding && !p.cell.getsValue() {
+			t.propose(p.cell, p.typ, byOverridingLate, p.order, p.pos)
+		} else if typ := t.weigh(p); typ != nil {
 			t.accept(p, typ)
-		} else if p.rank != byOverriding && p.rank != byElimination {
+		} else if !p.overrides() && p.rank != byElimination {
 			t.turnDown(p)
 		}
 	}
@@ -146,7 +156,7 @@ func (t *typer) turnDown(p proposal) {
 
 func (t *typer) accept(p proposal, typ *valueType) {
 	c := p.cell
-	if p.rank == byOverriding && (c.initial == nil || len(c.ports) > 0 || naturalType(c.initial.Value).Type != typ.Type) {
+	if p.overrides() && (c.initial == nil || len(c.ports) > 0 || naturalType(c.initial.Value).Type != typ.Type) {
 		t.isReread = true
 	}
 	c.typ, c.reason, c.typedByPort = typ, p.pos, p.rank%byForce <= byConvertingInput

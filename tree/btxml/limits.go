@@ -16,7 +16,7 @@ const (
 	// The steps that a node, and a variable in one scope, count for.
 	nodeWork, linkWork = 10, 10
 	// Those for reading an element and an attribute, and for reading and compiling a word or sign of a script.
-	stepWork, argWork, tokenWork, compileWork = 4, 4, 6, 2
+	stepWork, argWork, tokenWork, compileWork = 4, 14, 6, 2
 )
 
 // A size is that of a tree with its subtrees expanded. Each figure stops just

@@ -46,8 +46,9 @@ const (
 
 // costlyFiles each make much of one kind of work. At a size of 1,000 each is near a limit on what is read.
 var costlyFiles = map[string]func(size int) string{
-	"leaves": func(n int) string { return repeated(65*n, ok) },
-	"ports":  func(n int) string { return seq(numbered(60*n, `<Move to="1;2" steps="{n%[1]d}"/>`)) },
+	"leaves":       func(n int) string { return repeated(65*n, ok) },
+	"ports":        func(n int) string { return seq(numbered(60*n, `<Move to="1;2" steps="{n%[1]d}"/>`)) },
+	"shared ports": func(n int) string { return repeated(65*n, `<Move to="1;2" steps="{n}"/>`) },
 	"deep": func(n int) string {
 		return nested(490, "<ReactiveSequence>"+check("got > 0"), repeated(60*n, wait), "</ReactiveSequence>")
 	},

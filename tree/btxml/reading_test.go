@@ -61,6 +61,8 @@ var readings = []struct{ name, xml, want string }{
 	{"two names in braces are text", say("{cat} meets {dog}"), "{cat} meets {dog} Success"},
 	{"empty braces are text", say("{}"), "{} Success"},
 	{"a whole number overrides a float", `<SubTree ID="S" sight="1"/>` + sub("S") + seq(run("sight /= 2")+`<SayFloat text="{sight}"/>`), "0.5 Success"},
+	{"so does one from a script", seq(run("v := 1")+`<SubTree ID="S" sight="{v}"/>`) + sub("S") + seq(run("sight /= 2")+`<SayFloat text="{sight}"/>`), "0.5 Success"},
+	{"text may still take a float's name", `<SubTree ID="S" sight="{w}"/>` + sub("S") + say("{sight}"), " Success"},
 
 	{"a BlackboardCheck goes on comparing", unmarked(seq(store("m", "1") + `<Parallel success_threshold="2" failure_threshold="1">` +
 		compare("Int", "{m}", "1", "<Hold/>") + store("m", "2") + "</Parallel>")), "halted Failure"},

@@ -4,6 +4,7 @@
     <Action ID="Bleat">
       <input_port name="range" type="double" default="60">How far the bleat carries.</input_port>
       <input_port name="within" type="double" default="240">A sheep farther than this from the danger keeps quiet.</input_port>
+      <MetadataFields><Metadata description="Passes the latest alarm on to the sheep nearby."/></MetadataFields>
     </Action>
     <Decorator ID="Case">
       <input_port name="if" required="true">A script: the child runs while it is true.</input_port>
@@ -38,13 +39,16 @@
     </Condition>
     <Action ID="Flee">
       <input_port name="speed" type="double" default="110"></input_port>
+      <MetadataFields><Metadata description="Runs from the latest danger, until it is interrupted."/></MetadataFields>
     </Action>
     <Decorator ID="ForEach">
       <input_port name="items" required="true">A {variable} that holds a slice, or a list such as 1;2;3.</input_port>
       <output_port name="into" required="true">A variable that gets each item in turn.</output_port>
       <MetadataFields><Metadata description="Runs its child for each item of a list, as a Sequence would. It fails as soon as the child does."/></MetadataFields>
     </Decorator>
-    <Action ID="GiveBirth"/>
+    <Action ID="GiveBirth">
+      <MetadataFields><Metadata description="Adds a lamb. It fails for a lamb, or if the meadow is full."/></MetadataFields>
+    </Action>
     <Action ID="Graft">
       <input_port name="slot" type="std::string" required="true">The name by which the game puts a tree here.</input_port>
       <MetadataFields><Metadata description="Runs the tree that the game has put in a slot, and fails if there is none."/></MetadataFields>
@@ -57,6 +61,7 @@
     </Action>
     <Action ID="Pose">
       <input_port name="as" type="Activity" required="true">What the animal is seen doing from now on. One of eating, fleeing, grazing, pouncing, resting, stalking, startled, walking.</input_port>
+      <MetadataFields><Metadata description="Changes how the animal is drawn, and succeeds."/></MetadataFields>
     </Action>
     <Control ID="Priority">
       <MetadataFields><Metadata description="Runs the first Case whose test is true, and changes over when the answers do. Its last child may be any node, for when none is true."/></MetadataFields>
@@ -141,6 +146,7 @@
       <input_port name="around" type="math.Vec2">The middle of where to go; without it, where the animal is.</input_port>
       <input_port name="range" type="double" default="170"></input_port>
       <input_port name="speed" type="double" default="30">In units a second.</input_port>
+      <MetadataFields><Metadata description="Walks to a random place, and succeeds there."/></MetadataFields>
     </Action>
     <Decorator ID="Weighted">
       <input_port name="weight" required="true">A number or an expression. A child that is in no Weighted weighs 1.</input_port>

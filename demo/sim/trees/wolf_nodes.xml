@@ -13,6 +13,7 @@
     <Action ID="Chase">
       <input_port name="prey" type="Entity" required="true"></input_port>
       <input_port name="speed" type="double" default="50"></input_port>
+      <MetadataFields><Metadata description="Goes after a sheep, and succeeds on reaching it. It fails if the sheep is gone."/></MetadataFields>
     </Action>
     <Decorator ID="Claim">
       <input_port name="pool" type="std::string" required="true">The name of the pool.</input_port>
@@ -32,6 +33,7 @@
     </Decorator>
     <Action ID="Eat">
       <input_port name="prey" type="Entity" required="true"></input_port>
+      <MetadataFields><Metadata description="Removes a sheep from the meadow, and succeeds."/></MetadataFields>
     </Action>
     <Condition ID="EventWithin">
       <input_port name="event" type="std::string" required="true">The name of the event.</input_port>
@@ -56,6 +58,7 @@
     </Action>
     <Action ID="Pose">
       <input_port name="as" type="Activity" required="true">What the animal is seen doing from now on. One of eating, fleeing, grazing, pouncing, resting, stalking, startled, walking.</input_port>
+      <MetadataFields><Metadata description="Changes how the animal is drawn, and succeeds."/></MetadataFields>
     </Action>
     <Control ID="Priority">
       <MetadataFields><Metadata description="Runs the first Case whose test is true, and changes over when the answers do. Its last child may be any node, for when none is true."/></MetadataFields>
@@ -93,12 +96,14 @@
     </Control>
     <Action ID="Snarl">
       <input_port name="range" type="double" default="110">How far the snarl carries.</input_port>
+      <MetadataFields><Metadata description="Alarms the sheep nearby, and succeeds."/></MetadataFields>
     </Action>
     <Decorator ID="Sniff">
       <input_port name="every" type="std::chrono::milliseconds" default="200ms"></input_port>
       <input_port name="range" type="double" default="300"></input_port>
       <output_port name="prey" type="Entity">The nearest sheep in range, if any.</output_port>
       <output_port name="gap" type="double">How far away that is, or infinity.</output_port>
+      <MetadataFields><Metadata description="While its child runs, looks for the nearest sheep now and then."/></MetadataFields>
     </Decorator>
     <Decorator ID="StaggeredService">
       <input_port name="interval_msec" type="std::chrono::milliseconds" required="true">The time between calls; 0 is every tick.</input_port>
@@ -149,6 +154,7 @@
       <input_port name="around" type="math.Vec2">The middle of where to go; without it, where the animal is.</input_port>
       <input_port name="range" type="double" default="170"></input_port>
       <input_port name="speed" type="double" default="30">In units a second.</input_port>
+      <MetadataFields><Metadata description="Walks to a random place, and succeeds there."/></MetadataFields>
     </Action>
     <Decorator ID="Weighted">
       <input_port name="weight" required="true">A number or an expression. A child that is in no Weighted weighs 1.</input_port>
