@@ -100,13 +100,13 @@ func (l *loader) adviseOnPort(st *step, attr document.Attr) string {
 	for _, p := range st.kind.ports[:len(names)] {
 		_, isGiven := st.Attr(p.name)
 		isMeant := p.name == nearest && inSeconds.MatchString(attr.Name) || nearest == "" && !isGiven
-		if seconds, isNumber := script.Decimal(attr.Value); !isMeant || !p.isDuration() && !inMilliseconds.MatchString(p.name) {
-			continue
-		} else if !isNumber {
+		switch seconds, isNumber := script.Decimal(attr.Value); {
+		case !isMeant || !p.isDuration() && !inMilliseconds.MatchString(p.name):
+		case !isNumber:
 			return fmt.Sprintf("; %s is in milliseconds", p.name)
-		} else if p.isDuration() {
+		case p.isDuration():
 			return fmt.Sprintf("; for %v seconds, write %s=\"%[1]vs\"", seconds, p.name)
-		} else {
+		default:
 			return fmt.Sprintf("; for %v seconds, write %s=\"%v\"", seconds, p.name, seconds*1000)
 		}
 	}

@@ -115,7 +115,10 @@ func (l *loader) portOf(k *kind, name string) (port, bool) {
 
 func (k *kind) portNames() iter.Seq[string] {
 	return func(yield func(string) bool) {
-		for i := 0; i < len(k.ports) && yield(k.ports[i].name); i++ {
+		for i := range k.ports {
+			if !yield(k.ports[i].name) {
+				return
+			}
 		}
 	}
 }

@@ -114,7 +114,7 @@ var costlyFiles = map[string]func(size int) string{
 		return withModel(seq(numbered(n, "<old_behaviour_of_villager_%04[1]d/>")), numbered(100*n, `<Action ID="new_behaviour_of_villager_%04[1]d"/>`))
 	},
 	"unknown variables": func(n int) string {
-		return seq(numbered(30*n, run("long_name_of_a_variable_%[1]d := long_name_of_a_varaible_%[1]d")))
+		return seq(numbered(30*n, run("long_name_of_a_variable_%[1]d := long_name_of_a_variable_x_%[1]d")))
 	},
 	"missing trees": func(n int) string {
 		return named + seq(numbered(60*n, `<SubTree ID="old_behaviour_of_villager_%04[1]d"/>`)) + numbered(60*n, sub("new_behaviour_of_villager_%04[1]d")+ok) + end

@@ -63,14 +63,10 @@ func (r *Registry) descriptionOf(k *kind) string {
 	return cmp.Or(r.descriptions[k.name], k.description)
 }
 
+var directionNames = map[document.Direction]string{document.Input: "in", document.Output: "out", document.InOut: "inout"}
+
 func (r *Registry) portInfo(p port) PortInfo {
-	info := PortInfo{Name: p.name, Direction: "in", Type: p.declared, Default: p.fallback, Required: p.required, Description: p.doc}
-	switch {
-	case p.direction == document.InOut:
-		info.Direction = "inout"
-	case p.direction == document.Output:
-		info.Direction = "out"
-	}
+	info := PortInfo{Name: p.name, Direction: directionNames[p.direction], Type: p.declared, Default: p.fallback, Required: p.required, Description: p.doc}
 	switch {
 	case p.form.isScript():
 		info.Type = "script"

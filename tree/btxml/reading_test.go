@@ -112,7 +112,10 @@ func transcript(t *testing.T, text string) string {
 	t.Helper()
 	var lines []string
 	h := bttest.New(t, load(t, text, printers(&lines)))
-	for ticks := 1; h.Tick() == tree.Running && ticks < 10; ticks++ {
+	for range 10 {
+		if h.Tick() != tree.Running {
+			break
+		}
 	}
 	return strings.Join(append(lines, h.Status().String()), " ")
 }

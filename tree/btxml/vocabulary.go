@@ -73,8 +73,8 @@ func (w *vocabularyWriter) write(out *bytes.Buffer) {
 	for _, t := range w.registeredTypes {
 		w.typeName(t)
 	}
-	for i := 0; i < len(w.todo); i++ { // which grows meanwhile
-		w.writeType(out, w.todo[i])
+	for ; len(w.todo) > 0; w.todo = w.todo[1:] { // which grows meanwhile
+		w.writeType(out, w.todo[0])
 	}
 	out.WriteString("  </Vocabulary>\n")
 }
