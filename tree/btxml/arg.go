@@ -177,7 +177,7 @@ func (l *loader) readLiteral(el *document.Element, a *arg) (err error) {
 	_, inBraces := keyIn(a.Value)
 	isEmptyBraces := inBraces && isBlank(trim(a.Value)[1:len(trim(a.Value))-1])
 	switch {
-	case a.writes() && (a.port.required && a.port.direction != document.InOut && !a.port.isGames || a.port.form == nameForm || a.isPiece):
+	case a.writes() && (a.port.required && a.port.direction != document.InOut && !a.port.isCustom || a.port.form == nameForm || a.isPiece):
 		return errors.New("an output needs a variable; write its name in braces, as {name}")
 	case a.port.direction == document.Output:
 		a.isIgnored = !a.port.required

@@ -131,7 +131,7 @@ type port struct {
 	direction document.Direction
 	form      form
 
-	isGames           bool // whether it belongs to a node of the game's, or a stand-in
+	isCustom          bool // whether it belongs to a node of the game's, or a stand-in
 	isExpected        bool // whether it is a subtree's input with no default
 	hasLiteralDefault bool // whether a default of = is text, as in a Go tag
 

@@ -5,7 +5,7 @@ import (
 	"github.com/kaiware-bt/kaiware/tree/internal/document"
 )
 
-// loopKind returns LoopInt or one of its kin. Each is a ForEach that takes one item a tick.
+// loopKind returns LoopInt, LoopBool, LoopDouble or LoopString. Each is a ForEach that takes one item a tick.
 func loopKind[T any](name string) *kind {
 	k := decorator(name, buildLoop[T],
 		optional(input[[]T]("queue", "", "A {variable} that holds a slice, or a list such as 1;2;3.")),

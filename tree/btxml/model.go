@@ -35,7 +35,7 @@ func (r *Registry) addStandIns(models []*document.Model, build func(string, []tr
 		k := newKind(m.Kind, m.ID, func(s *site) tree.Node { return build(m.ID, s.nodes()) })
 		for _, declared := range m.Ports {
 			p := portFrom(declared)
-			p.declared, p.typ, p.isGames = declared.Type, cmp.Or(r.modelTypes[declared.Type], modelType(declared.Type)), true
+			p.declared, p.typ, p.isCustom = declared.Type, cmp.Or(r.modelTypes[declared.Type], modelType(declared.Type)), true
 			if p.direction == document.InOut && p.declared == "" {
 				p.direction = document.Input // Groot 1 declares any port so, and it may hold a literal
 			}

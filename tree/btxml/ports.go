@@ -133,7 +133,7 @@ func portsOf(t reflect.Type) (ports []port, err error) {
 
 func portOf(f reflect.StructField) (port, error) {
 	name, option, _ := strings.Cut(f.Tag.Get("port"), ",")
-	p := port{name: cmp.Or(name, script.SnakeCase(f.Name)), required: option != "", fallback: f.Tag.Get("default"), doc: f.Tag.Get("doc"), hasLiteralDefault: true, isGames: true}
+	p := port{name: cmp.Or(name, script.SnakeCase(f.Name)), required: option != "", fallback: f.Tag.Get("default"), doc: f.Tag.Get("doc"), hasLiteralDefault: true, isCustom: true}
 	zero, isPort := reflect.New(f.Type).Interface().(field)
 	switch {
 	case !isPort:

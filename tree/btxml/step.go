@@ -99,7 +99,7 @@ func (l *loader) resolve(el *document.Element, parent *step) *step {
 	for _, child := range el.Children {
 		st.steps = append(st.steps, l.resolve(child, st))
 	}
-	l.checkPauses(st)
+	l.checkAsyncSequences(st)
 	st.outcomes = l.checkReach(st)
 	return st
 }
@@ -124,8 +124,8 @@ func (l *loader) kindOf(el *document.Element) *kind {
 	return k
 }
 
-// isAnothers reports whether an element is named like a built-in node, and has only other ports.
-func (l *loader) isAnothers(k *kind, el *document.Element) bool {
+// hasOnlyForeignPorts reports whether an element is named like a built-in node, and has only other ports.
+func (l *loader) hasOnlyForeignPorts(k *kind, el *document.Element) bool {
 	isPort := func(a document.Attr) bool { return document.Nearest(a.Name, namesOf(k.ports)) != "" }
 	return k.isCommonName && len(el.Attrs) < 20 && !l.fits(k, el) && !slices.ContainsFunc(el.Attrs, isPort) &&
 		slices.ContainsFunc(el.Attrs, func(a document.Attr) bool { return a.Name != "name" && a.Name[0] != '_' })
@@ -143,7 +143,7 @@ func (l *loader) resolveKind(st, parent *step) {
 	case k == nil:
 		l.fault(st, st.Pos, "there is no node %q%s", st.Name, l.adviseOnNode(st.Name))
 		return
-	case !l.hasEnough() && l.isAnothers(k, st.Element):
+	case !l.hasEnough() && l.hasOnlyForeignPorts(k, st.Element):
 		l.fault(st, st.Pos, "there is no node %q with these ports; if it is the game's, %s, or else see bt nodes %[1]s", st.Name, l.howToAddNode())
 		return
 	}
@@ -172,8 +172,8 @@ func childCount(k *kind) string {
 	return fmt.Sprintf("%d or %d children", k.fewest, k.most)
 }
 
-// checkPauses refuses two children that would interrupt each other for ever.
-func (l *loader) checkPauses(st *step) {
+// checkAsyncSequences refuses two children that would interrupt each other for ever.
+func (l *loader) checkAsyncSequences(st *step) {
 	seen := false
 	for _, child := range st.steps {
 		if st.Name == "ReactiveSequence" && child.Name == "AsyncSequence" {
