@@ -184,7 +184,9 @@ func (l *loader) readLiteral(el *document.Element, a *arg) (err error) {
 		l.warnOfLiteral(a, "so nothing is stored")
 		return nil
 	case a.port.typ != nil:
-		a.literal, err = l.parse(a.port.typ, a.Value)
+		if a.literal, err = l.parse(a.port.typ, a.Value); err != nil && a.port.form == valueForm {
+			err = l.withBracesHint(err, a.Value)
+		}
 	case l.isForeign(a.port):
 		a.literal = foreignLiteral{}
 	}

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/kaiware-bt/kaiware/tree/btxml/internal/script"
 	"github.com/kaiware-bt/kaiware/tree/internal/document"
@@ -81,34 +82,92 @@ func (l *loader) howToAddNode() string {
 	return "register it"
 }
 
-var (
-	inSeconds      = regexp.MustCompile(`(?i)(^|[^mi])sec(ond)?s?$|(^|_)s$`)
-	inMilliseconds = regexp.MustCompile(`(?i)(msec|_ms)$`)
+// timeUnits are the units that the name of a port may state. The first that matches counts.
+var timeUnits = []struct {
+	inName       *regexp.Regexp
+	name, suffix string
+	length       time.Duration
+}{
+	{regexp.MustCompile(`(?i:(msecs?|millis|millisec(ond)?s?|(^|_)ms)$)|[a-z]Ms$`), "milliseconds", "ms", time.Millisecond},
+	{regexp.MustCompile(`(?i)(sec(ond)?s?|(^|_)s)$`), "seconds", "s", time.Second},
+	{regexp.MustCompile(`(?i)(minutes?|(^|_)mins)$`), "minutes", "m", time.Minute},
+}
+
+// The indexes of timeUnits.
+const (
+	noUnit = iota - 1
+	inMilliseconds
+	inSeconds
 )
+
+func unitIn(name string) int {
+	for i, unit := range timeUnits {
+		if unit.inName.MatchString(name) {
+			return i
+		}
+	}
+	return noUnit
+}
 
 func (p port) isDuration() bool { return p.typ != nil && p.typ.Type == durationType.Type }
 
+// unit returns the unit of a plain number in p.
+func (p port) unit() int {
+	if p.isDuration() {
+		return inMilliseconds
+	}
+	return unitIn(p.name)
+}
+
 func (l *loader) adviseOnPort(st *step, attr document.Attr) string {
-	if guardIndex("_"+attr.Name) >= 0 {
+	names := l.speller.Candidates(st.kind.portNames())
+	nearest := document.Nearest(attr.Name, names)
+	if guardIndex("_"+attr.Name) >= 0 && nearest != script.SnakeCase(attr.Name) {
 		return document.Suggest(attr.Name, []string{"_" + attr.Name})
 	}
 	if len(st.kind.ports) == 0 {
 		return "; it has none, so remove this"
 	}
-	names := l.speller.Candidates(st.kind.portNames())
-	nearest := document.Nearest(attr.Name, names)
+	unit := unitIn(attr.Name)
 	for _, p := range st.kind.ports[:len(names)] {
 		_, isGiven := st.Attr(p.name)
-		isMeant := p.name == nearest && inSeconds.MatchString(attr.Name) || nearest == "" && !isGiven
-		switch seconds, isNumber := script.Decimal(attr.Value); {
-		case !isMeant || !p.isDuration() && !inMilliseconds.MatchString(p.name):
-		case !isNumber:
-			return fmt.Sprintf("; %s is in milliseconds", p.name)
-		case p.isDuration():
-			return fmt.Sprintf("; for %v seconds, write %s=\"%[1]vs\"", seconds, p.name)
-		default:
-			return fmt.Sprintf("; for %v seconds, write %s=\"%v\"", seconds, p.name, seconds*1000)
+		if (p.name == nearest && unit != noUnit || nearest == "" && !isGiven) && p.unit() != noUnit && (p.name != nearest || p.unit() != unit) {
+			return adviseOnTime(p, attr.Value, unit)
 		}
 	}
 	return l.suggestOr(attr.Name, slices.Values(names), "its ports are "+strings.Join(namesOf(st.kind.ports[:min(len(st.kind.ports), 50)]), ", "))
+}
+
+// adviseOnTime says how to give p a time that is written in some unit. Without one, it is taken for seconds.
+func adviseOnTime(p port, value string, unit int) string {
+	if unit == noUnit {
+		unit = inSeconds
+	}
+	from, to := timeUnits[unit], timeUnits[p.unit()]
+	number, isNumber := script.Decimal(value)
+	_, err := time.ParseDuration(value)
+	switch {
+	case isNumber && p.isDuration() && from != to:
+		return fmt.Sprintf("; for %v %s, write %s=\"%[1]v%[4]s\"", number, from.name, p.name, from.suffix)
+	case isNumber:
+		return fmt.Sprintf("; for %v %s, write %s=\"%v\"", number, from.name, p.name, number*float64(from.length)/float64(to.length))
+	case p.isDuration() && err == nil:
+		return fmt.Sprintf("; write %s=%q", p.name, value)
+	}
+	return fmt.Sprintf("; %s is in %s", p.name, to.name)
+}
+
+// otherSpellings are what people write for a pre- or post-condition, in lower case, where that is too far from it for a typo.
+var otherSpellings = map[string]string{
+	"_failif": "_failureIf", "_skip": "_skipIf", "_if": "_while",
+	"_onfail": "_onFailure", "_onfailed": "_onFailure", "_onabort": "_onHalted", "_onaborted": "_onHalted",
+}
+
+// withBracesHint adds to the error of a literal that is the name of a variable.
+func (l *loader) withBracesHint(err error, text string) error {
+	name, _ := keyIn(strings.TrimPrefix(trim(text), "$"))
+	if l.registry.variables[name] == nil && !l.keys().written[name] {
+		return err
+	}
+	return fmt.Errorf("%w; for the variable, write {%.60s}", err, name)
 }

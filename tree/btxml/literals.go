@@ -168,7 +168,7 @@ func parseBasic(to reflect.Value, text string) error {
 
 // withoutSuffix drops the f with which C writes a float.
 func withoutSuffix(word string) string {
-	if number, ok := strings.CutSuffix(word, "f"); ok {
+	if number, ok := strings.CutSuffix(strings.ToLower(word), "f"); ok {
 		if _, isNumber := script.Decimal(number); isNumber {
 			return number
 		}

@@ -230,12 +230,12 @@ func (l *loader) resolveUnknown(st *step, attr document.Attr) {
 		for _, g := range guardKinds {
 			names = append(names, g.name)
 		}
-		meant = document.Nearest(attr.Name, names)
+		meant = cmp.Or(otherSpellings[strings.ToLower(attr.Name)], document.Nearest(attr.Name, names))
 		l.meantAttributes[attr.Name] = meant
 	}
 	switch {
 	case meant != "" && (meant != "_post" || strings.EqualFold(attr.Name, meant) || strings.Contains(attr.Value, "=")):
-		l.misnamed(st, attr, "there is no attribute", document.Suggest(attr.Name, []string{meant}))
+		l.misnamed(st, attr, "there is no attribute", fmt.Sprintf("; did you mean %q?", meant))
 	case !isKnown:
 		l.warn(attr.Pos, "the attribute %s means nothing here, and is ignored wherever it stands; remove it unless an editor needs it", attr.Name)
 	}

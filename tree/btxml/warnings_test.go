@@ -100,7 +100,17 @@ func TestHints(t *testing.T) {
 		`<Sleep seconds="0.5"/>`:                                 `for 0.5 seconds, write msec="0.5s"`,
 		`<Timeout time="5">` + ok + "</Timeout>":                 `for 5 seconds, write msec="5s"`,
 		`<Delay delay_sec="5">` + ok + "</Delay>":                `for 5 seconds, write delay_msec="5s"`,
-		"<Sleep/>": "add milliseconds, or a time with its unit",
+		`<Sleep ms="5"/>`:                                        `for 5 milliseconds, write msec="5"`,
+		`<Sleep milliseconds="5"/>`:                              `for 5 milliseconds, write msec="5"`,
+		`<Delay msec="500">` + ok + "</Delay>":                   `for 500 milliseconds, write delay_msec="500"`,
+		`<Sleep minutes="2"/>`:                                   `for 2 minutes, write msec="2m"`,
+		`<Sleep sec="5s"/>`:                                      `write msec="5s"`,
+		machine("", state("a", `onSuccess="a"`, ok)):             `did you mean "on_success"?`,
+		`<AlwaysSuccess _failIf="got"/>`:                         `did you mean "_failureIf"?`,
+		`<AlwaysSuccess _onAbort="got = 1"/>`:                    `did you mean "_onHalted"?`,
+		`<Sleep msec="got"/>`:                                    "for the variable, write {got}",
+		`<Sleep msec="${got}"/>`:                                 "for the variable, write {got}",
+		"<Sleep/>":                                               "add milliseconds, or a time with its unit",
 	} {
 		_, err := btxml.Load(file(text), "t.xml", game())
 		if len(linesOf(err)) != 1 || !strings.Contains(fmt.Sprint(err), want) {
