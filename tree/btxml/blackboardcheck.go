@@ -37,7 +37,9 @@ func (l *loader) readCheck(el *document.Element, a *arg) (err error) {
 			check.texts[name] = attr.Value
 		case isNumber:
 			operands[i] = number
-		default: // true, false, or the name of a variable or constant
+		case len(l.registry.constants[key]) > 0:
+			operands[i] = key
+		default: // true, false, or the name of a variable
 			operands[i] = strings.ToLower(key)
 		}
 	}

@@ -44,11 +44,32 @@ func (t *typer) hintForEach(s *site) {
 		return
 	}
 	list := s.scope.link(items.key).cell
+	t.lateHints = append(t.lateHints, func() {
+		if list.typ == nil && len(list.literals) > 0 {
+			t.propose(list, t.listType(list.literals), byConvertingInput, order, items.ValuePos)
+		}
+	})
 	t.watch(func() {
 		if list.typ != nil && list.typ.Kind() == reflect.Slice {
 			t.propose(item, t.registry.itemTypes[list.typ.Elem()], byOutput, order, items.ValuePos)
 		}
 	}, list)
+}
+
+var plainListTypes = map[*valueType]*valueType{
+	boolType: typeOf[[]bool](), intType: typeOf[[]int](), floatType: typeOf[[]float64](), stringType: typeOf[[]string](),
+}
+
+// listType returns the type of a variable that stores lists, such as a subtree's stops="1;2;3".
+func (t *typer) listType(lists []string) *valueType {
+	var items []string
+	for _, list := range lists {
+		if !t.spend(1 + len(list)/32 + strings.Count(list, ";")*2) {
+			return nil
+		}
+		items = append(items, itemsOf(list)...)
+	}
+	return plainListTypes[commonType(items)]
 }
 
 // A listVariable is a variable as the slice or the item of a ForEach.

@@ -56,6 +56,7 @@ type typer struct {
 	proposals proposals
 	mentions  int
 	uses      []script.Use // a buffer
+	lateHints []func()     // those that need all of a variable's literals
 
 	fieldTypes map[reflect.Type]*valueType // made when first needed
 }
@@ -97,6 +98,9 @@ func (t *typer) watch(examine func(), cells ...*cell) {
 }
 
 func (t *typer) settle() {
+	for _, hint := range t.lateHints {
+		hint()
+	}
 	spread(t.cells, func(c *cell) *bool { return &c.getsFraction })
 	spread(t.cells, func(c *cell) *bool { return &c.getsNumber })
 	t.settleUpTo(byConvertingInput)

@@ -15,7 +15,33 @@ func switchKind(cases int) *kind {
 	for i := range cases {
 		ports = append(ports, optional(untyped(valueForm, fmt.Sprint("case_", i+1), fmt.Sprintf("The value for child %d.", i+1))))
 	}
-	return control(fmt.Sprint("Switch", cases), buildSwitch, ports...).takes(cases+1, cases+1)
+	return control(fmt.Sprint("Switch", cases), buildSwitch, ports...).takes(cases+1, cases+1).hinting((*typer).hintSwitch)
+}
+
+// hintSwitch notes the variables that a Switch compares with each other.
+func (t *typer) hintSwitch(s *site) {
+	subject := s.arg("variable")
+	for _, a := range s.args {
+		if a != subject && a.key != "" && subject.key != "" {
+			x, y := s.scope.link(subject.key).cell, s.scope.link(a.key).cell
+			t.lateHints = append(t.lateHints, func() {
+				t.matchStoredNames(x, y, a)
+				t.matchStoredNames(y, x, a)
+			})
+		}
+	}
+}
+
+// matchStoredNames gives c the type of other, if that is a bool or an enum and c stores the names of
+// its values. As text they would never match.
+func (t *typer) matchStoredNames(c, other *cell, at *arg) {
+	t.watch(func() {
+		hasNames := other.typ != nil && (other.typ.kind() == script.Bool || t.registry.types[other.typ.Type].members != nil)
+		if hasNames && c.typ == nil && len(c.literals) > 0 && !c.getsNumber && t.admits(c, other.typ) {
+			t.isReread = true
+			t.propose(c, other.typ, byOutput, t.next(), at.ValuePos)
+		}
+	}, other)
 }
 
 func buildSwitch(s *site) tree.Node {
