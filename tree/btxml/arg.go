@@ -3,6 +3,7 @@ package btxml
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -205,8 +206,31 @@ func (l *loader) readLiteral(el *document.Element, a *arg) (err error) {
 		l.warn(a.ValuePos, "%s: a SubTree takes = for text; write {=} if you mean the variable", a.Name)
 	case strings.HasPrefix(a.Value, "${") && strings.HasSuffix(a.Value, "}") && !el.IsVersion3:
 		l.warn(a.ValuePos, "%s: version 4 takes this for text; drop the $ if you mean a variable", a.Name)
+	case !a.isDefault && a.port.form == valueForm:
+		l.warnOfLostBraces(el, a)
 	}
 	return err
+}
+
+var (
+	halfBraced   = regexp.MustCompile(`^(\{@?\w+[)\]]?|[(\[]?@?\w+\})$`)
+	nameInBraces = regexp.MustCompile(`\{(@?[A-Za-z_]\w*)\}`)
+)
+
+// warnOfLostBraces finds text that was probably meant to read a variable.
+func (l *loader) warnOfLostBraces(el *document.Element, a *arg) {
+	text := trim(a.Value)
+	isBuiltIn := !a.port.isCustom && l.registry.builtIn[el.Name] != nil
+	switch {
+	case len(text) > 1000:
+	case isBuiltIn && slices.Contains([]string{"items", "keys", "queue"}, a.Name) && script.IsName(text) && naturalType(text) == stringType:
+		l.warn(a.ValuePos, "%s: %q is a list of one item; write {%[2]s} if you mean a variable, or else end it with ;", a.Name, text)
+	case !strings.ContainsAny(text, "{}") || !l.spend(len(text)/4):
+	case halfBraced.MatchString(text):
+		l.warn(a.ValuePos, "%s: %q is taken for text; write {%s} if you mean a variable", a.Name, text, strings.Trim(text, "{}()[]"))
+	case isBuiltIn && el.Name == "Log" && nameInBraces.MatchString(text):
+		l.warn(a.ValuePos, "%s: a name inside text is not filled in; write values=%q", a.Name, nameInBraces.FindStringSubmatch(text)[1])
+	}
 }
 
 func (l *loader) warnOfLiteral(a *arg, effect string) {

@@ -191,6 +191,9 @@ func (t *typer) hint(s *site) {
 	for _, child := range s.children {
 		t.hint(child)
 	}
+	if s.inner != nil {
+		s.warnOfMisspeltOverrides()
+	}
 	t.hintGuards(s, statementForm)
 }
 
@@ -231,6 +234,8 @@ func (t *typer) hintPort(s *site, a *arg) {
 	}
 	// A model may not know which way a port goes, and a stand-in's outputs have no readers yet.
 	c.isExempt = c.isExempt || a.isDefault && a.writes() || s.kind == nil || s.kind.origin == standIn && (a.port.declared == "" || a.writes() && !t.isWithoutCode)
+	// ForEach and ClaimAny need an output, even if nothing reads it.
+	c.isExempt = c.isExempt || a.port.direction == document.Output && a.port.required && !a.port.isCustom
 	if typ != nil {
 		t.meetPort(c, a)
 	}

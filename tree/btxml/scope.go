@@ -31,6 +31,7 @@ type link struct {
 
 	variable    variable // nil if nothing gives the cell a type
 	declaration tree.Declaration
+	lookups     int
 }
 
 // A cell is one variable, under all its names.
@@ -75,6 +76,7 @@ func (s *scope) link(key string) *link {
 	if s.links[key] == nil {
 		s.links[key] = s.newLink(key)
 	}
+	s.links[key].lookups++
 	return s.links[key]
 }
 

@@ -91,6 +91,8 @@ func (s *site) operand(name string, like variable) func(*tree.Context) operand {
 			fixed = operandOf(reflect.ValueOf(value))
 		} else if like.typ().PkgPath() != "" && !isBlank(a.Value) {
 			s.reject(a, "%v", err)
+		} else if _, isNumber := fixed.asNumber(); !isNumber && !isBlank(a.Value) && !s.withoutGame {
+			s.warn(a.ValuePos, "%s: this never matches, since %v", a.Name, err)
 		}
 	}
 	return func(*tree.Context) operand { return fixed }

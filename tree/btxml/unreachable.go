@@ -150,6 +150,9 @@ func (l *loader) checkStates(st *step) {
 }
 
 func (l *loader) checkSwitch(st *step) {
+	if a := st.arg("variable"); script.IsName(a.Value) && naturalType(a.Value) == stringType && !slices.ContainsFunc(st.args, func(a *arg) bool { return a.key != "" }) {
+		l.warn(a.ValuePos, "variable: %q is no variable, so the same child always runs; write {%[1]s}", a.Value)
+	}
 	seen := map[operand]string{}
 	for i, p := range st.kind.ports[1:] {
 		a := st.arg(p.name)

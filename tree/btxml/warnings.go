@@ -3,6 +3,7 @@ package btxml
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -118,6 +119,8 @@ func (l *loader) warnOfUnused() {
 		}
 		l.usefulWrites[m] = true // so that it is looked at once
 		switch similar := in.similarName(m.name, isRead, v.isSure); {
+		case m.arg.Name == m.name && m.arg.key == "" && (m.name == "autoremap" || guardIndex("_"+m.name) >= 0):
+			l.warn(m.arg.Pos, "%q is written and never read; did you mean \"_%[1]s\"?", m.name)
 		case similar != "" && isRead:
 			l.warn(m.arg.At(m.offset), "%q is read and never written; did you mean %q?", m.name, similar)
 		case similar != "":
@@ -127,6 +130,23 @@ func (l *loader) warnOfUnused() {
 			l.warn(m.arg.At(m.offset), "%q is read and never written; %s", m.name, in.adviseOnUnwritten(m.name))
 		default:
 			l.warn(m.arg.At(m.offset), "%q is written and never read; remove it or, if the game reads it, register it with btxml.Var", m.name)
+		}
+	}
+}
+
+// warnOfMisspeltOverrides finds a key of a SubTree that nothing inside uses, and that is like a variable of
+// the game's which something does. No other warning shows that, since the game writes its variables.
+func (s *site) warnOfMisspeltOverrides() {
+	for _, a := range s.args {
+		isUnused := a.key != "" && !a.isDefault && s.inner.links[a.Name].lookups == 1 // by the remapping itself
+		if !isUnused || s.warned[a.Pos] || s.registry.variables[a.Name] != nil {
+			continue
+		}
+		used := slices.DeleteFunc(s.speller.Candidates(maps.Keys(s.inner.links)), func(name string) bool {
+			return s.registry.variables[name] == nil || s.arg(name) != nil || isSibling(name, a.Name) || len(name) < 3
+		})
+		if hint := document.Suggest(a.Name, used); hint != "" {
+			s.warn(a.Pos, "tree %q does not use %q%s", s.callee.ID, a.Name, hint)
 		}
 	}
 }
@@ -142,7 +162,8 @@ func (s *scope) similarName(name string, isRead, isSure bool) string {
 		s.visibleKeys(func(l *link) bool { return isRead && l.writeIn != nil || !isRead && l.readIn != nil }, yield)
 	})
 	return document.Nearest(name, slices.DeleteFunc(candidates, func(other string) bool {
-		return other == "" || other == name || isSibling(name, other) || !isSure && (len(name) < 4 || !document.IsSlip(name, other))
+		isTooShort := len(name) < 3 && !strings.EqualFold(name, other) // to be like one name more than another
+		return other == "" || other == name || isTooShort || isSibling(name, other) || !isSure && (len(name) < 4 || !document.IsSlip(name, other))
 	}))
 }
 
@@ -163,7 +184,9 @@ func (s *scope) adviseOnUnwritten(name string) string {
 	switch {
 	case isField && (s.registry.variables[owner] != nil || s.links[owner] != nil):
 		return fmt.Sprintf("a port cannot read a field, so copy it in a script, as in value := %s", name)
-	case s.call != nil && s.call.callee != nil && s.call.arg(name) == nil && !s.call.autoremap && name[0] != '@':
+	case strings.ContainsAny(name, "+*<>!&|(") || strings.Contains(name, " - ") || strings.Contains(name, " / "):
+		return "a port cannot work out an expression, so store its value in a script first"
+	case s.call != nil && s.call.callee != nil && name != "name" && name != "ID" && s.call.arg(name) == nil && !s.call.autoremap && name[0] != '@':
 		return fmt.Sprintf("give it to the SubTree at %v, as in %s=\"{%[2]s}\"", s.call.Pos, name)
 	}
 	return "write it or, if the game does, register it with btxml.Var"

@@ -145,6 +145,7 @@ func (r *reader) root(root *tag) {
 	if a, ok := find(root.attrs, "main_tree_to_execute"); ok && len(r.open) == 1 {
 		r.doc.Main, r.doc.MainPos = strings.TrimSpace(a.Value), a.ValuePos
 	}
+	r.warnOfMisspelt(root, "BTCPP_format", "main_tree_to_execute")
 	old, isReread := r.isVersion3(root)
 	for _, t := range root.children {
 		switch t.name {
@@ -157,7 +158,26 @@ func (r *reader) root(root *tag) {
 		case "Vocabulary":
 			r.doc.Vocabulary = append(append(r.doc.Vocabulary, entriesOf(t)...), Entry{Name: t.name, Pos: t.pos})
 		default:
-			r.foreign(t, "BehaviorTree", "include", "TreeNodesModel")
+			if r.foreign(t, "BehaviorTree", "include", "TreeNodesModel"); t.has(isCommonNode) {
+				r.warnf(t.pos, "<%s> is outside every tree, and is ignored; move it into a <BehaviorTree>, or remove it", t.name)
+			}
+		}
+	}
+}
+
+// isCommonNode tells a part of a tree from an editor's data.
+func isCommonNode(t *tag) bool {
+	return t.name == "SubTree" || strings.HasSuffix(t.name, "Sequence") || strings.HasSuffix(t.name, "Fallback")
+}
+
+// warnOfMisspelt finds the attributes of t that are ignored, and look like known ones.
+func (r *reader) warnOfMisspelt(t *tag, known ...string) {
+	for _, a := range t.attrs {
+		if slices.Contains(known, a.Name) {
+			continue
+		}
+		if hint := Suggest(a.Name, r.speller.Candidates(slices.Values(known))); hint != "" {
+			r.warnf(a.Pos, "the attribute %s is ignored%s", a.Name, hint)
 		}
 	}
 }

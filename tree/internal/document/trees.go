@@ -28,6 +28,12 @@ func kindOf(name string) Kind {
 func (r *reader) tree(t *tag, old, isReread bool) {
 	tree := &Tree{ID: cmp.Or(t.value("ID"), DefaultID), Pos: t.pos, IsReread: isReread}
 	tree.Into, _ = find(t.attrs, "into")
+	r.warnOfMisspelt(t, "ID", "into")
+	for _, a := range t.attrs {
+		if a.Name != autoremap && a.Value != "" && slices.Contains(firstVersion4Attrs, a.Name) {
+			r.warnf(a.Pos, "%s is ignored on a <BehaviorTree>; move it to the tree's top node", a.Name)
+		}
+	}
 	roots := r.nodes(t.children, old)
 	if len(roots) > 0 {
 		tree.Root = roots[0]
