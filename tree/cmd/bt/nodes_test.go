@@ -26,6 +26,8 @@ func TestNodes(t *testing.T) {
 	out, _ = bt(t, 0, "nodes", "-model", "model.xml", "-format", "markdown", "Bite")
 	contains(t, out, `Bites the \*prey\*.`)
 	contains(t, out, `| force | int | 2 | How \| \<hard>. |`)
+	out, _ = bt(t, 0, "nodes", "SubTree")
+	contains(t, out, "_autoremap (bool, default false)")
 	_, errs := bt(t, 1, "nodes", "Repaet")
 	contains(t, errs, `did you mean "Repeat"?`)
 }
