@@ -106,7 +106,7 @@ func (l *loader) addVocabulary(entries []document.Entry) {
 	}
 	for _, e := range entries {
 		switch name := e.Value("name"); {
-		case name == "" || name[0] == '@' && (e.Name == "Variable" || e.Name == "Sensor") || !l.spend(linkWork):
+		case name == "" || name[0] == '@' && (e.Name == "Variable" || e.Name == "Sensor") || !l.spend(entryWork):
 		case e.Name == "Variable" && r.variables[name] == nil:
 			r.variables[name] = l.describedType(e, "type").newVar(name, nil)
 		case e.Name == "Sensor" && r.variables[name] == nil:

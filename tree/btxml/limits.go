@@ -15,6 +15,8 @@ const (
 	maxWork = 4_000_000
 	// The steps that a node, and a variable in one scope, count for.
 	nodeWork, linkWork = 10, 10
+	// entryWork is for an entry of a Vocabulary, which is read and then made.
+	entryWork = 3 * linkWork
 	// Those for reading an element and an attribute, and for reading and compiling a word or sign of a script.
 	stepWork, argWork, tokenWork, compileWork = 4, 14, 6, 2
 )
