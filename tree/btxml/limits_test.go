@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/kaiware-bt/kaiware/tree/btxml"
+	"github.com/kaiware-bt/kaiware/tree/internal/goroutine"
 )
 
 // numbered repeats a format n times, with the count for its %[1]d.
@@ -154,6 +155,9 @@ func megabytes(f func()) float64 {
 }
 
 func TestCostlyFilesCostInProportion(t *testing.T) {
+	if goroutine.RaceDetector {
+		t.Skip("the race detector empties sync.Pool at random, so regexp allocates twenty times what the loader does")
+	}
 	for name, text := range costlyFiles {
 		small, large := file(text(2)), file(text(20))
 		for verb, load := range loaders {
