@@ -1,6 +1,7 @@
 package script
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
@@ -43,16 +44,19 @@ func runAll(statements []expr) func(*tree.Context) {
 }
 
 func (k compiler) condition() (func(*tree.Context) bool, error) {
+	last := len(k.script.statements) - 1
+	assignments := decidingAssignments(k.script.statements[last])
 	compiled, err := k.compileAll(k.script.statements)
 	if err != nil {
-		return nil, err
+		return nil, preferComparison(err, assignments)
 	}
-	last := len(compiled) - 1
 	test, err := truth(k.script.statements[last].tokens[0], compiled[last])
 	if err != nil {
-		return nil, err
+		return nil, preferComparison(err, assignments)
 	}
-	k.warnOfAssignment(k.script.statements[last])
+	for _, n := range assignments {
+		k.env.Warn(suggestComparison(n))
+	}
 	if last > 0 {
 		test = test.after(runAll(compiled[:last]))
 	}
@@ -66,18 +70,38 @@ func (k compiler) warnf(at token, format string, args ...any) {
 	k.env.Warn(&Error{at.offset, fmt.Sprintf(format, args...)})
 }
 
-// warnOfAssignment finds an = whose value decides a condition.
-func (k compiler) warnOfAssignment(n *node) {
+// decidingAssignments finds each = whose value decides a condition.
+func decidingAssignments(n *node) (found []*node) {
 	switch op := n.tokens[0]; {
 	case n.form == assignmentForm && op.is("="):
-		k.warnf(op, "= stores a value in %v; to compare, write ==", n.operands[0].tokens[0])
+		return []*node{n}
 	case n.form == choiceForm:
-		k.warnOfAssignment(n.operands[0])
+		return decidingAssignments(n.operands[0])
 	case op.is("!", "&&", "||"):
 		for _, operand := range n.operands {
-			k.warnOfAssignment(operand)
+			found = append(found, decidingAssignments(operand)...)
 		}
 	}
+	return found
+}
+
+func suggestComparison(assignment *node) *Error {
+	name := assignment.operands[0].tokens[0]
+	return &Error{assignment.tokens[0].offset, fmt.Sprintf("= stores a value in %v; to compare, write ==", name)}
+}
+
+// preferComparison replaces an error about one of a condition's assignments,
+// whose advice on how to store a value would mislead.
+func preferComparison(err error, assignments []*node) error {
+	var mistake *Error
+	if errors.As(err, &mistake) {
+		for _, n := range assignments {
+			if mistake.Offset == n.tokens[0].offset || mistake.Offset == n.operands[0].tokens[0].offset {
+				return suggestComparison(n)
+			}
+		}
+	}
+	return err
 }
 
 // onlyReadsVariables reports whether some compiled nodes have no sensor, no field

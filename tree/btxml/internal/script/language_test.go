@@ -143,6 +143,20 @@ func TestConditions(t *testing.T) {
 	}
 }
 
+func TestAConditionThatCannotAssignIsToldToCompare(t *testing.T) {
+	for marked, want := range map[string]string{
+		"n §= 2 && flag": "write ==", "flag && (n §= true)": "write ==", "ANGRY §= n": "write ==", "foe.hp §= 1": "write ==",
+		"label §= 'a'": "write ==", "nobody §= 1": "write ==",
+		"n = §helth": "did you mean", "n §= true; flag": "keeps its type", "n §:= true": "keeps its type",
+	} {
+		before, after, _ := strings.Cut(marked, "§")
+		_, err := mustParse(t, before+after).Condition(sampleBoard(), place)
+		if m := mistake(err); m == nil || m.Offset != len(before) || !strings.Contains(m.Message, want) {
+			t.Errorf("%s gives %#v; want %q", marked, m, want)
+		}
+	}
+}
+
 func TestMistakes(t *testing.T) {
 	// The § marks the place of the mistake.
 	for marked, want := range map[string]string{
