@@ -162,7 +162,7 @@ func (l *loader) completeType(t *valueType, e document.Entry) {
 	described.byName = map[string]reflect.StructField{}
 	for _, child := range e.Children {
 		switch name := child.Value("name"); {
-		case child.Name == "Field" && described.kind == reflect.Struct:
+		case child.Name == "Field" && described.kind == reflect.Struct && l.spend(2*len(name)): // for SnakeCase
 			f := reflect.StructField{Name: name, Type: l.describedType(child, "type").Type, Index: []int{len(described.fields)}}
 			described.fields, described.byName[name] = append(described.fields, f), f
 			if snake := script.SnakeCase(name); described.byName[snake].Type == nil {

@@ -101,6 +101,7 @@ const (
 )
 
 func unitIn(name string) int {
+	name = name[max(0, len(name)-len("_milliseconds")):] // only the end counts, and a name may be any length
 	for i, unit := range timeUnits {
 		if unit.inName.MatchString(name) {
 			return i

@@ -62,6 +62,18 @@ var costlyFiles = map[string]func(size int) string{
 	"element name": func(n int) string {
 		return "<" + strings.Repeat("é", 8000*n) + " " + numbered(400, `a%[1]d="1" `) + "/>"
 	},
+	"attribute name": func(n int) string { return `<Sleep ` + strings.Repeat("aB", 8000*n) + `="1"/>` },
+	"stray text":     func(n int) string { return seq(ok + strings.Repeat("1/>", 5000*n)) },
+	"literal on an output": func(n int) string {
+		return `<LoopInt queue="1" value="` + strings.Repeat("1+", 8000*n) + `">` + ok + `</LoopInt>`
+	},
+	"field name": func(n int) string {
+		return named + ok + `</BehaviorTree><Vocabulary><Type name="T" kind="struct"><Field type="bool" name="` +
+			strings.Repeat("aB", 8000*n) + `"/></Type></Vocabulary></root>`
+	},
+	"stored list": func(n int) string {
+		return `<SubTree ID="A" q="` + strings.Repeat("a;", 1500*n) + `"/>` + sub("A") + `<ForEach items="{q}" into="{s}">` + ok + `</ForEach>`
+	},
 	"subtree name": func(n int) string {
 		return `<SubTree ID="A" name="` + strings.Repeat("x", 200*n) + `"/>` + sub("A") + repeated(150, `<SubTree ID="B"/>`) +
 			sub("B") + repeated(150, `<SubTree ID="C"/>`) + sub("C") + ok

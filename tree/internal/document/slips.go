@@ -1,9 +1,9 @@
 package document
 
 import (
-	"regexp"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // checkMarkers reports a line that a merge has left in some text. A row of = counts only
@@ -20,8 +20,17 @@ func checkMarkers(text string, start Position, isStray bool) error {
 	return nil
 }
 
-// lostElement matches what remains of an element that has lost its "<".
-var lostElement = regexp.MustCompile(`[\pL"']\s*/>`)
+// hasLostElement reports whether text holds what remains of an element that has lost its "<".
+func hasLostElement(text string) bool {
+	for {
+		before, after, found := strings.Cut(text, "/>")
+		last, _ := utf8.DecodeLastRuneInString(strings.TrimRight(before, " \t\n\f\r"))
+		if !found || unicode.IsLetter(last) || last == '"' || last == '\'' {
+			return found
+		}
+		text = after
+	}
+}
 
 // checkStrayText warns of text that means nothing inside the element in, which may be nil. It
 // refuses text that shows a part of a tree to be missing or doubled.
@@ -38,7 +47,7 @@ func (p *parser) checkStrayText(text string, start Position, in *tag) error {
 	_, isPort := directions[in.nameOrNone()]
 	looksLikeElement := !isPort && strings.Contains(text, "/>")
 	switch {
-	case looksLikeElement && (p.inTree > 0 || in.nameOrNone() == "root") && lostElement.MatchString(text):
+	case looksLikeElement && (p.inTree > 0 || in.nameOrNone() == "root") && hasLostElement(text):
 		return errorAt(start, "this text looks like an element; begin it with <, or remove it")
 	case isStray || looksLikeElement:
 		line, _, _ := strings.Cut(trimmed, "\n")

@@ -81,8 +81,12 @@ func (s *Script) Size() int { return s.tokens }
 
 // IsName reports whether a script can use text as the name of a variable.
 func IsName(text string) bool {
-	tokens, err := lex(text)
-	return err == nil && len(tokens) == 2 && tokens[0].class == nameToken && !strings.Contains(text, ".")
+	l := lexer{source: strings.Trim(text, spaces)} // only one word is read, since text may be any length
+	if !l.accept(letters + "@") {
+		return false
+	}
+	l.word()
+	return l.rest() == "" && l.tokens[0].class == nameToken && !strings.Contains(text, ".")
 }
 
 // String returns the script as it was written.
