@@ -5,6 +5,7 @@ import (
 	"log/slog"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/kaiware-bt/kaiware/tree"
 	"github.com/kaiware-bt/kaiware/tree/btxml"
@@ -80,6 +81,19 @@ func TestLogWritesVariablesAndSensors(t *testing.T) {
 	text := `<SubTree ID="S" n="3" text="seen"/>` + sub("S") + `<Log message="{text}" level="warn" values="seven; {n}; got"/>`
 	unwatched(t, load(t, text, game())).Tick()
 	if line := out.String(); !strings.Contains(line, `level=WARN msg="seen seven=7"`) || !strings.HasSuffix(line, " n=3 got=0\n") {
+		t.Errorf("got %s", line)
+	}
+}
+
+func TestLogWritesSensorsAsGoDoes(t *testing.T) {
+	var out bytes.Buffer
+	defer slog.SetDefault(slog.Default())
+	slog.SetDefault(slog.New(slog.NewTextHandler(&out, nil)))
+	r := game()
+	btxml.Sensor(r, "half", func(*tree.Context) float64 { return 0.5 })
+	btxml.Sensor(r, "rest", func(*tree.Context) time.Duration { return 1500 * time.Millisecond })
+	unwatched(t, load(t, `<Log message="m" values="half; rest"/>`, r)).Tick()
+	if line := out.String(); !strings.Contains(line, `msg="m half=0.5 rest=1.5s"`) {
 		t.Errorf("got %s", line)
 	}
 }

@@ -48,7 +48,7 @@ func buildLog(s *site) tree.Node {
 		case v.declaration() != nil:
 			variables = append(variables, v.declaration())
 		default:
-			sensors = append(sensors, func(c *tree.Context) string { return a.key + "=" + v.text(c) })
+			sensors = append(sensors, func(c *tree.Context) string { return a.key + "=" + v.print(c) })
 		}
 	}
 	message := in[string](s, "message")

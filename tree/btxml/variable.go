@@ -63,8 +63,10 @@ type variable interface {
 	// constant returns a sensor of the same type that always gives value.
 	constant(value any) variable
 	operand(*tree.Context) operand
-	// text returns the value as a text port gets it.
+	// text returns a bool, a number or a string as a text port gets it.
 	text(*tree.Context) string
+	// print returns any value as a log shows it.
+	print(*tree.Context) string
 }
 
 // A typed is a tree.Var or, if it has no set, a sensor.
@@ -108,14 +110,8 @@ func (t typed[T]) constant(value any) variable {
 
 func (t typed[T]) operand(c *tree.Context) operand { return operandOf(reflect.ValueOf(t.get(c))) }
 
-func (t typed[T]) text(c *tree.Context) string {
-	switch value := t.get(c); script.KindOf(reflect.TypeFor[T]()) {
-	case script.Other:
-		return fmt.Sprint(value)
-	default:
-		return textOf(reflect.ValueOf(value))
-	}
-}
+func (t typed[T]) text(c *tree.Context) string  { return textOf(reflect.ValueOf(t.get(c))) }
+func (t typed[T]) print(c *tree.Context) string { return fmt.Sprint(t.get(c)) }
 
 // textOf writes a bool, a number or a string as a script's .. does.
 func textOf(v reflect.Value) string {
