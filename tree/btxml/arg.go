@@ -175,8 +175,8 @@ func (l *loader) readScript(el *document.Element, a *arg) (err error) {
 }
 
 func (l *loader) readLiteral(el *document.Element, a *arg) (err error) {
-	_, inBraces := keyIn(a.Value)
-	isEmptyBraces := inBraces && isBlank(trim(a.Value)[1:len(trim(a.Value))-1])
+	key, inBraces := keyIn(a.Value)
+	isEmptyBraces := inBraces && key == ""
 	switch {
 	case a.writes() && (a.port.required && a.port.direction != document.InOut && !a.port.isCustom || a.port.form == nameForm || a.isPiece):
 		return errors.New("an output needs a variable; write its name in braces, as {name}")
@@ -219,11 +219,11 @@ var (
 
 // warnOfLostBraces finds text that was probably meant to read a variable.
 func (l *loader) warnOfLostBraces(el *document.Element, a *arg) {
-	text := trim(a.Value)
+	text := strings.TrimSpace(a.Value)
 	isBuiltIn := !a.port.isCustom && l.registry.builtIn[el.Name] != nil
 	switch {
 	case len(text) > 1000:
-	case isBuiltIn && slices.Contains([]string{"items", "keys", "queue"}, a.Name) && script.IsName(text) && naturalType(text) == stringType:
+	case isBuiltIn && slices.Contains([]string{"items", "keys", "queue"}, a.Name) && looksLikeName(text):
 		l.warn(a.ValuePos, "%s: %q is a list of one item; write {%[2]s} if you mean a variable, or else end it with ;", a.Name, text)
 	case !strings.ContainsAny(text, "{}") || !l.spend(len(text)/4):
 	case halfBraced.MatchString(text):
@@ -235,7 +235,7 @@ func (l *loader) warnOfLostBraces(el *document.Element, a *arg) {
 
 func (l *loader) warnOfLiteral(a *arg, effect string) {
 	name := "name"
-	if script.IsName(a.Value) && naturalType(a.Value) == stringType {
+	if looksLikeName(a.Value) {
 		name = a.Value
 	}
 	if !a.isDefault {

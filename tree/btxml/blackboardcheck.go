@@ -29,7 +29,7 @@ func (l *loader) readCheck(el *document.Element, a *arg) (err error) {
 	operands := checkOperands
 	for i, attr := range []document.Attr{el.Check.A, el.Check.B} {
 		key, isKey := l.keyOf(el, &arg{Attr: attr})
-		number, isNumber := l.numberIn(attr.Value)
+		number, isNumber := l.scriptNumber(attr.Value)
 		switch name := operands[i]; {
 		case isKey && key != "@":
 			check.keys[name] = key
@@ -48,10 +48,10 @@ func (l *loader) readCheck(el *document.Element, a *arg) (err error) {
 	return err
 }
 
-// numberIn returns a port's number as a script writes it.
-func (l *loader) numberIn(text string) (string, bool) {
+// scriptNumber returns a port's number as a script writes it.
+func (l *loader) scriptNumber(text string) (string, bool) {
 	if naturalType(text) == intType {
-		return strings.TrimPrefix(trim(text), "+"), true
+		return strings.TrimPrefix(strings.TrimSpace(text), "+"), true
 	}
 	value, err := l.parse(floatType, text)
 	x, _ := value.(float64)

@@ -3,6 +3,7 @@ package btxml
 import (
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/kaiware-bt/kaiware/tree/btxml/internal/script"
 )
@@ -154,7 +155,7 @@ func (t *typer) alternatives(c *cell) []*valueType {
 		return all
 	}
 	all = slices.Insert(all, 0, commonType(c.literals))
-	for _, member := range t.registry.constants[trim(c.literals[0])] {
+	for _, member := range t.registry.constants[strings.TrimSpace(c.literals[0])] {
 		all = append(all, member.typ)
 	}
 	return append(all, durationType)

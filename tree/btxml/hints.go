@@ -166,7 +166,7 @@ var otherSpellings = map[string]string{
 
 // withBracesHint adds to the error of a literal that is the name of a variable.
 func (l *loader) withBracesHint(err error, text string) error {
-	name, _ := keyIn(strings.TrimPrefix(trim(text), "$"))
+	name, _ := keyIn(strings.TrimPrefix(strings.TrimSpace(text), "$"))
 	if l.registry.variables[name] == nil && !l.keys().written[name] {
 		return err
 	}

@@ -9,11 +9,11 @@ import (
 
 // keyIn returns the name in a "{name}".
 func keyIn(text string) (string, bool) {
-	text = trim(text)
+	text = strings.TrimSpace(text)
 	if len(text) < 2 || text[0] != '{' || text[len(text)-1] != '}' {
 		return text, false
 	}
-	return trim(text[1 : len(text)-1]), true
+	return strings.TrimSpace(text[1 : len(text)-1]), true
 }
 
 // keyOf returns the variable that an arg's text names, if it names one.
@@ -43,7 +43,7 @@ func (l *loader) isTextInBraces(key string) bool {
 
 // keyWithoutBraces knows the older ways to name a variable.
 func (l *loader) keyWithoutBraces(el *document.Element, a *arg) (string, bool) {
-	text := trim(a.Value)
+	text := strings.TrimSpace(a.Value)
 	switch {
 	case a.port.form == literalForm || a.isDefault && a.port.hasLiteralDefault:
 		return "", false
@@ -97,7 +97,7 @@ func (l *loader) collectKeys(el *document.Element) {
 		if k != nil {
 			p, _ = l.portOf(k, attr.Name)
 		}
-		key, isKey := keyIn(strings.TrimPrefix(trim(attr.Value), "$"))
+		key, isKey := keyIn(strings.TrimPrefix(strings.TrimSpace(attr.Value), "$"))
 		isKey = isKey || p.form == nameForm || el.IsVersion3 && p.direction != document.Input && l.isBareOutput(p, key)
 		if isKey {
 			l.fileKeys.mentioned[key] = true

@@ -93,7 +93,7 @@ func (r *Registry) parseByKind(t *valueType, text string) (any, error) {
 	var err error
 	to := reflect.New(t.Type)
 	if u, ok := to.Interface().(encoding.TextUnmarshaler); ok {
-		err = u.UnmarshalText([]byte(trim(text)))
+		err = u.UnmarshalText([]byte(strings.TrimSpace(text)))
 	} else if t.Kind() == reflect.Slice && t.Elem().Kind() != reflect.Slice {
 		err = r.parseList(to.Elem(), text)
 	} else {
@@ -272,6 +272,7 @@ func squeeze(text string) string {
 	return strings.ReplaceAll(strings.Join(parts, "'"), "\n", `\n`)
 }
 
-func trim(text string) string { return strings.TrimSpace(text) }
+// looksLikeName reports whether a literal may be a variable that has lost its braces.
+func looksLikeName(text string) bool { return script.IsName(text) && naturalType(text) == stringType }
 
 func isBlank(text string) bool { return strings.TrimSpace(text) == "" }

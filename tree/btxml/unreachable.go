@@ -150,7 +150,7 @@ func (l *loader) checkStates(st *step) {
 }
 
 func (l *loader) checkSwitch(st *step) {
-	if a := st.arg("variable"); script.IsName(a.Value) && naturalType(a.Value) == stringType && !slices.ContainsFunc(st.args, func(a *arg) bool { return a.key != "" }) {
+	if a := st.arg("variable"); looksLikeName(a.Value) && !slices.ContainsFunc(st.args, func(a *arg) bool { return a.key != "" }) {
 		l.warn(a.ValuePos, "variable: %q is no variable, so the same child always runs; write {%[1]s}", a.Value)
 	}
 	seen := map[operand]string{}
@@ -160,9 +160,9 @@ func (l *loader) checkSwitch(st *step) {
 			l.warnUnreachable(st.steps[i], "the %s has no %s; add that, or use a smaller Switch", st.Name, p.name)
 			continue
 		}
-		value := operand{text: a.Value}
+		value := operand{text: a.Value, isText: true}
 		if x, isNumber := script.Decimal(a.Value); isNumber {
-			value = operand{number: x, isText: true}
+			value = operand{number: x}
 		}
 		if first := seen[value]; first != "" && !strings.Contains(a.Value, "{=}") {
 			l.warnUnreachable(st.steps[i], "%s is the same as %s; change one", p.name, first)

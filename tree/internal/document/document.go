@@ -57,16 +57,6 @@ func (e Entry) Value(name string) string {
 	return a.Value
 }
 
-// Tree returns the tree with the given ID, or nil.
-func (d *Document) Tree(id string) *Tree {
-	for _, t := range d.Trees {
-		if t.ID == id {
-			return t
-		}
-	}
-	return nil
-}
-
 // A Tree is a BehaviorTree element.
 type Tree struct {
 	ID   string // [DefaultID] if the file gives none

@@ -68,6 +68,11 @@ func (r *reader) warnf(pos Position, format string, args ...any) {
 	}
 }
 
+// suggest is [Suggest], within the reader's bound on such work.
+func (r *reader) suggest(name string, known []string) string {
+	return Suggest(name, r.speller.Candidates(slices.Values(known)))
+}
+
 // file reads a file that is asked for at from, and that messages call what.
 func (r *reader) file(name string, from Position, what string) {
 	r.doc.Files = append(r.doc.Files, name)
@@ -133,7 +138,7 @@ func (r *reader) suggestFile(name string, err error) string {
 			names = append(names, e.Name())
 		}
 	}
-	return Suggest(path.Base(name), r.speller.Candidates(slices.Values(names)))
+	return r.suggest(path.Base(name), names)
 }
 
 func (r *reader) root(root *tag) {
@@ -176,7 +181,7 @@ func (r *reader) warnOfMisspelt(t *tag, known ...string) {
 		if slices.Contains(known, a.Name) {
 			continue
 		}
-		if hint := Suggest(a.Name, r.speller.Candidates(slices.Values(known))); hint != "" {
+		if hint := r.suggest(a.Name, known); hint != "" {
 			r.warnf(a.Pos, "the attribute %s is ignored%s", a.Name, hint)
 		}
 	}
@@ -185,7 +190,7 @@ func (r *reader) warnOfMisspelt(t *tag, known ...string) {
 // foreign passes over an element that some editor may have added, unless it
 // looks like a misspelling of one that belongs in its place.
 func (r *reader) foreign(t *tag, known ...string) {
-	if hint := Suggest(t.name, r.speller.Candidates(slices.Values(known))); hint != "" {
+	if hint := r.suggest(t.name, known); hint != "" {
 		r.errorf(t.pos, "unknown element <%s>%s", t.name, hint)
 	}
 }
@@ -234,7 +239,7 @@ func (r *reader) checkMain() {
 	for _, t := range r.doc.Trees {
 		ids = append(ids, t.ID)
 	}
-	hint := Suggest(r.doc.Main, r.speller.Candidates(slices.Values(ids)))
+	hint := r.suggest(r.doc.Main, ids)
 	if hint == "" {
 		hint = "; give the ID of a <BehaviorTree>"
 	}

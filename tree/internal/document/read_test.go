@@ -253,3 +253,13 @@ func TestRealFiles(t *testing.T) {
 		t.Fatalf("opened %d files, error: %v", opened, err)
 	}
 }
+
+// Tree returns the tree with the given ID, or nil.
+func (d *Document) Tree(id string) *Tree {
+	for _, t := range d.Trees {
+		if t.ID == id {
+			return t
+		}
+	}
+	return nil
+}
