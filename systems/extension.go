@@ -15,6 +15,12 @@ type Extension struct {
 	// If it returns false the frame is held: nobody ticks, and no time passes.
 	BeforeFrame func() (run bool)
 
+	// AfterFrame is called at the end of each frame that has run.
+	AfterFrame func()
+
+	// OnError is told of each error just before Config.OnError is, and under the same rules.
+	OnError func(error)
+
 	// OnClose is called once, when the system is closed.
 	OnClose func()
 }
@@ -48,11 +54,32 @@ func (s *BehaviorSystem) beforeFrame() bool {
 	return run
 }
 
+func (s *BehaviorSystem) afterFrame() {
+	for _, e := range s.extensions {
+		if e.AfterFrame != nil {
+			e.AfterFrame()
+		}
+	}
+}
+
+func (s *BehaviorSystem) tellError(err error) {
+	for _, e := range s.extensions {
+		if e.OnError != nil {
+			e.OnError(err)
+		}
+	}
+	if s.config.OnError == nil {
+		s.log.report(err)
+	} else {
+		s.config.OnError(err)
+	}
+}
+
 func (s *BehaviorSystem) closeExtensions() {
 	extensions := s.extensions
 	s.extensions = nil
 	for _, e := range extensions {
-		e.BeforeFrame = nil // a frame may be going through the list
+		e.BeforeFrame, e.AfterFrame, e.OnError = nil, nil, nil // a frame may be going through the list
 		if e.OnClose != nil {
 			e.OnClose()
 		}

@@ -44,14 +44,11 @@ func NewBehaviorSystem(world donburi.World, config Config) (*BehaviorSystem, err
 		return nil, err
 	}
 	s := &BehaviorSystem{world: world, config: config}
-	if config.OnError == nil {
-		config.OnError = s.log.report
-	}
 	runner, err := tree.NewRunner(world, tree.RunnerConfig{
 		HeapBytes:  cmp.Or(config.HeapBytes, defaultHeapBytes),
 		Seed:       config.Seed,
 		Env:        config.Env,
-		OnError:    config.OnError,
+		OnError:    s.tellError,
 		OnFinish:   config.OnFinish,
 		OnLoss:     config.OnLoss,
 		Workers:    config.Workers,
@@ -91,11 +88,15 @@ func (s *BehaviorSystem) Step(dt time.Duration) {
 }
 
 func (s *BehaviorSystem) step(dt time.Duration, game *ecs.ECS) {
-	if !s.inFrame {
-		s.inFrame = true
-		defer func() { s.inFrame = false }()
+	if s.inFrame {
+		s.runner.Step(dt, game) // which refuses
+		return
 	}
+	s.inFrame = true
+	defer func() { s.inFrame = false }()
 	s.runner.Step(dt, game)
+	s.inFrame = false
+	s.afterFrame()
 }
 
 // Close aborts every agent and stops all that the system has started. Nothing

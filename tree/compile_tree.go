@@ -142,6 +142,7 @@ type nodeInfo struct {
 	parent             nodeID
 	children           uint16 // how many
 	index              uint16 // among its siblings
+	startSlot          uint16 // see store_starts.go
 	inFlow             bool   // whether its parent is a flow
 	maySkip            bool   // whether it can give Skipped
 	onlyTestsVariables bool   // whether its subtree is all flows, and conditions that are a VariableTest

@@ -22,8 +22,10 @@ type control struct {
 
 	// tests returns the conditions to repeat on every tick while a child runs. When one
 	// no longer lets the child go on, testChanged is told its index, or -1 for whileTrue.
+	// question says whose test that is.
 	tests       func(child int) childTests
 	testChanged func(c *Context, child, test int) move
+	question    func(child, test int) question
 
 	// poll is called before the tick of a running child, as often as polling says, and
 	// before any tests.
@@ -38,6 +40,14 @@ type control struct {
 	// Its runtime data is there already, and zero. Nil leaves it so.
 	startAbove func(c *Context)
 }
+
+// A question says, for a trace, whose test a node is making.
+type question struct {
+	child int    // or ownTest
+	name  string // for a node with several tests
+}
+
+const ownTest = -1
 
 // childTests are the conditions under which a child goes on, in the order of testing.
 type childTests struct {

@@ -76,7 +76,7 @@ func (h Agent) Watch(records int) error {
 	}
 	// It must not make the agent join, which would change the order of ticks.
 	if a := h.record(); a != nil {
-		r.worker.tracer.agentChanged(a)
+		r.observers.updateWatch(a)
 	}
 	return nil
 }

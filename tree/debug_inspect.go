@@ -17,6 +17,7 @@ type Snapshot struct {
 	Tree   *Tree
 	Time   Time
 	Status Status // see Agent.Status
+	Paused bool
 
 	// Running lists the running nodes, each before those under it. The nodes of a
 	// grafted tree follow their Graft node.
@@ -40,6 +41,15 @@ type RunningNode struct {
 	Node  NodeRef
 	Depth int // how many running nodes are above it
 	Data  any // nil if it has none to show
+
+	// Since is when its run began. It is zero unless ages are kept: see [Probe.KeepAges].
+	Since Time
+
+	// Detail says in words how it stands, if there is anything to say: what a built-in node waits for
+	// or has got to, or the Data of your own. If Until is not zero, Detail is what happens then, such
+	// as "times out".
+	Detail string
+	Until  Time
 }
 
 // A NamedValue is a variable or an event.
@@ -64,9 +74,9 @@ func (h Agent) Inspect() (Snapshot, error) {
 	if a == nil { // it has yet to join, so no block has its instance id
 		a = &agent{tree: role.Tree, group: role.Group}
 	}
-	s := Snapshot{Tree: a.tree, Time: r.clock.now, Status: a.root.last, Running: r.runningNodes(a)}
-	for in := range r.store.instancesOf(a) {
-		s.Variables = r.appendVariables(s.Variables, a, in)
+	s := Snapshot{Tree: a.tree, Time: r.clock.now, Status: a.root.last, Paused: a.is(paused), Running: r.runningNodes(a)}
+	for v := range r.variablesOf(a) {
+		s.Variables = append(s.Variables, NamedValue{v.name(), copyOf(v.slot.typ, r.store.peek(a, v.instance, v.slot))})
 	}
 	for place := range a.queued {
 		e, payload := r.store.queuedEvent(a, place)
@@ -84,39 +94,34 @@ func (h Agent) Inspect() (Snapshot, error) {
 // copyOf returns a copy of the value at p. Invariant: p points to a typ.
 func copyOf(typ reflect.Type, p unsafe.Pointer) any { return value.Copy(value.At(typ, p)).Interface() }
 
-func (r *Runner) appendVariables(to []NamedValue, a *agent, in instance) []NamedValue {
-	prefix := ""
-	if in.id != a.instance {
-		prefix = in.tree.name + "/"
-	}
-	for _, s := range in.tree.slots {
-		if s.sharing == eventStamp || prefix != "" && s.top && a.tree.topSlot(s.variable) != nil {
-			continue
-		}
-		to = append(to, NamedValue{prefix + s.fullName, copyOf(s.typ, r.store.peek(a, in, s))})
-	}
-	return to
-}
-
 // runningNodes lists an agent's running nodes, flows too.
 func (r *Runner) runningNodes(a *agent) (nodes []RunningNode) {
 	type key struct {
 		instance uint32
 		node     nodeID
 	}
-	// What is above the root of a graft, and above the top of any other branch.
-	depths := map[key]int{}
+	// The place in the list, plus one, of what is above the root of a graft or the top of any other branch.
+	places := map[key]int{}
 	r.store.visitRunning(a.own(), &a.root, func(n runningNode) {
 		in, t, id := n.instance, n.tree, n.id
-		depth := depths[key{in.id, t.info[t.topOf(id)].parent}]
-		for _, flow := range slices.Backward(slices.Collect(t.flowsAbove(id))) {
-			nodes = append(nodes, RunningNode{Node: refTo(t, flow), Depth: depth})
-			depth++
+		above := RunningNode{Depth: -1}
+		if place := places[key{in.id, t.info[t.topOf(id)].parent}]; place > 0 {
+			above = nodes[place-1]
 		}
-		nodes = append(nodes, RunningNode{refTo(t, id), depth, r.dataOf(n)})
-		depths[key{in.id, id}] = depth + 1
+		add := func(id nodeID) {
+			above = RunningNode{Node: refTo(t, id), Depth: above.Depth + 1, Since: r.store.startOf(a, in, id, above.Since)}
+			nodes = append(nodes, above)
+		}
+		for _, flow := range slices.Backward(slices.Collect(t.flowsAbove(id))) {
+			add(flow)
+		}
+		add(id)
+		last := &nodes[len(nodes)-1]
+		last.Data = r.dataOf(n)
+		last.Detail, last.Until = r.detailOf(a, n, last.Data)
+		places[key{in.id, id}] = len(nodes)
 		if t.isGraft(id) && n.block != 0 {
-			depths[key{(*graftRun)(r.store.heap.Pointer(n.block)).id, 0}] = depth + 1
+			places[key{(*graftRun)(r.store.heap.Pointer(n.block)).id, 0}] = len(nodes)
 		}
 	})
 	return nodes

@@ -3,17 +3,26 @@ package tree
 import (
 	"cmp"
 	"maps"
+	"reflect"
+	"slices"
 
 	"github.com/yohamta/donburi"
+
+	"github.com/kaiware-bt/kaiware/tree/internal/value"
 )
 
-// observers are the watches, profile and breakpoint of one world. They are its tracer.
+// observers are the watches, traces, profile and breakpoint of one world. They are its tracer.
 type observers struct {
 	worker *worker
 
-	watches map[donburi.Entity]*watch
-	onStart func(donburi.Entity, NodeRef)
-	profile *profile // nil unless it is on
+	watches  map[donburi.Entity]*watch
+	traces   map[donburi.Entity][]*Trace
+	searches []*Trace // those of TraceFirst that have no agent yet
+	onStart  func(donburi.Entity, NodeRef)
+	profile  *profile // nil unless it is on
+
+	ageKeepers int           // see KeepAges
+	surveyed   []RunningNode // spare room for Survey
 
 	ticks [][]*tracedTick // by worker, and level of nesting
 }
@@ -23,10 +32,26 @@ type tracedTick struct {
 	watch  *watch  // of its agent, if it has one
 	aborts int     // how many are under way, one inside another
 	cause  NodeRef // of the outermost
+
+	traces     []*Trace
+	isSearched bool         // whether there were searches when it began,
+	steps      []TraceStep  // for which it keeps these
+	reads      []NamedValue // since the current test or node began
 }
 
-// changed follows a change to onStart or profile, which concern every agent.
-func (o *observers) changed() { o.worker.tracesAll = o.profile != nil || o.onStart != nil }
+func (t *tracedTick) wantsSteps() bool { return t.isSearched || t.traces != nil }
+
+func (t *tracedTick) takeReads() (reads []NamedValue) {
+	reads, t.reads = append(reads, t.reads...), t.reads[:0]
+	return reads
+}
+
+// changed follows a change to onStart, profile or searches, which concern every agent.
+func (o *observers) changed() {
+	o.worker.tracesAll = o.profile != nil || o.onStart != nil || len(o.searches) > 0
+}
+
+func (o *observers) follows(e donburi.Entity) bool { return o.watches[e] != nil || o.traces[e] != nil }
 
 func (o *observers) tickOf(c *Context) *tracedTick { return o.ticks[c.worker.number][c.level] }
 
@@ -34,9 +59,12 @@ func (o *observers) beginTick(c *Context) {
 	for levels := &o.ticks[c.worker.number]; len(*levels) <= c.level; {
 		*levels = append(*levels, new(tracedTick))
 	}
-	w := o.watches[c.agent.entity]
-	*o.tickOf(c) = tracedTick{watch: w}
-	if w != nil {
+	tick := o.tickOf(c)
+	*tick = tracedTick{isSearched: len(o.searches) > 0, steps: tick.steps[:0], reads: tick.reads[:0]}
+	if c.agent.is(watched) {
+		tick.watch, tick.traces = o.watches[c.agent.entity], o.traces[c.agent.entity]
+	}
+	if w := tick.watch; w != nil {
 		w.tick++
 		if w.behind {
 			w.catchUp(c.agent)
@@ -51,6 +79,7 @@ func (o *observers) enter(c *Context, into, id, running nodeID) {
 	if !c.tree.holds(id, running) {
 		o.start(c, into, id, running)
 	}
+	o.beginTest(c)
 	if o.profile != nil {
 		o.profile.costsOf(c.tree)[id].Ticks++
 	}
@@ -65,6 +94,9 @@ func (o *observers) start(c *Context, into, id, running nodeID) {
 	if w := o.tickOf(c).watch; w != nil {
 		w.started(refTo(c.tree, id))
 	}
+	if o.tickOf(c).wantsSteps() {
+		o.addStep(c, TraceStep{Kind: NodeStarted, Node: refTo(c.tree, id)})
+	}
 	if o.onStart != nil {
 		c.position = position{node: id}
 		o.onStart(c.agent.entity, refTo(c.tree, id))
@@ -77,9 +109,50 @@ func (o *observers) result(c *Context, id nodeID, status Status) {
 	if c.tree.nodes[id].kind != flowKind {
 		o.profile.charge(c.tree, id)
 	}
-	if w := o.tickOf(c).watch; w != nil {
-		w.returned(refTo(c.tree, id), status)
+	tick := o.tickOf(c)
+	if tick.watch != nil {
+		tick.watch.returned(refTo(c.tree, id), status)
 	}
+	if status != Running && tick.wantsSteps() {
+		o.addStep(c, TraceStep{Kind: NodeEnded, Node: refTo(c.tree, id), Status: status, Reads: tick.takeReads()})
+	}
+	tick.reads = tick.reads[:0]
+}
+
+// maxReads bounds what is kept of a node that reads a great deal.
+const maxReads = 32
+
+func (o *observers) wantsReads(c *Context) bool { return o.tickOf(c).wantsSteps() }
+
+func (o *observers) read(c *Context, name string, v any) {
+	tick := o.tickOf(c)
+	if len(tick.reads) == maxReads || slices.ContainsFunc(tick.reads, func(other NamedValue) bool { return other.Name == name }) {
+		return
+	}
+	if kind := reflect.ValueOf(v).Kind(); kind > reflect.Complex128 && kind != reflect.String { // it may have slices or maps
+		v = value.Copy(reflect.ValueOf(v)).Interface()
+	}
+	tick.reads = append(tick.reads, NamedValue{name, v})
+}
+
+func (o *observers) beginTest(c *Context) {
+	tick := o.tickOf(c)
+	tick.reads = tick.reads[:0]
+}
+
+func (o *observers) answered(c *Context, id nodeID, name string, answer any) {
+	o.addStep(c, TraceStep{Kind: TestAnswered, Node: refTo(c.tree, id), Name: name, Value: answer, Reads: o.tickOf(c).takeReads()})
+}
+
+func (o *observers) eventsArrived(c *Context) {
+	for place := uint8(0); place < c.arrived && o.tickOf(c).wantsSteps(); place++ {
+		e, payload := c.eventAt(place)
+		o.addStep(c, TraceStep{Kind: EventArrived, Name: e.name, Value: copyOf(e.typ, payload)})
+	}
+}
+
+func (o *observers) faulted(c *Context, err error) {
+	o.addStep(c, TraceStep{Kind: FaultReported, Node: refTo(c.tree, c.node), Value: err, Reads: o.tickOf(c).takeReads()})
 }
 
 // beginAbort finds the cause, unless this is part of a larger abort. It is the node
@@ -98,9 +171,12 @@ func (o *observers) beginAbort(c *Context, id, spared nodeID) {
 }
 
 func (o *observers) aborted(c *Context, id nodeID) {
-	if tick := o.tickOf(c); tick.watch != nil {
+	tick := o.tickOf(c)
+	if tick.watch != nil {
 		tick.watch.aborted(refTo(c.tree, id), tick.cause)
 	}
+	o.addStep(c, TraceStep{Kind: NodeEnded, Node: refTo(c.tree, id), Status: Aborted, By: tick.cause})
+	tick.reads = tick.reads[:0]
 }
 
 func (o *observers) endAbort(c *Context) { o.tickOf(c).aborts-- }
@@ -110,18 +186,27 @@ func (o *observers) logged(c *Context, line string) {
 		w.flush()
 		w.records.Add(Record{Time: c.now, Node: refTo(c.tree, c.node), Message: line})
 	}
+	o.addStep(c, TraceStep{Kind: MessageLogged, Node: refTo(c.tree, c.node), Value: line})
 }
 
 func (o *observers) swept(c *Context) {
 	if w := o.tickOf(c).watch; w != nil {
 		w.swept()
 	}
+	o.addStep(c, TraceStep{Kind: NodeEnded, Node: refTo(c.tree, rootID), Status: Aborted})
 }
 
-// agentChanged brings any watch in line with an agent that it has not been following.
 func (o *observers) agentChanged(a *agent) {
+	if st := o.worker.store; st.keepsStarts() {
+		st.resetStarts(a, o.worker.clock.now)
+	}
+	o.updateWatch(a)
+}
+
+// updateWatch brings any watch in line with an agent that it has not been following.
+func (o *observers) updateWatch(a *agent) {
 	w := o.watches[a.entity]
-	a.set(watched, w != nil)
+	a.set(watched, o.follows(a.entity))
 	if w == nil {
 		return
 	}
@@ -131,7 +216,10 @@ func (o *observers) agentChanged(a *agent) {
 	}
 }
 
-func (o *observers) entityRemoved(e donburi.Entity) { delete(o.watches, e) }
+func (o *observers) entityRemoved(e donburi.Entity) {
+	delete(o.watches, e)
+	delete(o.traces, e)
+}
 
 // treeReplaced lets go of replaced trees, so that a game which reloads often stays flat.
 func (o *observers) treeReplaced(isReplaced func(*Tree) bool) {

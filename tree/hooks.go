@@ -60,6 +60,9 @@ type behavior struct {
 	// show, if not nil, returns what snapshots show in place of the data.
 	show func(data unsafe.Pointer) any
 
+	// detail, if not nil, gives the Detail and the Until of a RunningNode.
+	detail func(data unsafe.Pointer) (string, Time)
+
 	custom     bool   // whether the hooks and their data are a user's
 	graftSlot  string // of a Graft node
 	memory     memory
@@ -97,6 +100,16 @@ func (c childChange) placeOf(old int) int {
 // migrateData sets the node's migrate. Invariant: S is the type of its runtime data.
 func migrateData[S any](s *spec, migrate func(*S, childChange) bool) {
 	s.behavior.migrate = func(data unsafe.Pointer, change childChange) bool { return migrate((*S)(data), change) }
+}
+
+// detailData sets the node's detail. Invariant: its runtime data begins with an S.
+func detailData[S any](s *spec, detail func(*S) (string, Time)) {
+	s.behavior.detail = func(data unsafe.Pointer) (string, Time) { return detail((*S)(data)) }
+}
+
+// detailDeadline is detailData for a node whose data is the Time at which something happens.
+func detailDeadline(s *spec, what string) {
+	detailData(s, func(at *Time) (string, Time) { return what, notZero(*at) })
 }
 
 // stateful describes a node that runs hooks, and up to so many children at once.

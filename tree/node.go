@@ -42,19 +42,22 @@ type spec struct {
 
 // traits are the part of a spec that a compiled tree keeps.
 type traits struct {
-	name     string   // "Sequence", or what a user called their own node
-	label    string   // see Named
-	id       string   // see WithID
-	params   []string // for people to read
-	behavior *behavior
-	kind     kind
-	flow     flow
+	name      string   // "Sequence", or what a user called their own node
+	label     string   // see Named
+	id        string   // see WithID
+	params    []string // for people to read
+	behavior  *behavior
+	kind      kind
+	flow      flow
+	isTest    bool          // see NodeRef.IsTest
+	source    func() Source // nil if nobody wrote it
+	functions []uintptr     // the code of those among its params
 
 	waitsFor func(*Context) bool // the VariableTest that it is running until, if any
 }
 
 func newSpec(kind kind, name string, params ...string) *spec {
-	return &spec{traits: traits{kind: kind, name: name, params: params, behavior: noBehavior}}
+	return &spec{traits: traits{kind: kind, name: name, params: params, behavior: noBehavior, source: callerSource()}}
 }
 
 // noBehavior is that of every flow, condition and Do.
@@ -82,6 +85,7 @@ func (n Node) edit(change func(*spec)) Node {
 	}
 	s := *n.spec
 	s.params, s.mistakes = slices.Clip(s.params), slices.Clip(s.mistakes)
+	s.functions = slices.Clip(s.functions)
 	change(&s)
 	return s.node()
 }
@@ -94,11 +98,16 @@ func (n Node) Named(label string) Node {
 // WithID returns n with a stable id, by which a migration knows it after any move or renaming. An id
 // is for one node of a tree; of a subtree that is used twice, each use is told by what is around it.
 func (n Node) WithID(id string) Node {
+	return n.editUnderGuards(func(s *spec) { s.id = id })
+}
+
+// editUnderGuards is edit for what belongs to the node itself, whose conditions come and go.
+func (n Node) editUnderGuards(change func(*spec)) Node {
 	return n.edit(func(s *spec) {
-		if s.guards != nil { // conditions come and go, so it belongs to the node under them
-			s.children = []Node{s.children[0].WithID(id)}
+		if s.guards != nil {
+			s.children = []Node{s.children[0].editUnderGuards(change)}
 		} else {
-			s.id = id
+			change(s)
 		}
 	})
 }

@@ -14,6 +14,7 @@ type Choice struct {
 // Scored is a choice of a [Utility]. Its score is any number.
 func Scored[F FloatParam](score F, child Node) Choice {
 	s := passing("Scored", child)
+	s.isTest = true
 	return Choice{number: floatParam(s, score, "score", math.Inf(-1), math.Inf(1)), node: s.node()}
 }
 
@@ -64,7 +65,12 @@ func Utility[F FloatParam](margin F, choices ...Choice) Node {
 		margin, best := lead.get(c), 0
 		var bestScore, runningScore float64
 		for i := range choices {
-			score := choices[i].number.get(c)
+			var score float64
+			if c.is(traced) {
+				score = askTraced(c, question{child: i}, choices[i].number.get)
+			} else {
+				score = choices[i].number.get(c)
+			}
 			if i == 0 || score > bestScore {
 				best, bestScore = i, score
 			}

@@ -20,6 +20,7 @@ func Cooldown[D DurationParam](d D, child Node) Node {
 	var length param[time.Duration]
 	s := decoratorSpec("Cooldown", child, control{start: func(c *Context) move {
 		if ready := recall[Time](c); ready != nil && c.Now() < *ready {
+			Reading(c, "time left", ready.Sub(c.Now()))
 			return returning(Failure)
 		}
 		d, run := length.get(c), newData[cooldownRun](c)

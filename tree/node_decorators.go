@@ -62,17 +62,17 @@ func RunOnce[B BoolParam](thenSkip B, child Node) Node {
 // on the status of child. Until then its status is otherwise, which may be
 // Running. Each run tests anew.
 func Precondition[B BoolParam](test B, otherwise Status, child Node) Node {
-	var holds param[bool]
+	var holds func(*Context) bool
 	wait := func(*Context) {}
 	decide := func(c *Context) move {
-		if holds.get(c) {
+		if c.askAbout(question{child: ownTest}, holds) {
 			return toChild(0)
 		}
 		wait(c)
 		return returning(otherwise)
 	}
 	s := decoratorSpec("Precondition", child, control{start: decide, resume: decide})
-	holds = boolParam(s, test)
+	holds, s.isTest = testOf(boolParam(s, test)), true
 	if otherwise == Running {
 		wait = waitUntilTrue(s, holds)
 	}
@@ -86,6 +86,7 @@ func retestingPrecondition(test func(*Context) bool, otherwise Status, child Nod
 	n := Precondition(test, otherwise, child)
 	steps := n.spec.behavior.control
 	steps.tests = func(int) childTests { return childTests{whileTrue: test} }
+	steps.question = func(int, int) question { return question{child: ownTest} }
 	steps.testChanged = func(c *Context, _, _ int) move {
 		c.abortRunningChild()
 		return returning(otherwise)

@@ -18,6 +18,7 @@ func WaitForEvent[T any](e Event[T]) Node { return waitSpec(e.e, e.Name(), nil).
 // WaitForEventIf is a [WaitForEvent] that passes over the arrivals whose payload fails a filter.
 func WaitForEventIf[T any](e Event[T], filter func(c *Context, payload T) bool) Node {
 	s := waitSpec(e.e, e.Name()+" if func", eraseFilter(filter))
+	noteFunction(s, filter)
 	s.require(filter != nil, "its filter is nil")
 	return s.node().Uses(e)
 }
@@ -56,6 +57,7 @@ func waitSpec(e *event, text string, filter func(*Context, unsafe.Pointer) bool)
 		return Running
 	}}, 0)
 	s.params = []string{text}
+	detailData(s, func(*bool) (string, Time) { return "waits for the event " + e.name, 0 })
 	return s
 }
 
@@ -64,6 +66,7 @@ func waitSpec(e *event, text string, filter func(*Context, unsafe.Pointer) bool)
 func EventWithin[T any, D DurationParam](e Event[T], d D) Node {
 	s := newSpec(conditionKind, "EventWithin", e.Name())
 	limit := durationParam(s, d)
+	s.isTest = true
 	s.test = func(c *Context) bool {
 		ago, came := e.Since(c)
 		return came && ago <= limit.get(c)

@@ -1,5 +1,7 @@
 package tree
 
+import "fmt"
+
 // A forEachRun is the runtime data of a ForEach.
 type forEachRun struct{ index, count int }
 
@@ -44,6 +46,7 @@ func ForEach[T any, P Param[[]T]](items P, item Var[T], child Node) Node {
 		},
 	})
 	keepData[forEachRun](s, nil)
+	detailData(s, func(run *forEachRun) (string, Time) { return fmt.Sprintf("item %d of %d", run.index+1, run.count), 0 })
 	source = newParam[[]T](s, items, nil)
 	s.params = append(s.params, "into {"+item.Name()+"}")
 	return s.node().Uses(item)

@@ -1,5 +1,7 @@
 package tree
 
+import "slices"
+
 // guards are the pre- and post-conditions of a node. They run as a parent of
 // that node, called Guarded, so a node without any pays nothing.
 type guards struct {
@@ -14,6 +16,8 @@ const (
 	testWhile
 )
 
+var testNames = [...]string{"FailureIf", "SuccessIf", "SkipIf", "While"}
+
 const (
 	onSuccess = iota
 	onFailure
@@ -25,17 +29,17 @@ const (
 // to start, the result is Failure and n is not ticked. A node's FailureIf is
 // tested first, then its SuccessIf, SkipIf and While, in whatever order they
 // were added. A second one of a kind goes around all that came before it.
-func (n Node) FailureIf(test func(*Context) bool) Node { return n.test("FailureIf", testFailure, test) }
+func (n Node) FailureIf(test func(*Context) bool) Node { return n.test(testFailure, test) }
 
 // SuccessIf is like [Node.FailureIf], with the result Success.
-func (n Node) SuccessIf(test func(*Context) bool) Node { return n.test("SuccessIf", testSuccess, test) }
+func (n Node) SuccessIf(test func(*Context) bool) Node { return n.test(testSuccess, test) }
 
 // SkipIf is like [Node.FailureIf], with the result Skipped.
-func (n Node) SkipIf(test func(*Context) bool) Node { return n.test("SkipIf", testSkip, test) }
+func (n Node) SkipIf(test func(*Context) bool) Node { return n.test(testSkip, test) }
 
 // While returns n with a condition that is tested before every tick. If it is
 // false, n is aborted if it was running, and the result is Skipped.
-func (n Node) While(test func(*Context) bool) Node { return n.test("While", testWhile, test) }
+func (n Node) While(test func(*Context) bool) Node { return n.test(testWhile, test) }
 
 // OnSuccess returns n with a function that runs when the result is Success, be
 // that n's own or a pre-condition's.
@@ -51,12 +55,12 @@ func (n Node) Post(do func(*Context)) Node { return n.effect("Post", onEither, d
 // rules for an OnTerminate hook hold for it.
 func (n Node) OnHalted(do func(*Context)) Node { return n.effect("OnHalted", onHalted, do) }
 
-func (n Node) test(name string, which int, test func(*Context) bool) Node {
-	return n.guarded(name, test != nil, func(g *guards) bool {
+func (n Node) test(which int, test func(*Context) bool) Node {
+	return n.guarded(testNames[which], test != nil, func(g *guards) bool {
 		free := g.tests[which] == nil
 		g.tests[which] = test
 		return free
-	})
+	}).edit(func(s *spec) { noteFunction(s, test) })
 }
 
 func (n Node) effect(name string, which int, do func(*Context)) Node {
@@ -64,7 +68,7 @@ func (n Node) effect(name string, which int, do func(*Context)) Node {
 		free := g.effects[which] == nil
 		g.effects[which] = do
 		return free
-	})
+	}).edit(func(s *spec) { noteFunction(s, do) })
 }
 
 // guarded returns n with one more guard. put adds that, and reports whether its
@@ -79,11 +83,12 @@ func (n Node) guarded(name string, given bool, put func(*guards) bool) Node {
 		put(&g)
 		parent := newSpec(controlKind, "Guarded")
 		parent.children, parent.isAsyncSequence = []Node{n}, n.spec != nil && n.spec.isAsyncSequence
+		parent.source = nil
 		n = parent.node()
 	}
 	return n.edit(func(s *spec) {
 		s.guards, s.params = &g, append(s.params, name)
-		s.behavior = g.behavior()
+		s.behavior, s.isTest = g.behavior(), s.isTest || slices.Contains(testNames[:], name)
 		s.require(given, "its %s function is nil", name)
 	})
 }
@@ -95,6 +100,7 @@ func (g *guards) behavior() *behavior {
 		start:       g.start,
 		tests:       func(int) childTests { return childTests{whileTrue: g.tests[testWhile]} },
 		testChanged: g.whileFailed,
+		question:    func(int, int) question { return question{ownTest, testNames[testWhile]} },
 		childEnded:  g.childEnded,
 	})
 	if g.hasData() {
@@ -110,12 +116,12 @@ func (g *guards) behavior() *behavior {
 func (g *guards) hasData() bool { return g.effects[onHalted] != nil }
 
 func (g *guards) start(c *Context) move {
-	switch while := g.tests[testWhile]; {
+	switch {
 	case g.holds(c, testFailure):
 		return g.finish(c, Failure)
 	case g.holds(c, testSuccess):
 		return g.finish(c, Success)
-	case g.holds(c, testSkip), while != nil && !c.ask(while):
+	case g.holds(c, testSkip), g.tests[testWhile] != nil && !g.holds(c, testWhile):
 		return returning(Skipped)
 	}
 	if g.hasData() {
@@ -162,7 +168,7 @@ func (g *guards) halted(c *Context, started *bool) {
 }
 
 func (g *guards) holds(c *Context, which int) bool {
-	return g.tests[which] != nil && c.ask(g.tests[which])
+	return g.tests[which] != nil && c.askAbout(question{ownTest, testNames[which]}, g.tests[which])
 }
 
 func (g *guards) run(c *Context, which int) {

@@ -19,29 +19,40 @@ func Do(name string, do func(*Context) Status) Node {
 
 // Condition is a leaf that succeeds if test is true, and otherwise fails.
 func Condition(name string, test func(*Context) bool) Node {
-	s := newSpec(conditionKind, name)
-	s.test = test
+	s := instantSpec(name, test)
+	s.isTest = true
 	s.require(test != nil, "its function is nil")
 	return s.node()
 }
 
+// instantSpec describes a leaf that succeeds or fails at once.
+func instantSpec(name string, succeeds func(*Context) bool) *spec {
+	s := newSpec(conditionKind, name)
+	s.test = succeeds
+	return s
+}
+
 // AlwaysSuccess is a leaf that succeeds.
-func AlwaysSuccess() Node { return Condition("AlwaysSuccess", func(*Context) bool { return true }) }
+func AlwaysSuccess() Node {
+	return instantSpec("AlwaysSuccess", func(*Context) bool { return true }).node()
+}
 
 // AlwaysFailure is a leaf that fails.
-func AlwaysFailure() Node { return Condition("AlwaysFailure", func(*Context) bool { return false }) }
+func AlwaysFailure() Node {
+	return instantSpec("AlwaysFailure", func(*Context) bool { return false }).node()
+}
 
 // Script is a leaf that calls code and succeeds.
 func Script(code func(*Context)) Node {
-	n := Condition("Script", func(c *Context) bool { code(c); return true })
-	n.spec.require(code != nil, "its function is nil")
-	return n
+	s := instantSpec("Script", func(c *Context) bool { code(c); return true })
+	s.require(code != nil, "its function is nil")
+	return s.node()
 }
 
 // ScriptCondition is a leaf that succeeds if test is true, and otherwise fails.
 func ScriptCondition[B BoolParam](test B) Node {
 	s := newSpec(conditionKind, "ScriptCondition")
-	s.test = testOf(boolParam(s, test))
+	s.test, s.isTest = testOf(boolParam(s, test)), true
 	return s.node()
 }
 
@@ -57,10 +68,11 @@ func SetBlackboard[T any, P Param[T]](v Var[T], value P) Node {
 // reads test on every tick, unless that is a [VariableTest].
 func WaitUntil[B BoolParam](test B) Node {
 	s := newSpec(doKind, "WaitUntil")
-	holds := boolParam(s, test)
+	holds := testOf(boolParam(s, test))
 	wait := waitUntilTrue(s, holds)
+	s.isTest = true
 	s.do = func(c *Context) Status {
-		if holds.get(c) {
+		if c.askAbout(question{child: ownTest}, holds) {
 			return Success
 		}
 		wait(c)

@@ -11,12 +11,13 @@ type MachineState struct {
 	child       Node
 	transitions []Transition
 	params      []string // nil unless they replace the text of the transitions
+	source      func() Source
 }
 
 // State is a state in which the machine runs child, until one of the transitions
 // leads out of it.
 func State(name string, child Node, transitions ...Transition) MachineState {
-	return MachineState{name: name, child: child, transitions: slices.Clone(transitions)}
+	return MachineState{name: name, child: child, transitions: slices.Clone(transitions), source: callerSource()}
 }
 
 // WithID returns the state with a stable id: see [Node.WithID].
@@ -52,6 +53,7 @@ func On[T any](e Event[T], state string) Transition { return Transition{to: stat
 // OnIf is like [On], for the arrivals whose payload passes a filter.
 func OnIf[T any](e Event[T], filter func(c *Context, payload T) bool, state string) Transition {
 	s := newSpec(flowKind, "", e.Name()+" if func")
+	noteFunction(s, filter)
 	s.require(filter != nil, "the filter of event %q is nil", e.Name())
 	return Transition{state, e.e, &cause{spec: s, accepts: eraseFilter(filter)}}
 }
@@ -119,6 +121,7 @@ func StateMachineWith(options MachineOptions, states ...MachineState) Node {
 			child.params = state.params
 		}
 		m.exits = append(m.exits, newExits(i, fromAny, own))
+		child.source, child.isTest = state.source, len(m.exits[i].tests) > 0
 		m.hasData = m.hasData || slices.ContainsFunc(own, func(e exit) bool { return e.test != nil || e.result != Idle })
 	}
 	s.adopt(children)
@@ -164,6 +167,7 @@ func describeTransitions(s *spec, transitions []Transition, index map[string]int
 		text := e.spec.params[0]
 		s.require(known || e.event != nil, "%s leads to the state %q, which the machine does not have", text, t.to)
 		s.require(e.result == Idle || !slices.ContainsFunc(exits, func(other exit) bool { return other.result == e.result }), "has two transitions on %s", text)
+		s.functions = append(s.functions, e.spec.functions...)
 		s.uses, s.mistakes = append(s.uses, e.spec.uses...), append(s.mistakes, e.spec.mistakes...)
 		s.params, exits = append(s.params, text+" -> "+t.to), append(exits, e)
 	}

@@ -81,6 +81,7 @@ func (m *machine) install(s *spec) {
 	*steps = control{
 		start: m.start, resume: m.resume, childEnded: m.childEnded, polling: pollWhenWoken, poll: m.poll,
 		tests: func(state int) childTests { return childTests{whileFalse: m.exits[state].tests} }, testChanged: m.testChanged,
+		question: m.question,
 	}
 	keepData(s, m.terminate)
 	migrateData(s, migrateMachine)
@@ -152,7 +153,7 @@ func (m *machine) resume(c *Context) move {
 func (m *machine) enter(c *Context, state int) move {
 	c.abortRunningChild()
 	for range len(m.exits) - 1 {
-		i := slices.IndexFunc(m.exits[state].tests, c.ask)
+		i := m.firstTrueTest(c, state)
 		if i < 0 || m.exits[state].targets[i] == state {
 			break
 		}
@@ -161,6 +162,19 @@ func (m *machine) enter(c *Context, state int) move {
 	m.setState(c, state, true)
 	m.tellState(c, m.names[state])
 	return toChild(state)
+}
+
+func (m *machine) firstTrueTest(c *Context, state int) int {
+	for i, test := range m.exits[state].tests {
+		if c.askAbout(m.question(state, i), test) {
+			return i
+		}
+	}
+	return -1
+}
+
+func (m *machine) question(state, test int) question {
+	return question{state, m.names[m.exits[state].targets[test]]}
 }
 
 func (m *machine) setState(c *Context, state int, started bool) {

@@ -58,6 +58,7 @@ func newParam[T, P any](s *spec, arg P, check func(T) error) param[T] {
 		return constantParam(s, arg.value, check)
 	case func(*Context) T:
 		s.params = append(s.params, "func")
+		noteFunction(s, arg)
 		s.require(arg != nil, "a function that it was given is nil")
 		return param[T]{read: arg, check: check}
 	case Var[T]:
@@ -135,11 +136,11 @@ func testOf(p param[bool]) func(*Context) bool {
 
 // waitUntilTrue says that the node s is running until test is true. It returns what the node must call
 // whenever it is not.
-func waitUntilTrue(s *spec, test param[bool]) func(*Context) {
-	if !isVariableTest(testOf(test)) {
+func waitUntilTrue(s *spec, test func(*Context) bool) func(*Context) {
+	if !isVariableTest(test) {
 		return func(*Context) {}
 	}
-	s.waitsFor = testOf(test)
+	s.waitsFor = test
 	return func(c *Context) { c.WakeAt(Never) }
 }
 

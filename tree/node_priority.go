@@ -41,6 +41,7 @@ type PriorityCase struct {
 // Case is a case of a [Priority], in which child runs while test is true.
 func Case[B BoolParam](test B, child Node) PriorityCase {
 	s := passing("Case", child)
+	s.isTest = true
 	return PriorityCase{test: boolParam(s, test), node: s.node()}
 }
 
@@ -85,7 +86,7 @@ func (pc PriorityCase) WithParams(params ...string) PriorityCase {
 // starts the winner, so one action's clean-up cannot undo the next one's set-up.
 func Priority(cases ...PriorityCase) Node {
 	p := newPriority(cases)
-	s := controlSpec("Priority", control{start: p.start, tests: p.tests, testChanged: p.testChanged})
+	s := controlSpec("Priority", control{start: p.start, tests: p.tests, testChanged: p.testChanged, question: p.question})
 	deriveData(s, func(child int) uint16 { return uint16(child) })
 	children := make([]Node, len(cases))
 	for i, pc := range cases {
@@ -98,7 +99,8 @@ func Priority(cases ...PriorityCase) Node {
 
 // A priority is the cases of a Priority, sorted by what they watch for.
 type priority struct {
-	cases []PriorityCase
+	cases      []PriorityCase
+	conditions []func(*Context) bool // by case
 
 	interrupts []func(*Context) bool // the tests of those that abort lower ones
 	owners     []int                 // the case of each of those tests
@@ -108,13 +110,14 @@ type priority struct {
 func newPriority(cases []PriorityCase) *priority {
 	p := &priority{cases: slices.Clone(cases), interrupts: make([]func(*Context) bool, 0, len(cases))}
 	for i, pc := range cases {
+		p.conditions = append(p.conditions, testOf(pc.test))
 		watched := childTests{whileFalse: p.interrupts}
 		if pc.mode.includes(AbortSelf) && !pc.test.isConstant() {
-			watched.whileTrue = testOf(pc.test)
+			watched.whileTrue = p.conditions[i]
 		}
 		p.watched = append(p.watched, watched)
 		if pc.mode.includes(AbortLower) {
-			p.interrupts, p.owners = append(p.interrupts, testOf(pc.test)), append(p.owners, i)
+			p.interrupts, p.owners = append(p.interrupts, p.conditions[i]), append(p.owners, i)
 		}
 	}
 	return p
@@ -123,6 +126,13 @@ func newPriority(cases []PriorityCase) *priority {
 func (p *priority) start(c *Context) move { return p.pick(c, -1) }
 
 func (p *priority) tests(child int) childTests { return p.watched[child] }
+
+func (p *priority) question(child, test int) question {
+	if test >= 0 {
+		child = p.owners[test]
+	}
+	return question{child: child}
+}
 
 func (p *priority) testChanged(c *Context, child, test int) move {
 	if c.mustWait() {
@@ -140,7 +150,7 @@ func (p *priority) pick(c *Context, dropped int) move {
 	for i := range p.cases {
 		pc := &p.cases[i]
 		tested := i == dropped || i < dropped && pc.mode.includes(AbortLower)
-		if !tested && pc.test.get(c) {
+		if !tested && (pc.last || c.askAbout(question{child: i}, p.conditions[i])) {
 			return toChild(i)
 		}
 	}

@@ -22,6 +22,7 @@ func Service[D DurationParam](name string, interval D, do func(*Context), child 
 		poll:    call,
 	})
 	keepData[Time](s, nil)
+	detailDeadline(s, "next call")
 	gap, s.label = durationParam(s, interval), name
 	s.require(do != nil, "its function is nil")
 	return s.node()
@@ -75,6 +76,7 @@ func StaggeredService[D DurationParam](name string, interval D, do func(c *Conte
 		poll:       call,
 	})
 	keepData[Time](s, nil)
+	detailDeadline(s, "next call")
 	gap, s.label, s.behavior.memory = durationParam(s, interval), name, memoryOf[serviceClock]()
 	s.behavior.memory.isExpendable = true
 	s.require(do != nil, "its function is nil")

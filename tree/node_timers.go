@@ -10,6 +10,7 @@ func Sleep[D DurationParam](d D) Node {
 		OnInitialize: func(c *Context, end *Time) { *end = c.After(length.get(c)) },
 		Update:       sleepUntil,
 	}, 0)
+	detailDeadline(s, "ends")
 	length = durationParam(s, d)
 	return s.node()
 }
@@ -26,6 +27,7 @@ func RandomSleep[D, V DurationParam](d D, variation V) Node {
 		},
 		Update: sleepUntil,
 	}, 0)
+	detailDeadline(s, "ends")
 	middle, spread = durationParam(s, d), durationParam(s, variation)
 	return s.node()
 }
@@ -63,6 +65,7 @@ func Timeout[D DurationParam](d D, child Node) Node {
 		poll:    func(*Context, int) move { return returning(Failure) },
 	})
 	keepData[Time](s, nil)
+	detailDeadline(s, "times out")
 	limit = durationParam(s, d)
 	return s.node()
 }
@@ -86,6 +89,7 @@ func Delay[D DurationParam](d D, child Node) Node {
 		resume: wait,
 	})
 	keepData[Time](s, nil)
+	detailDeadline(s, "starts its child")
 	length = durationParam(s, d)
 	return s.node()
 }

@@ -75,6 +75,10 @@ func (n NodeRef) ID() string { return n.info().id }
 // Params returns its parameters as text.
 func (n NodeRef) Params() []string { return slices.Clone(n.info().params) }
 
+// IsTest reports whether the node is there to give an answer: a condition, a Case, a Scored, a
+// Precondition, a WaitUntil, a State with a When, or the parent that holds a node's pre-conditions.
+func (n NodeRef) IsTest() bool { return n.info().isTest }
+
 // Path names the node by the way down to it, as in guard/Fallback/Timeout[1].
 func (n NodeRef) Path() string {
 	if n.IsZero() {

@@ -86,7 +86,8 @@ func NewRunner(world donburi.World, config RunnerConfig) (*Runner, error) {
 	r.members.seeds = config.Seed
 	r.replaced = replacements{}
 	r.store.heap, r.store.ids = heap, make([]instanceIDs, heap.Shards())
-	r.observers = observers{worker: &r.worker, watches: map[donburi.Entity]*watch{}, ticks: make([][]*tracedTick, 1+max(config.Workers, 0))}
+	r.observers = observers{worker: &r.worker, watches: map[donburi.Entity]*watch{}, traces: map[donburi.Entity][]*Trace{}}
+	r.observers.ticks = make([][]*tracedTick, 1+max(config.Workers, 0))
 	r.worker = r.newWorker(0, func() *Context { return &Context{runner: r} })
 	for i := range config.Workers {
 		r.pool.workers = append(r.pool.workers, r.newPoolWorker(i))

@@ -397,7 +397,7 @@ func (m *liveMigration) install(heap *alloc.Heap) {
 		} else {
 			a.sleepUntil(a.due) // a default may have changed
 		}
-		if a.is(watched) {
+		if a.is(watched) || r.store.keepsStarts() {
 			r.worker.tracer.agentChanged(a)
 		}
 	}

@@ -23,6 +23,8 @@ type store struct {
 	writes      sharedWrites
 
 	eventKinds identityMap[eventKind] // those that have been sent
+
+	starts []startTimes // by entity id; nil unless ages are kept
 }
 
 // noRoom is the store's only error for a full heap. The world layer explains it.

@@ -100,9 +100,9 @@ func (child childBranch) status() Status { return child.branch.last }
 func (child childBranch) isRunning() bool { return child.branch.at != 0 }
 
 func (c *Context) tickChild(child childBranch) Status {
-	caller := c.position
+	caller, resumedAt := c.position, c.resumedAt
 	status := c.run(child.top, child.branch)
-	c.position = caller
+	c.position, c.resumedAt = caller, resumedAt
 	return status
 }
 

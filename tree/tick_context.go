@@ -16,6 +16,8 @@ type tickState struct {
 	mode  mode
 	delta time.Duration
 
+	resumedAt nodeID // the lowest node of the current branch that was running when its tick began
+
 	wake Time // the earliest that a running node has asked for so far: see WakeAt
 
 	// The latest answer of Component in this tick, and the *donburi.ComponentType that it was for.

@@ -42,15 +42,23 @@ func (c *Context) retestControl(n *node, b *branch) *jump {
 	}
 	if tests := c.tree.info[child].tests; tests != nil {
 		for i, test := range tests.whileFalse {
-			if c.ask(test) {
+			if c.retest(n, child, i, test) {
 				return c.testChanged(n, i, b)
 			}
 		}
-		if tests.whileTrue != nil && !c.ask(tests.whileTrue) {
+		if tests.whileTrue != nil && !c.retest(n, child, -1, tests.whileTrue) {
 			return c.testChanged(n, -1, b)
 		}
 	}
 	return &c.tree.nodes[child].enter
+}
+
+// retest makes one of those tests.
+func (c *Context) retest(n *node, child nodeID, index int, test func(*Context) bool) bool {
+	if c.is(traced) {
+		return askTraced(c, n.behavior.control.question(int(c.tree.info[child].index), index), test)
+	}
+	return c.ask(test)
 }
 
 // testChanged lets the control n act on a test that no longer lets its child go on.

@@ -16,6 +16,9 @@ import (
 // deliverEvents makes the queued events this tick's.
 func (c *Context) deliverEvents() {
 	c.position, c.arrived = position{}, c.agent.queued
+	if c.is(traced) {
+		c.worker.tracer.eventsArrived(c)
+	}
 	c.storeEvents()
 }
 

@@ -36,6 +36,9 @@ func (c *Context) failStatus(s Status) {
 }
 
 func (c *Context) report(err error, stack []byte) {
+	if c.is(traced) {
+		c.worker.tracer.faulted(c, err)
+	}
 	c.worker.report(&AgentError{c.agent.entity, c.tree.path(c.node), err, stack})
 }
 

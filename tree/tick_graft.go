@@ -29,14 +29,14 @@ func (c *Context) tickGraft(g *graftRun) Status {
 		return Failure
 	}
 	c.WakeAt(Never)
-	host, caller := c.instance, c.position
+	host, caller, resumedAt := c.instance, c.position, c.resumedAt
 	c.instance, c.position = g.instance, position{node: rootID}
 	if c.arrived > 0 && g.storedIn != c.worker.clock.frame {
 		g.storedIn = c.worker.clock.frame
 		c.storeEvents()
 	}
 	status := c.run(rootID, &g.root)
-	c.instance, c.position = host, caller
+	c.instance, c.position, c.resumedAt = host, caller, resumedAt
 	if status != Running && c.store.grafted(host, holder).serial == g.serial {
 		c.store.free(host.memoryKey(holder))
 		if c.tree.info[holder].slotPlaces > 1 { // another of them may be running, and must notice
@@ -66,6 +66,7 @@ func (c *Context) closeGraft(g *graftRun) {
 		c.abort(&g.root, 0)
 	}
 	c.store.release(c.instance)
+	c.store.forgetStarts(c.agent, c.instance)
 	*g = graftRun{}
 	c.instance, c.position = host, caller
 }
@@ -77,6 +78,7 @@ func (c *Context) sweepGraft(g *graftRun) {
 	c.sweepInstance()
 	if g.tree != nil { // unless a nested sweep has been here
 		c.worker.freeLater(pendingFree{agent: c.agent, graft: g.instance})
+		c.store.forgetStarts(c.agent, g.instance)
 	}
 	*g = graftRun{}
 	c.instance = host

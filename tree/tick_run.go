@@ -9,6 +9,7 @@ package tree
 
 // run ticks the branch b, whose top node is top.
 func (c *Context) run(top nodeID, b *branch) Status {
+	c.resumedAt = b.at
 	if b.at == 0 || c.mode != 0 {
 		return c.follow(&c.tree.nodes[top].enter, b)
 	}
@@ -96,6 +97,7 @@ func (c *Context) follow(next *jump, b *branch) Status {
 				n = c.tree.resumeAt(next.into, b.at, visitAll)
 				if b.is(notStarted) && n.id == b.at {
 					b.moveUp(n.control, Idle) // as if the node before it had just ended
+					c.resumedAt = n.control
 					if n.kind == flowKind {
 						next = c.routeResult(n, Success, b)
 						continue
@@ -217,6 +219,9 @@ func (c *Context) keepRunning(n *node, b *branch) {
 		c.leaveBranch(b)
 	}
 	loser := *b
+	if c.store.keepsStarts() {
+		c.noteStart(n, loser)
+	}
 	*b = branch{at: n.id, last: Running, block: c.block}
 	if loser.at != 0 && !c.tree.holds(loser.at, n.id) {
 		c.abortFrom(loser, n.id)

@@ -3,7 +3,7 @@ package tree
 import "github.com/yohamta/donburi"
 
 // A tracer is told what traced agents do. It is all that the engine knows of
-// watches, profiles and breakpoints. A traced tick visits every parent instead of
+// watches, traces, profiles and breakpoints. A traced tick visits every parent instead of
 // jumping past it; nobody else pays for that.
 type tracer interface {
 	// beginTick comes before all else in a tick, or in an abort from outside.
@@ -25,10 +25,23 @@ type tracer interface {
 	// logged gives the line of a Log node, which is the current one.
 	logged(c *Context, line string)
 
+	// wantsReads reports whether read, beginTest and answered are of any use in this tick. The
+	// last two surround a test that belongs to the node id.
+	wantsReads(c *Context) bool
+	read(c *Context, name string, value any)
+	beginTest(c *Context)
+	answered(c *Context, id nodeID, name string, answer any)
+
+	// eventsArrived says that this tick has events.
+	eventsArrived(c *Context)
+
+	// faulted gives an error of the current node, which will go to OnError.
+	faulted(c *Context, err error)
+
 	// swept follows the end of a run that was interrupted inside a hook.
 	swept(c *Context)
 
-	// agentChanged says that a has joined, got a new tree or been restored.
+	// agentChanged says that a has joined, got a new tree, or been restored or migrated.
 	agentChanged(a *agent)
 
 	// treeReplaced says that there is one more tree of which isReplaced is true.

@@ -9,7 +9,7 @@ import (
 // variable returns the address of the value that v means at the current node. That
 // may be the default itself, unless it is for writing.
 func (c *Context) variable(v *variable, writing bool) unsafe.Pointer {
-	if a := c.agent; v != nil && a.variables > noVariables && c.id == a.instance {
+	if a := c.agent; v != nil && a.variables > noVariables && c.id == a.instance && !c.is(traced) {
 		if shortcut := &c.tree.shortcuts[v.id.hash%maxShortcuts]; shortcut.variable == v.id.handle {
 			block := c.heap.Pointer(a.variables)
 			if writing {
@@ -18,7 +18,12 @@ func (c *Context) variable(v *variable, writing bool) unsafe.Pointer {
 			return unsafe.Add(block, shortcut.offset)
 		}
 	}
-	return c.locate(c.slotOf(v), writing)
+	s := c.slotOf(v)
+	p := c.locate(s, writing)
+	if c.is(traced) && !writing {
+		c.readVariable(s, p)
+	}
+	return p
 }
 
 // slotOf returns the slot that v means at the current node.

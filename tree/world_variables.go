@@ -113,8 +113,13 @@ func write(to Target, v *variable, store func(unsafe.Pointer)) error {
 }
 
 func (r *Runner) write(a *agent, v *variable, store func(unsafe.Pointer)) (declared bool, err error) {
+	return r.writeSlot(a, v.name, func() (instance, *slot) { return r.store.findSlot(a, v) }, store)
+}
+
+// writeSlot writes to the agent's own slot that find gives, if it gives one.
+func (r *Runner) writeSlot(a *agent, name string, find func() (instance, *slot), store func(unsafe.Pointer)) (declared bool, err error) {
 	err = r.withRoom(a, func() error {
-		in, s := r.store.findSlot(a, v)
+		in, s := find()
 		if declared = s != nil; !declared {
 			return nil
 		}
@@ -127,7 +132,7 @@ func (r *Runner) write(a *agent, v *variable, store func(unsafe.Pointer)) (decla
 		return err
 	})
 	if err != nil {
-		return true, &AgentError{Entity: a.entity, Err: fmt.Errorf("variable %q: %w", v.name, err)}
+		return true, &AgentError{Entity: a.entity, Err: fmt.Errorf("variable %q: %w", name, err)}
 	}
 	return declared, nil
 }

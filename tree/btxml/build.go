@@ -90,11 +90,11 @@ func (s *site) build() {
 	case s.broken || s.hasEnough() || s.kind == nil && s.inner == nil:
 		s.node, s.broken = tree.Sequence(append(s.nodes(), placeholder)...), true
 	case s.inner != nil:
-		s.node = s.guard(s.identify(s.subTree(own)))
+		s.node = s.guard(withSource(s, s.identify(s.subTree(own))))
 	case s.isPart():
 		s.node = s.guard(s.child())
 	default:
-		s.node = s.guard(s.identify(s.describe(s.construct())))
+		s.node = s.guard(withSource(s, s.identify(s.describe(s.construct()))))
 	}
 }
 

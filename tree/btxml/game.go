@@ -62,7 +62,7 @@ func described[Part interface {
 	WithID(string) Part
 	WithParams(...string) Part
 }](s *site, part Part) Part {
-	return part.Named(s.label).WithID(s.id).WithParams(s.registry.spellAll(s.args)...)
+	return withSource(s, part.Named(s.label).WithID(s.id).WithParams(s.registry.spellAll(s.args)...))
 }
 
 // parts returns the children that are sound parts, and reports those that are no

@@ -126,7 +126,7 @@ func buildStateMachine(s *site) tree.Node {
 }
 
 func (s *site) state(names map[string]bool) tree.MachineState {
-	state := tree.State(s.label, s.node, s.buildTransitions(names)...).WithID(s.id)
+	state := withSource(s, tree.State(s.label, s.node, s.buildTransitions(names)...).WithID(s.id))
 	if len(s.args) == 0 || len(s.args) == 1 && s.arg("on") != nil {
 		return state // its own text says it all, and saves hold that
 	}

@@ -210,7 +210,7 @@ func Var[T any](r *Registry, v tree.Var[T]) {
 // works out each time. It is how a script, a Case or a score asks the game.
 func Sensor[T any](r *Registry, name string, read func(*tree.Context) T) {
 	if r.require(read != nil, "sensor %q: its function is nil", name) {
-		r.addVariable(name, typed[T]{get: read})
+		r.addVariable(name, typed[T]{get: func(c *tree.Context) T { return tree.Reading(c, name, read(c)) }})
 	}
 }
 

@@ -8,6 +8,13 @@ import "reflect"
 // child runs. It is a func(func(*tree.Context) bool, tree.Status, tree.Node) tree.Node.
 var RetestingPrecondition any
 
+// Instant is like tree.Condition, and of the same type, for a leaf that is no test.
+var Instant any
+
+// SetSource is a func(of any, source func() tree.Source). It says where a *tree.Node, *tree.PriorityCase,
+// *tree.Choice or *tree.MachineState was written.
+var SetSource any
+
 // Reread is a func(Converter) tree.Option, for the tree of a file that earlier releases read in
 // another way. That tree takes a save whose outline differs only in parameters and variables.
 var Reread any

@@ -1,0 +1,108 @@
+package tree
+
+import (
+	"cmp"
+	"slices"
+	"sync"
+
+	"github.com/yohamta/donburi"
+)
+
+// KeepAges makes the system keep since when each node of each agent is running, until stop is called:
+// see [RunningNode]. That takes 128 bytes an agent, and a write whenever one moves to another node.
+// Calls may overlap.
+//
+// What is running at the first call counts from then. So does what a restore or a migration has left running.
+func (p Probe) KeepAges() (stop func()) {
+	r := p.runner
+	r.requireIdle("Probe.KeepAges")
+	if r.observers.ageKeepers++; !r.store.keepsStarts() {
+		r.store.starts = make([]startTimes, len(r.agents.byID))
+		for a := range r.agents.all() {
+			r.store.resetStarts(a, r.clock.now)
+		}
+	}
+	return sync.OnceFunc(func() {
+		r.requireIdle("stopping Probe.KeepAges")
+		if r.observers.ageKeepers--; r.observers.ageKeepers == 0 {
+			r.store.starts = nil
+		}
+	})
+}
+
+// An AgentInNode is an agent that is running a node, and since when: see [Probe.KeepAges].
+type AgentInNode struct {
+	Entity donburi.Entity
+	Since  Time
+}
+
+// AgentsIn returns the agents that are running a node, the longest there first, and otherwise in
+// the order of their ticks.
+func (p Probe) AgentsIn(node NodeRef) (agents []AgentInNode) {
+	p.Survey(0, int(p.runner.agents.places), func(e donburi.Entity, _ *Tree, running []RunningNode) {
+		if i := slices.IndexFunc(running, func(n RunningNode) bool { return n.Node == node }); i >= 0 {
+			agents = append(agents, AgentInNode{e, running[i].Since})
+		}
+	})
+	slices.SortStableFunc(agents, func(a, b AgentInNode) int { return cmp.Compare(a.Since, b.Since) })
+	return agents
+}
+
+// Survey looks at a crowd in parts, so that the work can be spread over many frames. It calls visit
+// for up to count agents, and returns the place to go on from. Zero is the beginning, and comes back
+// after the last agent. When many have been removed between two calls, it can miss a few others.
+//
+// The running nodes have only their Node, Depth and Since, and are valid until visit returns. visit
+// must change nothing in the system.
+func (p Probe) Survey(from, count int, visit func(agent donburi.Entity, t *Tree, running []RunningNode)) (next int) {
+	r := p.runner
+	r.requireIdle("Probe.Survey")
+	running := r.observers.surveyed
+	r.observers.surveyed = nil // visit may survey too
+	for next = max(from, 0); next < int(r.agents.places) && count > 0; next++ {
+		if a := r.agents.at(uint32(next)); a.entity != donburi.Null {
+			running, count = r.appendRunning(running[:0], a, a.own(), &a.root, RunningNode{Depth: -1}), count-1
+			visit(a.entity, a.tree, running)
+		}
+	}
+	clear(running[:cap(running)])
+	if r.observers.surveyed = running; next >= int(r.agents.places) {
+		return 0
+	}
+	return next
+}
+
+// appendRunning is a quick runningNodes for one branch, which finds only the blocks that hold further branches.
+func (r *Runner) appendRunning(to []RunningNode, a *agent, in instance, b *branch, parent RunningNode) []RunningNode {
+	t, lowest, first := in.tree, b.at, len(to)
+	if b.is(notStarted) {
+		lowest = t.nodes[lowest].control
+	}
+	if lowest == 0 {
+		return to
+	}
+	height := 1
+	for id := t.info[lowest].parent; id != 0 && t.nodes[id].kind != statefulKind; id = t.info[id].parent {
+		height++
+	}
+	to = slices.Grow(to, height)[:first+height]
+	for i, id := len(to)-1, lowest; i >= first; i, id = i-1, t.info[id].parent {
+		to[i].Node = NodeRef{t, id}
+	}
+	for i := first; i < len(to); i++ {
+		parent.Depth, parent.Since = parent.Depth+1, r.store.startOf(a, in, to[i].Node.id, parent.Since)
+		to[i].Depth, to[i].Since = parent.Depth, parent.Since
+	}
+	behavior := t.nodes[lowest].behavior
+	if behavior.branches == 0 && behavior.graftSlot == "" {
+		return to
+	}
+	data := r.store.find(in.dataKey(lowest))
+	if g := t.graftIn(lowest, data); g != nil {
+		return r.appendRunning(to, a, g.instance, &g.root, parent)
+	}
+	for i := 0; data != nil && i < behavior.branches; i++ {
+		to = r.appendRunning(to, a, in, &behavior.branchesIn(data)[i], parent)
+	}
+	return to
+}

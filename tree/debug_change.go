@@ -1,0 +1,116 @@
+package tree
+
+import (
+	"fmt"
+	"iter"
+	"reflect"
+	"slices"
+	"unsafe"
+)
+
+// What a debugger does to an agent, knowing only names.
+
+// Set is [Var.Write] for a tool that has only the name of a variable, as a [Snapshot] gives it. The
+// value must have the variable's type. It is not for the hooks of workers.
+func (h Agent) Set(name string, value any) error {
+	a, err := h.joinWhileIdle("Agent.Set")
+	if err != nil {
+		return err
+	}
+	find := func() (instance, *slot) {
+		for v := range h.runner.variablesOf(a) {
+			if v.name() == name {
+				return v.instance, v.slot
+			}
+		}
+		return instance{}, nil
+	}
+	_, s := find()
+	if s == nil {
+		return h.fail(fmt.Errorf("it has no variable %q", name))
+	}
+	store, err := storeAs(s.typ, value)
+	switch {
+	case err != nil:
+		return h.fail(fmt.Errorf("variable %q: %w", name, err))
+	case !s.isOwn:
+		return write(h, s.variable, store)
+	}
+	_, err = h.runner.writeSlot(a, name, find, store)
+	return err
+}
+
+// Send is [Event.Send] for a tool that has only the name of an event: see [Tree.Events]. The payload
+// must have the event's type, or be nil for its zero value. It is not for the hooks of workers.
+func (h Agent) Send(name string, payload any) error {
+	a, err := h.joinWhileIdle("Agent.Send")
+	if err != nil {
+		return err
+	}
+	for in := range h.runner.store.instancesOf(a) {
+		listeners := in.tree.events.values
+		if i := slices.IndexFunc(listeners, func(l *listener) bool { return l.name == name }); i >= 0 {
+			fill, err := storeAs(listeners[i].typ, payload)
+			if err != nil {
+				return h.fail(fmt.Errorf("event %q: %w", name, err))
+			}
+			send(h, listeners[i].event, fill)
+			return nil
+		}
+	}
+	return h.fail(fmt.Errorf("it listens to no event %q", name))
+}
+
+// Events returns those that the tree listens to, each with the zero value of its payload.
+func (t *Tree) Events() (events []NamedValue) {
+	for _, l := range t.events.values {
+		events = append(events, NamedValue{l.name, reflect.Zero(l.typ).Interface()})
+	}
+	return events
+}
+
+func (h Agent) joinWhileIdle(call string) (*agent, error) {
+	if h.runner != nil {
+		h.runner.requireIdle(call)
+	}
+	return h.join()
+}
+
+// storeAs returns a function that stores a value, for which nil is zero. Invariant: that is given a pointer to a typ.
+func storeAs(typ reflect.Type, value any) (func(unsafe.Pointer), error) {
+	v := reflect.ValueOf(value)
+	if value == nil {
+		v = reflect.Zero(typ)
+	}
+	if !v.Type().AssignableTo(typ) {
+		return nil, fmt.Errorf("its type is %v, not %v", typ, v.Type())
+	}
+	return func(p unsafe.Pointer) { reflect.NewAt(typ, p).Elem().Set(v) }, nil
+}
+
+// An agentVariable is one that a snapshot lists.
+type agentVariable struct {
+	instance instance
+	slot     *slot
+	prefix   string
+}
+
+func (v agentVariable) name() string { return v.prefix + v.slot.fullName }
+
+// variablesOf yields those of the agent's tree, then those that only its running grafts have.
+func (r *Runner) variablesOf(a *agent) iter.Seq[agentVariable] {
+	return func(yield func(agentVariable) bool) {
+		for in := range r.store.instancesOf(a) {
+			prefix := ""
+			if in.id != a.instance {
+				prefix = in.tree.name + "/"
+			}
+			for _, s := range in.tree.slots {
+				isHosts := prefix != "" && s.top && a.tree.topSlot(s.variable) != nil
+				if s.sharing != eventStamp && !isHosts && !yield(agentVariable{in, s, prefix}) {
+					return
+				}
+			}
+		}
+	}
+}

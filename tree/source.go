@@ -1,0 +1,95 @@
+package tree
+
+import (
+	"fmt"
+	"reflect"
+	"runtime"
+	"strings"
+)
+
+// A Source is where a node was written.
+type Source struct {
+	// File is the path of a Go file, or the name under which a tree file was loaded.
+	File string
+	Line int
+
+	// The rest is zero for a node that was written in Go. Column counts characters, from 1.
+	Column     int
+	Element    string
+	Attributes []Attribute // in written order
+}
+
+// An Attribute is one of an element of a tree file.
+type Attribute struct{ Name, Value string }
+
+// String returns "file:line", or "" for the zero Source.
+func (s Source) String() string {
+	if s.File == "" {
+		return ""
+	}
+	return fmt.Sprintf("%s:%d", s.File, s.Line)
+}
+
+// Source returns where the node was written: its element, or the call of its constructor. It is zero
+// for a node that nobody wrote, such as the one that holds the SkipIf of another.
+func (n NodeRef) Source() Source {
+	if source := n.info().source; source != nil {
+		return source()
+	}
+	return Source{}
+}
+
+var packagePath = reflect.TypeFor[Node]().PkgPath()
+
+// Functions returns the names of the Go functions that its [NodeRef.Params] call "func", or that are
+// its conditions, in order. A function literal has the name "func".
+func (n NodeRef) Functions() (names []string) {
+	for _, code := range n.info().functions {
+		name := strings.TrimSuffix(runtime.FuncForPC(code).Name(), "-fm") // which marks a method value
+		name = strings.TrimSuffix(name, "[...]")
+		name = name[strings.LastIndexByte(name, '.')+1:]
+		if rest := strings.TrimRight(name, "0123456789"); rest == "" || rest == "func" {
+			name = "func"
+		}
+		names = append(names, name)
+	}
+	return names
+}
+
+// noteFunction keeps the code of f, which is a function, for Functions.
+func noteFunction[F any](s *spec, f F) {
+	s.functions = append(s.functions, reflect.ValueOf(f).Pointer())
+}
+
+// callerSource returns the source of the call into this package that is under way. Looking that up
+// is slow and seldom needed, so it waits until it is asked for.
+func callerSource() func() Source {
+	var stack [7]uintptr // enough for the deepest constructor
+	depth := runtime.Callers(3, stack[:])
+	return func() Source {
+		frames := runtime.CallersFrames(stack[:depth])
+		for {
+			frame, more := frames.Next()
+			switch inside, isOurs := strings.CutPrefix(frame.Function, packagePath); {
+			case !isOurs || !strings.HasPrefix(inside, ".") && !strings.HasPrefix(inside, "/btxml."):
+				return Source{File: frame.File, Line: frame.Line}
+			case !more || inside[0] == '/':
+				return Source{}
+			}
+		}
+	}
+}
+
+// setSource is fileonly.SetSource.
+func setSource(of any, source func() Source) {
+	switch of := of.(type) {
+	case *Node:
+		*of = of.editUnderGuards(func(s *spec) { s.source = source })
+	case *PriorityCase:
+		setSource(&of.node, source)
+	case *Choice:
+		setSource(&of.node, source)
+	case *MachineState:
+		of.source = source
+	}
+}
