@@ -54,6 +54,7 @@ type chaos struct {
 	open     map[run]bool
 	frame    int
 	place    string // of the node that is being ticked: see run
+	traces   []*tree.Trace
 	closed   bool
 	faults   []string
 
@@ -485,8 +486,14 @@ func checkChaos(t *testing.T, config systems.Config) {
 		for range rapid.IntRange(1, 12).Draw(t, "agents") {
 			w.spawn()
 		}
+		isDebugged := rapid.Bool().Draw(t, "debugged")
+		if isDebugged {
+			w.Probe().KeepAges()
+		}
 		for w.frame < 25 && len(w.entities) < 100 {
-			w.play()
+			if w.play(); isDebugged {
+				w.debug()
+			}
 			w.change(pick(w, w.entities...), true)
 			if w.dice.IntN(5) == 0 {
 				w.allow(w.Migrate(w.pickPatch()))

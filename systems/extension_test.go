@@ -1,6 +1,7 @@
 package systems_test
 
 import (
+	"errors"
 	"strings"
 	"testing"
 	"time"
@@ -54,4 +55,23 @@ func TestAnExtensionThatHasGoneIsNotCalled(t *testing.T) {
 	s.Attach(calls.extension("d", nil))
 	s.Step(time.Second)
 	equal(t, "calls", calls.String(), "a c -a -c -d")
+}
+
+func TestAnExtensionIsToldOfFramesAndErrors(t *testing.T) {
+	calls, runs := new(callLog), true
+	s, err := systems.NewBehaviorSystem(donburi.NewWorld(), systems.Config{OnError: func(error) { *calls = append(*calls, "game") }})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer s.Close()
+	s.Attach(systems.Extension{
+		BeforeFrame: func() bool { return runs },
+		AfterFrame:  func() { *calls = append(*calls, s.Now().String()) },
+		OnError:     func(err error) { *calls = append(*calls, err.Error()) },
+	})
+	s.Step(time.Second)
+	runs = false
+	s.Step(time.Second)
+	s.Report(errors.New("oops"))
+	equal(t, "calls", calls.String(), "1s oops game")
 }

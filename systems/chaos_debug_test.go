@@ -1,0 +1,38 @@
+package systems_test
+
+import (
+	"slices"
+
+	"github.com/yohamta/donburi"
+
+	"github.com/kaiware-bt/kaiware/tree"
+)
+
+// debug does between two frames what a debugger does, and checks what it sees.
+func (w *chaos) debug() {
+	switch w.dice.IntN(4) {
+	case 0:
+		if trace, err := w.AgentOf(pick(w, w.entities...)).Trace(); err == nil {
+			w.traces = append(w.traces, trace)
+		}
+	case 1:
+		w.traces = append(w.traces, w.Probe().TraceFirst(func(s tree.TraceStep) bool { return s.Status == tree.Aborted }))
+	case 2:
+		if len(w.traces) > 0 {
+			pick(w, w.traces...).Stop()
+		}
+	}
+	for _, trace := range w.traces {
+		for _, step := range trace.Take() {
+			w.require(step.Node.Index() < 0 || step.Node.Index() < step.Node.Tree().Len(), "the step %+v is of no node", step)
+			w.require(step.By.Index() < 0 || step.By.Index() < step.By.Tree().Len(), "the step %+v is by no node", step)
+		}
+	}
+	w.Probe().Survey(0, len(w.entities), func(e donburi.Entity, _ *tree.Tree, running []tree.RunningNode) {
+		snapshot, err := w.AgentOf(e).Inspect()
+		same := func(a, b tree.RunningNode) bool {
+			return a.Node == b.Node && a.Depth == b.Depth && a.Since == b.Since && a.Since <= w.Now()
+		}
+		w.require(err != nil || slices.EqualFunc(running, snapshot.Running, same), "%v: a survey has %v, and a snapshot %v", e, running, snapshot.Running)
+	})
+}
