@@ -11,16 +11,14 @@ import (
 
 const headlessFrames = 600
 
-// runHeadless steps m as fast as it can, and prints how that went. A cursor
-// circles the meadow in the user's stead.
+// runHeadless steps m as fast as it can, and prints how that went.
 func runHeadless(m *sim.Meadow, frames int, out io.Writer) error {
 	frames = cmp.Or(frames, headlessFrames)
-	middle := m.Size().DivScalar(2)
 
 	var trees time.Duration
 	start := time.Now()
 	for frame := range frames {
-		m.Cursor = middle.Add(sim.Vec{X: middle.Y / 2}.Rotate(float64(frame) / 300))
+		m.Cursor = circlingCursor(m, frame)
 		if err := m.Step(); err != nil {
 			return err
 		}
@@ -41,6 +39,12 @@ func runHeadless(m *sim.Meadow, frames int, out io.Writer) error {
 	}
 	_, err := fmt.Fprintf(out, "checksum    %016x\n", m.Checksum())
 	return err
+}
+
+// circlingCursor returns where a cursor is that circles the meadow in the user's stead.
+func circlingCursor(m *sim.Meadow, frame int) sim.Vec {
+	middle := m.Size().DivScalar(2)
+	return middle.Add(sim.Vec{X: middle.Y / 2}.Rotate(float64(frame) / 300))
 }
 
 func milliseconds(d time.Duration) string { return fmt.Sprintf("%.2f ms", d.Seconds()*1000) }

@@ -95,10 +95,14 @@ func (g *game) pan(pixels sim.Vec) {
 
 // click selects the animal at p, or none. It is generous, since sheep run away.
 func (g *game) click(p sim.Vec) {
-	if entity, b := g.nearest(p.Add(sim.Vec{Y: 10}), anyAnimal); b != nil && b.Position.Distance(p) < 2*sim.ScareRadius {
-		g.inspect(entity)
-	} else {
+	switch entity, b := g.nearest(p.Add(sim.Vec{Y: 10}), anyAnimal); {
+	case b == nil || b.Position.Distance(p) >= 2*sim.ScareRadius:
 		g.choose(donburi.Null)
+	case g.workbench != nil:
+		g.choose(entity)
+		g.workbench.Select(g.meadow.BT, entity)
+	default:
+		g.inspect(entity)
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	"os"
 
 	"github.com/kaiware-bt/kaiware/demo/sim"
+	"github.com/kaiware-bt/kaiware/plugin/workbench"
 )
 
 func main() {
@@ -39,8 +40,19 @@ func run(args []string, out io.Writer) error {
 			return fmt.Errorf("-trees %s:\n%w", opts.trees, err)
 		}
 	}
-	if opts.headless {
+	var bench *workbench.Workbench
+	if opts.workbench != "" {
+		if bench, err = serveWorkbench(m, opts, out); err != nil {
+			return err
+		}
+		defer bench.Close()
+	}
+	switch {
+	case !opts.headless:
+		return runWindow(m, opts, bench)
+	case bench == nil:
 		return runHeadless(m, opts.frames, out)
 	}
-	return runWindow(m, opts)
+	runInRealTime(m, opts.frames)
+	return nil
 }

@@ -15,11 +15,12 @@ import (
 
 	"github.com/kaiware-bt/kaiware/demo/sim"
 	"github.com/kaiware-bt/kaiware/plugin/inspector"
+	"github.com/kaiware-bt/kaiware/plugin/workbench"
 	"github.com/kaiware-bt/kaiware/systems"
 )
 
-// runWindow shows m until the user quits or opts.frames have passed.
-func runWindow(m *sim.Meadow, opts options) error {
+// runWindow shows m until the user quits or opts.frames have passed. bench may be nil.
+func runWindow(m *sim.Meadow, opts options, bench *workbench.Workbench) error {
 	const advice = "use -headless to run without a window"
 	if runtime.GOOS == "linux" && os.Getenv("DISPLAY") == "" {
 		return errors.New("no display: DISPLAY is not set; " + advice)
@@ -34,6 +35,7 @@ func runWindow(m *sim.Meadow, opts options) error {
 	if err != nil {
 		return err
 	}
+	g.workbench = bench
 	if err = ebiten.RunGame(g); err != nil && g.frame == 0 {
 		return fmt.Errorf("cannot use the display: %w; %s", err, advice)
 	}
@@ -45,6 +47,7 @@ type game struct {
 	meadow    *sim.Meadow
 	opts      options
 	inspector *inspector.Inspector
+	workbench *workbench.Workbench // or nil
 	camera    camera
 	scene     *scene
 	hud       *hud

@@ -42,13 +42,13 @@ func (n NodeRef) Source() Source {
 var packagePath = reflect.TypeFor[Node]().PkgPath()
 
 // Functions returns the names of the Go functions that its [NodeRef.Params] call "func", or that are
-// its conditions, in order. A function literal has the name "func".
+// its conditions, in order. A function literal, or one of this package, has the name "func".
 func (n NodeRef) Functions() (names []string) {
 	for _, code := range n.info().functions {
-		name := strings.TrimSuffix(runtime.FuncForPC(code).Name(), "-fm") // which marks a method value
-		name = strings.TrimSuffix(name, "[...]")
+		full := runtime.FuncForPC(code).Name()
+		name := strings.TrimSuffix(strings.TrimSuffix(full, "-fm"), "[...]") // which mark a method value, and a generic
 		name = name[strings.LastIndexByte(name, '.')+1:]
-		if rest := strings.TrimRight(name, "0123456789"); rest == "" || rest == "func" {
+		if rest := strings.TrimRight(name, "0123456789"); rest == "" || rest == "func" || strings.HasPrefix(full, packagePath+".") {
 			name = "func"
 		}
 		names = append(names, name)

@@ -15,6 +15,7 @@ import (
 	"os"
 
 	"github.com/kaiware-bt/kaiware/demo/guards/game"
+	"github.com/kaiware-bt/kaiware/plugin/workbench"
 )
 
 const headlessFrames = 3600
@@ -24,6 +25,7 @@ type options struct {
 	workers    uint
 	frames     uint
 	screenshot string
+	workbench  string
 	autopilot  bool
 	headless   bool
 }
@@ -34,6 +36,7 @@ func main() {
 	flag.UintVar(&o.workers, "workers", 0, "tick the guards on `N` goroutines (0: one after another)")
 	flag.UintVar(&o.frames, "frames", 0, fmt.Sprintf("exit after `N` frames (0: never, or %d with -headless)", headlessFrames))
 	flag.StringVar(&o.screenshot, "screenshot", "", "save the last frame to `FILE`, as PNG")
+	flag.StringVar(&o.workbench, "workbench", "", "serve the workbench on `ADDR`, such as :7373; with -headless, play on in real time")
 	flag.BoolVar(&o.autopilot, "autopilot", false, "let the player run for the gem and the exit unaided")
 	flag.BoolVar(&o.headless, "headless", false, "open no window; play one round on autopilot, and print what the guards do")
 	flag.Parse()
@@ -53,10 +56,21 @@ func run(o options, out io.Writer) error {
 		return err
 	}
 	defer g.Close()
+	var bench *workbench.Workbench
+	if o.workbench != "" {
+		if bench, err = serveWorkbench(g, o.workbench, out); err != nil {
+			return err
+		}
+		defer bench.Close()
+	}
+	if o.headless && bench != nil {
+		playInRealTime(g, o.frames)
+		return nil
+	}
 	if o.headless {
 		return narrate(g, cmp.Or(o.frames, headlessFrames), out)
 	}
-	return show(g, o)
+	return show(g, o, bench)
 }
 
 // narrate plays a round on autopilot, and prints each change of a guard's state.

@@ -10,6 +10,7 @@ import (
 	"github.com/hajimehoshi/ebiten/v2/inpututil"
 
 	"github.com/kaiware-bt/kaiware/demo/guards/game"
+	"github.com/kaiware-bt/kaiware/plugin/workbench"
 )
 
 const screenWidth, screenHeight = 320, 240
@@ -19,14 +20,16 @@ type window struct {
 	game    *game.Game
 	options options
 	frame   uint
+
+	workbench *workbench.Workbench // or nil
 }
 
-func show(g *game.Game, o options) error {
+func show(g *game.Game, o options, bench *workbench.Workbench) error {
 	ebiten.SetWindowTitle("Guards")
 	ebiten.SetWindowSize(3*screenWidth, 3*screenHeight)
 	ebiten.SetWindowResizingMode(ebiten.WindowResizingModeEnabled)
 	ebiten.SetWindowClosingHandled(true)
-	return ebiten.RunGame(&window{game: g, options: o})
+	return ebiten.RunGame(&window{game: g, options: o, workbench: bench})
 }
 
 func (w *window) Layout(int, int) (int, int) { return screenWidth, screenHeight }
@@ -36,6 +39,9 @@ func (w *window) Draw(screen *ebiten.Image) { draw(screen, w.game) }
 func (w *window) Update() error {
 	if inpututil.IsKeyJustPressed(ebiten.KeyR) {
 		w.game.Restart()
+	}
+	if w.workbench != nil && inpututil.IsMouseButtonJustPressed(ebiten.MouseButtonLeft) {
+		w.selectGuardAt(ebiten.CursorPosition())
 	}
 	input := readKeys()
 	if w.options.autopilot {
@@ -55,6 +61,14 @@ func (w *window) Update() error {
 		}
 	}
 	return ebiten.Termination
+}
+
+func (w *window) selectGuardAt(x, y int) {
+	for _, guard := range w.game.Guards {
+		if guard.Position.Distance(game.Vec{X: float64(x), Y: float64(y)}) < game.TileSize {
+			w.workbench.Select(w.game.BT(), guard.Agent.Entity())
+		}
+	}
 }
 
 func readKeys() game.Input {

@@ -37,6 +37,9 @@ type Game struct {
 	Noises  []Noise // the recent ones, for drawing
 	Outcome Outcome
 
+	// IsHeld, if not nil, reports whether a debugger is holding the guards. All else then stands still too.
+	IsHeld func() bool
+
 	ecs    *ecs.ECS
 	bt     *plugin.BehaviorSystem
 	player donburi.Entity
@@ -50,7 +53,7 @@ func New(level *Level, seed uint64, workers int) (*Game, error) {
 	world := donburi.NewWorld()
 	g := &Game{Level: level, ecs: ecs.NewECS(world), paths: newPaths(level)}
 
-	g.ecs.AddSystem(g.controlPlayer).AddSystem(g.setDetail)
+	g.addSystems(g.controlPlayer, g.setDetail)
 	bt, err := plugin.Install(g.ecs, plugin.Config{
 		FixedStep: Frame,
 		HeapBytes: systems.HeapFor(brain, len(level.Posts)),
@@ -63,7 +66,7 @@ func New(level *Level, seed uint64, workers int) (*Game, error) {
 		return nil, err
 	}
 	g.bt = bt
-	g.ecs.AddSystem(g.moveGuards).AddSystem(g.animateGuards).AddSystem(g.fadeNoises).AddSystem(g.judge)
+	g.addSystems(g.moveGuards, g.animateGuards, g.fadeNoises, g.judge)
 
 	g.player = world.Create(playerComponent)
 	g.Player = playerComponent.Get(world.Entry(g.player))
@@ -77,6 +80,19 @@ func New(level *Level, seed uint64, workers int) (*Game, error) {
 	g.Restart()
 	return g, g.err
 }
+
+func (g *Game) addSystems(all ...ecs.System) {
+	for _, system := range all {
+		g.ecs.AddSystem(func(e *ecs.ECS) {
+			if g.IsHeld == nil || !g.IsHeld() {
+				system(e)
+			}
+		})
+	}
+}
+
+// BT returns the system that runs the guards' trees.
+func (g *Game) BT() *plugin.BehaviorSystem { return g.bt }
 
 // Restart begins a new round with the same entities.
 func (g *Game) Restart() {

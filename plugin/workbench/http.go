@@ -1,0 +1,134 @@
+package workbench
+
+import (
+	"crypto/subtle"
+	"embed"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"path"
+	"slices"
+	"strings"
+)
+
+//go:embed page
+var pageFiles embed.FS
+
+// Not package mime, which on Windows asks the registry and can call a script plain text.
+var contentTypes = map[string]string{".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+
+const maxRequestBytes = 64 << 10
+
+// A refusal is an error with its HTTP status. Any other error is a bad request.
+type refusal struct {
+	status int
+	error
+}
+
+func refuse(status int, format string, args ...any) error {
+	return refusal{status, fmt.Errorf(format, args...)}
+}
+
+// ServeHTTP serves the page and answers its requests.
+func (w *Workbench) ServeHTTP(out http.ResponseWriter, r *http.Request) {
+	header := out.Header()
+	header.Set("Content-Security-Policy", "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'")
+	header.Set("Referrer-Policy", "same-origin")
+	header.Set("X-Content-Type-Options", "nosniff")
+	header.Set("Cache-Control", "no-store")
+	if err := w.serve(out, r); err != nil {
+		refused := refusal{status: http.StatusBadRequest}
+		errors.As(err, &refused)
+		http.Error(out, err.Error(), refused.status)
+	}
+}
+
+// A route is a path that needs the token.
+type route struct {
+	method string
+	serve  func(*Workbench, http.ResponseWriter, *http.Request) error
+}
+
+var routes = map[string]route{
+	"": {http.MethodGet, func(_ *Workbench, out http.ResponseWriter, _ *http.Request) error {
+		return serveFile(out, "index.html")
+	}},
+	"events":  {http.MethodGet, (*Workbench).serveEvents},
+	"alive":   {http.MethodPost, (*Workbench).serveAlive},
+	"command": {http.MethodPost, (*Workbench).serveCommand},
+}
+
+func (w *Workbench) serve(out http.ResponseWriter, r *http.Request) error {
+	if err := w.checkHostAndOrigin(r); err != nil {
+		return err
+	}
+	name := strings.TrimPrefix(r.URL.Path, "/")
+	route, isRoute := routes[name]
+	switch {
+	case w.isClosed():
+		return refuse(http.StatusServiceUnavailable, "the workbench is closed")
+	case !isRoute && r.Method == http.MethodGet && name != "index.html":
+		return serveFile(out, name) // which is the same for every game
+	case subtle.ConstantTimeCompare([]byte(r.URL.Query().Get("token")), []byte(w.options.Token)) != 1:
+		return refuse(http.StatusUnauthorized, "the token is missing or wrong; open the whole URL that the game has printed")
+	case !isRoute:
+		return refuse(http.StatusNotFound, "the workbench has no %.80q", name)
+	case r.Method != route.method:
+		out.Header().Set("Allow", route.method)
+		return refuse(http.StatusMethodNotAllowed, "/%s takes only %s", name, route.method)
+	}
+	return route.serve(w, out, r)
+}
+
+// checkHostAndOrigin keeps out other sites' scripts, also those whose name has been pointed at this machine.
+func (w *Workbench) checkHostAndOrigin(r *http.Request) error {
+	isListed := func(host string) bool {
+		return slices.ContainsFunc(w.options.Hosts, func(listed string) bool { return strings.EqualFold(hostname(listed), hostname(host)) })
+	}
+	name := hostname(r.Host)
+	ip, _ := netip.ParseAddr(name)
+	local, _ := r.Context().Value(http.LocalAddrContextKey).(*net.TCPAddr)
+	isOwn := strings.EqualFold(name, "localhost") || ip.IsLoopback() || local != nil && ip == local.AddrPort().Addr().Unmap()
+	if !isOwn && !isListed(r.Host) {
+		return refuse(http.StatusForbidden, "the host %.80q is not allowed; add it to the workbench's Options.Hosts", name)
+	}
+	origin := r.Header.Get("Origin")
+	// A proxy may have put its own name in Host.
+	if from, err := url.Parse(origin); origin != "" && (err != nil || !strings.EqualFold(from.Host, r.Host) && (!isOwn || !isListed(from.Host))) {
+		return refuse(http.StatusForbidden, "requests from the origin %.80q are not allowed", origin)
+	}
+	return nil
+}
+
+func hostname(hostAndPort string) string { return (&url.URL{Host: hostAndPort}).Hostname() }
+
+func serveFile(out http.ResponseWriter, name string) error {
+	data, err := pageFiles.ReadFile("page/" + name)
+	if err != nil {
+		return refuse(http.StatusNotFound, "the workbench has no %.80q", name)
+	}
+	out.Header().Set("Content-Type", contentTypes[path.Ext(name)]+"; charset=utf-8")
+	_, _ = out.Write(data) // a browser that has gone needs no telling
+	return nil
+}
+
+// readJSON reads the body of a request, of at most so many bytes.
+func readJSON[T any](out http.ResponseWriter, r *http.Request, limit int64) (request T, err error) {
+	decoder := json.NewDecoder(http.MaxBytesReader(out, r.Body, limit))
+	decoder.DisallowUnknownFields()
+	if err = decoder.Decode(&request); errors.As(err, new(*http.MaxBytesError)) {
+		return request, refuse(http.StatusRequestEntityTooLarge, "the request is larger than the limit of %d KiB", limit>>10)
+	} else if err != nil {
+		return request, fmt.Errorf("cannot read the request: %w", err)
+	}
+	return request, nil
+}
+
+func writeJSON[T any](out http.ResponseWriter, answer T) error {
+	out.Header().Set("Content-Type", "application/json")
+	return json.NewEncoder(out).Encode(answer)
+}

@@ -1,0 +1,176 @@
+package workbench
+
+import (
+	"crypto/rand"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+const (
+	maxPages = 16
+
+	// A page is sent what has gathered this often, and asked whether it is there every pingInterval. It
+	// is dropped when it has not answered, or a write to it has been stuck, for as long as patience.
+	sendInterval = time.Second / 30
+	pingInterval = 2 * time.Second
+	patience     = 10 * time.Second
+
+	// maxOutbox is the most that may wait for one page, counted in updates and their steps.
+	maxOutbox = 20_000
+)
+
+// A page is one open stream of events, and so one tab of a browser. It looks at one system.
+type page struct {
+	id     string
+	system *system // nil if the workbench has none
+
+	isGone    atomic.Bool
+	lastAlive atomic.Pointer[time.Time]
+
+	mutex  sync.Mutex
+	outbox []*update
+	weight int // of the outbox
+}
+
+func (p *page) hasRoom() bool {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	return p.weight < maxOutbox
+}
+
+func (p *page) send(u *update) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	p.outbox, p.weight = append(p.outbox, u), p.weight+u.weight()
+}
+
+func (p *page) takeOutbox() (updates []*update) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	updates, p.outbox, p.weight = p.outbox, nil, 0
+	return updates
+}
+
+func (p *page) noteAlive() {
+	now := time.Now()
+	p.lastAlive.Store(&now)
+}
+
+// openPage opens one on the named system, or else on the first.
+func (w *Workbench) openPage(systemName string) (*page, error) {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	if len(w.pages) == maxPages {
+		return nil, refuse(http.StatusTooManyRequests, "%d pages are open, which is the limit; close one", maxPages)
+	}
+	p := &page{id: rand.Text(), system: w.systemNamed(systemName)}
+	if p.system == nil && len(w.systems) > 0 {
+		p.system = w.systems[0]
+	}
+	p.noteAlive()
+	w.pages[p.id] = p
+	if p.system != nil {
+		p.system.hasNewPage.Store(true)
+	}
+	return p, nil
+}
+
+func (w *Workbench) closePage(p *page) {
+	p.isGone.Store(true)
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	delete(w.pages, p.id)
+}
+
+func (w *Workbench) pagesOf(s *system) (pages []*page) {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	for _, p := range w.pages {
+		if p.system == s {
+			pages = append(pages, p)
+		}
+	}
+	return pages
+}
+
+// pageOf returns the page that has made a request.
+func (w *Workbench) pageOf(r *http.Request) (*page, error) {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	if p := w.pages[r.URL.Query().Get("page")]; p != nil {
+		return p, nil
+	}
+	return nil, refuse(http.StatusGone, "this page is not connected to the game")
+}
+
+func (w *Workbench) greeting(p *page) greeting {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	g := greeting{Page: p.id, Run: w.run, ReadOnly: w.options.ReadOnly, Systems: []string{}}
+	for _, s := range w.systems {
+		if g.Systems = append(g.Systems, s.name); s == p.system {
+			g.System = s.name
+		}
+	}
+	return g
+}
+
+// serveEvents is the life of a page. It gets a "hello" at first, and as a ping from then on.
+func (w *Workbench) serveEvents(out http.ResponseWriter, r *http.Request) error {
+	p, err := w.openPage(r.URL.Query().Get("system"))
+	if err != nil {
+		return err
+	}
+	defer w.closePage(p)
+	out.Header().Set("Content-Type", "text/event-stream")
+	out.Header().Set("X-Accel-Buffering", "no") // for nginx
+	sends, pings := time.NewTicker(sendInterval), time.NewTicker(pingInterval)
+	defer sends.Stop()
+	defer pings.Stop()
+	for isOpen := writeEvent(out, "hello", w.greeting(p)); isOpen; {
+		select {
+		case <-sends.C:
+			if updates := p.takeOutbox(); updates != nil {
+				isOpen = writeEvent(out, "updates", updates)
+			}
+		case <-pings.C:
+			g := w.greeting(p)
+			lacksSystem := g.System == "" && (p.system != nil || len(g.Systems) > 0) // so it reconnects, and gets one
+			isOpen = time.Since(*p.lastAlive.Load()) < patience && !lacksSystem && writeEvent(out, "hello", g)
+		case <-r.Context().Done():
+			isOpen = false
+		case <-w.closed:
+			isOpen = false
+		}
+	}
+	return nil
+}
+
+// writeEvent reports whether the page is still there.
+func writeEvent[T any](out http.ResponseWriter, name string, data T) bool {
+	control := http.NewResponseController(out)
+	_ = control.SetWriteDeadline(time.Now().Add(patience)) // not every server can
+	text, err := json.Marshal(data)
+	if err == nil {
+		_, err = fmt.Fprintf(out, "event: %s\ndata: %s\n\n", name, text)
+	}
+	return err == nil && control.Flush() == nil
+}
+
+func (w *Workbench) serveAlive(out http.ResponseWriter, r *http.Request) error {
+	p, err := w.pageOf(r)
+	if err == nil {
+		p.noteAlive()
+		out.WriteHeader(http.StatusNoContent)
+	}
+	return err
+}
+
+// isPresent is for a system's goroutine. A page whose stream is stuck in a write is gone before that knows.
+func (p *page) isPresent(now time.Time) bool {
+	return !p.isGone.Load() && now.Sub(*p.lastAlive.Load()) < patience+pingInterval
+}

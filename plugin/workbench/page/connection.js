@@ -1,0 +1,108 @@
+// The link to the game: a stream of events from it, and requests to it.
+
+/**
+ * @import { Command, EditableValue, Greeting, Update } from "./protocol.js"
+ * @typedef {"connecting" | "open" | "lost" | "refused"} LinkState
+ * @typedef {{onGreeting(isNew: boolean): void, onUpdate(update: Update): void, onState(): void}} Listener
+ */
+
+const retryMilliseconds = 1000;
+/** The game says hello every two seconds. A link that is cut, and not closed, shows only by its silence. */
+const silenceMilliseconds = 7000;
+
+export class Connection {
+  /** @type {LinkState} */
+  state = "connecting";
+  /** Why it is refused. */
+  refusal = "";
+  /** @type {Greeting | undefined} */
+  greeting;
+
+  #token = new URLSearchParams(location.search).get("token") ?? "";
+  #listener;
+  #system = "";
+  /** @type {EventSource | undefined} */
+  #source;
+  /** @type {ReturnType<typeof setTimeout> | undefined} */
+  #timer;
+
+  /** @param {Listener} listener */
+  constructor(listener) {
+    this.#listener = listener;
+  }
+
+  /** @param {string} [system] */
+  open(system = this.#system) {
+    this.close();
+    this.#system = system;
+    this.#source = new EventSource(this.#url("events", { system }));
+    this.#source.addEventListener("hello", (event) => this.#greeted(JSON.parse(event.data)));
+    this.#source.addEventListener("updates", (event) => {
+      for (const update of JSON.parse(event.data)) this.#listener.onUpdate(update);
+    });
+    this.#source.onerror = () => this.#lost();
+    this.#timer = setTimeout(() => this.#lost(), silenceMilliseconds);
+  }
+
+  close() {
+    clearTimeout(this.#timer);
+    this.#source?.close();
+  }
+
+  /**
+   * @param {Command} command
+   * @returns {Promise<EditableValue>}
+   */
+  command(command) {
+    return this.post("command", command);
+  }
+
+  /**
+   * Returns the game's answer, or throws its refusal.
+   * @template Answer
+   * @param {string} path
+   * @param {object} request
+   * @returns {Promise<Answer>}
+   */
+  async post(path, request) {
+    const url = this.#url(path, { page: this.greeting?.page ?? "" });
+    const response = await fetch(url, { method: "POST", body: JSON.stringify(request) }).catch(() => {
+      throw new Error("the game cannot be reached");
+    });
+    if (!response.ok) throw new Error((await response.text()).trim());
+    return response.status === 204 ? /** @type {Answer} */ (undefined) : response.json();
+  }
+
+  /** @param {Greeting} greeting */
+  #greeted(greeting) {
+    const isNew = greeting.page !== this.greeting?.page;
+    this.greeting = greeting;
+    this.state = "open";
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => this.#lost(), silenceMilliseconds);
+    this.post("alive", {}).catch(() => {}); // the stream will tell
+    this.#listener.onGreeting(isNew);
+  }
+
+  async #lost() {
+    this.close();
+    this.#timer = setTimeout(() => this.open(), retryMilliseconds);
+    if (this.state !== "refused") this.state = "lost";
+    this.#listener.onState();
+    // A stream does not say why it has failed.
+    const response = await fetch(this.#url("events", {})).catch(() => undefined);
+    const isRefused = response !== undefined && response.status >= 400 && response.status < 500;
+    this.refusal = isRefused ? await response.text() : "";
+    if (!isRefused) await response?.body?.cancel();
+    if (this.#source?.readyState !== EventSource.OPEN) this.state = isRefused ? "refused" : "lost";
+    this.#listener.onState();
+  }
+
+  /**
+   * @param {string} path
+   * @param {Record<string, string>} query
+   */
+  #url(path, query) {
+    return `${path}?${new URLSearchParams({ token: this.#token, ...query })}`;
+  }
+}

@@ -1,0 +1,138 @@
+// The side panel of the crowd: the system's figures, who may be stuck, costs, errors and breakpoints.
+
+import { button, el } from "./dom.js";
+import { bytes, clock, cost, count, plural, span } from "./format.js";
+import { agentLink, aside, hint, nodeLink, row, section } from "./links.js";
+import { placeOf, treeName } from "./nodes.js";
+
+/**
+ * @import { ErrorGroup, Status } from "./protocol.js"
+ * @import { Session } from "./session.js"
+ */
+
+const listLength = 8;
+
+/** @param {Session} session */
+export function crowdPanel(session) {
+  const { status, errors } = session;
+  if (!status) return [hint("The crowd needs a running game.")];
+  return [
+    figures(session, status),
+    errors.length > 0 && section("Errors", ...errors.map((group) => errorGroup(session, group))),
+    trees(session),
+    session.heat === "cost" ? costliest(session) : longest(session),
+    breakpointList(session),
+  ];
+}
+
+/**
+ * @param {Session} session
+ * @param {Status} status
+ */
+function figures({ statuses }, status) {
+  const timed = statuses.filter(({ meanFrame }) => meanFrame > 0);
+  const highest = Math.max(...timed.map(({ meanFrame }) => meanFrame));
+  const last = timed.at(-1);
+  /** @type {(name: string, value: string, more: string, picture?: HTMLElement) => HTMLElement} */
+  const tile = (name, value, more, picture) =>
+    el("div", {}, el("h3", {}, name), el("b", {}, value), picture, aside(more));
+  const bars = timed.slice(-40).map(({ meanFrame }) => el("i", { style: `height:${(100 * meanFrame) / highest}%` }));
+  const putOff = status.putOff ? `, ${count(status.putOff)} put off` : "";
+  const heap = el("meter", { value: status.heapUsed, max: status.heapTotal, "aria-label": "Heap in use" });
+  return el(
+    "div",
+    { class: "tiles" },
+    tile("Agents", count(status.agents), `${count(status.ticked)} ticked${putOff}`),
+    tile(
+      "Frame",
+      last ? cost(last.meanFrame) : "–",
+      last ? `at most ${cost(last.longestFrame)}` : "",
+      el("div", { class: "bars" }, bars),
+    ),
+    tile("Heap", bytes(status.heapUsed), `peak ${bytes(status.heapPeak)} of ${bytes(status.heapTotal)}`, heap),
+  );
+}
+
+/** @param {Session} session */
+function trees(session) {
+  const rows = (session.crowd ?? []).map(({ tree, agents }) => {
+    const choose = () => {
+      session.crowdTree = tree;
+      session.select("");
+    };
+    const name = treeName(session.trees.tree(tree));
+    const attributes = { class: "row choice", "aria-pressed": tree === session.crowdTree };
+    return button([el("span", {}, name), aside(plural(agents, "agent"))], choose, attributes);
+  });
+  return section("Trees", session.crowd ? el("div", { class: "list" }, rows) : hint("Counting the agents…"));
+}
+
+/**
+ * Returns each node of each tree with its crowd.
+ * @param {Session} session
+ */
+function allNodes({ crowd = [], trees }) {
+  return crowd.flatMap((of) => trees.nodesOf(of.tree).map((node) => ({ node, of })));
+}
+
+/** @param {Session} session */
+function longest(session) {
+  const rows = allNodes(session)
+    // A parent counts only if some of its agents are in none of its children, as when they wait for a claim.
+    .filter(({ node, of }) => of.counts[node.index] > node.children.reduce((sum, c) => sum + of.counts[c.index], 0))
+    .map(({ node, of }) => ({ node, agent: 0, since: 0, ...of.earliest[node.index] }))
+    .sort((a, b) => a.since - b.since)
+    .slice(0, listLength)
+    .map(({ node, agent, since }) =>
+      row(
+        agentLink(session, agent, node.key),
+        nodeLink(session, node.key),
+        aside(session.crowd?.length === 1 ? "" : `${treeName(node.tree)} · `, span(session.now - since)),
+      ),
+    );
+  return section("Longest in one node", rows.length ? rows : hint("No node is running."));
+}
+
+/** @param {Session} session */
+function costliest(session) {
+  const rows = allNodes(session)
+    .map(({ node, of }) => ({ node, seconds: of.costs?.[node.index] ?? 0 }))
+    .filter(({ seconds }) => seconds > 0)
+    .sort((a, b) => b.seconds - a.seconds)
+    .slice(0, listLength)
+    .map(({ node, seconds }) => row(nodeLink(session, node.key), aside(`${treeName(node.tree)} · ${cost(seconds)}`)));
+  return section("Cost in a frame", rows, hint("One frame in 17 is timed, and is several times slower for it."));
+}
+
+/**
+ * @param {Session} session
+ * @param {ErrorGroup} group
+ */
+function errorGroup(session, { count: times, time, message, agent, path, node, stack }) {
+  return el(
+    "div",
+    { class: "error-group" },
+    el("p", {}, el("b", { class: "Fault" }, `${count(times)}× `), message),
+    row(
+      agent !== undefined && agentLink(session, agent, node),
+      node ? nodeLink(session, node) : el("span", { title: path }, path),
+      aside(`last at ${clock(time)}`),
+    ),
+    stack && el("details", {}, el("summary", {}, "Stack"), el("pre", {}, stack)),
+  );
+}
+
+/** @param {Session} session */
+export function breakpointList(session) {
+  const rows = session.breakpoints.map((point) =>
+    row(
+      nodeLink(session, point.node),
+      aside(`on ${point.on}, ${point.agent ? `#${point.agent}` : "any agent"}`),
+      button("✕", () => session.toggleBreakpoint(point), {
+        class: "plain",
+        "aria-label": `Remove the breakpoint on ${placeOf(session.trees.node(point.node))}`,
+      }),
+    ),
+  );
+  return rows.length > 0 && section("Breakpoints", rows);
+}

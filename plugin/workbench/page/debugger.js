@@ -1,0 +1,116 @@
+// The debugger's view: which of its parts show what.
+
+import { AgentPanel } from "./agent-panel.js";
+import { crowdPanel } from "./crowd-panel.js";
+import { decisionsPanel, stepThrough } from "./decisions.js";
+import { button, byId, el, patch } from "./dom.js";
+import { nodePanel } from "./node-panel.js";
+import { sceneOf } from "./scene.js";
+import { Timeline } from "./timeline.js";
+import { diagramTools } from "./tools.js";
+
+/**
+ * @import { Diagram } from "./diagram.js"
+ * @import { Key } from "./keys.js"
+ * @import { Heat, Session } from "./session.js"
+ */
+
+export class Debugger {
+  #session;
+  #diagram;
+  #timeline;
+  #agentPanel;
+  #follows = true;
+  /** The agent and the node that were last followed. */
+  #followed = "";
+
+  /**
+   * @param {Session} session
+   * @param {Diagram} diagram
+   */
+  constructor(session, diagram) {
+    this.#session = session;
+    this.#diagram = diagram;
+    this.#timeline = new Timeline(byId("timeline"), session);
+    this.#agentPanel = new AgentPanel(session);
+  }
+
+  /** @param {boolean} withPanels they are read and not watched, and so need fewer updates */
+  render(withPanels) {
+    const session = this.#session;
+    const scene = sceneOf(session);
+    const selected = session.trees.node(session.node);
+    const isShown = selected && (selected.tree.id === session.tree || session.recording?.grafts.size);
+    document.body.dataset.view = session.agent ? "agent" : "crowd";
+    this.#diagram.show(scene);
+    this.#follow();
+    if (session.agent) this.#timeline.draw();
+    if (!withPanels) return;
+    patch(
+      byId("tools"),
+      diagramTools(this.#diagram, session.node, session.agent ? this.#followButton() : this.#heats()),
+    );
+    patch(byId("panel"), session.agent ? this.#agentPanel.render() : crowdPanel(session));
+    patch(byId("node"), isShown ? nodePanel(session, scene, selected) : []);
+    patch(byId("decisions"), decisionsPanel(session));
+    if (session.agent) this.#timeline.renderBar();
+  }
+
+  /** @returns {Key[]} */
+  keys() {
+    const session = this.#session;
+    const { node, agent, canControl, status } = session;
+    return [
+      ["Space", "Pause or resume", () => canControl && session.control(status?.isPaused ? "resume" : "pause")],
+      ["N", "Run one frame", () => canControl && session.control("step")],
+      [
+        "B",
+        "Break when the selected node starts",
+        () => canControl && node && session.toggleBreakpoint({ node, on: "start", agent }),
+      ],
+      [",", "The previous change in the timeline", () => this.#timeline.stepMoments(-1)],
+      [".", "The next change", () => this.#timeline.stepMoments(1)],
+      ["[", "The previous decision", () => stepThrough(session, -1)],
+      ["]", "The next decision", () => stepThrough(session, 1)],
+      ["L", "Back to the present", () => session.moveCursor(undefined)],
+      ["C", "The crowd", () => !session.fileName && session.show(0)],
+    ];
+  }
+
+  /** Pans when the agent moves on to a node that is out of view, unless the user is looking at another. */
+  #follow() {
+    const { moment, agent, trees, node, cursor } = this.#session;
+    const tip = moment?.running.at(-1)?.node;
+    if (this.#follows && !node && cursor?.step === undefined && `${agent} ${tip}` !== this.#followed) {
+      this.#diagram.follow(trees.node(tip));
+    }
+    this.#followed = `${agent} ${tip}`;
+  }
+
+  #followButton() {
+    const toggle = () => {
+      this.#follows = !this.#follows;
+      this.#followed = "";
+      this.#session.changed();
+    };
+    const title = "Keep the running node in view, while none is selected";
+    return button("Follow", toggle, { class: "toggle", "aria-pressed": this.#follows, title });
+  }
+
+  #heats() {
+    /** @type {[Heat, string, string][]} */
+    const heats = [
+      ["agents", "Agents", "How many agents are in each node"],
+      ["age", "Longest", "The longest that an agent has been in each node"],
+      ["cost", "Cost", "The real time that each node takes in a frame"],
+    ];
+    const buttons = heats.map(([heat, text, title]) =>
+      button(text, () => this.#session.setHeat(heat), {
+        class: "toggle",
+        "aria-pressed": this.#session.heat === heat,
+        title,
+      }),
+    );
+    return el("div", { class: "group", role: "group", "aria-label": "Heat" }, buttons);
+  }
+}

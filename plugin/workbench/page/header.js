@@ -1,0 +1,150 @@
+// The top of the page: the game's controls, what is wrong with the link, and the tabs.
+
+import { noteElement } from "./card.js";
+import { stepNote } from "./decisions.js";
+import { button, el, form, select } from "./dom.js";
+import { clock, count, glyphs } from "./format.js";
+import { showHelp } from "./keys.js";
+import { nodeLink } from "./links.js";
+import { notifyError } from "./notices.js";
+import { toggleTheme } from "./theme.js";
+
+/** @import { Session } from "./session.js" */
+
+const stallMilliseconds = 3000;
+
+/** @param {Session} session */
+function linkState(session) {
+  const { connection, fileName, status } = session;
+  if (fileName) return "Recording";
+  if (connection.state !== "open") return connection.state === "connecting" ? "Connecting" : "Game gone";
+  if (!connection.greeting?.system) return "No game";
+  if (performance.now() - session.heardAt > stallMilliseconds) return "Stalled";
+  return status?.isPaused ? "Paused" : "Live";
+}
+
+/** @param {Session} session */
+export function header(session) {
+  const { greeting } = session.connection;
+  const { systems = [], system = "" } = session.fileName ? {} : (greeting ?? {});
+  const isPaused = session.status?.isPaused;
+  const state = linkState(session);
+  const disabled = !session.canControl;
+  return [
+    el("img", { src: "icon.svg", alt: "", width: 20, height: 20 }),
+    el("h1", {}, "kaiware"),
+    el(
+      "span",
+      {},
+      systems.length > 1 &&
+        select(
+          "System",
+          systems.map((name) => [name, name]),
+          system,
+          (name) => session.connect(name),
+        ),
+    ),
+    el("span", { class: "state", "data-state": state }, state),
+    el("span", { class: "clock", title: "Game time" }, clock(session.now)),
+    button(isPaused ? `${glyphs.Running} Resume` : "❚❚ Pause", () => session.control(isPaused ? "resume" : "pause"), {
+      class: isPaused ? "pause primary" : "pause",
+      title: "Pause or resume the agents ( Space )",
+      disabled,
+    }),
+    button("Step", () => session.control("step"), { title: "Run one frame ( N )", disabled }),
+    el(
+      "span",
+      { class: "grow" },
+      greeting?.readOnly && !session.fileName && el("span", { class: "badge" }, "read-only"),
+    ),
+    button("Open a recording", () => chooseFile(session)),
+    button("◐", toggleTheme, { "aria-label": "Light or dark", title: "Light or dark" }),
+    button("?", showHelp, { "aria-label": "Keys", title: "Keys ( ? )" }),
+  ];
+}
+
+/** @param {Session} session */
+function chooseFile(session) {
+  const input = el("input", { type: "file", accept: ".json" });
+  input.onchange = () => input.files?.[0] && session.openFile(input.files[0]).catch(notifyError);
+  input.click();
+}
+
+/** @param {Session} session */
+export function banner(session) {
+  const { connection, hit } = session;
+  /** @type {(kind: string, ...content: import("./dom.js").Child[]) => HTMLElement} */
+  const line = (kind, ...content) => el("p", { class: kind }, ...content);
+  switch (linkState(session)) {
+    case "Recording":
+      return line(
+        "",
+        `This is the recording ${session.fileName}.`,
+        button("Back to the game", () => session.connect()),
+      );
+    case "Stalled":
+      return line("warning", "The game is there, but has not called Update or Step for some seconds.");
+    case "Game gone":
+      return connection.state === "refused"
+        ? line("warning", `The game refuses this page: ${connection.refusal}`)
+        : line(
+            "warning",
+            "The game is gone. What was recorded is still here, and the page reconnects when it is back.",
+          );
+  }
+  const step = hit?.moment.steps[hit.step];
+  if (!hit || !step) return undefined;
+  return line(
+    "hit",
+    el("b", {}, `Breakpoint: agent #${hit.agent}`),
+    nodeLink(session, step.node ?? ""),
+    noteElement(stepNote(session.trees, step)),
+  );
+}
+
+/** @param {Session} session */
+export function tabs(session) {
+  const errors = session.errors.reduce((sum, group) => sum + group.count, 0);
+  const agents = [...session.recordings.values()].map(({ agent, moments }) =>
+    el(
+      "span",
+      { class: agent === session.agent ? "tab current" : "tab", "data-key": agent },
+      button(
+        [
+          `#${agent} `,
+          el("small", {}, moments.at(-1)?.isGone ? "gone" : session.trees.tree(moments.at(-1)?.tree)?.name),
+        ],
+        () => session.show(agent),
+        { "aria-current": agent === session.agent },
+      ),
+      !session.fileName && button("✕", () => session.unwatch(agent), { "aria-label": `Stop watching #${agent}` }),
+    ),
+  );
+  if (session.fileName) return agents;
+  const crowd = ["Crowd ", errors > 0 && el("small", { class: "Fault" }, `${glyphs.Fault} ${count(errors)}`)];
+  return [
+    el(
+      "span",
+      { class: session.agent ? "tab" : "tab current" },
+      button(crowd, () => session.show(0), { "aria-current": !session.agent }),
+    ),
+    ...agents,
+    form(
+      { "data-key": "watch" },
+      (field, sent) => {
+        session.watch(Number(field("agent").replace("#", "")));
+        sent.reset();
+      },
+      el("input", {
+        name: "agent",
+        placeholder: "Watch #…",
+        "aria-label": "Watch the agent with this number",
+        title: "The number of an agent, such as 12",
+        pattern: "#?[0-9]{1,9}",
+        autocomplete: "off",
+        required: true,
+        disabled: !session.isLive,
+      }),
+    ),
+  ];
+}

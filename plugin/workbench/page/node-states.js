@@ -1,0 +1,175 @@
+// What is known of each node of one agent, worked out from its steps.
+
+import { pathTo } from "./nodes.js";
+
+/**
+ * @import { TreeNode, Trees } from "./nodes.js"
+ * @import { NamedText, NodeStatus, RunningNode, Step } from "./protocol.js"
+ * @typedef {{name: string, value: string, reads?: NamedText[], time: number, order: number}} Answer
+ */
+
+/**
+ * @typedef {object} NodeState It is never changed, so copies of a NodeStates can share it.
+ * @property {NodeStatus} [status]
+ * @property {number} [time] of the status
+ * @property {number} [order] of the status, among all steps
+ * @property {number} [startOrder]
+ * @property {number} [passedOrder] when an earlier sibling was last picked without asking it
+ * @property {string} [by]
+ * @property {string} [fault]
+ * @property {NamedText[]} [reads]
+ * @property {Answer[]} [answers]
+ */
+
+export class NodeStates {
+  #trees;
+  #order = 0;
+  /** @type {Map<string, NodeState>} */
+  #states = new Map();
+
+  /** @param {Trees} trees */
+  constructor(trees) {
+    this.#trees = trees;
+  }
+
+  copy() {
+    const copy = new NodeStates(this.#trees);
+    copy.#order = this.#order;
+    copy.#states = new Map(this.#states);
+    return copy;
+  }
+
+  /** @param {TreeNode} node */
+  get(node) {
+    return this.#states.get(node.key) ?? {};
+  }
+
+  /**
+   * Reports whether something that a node did, with that order, was before the decision now in force above it.
+   * @param {TreeNode} node
+   * @param {number | undefined} order
+   */
+  isOutdated(node, order = 0) {
+    return pathTo(node).some((above) => {
+      const { startOrder = 0, passedOrder = 0 } = this.get(above);
+      return passedOrder > order || (above !== node && startOrder > order);
+    });
+  }
+
+  /**
+   * Returns the answers of a test that are still in force. None means that it was not asked.
+   * @param {TreeNode} node
+   */
+  answersOf(node) {
+    return (this.get(node).answers ?? []).filter((answer) => !this.isOutdated(node, answer.order));
+  }
+
+  /**
+   * @param {Step} step
+   * @param {number} time
+   */
+  apply(step, time) {
+    const node = this.#trees.node(step.node);
+    if (!node) return;
+    const order = ++this.#order;
+    const { status, by, reads } = step;
+    switch (step.kind) {
+      case "start":
+        this.#set(node, { status: "Running", time, order, startOrder: order, fault: undefined, reads: undefined });
+        break;
+      case "test":
+        this.#answer(node, { name: step.name ?? "", value: step.value ?? "", reads, time, order });
+        if (step.value === "true" && node.parent?.view.name === "Priority") this.#passSiblingsAfter(node, order);
+        break;
+      case "fault":
+        this.#set(node, { status: "Aborted", time, order, by: undefined, fault: step.value, reads });
+        break;
+      case "read":
+        this.#set(node, { reads });
+        break;
+      case "end":
+        this.#set(node, { status, time, order, by, reads: reads ?? this.get(node).reads });
+        if (status === "Aborted") this.#aborted(node, step, time);
+        else if (isCondition(node, this.get(node)) && status !== "Skipped") {
+          this.#answer(node, {
+            name: "",
+            value: String(status === "Success"),
+            reads: this.get(node).reads,
+            time,
+            order,
+          });
+        }
+    }
+  }
+
+  /**
+   * Makes just those nodes running that the game says are. Steps alone miss what was before the watch.
+   * @param {RunningNode[]} running
+   */
+  settle(running) {
+    const keys = new Set(running.map((entry) => entry.node));
+    for (const [key, state] of this.#states) {
+      if (state.status === "Running" && !keys.has(key)) this.#states.set(key, { ...state, status: undefined });
+    }
+    for (const { node, since } of running) {
+      const state = this.#states.get(node);
+      if (state?.status !== "Running" || state.time !== since) {
+        this.#states.set(node, { ...state, status: "Running", time: since, order: this.#order });
+      }
+    }
+  }
+
+  /**
+   * @param {TreeNode} node
+   * @param {Step} step
+   * @param {number} time
+   */
+  #aborted(node, step, time) {
+    const winner = pathTo(this.#trees.node(step.by)).find((above) => above.parent === node.parent && above !== node);
+    if (winner && node.parent?.view.name.startsWith("Reactive")) this.#passSiblingsAfter(winner, this.#order);
+    if (node.parent || step.by) return;
+    // A run that was cut short tells only of its root.
+    for (const below of this.#trees.nodesOf(node.tree.id)) {
+      if (this.get(below).status === "Running") {
+        this.#set(below, { status: "Aborted", time, order: this.#order, by: undefined });
+      }
+    }
+  }
+
+  /**
+   * @param {TreeNode} node
+   * @param {number} order
+   */
+  #passSiblingsAfter(node, order) {
+    for (const sibling of node.parent?.children ?? []) {
+      if (sibling.index > node.index) this.#set(sibling, { passedOrder: order });
+    }
+  }
+
+  /**
+   * @param {TreeNode} node
+   * @param {Answer} answer
+   */
+  #answer(node, answer) {
+    const answers = this.get(node).answers ?? [];
+    const at = answers.findIndex((other) => other.name === answer.name);
+    this.#set(node, { answers: at < 0 ? [...answers, answer] : answers.with(at, answer) });
+  }
+
+  /**
+   * @param {TreeNode} node
+   * @param {NodeState} change
+   */
+  #set(node, change) {
+    this.#states.set(node.key, { ...this.get(node), ...change });
+  }
+}
+
+/**
+ * A condition is a test that answers by ending. An action with a pre-condition has answered by then.
+ * @param {TreeNode} node
+ * @param {NodeState} state
+ */
+function isCondition(node, state) {
+  return node.view.isTest && node.children.length === 0 && !state.answers?.some((answer) => answer.name !== "");
+}

@@ -1,0 +1,113 @@
+// What the game sends: see protocol.go. Times are seconds of game time.
+
+/**
+ * @typedef {{page: string, run: string, readOnly: boolean, system: string, systems: string[]}} Greeting
+ * @typedef {{name?: string, value: string, isCondition?: boolean}} Param
+ * @typedef {{name: string, value: string}} NamedText
+ * @typedef {{agent?: number, since?: number}} AgentTime
+ * @typedef {{node: string, agents?: AgentTime[]}} AgentList
+ * @typedef {"start" | "end" | "abort"} BreakKind
+ * @typedef {{node: string, on: BreakKind, agent?: number}} Breakpoint
+ * @typedef {{id: string, name: string, nodes: NodeView[], events?: string[]}} TreeView
+ * @typedef {{node: string, slot?: string, since: number, detail?: string, until?: number}} RunningNode
+ * @typedef {"Running" | "Success" | "Failure" | "Skipped" | "Aborted"} NodeStatus
+ */
+
+/**
+ * @typedef {object} NodeView
+ * @property {number} parent
+ * @property {string} name
+ * @property {string} [label]
+ * @property {Param[]} [params]
+ * @property {boolean} [isTest]
+ * @property {string} [file]
+ * @property {number} [line]
+ * @property {number} [column]
+ */
+
+/**
+ * @typedef {object} Step
+ * @property {"start" | "end" | "read" | "test" | "event" | "log" | "fault"} kind
+ * @property {string} [node]
+ * @property {NodeStatus} [status]
+ * @property {string} [by]
+ * @property {string} [name]
+ * @property {string} [value]
+ * @property {NamedText[]} [reads]
+ */
+
+/**
+ * @typedef {object} SentMoment A list that is left out is as in the moment before.
+ * @property {number} agent
+ * @property {number} time
+ * @property {string} [tree]
+ * @property {boolean} [isGone]
+ * @property {boolean} [isPaused]
+ * @property {boolean} [afterGap]
+ * @property {Step[]} [steps]
+ * @property {RunningNode[]} [running]
+ * @property {NamedText[]} [variables]
+ * @property {NamedText[]} [queue]
+ */
+
+/**
+ * @typedef {object} Status
+ * @property {number} time
+ * @property {boolean} isPaused
+ * @property {number} meanFrame
+ * @property {number} longestFrame
+ * @property {number} agents
+ * @property {number} ticked
+ * @property {number} putOff
+ * @property {number} heapUsed
+ * @property {number} heapPeak
+ * @property {number} heapTotal
+ */
+
+/**
+ * @typedef {object} TreeCrowd
+ * @property {string} tree
+ * @property {number} agents
+ * @property {number[]} counts
+ * @property {AgentTime[]} earliest
+ * @property {number[]} [costs]
+ * @property {number[]} some
+ */
+
+/**
+ * @typedef {object} ErrorGroup
+ * @property {number} count
+ * @property {number} time
+ * @property {string} message
+ * @property {number} [agent]
+ * @property {string} [path]
+ * @property {string} [node]
+ * @property {string} [stack]
+ */
+
+/**
+ * @typedef {object} Update
+ * @property {TreeView[]} [trees]
+ * @property {SentMoment[]} [moments]
+ * @property {Status} [status]
+ * @property {TreeCrowd[]} [crowd]
+ * @property {AgentList} [listed]
+ * @property {ErrorGroup[]} [errors]
+ * @property {{agent: number, step: number}} [hit]
+ * @property {number} [select]
+ */
+
+/**
+ * @typedef {object} Command
+ * @property {"watch" | "unwatch" | "list" | "costs" | "read" | "payload" | "pause" | "resume" | "step" | "break" | "set" | "send" | "abort"} do
+ * @property {number} [agent]
+ * @property {string} [node]
+ * @property {boolean} [on]
+ * @property {string} [name]
+ * @property {string} [text]
+ * @property {Breakpoint[]} [breakpoints]
+ */
+
+/** @typedef {{type?: string, text: string}} EditableValue */
+
+export {};

@@ -1,0 +1,127 @@
+// One agent's moments, and how it stood at any of them.
+
+import { Lanes } from "./lanes.js";
+import { NodeStates } from "./node-states.js";
+
+/**
+ * @import { Trees } from "./nodes.js"
+ * @import { NamedText, RunningNode, SentMoment, Step } from "./protocol.js"
+ * @typedef {SentMoment & {steps: Step[], running: RunningNode[], variables: NamedText[], queue: NamedText[]}} Moment
+ */
+
+/** States are kept for one moment in so many, and worked out from there for the others. */
+const keyInterval = 200;
+const maxMoments = 100 * keyInterval;
+const maxSteps = 500_000;
+
+export class Recording {
+  /** @type {Moment[]} */
+  moments = [];
+  /** @type {Map<string, string>} the tree that last ran in each Graft node */
+  grafts = new Map();
+
+  #trees;
+  #latest;
+  #steps = 0;
+  /** @type {NodeStates[]} from just before every keyInterval'th moment */
+  #keys = [];
+
+  /**
+   * @param {number} agent
+   * @param {Trees} trees
+   */
+  constructor(agent, trees) {
+    this.agent = agent;
+    this.lanes = new Lanes(trees);
+    this.#trees = trees;
+    this.#latest = new NodeStates(trees);
+  }
+
+  /** @param {SentMoment} sent */
+  add(sent) {
+    const before = this.moments.at(-1);
+    const { steps = [], running = before?.running ?? [], variables = before?.variables ?? [] } = sent;
+    const moment = { ...sent, steps, running, variables, queue: sent.queue ?? before?.queue ?? [] };
+    if (this.moments.length % keyInterval === 0) {
+      this.#forgetOldest();
+      this.#keys.push(this.#latest.copy());
+    }
+    this.moments.push(moment);
+    this.#steps += steps.length;
+    play(this.#latest, moment);
+    this.lanes.add(moment, before);
+    for (const { slot, node } of running) {
+      if (slot) this.grafts.set(slot, this.#trees.node(node)?.tree.id ?? "");
+    }
+  }
+
+  #forgetOldest() {
+    while (this.moments.length >= maxMoments || (this.#steps > maxSteps && this.moments.length > keyInterval)) {
+      for (const moment of this.moments.splice(0, keyInterval)) this.#steps -= moment.steps.length;
+      this.#keys.shift();
+      this.lanes.forgetBefore(this.moments[0].time);
+    }
+  }
+
+  /**
+   * Returns the last moment that is no later than a time, or else the first.
+   * @param {number} time
+   * @returns {Moment | undefined}
+   */
+  momentAt(time) {
+    return this.moments[Math.max(firstIndex(this.moments, (moment) => moment.time > time) - 1, 0)];
+  }
+
+  /**
+   * Returns how the nodes stood after a moment, or after one step of it.
+   * @param {Moment} moment
+   * @param {number} [step]
+   */
+  statesAt(moment, step) {
+    if (moment === this.moments.at(-1) && step === undefined) return this.#latest;
+    const at = Math.max(this.moments.lastIndexOf(moment), 0);
+    const states = this.#keys[Math.floor(at / keyInterval)].copy();
+    for (let i = at - (at % keyInterval); i < at; i++) play(states, this.moments[i]);
+    play(states, this.moments[at], step);
+    return states;
+  }
+
+  /**
+   * Returns the moments as they were sent.
+   * @returns {SentMoment[]}
+   */
+  toJSON() {
+    return this.moments.map((moment, i) => {
+      const lists = /** @type {const} */ (["running", "variables", "queue"]);
+      const same = lists.filter((list) => moment[list] === this.moments[i - 1]?.[list]);
+      return { ...moment, ...Object.fromEntries(same.map((list) => [list, undefined])) };
+    });
+  }
+}
+
+/**
+ * @param {NodeStates} states
+ * @param {Moment} moment
+ * @param {number} [lastStep]
+ */
+function play(states, moment, lastStep) {
+  const steps = lastStep === undefined ? moment.steps : moment.steps.slice(0, lastStep + 1);
+  for (const step of steps) states.apply(step, moment.time);
+  if (lastStep === undefined) states.settle(moment.running);
+}
+
+/**
+ * Returns the index of the first element that passes a test which all later ones pass too, or the length.
+ * @template T
+ * @param {T[]} list
+ * @param {(element: T) => boolean} passes
+ */
+export function firstIndex(list, passes) {
+  let [low, high] = [0, list.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (passes(list[middle])) high = middle;
+    else low = middle + 1;
+  }
+  return low;
+}

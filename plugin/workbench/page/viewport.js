@@ -1,0 +1,128 @@
+// Panning and zooming, by mouse, wheel and touch.
+
+/** @import { Box } from "./layout.js" */
+
+const margin = 24;
+const toolsHeight = 40;
+
+export class Viewport {
+  x = 0;
+  y = 0;
+  scale = 1;
+
+  #element;
+  #moved;
+  /** @type {Map<number, {x: number, y: number}>} */
+  #pointers = new Map();
+
+  /**
+   * @param {HTMLElement} element
+   * @param {() => void} moved
+   */
+  constructor(element, moved) {
+    this.#element = element;
+    this.#moved = moved;
+    element.addEventListener("wheel", (event) => this.#wheel(event), { passive: false });
+    element.addEventListener("pointerdown", (event) => {
+      if (!event.defaultPrevented) this.#pointers.set(event.pointerId, { x: event.clientX, y: event.clientY });
+    });
+    element.addEventListener("pointermove", (event) => this.#drag(event));
+    for (const type of /** @type {const} */ (["pointerup", "pointercancel"])) {
+      addEventListener(type, (event) => this.#pointers.delete(event.pointerId));
+    }
+  }
+
+  /** What can be seen of the diagram. */
+  get box() {
+    const { clientWidth, clientHeight } = this.#element;
+    const { x, y, scale } = this;
+    return { x: -x / scale, y: -y / scale, width: clientWidth / scale, height: clientHeight / scale };
+  }
+
+  /**
+   * Returns where in the diagram a pointer is.
+   * @param {{clientX: number, clientY: number}} event
+   */
+  pointOf({ clientX, clientY }) {
+    const { left, top } = this.#element.getBoundingClientRect();
+    return { x: (clientX - left - this.x) / this.scale, y: (clientY - top - this.y) / this.scale };
+  }
+
+  /**
+   * @param {number} dx
+   * @param {number} dy
+   */
+  pan(dx, dy) {
+    this.x += dx;
+    this.y += dy;
+    this.#moved();
+  }
+
+  /**
+   * @param {number} factor
+   * @param {{x: number, y: number}} [point] of the diagram, which stays where it is
+   */
+  zoom(factor, point) {
+    const { box } = this;
+    const { x, y } = point ?? { x: box.x + box.width / 2, y: box.y + box.height / 2 };
+    const before = this.scale;
+    this.scale = Math.min(Math.max(before * factor, 0.01), 2);
+    this.pan(x * (before - this.scale), y * (before - this.scale));
+  }
+
+  /**
+   * Shows all of a box or, where that would be smaller than leastScale, its top left.
+   * @param {Box} box
+   * @param {number} [leastScale]
+   */
+  fit(box, leastScale = 0.01) {
+    const width = this.#element.clientWidth - 2 * margin;
+    const height = this.#element.clientHeight - 2 * margin - toolsHeight;
+    this.scale = Math.max(Math.min(width / box.width, height / box.height, 1), leastScale);
+    this.x = margin + Math.max(width - box.width * this.scale, 0) / 2 - box.x * this.scale;
+    this.y = margin + toolsHeight + Math.max(height - box.height * this.scale, 0) / 2 - box.y * this.scale;
+    this.#moved();
+  }
+
+  /**
+   * Pans just so far that a box can be seen.
+   * @param {Box} target
+   */
+  include(target) {
+    const { box, scale } = this;
+    /** @type {(from: number, to: number, low: number, high: number) => number} */
+    const shift = (from, to, low, high) => Math.max(low - from, Math.min(high - to, 0)) * scale;
+    const [side, top] = [margin / scale, (margin + toolsHeight) / scale];
+    const dx = shift(target.x, target.x + target.width, box.x + side, box.x + box.width - side);
+    const dy = shift(target.y, target.y + target.height, box.y + top, box.y + box.height - side);
+    if (Math.abs(dx) + Math.abs(dy) > 0.5) this.pan(dx, dy);
+  }
+
+  /** @param {WheelEvent} event */
+  #wheel(event) {
+    event.preventDefault();
+    const unit = event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : 24;
+    const [dx, dy] = [event.deltaX * unit, event.deltaY * unit];
+    if (event.ctrlKey || event.metaKey)
+      this.zoom(Math.exp(-Math.max(Math.min(dy, 30), -30) / 130), this.pointOf(event));
+    else if (event.shiftKey) this.pan(-dx - dy, 0);
+    else this.pan(-dx, -dy);
+  }
+
+  /** @param {PointerEvent} event */
+  #drag(event) {
+    const last = this.#pointers.get(event.pointerId);
+    const [x, y] = [event.clientX, event.clientY];
+    // A click may wobble a little. Once the pointer is captured, there is no click.
+    if (!last || (!this.#element.hasPointerCapture(event.pointerId) && Math.hypot(x - last.x, y - last.y) < 4)) return;
+    this.#element.setPointerCapture(event.pointerId);
+    const other = [...this.#pointers.values()].find((pointer) => pointer !== last);
+    if (other) {
+      const factor = Math.hypot(x - other.x, y - other.y) / Math.hypot(last.x - other.x, last.y - other.y);
+      this.zoom(factor || 1, this.pointOf({ clientX: other.x, clientY: other.y }));
+    } else {
+      this.pan(x - last.x, y - last.y);
+    }
+    this.#pointers.set(event.pointerId, { x, y });
+  }
+}

@@ -1,0 +1,126 @@
+// Real games and a real browser, for the tests. CHROMIUM names the browser if it is not on the PATH, and
+// SCREENSHOTS a folder that gets a picture of each test's last page.
+
+import assert from "node:assert/strict";
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, join } from "node:path";
+import { createInterface } from "node:readline";
+import { after } from "node:test";
+import { setTimeout } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
+import { chromium } from "playwright-core";
+
+/**
+ * @import { TestContext } from "node:test"
+ * @import { Locator, Page } from "playwright-core"
+ */
+
+export const repository = fileURLToPath(new URL("../../..", import.meta.url));
+export const scratch = mkdtempSync(join(tmpdir(), "workbench-"));
+
+const onPath = (process.env.PATH ?? "").split(delimiter).map((folder) => join(folder, "chromium"));
+const browser = await chromium.launch({
+  executablePath: process.env.CHROMIUM ?? onPath.find((file) => existsSync(file)),
+  args: ["--disable-gpu", "--disable-quic"],
+});
+
+after(async () => {
+  await browser.close();
+  rmSync(scratch, { recursive: true });
+});
+
+/**
+ * Runs a Go program of the repository until the test ends, and waits for its URL.
+ * @param {TestContext} t
+ * @param {string} program
+ * @param {...string} args
+ */
+export async function startGame(t, program, ...args) {
+  const binary = join(scratch, program.replaceAll("/", "-"));
+  if (!existsSync(binary)) execFileSync("go", ["build", "-o", binary, `./${program}`], { cwd: repository });
+  const env = { ...process.env, XDG_CACHE_HOME: scratch };
+  const child = spawn(binary, args, { cwd: scratch, env, stdio: ["pipe", "pipe", "inherit"] });
+  const exited = once(child, "exit");
+  const stop = () => child.kill("SIGKILL") && exited;
+  t.after(stop);
+  const failed = exited.then(() => [""]);
+  const [url] = await Promise.race([once(createInterface(child.stdout), "line"), failed]);
+  assert.match(url, /^http:/, `${program} printed no URL`);
+  return { url: String(url), stop, type: (/** @type {string} */ line) => child.stdin.write(`${line}\n`) };
+}
+
+/**
+ * Opens a page. The test fails if its scripts throw, break the content policy, or ask another host for anything.
+ * @param {TestContext} t
+ * @param {string} url
+ */
+export async function openPage(t, url) {
+  const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
+  /** @type {string[]} */
+  const faults = [];
+  page.setDefaultTimeout(15_000);
+  page.on("pageerror", (error) => faults.push(error.stack ?? error.message));
+  page.on("console", (message) => message.text().includes("Content Security") && faults.push(message.text()));
+  page.on("request", (request) => request.url().includes(new URL(url).host) || faults.push(request.url()));
+  t.after(async () => {
+    const folder = process.env.SCREENSHOTS;
+    if (folder && !page.isClosed())
+      await page.screenshot({ path: join(folder, `${t.name.replaceAll(/\W+/g, "-")}.png`) });
+    await page.context().close();
+    assert.deepEqual(faults, []);
+  });
+  await page.goto(url);
+  return page;
+}
+
+/**
+ * Repeats a check until it no longer throws.
+ * @param {() => unknown} check
+ */
+export async function eventually(check) {
+  for (const deadline = Date.now() + 15_000; ; await setTimeout(40)) {
+    try {
+      return await check();
+    } catch (error) {
+      if (Date.now() > deadline) throw error;
+    }
+  }
+}
+
+/**
+ * Waits until the text of an element matches.
+ * @param {Locator} locator
+ * @param {RegExp} pattern
+ */
+export const shows = (locator, pattern) =>
+  eventually(async () => assert.match((await locator.textContent()) ?? "", pattern));
+
+/**
+ * Returns the first card with a title.
+ * @param {Page} page
+ * @param {string} title
+ */
+export const card = (page, title) =>
+  page
+    .getByRole("treeitem")
+    .filter({ has: page.locator(".title b").getByText(title, { exact: true }) })
+    .first();
+
+/**
+ * @param {Page | Locator} within
+ * @param {string | RegExp} name
+ */
+export const press = (within, name) => within.getByRole("button", { name, exact: true }).first().click();
+
+/**
+ * @param {Page} page
+ * @param {number} agent
+ */
+export async function watch(page, agent) {
+  await page.getByPlaceholder("Watch #…").fill(String(agent));
+  await page.keyboard.press("Enter");
+  await shows(page.locator("#panel"), new RegExp(`Agent #${agent}`));
+}

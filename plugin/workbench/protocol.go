@@ -1,0 +1,176 @@
+package workbench
+
+import (
+	"strconv"
+
+	"github.com/kaiware-bt/kaiware/tree"
+)
+
+// What a page is sent, as JSON. page/protocol.js has the same types. Times are seconds of game time,
+// an agent is the id of its entity, and every value of the game's is text. Nothing here changes once it
+// is in an outbox.
+
+type greeting struct {
+	Page     string   `json:"page"`
+	Run      string   `json:"run"`
+	ReadOnly bool     `json:"readOnly"`
+	System   string   `json:"system"`
+	Systems  []string `json:"systems"`
+}
+
+// An update is what has changed for one page. Each tree comes before its first mention.
+type update struct {
+	Trees   []*treeView  `json:"trees,omitempty"`
+	Moments []*moment    `json:"moments,omitempty"`
+	Status  *status      `json:"status,omitempty"`
+	Crowd   []treeCrowd  `json:"crowd,omitzero"`
+	Listed  *agentList   `json:"listed,omitempty"`
+	Errors  []errorGroup `json:"errors,omitzero"`
+	Hit     *hit         `json:"hit,omitempty"`
+	Select  uint32       `json:"select,omitempty"`
+}
+
+func (u *update) isEmpty() bool {
+	return u.Moments == nil && u.Status == nil && u.Crowd == nil && u.Listed == nil && u.Errors == nil && u.Hit == nil && u.Select == 0
+}
+
+// weight is a rough measure of its memory, in steps.
+func (u *update) weight() int {
+	n := 2 + len(u.Errors)
+	for _, m := range u.Moments {
+		n += 1 + len(m.Steps) + len(m.Running) + len(m.Variables)
+	}
+	for _, t := range u.Crowd {
+		n += len(t.Counts) / 4
+	}
+	return n
+}
+
+// A nodeKey is the id of a tree, a colon and the place of a node in its treeView.
+type nodeKey string
+
+func keyOf(treeID string, item int) nodeKey { return nodeKey(treeID + ":" + strconv.Itoa(item)) }
+
+type treeView struct {
+	ID     string     `json:"id"` // a hash of the rest, so it outlasts a restart
+	Name   string     `json:"name"`
+	Nodes  []nodeView `json:"nodes"`
+	Events []string   `json:"events,omitempty"`
+}
+
+type nodeView struct {
+	Parent int         `json:"parent"`
+	Name   string      `json:"name"`
+	Label  string      `json:"label,omitempty"`
+	Params []paramView `json:"params,omitempty"`
+	IsTest bool        `json:"isTest,omitempty"`
+	File   string      `json:"file,omitempty"`
+	Line   int         `json:"line,omitempty"`
+	Column int         `json:"column,omitempty"` // zero for Go
+}
+
+type paramView struct {
+	Name        string `json:"name,omitempty"`
+	Value       string `json:"value"`
+	IsCondition bool   `json:"isCondition,omitempty"`
+}
+
+// A moment is what a watched agent did in one frame or between two, and how that left it.
+type moment struct {
+	Agent    uint32  `json:"agent"`
+	Time     float64 `json:"time"`
+	Tree     string  `json:"tree,omitempty"`
+	IsGone   bool    `json:"isGone,omitempty"`
+	IsPaused bool    `json:"isPaused,omitempty"`
+	AfterGap bool    `json:"afterGap,omitempty"` // whether steps before or among these were dropped
+	Steps    []step  `json:"steps,omitempty"`
+
+	// These are nil if they are as in the moment before.
+	Running   []runningNode `json:"running,omitzero"`
+	Variables []namedText   `json:"variables,omitzero"`
+	Queue     []namedText   `json:"queue,omitzero"`
+}
+
+type step struct {
+	Kind   string      `json:"kind"`
+	Node   nodeKey     `json:"node,omitempty"`
+	Status string      `json:"status,omitempty"`
+	By     nodeKey     `json:"by,omitempty"`
+	Name   string      `json:"name,omitempty"`
+	Value  string      `json:"value,omitempty"`
+	Reads  []namedText `json:"reads,omitempty"`
+}
+
+type runningNode struct {
+	Node   nodeKey `json:"node"`
+	Slot   nodeKey `json:"slot,omitempty"` // of the root of a graft
+	Since  float64 `json:"since"`
+	Detail string  `json:"detail,omitempty"`
+	Until  float64 `json:"until,omitempty"`
+}
+
+type namedText struct {
+	Name  string `json:"name"`
+	Value string `json:"value"`
+}
+
+type status struct {
+	Time     float64 `json:"time"`
+	IsPaused bool    `json:"isPaused"`
+
+	// The real time of the frames since the last status, in seconds. It is zero if there were none.
+	MeanFrame    float64 `json:"meanFrame"`
+	LongestFrame float64 `json:"longestFrame"`
+
+	Agents    int `json:"agents"`
+	Ticked    int `json:"ticked"`
+	PutOff    int `json:"putOff"`
+	HeapUsed  int `json:"heapUsed"`
+	HeapPeak  int `json:"heapPeak"`
+	HeapTotal int `json:"heapTotal"`
+}
+
+// A treeCrowd is where the agents of one tree are. Its lists are by node.
+type treeCrowd struct {
+	Tree     string      `json:"tree"`
+	Agents   int         `json:"agents"`
+	Counts   []int       `json:"counts"`
+	Earliest []agentTime `json:"earliest"`        // who has been there longest
+	Costs    []float64   `json:"costs,omitempty"` // in seconds a frame
+	Some     []uint32    `json:"some"`            // a few of its agents, running or not
+}
+
+type agentTime struct {
+	Agent uint32  `json:"agent,omitempty"`
+	Since float64 `json:"since,omitempty"`
+}
+
+// An agentList has those that have been in a node longest.
+type agentList struct {
+	Node   nodeKey     `json:"node"`
+	Agents []agentTime `json:"agents,omitempty"`
+}
+
+type errorGroup struct {
+	Count   int     `json:"count"`
+	Time    float64 `json:"time"` // of the latest, like the rest
+	Message string  `json:"message"`
+	Agent   uint32  `json:"agent,omitempty"`
+	Path    string  `json:"path,omitempty"`
+	Node    nodeKey `json:"node,omitempty"`
+	Stack   string  `json:"stack,omitempty"`
+}
+
+type breakpoint struct {
+	Node  nodeKey `json:"node"`
+	On    string  `json:"on"`              // "start", "end" or "abort"
+	Agent uint32  `json:"agent,omitempty"` // zero for any
+}
+
+// A hit is a breakpoint that has paused the system, at a step of an agent's moment in the same update.
+type hit struct {
+	Agent uint32 `json:"agent"`
+	Step  int    `json:"step"`
+}
+
+func seconds(t tree.Time) float64 { return t.Sub(0).Seconds() }

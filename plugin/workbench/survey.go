@@ -1,0 +1,153 @@
+package workbench
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/yohamta/donburi"
+
+	"github.com/kaiware-bt/kaiware/tree"
+)
+
+// A survey counts where the agents are, a part of them between each two frames. It may spend a share
+// of the time that frames take, and a far smaller one of real time, so a large crowd is counted less
+// often and no frame is held up.
+type survey struct {
+	allowance time.Duration
+	lastCall  time.Time
+
+	began    time.Time
+	next     int // the place to go on from
+	counting map[string]*treeCount
+	latest   *treeCount // and the tree that it was last used for
+	latestOf *knownTree
+
+	counted map[string]*treeCount // by the id of the tree
+	version int                   // of that
+}
+
+const (
+	surveyInterval = time.Second / 4 // at least
+	frameShare     = 32              // it gets one part in so many
+	realTimeShare  = 400
+	maxAllowance   = 2 * time.Millisecond
+	agentsAtOnce   = 128
+
+	maxListed = 50
+)
+
+// A treeCount is where the agents of one tree are. Its lists are by item.
+type treeCount struct {
+	tree     *knownTree
+	agents   int
+	some     []uint32
+	counts   []int
+	earliest [][]tree.AgentInNode // up to maxListed, the longest there first
+}
+
+func (sv *survey) earn(frame time.Duration) { sv.allowance += frame / frameShare }
+
+func (sv *survey) goOn(s *system, now time.Time) {
+	sv.allowance, sv.lastCall = min(sv.allowance+now.Sub(sv.lastCall)/realTimeShare, maxAllowance), now
+	if s.pausedBy != nil {
+		sv.allowance = maxAllowance
+	}
+	if sv.counting == nil {
+		if now.Sub(sv.began) < surveyInterval {
+			return
+		}
+		sv.began, sv.counting, sv.latestOf = now, map[string]*treeCount{}, nil
+	}
+	visit := func(e donburi.Entity, t *tree.Tree, running []tree.RunningNode) { sv.add(&s.catalog, e, t, running) }
+	for sv.allowance > 0 && sv.counting != nil {
+		if sv.next = s.bt.Probe().Survey(sv.next, agentsAtOnce, visit); sv.next == 0 {
+			sv.counted, sv.counting, sv.version = sv.counting, nil, sv.version+1
+			s.catalog.forgetUnused()
+		}
+		sv.allowance, now = sv.allowance-time.Since(now), time.Now()
+	}
+}
+
+func (sv *survey) countOf(t *knownTree) *treeCount {
+	if sv.latestOf != t {
+		if sv.latestOf, sv.latest = t, sv.counting[t.view.ID]; sv.latest == nil {
+			sv.latest = &treeCount{tree: t, counts: make([]int, len(t.Items)), earliest: make([][]tree.AgentInNode, len(t.Items))}
+			sv.counting[t.view.ID] = sv.latest
+		}
+	}
+	return sv.latest
+}
+
+func (sv *survey) add(trees *catalog, e donburi.Entity, own *tree.Tree, running []tree.RunningNode) {
+	if own == nil || own.Len() == 0 {
+		return
+	}
+	sv.countOf(trees.get(own)).addAgent(e)
+	for i := range running {
+		n := &running[i]
+		t := trees.get(n.Node.Tree())
+		if !t.isOuter(n.Node) {
+			continue
+		}
+		count, item := sv.countOf(t), t.ItemOf(n.Node)
+		if item == 0 && i > 0 { // the root of a graft
+			count.addAgent(e)
+		}
+		count.counts[item]++
+		if list := count.earliest[item]; len(list) < maxListed || n.Since < list[maxListed-1].Since {
+			at, _ := slices.BinarySearchFunc(list, n.Since+1, func(a tree.AgentInNode, t tree.Time) int { return cmp.Compare(a.Since, t) })
+			count.earliest[item] = slices.Insert(list[:min(len(list), maxListed-1)], at, tree.AgentInNode{Entity: e, Since: n.Since})
+		}
+	}
+}
+
+func (c *treeCount) addAgent(e donburi.Entity) {
+	const few = 12
+	if c.agents++; len(c.some) < few {
+		c.some = append(c.some, uint32(e.Id()))
+	}
+}
+
+// crowdFor returns the latest count, with the trees that have most agents first.
+func (sv *survey) crowdFor(v *viewer) []treeCrowd {
+	const maxTrees = 200
+	counts := slices.SortedFunc(maps.Values(sv.counted), func(a, b *treeCount) int {
+		return cmp.Or(b.agents-a.agents, cmp.Compare(a.tree.view.ID, b.tree.view.ID))
+	})
+	crowd := []treeCrowd{}
+	for _, c := range counts[:min(len(counts), maxTrees)] {
+		t := treeCrowd{Tree: v.idOf(c.tree), Agents: c.agents, Counts: c.counts, Some: c.some, Earliest: make([]agentTime, len(c.counts))}
+		for item, list := range c.earliest {
+			if len(list) > 0 {
+				t.Earliest[item] = agentTimeOf(list[0])
+			}
+		}
+		if v.wantsCosts {
+			t.Costs = v.system.profiler.costsOf(t.Tree)
+		}
+		crowd = append(crowd, t)
+	}
+	return crowd
+}
+
+// agentsIn returns those that were in a node longest at the latest count, or nil for no node.
+func (sv *survey) agentsIn(node nodeKey) *agentList {
+	if node == "" {
+		return nil
+	}
+	list := &agentList{Node: node}
+	for _, c := range sv.counted {
+		if item := slices.Index(c.tree.keys, node); item >= 0 {
+			for _, a := range c.earliest[item] {
+				list.Agents = append(list.Agents, agentTimeOf(a))
+			}
+		}
+	}
+	return list
+}
+
+func agentTimeOf(a tree.AgentInNode) agentTime {
+	return agentTime{uint32(a.Entity.Id()), seconds(a.Since)}
+}

@@ -1,0 +1,163 @@
+package workbench
+
+import (
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/yohamta/donburi"
+
+	"github.com/kaiware-bt/kaiware/systems"
+)
+
+// statusInterval is how often pages get a system's figures.
+const statusInterval = time.Second / 4
+
+// A system is one that is attached.
+type system struct {
+	name      string
+	workbench *Workbench
+	bt        *systems.BehaviorSystem
+
+	// Other goroutines reach it through these.
+	tasks      chan *task
+	hasNewPage atomic.Bool
+	holdsFrame atomic.Bool
+	selected   atomic.Pointer[donburi.Entity]
+
+	// The rest belongs to the system's goroutine.
+	detach, stopAges func()
+
+	viewers  []*viewer
+	pausedBy *viewer // or nil
+	steps    int     // how many frames may run although it is paused
+
+	catalog  catalog
+	survey   survey
+	profiler profiler
+	errors   errorGroups
+
+	frameBegan, statusSent time.Time
+	frames                 frameTimes // since then
+}
+
+type frameTimes struct {
+	count          int
+	total, longest time.Duration
+}
+
+func newSystem(w *Workbench, bt *systems.BehaviorSystem) *system {
+	return &system{workbench: w, bt: bt, tasks: make(chan *task, maxTasks)}
+}
+
+func (s *system) attach() {
+	s.stopAges = s.bt.Probe().KeepAges()
+	s.detach = s.bt.Attach(systems.Extension{
+		BeforeFrame: s.beforeFrame,
+		AfterFrame:  s.afterFrame,
+		OnError:     func(err error) { s.errors.add(err, s.bt.Now()) },
+		OnClose:     s.close,
+	})
+}
+
+func (s *system) close() {
+	s.workbench.remove(s)
+	s.dropViewers(func(*viewer) bool { return true })
+	s.stopAges()
+}
+
+func (s *system) beforeFrame() (run bool) {
+	if s.workbench.isClosed() {
+		s.detach()
+		s.close()
+		return true
+	}
+	s.addViewers()
+	hasRunTasks := s.runTasks()
+	if len(s.viewers) == 0 {
+		return true
+	}
+	now := time.Now()
+	if s.dropViewers(func(v *viewer) bool { return !v.page.isPresent(now) }); len(s.viewers) > 0 {
+		s.report(now, hasRunTasks, false)
+	}
+	run = s.pausedBy == nil || s.steps > 0
+	if s.holdsFrame.Store(!run); run {
+		s.frameBegan = time.Now()
+		s.profiler.beforeFrame(s)
+	}
+	return run
+}
+
+func (s *system) afterFrame() {
+	if len(s.viewers) == 0 {
+		return
+	}
+	now := time.Now()
+	if took := now.Sub(s.frameBegan); !s.profiler.afterFrame(s) {
+		s.frames = frameTimes{s.frames.count + 1, s.frames.total + took, max(s.frames.longest, took)}
+		s.survey.earn(took)
+	}
+	s.steps = max(s.steps-1, 0)
+	s.report(now, s.pausedBy != nil, true)
+}
+
+// report sends each page what is new to it. With isUrgent, that includes the figures.
+func (s *system) report(now time.Time, isUrgent, hasRun bool) {
+	s.survey.goOn(s, now)
+	isDue := isUrgent || now.Sub(s.statusSent) >= statusInterval
+	for _, v := range s.viewers {
+		v.look(hasRun || isDue)
+		isDue = isDue || v.next.Hit != nil
+	}
+	var figures *status
+	if isDue {
+		figures, s.statusSent, s.frames = s.status(), now, frameTimes{}
+	}
+	for _, v := range s.viewers {
+		v.send(figures)
+	}
+}
+
+func (s *system) status() *status {
+	stats := s.bt.Stats()
+	return &status{
+		Time: seconds(s.bt.Now()), IsPaused: s.pausedBy != nil,
+		MeanFrame: s.frames.total.Seconds() / float64(max(s.frames.count, 1)), LongestFrame: s.frames.longest.Seconds(),
+		Agents: stats.Agents, Ticked: stats.Ticked, PutOff: stats.PutOff,
+		HeapUsed: stats.Heap.UsedBytes, HeapPeak: stats.Heap.PeakBytes, HeapTotal: stats.Heap.TotalBytes,
+	}
+}
+
+func (s *system) addViewers() {
+	if !s.hasNewPage.Load() {
+		return
+	}
+	s.hasNewPage.Store(false)
+	for _, p := range s.workbench.pagesOf(s) {
+		if s.viewerOf(p) == nil {
+			s.viewers, s.statusSent = append(s.viewers, newViewer(s, p)), time.Time{}
+		}
+	}
+}
+
+func (s *system) viewerOf(p *page) *viewer {
+	return find(s.viewers, func(v *viewer) bool { return v.page == p })
+}
+
+// dropViewers undoes all that some pages have asked for. After the last, only the errors are kept.
+func (s *system) dropViewers(isGone func(*viewer) bool) {
+	s.viewers = slices.DeleteFunc(s.viewers, func(v *viewer) bool {
+		if !isGone(v) {
+			return false
+		}
+		if v.close(); s.pausedBy == v {
+			s.pausedBy, s.steps = nil, 0
+		}
+		return true
+	})
+	if len(s.viewers) == 0 {
+		s.profiler.stop(s)
+		s.catalog, s.survey = catalog{}, survey{}
+	}
+}

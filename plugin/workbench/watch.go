@@ -1,0 +1,154 @@
+package workbench
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/yohamta/donburi"
+
+	"github.com/kaiware-bt/kaiware/plugin/internal/explain"
+	"github.com/kaiware-bt/kaiware/tree"
+)
+
+// A watch turns what one agent does into moments for one page. It leaves out a frame that changed
+// nothing and decided just as the one before.
+type watch struct {
+	entity donburi.Entity
+	trace  *tree.Trace
+
+	last      moment // that was sent, with all its lists
+	hasMissed bool   // whether steps have been dropped since
+}
+
+func (w *watch) stop() { w.trace.Stop() }
+
+func (w *watch) look(v *viewer, inspect bool) {
+	traced := w.trace.Take()
+	if len(traced) == 0 && !inspect && w.last.Agent != 0 {
+		return
+	}
+	id := uint32(w.entity.Id())
+	hitAt := v.breakpoints.firstHit(v, id, traced)
+	if hitAt < 0 && !v.hasRoom { // a hit pauses, and so cannot fill an outbox
+		w.hasMissed = w.hasMissed || len(traced) > 0
+		return
+	}
+	m := moment{Agent: id, Time: seconds(v.system.bt.Now()), AfterGap: w.hasMissed || len(traced) == tree.MaxTraceSteps}
+	for i, s := range traced {
+		if m.Steps = v.appendStep(m.Steps, s); i == hitAt {
+			v.system.pausedBy, v.system.steps, v.next.Hit = v, 0, &hit{id, len(m.Steps) - 1}
+		}
+	}
+	if snapshot, err := v.system.bt.AgentOf(w.entity).Inspect(); err == nil {
+		v.describe(&m, snapshot)
+	} else {
+		m.IsGone, m.Tree, m.Running, m.Variables, m.Queue = true, w.last.Tree, []runningNode{}, w.last.Variables, []namedText{}
+	}
+	if sent := w.changesIn(m); hitAt >= 0 || w.isNews(sent) {
+		if m.Steps == nil {
+			m.Steps = w.last.Steps // a frame without a tick does not make the next one new
+		}
+		w.last, w.hasMissed, v.next.Moments = m, false, append(v.next.Moments, sent)
+	}
+}
+
+// changesIn returns a moment without the lists that are as they were.
+func (w *watch) changesIn(m moment) *moment {
+	m.Running, m.Variables, m.Queue = ifChanged(w.last.Running, m.Running), ifChanged(w.last.Variables, m.Variables), ifChanged(w.last.Queue, m.Queue)
+	return &m
+}
+
+func ifChanged[T comparable](old, list []T) []T {
+	if old != nil && slices.Equal(old, list) {
+		return nil
+	}
+	return list
+}
+
+func (w *watch) isNews(m *moment) bool {
+	repeats := func(a, b step) bool {
+		return a.Node == b.Node && a.Kind == b.Kind && a.Kind != "event" && a.Kind != "log" &&
+			a.Status == b.Status && a.By == b.By && a.Name == b.Name && a.Value == b.Value && slices.Equal(a.Reads, b.Reads)
+	}
+	return m.Running != nil || m.Variables != nil && !m.IsGone || m.Queue != nil || m.AfterGap || m.Time < w.last.Time ||
+		m.Tree != w.last.Tree || m.IsGone != w.last.IsGone || m.IsPaused != w.last.IsPaused ||
+		m.Steps != nil && !slices.EqualFunc(m.Steps, w.last.Steps, repeats)
+}
+
+// appendStep appends a step in the author's words, unless it is the start or end of a node that nobody wrote.
+func (v *viewer) appendStep(steps []step, s tree.TraceStep) []step {
+	out := step{Kind: s.Kind.String(), Node: v.keyOf(s.Node), By: v.keyOf(s.By), Name: s.Name}
+	if s.Reads != nil {
+		out.Reads = textsOf(s.Reads)
+	}
+	switch s.Kind {
+	case tree.NodeStarted, tree.NodeEnded:
+		if s.Kind == tree.NodeEnded {
+			out.Status = s.Status.String()
+		}
+		if t := v.system.catalog.get(s.Node.Tree()); !t.isOuter(s.Node) {
+			if out.Kind = "read"; out.Reads == nil { // such as a condition under a SkipIf
+				return steps
+			}
+		}
+	case tree.TestAnswered:
+		out.Name, out.Value = v.system.catalog.get(s.Node.Tree()).Question(s), tree.Format(s.Value)
+	case tree.EventArrived:
+		out.Value = payloadText(s.Value)
+	case tree.MessageLogged:
+		out.Value = abridge(fmt.Sprint(s.Value))
+	case tree.FaultReported:
+		out.Value = abridge(explain.Fault(s))
+	}
+	return append(steps, out)
+}
+
+// describe fills in how an agent stands.
+func (v *viewer) describe(m *moment, snapshot tree.Snapshot) {
+	m.IsPaused, m.Variables, m.Queue = snapshot.Paused, textsOf(snapshot.Variables), []namedText{}
+	if snapshot.Tree != nil && snapshot.Tree.Len() > 0 {
+		m.Tree = v.idOf(v.system.catalog.get(snapshot.Tree))
+	}
+	for _, e := range snapshot.Queue {
+		m.Queue = append(m.Queue, namedText{e.Name, payloadText(e.Value)})
+	}
+	m.Running = make([]runningNode, 0, len(snapshot.Running))
+	for i, n := range snapshot.Running {
+		key := v.keyOf(n.Node)
+		if v.system.catalog.get(n.Node.Tree()).isOuter(n.Node) {
+			m.Running = append(m.Running, runningNode{Node: key, Since: seconds(n.Since)})
+		}
+		last := &m.Running[len(m.Running)-1]
+		if i > 0 && n.Node.Index() == 0 {
+			last.Slot = v.keyOf(snapshot.Running[i-1].Node)
+		}
+		if n.Detail != "" && last.Node == key {
+			last.Detail, last.Until = n.Detail, seconds(n.Until)
+		}
+	}
+}
+
+func textsOf(values []tree.NamedValue) []namedText {
+	texts := make([]namedText, len(values))
+	for i, v := range values {
+		texts[i] = namedText{v.Name, tree.Format(v.Value)}
+	}
+	return texts
+}
+
+func payloadText(payload any) string {
+	if _, isEmpty := payload.(struct{}); isEmpty {
+		return ""
+	}
+	return tree.Format(payload)
+}
+
+// abridge bounds a text of the game's.
+func abridge(text string) string {
+	const longest = 4000
+	if len(text) <= longest {
+		return text
+	}
+	return strings.ToValidUTF8(text[:longest], "") + "…"
+}
