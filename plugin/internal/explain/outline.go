@@ -3,6 +3,7 @@
 package explain
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -95,10 +96,9 @@ func newItem(outer, n tree.NodeRef, source tree.Source, parent int) Item {
 	}
 	for wrapper := outer; wrapper != n; wrapper = n.Tree().Node(wrapper.Index() + 1) {
 		item.IsTest = item.IsTest || wrapper.IsTest()
-		if functions := wrapper.Functions(); source.Element == "" && len(functions) == len(wrapper.Params()) {
-			for i, name := range wrapper.Params() {
-				item.Params = append(item.Params, Param{name, functions[i], slices.Contains(conditionNames, name)})
-			}
+		if source.Element == "" {
+			item.Label = cmp.Or(wrapper.Label(), item.Label) // Named after a guard labels that
+			item.Params = append(item.Params, guardsOf(wrapper)...)
 		}
 	}
 	others := slices.DeleteFunc(slices.Clone(item.Params), func(p Param) bool { return p.IsCondition })
@@ -107,6 +107,23 @@ func newItem(outer, n tree.NodeRef, source tree.Source, parent int) Item {
 }
 
 var conditionNames = []string{"if", "when", "score", "_failureIf", "_successIf", "_skipIf", "_while", "FailureIf", "SuccessIf", "SkipIf", "While"}
+
+var effectNames = []string{"OnSuccess", "OnFailure", "Post", "OnHalted"}
+
+// guardsOf returns the guards of a wrapper that was written in Go, with the names of their functions.
+// Its WithParams takes the place of the guards before it, so the two lists agree at their ends.
+func guardsOf(wrapper tree.NodeRef) (params []Param) {
+	functions, names := wrapper.Functions(), wrapper.Params()
+	for i, name := range names {
+		isCondition, at := slices.Contains(conditionNames, name), len(functions)-len(names)+i
+		if at >= 0 && (isCondition || slices.Contains(effectNames, name)) {
+			params = append(params, Param{name, functions[at], isCondition})
+		} else {
+			params = append(params, Param{Value: name})
+		}
+	}
+	return params
+}
 
 func (item *Item) addAttributes(attributes []tree.Attribute) {
 	for _, a := range attributes {
@@ -121,6 +138,9 @@ func (item *Item) addAttributes(attributes []tree.Attribute) {
 	}
 }
 
+// machineNames are the nodes whose parameters are transitions.
+var machineNames = []string{"State", "StateMachine", "StateMachineWithMemory"}
+
 var funcWord = regexp.MustCompile(`^func$|^when func | if func\b`)
 
 // argumentsOf returns the parameters of a node that was written in Go, with the names of its functions.
@@ -130,7 +150,10 @@ func argumentsOf(n tree.NodeRef) (params []Param) {
 		if word := funcWord.FindString(text); word != "" && len(functions) > 0 {
 			text, functions = strings.Replace(text, word, strings.Replace(word, "func", functions[0], 1), 1), functions[1:]
 		}
-		isCondition := n.IsTest() && (i == 0 && n.Name() != "State" || strings.HasPrefix(text, "when "))
+		isCondition := n.IsTest() && i == 0
+		if slices.Contains(machineNames, n.Name()) {
+			isCondition = strings.HasPrefix(text, "when ")
+		}
 		params = append(params, Param{Value: text, IsCondition: isCondition})
 	}
 	return params
