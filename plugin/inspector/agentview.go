@@ -1,7 +1,6 @@
 package inspector
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/yohamta/donburi"
@@ -14,6 +13,15 @@ type agentView struct {
 	outline            outline
 	variables, history section
 	following          bool // the outline keeps the running node in view
+	compact            bool // as the canvas last was
+}
+
+// adapt gives the tree all the rows when the canvas turns compact, and shares them
+// out again when it grows.
+func (v *agentView) adapt(compact bool) {
+	if compact != v.compact {
+		v.compact, v.variables.closed, v.history.closed = compact, compact, compact
+	}
 }
 
 func (in *Inspector) drawAgent(area box) {
@@ -24,15 +32,17 @@ func (in *Inspector) drawAgent(area box) {
 		return
 	}
 	v.outline.list(s.root)
+	in.drawFault(&area)
 
 	// The tree takes what it needs and the others can spare, and the history the rest.
-	rows := (area.Dy() - 4*headerHeight) / rowHeight
+	header := c.headerHeight()
+	rows := (area.Dy() - 4*header) / rowHeight
 	variables := v.variables.rowsFor(len(s.snapshot.Variables))
-	nodes := min(v.outline.rowsFor(max(len(v.outline.rows), 1)), rows-min(variables, rows/4)-v.history.rowsFor(rows/4))
+	nodes := min(v.outline.rowsFor(max(len(v.outline.rows), 1)), rows-min(variables, rows/4)-v.history.rowsFor(max(rows/4, 2)))
 	variables = min(variables, rows-nodes-v.history.rowsFor((rows-nodes+1)/2))
-	in.drawNodes(area.top(headerHeight + nodes*rowHeight))
-	in.drawVariables(area.top(headerHeight + variables*rowHeight))
-	in.drawQueue(area.top(headerHeight))
+	in.drawNodes(area.top(header + nodes*rowHeight))
+	in.drawVariables(area.top(header + variables*rowHeight))
+	in.drawQueue(area.top(header))
 	in.drawHistory(area)
 }
 
@@ -57,6 +67,41 @@ func (in *Inspector) agentTitle(line box) {
 	}
 }
 
+// drawFault takes the room for the agent's latest fault from area. Its row may not show
+// it for long, since the tree starts again.
+func (in *Inspector) drawFault(area *box) {
+	c, faults := &in.canvas, in.subject.journal.faults
+	if len(faults) == 0 {
+		return
+	}
+	const margin = 22
+	fault := faults[len(faults)-1]
+	text := fault.message
+	if !fault.node.IsZero() {
+		text = shortName(in.items.of(fault.node)) + ": " + text
+	}
+	text, when := small.spell(text), clock(fault.time)
+	lines := small.wrap(text, area.Dx()-margin-small.width(when)-2*gap)
+	if most := c.size(3, 2); len(lines) > most {
+		lines = append(lines[:most-1], strings.Join(lines[most-1:], ""))
+	}
+	strip := area.top(len(lines) * rowHeight)
+	c.fill(strip, tint(red))
+	c.onClick(strip, func() { in.agentView.find(fault.node) })
+	mark, moment := strip.left(margin), strip.right(small.width(when)+2*gap)
+	c.icon(mark.top(rowHeight), alertIcon, red)
+	moment.right(gap)
+	c.figure(moment.top(rowHeight), when, small, muted)
+	whole := strip
+	for _, line := range lines {
+		c.write(strip.top(rowHeight), line, small, red)
+	}
+	c.hint(whole, text)
+}
+
+// find shows a node in the tree, and keeps it there.
+func (v *agentView) find(node tree.NodeRef) { v.outline.wanted, v.following = node, false }
+
 func (in *Inspector) drawNodes(area box) {
 	c, v := &in.canvas, &in.agentView
 	o := &v.outline
@@ -67,7 +112,9 @@ func (in *Inspector) drawNodes(area box) {
 		c.note(area, "It has no tree.")
 		return
 	}
-	c.words(&bar, plural(in.subject.root.tree.Len(), "node"), small, muted)
+	if !c.compact {
+		c.words(&bar, plural(o.rows[0].Size, "node"), small, muted)
+	}
 	atBreak := in.control.hit.agent == in.subject.entity
 	if leaf := o.firstRunningLeaf(); v.following && leaf >= 0 && !atBreak {
 		o.marked = tree.NodeRef{}
@@ -79,38 +126,34 @@ func (in *Inspector) drawNodes(area box) {
 
 func (in *Inspector) drawNode(line box, r row) {
 	c, s := &in.canvas, in.subject
-	status := s.statusOf(r)
-	look, f, ink, detail := looks[status], body, plain, ""
-	switch status {
-	case tree.Running:
+	state, f, ink := s.stateOf(r), body, plain
+	switch {
+	case r.isRunning():
 		f, ink = strong, bright
 		if s.gone {
-			look.ink, ink = muted, plain
+			state.ink, ink = muted, plain
 		}
-		c.fill(line, tint(look.ink))
-		if data := r.instance.running[r.node]; data != nil {
-			detail = describe(data, s.snapshot.Time)
-		}
-	case tree.Aborted:
-		detail = cause(s.lastRecord(r.node))
-	case tree.Idle:
+		c.fill(line, tint(state.ink))
+	case state.look == looks[tree.Idle]:
 		ink = muted
 	}
-	in.gutter(&line, r.node, &in.control.forSelected, "Break when the selected agent starts this node")
+	in.gutter(&line, r.Node, &in.control.forSelected, "Break when the selected agent starts this node")
 	line.right(gap)
-	if latest, known := s.snapshot.Latest[r.node]; known && status != tree.Idle {
-		c.figure(line.right(44), span(max(s.snapshot.Time.Sub(latest.Time), 0)), small, muted)
-	}
 	in.agentView.outline.indent(c, &line, r)
-	c.icon(line.left(iconSize), look.icon, look.ink)
+	c.icon(line.left(iconSize), state.icon, state.ink)
 	line.left(gap)
-	c.detailed(line, detail, look.ink, func(line *box) { c.name(line, r, f, ink) })
+	const ageWidth = 44
+	condition := conditionWidth(r.Item, f)
+	if state.hasAge && c.bounds.Dx() >= narrow && line.Dx()-ageWidth >= condition {
+		c.figure(line.right(ageWidth), span(max(s.snapshot.Time.Sub(state.since), 0)), small, muted)
+	}
+	c.detailed(line, state.detail, state.ink, condition, func(line *box) { c.name(line, r, f, ink) })
 }
 
 // detailed writes a name and then a detail, which keeps some room however long
-// the name is.
-func (c *canvas) detailed(line box, detail string, ink rgba, name func(*box)) {
-	kept := line.right(min(small.width(small.spell(detail)), line.Dx()/3))
+// the name is, but none of the least that the name needs.
+func (c *canvas) detailed(line box, detail string, ink rgba, least int, name func(*box)) {
+	kept := line.right(min(small.width(small.spell(detail)), line.Dx()/3, line.Dx()-least-gap))
 	if !kept.Empty() {
 		line.right(gap)
 	}
@@ -155,52 +198,4 @@ func (in *Inspector) drawQueue(bar box) {
 		events[i] = strings.TrimSuffix(event.Name+" "+tree.Format(event.Value), " {}")
 	}
 	c.words(&bar, strings.Join(events, ", "), small, accent)
-}
-
-func (in *Inspector) drawHistory(area box) {
-	c, v, history := &in.canvas, &in.agentView, digest(in.subject.snapshot.History)
-	bar := v.history.header(c, &area, "History")
-	c.words(&bar, "newest first", small, muted)
-	if v.history.closed {
-		return
-	}
-	if len(history) == 0 {
-		c.note(area.inset(12, 0), "Nothing has started or ended yet.")
-	}
-	v.history.draw(c, area, len(history), func(line box, i int) {
-		record := history[i]
-		c.onClick(line, func() { v.outline.wanted, v.following = record.Node, false })
-		c.record(line, record)
-	})
-}
-
-// digest returns a history newest first, less the starts that ended at once.
-func digest(history []tree.Record) (records []tree.Record) {
-	var next tree.Record
-	for _, r := range slices.Backward(history) {
-		if r.Status != tree.Running || r.Node != next.Node || r.Time != next.Time {
-			records = append(records, r)
-		}
-		next = r
-	}
-	return records
-}
-
-func (c *canvas) record(line box, record tree.Record) {
-	look, what := looks[record.Status], record.Status.String()
-	switch record.Status {
-	case tree.Running:
-		what = "Started"
-	case tree.Idle:
-		what = "Log"
-	}
-	c.figure(line.left(66), clock(record.Time), small, muted)
-	c.icon(line.left(24), look.icon, look.ink)
-	c.write(line.left(54), what, small, look.ink)
-	line.right(gap)
-	if record.Status == tree.Idle {
-		c.words(&line, strings.Join(strings.Fields(record.Message), " "), body, bright)
-		return
-	}
-	c.detailed(line, cause(record), look.ink, func(line *box) { c.node(line, record.Node, body, plain) })
 }

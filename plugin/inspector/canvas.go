@@ -3,19 +3,16 @@ package inspector
 import (
 	"image"
 	"slices"
-	"strconv"
-	"strings"
-
-	"github.com/kaiware-bt/kaiware/tree"
 )
 
 // A canvas is one picture of the panel as plain values: what to paint, and what
 // the mouse can do where. Later entries lie on top.
 type canvas struct {
-	bounds box
-	hover  image.Point
-	shapes []shape
-	spots  []spot
+	bounds  box
+	compact bool // it has so little room that its bars are lower and say less
+	hover   image.Point
+	shapes  []shape
+	spots   []spot
 }
 
 // A shape is a line of text that fits its box, an icon in the middle of it, or
@@ -38,7 +35,16 @@ type spot struct {
 }
 
 func (c *canvas) reset(bounds box, hover image.Point) {
-	*c = canvas{bounds, hover, c.shapes[:0], c.spots[:0]}
+	compact := bounds.Dx() < narrow || bounds.Dy() < 440
+	*c = canvas{bounds, compact, hover, c.shapes[:0], c.spots[:0]}
+}
+
+// size picks one of two sizes for the room that the canvas has.
+func (c *canvas) size(usual, compact int) int {
+	if c.compact {
+		return compact
+	}
+	return usual
 }
 
 func (c *canvas) isHovered(b box) bool { return c.hover.In(b.Rectangle) }
@@ -79,20 +85,6 @@ func (c *canvas) words(line *box, s string, f *font, ink rgba) {
 	s = f.spell(s)
 	c.write(line.left(f.width(s)), s, f, ink)
 	line.left(gap)
-}
-
-// node is words for a node's line in a listing. Where that is too long, the
-// parameters give way first, since the label is what tells one node from another.
-func (c *canvas) node(line *box, n tree.NodeRef, f *font, ink rgba) {
-	whole := f.spell(n.String())
-	label := f.spell(" " + strconv.Quote(n.Label()))
-	head, labelled := strings.CutSuffix(whole, label)
-	head = f.fit(head, line.Dx()-f.width(label))
-	if shown := head + label; labelled && shown != whole && strings.HasPrefix(head, f.spell(n.Name())) {
-		c.hint(*line, whole)
-		whole = shown
-	}
-	c.words(line, whole, f, ink)
 }
 
 // figure writes s at the right of a column.

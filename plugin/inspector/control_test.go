@@ -5,6 +5,7 @@ import (
 	"image"
 	"testing"
 
+	"github.com/hajimehoshi/ebiten/v2"
 	"github.com/yohamta/donburi"
 
 	"github.com/kaiware-bt/kaiware/systems"
@@ -127,6 +128,7 @@ func TestClosingLeavesNothingOn(t *testing.T) {
 		r.bt.Step(1)
 		r.Selected()
 		r.Draw(nil)
+		r.DrawFinal(nil, nil, ebiten.GeoM{})
 	}) == 0)
 	r.bt.World().Remove(agent.Entity())
 	r.want("no dead agent selected", r.Selected() == donburi.Null)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/kaiware-bt/kaiware/plugin/internal/explain"
 	"github.com/kaiware-bt/kaiware/systems"
 	"github.com/kaiware-bt/kaiware/tree"
 )
@@ -56,35 +57,53 @@ func (in *Inspector) drawCrowd(area box) {
 	t := v.trees[at]
 	v.shown = t
 	title := c.switcher(&area, "tree", func(places int) { v.shown = v.trees[(at+places+len(v.trees))%len(v.trees)] })
-	c.figure(title.right(56), fmt.Sprintf("%d of %d", at+1, len(v.trees)), small, muted)
-	c.detailed(title, plural(crowds[t], "agent"), plain, func(line *box) { c.words(line, treeName(t), large, bright) })
+	which := fmt.Sprintf("%d of %d", at+1, len(v.trees))
+	c.figure(title.right(small.width(which)+gap), which, small, muted)
+	c.detailed(title, plural(crowds[t], "agent"), plain, 0, func(line *box) { c.words(line, treeName(t), large, bright) })
 
 	v.outline.list(instanceOf(t, nil))
-	rows, forCosts := (area.Dy()-2*headerHeight)/rowHeight, 3
+	rows, forCosts := (area.Dy()-2*c.headerHeight())/rowHeight, 3
 	if v.profiling {
 		forCosts = rows / 3
 	}
 	nodes := max(min(v.outline.rowsFor(len(v.outline.rows)), rows-v.costs.rowsFor(forCosts)), 0)
-	in.drawCensus(area.top(headerHeight+nodes*rowHeight), t, crowds[t])
+	in.drawCensus(area.top(c.headerHeight()+nodes*rowHeight), t, crowds[t])
 	in.drawCosts(area, t)
 }
 
 func (in *Inspector) drawCensus(area box, t *tree.Tree, agents int) {
 	c, o, census := &in.canvas, &in.crowdView.outline, in.bt.Probe().Census(t)
-	o.header(c, &area, "Agents in each node")
+	title := "Agents in each node"
+	if c.bounds.Dx() < narrow {
+		title = "Nodes"
+	}
+	o.header(c, &area, title)
 	o.draw(c, area, func(line box, r row) {
-		in.gutter(&line, r.node, &in.control.forAnyone, "Break when any agent starts this node")
+		in.gutter(&line, r.Node, &in.control.forAnyone, "Break when any agent starts this node")
 		line.right(padding)
-		bar, number, ink := line.right(line.Dx()/5), line.right(54), muted
-		if n := census[r.node.Index()]; n > 0 {
-			ink = bright
-			c.bar(bar.inset(0, 5), shareOf(n, agents), accent)
-			c.figure(number.inset(gap, 0), count(n), small, bright)
-			c.onClick(bar, func() { in.showAgentIn(r.node) })
-		}
+		barWidth := line.Dx() / 5
 		o.indent(c, &line, r)
+		n, ink := census[r.Outer.Index()], muted
+		if n > 0 {
+			ink = bright
+			c.onClick(c.crowd(&line, n, agents, barWidth, conditionWidth(r.Item, body)), func() { in.showAgentIn(r.Outer) })
+		}
 		c.name(&line, r, body, ink)
 	})
+}
+
+// crowd takes a count and its bar from the right of line, and returns their place. It
+// leaves out the bar if line would then be narrower than kept.
+func (c *canvas) crowd(line *box, n, whole, barWidth, kept int) box {
+	place, width := *line, small.width(count(n))+2*gap
+	if line.Dx()-width-barWidth >= kept {
+		bar := line.right(barWidth)
+		c.bar(bar.inset(0, 5), shareOf(n, whole), accent)
+	}
+	number := line.right(width)
+	c.figure(number.inset(gap, 0), count(n), small, bright)
+	place.Min.X = number.Min.X
+	return place
 }
 
 func (in *Inspector) showAgentIn(node tree.NodeRef) {
@@ -104,17 +123,28 @@ func (in *Inspector) drawCosts(area box, t *tree.Tree) {
 		c.note(area.inset(12, 2), "Profile measures the real time spent in each node, without its children. It slows every agent while it is on.")
 		return
 	}
-	costs := in.bt.Probe().Costs(t)
+	written := in.items.outlineOf(t)
+	costs := costsByItem(written, in.bt.Probe().Costs(t))
 	order, total := rank(costs)
 	v.costs.table(c, area, cells{"Node", "In all", "Per tick", "Share"}, len(order), func(line box, i int) (cells, float64) {
-		node, spent := t.Node(order[i]), costs[order[i]]
+		item, spent := &written.Items[order[i]], costs[order[i]]
 		share, perTick := shareOf(spent.Time, total), spent.Time/time.Duration(spent.Ticks)
-		c.onClick(line, func() { v.outline.wanted = node })
-		return cells{briefly(node), cost(spent.Time), cost(perTick), percent(share)}, share
+		c.onClick(line, func() { v.outline.wanted = item.Node })
+		return cells{briefly(item), cost(spent.Time), cost(perTick), percent(share)}, share
 	})
 }
 
-// rank returns the indexes of the nodes that have ticked, costliest first, and
+// costsByItem adds the time of the nodes that nobody wrote to that of their items.
+func costsByItem(o *explain.Outline, byNode []tree.Cost) []tree.Cost {
+	costs := make([]tree.Cost, len(o.Items))
+	for i, spent := range byNode {
+		sum := &costs[o.ItemOf(o.Tree.Node(i))]
+		sum.Time, sum.Ticks = sum.Time+spent.Time, max(sum.Ticks, spent.Ticks)
+	}
+	return costs
+}
+
+// rank returns the indexes of the items that have ticked, costliest first, and
 // their total time.
 func rank(costs []tree.Cost) (order []int, total time.Duration) {
 	for i, c := range costs {

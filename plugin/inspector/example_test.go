@@ -53,6 +53,32 @@ func (g *Game) entityAt(_, _ int) donburi.Entity {
 	return donburi.Null
 }
 
+// A PixelGame has a small screen, so it draws the panel at the window's resolution.
+type PixelGame struct{ Game }
+
+func (g *PixelGame) Layout(int, int) (int, int) { return 320, 240 }
+
+func (g *PixelGame) Draw(screen *ebiten.Image) { g.ecs.Draw(screen) }
+
+func (g *PixelGame) DrawFinalScreen(screen ebiten.FinalScreen, offscreen *ebiten.Image, geoM ebiten.GeoM) {
+	ebiten.DefaultDrawFinalScreen(screen, offscreen, geoM)
+	g.inspector.DrawFinal(screen, offscreen, geoM)
+}
+
+func ExampleInspector_DrawFinal() {
+	game := &PixelGame{Game{ecs: ecs.NewECS(donburi.NewWorld())}}
+	bt, err := plugin.Install(game.ecs, plugin.Config{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	game.inspector = inspector.New(bt)
+
+	ebiten.SetWindowSize(1280, 960)
+	if err := ebiten.RunGame(game); err != nil {
+		log.Fatal(err)
+	}
+}
+
 func Example() {
 	game := &Game{ecs: ecs.NewECS(donburi.NewWorld())}
 	bt, err := plugin.Install(game.ecs, plugin.Config{})

@@ -70,6 +70,14 @@ func describe(value any, now tree.Time) string {
 	return tree.Format(value)
 }
 
+// progress writes how a running node stands.
+func progress(n tree.RunningNode, now tree.Time) string {
+	if n.Until > now {
+		return n.Detail + " in " + span(n.Until.Sub(now))
+	}
+	return n.Detail
+}
+
 // cost writes real time spent.
 func cost(d time.Duration) string {
 	switch {
@@ -84,32 +92,3 @@ func cost(d time.Duration) string {
 }
 
 func treeName(t *tree.Tree) string { return cmp.Or(t.Name(), "unnamed tree") }
-
-// shortName is how one node is mentioned beside another.
-func shortName(n tree.NodeRef) string { return cmp.Or(n.Label(), n.Name()) }
-
-// briefly writes a node for a narrow column: with its label, or else its parameters.
-func briefly(n tree.NodeRef) string {
-	if n.Label() == "" {
-		return n.String()
-	}
-	return fmt.Sprintf("%s %q", n.Name(), n.Label())
-}
-
-// cause names the node that pre-empted a record's, if one did. A bare kind says
-// little, so it adds the label of that node's branch.
-func cause(r tree.Record) string {
-	if r.By.IsZero() {
-		return ""
-	}
-	for n := r.By; !n.IsZero() && !holds(n, r.Node); n = n.Parent() {
-		if n.Label() != "" && r.By.Label() == "" {
-			return fmt.Sprintf("by %s in %s", r.By.Name(), n.Label())
-		}
-	}
-	return "by " + shortName(r.By)
-}
-
-func holds(top, n tree.NodeRef) bool {
-	return top.Tree() == n.Tree() && top.Index() <= n.Index() && n.Index() < top.Index()+top.Size()
-}

@@ -41,11 +41,12 @@ func (in *Inspector) drawHeap(area box) {
 		strip := area.top(height)
 		return strip.inset(padding, 0)
 	}
-	title := next(36)
+	title := next(c.size(36, 24))
 	c.words(&title, percent(fullness(heap))+" full", large, bright)
 	c.words(&title, fmt.Sprintf("%s of %s", count(heap.UsedPages), plural(heap.TotalPages, "page")), body, muted)
 	c.bar(next(10), fullness(heap), ink)
-	next(padding)
+	space := c.size(padding, 2)
+	next(space)
 	c.facts(next(2*rowHeight), [][2]string{
 		{"In use", byteSize(heap.UsedBytes)},
 		{"Peak", byteSize(heap.PeakBytes)},
@@ -53,9 +54,9 @@ func (in *Inspector) drawHeap(area box) {
 		{"Blocks", count(heap.Blocks)},
 		{"Agents", count(stats.Agents)},
 	})
-	next(padding)
+	next(space)
 	c.chart(next(area.Dy()/4), in.heap.samples, ink)
-	next(padding)
+	next(space)
 	in.drawClasses(area, heap)
 }
 

@@ -20,6 +20,7 @@ type Inspector struct {
 	open    bool
 	control *control
 	subject *subject
+	items   itemCache
 	heap    heapGauge
 
 	tab       tab
@@ -30,35 +31,49 @@ type Inspector struct {
 	mouse   mouse
 	canvas  canvas // as last drawn, which is what the mouse points at
 	place   placement
+	game    gameArea
 	painter painter
 }
 
 // New returns a closed inspector for a system, which may be driven by an ECS or
 // by Step.
 func New(bt *systems.BehaviorSystem) *Inspector {
-	in := &Inspector{bt: bt, subject: &subject{bt: bt}}
+	items := itemCache{}
+	in := &Inspector{bt: bt, subject: &subject{bt: bt, items: items}, items: items}
 	in.control = newControl(bt, in.subject)
-	in.agentView.outline = newOutline(bt)
+	in.agentView.outline = newOutline(bt, items)
 	in.agentView.following = true
-	in.crowdView.outline = newOutline(bt)
+	in.crowdView.outline = newOutline(bt, items)
 	bt.Attach(systems.Extension{BeforeFrame: in.control.beforeFrame, OnClose: in.control.end})
 	return in
 }
 
 // Update reads the mouse and begins a frame. Call it first in the game's Update.
-func (in *Inspector) Update() { in.update(readMouse(in.place)) }
+func (in *Inspector) Update() { in.update(readMouse(in.place, in.game)) }
 
 // Draw draws the panel, if it is open, along the right edge of the screen that
 // Ebitengine gave the game. Call it last in the game's Draw.
 func (in *Inspector) Draw(screen *ebiten.Image) {
 	if in.open {
-		in.compose(placeIn(screen.Bounds(), deviceScale()))
+		in.game = gameArea{bounds: screen.Bounds()}
+		in.compose(placeIn(screen.Bounds(), densityOf(screen.Bounds())))
 		in.painter.paint(screen, in.canvas.shapes, in.place)
 	}
 }
 
+// DrawFinal draws the panel at the resolution of the window, whatever that of the
+// game is. Call it in place of Draw, last in the game's DrawFinalScreen and with
+// that method's arguments: see [ebiten.FinalScreenDrawer].
+func (in *Inspector) DrawFinal(screen ebiten.FinalScreen, offscreen *ebiten.Image, geoM ebiten.GeoM) {
+	if in.open {
+		in.game = gameArea{offscreen.Bounds(), geoM}
+		in.compose(placeIn(screen.Bounds(), deviceScale()))
+		in.painter.paintFinal(screen, in.canvas.shapes, in.place)
+	}
+}
+
 // SetOpen opens or closes the panel. Closing it ends a pause at once, and stops
-// all watching, profiling and breaking; the breakpoints wait for the next opening.
+// all watching, tracing, profiling and breaking; the breakpoints wait for the next opening.
 // An open panel takes over the Watch of the selected agent, and the Probe's OnStart
 // and Profile while it needs them.
 func (in *Inspector) SetOpen(open bool) {
@@ -71,6 +86,7 @@ func (in *Inspector) SetOpen(open bool) {
 	if !open {
 		in.crowdView.profile(in.bt, false)
 		in.canvas, in.heap, in.mouse.drag = canvas{}, heapGauge{}, nil
+		clear(in.items)
 	}
 }
 
@@ -111,13 +127,13 @@ func (in *Inspector) HoldsFrame() bool { return in.control.held }
 // up to and including the frame of its release.
 func (in *Inspector) HasMouse() bool { return in.mouse.ours }
 
-// Bounds returns the part of the screen that the panel covers, as of the last
-// Draw. It is empty while the panel is closed.
+// Bounds returns the part of the game's screen that the panel covers, as of the last
+// Draw or DrawFinal. It is empty while the panel is closed.
 func (in *Inspector) Bounds() image.Rectangle {
 	if !in.open {
 		return image.Rectangle{}
 	}
-	return in.place.bounds
+	return in.game.under(in.place.bounds)
 }
 
 func (in *Inspector) update(now mouseState) {

@@ -24,10 +24,11 @@ func awkward() *tree.Tree {
 
 func TestNothingOverlapsWhateverIsClicked(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	for _, size := range []image.Point{{1280, 720}, {640, 480}, {320, 240}, {90, 2000}, {2000, 130}, {1, 1}} {
+	for _, size := range []image.Point{{1280, 720}, {640, 480}, {320, 240}, {3840, 2160}, {90, 2000}, {2000, 130}, {1, 1}} {
 		r, _ := watching(t, awkward())
 		r.spawn(sheep())
 		r.spawn(thousand())
+		r.spawn(load(t, guardXML))
 		r.screen = image.Rectangle{Max: size}
 		for range 300 {
 			if spots := r.canvas.spots; len(spots) > 0 {
@@ -73,7 +74,7 @@ func TestParametersGiveWayToTheLabel(t *testing.T) {
 	r, _ := watching(t, tree.MustCompile(busy("Service").WithParams(params).Named("Sniff")))
 	for _, tab := range []string{"Crowd", "Agent"} {
 		r.click(tab)
-		r.shows(ellipsis + ` "Sniff"`)
+		r.shows(ellipsis + `) "Sniff"`)
 	}
 	r.want("the label in the tree and in the history", strings.Count(r.text(), `"Sniff"`) == 2)
 	r.hides("last")
@@ -85,7 +86,72 @@ func TestParametersGiveWayToTheLabel(t *testing.T) {
 	r.shows(`Service "Sniff"`)
 }
 
-func TestNarrowestPanelIsLegible(t *testing.T) {
+func TestAConditionIsCutLast(t *testing.T) {
+	c := caption{name: "Case", condition: "health < 20", params: "aborts: self", label: ` "survive"`}
+	for _, want := range []string{
+		`Case(health < 20, aborts: self) "survive"`,
+		`Case(health < 20, abo…) "survive"`,
+		`Case(health < 20) "sur…`,
+		`Case(health < 20)`,
+		`C…(health < 20)`,
+		`health < 20`,
+	} {
+		if got := c.fit(body, body.width(want)+2); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
+func TestAllElseOnALineGivesWayToItsCondition(t *testing.T) {
+	for _, c := range []struct {
+		screen    image.Point
+		condition string
+	}{
+		{image.Pt(1280, 720), "health > 10 and health != 33 and health != 44 and !alert"},
+		{image.Pt(320, 240), "health > 1 and !alert"},
+	} {
+		condition := strings.ReplaceAll(c.condition, "and", "&&")
+		r, agent := watching(t, load(t, `<Priority><Case name="a label that is quite long" aborts="self" if="`+
+			strings.ReplaceAll(condition, "&", "&amp;")+`"><Sleep msec="900"/></Case></Priority>`))
+		r.screen = image.Rectangle{Max: c.screen}
+		r.click("Crowd")
+		r.run(1)
+		r.shows(condition)
+		r.ok(alert.Write(agent, true))
+		r.click("Agent")
+		r.run(1)
+		if r.canvas.compact {
+			r.click("History")
+			r.run(1)
+		}
+		nodes, history, _ := strings.Cut(r.text(), "History")
+		r.want("the condition in the tree and in the history", strings.Contains(nodes, condition) && strings.Contains(history, condition))
+	}
+}
+
+func TestATinyScreenShowsRowsAndTheGame(t *testing.T) {
+	r, _ := watching(t, sheep())
+	r.screen = image.Rect(0, 0, 320, 240)
+	r.run(1)
+	r.shows("ReactiveFallback", "[failure] Scared", "Flee", "Graft(errand)", "[running] Graze {bites: 2}")
+	r.want("a third of the screen left", r.place.bounds.Min.X > 320/3)
+	r.clickHinted("Pause")
+	r.want("a pause", r.IsPaused())
+	r.click("Variables")
+	r.shows("scared false", "[running] Graze")
+	r.click("History")
+	r.shows("0.10 s [running] Graze", "[running] Graze {bites: 2}")
+	r.click("Crowd")
+	r.shows("Fold Unfold", "Graft(errand)")
+	r.click("Heap")
+	r.shows("Class Blocks Pages \n8 B")
+
+	r.screen = image.Rect(0, 0, 1280, 720)
+	r.click("Agent")
+	r.shows("scared false", "Started Graze")
+}
+
+func TestANarrowPanelIsLegible(t *testing.T) {
 	r := newRig(t, systems.Config{})
 	r.screen = image.Rect(0, 0, 800, 480)
 	r.run(1)
@@ -101,6 +167,9 @@ func TestWidthsAreThoseOfTheDrawnText(t *testing.T) {
 	for _, f := range []*font{body, strong, small, heading, large} {
 		for _, s := range []string{"AVATAR To office fly", `Timeout(5s) "chase" …`, "Žluťoučký овца µs", "羊\t\xff🐑"} {
 			s = f.spell(s)
+			if pixels, _ := text.Measure(s, f.face(smallestScale), 0); pixels/smallestScale > float64(f.width(s))+0.5 {
+				t.Errorf("at the smallest scale, %q measures %v and is drawn %v pixels wide", s, f.width(s), pixels)
+			}
 			for scale := 1.0; scale <= 3; scale += 0.25 {
 				pixels, _ := text.Measure(s, f.face(scale), 0)
 				drawn, room := pixels/scale, float64(f.width(s))
@@ -108,31 +177,6 @@ func TestWidthsAreThoseOfTheDrawnText(t *testing.T) {
 					t.Errorf("at a scale of %v, %q measures %v and is drawn %v wide", scale, s, room, drawn)
 				}
 			}
-		}
-	}
-}
-
-func TestPlacement(t *testing.T) {
-	for _, c := range []struct {
-		screen image.Point
-		device float64
-		width  int
-		scale  float64
-	}{
-		{image.Pt(1280, 720), 1, 440, 1},
-		{image.Pt(1280, 720), 2, 440, 1},
-		{image.Pt(2560, 1440), 2, 880, 2},
-		{image.Pt(2560, 1440), 1, 440, 1},
-		{image.Pt(1920, 1080), 1.5, 660, 1.5},
-		{image.Pt(640, 480), 1, 320, 1},
-		{image.Pt(200, 200), 1, 200, 1},
-	} {
-		p := placeIn(image.Rectangle{Max: c.screen}, c.device)
-		if p != (placement{image.Rect(c.screen.X-c.width, 0, c.screen.X, c.screen.Y), c.scale}) || p.toScreen(p.area()) != p.bounds {
-			t.Errorf("%+v: got %+v", c, p)
-		}
-		if !p.toPanel(p.bounds.Max.Sub(image.Pt(1, 1))).In(p.area().Rectangle) || p.toPanel(p.bounds.Min.Sub(image.Pt(1, 0))).X >= 0 {
-			t.Errorf("%+v: the mouse does not find the panel's edges", c)
 		}
 	}
 }

@@ -16,9 +16,9 @@ type mouseState struct {
 	notches float64 // of the wheel, upwards
 }
 
-func readMouse(place placement) mouseState {
+func readMouse(place placement, game gameArea) mouseState {
 	now := mouseState{
-		at:    place.toPanel(image.Pt(ebiten.CursorPosition())),
+		at:    place.toPanel(game.cursorAt(ebiten.CursorPosition())),
 		click: inpututil.IsMouseButtonJustPressed(ebiten.MouseButtonLeft),
 	}
 	for button := range ebiten.MouseButtonMax + 1 {

@@ -3,6 +3,7 @@ package inspector
 import (
 	"slices"
 
+	"github.com/kaiware-bt/kaiware/plugin/internal/explain"
 	"github.com/kaiware-bt/kaiware/systems"
 	"github.com/kaiware-bt/kaiware/tree"
 )
@@ -10,6 +11,7 @@ import (
 // An outline is a tree as rows that fold and scroll.
 type outline struct {
 	section
+	items   itemCache
 	folded  nodeSet
 	rows    []row
 	deepest int
@@ -17,20 +19,22 @@ type outline struct {
 	marked  tree.NodeRef // the last that was
 }
 
-// A row is a node that no fold hides.
+// A row is an item that no fold hides.
 type row struct {
-	node           tree.NodeRef
+	*explain.Item
 	instance       *instance
 	depth          int
 	parent, folded bool
 }
 
 func (r row) isRunning() bool {
-	_, running := r.instance.running[r.node]
+	_, running := r.instance.running[r.Outer]
 	return running
 }
 
-func newOutline(bt *systems.BehaviorSystem) outline { return outline{folded: newNodeSet(bt)} }
+func newOutline(bt *systems.BehaviorSystem, items itemCache) outline {
+	return outline{items: items, folded: newNodeSet(bt)}
+}
 
 // list makes the rows for root, which may be nil.
 func (o *outline) list(root *instance) {
@@ -40,25 +44,28 @@ func (o *outline) list(root *instance) {
 		return
 	}
 	if !o.wanted.IsZero() {
-		o.closed = false
+		o.closed, o.wanted = false, o.items.of(o.wanted).Node
 		o.unfoldTo(root, o.wanted)
 	}
-	o.add(root, root.tree.Node(0), 0)
+	o.add(root, 0, 0)
 }
 
-func (o *outline) add(in *instance, node tree.NodeRef, depth int) {
-	graft := in.grafts[node]
-	r := row{node: node, instance: in, depth: depth, parent: node.Size() > 1 || graft != nil}
-	r.folded = r.parent && o.folded.has(node)
+// add lists the item at a place in an instance's outline, and those under it.
+func (o *outline) add(in *instance, place, depth int) {
+	items := o.items.outlineOf(in.tree).Items
+	item := &items[place]
+	graft := in.grafts[item.Node]
+	r := row{Item: item, instance: in, depth: depth, parent: item.Size > 1 || graft != nil}
+	r.folded = r.parent && o.folded.has(item.Node)
 	o.rows, o.deepest = append(o.rows, r), max(o.deepest, depth)
 	if r.folded {
 		return
 	}
 	if graft != nil {
-		o.add(graft, graft.tree.Node(0), depth+1)
+		o.add(graft, 0, depth+1)
 	}
-	for i := node.Index() + 1; i < node.Index()+node.Size(); i += in.tree.Node(i).Size() {
-		o.add(in, in.tree.Node(i), depth+1)
+	for i := place + 1; i < place+item.Size; i += items[i].Size {
+		o.add(in, i, depth+1)
 	}
 }
 
@@ -83,7 +90,7 @@ func (o *outline) unfoldTo(in *instance, node tree.NodeRef) (found bool) {
 // foldAll leaves the root's children showing.
 func (o *outline) foldAll() {
 	for _, r := range o.rows {
-		o.folded.set(r.node, r.parent && r.depth > 0)
+		o.folded.set(r.Node, r.parent && r.depth > 0)
 	}
 }
 
@@ -112,14 +119,14 @@ func (o *outline) header(c *canvas, area *box, title string) box {
 // draw calls each for the rows in view, with the box of the whole row.
 func (o *outline) draw(c *canvas, area box, each func(box, row)) {
 	o.resize(len(o.rows), area)
-	if at := slices.IndexFunc(o.rows, func(r row) bool { return r.node == o.wanted }); at >= 0 {
+	if at := slices.IndexFunc(o.rows, func(r row) bool { return r.Node == o.wanted }); at >= 0 {
 		o.reveal(at)
 		o.marked = o.wanted
 	}
 	o.wanted = tree.NodeRef{}
 	o.section.draw(c, area, len(o.rows), func(line box, i int) {
 		each(line, o.rows[i])
-		if o.rows[i].node == o.marked {
+		if o.rows[i].Node == o.marked {
 			c.frame(line, accent)
 		}
 	})
@@ -129,10 +136,10 @@ func (o *outline) draw(c *canvas, area box, each func(box, row)) {
 // of the line folds it too.
 func (o *outline) indent(c *canvas, line *box, r row) {
 	if r.parent {
-		c.onClick(*line, func() { o.folded.set(r.node, !r.folded) })
+		c.onClick(*line, func() { o.folded.set(r.Node, !r.folded) })
 	}
 	const step = 12
-	room := min(step*o.deepest, line.Dx()*2/5) // a deep tree has narrower steps
+	room := min(step*o.deepest, line.Dx()/4) // a deep tree has narrower steps
 	margin := line.left(room * r.depth / max(o.deepest, 1))
 	if room == step*o.deepest {
 		for range r.depth {
@@ -148,18 +155,21 @@ func (o *outline) indent(c *canvas, line *box, r row) {
 
 // name writes a node's name, label and parameters, and takes their room from line.
 func (c *canvas) name(line *box, r row, f *font, ink rgba) {
-	if r.depth > 0 && r.node.Parent().IsZero() && r.node.Tree().Name() != "" {
-		c.words(line, r.node.Tree().Name()+":", f, ink)
+	if name := r.Node.Tree().Name(); r.depth > 0 && r.Parent < 0 && name != "" {
+		if name = f.spell(name + ":"); f.width(name)+gap+conditionWidth(r.Item, f) <= line.Dx() {
+			c.words(line, name, f, ink)
+		}
 	}
-	c.node(line, r.node, f, ink)
-	if r.folded && r.node.Size() > 1 {
-		c.words(line, "+"+count(r.node.Size()-1), small, muted)
+	c.item(line, r.Item, f, ink)
+	if r.folded && r.Size > 1 {
+		c.words(line, "+"+count(r.Size-1), small, muted)
 	}
 }
 
 // gutter takes from line the place where a click sets a breakpoint in a set.
 func (in *Inspector) gutter(line *box, node tree.NodeRef, set *nodeSet, hint string) {
-	c, place := &in.canvas, line.left(22)
+	c := &in.canvas
+	place := line.left(c.size(22, 14))
 	switch {
 	case in.control.forAnyone.has(node):
 		c.icon(place, diamondIcon, red)

@@ -12,18 +12,27 @@ import (
 type painter struct {
 	scale float64
 	icons map[*icon]*ebiten.Image // in white, at that scale
+	panel *ebiten.Image           // for paintFinal
 }
 
-func deviceScale() float64 {
-	if monitor := ebiten.Monitor(); monitor != nil {
-		return monitor.DeviceScaleFactor()
+// paintFinal goes by way of an image, since text cannot be drawn on a final screen.
+func (p *painter) paintFinal(screen ebiten.FinalScreen, shapes []shape, place placement) {
+	if place.bounds.Empty() {
+		return
 	}
-	return 1
+	if p.panel == nil || p.panel.Bounds() != place.bounds {
+		p.panel = ebiten.NewImageWithOptions(place.bounds, &ebiten.NewImageOptions{Unmanaged: true})
+	}
+	p.panel.Clear()
+	p.paint(p.panel, shapes, place)
+	var options ebiten.DrawImageOptions
+	options.GeoM.Translate(float64(place.bounds.Min.X), float64(place.bounds.Min.Y))
+	screen.DrawImage(p.panel, &options)
 }
 
 func (p *painter) paint(screen *ebiten.Image, shapes []shape, place placement) {
 	if p.scale != place.scale {
-		*p = painter{place.scale, map[*icon]*ebiten.Image{}}
+		p.scale, p.icons = place.scale, map[*icon]*ebiten.Image{}
 	}
 	for _, s := range shapes {
 		r := place.toScreen(s.box)
@@ -42,7 +51,8 @@ func (p *painter) paint(screen *ebiten.Image, shapes []shape, place placement) {
 			options.GeoM.Translate(float64(corner.X), float64(corner.Y))
 			screen.DrawImage(picture, &options.DrawImageOptions)
 		default:
-			vector.FillRect(screen, float32(r.Min.X), float32(r.Min.Y), float32(r.Dx()), float32(r.Dy()), s.ink, false)
+			width, height := max(r.Dx(), 1), max(r.Dy(), 1) // a small scale must not lose a line
+			vector.FillRect(screen, float32(r.Min.X), float32(r.Min.Y), float32(width), float32(height), s.ink, false)
 		}
 	}
 }

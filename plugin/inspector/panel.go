@@ -22,11 +22,14 @@ func (in *Inspector) compose(place placement) {
 	in.place = place
 	c, area := &in.canvas, place.area()
 	c.reset(area, in.mouse.hover())
+	in.agentView.adapt(c.compact)
 	c.fill(area, ground)
 	c.fill(area.left(1), edge)
-	in.toolbar(area.top(42))
-	in.tabs(area.top(30))
-	in.footer(area.bottom(24))
+	in.toolbar(area.top(c.size(42, 26)))
+	in.tabs(area.top(c.size(30, 22)))
+	if !c.compact {
+		in.footer(area.bottom(24))
+	}
 	if in.heap.alarming {
 		in.heapWarning(area.bottom(26))
 	}
@@ -44,7 +47,7 @@ func (in *Inspector) compose(place placement) {
 func (in *Inspector) toolbar(bar box) {
 	c, control := &in.canvas, in.control
 	c.fill(bar, deep)
-	bar = bar.inset(padding, 8)
+	bar = bar.inset(padding, c.size(8, 3))
 	toggle, step := func() { control.pause(!control.paused) }, control.step
 	if control.ended {
 		toggle, step = nil, nil
@@ -56,17 +59,17 @@ func (in *Inspector) toolbar(bar box) {
 	} else {
 		c.button(&bar, 82, pauseIcon, "Pause", "", toggle)
 	}
-	state, ink := control.state()
+	state, ink := in.state()
 	c.words(&bar, state, strong, ink)
 	c.words(&bar, clock(in.bt.Now()), small, muted)
 }
 
-func (c *control) state() (string, rgba) {
-	switch {
+func (in *Inspector) state() (string, rgba) {
+	switch c := in.control; {
 	case c.ended:
 		return "System closed", muted
 	case !c.hit.node.IsZero():
-		return "Break at " + shortName(c.hit.node), red
+		return "Break at " + shortName(in.items.of(c.hit.node)), red
 	case c.paused:
 		return "Paused", amber
 	}
@@ -77,7 +80,7 @@ func (in *Inspector) tabs(bar box) {
 	c := &in.canvas
 	c.fill(bar, deep)
 	for t, name := range tabNames {
-		b, f, ink := bar.left(66), body, muted
+		b, f, ink := bar.left(c.size(66, 46)), body, muted
 		c.onClick(b, func() { in.tab = tab(t) })
 		if tab(t) == in.tab {
 			f, ink = strong, bright
@@ -89,7 +92,7 @@ func (in *Inspector) tabs(bar box) {
 		b.left((b.Dx() - f.width(name)) / 2)
 		c.words(&b, name, f, ink)
 	}
-	bar.right(padding)
+	bar.right(c.size(padding, 2))
 	if n := in.control.breakpoints(); n > 0 {
 		c.chip(&bar, "Clear "+plural(n, "break"), false, in.control.clearBreakpoints)
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 	"time"
 
 	"github.com/yohamta/donburi"
@@ -13,10 +14,13 @@ import (
 	"github.com/kaiware-bt/kaiware/components"
 	"github.com/kaiware-bt/kaiware/systems"
 	"github.com/kaiware-bt/kaiware/tree"
+	"github.com/kaiware-bt/kaiware/tree/btxml"
 )
 
 var (
 	scared = tree.NewVar("scared", false)
+	alert  = tree.NewVar("alert", false)
+	health = tree.NewVar("health", 80)
 	noise  = tree.NewEvent[int]("Noise")
 
 	outside = image.Pt(-50, 300)
@@ -39,6 +43,29 @@ func sheep() *tree.Tree {
 		tree.Graft("errand"),
 		tree.Timeout(time.Hour, graze),
 	), tree.Name("sheep"), scared, noise)
+}
+
+const guardXML = `<Priority>
+	<Case name="survive" if="health &lt; 20"><Sleep name="hide" msec="60000"/></Case>
+	<Case if="alert"><AlwaysSuccess/></Case>
+	<Sequence name="rounds">
+		<Sleep name="rest" msec="500" _skipIf="health > 50"/>
+		<LoopInt queue="1;2" value="{post}"><Sleep name="stand" msec="5000"/></LoopInt>
+	</Sequence>
+</Priority>`
+
+// load makes a tree of an element, which may use the variables alert and health.
+func load(tb testing.TB, element string) *tree.Tree {
+	tb.Helper()
+	registry := btxml.NewRegistry()
+	btxml.Var(registry, alert)
+	btxml.Var(registry, health)
+	file := `<root BTCPP_format="4"><BehaviorTree ID="Guard">` + element + `</BehaviorTree></root>`
+	t, err := btxml.Load(fstest.MapFS{"guard.xml": {Data: []byte(file)}}, "guard.xml", registry)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return t
 }
 
 // thousand has 1,000 nodes, of which only the leaf Leaf900 keeps running.
@@ -171,7 +198,7 @@ func (r *rig) clickHinted(hint string) {
 
 // text returns what the panel says, line by line, with a word for each status icon.
 func (r *rig) text() string {
-	words := map[*icon]string{playIcon: "[running]", tickIcon: "[success]", crossIcon: "[failure]", stopIcon: "[aborted]"}
+	words := map[*icon]string{playIcon: "[running]", tickIcon: "[success]", crossIcon: "[failure]", stopIcon: "[aborted]", alertIcon: "[alert]"}
 	shapes := slices.Clone(r.canvas.shapes)
 	middle := func(s shape) int { return s.box.Min.Y + s.box.Max.Y }
 	slices.SortStableFunc(shapes, func(a, b shape) int { return (middle(a)-middle(b))*1000 + a.box.Min.X - b.box.Min.X })

@@ -2,11 +2,12 @@ package inspector
 
 const (
 	rowHeight      = 19
-	headerHeight   = 26
 	scrollbarWidth = 10
 	shortestThumb  = 24
 	rowsPerNotch   = 3
 )
+
+func (c *canvas) headerHeight() int { return c.size(26, 20) }
 
 // A section is a list that scrolls by whole rows, under a header that closes it.
 type section struct {
@@ -26,7 +27,7 @@ func (s *section) rowsFor(length int) int {
 
 // header takes the header from area, and returns the part of it that is free.
 func (s *section) header(c *canvas, area *box, title string) box {
-	bar := area.top(headerHeight)
+	bar := area.top(c.headerHeight())
 	c.fill(bar, raised)
 	c.onClick(bar, func() { s.closed = !s.closed })
 	bar.right(padding)
@@ -93,15 +94,20 @@ func (s *section) scrollbar(c *canvas, track box) {
 // cells are a row of a table: a name and three figures.
 type cells [4]string
 
-// table is draw for rows of cells, each with a bar for its share, under titles.
+// table is draw for rows of cells, each with a bar for its share, under titles. A
+// narrow one leaves out the bar and the middle figure.
 func (s *section) table(c *canvas, area box, titles cells, total int, each func(line box, i int) (cells, float64)) {
 	write := func(line box, row cells, ink rgba) (bar box) {
-		line.left(22)
+		line.left(c.size(22, padding))
 		line.right(padding)
-		bar = line.right(line.Dx() / 10)
-		line.right(gap)
-		c.figure(line.right(44), row[3], small, ink)
-		c.figure(line.right(66), row[2], small, ink)
+		if c.bounds.Dx() < narrow {
+			c.figure(line.right(44), row[3], small, ink)
+		} else {
+			bar = line.right(line.Dx() / 10)
+			line.right(gap)
+			c.figure(line.right(44), row[3], small, ink)
+			c.figure(line.right(66), row[2], small, ink)
+		}
 		c.figure(line.right(58), row[1], small, ink)
 		c.words(&line, row[0], small, ink)
 		return bar.inset(0, 5)

@@ -15,18 +15,20 @@ const historyLength = 256
 // The subject is the selected agent, as it was last seen.
 type subject struct {
 	bt       *systems.BehaviorSystem
+	items    itemCache
 	entity   donburi.Entity
 	watching bool
 	seen     bool // it has been an agent, so snapshot holds something
 	gone     bool
 	snapshot tree.Snapshot
 	root     *instance // nil if it has no tree
+	journal  journal
 }
 
 // An instance is an agent's own tree, or one that is grafted into it.
 type instance struct {
 	tree    *tree.Tree
-	running map[tree.NodeRef]any       // with their runtime data
+	running map[tree.NodeRef]tree.RunningNode
 	grafts  map[tree.NodeRef]*instance // the last to have run in each slot
 }
 
@@ -38,7 +40,7 @@ func instanceOf(t *tree.Tree, old *instance) *instance {
 	case old != nil && old.tree == t:
 		return old
 	}
-	return &instance{t, map[tree.NodeRef]any{}, map[tree.NodeRef]*instance{}}
+	return &instance{t, map[tree.NodeRef]tree.RunningNode{}, map[tree.NodeRef]*instance{}}
 }
 
 func (in *instance) stop() {
@@ -50,8 +52,8 @@ func (in *instance) stop() {
 
 func (s *subject) choose(entity donburi.Entity) {
 	if entity != s.entity {
-		s.keepRecords(0)
-		*s = subject{bt: s.bt, entity: entity, watching: s.watching}
+		s.stopRecording()
+		*s = subject{bt: s.bt, items: s.items, entity: entity, watching: s.watching}
 		s.refresh()
 	}
 }
@@ -79,15 +81,25 @@ func (s *subject) chooseRunning(node tree.NodeRef) bool {
 }
 
 func (s *subject) watch(on bool) {
-	s.keepRecords(0)
+	s.stopRecording()
 	s.watching = on
-	s.keepRecords(historyLength)
+	s.record()
 }
 
-// keepRecords leaves the agent alone while the panel is closed.
-func (s *subject) keepRecords(n int) {
+// record keeps a watch and a trace on the agent, but leaves it alone while the panel
+// is closed.
+func (s *subject) record() {
 	if s.watching {
-		_ = s.bt.AgentOf(s.entity).Watch(n) // it fails only if the agent is gone
+		agent := s.bt.AgentOf(s.entity)
+		_ = agent.Watch(historyLength) // it fails only if the agent is gone
+		s.journal.follow(agent, s.items)
+	}
+}
+
+func (s *subject) stopRecording() {
+	if s.watching {
+		_ = s.bt.AgentOf(s.entity).Watch(0) // likewise
+		s.journal.stop()
 	}
 }
 
@@ -99,12 +111,16 @@ func (s *subject) isAlive() bool {
 
 func (s *subject) refresh() {
 	if s.bt.Now() < s.snapshot.Time { // a restore has undone the history
-		s.keepRecords(0)
+		s.stopRecording()
 	}
-	s.keepRecords(historyLength)
+	s.record()
 	snapshot, err := s.bt.AgentOf(s.entity).Inspect()
 	if s.gone = err != nil; s.gone {
+		s.journal.stop()
 		return
+	}
+	if s.seen && snapshot.Tree != s.snapshot.Tree {
+		s.journal.forgetNodesOf(s.snapshot.Tree)
 	}
 	s.seen, s.snapshot = true, snapshot
 	if s.root = instanceOf(snapshot.Tree, s.root); s.root != nil {
@@ -115,7 +131,11 @@ func (s *subject) refresh() {
 // placeRunning sorts the snapshot's running nodes into their instances.
 func (s *subject) placeRunning() {
 	s.root.stop()
-	var above []row // by depth
+	type placed struct {
+		node     tree.NodeRef
+		instance *instance
+	}
+	var above []placed // by depth
 	for _, n := range s.snapshot.Running {
 		above = above[:n.Depth]
 		in := s.root
@@ -126,28 +146,7 @@ func (s *subject) placeRunning() {
 				parent.instance.grafts[parent.node] = in
 			}
 		}
-		in.running[n.Node] = n.Data
-		above = append(above, row{node: n.Node, instance: in})
+		in.running[n.Node] = n
+		above = append(above, placed{n.Node, in})
 	}
-}
-
-// statusOf returns whether a row's node is running, or else how it last ended.
-func (s *subject) statusOf(r row) tree.Status {
-	if r.isRunning() {
-		return tree.Running
-	}
-	if status := s.snapshot.Latest[r.node].Status; status != tree.Running {
-		return status
-	}
-	return tree.Idle // it runs in another graft of the same tree
-}
-
-// lastRecord returns the zero Record if the history has none of a node.
-func (s *subject) lastRecord(node tree.NodeRef) tree.Record {
-	for _, record := range slices.Backward(s.snapshot.History) {
-		if record.Node == node {
-			return record
-		}
-	}
-	return tree.Record{}
 }

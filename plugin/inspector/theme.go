@@ -39,11 +39,16 @@ func tint(ink rgba) rgba {
 	return ink
 }
 
-// looks gives each status a shape as well as a colour.
-var looks = [...]struct {
+// A look is a shape as well as a colour.
+type look struct {
 	icon *icon
 	ink  rgba
-}{
+}
+
+var faultLook = look{alertIcon, red}
+
+// looks has that of each status.
+var looks = [...]look{
 	tree.Idle:    {dotIcon, faint},
 	tree.Running: {playIcon, amber},
 	tree.Success: {tickIcon, green},

@@ -5,8 +5,11 @@ import "math"
 const gap = 6
 
 // button takes a button from the right of bar. Its label may be empty, and a nil
-// click greys it out.
+// click greys it out. On a compact canvas the label is only a hint.
 func (c *canvas) button(bar *box, width int, i *icon, label, hint string, click func()) {
+	if c.compact {
+		width, label, hint = 22, "", label+hint
+	}
 	b := bar.right(width)
 	bar.right(gap)
 	face, ink := raisedMore, bright
@@ -38,7 +41,7 @@ func (c *canvas) chip(bar *box, label string, lit bool, click func()) {
 	} else if c.isHovered(b) {
 		face = edge
 	}
-	c.fill(b.inset(0, 4), face)
+	c.fill(b.inset(0, c.size(4, 2)), face)
 	c.write(b.inset(gap, 0), label, small, ink)
 }
 
@@ -58,8 +61,8 @@ func (c *canvas) note(area box, s string) {
 
 // switcher takes a title bar from area, with buttons to go back and forth.
 func (c *canvas) switcher(area *box, noun string, move func(places int)) (title box) {
-	strip := area.top(36)
-	title = strip.inset(padding, gap)
+	strip := area.top(c.size(36, 24))
+	title = strip.inset(padding, c.size(gap, 3))
 	c.button(&title, 26, rightIcon, "", "Next "+noun, func() { move(1) })
 	c.button(&title, 26, leftIcon, "", "Previous "+noun, func() { move(-1) })
 	return title
