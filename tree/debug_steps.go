@@ -32,8 +32,8 @@ type TraceStep struct {
 // A StepKind says what has happened.
 type StepKind uint8
 
-// The kinds of step. A condition gives its answer by ending, so TestAnswered is for the other
-// nodes of which [NodeRef.IsTest] is true.
+// The kinds of step. In a tick, a condition gives its answer by ending. TestAnswered is for the other
+// nodes of which [NodeRef.IsTest] is true, and for the tests of an agent that is asleep.
 const (
 	NodeStarted StepKind = iota
 	NodeEnded
@@ -65,6 +65,7 @@ type Trace struct {
 }
 
 // Trace starts a trace of the agent. Begun in the agent's own hook, it starts with the next tick.
+// An agent that sleeps under a [VariableTest] is not woken, but gives those answers at its next turn.
 func (h Agent) Trace() (*Trace, error) {
 	if h.runner != nil {
 		h.runner.requireIdle("Agent.Trace")
@@ -74,6 +75,9 @@ func (h Agent) Trace() (*Trace, error) {
 	}
 	t := &Trace{runner: h.runner}
 	t.follow(h.entity)
+	if a := h.record(); a != nil && a.is(asleep) && !a.isDone() {
+		a.sleepUntil(a.due) // so that it rechecks
+	}
 	return t, nil
 }
 

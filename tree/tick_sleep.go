@@ -47,11 +47,19 @@ func (c *Context) testsAreUnchanged(n *node) bool {
 	}
 	for t := n.plans[usualPlan].first; t != nil; t = t.next {
 		c.position = position{node: t.node}
-		if c.ask(t.test) != t.want {
+		if c.repeat(t, n) != t.want {
 			return false
 		}
 	}
 	c.position = position{node: n.id}
 	waitsFor := c.tree.info[n.id].waitsFor
-	return waitsFor == nil || !c.ask(waitsFor)
+	return waitsFor == nil || !c.askAbout(question{child: ownTest}, waitsFor)
+}
+
+// repeat makes one test of the plan of n.
+func (c *Context) repeat(t *retest, n *node) bool {
+	if owner := &c.tree.nodes[t.node]; owner.kind == controlKind && c.is(traced) {
+		return c.retest(owner, owner.children[c.tree.childHolding(owner.id, n.id)], int(t.index), t.test)
+	}
+	return c.askAbout(question{child: ownTest}, t.test)
 }

@@ -227,3 +227,14 @@ func TestSourceIsTheCallOfTheConstructor(t *testing.T) {
 	sameAs(t, "sources", got, []string{"StateMachine trace_test.go 1", "State trace_test.go 2", "NamedCooldown trace_test.go 3", "AlwaysSuccess trace_test.go 4"})
 	sameAs(t, "functions", compiled.Node(3).Functions(), []string{"isHungry"})
 }
+
+func TestTraceTellsWhyAnAgentSleeps(t *testing.T) {
+	test := tree.VariableTest(isHungry)
+	l := newLookout(t, tree.ReactiveFallback(tree.Condition("c", test), tree.Priority(tree.Case(test, toil("eat")), tree.Otherwise(tree.WaitUntil(test)))), hunger)
+	l.run(3)
+	trace := l.trace()
+	l.run(2)
+	const reads = "?false[{hunger 0} {limit 1}]"
+	sameAs(t, "steps", told(trace.Take()), "c"+reads+" Case"+reads+" WaitUntil"+reads)
+	sameAs(t, "ticked", l.Stats().Ticked, 0)
+}

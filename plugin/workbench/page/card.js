@@ -39,7 +39,17 @@ function paramLines({ view }) {
  * @param {boolean} showsAnswers
  */
 export function cardHeight(node, showsAnswers) {
-  return 32 + lineHeight * Math.max(paramLines(node) + Number(showsAnswers && node.view.isTest === true), 1);
+  return 28 + lineHeight * linesOf(node, showsAnswers);
+}
+
+/**
+ * Under its title, a leaf always has a line for notes.
+ * @param {TreeNode} node
+ * @param {boolean} showsAnswers
+ */
+function linesOf(node, showsAnswers) {
+  const lines = paramLines(node) + Number(showsAnswers && node.view.isTest === true);
+  return node.children.length ? lines : Math.max(lines, 1);
 }
 
 /** @param {Note} note */
@@ -58,6 +68,7 @@ export function cardElement(card, look, { isSelected, isMatch, showsAnswers }) {
   const { status, notes = [] } = look;
   const params = paramsText(view);
   const hasOwnLine = showsAnswers && view.isTest;
+  const isOneLine = linesOf(node, showsAnswers) === 0;
   const isParent = card.hidden > 0 || card.children.length > 0;
   const classes = {
     card: true,
@@ -93,9 +104,11 @@ export function cardElement(card, look, { isSelected, isMatch, showsAnswers }) {
       status && el("span", { class: `glyph ${status}`, role: "img", "aria-label": status }, glyphs[status]),
       el("b", {}, titleOf(node)),
       view.label && el("span", { class: "kind" }, view.name),
+      view.line !== undefined && el("span", { class: "line" }, `:${view.line}`),
+      isOneLine && notes.map(noteElement),
       look.figure && el("span", { class: "figure" }, look.figure),
     ),
-    (params || !hasOwnLine) &&
+    (params || !(hasOwnLine || isOneLine)) &&
       el(
         "div",
         { class: paramLines(node) > 1 ? "params wraps" : "params" },
@@ -103,7 +116,6 @@ export function cardElement(card, look, { isSelected, isMatch, showsAnswers }) {
         el("code", { class: view.params?.[0].isCondition && "condition" }, params),
       ),
     hasOwnLine && el("div", { class: "answers" }, notes.map(noteElement)),
-    view.line !== undefined && el("span", { class: "line" }, `:${view.line}`),
     look.hasBreakpoint && el("span", { class: "breakpoint", role: "img", "aria-label": "has a breakpoint" }),
     isParent && el("span", { class: "fold", "aria-hidden": true }, card.hidden ? `+${count(card.hidden)}` : "−"),
   );

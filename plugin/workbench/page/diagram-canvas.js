@@ -21,7 +21,7 @@ export function drawEdges(pen, cards, view, scale, isRunning) {
   for (const card of cards) {
     const { parent } = card;
     if (!parent || card.isStacked || card.x < view.x || card.x - columnGap > view.x + view.width) continue;
-    const [from, to] = [parent.y + parent.height / 2, card.y + 15];
+    const [from, to] = [parent.y + parent.height / 2, card.y + 14];
     if (Math.max(from, to) < view.y || Math.min(from, to) > view.y + view.height) continue;
     const [path, middle] = [isRunning(card) ? running : plain, card.x - columnGap / 2];
     const radius = Math.min(Math.abs(to - from) / 2, 8);

@@ -155,7 +155,7 @@ export class Diagram {
 
   #fitAtFirst() {
     if (!this.cards.length || !this.element.clientWidth) return;
-    this.viewport.fit(boundsOf(this.cards), 0.7);
+    this.viewport.fit(boundsOf(this.cards), readableScale);
     this.viewport.include(this.cards[0]);
     this.#isUntouched = true;
   }

@@ -17,7 +17,8 @@ const handlers = /** @type {const} */ (["onclick", "oninput", "onchange", "onsub
 export function el(tag, attributes = {}, ...children) {
   const element = document.createElement(tag);
   for (const [name, value] of Object.entries(attributes)) {
-    if (typeof value === "function") Reflect.set(element, name, value);
+    // A handler that returned false would cancel its event.
+    if (typeof value === "function") Reflect.set(element, name, (/** @type {Event} */ event) => void value(event));
     else if (name === "style") element.style.cssText = String(value ?? "");
     else if (name.startsWith("aria-") && value !== undefined) element.setAttribute(name, String(value));
     else if (value !== false && value !== undefined) element.setAttribute(name, value === true ? "" : String(value));

@@ -62,13 +62,17 @@ function agentLook({ cursor, now, trees }, states, node, entry) {
   const answers = states.answersOf(node);
   const notes = answers.map(answerNote);
   const isOutdated = status !== "Running" && states.isOutdated(node, order);
-  if (node.view.isTest && !answers.length) notes.push({ tone: "Idle", text: "not asked" });
+  if (node.view.isTest && !answers.length)
+    notes.push({ tone: "Idle", text: "not asked", more: states.isOutdated(node) ? undefined : "while watched" });
   if (fault !== undefined) {
     notes.unshift({ tone: "Fault", text: fault });
   } else if (status === "Aborted") {
-    notes.push({ tone: "Aborted", text: by ? `aborted by ${placeOf(trees.node(by))}` : "aborted from outside" });
+    notes[node.children.length ? "push" : "unshift"]({
+      tone: "Aborted",
+      text: by ? `aborted by ${placeOf(trees.node(by))}` : "aborted from outside",
+    });
   } else if (status === "Running" && entry?.detail && entry.since === time) {
-    notes.push({ tone: "Running", text: detailText(entry, shownTime) });
+    notes.unshift({ tone: "Running", text: detailText(entry, shownTime) });
   } else if (status === "Failure" && reads && !answers.length) {
     notes.push({ tone: "Failure", text: "failed", more: readsText(reads) });
   }

@@ -32,6 +32,24 @@ after(async () => {
   rmSync(scratch, { recursive: true });
 });
 
+/** @type {WeakMap<TestContext, (() => unknown)[]>} */
+const cleanups = new WeakMap();
+
+/**
+ * Like t.after, but the last comes first, and all are run.
+ * @param {TestContext} t
+ * @param {() => unknown} cleanup
+ */
+function atEnd(t, cleanup) {
+  /** @type {(() => unknown)[]} */
+  const list = cleanups.get(t) ?? [];
+  /** @returns {Promise<unknown>} */
+  const runAll = async () => list.length && Promise.resolve().then(list.pop()).finally(runAll);
+  if (!list.length) t.after(runAll);
+  list.push(cleanup);
+  cleanups.set(t, list);
+}
+
 /**
  * Runs a Go program of the repository until the test ends, and waits for its URL.
  * @param {TestContext} t
@@ -45,7 +63,7 @@ export async function startGame(t, program, ...args) {
   const child = spawn(binary, args, { cwd: scratch, env, stdio: ["pipe", "pipe", "inherit"] });
   const exited = once(child, "exit");
   const stop = () => child.kill("SIGKILL") && exited;
-  t.after(stop);
+  atEnd(t, stop);
   const failed = exited.then(() => [""]);
   const [url] = await Promise.race([once(createInterface(child.stdout), "line"), failed]);
   assert.match(url, /^http:/, `${program} printed no URL`);
@@ -65,7 +83,7 @@ export async function openPage(t, url) {
   page.on("pageerror", (error) => faults.push(error.stack ?? error.message));
   page.on("console", (message) => message.text().includes("Content Security") && faults.push(message.text()));
   page.on("request", (request) => request.url().includes(new URL(url).host) || faults.push(request.url()));
-  t.after(async () => {
+  atEnd(t, async () => {
     const folder = process.env.SCREENSHOTS;
     if (folder && !page.isClosed())
       await page.screenshot({ path: join(folder, `${t.name.replaceAll(/\W+/g, "-")}.png`) });
