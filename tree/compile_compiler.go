@@ -56,7 +56,7 @@ func Compile(root Node, options ...Option) (*Tree, error) {
 	}
 	k.nodes, k.info = slices.Clone(k.nodes), slices.Clone(k.info) // sheds spare room
 	k.link()
-	k.assignStartSlots(rootID, 0)
+	k.startSlots, _ = k.assignStartSlots(rootID, 0)
 	k.serial, k.demands = lastSerial.Add(1), sync.OnceValue(k.sumDemands)
 	return k.Tree, nil
 }

@@ -81,7 +81,7 @@ func (t *Tree) linkToParent(n *node) {
 	if !info.inFlow && parent.kind != controlKind {
 		return // it is the top of a branch
 	}
-	n.above = parent.above
+	n.above, n.parentInBranch = parent.above, parent.id
 	switch {
 	case parent.kind == controlKind:
 		t.linkToControl(n, parent)

@@ -5,7 +5,7 @@ package tree
 // It returns the next slot that is free, and whether the subtree has more than one branch.
 func (t *Tree) assignStartSlots(id nodeID, first uint16) (free uint16, hasBranches bool) {
 	n, info := &t.nodes[id], &t.info[id]
-	info.startSlot, free, hasBranches = first, first+1, n.behavior.branches > 0
+	n.startSlot, free, hasBranches = first, first+1, n.behavior.branches > 0
 	if n.kind != flowKind || len(n.children) > 1 { // or else its child starts exactly when it does
 		first++
 	}

@@ -25,6 +25,9 @@ type node struct {
 	kind kind
 	id   nodeID
 	end  nodeID // just past the node's subtree
+
+	parentInBranch nodeID // zero at the top of one
+	startSlot      uint16 // see store_starts.go
 	above
 
 	// Only the one for its kind is set.
@@ -142,7 +145,6 @@ type nodeInfo struct {
 	parent             nodeID
 	children           uint16 // how many
 	index              uint16 // among its siblings
-	startSlot          uint16 // see store_starts.go
 	inFlow             bool   // whether its parent is a flow
 	maySkip            bool   // whether it can give Skipped
 	onlyTestsVariables bool   // whether its subtree is all flows, and conditions that are a VariableTest

@@ -9,7 +9,8 @@ import (
 )
 
 // KeepAges makes the system keep since when each node of each agent is running, until stop is called:
-// see [RunningNode]. That takes 128 bytes an agent, and a write whenever one moves to another node.
+// see [RunningNode]. Each agent takes 8 bytes for each level of the deepest tree, and a write whenever it
+// moves to another node.
 // Calls may overlap.
 //
 // What is running at the first call counts from then. So does what a restore or a migration has left running.
@@ -17,7 +18,7 @@ func (p Probe) KeepAges() (stop func()) {
 	r := p.runner
 	r.requireIdle("Probe.KeepAges")
 	if r.observers.ageKeepers++; !r.store.keepsStarts() {
-		r.store.starts = make([]startTimes, len(r.agents.byID))
+		r.store.starts = &startTimes{rest: make([]map[startKey]Time, len(r.agents.byID))}
 		for a := range r.agents.all() {
 			r.store.resetStarts(a, r.clock.now)
 		}
@@ -82,11 +83,11 @@ func (r *Runner) appendRunning(to []RunningNode, a *agent, in instance, b *branc
 		return to
 	}
 	height := 1
-	for id := t.info[lowest].parent; id != 0 && t.nodes[id].kind != statefulKind; id = t.info[id].parent {
+	for id := t.nodes[lowest].parentInBranch; id != 0; id = t.nodes[id].parentInBranch {
 		height++
 	}
 	to = slices.Grow(to, height)[:first+height]
-	for i, id := len(to)-1, lowest; i >= first; i, id = i-1, t.info[id].parent {
+	for i, id := len(to)-1, lowest; i >= first; i, id = i-1, t.nodes[id].parentInBranch {
 		to[i].Node = NodeRef{t, id}
 	}
 	for i := first; i < len(to); i++ {

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"math"
 	"reflect"
-
-	"github.com/yohamta/donburi"
 )
 
 // MarshalJSON writes the snapshot for a log or a tool. Nodes are their paths, and times are seconds. A
@@ -67,8 +65,7 @@ func jsonValues(values []NamedValue) []jsonValue {
 
 // plainValue returns a value as a bool, a finite number or a string, of a type without methods.
 func plainValue(value any) any {
-	switch value.(type) {
-	case fmt.Stringer, donburi.Entity:
+	if _, hasWords := value.(fmt.Stringer); hasWords {
 		return Format(value)
 	}
 	switch v := reflect.ValueOf(value); {

@@ -24,7 +24,7 @@ type store struct {
 
 	eventKinds identityMap[eventKind] // those that have been sent
 
-	starts []startTimes // by entity id; nil unless ages are kept
+	starts *startTimes // nil unless ages are kept
 }
 
 // noRoom is the store's only error for a full heap. The world layer explains it.

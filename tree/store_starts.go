@@ -9,11 +9,14 @@ import "maps"
 // the latest of the times in its own slot and those of the nodes above it: whatever an earlier
 // run has left in a lower slot is older.
 
-// startTimes are the start slots of one agent.
+// startTimes are the start slots of all agents. Agents that tick one after another mostly have ids
+// in a row, so a column for each slot keeps a frame's writes close together.
 type startTimes struct {
-	first [15]Time
-	rest  map[startKey]Time // of a large tree, and of grafts
+	columns [][]Time            // by slot, then by entity id
+	rest    []map[startKey]Time // by entity id: of grafts, and the slots past maxStartColumns
 }
+
+const maxStartColumns = 24
 
 type startKey struct {
 	instance uint32
@@ -23,41 +26,51 @@ type startKey struct {
 // keepsStarts reports whether ages are kept.
 func (st *store) keepsStarts() bool { return st.starts != nil }
 
-// resetStarts makes all that an agent is running count from now.
+// resetStarts makes room for an agent, and has all that it is running count from now.
 func (st *store) resetStarts(a *agent, now Time) {
-	for int(a.entity.Id()) >= len(st.starts) {
-		st.starts = append(st.starts, startTimes{})
-	}
-	st.starts[a.entity.Id()] = startTimes{first: [15]Time{now}}
-}
-
-func (st *store) setStart(a *agent, in instance, id nodeID, now Time) {
-	times, slot := &st.starts[a.entity.Id()], in.tree.info[id].startSlot
-	if in.id == a.instance && int(slot) < len(times.first) {
-		times.first[slot] = now
+	s, id := st.starts, int(a.entity.Id())
+	if a.tree == nil {
 		return
 	}
-	if times.rest == nil {
-		times.rest = map[startKey]Time{}
+	for len(s.columns) < min(int(a.tree.startSlots), maxStartColumns) {
+		s.columns = append(s.columns, make([]Time, len(s.rest)))
 	}
-	times.rest[startKey{in.id, slot}] = now
+	more := max(id+1-len(s.rest), 0)
+	s.rest = append(s.rest, make([]map[startKey]Time, more)...)
+	s.rest[id] = nil
+	for slot := range s.columns {
+		s.columns[slot] = append(s.columns[slot], make([]Time, more)...)
+		s.columns[slot][id] = now
+	}
+}
+
+func (st *store) setStart(a *agent, in instance, slot uint16, now Time) {
+	s, id := st.starts, a.entity.Id()
+	if in.id == a.instance && int(slot) < len(s.columns) {
+		s.columns[slot][id] = now
+		return
+	}
+	if s.rest[id] == nil {
+		s.rest[id] = map[startKey]Time{}
+	}
+	s.rest[id][startKey{in.id, slot}] = now
 }
 
 // startOf returns since when a node is running, given that of its parent. It is zero unless ages are kept.
-func (st *store) startOf(a *agent, in instance, id nodeID, ofParent Time) Time {
-	if !st.keepsStarts() {
+func (st *store) startOf(a *agent, in instance, node nodeID, ofParent Time) Time {
+	switch s, id, slot := st.starts, a.entity.Id(), in.tree.nodes[node].startSlot; {
+	case s == nil:
 		return 0
+	case in.id == a.instance && slot < maxStartColumns:
+		return max(ofParent, s.columns[slot][id])
+	default:
+		return max(ofParent, s.rest[id][startKey{in.id, slot}])
 	}
-	times, slot := &st.starts[a.entity.Id()], in.tree.info[id].startSlot
-	if in.id == a.instance && int(slot) < len(times.first) {
-		return max(ofParent, times.first[slot])
-	}
-	return max(ofParent, times.rest[startKey{in.id, slot}])
 }
 
 // forgetStarts drops the slots of a graft that has ended.
 func (st *store) forgetStarts(a *agent, in instance) {
 	if st.keepsStarts() {
-		maps.DeleteFunc(st.starts[a.entity.Id()].rest, func(key startKey, _ Time) bool { return key.instance == in.id })
+		maps.DeleteFunc(st.starts.rest[a.entity.Id()], func(key startKey, _ Time) bool { return key.instance == in.id })
 	}
 }

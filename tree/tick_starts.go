@@ -1,20 +1,17 @@
 package tree
 
-// noteStart keeps the time of the highest node above n that has started in this tick, if there is
-// one: see store_starts.go. n has just returned Running, and was is its branch from before that.
+// noteStart keeps the time of the highest node that has started in this tick, of n and those above it
+// in its branch: see store_starts.go. n has just returned Running, and was is the branch from before.
 func (c *Context) noteStart(n *node, was branch) {
-	t, kept := c.tree, c.resumedAt
-	if control := &t.nodes[was.at]; control.kind == controlKind && control.isAbove(n.id) && !was.is(childWasRunning) {
-		kept = was.at // it has started a child, perhaps the same one again
+	nodes, kept := c.tree.nodes, c.resumedAt
+	if was.at != 0 && !was.is(childWasRunning) && nodes[was.at].isAbove(n.id) {
+		kept = was.at // a control, which has started a child, perhaps the same one again
 	}
-	var highest nodeID
-	for id := n.id; id != 0 && !t.holds(id, kept); id = t.info[id].parent {
-		if id != n.id && t.nodes[id].kind == statefulKind { // which is in another branch
-			break
-		}
-		highest = id
+	if n.id == kept || n.isAbove(kept) {
+		return
 	}
-	if highest != 0 {
-		c.store.setStart(c.agent, c.instance, highest, c.now)
+	for n.parentInBranch != 0 && (kept < n.parentInBranch || kept >= nodes[n.parentInBranch].end) {
+		n = &nodes[n.parentInBranch]
 	}
+	c.store.setStart(c.agent, c.instance, n.startSlot, c.now)
 }

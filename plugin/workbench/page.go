@@ -139,8 +139,8 @@ func (w *Workbench) serveEvents(out http.ResponseWriter, r *http.Request) error 
 			}
 		case <-pings.C:
 			g := w.greeting(p)
-			lacksSystem := g.System == "" && (p.system != nil || len(g.Systems) > 0) // so it reconnects, and gets one
-			isOpen = time.Since(*p.lastAlive.Load()) < patience && !lacksSystem && writeEvent(out, "hello", g)
+			lacksSystem := g.System == "" && len(g.Systems) > 0 // so it reconnects, and gets one
+			isOpen = p.isPresent(time.Now()) && !lacksSystem && writeEvent(out, "hello", g)
 		case <-r.Context().Done():
 			isOpen = false
 		case <-w.closed:
@@ -170,7 +170,7 @@ func (w *Workbench) serveAlive(out http.ResponseWriter, r *http.Request) error {
 	return err
 }
 
-// isPresent is for a system's goroutine. A page whose stream is stuck in a write is gone before that knows.
+// isPresent is also asked by its system, since its own goroutine may be stuck in a write.
 func (p *page) isPresent(now time.Time) bool {
-	return !p.isGone.Load() && now.Sub(*p.lastAlive.Load()) < patience+pingInterval
+	return !p.isGone.Load() && now.Sub(*p.lastAlive.Load()) < patience
 }

@@ -30,7 +30,7 @@ type survey struct {
 
 const (
 	surveyInterval = time.Second / 4 // at least
-	frameShare     = 32              // it gets one part in so many
+	frameShare     = 40              // it gets one part in so many
 	realTimeShare  = 400
 	maxAllowance   = 2 * time.Millisecond
 	agentsAtOnce   = 128

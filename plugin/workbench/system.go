@@ -151,6 +151,7 @@ func (s *system) dropViewers(isGone func(*viewer) bool) {
 		if !isGone(v) {
 			return false
 		}
+		v.page.isGone.Store(true)
 		if v.close(); s.pausedBy == v {
 			s.pausedBy, s.steps = nil, 0
 		}

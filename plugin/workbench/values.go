@@ -85,6 +85,8 @@ func parseLike(old any, text string, agent tree.Agent) (any, error) {
 			var number float64
 			number, err = strconv.ParseFloat(word, value.Type().Bits())
 			value.SetFloat(number)
+		case word == "null" && value.Kind() != reflect.Slice && value.Kind() != reflect.Map:
+			err = errors.New("it cannot be null")
 		default:
 			decoder := json.NewDecoder(strings.NewReader(text))
 			decoder.DisallowUnknownFields()
