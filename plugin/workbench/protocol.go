@@ -133,6 +133,7 @@ type status struct {
 // A treeCrowd is where the agents of one tree are. Its lists are by node.
 type treeCrowd struct {
 	Tree     string      `json:"tree"`
+	Time     float64     `json:"time"` // at which the count began
 	Agents   int         `json:"agents"`
 	Counts   []int       `json:"counts"`
 	Earliest []agentTime `json:"earliest"`        // who has been there longest

@@ -19,6 +19,7 @@ type survey struct {
 	lastCall  time.Time
 
 	began    time.Time
+	time     tree.Time // then
 	next     int // the place to go on from
 	counting map[string]*treeCount
 	latest   *treeCount // and the tree that it was last used for
@@ -43,6 +44,7 @@ type treeCount struct {
 	tree     *knownTree
 	agents   int
 	some     []uint32
+	time     tree.Time
 	counts   []int
 	earliest [][]tree.AgentInNode // up to maxListed, the longest there first
 }
@@ -58,7 +60,7 @@ func (sv *survey) goOn(s *system, now time.Time) {
 		if now.Sub(sv.began) < surveyInterval {
 			return
 		}
-		sv.began, sv.counting, sv.latestOf = now, map[string]*treeCount{}, nil
+		sv.began, sv.time, sv.counting, sv.latestOf = now, s.bt.Now(), map[string]*treeCount{}, nil
 	}
 	visit := func(e donburi.Entity, t *tree.Tree, running []tree.RunningNode) { sv.add(&s.catalog, e, t, running) }
 	for sv.allowance > 0 && sv.counting != nil {
@@ -73,7 +75,7 @@ func (sv *survey) goOn(s *system, now time.Time) {
 func (sv *survey) countOf(t *knownTree) *treeCount {
 	if sv.latestOf != t {
 		if sv.latestOf, sv.latest = t, sv.counting[t.view.ID]; sv.latest == nil {
-			sv.latest = &treeCount{tree: t, counts: make([]int, len(t.Items)), earliest: make([][]tree.AgentInNode, len(t.Items))}
+			sv.latest = &treeCount{tree: t, time: sv.time, counts: make([]int, len(t.Items)), earliest: make([][]tree.AgentInNode, len(t.Items))}
 			sv.counting[t.view.ID] = sv.latest
 		}
 	}
@@ -118,7 +120,7 @@ func (sv *survey) crowdFor(v *viewer) []treeCrowd {
 	})
 	crowd := []treeCrowd{}
 	for _, c := range counts[:min(len(counts), maxTrees)] {
-		t := treeCrowd{Tree: v.idOf(c.tree), Agents: c.agents, Counts: c.counts, Some: c.some, Earliest: make([]agentTime, len(c.counts))}
+		t := treeCrowd{Tree: v.idOf(c.tree), Time: seconds(c.time), Agents: c.agents, Counts: c.counts, Some: c.some, Earliest: make([]agentTime, len(c.counts))}
 		for item, list := range c.earliest {
 			if len(list) > 0 {
 				t.Earliest[item] = agentTimeOf(list[0])

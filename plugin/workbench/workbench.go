@@ -28,7 +28,7 @@ import (
 // Options set up a [Workbench]. The zero Options work.
 type Options struct {
 	// Addr is where [Serve] listens. Without a host, as in ":7400", that is on loopback: to let other
-	// machines in, name the host, such as "0.0.0.0:7400". Empty means port 7373, or any if that is taken.
+	// machines in, name the host, such as "0.0.0.0:7400". Empty means the first free port from 7373 on.
 	Addr string
 
 	// ReadOnly lets pages look, but not pause, break or change anything.
@@ -105,8 +105,8 @@ func listen(addr string) (listener net.Listener, isFixed bool, err error) {
 		return nil, false, fmt.Errorf("%w; write it as :7373 or 127.0.0.1:7373", err)
 	}
 	listener, err = net.Listen("tcp", net.JoinHostPort(cmp.Or(host, "127.0.0.1"), port))
-	if err != nil && addr == "" {
-		return listen(":0")
+	for next := 7374; err != nil && addr == "" && next < 7400; next++ {
+		listener, err = net.Listen("tcp", fmt.Sprint("127.0.0.1:", next))
 	}
 	return listener, port != "0" && port != "", err
 }

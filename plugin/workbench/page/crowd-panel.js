@@ -80,14 +80,14 @@ function longest(session) {
   const rows = allNodes(session)
     // A parent counts only if some of its agents are in none of its children, as when they wait for a claim.
     .filter(({ node, of }) => of.counts[node.index] > node.children.reduce((sum, c) => sum + of.counts[c.index], 0))
-    .map(({ node, of }) => ({ node, agent: 0, since: 0, ...of.earliest[node.index] }))
+    .map(({ node, of }) => ({ node, time: of.time, agent: 0, since: 0, ...of.earliest[node.index] }))
     .sort((a, b) => a.since - b.since)
     .slice(0, listLength)
-    .map(({ node, agent, since }) =>
+    .map(({ node, time, agent, since }) =>
       row(
         agentLink(session, agent, node.key),
         nodeLink(session, node.key),
-        aside(session.crowd?.length === 1 ? "" : `${treeName(node.tree)} · `, span(session.now - since)),
+        aside(session.crowd?.length === 1 ? "" : `${treeName(node.tree)} · `, span(time - since)),
       ),
     );
   return section("Longest in one node", rows.length ? rows : hint("No node is running."));

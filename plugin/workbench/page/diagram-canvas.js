@@ -13,10 +13,9 @@ import { titleOf } from "./nodes.js";
  * @param {CanvasRenderingContext2D} pen
  * @param {Card[]} cards
  * @param {Box} view
- * @param {number} scale
  * @param {(card: Card) => boolean} isRunning
  */
-export function drawEdges(pen, cards, view, scale, isRunning) {
+export function drawEdges(pen, cards, view, isRunning) {
   const [plain, running] = [new Path2D(), new Path2D()];
   for (const card of cards) {
     const { parent } = card;
@@ -30,20 +29,34 @@ export function drawEdges(pen, cards, view, scale, isRunning) {
     path.arcTo(middle, to, card.x, to, radius);
     path.lineTo(card.x, to);
   }
-  Object.assign(pen, { strokeStyle: color("edge"), lineWidth: Math.max(1.25, 0.75 / scale) });
-  pen.stroke(plain);
-  Object.assign(pen, { strokeStyle: color("Running"), lineWidth: Math.max(2.5, 2 / scale) });
-  pen.stroke(running);
+  stroke(pen, plain, "edge", 1);
+  stroke(pen, running, "Running", 2.25);
+}
+
+/**
+ * Draws a line whose width is in pixels, whatever the zoom.
+ * @param {CanvasRenderingContext2D} pen
+ * @param {Path2D} path
+ * @param {string} colorName
+ * @param {number} width
+ */
+function stroke(pen, path, colorName, width) {
+  const onScreen = new Path2D();
+  onScreen.addPath(path, pen.getTransform());
+  pen.save();
+  pen.resetTransform();
+  Object.assign(pen, { strokeStyle: color(colorName), lineWidth: width * devicePixelRatio });
+  pen.stroke(onScreen);
+  pen.restore();
 }
 
 /**
  * @param {CanvasRenderingContext2D} pen
  * @param {Card} card
  * @param {Look} look
- * @param {number} scale
  * @param {boolean} isMarked
  */
-export function drawDistantCard(pen, { x, y, width, height, node }, look, scale, isMarked) {
+export function drawDistantCard(pen, { x, y, width, height, node }, look, isMarked) {
   const status = look.status === "Idle" || look.isOutdated ? undefined : look.status;
   pen.fillStyle = color("distant");
   pen.fillRect(x, y, width, height - 2);
@@ -51,12 +64,17 @@ export function drawDistantCard(pen, { x, y, width, height, node }, look, scale,
   pen.globalAlpha = status ? (status === "Running" ? 0.75 : 0.35) : (look.heat ?? 0) * 0.8;
   pen.fillRect(x, y, width, height - 2);
   pen.globalAlpha = 1;
-  if (scale > 0.2) {
-    Object.assign(pen, { fillStyle: color("text"), font: "32px system-ui, sans-serif", textBaseline: "middle" });
-    pen.fillText(titleOf(node).slice(0, 18), x + 10, y + height / 2, width - 20);
+  const { a: across, d: down } = pen.getTransform();
+  if (height * down > 9 * devicePixelRatio) {
+    pen.save();
+    pen.transform(devicePixelRatio / across, 0, 0, devicePixelRatio / down, x, y + height / 2);
+    Object.assign(pen, { fillStyle: color("text"), font: "10px system-ui, sans-serif", textBaseline: "middle" });
+    pen.fillText(titleOf(node).slice(0, (width * across) / devicePixelRatio / 6.5), 4, 0);
+    pen.restore();
   }
   if (isMarked) {
-    Object.assign(pen, { strokeStyle: color("focus"), lineWidth: 2 / scale });
-    pen.strokeRect(x, y, width, height);
+    const outline = new Path2D();
+    outline.rect(x, y, width, height);
+    stroke(pen, outline, "focus", 2);
   }
 }

@@ -195,6 +195,7 @@ export class Diagram {
     const childrenOf = (node) => this.#candidates(node).filter((child) => this.#parents.get(child) === node);
     const isFolded = (/** @type {TreeNode} */ node) => this.#folded.has(node);
     this.cards = root ? layOut(root, childrenOf, isFolded, (node) => cardHeight(node, showsAnswers)) : [];
+    this.viewport.width = boundsOf(this.cards).width;
     const after = this.cardOf(anchor);
     if (before && after) this.viewport.y += (before.y - after.y) * this.viewport.scale;
   }
@@ -212,12 +213,12 @@ export class Diagram {
 
   /** @param {Scene} scene */
   #draw(scene) {
-    const { x, y, scale, box } = this.viewport;
+    const { x, y, scale, scaleAcross, box } = this.viewport;
     const pen = clearCanvas(this.#canvas, this.element.clientWidth, this.element.clientHeight);
-    pen.transform(scale, 0, 0, scale, x, y);
-    this.#layer.style.transform = `translate(${Math.round(x)}px, ${Math.round(y)}px) scale(${scale})`;
+    pen.transform(scaleAcross, 0, 0, scale, x, y);
+    this.#layer.style.transform = `translate(${Math.round(x)}px, ${Math.round(y)}px) scale(${scaleAcross}, ${scale})`;
     this.#message.textContent = scene.root ? "" : scene.empty;
-    drawEdges(pen, this.cards, box, scale, (card) => scene.isRunning?.(card.node) ?? false);
+    drawEdges(pen, this.cards, box, (card) => scene.isRunning?.(card.node) ?? false);
 
     const matches = new Set(this.matches);
     const unused = new Set(this.#shown.keys());
@@ -226,7 +227,7 @@ export class Diagram {
       const [isSelected, isMatch] = [node.key === scene.selected, matches.has(node)];
       if (!isSelected && !overlaps(card, box)) continue;
       const look = scene.lookOf(node);
-      if (scale < leastScaleOfElements) drawDistantCard(pen, card, look, scale, isSelected || isMatch);
+      if (scale < leastScaleOfElements) drawDistantCard(pen, card, look, isSelected || isMatch);
       if (scale < leastScaleOfElements && !isSelected) continue;
       unused.delete(node.key);
       this.#showCard(card, look, { isSelected, isMatch, showsAnswers: scene.showsAnswers });

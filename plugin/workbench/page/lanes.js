@@ -76,7 +76,7 @@ export class Lanes {
     for (const tip of tips) {
       const node = this.#trees.node(tip.node);
       if (!node || this.#open.has(node.key)) continue;
-      const heads = pathTo(node).filter(isBranchHead);
+      const heads = pathTo(node).filter(isBranchHead).map(namedNodeOf);
       const named = heads.filter((head) => head.view.label || head === heads.at(-1));
       const title = named.map(titleOf).join(" › ") || node.tree.name || titleOf(pathTo(node)[0]);
       const span = { from: time, to: Infinity, text: titleOf(node), node: node.key };
@@ -98,6 +98,16 @@ export class Lanes {
     this.#lanes.set(key, lane);
     return lane;
   }
+}
+
+/**
+ * Returns the first node with a label in the stack that a node begins, or else that node.
+ * @param {TreeNode} head
+ */
+function namedNodeOf(head) {
+  let node = head;
+  while (!node.view.label && node.children.length === 1) node = node.children[0];
+  return node.view.label ? node : head;
 }
 
 /**

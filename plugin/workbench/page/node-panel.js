@@ -78,7 +78,7 @@ function agents(session, node) {
   const listed = (session.listed?.node === node.key && session.listed.agents) || [];
   const spent = crowd.costs?.[node.index];
   const items = listed.map(({ agent = 0, since = 0 }) =>
-    row(agentLink(session, agent, node.key), aside(span(session.now - since))),
+    row(agentLink(session, agent, node.key), aside(span(crowd.time - since))),
   );
   return section(
     "Agents here",

@@ -67,6 +67,7 @@
 /**
  * @typedef {object} TreeCrowd
  * @property {string} tree
+ * @property {number} time
  * @property {number} agents
  * @property {number[]} counts
  * @property {AgentTime[]} earliest

@@ -128,8 +128,8 @@ function heatMap(session) {
  * @param {Session} session
  * @param {TreeCrowd} crowd
  */
-function heatValues({ heat, now }, crowd) {
+function heatValues({ heat }, crowd) {
   if (heat === "agents") return crowd.counts;
   if (heat === "cost") return crowd.costs ?? [];
-  return crowd.earliest.map(({ agent, since = 0 }) => (agent ? Math.max(now - since, 1e-6) : 0));
+  return crowd.earliest.map(({ agent, since = 0 }) => (agent ? Math.max(crowd.time - since, 1e-6) : 0));
 }

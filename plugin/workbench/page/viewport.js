@@ -9,6 +9,8 @@ export class Viewport {
   x = 0;
   y = 0;
   scale = 1;
+  /** That of the whole diagram. */
+  width = 1;
 
   #element;
   #moved;
@@ -32,11 +34,16 @@ export class Viewport {
     }
   }
 
+  /** From afar, a tall tree shrinks only in height, or it would be a thin line. */
+  get scaleAcross() {
+    return Math.max(this.scale, Math.min((this.#element.clientWidth - 2 * margin) / this.width, 0.4));
+  }
+
   /** What can be seen of the diagram. */
   get box() {
     const { clientWidth, clientHeight } = this.#element;
-    const { x, y, scale } = this;
-    return { x: -x / scale, y: -y / scale, width: clientWidth / scale, height: clientHeight / scale };
+    const { x, y, scale, scaleAcross } = this;
+    return { x: -x / scaleAcross, y: -y / scale, width: clientWidth / scaleAcross, height: clientHeight / scale };
   }
 
   /**
@@ -45,7 +52,7 @@ export class Viewport {
    */
   pointOf({ clientX, clientY }) {
     const { left, top } = this.#element.getBoundingClientRect();
-    return { x: (clientX - left - this.x) / this.scale, y: (clientY - top - this.y) / this.scale };
+    return { x: (clientX - left - this.x) / this.scaleAcross, y: (clientY - top - this.y) / this.scale };
   }
 
   /**
@@ -65,9 +72,9 @@ export class Viewport {
   zoom(factor, point) {
     const { box } = this;
     const { x, y } = point ?? { x: box.x + box.width / 2, y: box.y + box.height / 2 };
-    const before = this.scale;
-    this.scale = Math.min(Math.max(before * factor, 0.01), 2);
-    this.pan(x * (before - this.scale), y * (before - this.scale));
+    const { scale, scaleAcross } = this;
+    this.scale = Math.min(Math.max(scale * factor, 0.001), 2);
+    this.pan(x * (scaleAcross - this.scaleAcross), y * (scale - this.scale));
   }
 
   /**
@@ -75,11 +82,11 @@ export class Viewport {
    * @param {Box} box
    * @param {number} [leastScale]
    */
-  fit(box, leastScale = 0.01) {
+  fit(box, leastScale = 0.001) {
     const width = this.#element.clientWidth - 2 * margin;
     const height = this.#element.clientHeight - 2 * margin - toolsHeight;
     this.scale = Math.max(Math.min(width / box.width, height / box.height, 1), leastScale);
-    this.x = margin + Math.max(width - box.width * this.scale, 0) / 2 - box.x * this.scale;
+    this.x = margin + Math.max(width - box.width * this.scaleAcross, 0) / 2 - box.x * this.scaleAcross;
     this.y = margin + toolsHeight + Math.max(height - box.height * this.scale, 0) / 2 - box.y * this.scale;
     this.#moved();
   }
@@ -89,12 +96,12 @@ export class Viewport {
    * @param {Box} target
    */
   include(target) {
-    const { box, scale } = this;
+    const { box, scale, scaleAcross } = this;
     /** @type {(from: number, to: number, low: number, high: number) => number} */
-    const shift = (from, to, low, high) => Math.max(low - from, Math.min(high - to, 0)) * scale;
-    const [side, top] = [margin / scale, (margin + toolsHeight) / scale];
-    const dx = shift(target.x, target.x + target.width, box.x + side, box.x + box.width - side);
-    const dy = shift(target.y, target.y + target.height, box.y + top, box.y + box.height - side);
+    const shift = (from, to, low, high) => Math.max(low - from, Math.min(high - to, 0));
+    const [side, top, bottom] = [margin / scaleAcross, (margin + toolsHeight) / scale, margin / scale];
+    const dx = scaleAcross * shift(target.x, target.x + target.width, box.x + side, box.x + box.width - side);
+    const dy = scale * shift(target.y, target.y + target.height, box.y + top, box.y + box.height - bottom);
     if (Math.abs(dx) + Math.abs(dy) > 0.5) this.pan(dx, dy);
   }
 
