@@ -31,10 +31,10 @@ func BenchmarkWorkbench(b *testing.B) {
 			must(b, err)
 			timed := func() float64 {
 				runtime.GC() // of the garbage of attaching and closing
-				must(b, run.Advance(4))
+				must(b, run.Advance(2))
 				began := time.Now()
-				must(b, run.Advance(16))
-				return time.Since(began).Seconds() / 16
+				must(b, run.Advance(8))
+				return time.Since(began).Seconds() / 8
 			}
 			var frames, attached, open []float64
 			for before := timed(); b.Loop(); {

@@ -2,7 +2,9 @@ package tree_test
 
 import (
 	"bytes"
+	"fmt"
 	"reflect"
+	"strconv"
 	"testing"
 	"time"
 
@@ -80,6 +82,30 @@ func TestAgesOfATreeWiderThanTheSlots(t *testing.T) {
 		}
 		sameAs(t, n.Node.Path(), n.Since, tree.Time(want)*tree.Time(time.Second))
 	}
+}
+
+func TestAgesInGraftsBesideEachOther(t *testing.T) {
+	loop := func(seconds, depth int) tree.Node {
+		n := tree.Repeat(tree.Forever, tree.Sleep(time.Duration(seconds)*time.Second).Named(fmt.Sprint(seconds)))
+		for range depth {
+			n = tree.Timeout(0, n)
+		}
+		return n
+	}
+	l := newLookout(t, tree.ParallelAll(1, tree.Graft("a"), loop(3, 0), tree.Graft("b"), loop(4, 0)))
+	l.Probe().KeepAges()
+	l.ok(l.agent.Graft("a", tree.MustCompile(tree.ParallelAll(1, loop(7, 0), loop(9, 9), loop(11, 0)))))
+	l.ok(l.agent.Graft("b", tree.MustCompile(loop(13, 1))))
+	l.run(51)
+	sleeps := 0
+	for _, n := range append(l.snapshot().Running, surveyed(l.Probe())...) {
+		want := 1
+		if seconds, err := strconv.Atoi(n.Node.Label()); err == nil {
+			want, sleeps = 51-50%seconds, sleeps+1
+		}
+		sameAs(t, n.Node.Path(), n.Since, tree.Time(want)*tree.Time(time.Second))
+	}
+	sameAs(t, "sleeps", sleeps, 2*6)
 }
 
 func TestAgentsInListsTheLongestFirst(t *testing.T) {

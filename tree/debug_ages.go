@@ -26,6 +26,7 @@ func (p Probe) KeepAges() (stop func()) {
 	return sync.OnceFunc(func() {
 		r.requireIdle("stopping Probe.KeepAges")
 		if r.observers.ageKeepers--; r.observers.ageKeepers == 0 {
+			r.worker.writeStarts()
 			r.store.starts = nil
 		}
 	})
@@ -58,11 +59,12 @@ func (p Probe) AgentsIn(node NodeRef) (agents []AgentInNode) {
 func (p Probe) Survey(from, count int, visit func(agent donburi.Entity, t *Tree, running []RunningNode)) (next int) {
 	r := p.runner
 	r.requireIdle("Probe.Survey")
+	r.worker.writeStarts()
 	running := r.observers.surveyed
 	r.observers.surveyed = nil // visit may survey too
 	for next = max(from, 0); next < int(r.agents.places) && count > 0; next++ {
 		if a := r.agents.at(uint32(next)); a.entity != donburi.Null {
-			running, count = r.appendRunning(running[:0], a, a.own(), &a.root, RunningNode{Depth: -1}), count-1
+			running, count = r.appendRunning(running[:0], a, a.own(), ownColumns(a), &a.root, RunningNode{Depth: -1}), count-1
 			visit(a.entity, a.tree, running)
 		}
 	}
@@ -74,7 +76,7 @@ func (p Probe) Survey(from, count int, visit func(agent donburi.Entity, t *Tree,
 }
 
 // appendRunning is a quick runningNodes for one branch, which finds only the blocks that hold further branches.
-func (r *Runner) appendRunning(to []RunningNode, a *agent, in instance, b *branch, parent RunningNode) []RunningNode {
+func (r *Runner) appendRunning(to []RunningNode, a *agent, in instance, columns startColumns, b *branch, parent RunningNode) []RunningNode {
 	t, lowest, first := in.tree, b.at, len(to)
 	if b.is(notStarted) {
 		lowest = t.nodes[lowest].control
@@ -91,7 +93,7 @@ func (r *Runner) appendRunning(to []RunningNode, a *agent, in instance, b *branc
 		to[i].Node = NodeRef{t, id}
 	}
 	for i := first; i < len(to); i++ {
-		parent.Depth, parent.Since = parent.Depth+1, r.store.startOf(a, in, to[i].Node.id, parent.Since)
+		parent.Depth, parent.Since = parent.Depth+1, max(parent.Since, r.store.startOf(a, columns, &t.nodes[to[i].Node.id]))
 		to[i].Depth, to[i].Since = parent.Depth, parent.Since
 	}
 	behavior := t.nodes[lowest].behavior
@@ -100,10 +102,10 @@ func (r *Runner) appendRunning(to []RunningNode, a *agent, in instance, b *branc
 	}
 	data := r.store.find(in.dataKey(lowest))
 	if g := t.graftIn(lowest, data); g != nil {
-		return r.appendRunning(to, a, g.instance, &g.root, parent)
+		return r.appendRunning(to, a, g.instance, columns.forGraft(g.instance, t.nodes[lowest].startSlot), &g.root, parent)
 	}
 	for i := 0; data != nil && i < behavior.branches; i++ {
-		to = r.appendRunning(to, a, in, &behavior.branchesIn(data)[i], parent)
+		to = r.appendRunning(to, a, in, columns, &behavior.branchesIn(data)[i], parent)
 	}
 	return to
 }

@@ -101,7 +101,10 @@ func (r *Runner) runningNodes(a *agent) (nodes []RunningNode) {
 		node     nodeID
 	}
 	// The place in the list, plus one, of what is above the root of a graft or the top of any other branch.
-	places := map[key]int{}
+	places, columns := map[key]int{}, map[uint32]startColumns{a.instance: ownColumns(a)}
+	if !r.workersAreTicking() {
+		r.worker.writeStarts()
+	}
 	r.store.visitRunning(a.own(), &a.root, func(n runningNode) {
 		in, t, id := n.instance, n.tree, n.id
 		above := RunningNode{Depth: -1}
@@ -109,7 +112,7 @@ func (r *Runner) runningNodes(a *agent) (nodes []RunningNode) {
 			above = nodes[place-1]
 		}
 		add := func(id nodeID) {
-			above = RunningNode{Node: refTo(t, id), Depth: above.Depth + 1, Since: r.store.startOf(a, in, id, above.Since)}
+			above = RunningNode{Node: refTo(t, id), Depth: above.Depth + 1, Since: max(above.Since, r.store.startOf(a, columns[in.id], &t.nodes[id]))}
 			nodes = append(nodes, above)
 		}
 		for _, flow := range slices.Backward(slices.Collect(t.flowsAbove(id))) {
@@ -121,7 +124,8 @@ func (r *Runner) runningNodes(a *agent) (nodes []RunningNode) {
 		last.Detail, last.Until = r.detailOf(a, n, last.Data)
 		places[key{in.id, id}] = len(nodes)
 		if t.isGraft(id) && n.block != 0 {
-			places[key{(*graftRun)(r.store.heap.Pointer(n.block)).id, 0}] = len(nodes)
+			graft := (*graftRun)(r.store.heap.Pointer(n.block)).instance
+			places[key{graft.id, 0}], columns[graft.id] = len(nodes), columns[in.id].forGraft(graft, t.nodes[id].startSlot)
 		}
 	})
 	return nodes

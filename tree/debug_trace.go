@@ -198,6 +198,7 @@ func (o *observers) swept(c *Context) {
 
 func (o *observers) agentChanged(a *agent) {
 	if st := o.worker.store; st.keepsStarts() {
+		o.worker.writeStarts()
 		st.resetStarts(a, o.worker.clock.now)
 	}
 	o.updateWatch(a)

@@ -14,7 +14,9 @@ import (
 
 func ExampleAgent_Trace() {
 	fear, distanceToWolf := tree.NewVar("fear", 2), func(*tree.Context) int { return 40 }
-	isScared := func(c *tree.Context) bool { return fear.Get(c) > 1 && tree.Reading(c, "distance", distanceToWolf(c)) < 30 }
+	isScared := func(c *tree.Context) bool {
+		return fear.Get(c) > 1 && tree.Reading(c, "distance", distanceToWolf(c)) < 30
+	}
 	brain := tree.MustCompile(tree.Priority(
 		tree.Case(isScared, tree.Sleep(time.Second)).Named("flee"),
 		tree.Otherwise(tree.Sleep(time.Hour)),

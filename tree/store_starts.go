@@ -13,10 +13,10 @@ import "maps"
 // in a row, so a column for each slot keeps a frame's writes close together.
 type startTimes struct {
 	columns [][]Time            // by slot, then by entity id
-	rest    []map[startKey]Time // by entity id: of grafts, and the slots past maxStartColumns
+	rest    []map[startKey]Time // by entity id: the slots that have no column
 }
 
-const maxStartColumns = 24
+const maxStartColumns = 32
 
 type startKey struct {
 	instance uint32
@@ -32,7 +32,7 @@ func (st *store) resetStarts(a *agent, now Time) {
 	if a.tree == nil {
 		return
 	}
-	for len(s.columns) < min(int(a.tree.startSlots), maxStartColumns) {
+	for len(s.columns) < min(a.tree.startSlots, maxStartColumns) {
 		s.columns = append(s.columns, make([]Time, len(s.rest)))
 	}
 	more := max(id+1-len(s.rest), 0)
@@ -44,27 +44,37 @@ func (st *store) resetStarts(a *agent, now Time) {
 	}
 }
 
-func (st *store) setStart(a *agent, in instance, slot uint16, now Time) {
-	s, id := st.starts, a.entity.Id()
-	if in.id == a.instance && int(slot) < len(s.columns) {
-		s.columns[slot][id] = now
-		return
-	}
-	if s.rest[id] == nil {
-		s.rest[id] = map[startKey]Time{}
-	}
-	s.rest[id][startKey{in.id, slot}] = now
+// startColumns are those that the first slots of one instance have.
+type startColumns struct {
+	instance     uint32
+	first, count int
 }
 
-// startOf returns since when a node is running, given that of its parent. It is zero unless ages are kept.
-func (st *store) startOf(a *agent, in instance, node nodeID, ofParent Time) Time {
-	switch s, id, slot := st.starts, a.entity.Id(), in.tree.nodes[node].startSlot; {
+func ownColumns(a *agent) startColumns { return startColumns{a.instance, 0, maxStartColumns} }
+
+// forGraft returns the columns of a graft under a node with a slot.
+func (host startColumns) forGraft(graft instance, slot uint16) startColumns {
+	return startColumns{graft.id, host.first + int(slot) + 1, min(graftSlots, host.count-int(slot)-1)}
+}
+
+// setOtherStart is the write for a slot that has no column.
+func (st *store) setOtherStart(a *agent, in instance, slot uint16, now Time) {
+	rest := &st.starts.rest[a.entity.Id()]
+	if *rest == nil {
+		*rest = map[startKey]Time{}
+	}
+	(*rest)[startKey{in.id, slot}] = now
+}
+
+// startOf returns the time in the slot of a node, or zero if ages are not kept.
+func (st *store) startOf(a *agent, in startColumns, n *node) Time {
+	switch s := st.starts; {
 	case s == nil:
 		return 0
-	case in.id == a.instance && slot < maxStartColumns:
-		return max(ofParent, s.columns[slot][id])
+	case int(n.startSlot) < in.count:
+		return s.columns[in.first+int(n.startSlot)][a.entity.Id()]
 	default:
-		return max(ofParent, s.rest[id][startKey{in.id, slot}])
+		return s.rest[a.entity.Id()][startKey{in.instance, n.startSlot}]
 	}
 }
 

@@ -16,7 +16,8 @@ type tickState struct {
 	mode  mode
 	delta time.Duration
 
-	resumedAt nodeID // the lowest node of the current branch that was running when its tick began
+	resumedAt    nodeID       // the lowest node of the current branch that was running when its tick began
+	graftColumns startColumns // of the graft that is being ticked
 
 	wake Time // the earliest that a running node has asked for so far: see WakeAt
 

@@ -29,14 +29,17 @@ func (c *Context) tickGraft(g *graftRun) Status {
 		return Failure
 	}
 	c.WakeAt(Never)
-	host, caller, resumedAt := c.instance, c.position, c.resumedAt
+	host, caller, resumedAt, columns := c.instance, c.position, c.resumedAt, c.graftColumns
+	if c.store.keepsStarts() {
+		c.graftColumns = c.startColumns().forGraft(g.instance, c.tree.nodes[c.node].startSlot)
+	}
 	c.instance, c.position = g.instance, position{node: rootID}
 	if c.arrived > 0 && g.storedIn != c.worker.clock.frame {
 		g.storedIn = c.worker.clock.frame
 		c.storeEvents()
 	}
 	status := c.run(rootID, &g.root)
-	c.instance, c.position, c.resumedAt = host, caller, resumedAt
+	c.instance, c.position, c.resumedAt, c.graftColumns = host, caller, resumedAt, columns
 	if status != Running && c.store.grafted(host, holder).serial == g.serial {
 		c.store.free(host.memoryKey(holder))
 		if c.tree.info[holder].slotPlaces > 1 { // another of them may be running, and must notice

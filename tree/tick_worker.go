@@ -43,6 +43,7 @@ type worker struct {
 
 	columns []*column.Column // by the id of the component type
 	stored  []eventTarget    // see storeEvents
+	starts  []pendingStart
 
 	next  uint32 // the place in the roster of the next agent that it will give a turn
 	ticks int    // in this frame
@@ -171,6 +172,7 @@ func (c *Context) leave() {
 	if c.arrived > 0 {
 		c.dropEvents()
 	}
+	c.worker.writeStarts()
 	c.agent, c.mode = nil, 0
 	c.worker.depth--
 }

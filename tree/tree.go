@@ -40,7 +40,7 @@ type Tree struct {
 	convertSaved fileonly.Converter // nil unless earlier releases read its file in another way
 
 	hasUrgent  bool
-	startSlots uint16 // how many its nodes use
+	startSlots int // how many its nodes use
 
 	grafts     []nodeID
 	graftSlots map[string]nodeID // the first Graft node with each name
