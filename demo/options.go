@@ -34,7 +34,7 @@ func parseOptions(args []string, help io.Writer) (options, error) {
 	flags.Uint64Var(&o.seed, "seed", 1, "seed the run with `N`")
 	flags.IntVar(&o.frames, "frames", 0, fmt.Sprintf("exit after `N` frames (0: never, or %d with -headless)", headlessFrames))
 	flags.StringVar(&o.screenshot, "screenshot", "", "save the last frame to `FILE`, as PNG")
-	flags.StringVar(&o.trees, "trees", "", "load the trees from `DIR`, such as demo/sim/trees, and again when they are saved")
+	flags.StringVar(&o.trees, "trees", "", "load the trees from `DIR`, such as demo/sim/trees, and again when they are saved; the workbench can edit them")
 	flags.StringVar(&o.workbench, "workbench", "", "serve the workbench on `ADDR`, such as :7373; with -headless, run in real time")
 	flags.BoolVar(&o.inspect, "inspect", false, "start with the inspector open on one agent")
 	flags.BoolVar(&o.headless, "headless", false, "open no window; print figures and a checksum")

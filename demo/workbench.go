@@ -14,7 +14,7 @@ import (
 
 // serveWorkbench starts the workbench, and prints its URL.
 func serveWorkbench(m *sim.Meadow, opts options, out io.Writer) (*workbench.Workbench, error) {
-	bench, err := workbench.Serve(workbench.Options{Addr: opts.workbench}, m.BT)
+	bench, err := workbench.Serve(workbench.Options{Addr: opts.workbench, Folder: opts.trees}, m.BT)
 	if err == nil {
 		fmt.Fprintln(out, bench.URL())
 	}

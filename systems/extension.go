@@ -18,8 +18,9 @@ type Extension struct {
 	// AfterFrame is called at the end of each frame that has run.
 	AfterFrame func()
 
-	// OnError is told of each error just before Config.OnError is, and under the same rules.
+	// OnError and OnLoss are told just before those of the Config are, and under the same rules.
 	OnError func(error)
+	OnLoss  func(tree.Loss)
 
 	// OnClose is called once, when the system is closed.
 	OnClose func()
@@ -75,11 +76,26 @@ func (s *BehaviorSystem) tellError(err error) {
 	}
 }
 
+func (s *BehaviorSystem) wantsLosses() bool {
+	return s.config.OnLoss != nil || slices.ContainsFunc(s.extensions, func(e *Extension) bool { return e.OnLoss != nil })
+}
+
+func (s *BehaviorSystem) tellLoss(loss tree.Loss) {
+	for _, e := range s.extensions {
+		if e.OnLoss != nil {
+			e.OnLoss(loss)
+		}
+	}
+	if s.config.OnLoss != nil {
+		s.config.OnLoss(loss)
+	}
+}
+
 func (s *BehaviorSystem) closeExtensions() {
 	extensions := s.extensions
 	s.extensions = nil
 	for _, e := range extensions {
-		e.BeforeFrame, e.AfterFrame, e.OnError = nil, nil, nil // a frame may be going through the list
+		*e = Extension{OnClose: e.OnClose} // a frame may be going through the list
 		if e.OnClose != nil {
 			e.OnClose()
 		}

@@ -45,18 +45,19 @@ func NewBehaviorSystem(world donburi.World, config Config) (*BehaviorSystem, err
 	}
 	s := &BehaviorSystem{world: world, config: config}
 	runner, err := tree.NewRunner(world, tree.RunnerConfig{
-		HeapBytes:  cmp.Or(config.HeapBytes, defaultHeapBytes),
-		Seed:       config.Seed,
-		Env:        config.Env,
-		OnError:    s.tellError,
-		OnFinish:   config.OnFinish,
-		OnLoss:     config.OnLoss,
-		Workers:    config.Workers,
-		TickBudget: config.TickBudget,
-		TimeBudget: config.TimeBudget,
-		Walk:       s.walk,
-		Count:      s.count,
-		RoleOf:     s.roleOf,
+		HeapBytes:   cmp.Or(config.HeapBytes, defaultHeapBytes),
+		Seed:        config.Seed,
+		Env:         config.Env,
+		OnError:     s.tellError,
+		OnFinish:    config.OnFinish,
+		OnLoss:      s.tellLoss,
+		WantsLosses: s.wantsLosses,
+		Workers:     config.Workers,
+		TickBudget:  config.TickBudget,
+		TimeBudget:  config.TimeBudget,
+		Walk:        s.walk,
+		Count:       s.count,
+		RoleOf:      s.roleOf,
 	})
 	if err != nil {
 		return nil, err

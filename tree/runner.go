@@ -59,6 +59,9 @@ type RunnerConfig struct {
 	// Count, if not nil, returns that number at once, without a walk.
 	Count func() int
 
+	// WantsLosses, if not nil, says whether OnLoss is of any use just now.
+	WantsLosses func() bool
+
 	// RoleOf returns the role of a live entity, if that is an agent.
 	RoleOf func(*donburi.Entry) (Role, bool)
 }

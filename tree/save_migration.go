@@ -150,7 +150,10 @@ func (m *migration) stageInstance(old *oldInstance) (root branch) {
 	return root
 }
 
-func (m *migration) wantsLosses() bool { return m.runner.config.OnLoss != nil }
+func (m *migration) wantsLosses() bool {
+	config := &m.runner.config
+	return config.OnLoss != nil && (config.WantsLosses == nil || config.WantsLosses())
+}
 
 // lose notes a loss of the present agent, with its value if that is not zero.
 func (m *migration) lose(loss Loss, old codec.Old) {

@@ -39,6 +39,8 @@ type Tree struct {
 
 	convertSaved fileonly.Converter // nil unless earlier releases read its file in another way
 
+	origin any // see fileonly.WithOrigin
+
 	hasUrgent  bool
 	startSlots int // how many its nodes use
 

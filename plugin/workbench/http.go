@@ -60,6 +60,12 @@ var routes = map[string]route{
 	"events":  {http.MethodGet, (*Workbench).serveEvents},
 	"alive":   {http.MethodPost, (*Workbench).serveAlive},
 	"command": {http.MethodPost, (*Workbench).serveCommand},
+
+	"files":  editorRoute((*Workbench).listFiles),
+	"open":   editorRoute((*Workbench).openFile),
+	"change": editorRoute((*Workbench).changeText),
+	"check":  editorRoute((*Workbench).checkFile),
+	"save":   editorRoute((*Workbench).saveFile),
 }
 
 func (w *Workbench) serve(out http.ResponseWriter, r *http.Request) error {

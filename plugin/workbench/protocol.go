@@ -14,6 +14,7 @@ type greeting struct {
 	Page     string   `json:"page"`
 	Run      string   `json:"run"`
 	ReadOnly bool     `json:"readOnly"`
+	Folder   string   `json:"folder,omitempty"` // its id
 	System   string   `json:"system"`
 	Systems  []string `json:"systems"`
 }

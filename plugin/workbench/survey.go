@@ -20,7 +20,7 @@ type survey struct {
 
 	began    time.Time
 	time     tree.Time // then
-	next     int // the place to go on from
+	next     int       // the place to go on from
 	counting map[string]*treeCount
 	latest   *treeCount // and the tree that it was last used for
 	latestOf *knownTree

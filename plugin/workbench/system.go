@@ -8,6 +8,7 @@ import (
 	"github.com/yohamta/donburi"
 
 	"github.com/kaiware-bt/kaiware/systems"
+	"github.com/kaiware-bt/kaiware/tree"
 )
 
 // statusInterval is how often pages get a system's figures.
@@ -24,6 +25,7 @@ type system struct {
 	hasNewPage atomic.Bool
 	holdsFrame atomic.Bool
 	selected   atomic.Pointer[donburi.Entity]
+	fileTrees  atomic.Pointer[[]*tree.Tree] // see findLoadedTrees
 
 	// The rest belongs to the system's goroutine.
 	detach, stopAges func()

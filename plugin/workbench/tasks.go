@@ -30,6 +30,7 @@ func (s *system) call(do func() error) error {
 		case err := <-t.done:
 			return err
 		case <-timeout:
+		case <-s.workbench.closed: // perhaps by the system's goroutine, which then waits for this one
 		}
 	case <-timeout:
 	}

@@ -1,5 +1,6 @@
 // Package workbench serves a debugger for behavior trees to a browser: the tree as a live diagram, why
-// each test gave its answer, a timeline to go back in, the whole crowd, and breakpoints.
+// each test gave its answer, a timeline to go back in, the whole crowd, and breakpoints. Given a
+// folder, it is also an editor for the tree files there.
 //
 // [Serve] is the one call that a game needs. [New] gives the same as an [http.Handler], for a game
 // that has a server of its own. docs/workbench.md is the manual.
@@ -41,6 +42,10 @@ type Options struct {
 
 	// Hosts are the names by which browsers may reach it, besides localhost and its own IP address.
 	Hosts []string
+
+	// Folder, if not empty, lets pages edit the tree files in it. Saving one migrates the agents whose
+	// tree was loaded from it, also if that was by way of an embedded copy. See docs/editor.md.
+	Folder string
 }
 
 // A Workbench shows any number of systems to up to 16 pages at once. Its methods are safe on any
@@ -51,6 +56,8 @@ type Workbench struct {
 	base    string // of the URL
 	server  *http.Server
 	closed  chan struct{}
+	folder  *folder // or nil
+	saving  sync.Mutex
 
 	mutex   sync.Mutex
 	systems []*system
@@ -65,7 +72,14 @@ func New(options Options) (*Workbench, error) {
 		return nil, fmt.Errorf("workbench: Options.Token has %d characters; give at least %d, or none for a random one", n, shortestToken)
 	}
 	options.Token, options.Hosts = cmp.Or(options.Token, rand.Text()), slices.Clone(options.Hosts)
-	return &Workbench{options: options, run: rand.Text(), closed: make(chan struct{}), pages: map[string]*page{}}, nil
+	w := &Workbench{options: options, run: rand.Text(), closed: make(chan struct{}), pages: map[string]*page{}}
+	if options.Folder != "" {
+		var err error
+		if w.folder, err = openFolder(options.Folder); err != nil {
+			return nil, err
+		}
+	}
+	return w, nil
 }
 
 // Serve returns a workbench that is listening, with some systems attached: see [Workbench.Attach].
@@ -80,6 +94,7 @@ func Serve(options Options, bts ...*systems.BehaviorSystem) (*Workbench, error) 
 	}
 	listener, isFixed, err := listen(options.Addr)
 	if err != nil {
+		w.Close()
 		return nil, fmt.Errorf("workbench: cannot listen on %q: %w", options.Addr, err)
 	}
 	addr := *listener.Addr().(*net.TCPAddr)
@@ -157,6 +172,11 @@ func (w *Workbench) Close() {
 	w.mutex.Unlock()
 	if w.server != nil {
 		_ = w.server.Close() // nothing is left to do about a listener that fails to close
+	}
+	if w.folder != nil {
+		w.saving.Lock() // a save that is under way is finished
+		defer w.saving.Unlock()
+		_ = w.folder.root.Close()
 	}
 }
 

@@ -5,11 +5,13 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"path"
 	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/kaiware-bt/kaiware/tree"
+	"github.com/kaiware-bt/kaiware/tree/btxml/internal/loadargs"
 	"github.com/kaiware-bt/kaiware/tree/internal/document"
 	"github.com/kaiware-bt/kaiware/tree/internal/fileonly"
 )
@@ -62,7 +64,9 @@ func Load(fsys fs.FS, name string, r *Registry, options ...Option) (*tree.Tree, 
 	var loaded *tree.Tree
 	main := l.mainTree(with.main)
 	if l.reportMissingTrees(main); main != nil {
-		loaded = l.compileTree(main, true, with.compile)
+		same := []Option{Main(with.main), With(slices.Clone(with.compile)...)}
+		from := loadargs.Args[*Registry, Option]{File: path.Clean(name), Registry: r, Options: same}
+		loaded = l.compileTree(main, true, append(with.compile, withOrigin(from)))
 	}
 	if with.onWarning != nil {
 		for _, w := range l.finishWarnings() {

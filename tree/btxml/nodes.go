@@ -9,25 +9,26 @@ import (
 
 // A NodeInfo describes a node that files can use, for palettes and references.
 type NodeInfo struct {
-	Name        string
-	Kind        string // Action, Condition, Decorator or Control
-	Description string
-	IsBuiltIn   bool
-	Ports       []PortInfo
+	Name        string     `json:"name"`
+	Kind        string     `json:"kind"` // Action, Condition, Decorator, Control or SubTree
+	Description string     `json:"description"`
+	IsBuiltIn   bool       `json:"isBuiltIn"`
+	Ports       []PortInfo `json:"ports,omitempty"`
 
-	MinChildren, MaxChildren int    // the second is -1 for any number
-	Parent                   string // the only node that it may stand in, if there is one
+	MinChildren int    `json:"minChildren"`
+	MaxChildren int    `json:"maxChildren"`      // -1 for any number
+	Parent      string `json:"parent,omitempty"` // the only node that it may stand in, if there is one
 }
 
 // A PortInfo describes one port of a node.
 type PortInfo struct {
-	Name        string
-	Direction   string // in, out or inout
-	Type        string // "script" for one, and "" if it depends on the node's other ports
-	Default     string
-	Required    bool
-	Description string
-	Choices     []string // the names of an enum
+	Name        string   `json:"name"`
+	Direction   string   `json:"direction"` // in, out or inout
+	Type        string   `json:"type"`      // "script" for one, and "" if it depends on the node's other ports
+	Default     string   `json:"default,omitempty"`
+	Required    bool     `json:"required,omitempty"`
+	Description string   `json:"description"`
+	Choices     []string `json:"choices,omitempty"` // the names of an enum
 }
 
 // Describe says what a registered node does, for editors and for bt nodes.
@@ -36,7 +37,7 @@ func (r *Registry) Describe(name, description string) {
 	r.descriptions[name] = description
 }
 
-// Nodes describes every node that r knows, built-in ones included, by name.
+// Nodes describes every node that r knows, built-in ones included, by name, and then SubTree.
 func (r *Registry) Nodes() (all []NodeInfo) {
 	r.prepare()
 	for _, name := range sortedKeys(r.kinds) {
@@ -53,7 +54,18 @@ func (r *Registry) Nodes() (all []NodeInfo) {
 		}
 		all = append(all, info)
 	}
-	return all
+	return append(all, subTreeInfo())
+}
+
+func subTreeInfo() NodeInfo {
+	return NodeInfo{
+		Name: "SubTree", Kind: "SubTree", IsBuiltIn: true,
+		Description: "Runs another tree, which has variables of its own. Any other attribute gives one of them a value, or makes it the caller's {variable}.",
+		Ports: []PortInfo{
+			{Name: "ID", Direction: "in", Type: "string", Required: true, Description: "The tree to run."},
+			{Name: "_autoremap", Direction: "in", Type: "bool", Default: "false", Description: "Whether its other variables are the caller's, unless their names begin with an underscore."},
+		},
+	}
 }
 
 func (r *Registry) descriptionOf(k *kind) string {

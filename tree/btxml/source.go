@@ -6,8 +6,9 @@ import (
 )
 
 var (
-	setSource = fileonly.SetSource.(func(any, func() tree.Source))
-	instant   = fileonly.Instant.(func(string, func(*tree.Context) bool) tree.Node)
+	setSource  = fileonly.SetSource.(func(any, func() tree.Source))
+	withOrigin = fileonly.WithOrigin.(func(any) tree.Option)
+	instant    = fileonly.Instant.(func(string, func(*tree.Context) bool) tree.Node)
 )
 
 // withSource says of a node, case, choice or state that it is the element at s.

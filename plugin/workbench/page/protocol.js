@@ -1,7 +1,7 @@
 // What the game sends: see protocol.go. Times are seconds of game time.
 
 /**
- * @typedef {{page: string, run: string, readOnly: boolean, system: string, systems: string[]}} Greeting
+ * @typedef {{page: string, run: string, readOnly: boolean, folder?: string, system: string, systems: string[]}} Greeting
  * @typedef {{name?: string, value: string, isCondition?: boolean}} Param
  * @typedef {{name: string, value: string}} NamedText
  * @typedef {{agent?: number, since?: number}} AgentTime

@@ -1,4 +1,4 @@
-// Bt checks, draws and compares BehaviorTree.CPP XML files.
+// Bt checks, draws, compares and edits BehaviorTree.CPP XML files.
 //
 // Usage:
 //
@@ -6,6 +6,7 @@
 //	bt show [-format text|mermaid|dot] FILE
 //	bt diff [-model FILE]... [-strict] OLD NEW
 //	bt nodes [-model FILE]... [-format text|markdown] [NAME]...
+//	bt edit [-addr ADDR] DIR
 //
 // Check reports every mistake in the files, given the built-in nodes and the
 // models in the files or named by -model. It also warns of what loads and is probably
@@ -19,6 +20,9 @@
 // either. The attribute _id="..." tells it, and the migration, which node is which.
 //
 // Nodes lists the built-in nodes and those of the models, with their ports and meaning.
+//
+// Edit serves the workbench's editor for the tree files in a folder, with the models that are there.
+// It prints the URL to open, and runs until it is interrupted.
 //
 // The exit status is 1 if a file has mistakes, or -strict finds a warning or a loss,
 // and 2 for a wrong command line.
@@ -48,6 +52,8 @@ const usage = `usage:
         gives exit status 1
   bt nodes [-model FILE]... [-format text|markdown] [NAME]...
         list the nodes, or the named ones, with their ports and meaning
+  bt edit [-addr ADDR] DIR
+        edit the tree files in a folder, in a browser; prints the URL
 `
 
 // A usageError is a mistake on the command line.
@@ -93,12 +99,14 @@ func dispatch(args []string, stdout, stderr io.Writer) error {
 		return nodes(args[1:], stdout)
 	case "show":
 		return show(args[1:], stdout)
+	case "edit":
+		return edit(args[1:], stdout)
 	case "diff":
 		return diff(args[1:], stdout)
 	case "help", "-h", "-help", "--help":
 		return flag.ErrHelp
 	}
-	return usagef("unknown command %q%s", args[0], document.Suggest(args[0], []string{"check", "show", "diff", "nodes"}))
+	return usagef("unknown command %q%s", args[0], document.Suggest(args[0], []string{"check", "show", "diff", "nodes", "edit"}))
 }
 
 // operands parses the flags in args, wherever they stand, and returns the rest.

@@ -14,16 +14,6 @@ import (
 	"github.com/kaiware-bt/kaiware/tree/internal/document"
 )
 
-// subTree is part of the format, so no registry has it.
-var subTree = btxml.NodeInfo{
-	Name: "SubTree", Kind: "SubTree", IsBuiltIn: true,
-	Description: "Runs another tree, which has variables of its own. Any other attribute gives one of them a value, or makes it the caller's {variable}.",
-	Ports: []btxml.PortInfo{
-		{Name: "ID", Direction: "in", Type: "string", Required: true, Description: "The tree to run."},
-		{Name: "_autoremap", Direction: "in", Type: "bool", Default: "false", Description: "Whether its other variables are the caller's, unless their names begin with an underscore."},
-	},
-}
-
 func nodes(args []string, stdout io.Writer) error {
 	var files disk
 	flags := flag.NewFlagSet("nodes", flag.ContinueOnError)
@@ -43,7 +33,7 @@ func nodes(args []string, stdout io.Writer) error {
 		}
 		registry.StandIns(model, func(string, []tree.Node) tree.Node { return tree.AlwaysFailure() })
 	}
-	chosen, err := choose(append(registry.Nodes(), subTree), names)
+	chosen, err := choose(registry.Nodes(), names)
 	if err != nil {
 		return err
 	}

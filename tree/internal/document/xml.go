@@ -14,6 +14,7 @@ type tag struct {
 	attrs    []Attr
 	text     string
 	children []*tag
+	markup   *Markup // nil unless the parser keeps that
 }
 
 // value returns an attribute's value without padding, or "" if it is absent.
@@ -34,6 +35,7 @@ type parser struct {
 	hasRoot  bool // whether the outermost element has been read
 	inTree   int  // how many BehaviorTree elements are open
 	warnf    func(pos Position, format string, args ...any)
+	end      int // the offset at which rest ends, if it keeps markup
 }
 
 // parse returns the outermost element of a file, or an [*Error].
@@ -43,6 +45,10 @@ func parse(file string, data []byte, parts *int, warnf func(Position, string, ..
 	if p.rest, err = decode(data); err != nil {
 		return nil, errorAt(p.pos, "%v", err)
 	}
+	return p.file()
+}
+
+func (p *parser) file() (*tag, error) {
 	if err := p.skipOutside(); err != nil {
 		return nil, err
 	}
@@ -192,6 +198,10 @@ func (p *parser) count() error {
 // element consumes an element, whose "<" comes next.
 func (p *parser) element(depth int) (*tag, error) {
 	t := &tag{pos: p.pos}
+	if p.end > 0 {
+		t.markup = &Markup{Start: p.offset()}
+		defer func() { t.markup.End = p.offset() }()
+	}
 	if depth > MaxDepth {
 		return nil, errorAt(t.pos, "elements nest more than %d deep; flatten the tree", MaxDepth)
 	}
@@ -205,6 +215,9 @@ func (p *parser) element(depth int) (*tag, error) {
 	p.skipSpace()
 	if t.name = p.name(); t.name == "" {
 		return nil, p.expected("an element's name after <")
+	}
+	if t.markup != nil {
+		t.markup.Name, t.markup.NameEnd = t.name, p.offset()
 	}
 	for {
 		p.skipSpace()
@@ -225,7 +238,7 @@ func (p *parser) attribute(t *tag) error {
 	if err := p.count(); err != nil {
 		return err
 	}
-	a := Attr{Pos: p.pos}
+	a, start := Attr{Pos: p.pos}, p.offset()
 	if a.Name = p.name(); a.Name == "" {
 		return p.brokenTag(t, "an attribute, > or /> in <"+t.name+">")
 	}
@@ -258,7 +271,9 @@ func (p *parser) attribute(t *tag) error {
 	if len(t.attrs) == MaxAttrs {
 		return errorAt(a.Pos, "<%s> has more than %d attributes; remove some", t.name, MaxAttrs)
 	}
-	t.attrs = append(t.attrs, a)
+	if t.attrs = append(t.attrs, a); t.markup != nil {
+		t.markup.Attrs = append(t.markup.Attrs, MarkupAttr{a.Name, unescape(lineEnds.Replace(written)), start, p.offset() - len(written) - 1, p.offset()})
+	}
 	return nil
 }
 
@@ -279,19 +294,26 @@ func (p *parser) content(t *tag, depth int) error {
 		defer func() { p.inTree-- }()
 	}
 	var text strings.Builder
+	inside := p.offset()
 	for !p.at("</") {
 		var piece string
 		var child *tag
+		start, isComment := p.offset(), p.at("<!--")
 		skipped, err := p.skipRemark()
 		switch {
 		case skipped:
+			if isComment && t.markup != nil {
+				t.markup.Children = append(t.markup.Children, &Markup{Start: start, End: p.offset()})
+			}
 		case p.rest == "":
 			err = errorAt(t.pos, "the file ends before </%s>; is it cut short?", t.name)
 		case p.at("<![CDATA["):
 			piece, err = p.enclosed("<![CDATA[", "]]>", "CDATA section")
 		case p.at("<"):
 			child, err = p.element(depth + 1)
-			t.children = append(t.children, child)
+			if t.children = append(t.children, child); err == nil && t.markup != nil {
+				t.markup.Children = append(t.markup.Children, child.markup)
+			}
 		default:
 			piece, err = p.text(t)
 		}
@@ -299,6 +321,9 @@ func (p *parser) content(t *tag, depth int) error {
 			return err
 		}
 		text.WriteString(piece)
+	}
+	if t.markup != nil {
+		t.markup.InsideStart, t.markup.InsideEnd = inside, p.offset()
 	}
 	t.text = strings.ToValidUTF8(strings.TrimSpace(text.String()), "\uFFFD")
 	return p.endTag(t)

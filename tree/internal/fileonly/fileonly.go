@@ -15,6 +15,13 @@ var Instant any
 // *tree.Choice or *tree.MachineState was written.
 var SetSource any
 
+// WithOrigin is a func(origin any) tree.Option. OriginOf takes a *tree.Tree, and returns what that gave
+// it: how it was loaded.
+var (
+	WithOrigin any
+	OriginOf   func(tree any) any
+)
+
 // Reread is a func(Converter) tree.Option, for the tree of a file that earlier releases read in
 // another way. That tree takes a save whose outline differs only in parameters and variables.
 var Reread any

@@ -27,7 +27,7 @@ var functions = map[string]signature{
 }
 
 func adviseOnFunction(name string) string {
-	names := slices.Sorted(maps.Keys(functions))
+	names := FunctionNames()
 	if suggestion := document.Suggest(name, names); suggestion != "" {
 		return suggestion
 	}
@@ -105,3 +105,6 @@ func clamp[V int64 | float64](at *site, value, low, high expr) expr {
 	}
 	return computed(eval)
 }
+
+// FunctionNames returns the names of the built-in functions, in order.
+func FunctionNames() []string { return slices.Sorted(maps.Keys(functions)) }

@@ -1,0 +1,43 @@
+package workbench
+
+import (
+	"io/fs"
+	"path"
+	"strings"
+	"time"
+)
+
+// withDrafts is a file system in which some files have texts that are not saved yet.
+type withDrafts struct {
+	saved  fs.FS
+	drafts map[string]string
+}
+
+func (w withDrafts) Open(name string) (fs.File, error) {
+	if text, isDraft := w.drafts[name]; isDraft {
+		return draft{strings.NewReader(text), path.Base(name)}, nil
+	}
+	return w.saved.Open(name)
+}
+
+// Stat spares the loader an Open, which on a pipe would never return.
+func (w withDrafts) Stat(name string) (fs.FileInfo, error) {
+	if text, isDraft := w.drafts[name]; isDraft {
+		return draft{strings.NewReader(text), path.Base(name)}, nil
+	}
+	return fs.Stat(w.saved, name)
+}
+
+// A draft is an fs.File, and its own fs.FileInfo.
+type draft struct {
+	*strings.Reader
+	name string
+}
+
+func (d draft) Stat() (fs.FileInfo, error) { return d, nil }
+func (d draft) Close() error               { return nil }
+func (d draft) Name() string               { return d.name }
+func (d draft) Mode() fs.FileMode          { return 0o444 }
+func (d draft) ModTime() time.Time         { return time.Time{} }
+func (d draft) IsDir() bool                { return false }
+func (d draft) Sys() any                   { return nil }

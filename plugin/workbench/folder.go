@@ -1,0 +1,197 @@
+package workbench
+
+import (
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/kaiware-bt/kaiware/tree/btxml/edit"
+)
+
+const (
+	maxFileBytes = 4 << 20
+	maxEntries   = 20_000 // files and folders of any kind that a listing looks at
+)
+
+// A folder is the tree files that a workbench may edit. Nothing outside it can be reached, not by a link either.
+type folder struct {
+	root *os.Root
+	id   string // tells it from others, so that a browser keeps its unsaved work apart
+
+	mutex   sync.Mutex
+	listing map[string]fileSummary // as of the last call of list
+}
+
+// A fileSummary is what a listing knows of a tree file.
+type fileSummary struct {
+	Name    string   `json:"name"`
+	Version string   `json:"version"`
+	Trees   []string `json:"trees"`
+
+	includes         []string
+	isTree, hasModel bool
+	modified         time.Time
+	size             int64
+}
+
+func openFolder(name string) (*folder, error) {
+	root, err := os.OpenRoot(name)
+	if err != nil {
+		return nil, fmt.Errorf("workbench: Options.Folder: %w", err)
+	}
+	absolute, err := filepath.Abs(name)
+	return &folder{root: root, id: versionOf([]byte(absolute))}, err
+}
+
+// versionOf returns a short text that differs whenever the bytes do.
+func versionOf(data []byte) string {
+	sum := sha256.Sum256(data)
+	return hex.EncodeToString(sum[:10])
+}
+
+func checkFileName(name string) error {
+	switch extension := strings.ToLower(path.Ext(name)); {
+	case !fs.ValidPath(name) || strings.ContainsAny(name, `\:`) || strings.Contains("/"+name, "/."):
+		return fmt.Errorf("%.100q is no path inside the folder; write it as wolf.xml or animals/wolf.xml", name)
+	case extension != ".xml" && extension != ".btproj":
+		return fmt.Errorf("%.100q is no tree file; its name must end in .xml", name)
+	}
+	return nil
+}
+
+// list returns the tree files, by name. It reads only those that have changed.
+func (f *folder) list() ([]fileSummary, error) {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	listing, entries := map[string]fileSummary{}, 0
+	err := fs.WalkDir(f.root.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
+		switch entries++; {
+		case entries > maxEntries:
+			return fmt.Errorf("the folder has more than %d files; give the one that holds the trees", maxEntries)
+		case name == ".":
+			return err
+		case entry.IsDir() && (err != nil || entry.Name()[0] == '.'):
+			return fs.SkipDir
+		case checkFileName(name) != nil:
+			return nil
+		}
+		if info, err := f.root.Stat(name); err == nil && info.Mode().IsRegular() {
+			if listing[name] = f.listing[name]; !listing[name].modified.Equal(info.ModTime()) || listing[name].size != info.Size() {
+				listing[name] = f.summarize(name, info)
+			}
+		}
+		return nil
+	})
+	f.listing = listing
+	files := slices.SortedFunc(maps.Values(listing), func(a, b fileSummary) int { return strings.Compare(a.Name, b.Name) })
+	return slices.DeleteFunc(files, func(s fileSummary) bool { return !s.isTree }), err
+}
+
+func (f *folder) summarize(name string, info fs.FileInfo) fileSummary {
+	data, _ := f.read(name) // opening it gives the reason
+	file, err := edit.Parse(data)
+	s := fileSummary{Name: name, Version: versionOf(data), Trees: []string{}, isTree: !errors.Is(err, edit.ErrNoTreeFile), size: info.Size()}
+	if time.Since(info.ModTime()) > 2*time.Second { // or else it may change again and keep its time
+		s.modified = info.ModTime()
+	}
+	for _, e := range file.Elements {
+		switch {
+		case e.Parent != 0:
+		case e.Name == "BehaviorTree":
+			s.Trees = append(s.Trees, strings.TrimSpace(e.Value("ID")))
+		case e.Name == "include":
+			s.includes = append(s.includes, path.Join(path.Dir(name), strings.ReplaceAll(strings.TrimSpace(e.Value("path")), `\`, "/")))
+		default:
+			s.hasModel = true
+		}
+	}
+	return s
+}
+
+func (f *folder) read(name string) ([]byte, error) {
+	if err := checkFileName(name); err != nil {
+		return nil, err
+	}
+	if info, err := f.root.Stat(name); err == nil && !info.Mode().IsRegular() { // a pipe would never open
+		return nil, fmt.Errorf("%s is not a regular file", name)
+	}
+	file, err := f.root.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close() //nolint:errcheck // it is only read
+	data, err := io.ReadAll(io.LimitReader(file, maxFileBytes+1))
+	if len(data) > maxFileBytes {
+		return nil, fmt.Errorf("%s is larger than the editor's limit of %d MiB", name, maxFileBytes>>20)
+	}
+	return data, err
+}
+
+// checkWritable refuses to replace a file that is there, and has been set apart.
+func (f *folder) checkWritable(name string) error {
+	switch info, err := f.root.Lstat(name); {
+	case err != nil:
+	case !info.Mode().IsRegular():
+		return fmt.Errorf("%s is a link; edit the file that it leads to", name)
+	case info.Mode().Perm()&0o200 == 0:
+		return fmt.Errorf("%s is write-protected", name)
+	}
+	return nil
+}
+
+// write replaces a file in one step, so that no reader sees a part. beforeReplacing is called once all
+// else has worked, and its error leaves the file as it was.
+func (f *folder) write(name, text string, beforeReplacing func() error) error {
+	temporary := path.Join(path.Dir(name), "."+rand.Text()+".tmp")
+	if err := f.root.MkdirAll(path.Dir(name), 0o777); err != nil {
+		return err
+	}
+	file, err := f.root.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return err
+	}
+	defer f.root.Remove(temporary) //nolint:errcheck // it is gone if all went well
+	if old, err := f.root.Stat(name); err == nil {
+		_ = file.Chmod(old.Mode().Perm()) // not every file system has modes
+	}
+	_, err = file.WriteString(text)
+	if err = errors.Join(err, file.Sync(), file.Close()); err == nil {
+		err = beforeReplacing()
+	}
+	if err != nil {
+		return err
+	}
+	return f.root.Rename(temporary, name)
+}
+
+// withIncludes returns a file of a listing, and all that it includes.
+func withIncludes(files []fileSummary, name string) []string {
+	names := []string{name}
+	for i := 0; i < len(names); i++ {
+		for _, included := range summaryOf(files, names[i]).includes {
+			if !slices.Contains(names, included) {
+				names = append(names, included)
+			}
+		}
+	}
+	return names
+}
+
+func summaryOf(files []fileSummary, name string) fileSummary {
+	if i, found := slices.BinarySearchFunc(files, name, func(s fileSummary, name string) int { return strings.Compare(s.Name, name) }); found {
+		return files[i]
+	}
+	return fileSummary{}
+}

@@ -1,0 +1,129 @@
+package edit
+
+import (
+	"io/fs"
+	"slices"
+
+	"github.com/kaiware-bt/kaiware/tree"
+	"github.com/kaiware-bt/kaiware/tree/btxml"
+	"github.com/kaiware-bt/kaiware/tree/btxml/internal/script"
+	"github.com/kaiware-bt/kaiware/tree/internal/document"
+)
+
+// A Report is what is wrong with a file and its includes, and what they may use.
+type Report struct {
+	Problems []Problem        `json:"problems"`
+	Nodes    []btxml.NodeInfo `json:"nodes"`
+	Names    []Name           `json:"names"`
+}
+
+// A Problem is an error or a warning of the loader.
+type Problem struct {
+	File      string `json:"file"`
+	Line      int    `json:"line"`
+	Element   int    `json:"element"`             // its place in that [File]
+	Attribute string `json:"attribute,omitempty"` // if it is in one
+	Message   string `json:"message"`
+	IsWarning bool   `json:"isWarning,omitempty"`
+}
+
+// A Name is something that the game or a file has declared.
+type Name struct {
+	// Kind is Variable, Sensor, Field, Value (of an enum), Event, Pool, Cooldown, Function (of the game's),
+	// ScriptFunction or Tree.
+	Kind string `json:"kind"`
+	Name string `json:"name"`
+	Type string `json:"type,omitempty"` // for a Tree, its file
+}
+
+// Check is [btxml.Lint] for an editor.
+func Check(fsys fs.FS, name string, models ...btxml.Source) Report {
+	var r Report
+	var mistakes document.Errors
+	warnings, err := btxml.Lint(fsys, name, models...)
+	mistakes.Merge(err)
+	files := map[string]*File{}
+	for _, m := range mistakes {
+		r.Problems = append(r.Problems, problemAt(fsys, files, m.Pos, m.Msg, false))
+	}
+	for _, w := range warnings {
+		r.Problems = append(r.Problems, problemAt(fsys, files, document.Position{File: w.File, Line: w.Line, Column: w.Column}, w.Message, true))
+	}
+
+	registry, members := btxml.NewRegistry(), map[string][]string{}
+	var vocabulary []document.Entry
+	for _, source := range slices.Concat(models, []btxml.Source{{FS: fsys, Name: name}}) {
+		doc, err := document.Read(source.FS, source.Name)
+		if vocabulary = append(vocabulary, doc.Vocabulary...); err == nil && len(doc.Models) > 0 {
+			registry.StandIns(source, func(string, []tree.Node) tree.Node { return tree.AlwaysFailure() })
+		}
+		for _, t := range doc.Trees {
+			if source.Name == name {
+				r.Names = append(r.Names, Name{"Tree", t.ID, t.Pos.File})
+			}
+		}
+	}
+	r.addNames(vocabulary, members)
+	r.Nodes = registry.Nodes()
+	for _, n := range r.Nodes {
+		for i, p := range n.Ports {
+			if p.Choices == nil {
+				n.Ports[i].Choices = members[p.Type]
+			}
+		}
+	}
+	return r
+}
+
+func problemAt(fsys fs.FS, files map[string]*File, pos document.Position, message string, isWarning bool) Problem {
+	p := Problem{File: pos.File, Line: pos.Line, Message: message, IsWarning: isWarning}
+	if files[pos.File] == nil {
+		data, _ := fs.ReadFile(fsys, pos.File) // if it cannot be read, that is the problem
+		files[pos.File], _ = Parse(data)
+	}
+	if f := files[pos.File]; len(f.Elements) > 0 && pos.Line > 0 {
+		offset := f.lines.offsetOf(pos.Line, pos.Column)
+		p.Element = f.elementAt(offset)
+		for _, a := range f.markups[p.Element].Attrs {
+			if a.Start <= offset && offset < a.End {
+				p.Attribute = a.Name
+			}
+		}
+	}
+	return p
+}
+
+// addNames also notes the members of each enum. Of two entries with a name, the first counts.
+func (r *Report) addNames(vocabulary []document.Entry, members map[string][]string) {
+	var entries []document.Entry
+	fields, isKnown := map[string][]document.Entry{}, map[[2]string]bool{}
+	for _, e := range vocabulary {
+		key := [2]string{e.Name, e.Value("name")}
+		if key[1] != "" && !isKnown[key] {
+			isKnown[key], entries = true, append(entries, e)
+			fields[key[1]] = append(fields[key[1]], e.Children...)
+		}
+	}
+	for _, e := range entries {
+		name := e.Value("name")
+		if e.Name != "Type" {
+			r.Names = append(r.Names, Name{e.Name, name, e.Value("type")})
+		}
+		for _, value := range e.Children {
+			if value.Name == "Value" {
+				r.Names, members[name] = append(r.Names, Name{"Value", value.Value("name"), name}), append(members[name], value.Value("name"))
+			}
+		}
+		for _, field := range fields[e.Value("type")] {
+			if field.Name == "Field" && (e.Name == "Variable" || e.Name == "Sensor") && len(r.Names) < maxNames {
+				r.Names = append(r.Names, Name{"Field", name + "." + script.SnakeCase(field.Value("name")), field.Value("type")})
+			}
+		}
+	}
+	for _, name := range script.FunctionNames() {
+		r.Names = append(r.Names, Name{Kind: "ScriptFunction", Name: name})
+	}
+}
+
+// maxNames bounds the fields, of which a model can declare far more than it has bytes.
+const maxNames = 20_000
