@@ -1,7 +1,7 @@
 // The side panel of one agent: what it is doing, its variables, and what can be done to it.
 
 import { breakpointList } from "./crowd-panel.js";
-import { button, el, form } from "./dom.js";
+import { button, el, form, inputValue } from "./dom.js";
 import { clock, glyphs, span } from "./format.js";
 import { aside, hint, nodeLink, row, section, withAgentLinks } from "./links.js";
 import { titleOf, treeName } from "./nodes.js";
@@ -150,8 +150,9 @@ export class AgentPanel {
     const submit = (field) =>
       connection.command({ do: what, agent, name, text: field("text") }).then(
         () => this.#show(undefined),
-        (error) => this.#show({ ...edit, error: error.message }),
+        (error) => this.#show({ ...edit, text: field("text"), error: error.message }),
       );
+    const oninput = (/** @type {Event} */ event) => Object.assign(edit, { text: inputValue(event) });
     /** @param {Event} event */
     const onkeydown = (event) => event instanceof KeyboardEvent && event.key === "Escape" && this.#show(undefined);
     return form(
@@ -163,6 +164,7 @@ export class AgentPanel {
         "aria-label": `Value for ${name}`,
         autocomplete: "off",
         autofocus: true,
+        oninput,
       }),
       el("button", { class: "primary" }, what === "set" ? "Set" : "Send"),
       button("Cancel", () => this.#show(undefined)),

@@ -18,6 +18,7 @@ import { paramsText, pathTo, sourceOf, titleOf } from "./nodes.js";
  * @property {Note[]} [notes]
  * @property {string} [figure]
  * @property {number} [heat] from 0 to 1
+ * @property {boolean} [isOff]
  * @property {boolean} [hasBreakpoint]
  * @property {boolean} [isCurrentStep]
  */
@@ -78,6 +79,7 @@ export function cardElement(card, look, { isSelected, isMatch, showsAnswers }) {
     carries: card.children[0]?.isStacked,
     parent: isParent,
     match: isMatch,
+    off: look.isOff,
     hot: look.heat,
     current: look.isCurrentStep,
   };

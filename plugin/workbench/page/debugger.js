@@ -3,21 +3,23 @@
 import { AgentPanel } from "./agent-panel.js";
 import { crowdPanel } from "./crowd-panel.js";
 import { decisionsPanel, stepThrough } from "./decisions.js";
+import { Diagram } from "./diagram.js";
 import { button, byId, el, patch } from "./dom.js";
+import { tabs } from "./header.js";
 import { nodePanel } from "./node-panel.js";
 import { sceneOf } from "./scene.js";
 import { Timeline } from "./timeline.js";
 import { diagramTools } from "./tools.js";
 
 /**
- * @import { Diagram } from "./diagram.js"
+ * @import { NodeView } from "./protocol.js"
  * @import { Key } from "./keys.js"
  * @import { Heat, Session } from "./session.js"
  */
 
 export class Debugger {
   #session;
-  #diagram;
+  #edit;
   #timeline;
   #agentPanel;
   #follows = true;
@@ -26,11 +28,12 @@ export class Debugger {
 
   /**
    * @param {Session} session
-   * @param {Diagram} diagram
+   * @param {(view: NodeView) => void} edit shows a node in the editor
    */
-  constructor(session, diagram) {
+  constructor(session, edit) {
     this.#session = session;
-    this.#diagram = diagram;
+    this.#edit = edit;
+    this.diagram = new Diagram(byId("diagram"), session.changed);
     this.#timeline = new Timeline(byId("timeline"), session);
     this.#agentPanel = new AgentPanel(session);
   }
@@ -42,16 +45,17 @@ export class Debugger {
     const selected = session.trees.node(session.node);
     const isShown = selected && (selected.tree.id === session.tree || session.recording?.grafts.size);
     document.body.dataset.view = session.agent ? "agent" : "crowd";
-    this.#diagram.show(scene);
+    this.diagram.show(scene);
     this.#follow();
     if (session.agent) this.#timeline.draw();
     if (!withPanels) return;
     patch(
       byId("tools"),
-      diagramTools(this.#diagram, session.node, session.agent ? this.#followButton() : this.#heats()),
+      diagramTools(this.diagram, session.node, session.agent ? this.#followButton() : this.#heats()),
     );
+    patch(byId("tabs"), tabs(session));
     patch(byId("panel"), session.agent ? this.#agentPanel.render() : crowdPanel(session));
-    patch(byId("node"), isShown ? nodePanel(session, scene, selected) : []);
+    patch(byId("node"), isShown ? nodePanel(session, scene, selected, this.#edit) : []);
     patch(byId("decisions"), decisionsPanel(session));
     if (session.agent) this.#timeline.renderBar();
   }
@@ -82,7 +86,7 @@ export class Debugger {
     const { moment, agent, trees, node, cursor } = this.#session;
     const tip = moment?.running.at(-1)?.node;
     if (this.#follows && !node && cursor?.step === undefined && `${agent} ${tip}` !== this.#followed) {
-      this.#diagram.follow(trees.node(tip));
+      this.diagram.follow(trees.node(tip));
     }
     this.#followed = `${agent} ${tip}`;
   }

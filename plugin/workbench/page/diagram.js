@@ -70,6 +70,7 @@ export class Diagram {
     element.addEventListener("keydown", (event) => this.#key(event));
     new ResizeObserver(() => {
       if (this.#isUntouched) this.#fitAtFirst();
+      this.#wanted ||= this.#scene?.selected ?? "";
       changed();
     }).observe(element);
   }
@@ -147,10 +148,15 @@ export class Diagram {
     return this.cards.find((card) => card.node.key === key);
   }
 
-  /** @param {{clientX: number, clientY: number}} event */
-  cardAt(event) {
-    const point = { ...this.viewport.pointOf(event), width: 0, height: 0 };
-    return this.cards.find((card) => overlaps(card, point));
+  /**
+   * @param {{clientX: number, clientY: number}} event
+   * @param {number} [reach] how far above or below a card still counts
+   */
+  cardAt(event, reach = 0) {
+    const { x, y } = this.viewport.pointOf(event);
+    const within = (/** @type {number} */ d) =>
+      this.cards.find((card) => overlaps(card, { x, y: y - d, width: 0, height: 2 * d }));
+    return within(0) ?? within(reach);
   }
 
   #fitAtFirst() {

@@ -5,7 +5,15 @@
  * @typedef {Node | string | false | null | undefined} Child
  */
 
-const handlers = /** @type {const} */ (["onclick", "oninput", "onchange", "onsubmit", "onkeydown", "onpointerdown"]);
+const handlers = /** @type {const} */ ([
+  "onclick",
+  "oninput",
+  "onchange",
+  "onsubmit",
+  "onkeydown",
+  "onpointerdown",
+  "onblur",
+]);
 
 /**
  * Makes an element. A function is a handler, and false leaves an attribute or a child out.
@@ -23,6 +31,7 @@ export function el(tag, attributes = {}, ...children) {
     else if (name.startsWith("aria-") && value !== undefined) element.setAttribute(name, String(value));
     else if (value !== false && value !== undefined) element.setAttribute(name, value === true ? "" : String(value));
   }
+  if (element instanceof HTMLTextAreaElement) element.value = element.getAttribute("value") ?? "";
   element.append(...nodesOf(children));
   return element;
 }
@@ -77,7 +86,6 @@ const keyOf = (node) => (node instanceof HTMLElement ? node.dataset.key : undefi
  * @param {HTMLElement} wanted
  */
 export function patchElement(old, wanted) {
-  const newValue = old.getAttribute("value") !== wanted.getAttribute("value");
   for (const name of old.getAttributeNames()) {
     if (!wanted.hasAttribute(name) && name !== "open") old.removeAttribute(name);
   }
@@ -90,10 +98,11 @@ export function patchElement(old, wanted) {
   const chosen = wanted instanceof HTMLSelectElement ? wanted.value : "";
   patch(old, [...wanted.childNodes]);
   if (old instanceof HTMLSelectElement && old.value !== chosen) old.value = chosen;
-  if (old instanceof HTMLInputElement && wanted instanceof HTMLInputElement) {
-    if (newValue && old.value !== wanted.value) old.value = wanted.value;
-    old.checked = wanted.checked;
-  }
+  const value = wanted.getAttribute("value");
+  const isField = old instanceof HTMLInputElement || old instanceof HTMLTextAreaElement;
+  // What is being typed is newer than what has come back for it.
+  if (isField && value !== null && old.value !== value && (old !== document.activeElement || old.type === "range"))
+    old.value = value;
 }
 
 /** @param {string} id */

@@ -8,6 +8,7 @@ export const glyphs = {
   Skipped: "»",
   Aborted: "■",
   Fault: "⚠\uFE0E",
+  Warning: "△",
   Idle: "○",
 };
 

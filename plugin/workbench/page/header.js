@@ -23,12 +23,16 @@ function linkState(session) {
   return status?.isPaused ? "Paused" : "Live";
 }
 
-/** @param {Session} session */
-export function header(session) {
+/**
+ * @param {Session} session
+ * @param {{isEditing: boolean, setEditing(isEditing: boolean): void}} [editing] if there is an editor
+ */
+export function header(session, editing) {
   const { greeting } = session.connection;
   const { systems = [], system = "" } = session.fileName ? {} : (greeting ?? {});
   const isPaused = session.status?.isPaused;
   const state = linkState(session);
+  const hasGame = system !== "" || Boolean(session.fileName);
   const disabled = !session.canControl;
   return [
     el("img", { src: "icon.svg", alt: "", width: 20, height: 20 }),
@@ -44,14 +48,16 @@ export function header(session) {
           (name) => session.connect(name),
         ),
     ),
+    editing && state !== "No game" && viewSwitch(editing),
     el("span", { class: "state", "data-state": state }, state),
-    el("span", { class: "clock", title: "Game time" }, clock(session.now)),
-    button(isPaused ? `${glyphs.Running} Resume` : "❚❚ Pause", () => session.control(isPaused ? "resume" : "pause"), {
-      class: isPaused ? "pause primary" : "pause",
-      title: "Pause or resume the agents ( Space )",
-      disabled,
-    }),
-    button("Step", () => session.control("step"), { title: "Run one frame ( N )", disabled }),
+    hasGame && el("span", { class: "clock", title: "Game time" }, clock(session.now)),
+    hasGame &&
+      button(isPaused ? `${glyphs.Running} Resume` : "❚❚ Pause", () => session.control(isPaused ? "resume" : "pause"), {
+        class: isPaused ? "pause primary" : "pause",
+        title: "Pause or resume the agents ( Space )",
+        disabled,
+      }),
+    hasGame && button("Step", () => session.control("step"), { title: "Run one frame ( N )", disabled }),
     el(
       "span",
       { class: "grow" },
@@ -63,6 +69,14 @@ export function header(session) {
   ];
 }
 
+/** @param {{isEditing: boolean, setEditing(isEditing: boolean): void}} editing */
+function viewSwitch({ isEditing, setEditing }) {
+  /** @type {(text: string, edits: boolean) => HTMLElement} */
+  const choice = (text, edits) =>
+    button(text, () => setEditing(edits), { class: "toggle", "aria-pressed": edits === isEditing, title: "E" });
+  return el("div", { class: "group" }, choice("Debugger", false), choice("Editor", true));
+}
+
 /** @param {Session} session */
 function chooseFile(session) {
   const input = el("input", { type: "file", accept: ".json" });
@@ -70,8 +84,11 @@ function chooseFile(session) {
   input.click();
 }
 
-/** @param {Session} session */
-export function banner(session) {
+/**
+ * @param {Session} session
+ * @param {boolean} isEditing
+ */
+export function banner(session, isEditing) {
   const { connection, hit } = session;
   /** @type {(kind: string, ...content: import("./dom.js").Child[]) => HTMLElement} */
   const line = (kind, ...content) => el("p", { class: kind }, ...content);
@@ -85,6 +102,9 @@ export function banner(session) {
     case "Stalled":
       return line("warning", "The game is there, but has not called Update or Step for some seconds.");
     case "Game gone":
+      if (isEditing && connection.state !== "refused") {
+        return line("warning", "The workbench is gone. Unsaved work is kept, and editing goes on when it is back.");
+      }
       return connection.state === "refused"
         ? line("warning", `The game refuses this page: ${connection.refusal}`)
         : line(

@@ -1,9 +1,9 @@
 // Puts the page together, and redraws it when something has changed.
 
 import { Debugger } from "./debugger.js";
-import { Diagram } from "./diagram.js";
 import { byId, patch } from "./dom.js";
-import { banner, header, tabs } from "./header.js";
+import { Editor } from "./editor/editor.js";
+import { banner, header } from "./header.js";
 import { listenToKeys } from "./keys.js";
 import { notifyError } from "./notices.js";
 import { Session } from "./session.js";
@@ -16,42 +16,67 @@ let isScheduled = false;
 let panelsDue = 0;
 /** @type {ReturnType<typeof setTimeout> | undefined} */
 let panelTimer;
+/** @type {Editor | undefined} there is one if the workbench has a folder */
+let editor;
 
-function changed() {
+function schedule() {
   if (!isScheduled) requestAnimationFrame(render);
   isScheduled = true;
 }
 
+function scheduleWithPanels() {
+  panelsDue = 0;
+  schedule();
+}
+
+/** The editor is in the address, so that a reload stays there. With no game, it is all there is to show. */
+function shownEditor() {
+  const hasNoGame = session.connection.greeting?.system === "" && !session.fileName;
+  return location.hash === "#edit" || hasNoGame ? editor : undefined;
+}
+
+/** @param {boolean} isEditing */
+function setEditing(isEditing) {
+  history.replaceState(null, "", isEditing ? "#edit" : location.pathname + location.search);
+  scheduleWithPanels();
+}
+
 function render() {
   isScheduled = false;
+  const folder = session.connection.greeting?.folder;
+  if (folder && !editor) editor = new Editor(session.connection, folder, scheduleWithPanels);
+  if (folder && folder !== editor?.folder) location.reload(); // another game has the address now
   const wait = panelsDue - performance.now();
   clearTimeout(panelTimer);
-  panelTimer = setTimeout(changed, wait > 0 ? wait : 1000); // a game that has stalled sends nothing
+  panelTimer = setTimeout(schedule, wait > 0 ? wait : 1000); // a game that has stalled sends nothing
+  const shown = shownEditor();
   if (wait <= 0) {
     panelsDue = performance.now() + panelMilliseconds;
-    patch(byId("header"), header(session));
-    patch(byId("banner"), banner(session));
-    patch(byId("tabs"), tabs(session));
+    patch(byId("header"), header(session, folder ? { isEditing: shown !== undefined, setEditing } : undefined));
+    patch(byId("banner"), banner(session, shown !== undefined), shown?.banner());
+    shown?.render();
   }
-  view.render(wait <= 0);
+  if (!shown) debugView.render(wait <= 0);
 }
 
-const diagram = new Diagram(byId("diagram"), changed);
-const session = new Session(changed, (key) => diagram.reveal(key));
-const view = new Debugger(session, diagram);
+const session = new Session(schedule, (key) => debugView.diagram.reveal(key));
+const debugView = new Debugger(session, (view) => {
+  setEditing(true);
+  editor?.showSource(view);
+});
 
-for (const type of ["click", "keydown", "input"]) {
-  addEventListener(type, () => {
-    panelsDue = 0;
-  });
-}
-listenToKeys(() => [
-  ...view.keys(),
-  ["/", "Search; Enter goes to the next match", () => byId("search").focus()],
-  ["F", "Show the whole tree", () => diagram.fit()],
-  ["+ =", "Zoom in", () => diagram.viewport.zoom(1.25)],
-  ["-", "Zoom out", () => diagram.viewport.zoom(0.8)],
-]);
+for (const type of ["click", "keydown", "input"]) addEventListener(type, scheduleWithPanels);
+listenToKeys(() => {
+  const view = shownEditor() ?? debugView;
+  return [
+    ...view.keys(),
+    ["E", "Go between the debugger and the editor", () => editor && setEditing(!shownEditor())],
+    ["/", "Search; Enter goes to the next match", () => byId("search").focus()],
+    ["F", "Show the whole tree", () => view.diagram.fit()],
+    ["+ =", "Zoom in", () => view.diagram.viewport.zoom(1.25)],
+    ["-", "Zoom out", () => view.diagram.viewport.zoom(0.8)],
+  ];
+});
 addEventListener("dragover", (event) => event.preventDefault());
 addEventListener("drop", (event) => {
   const file = event.dataTransfer?.files[0];
@@ -59,5 +84,5 @@ addEventListener("drop", (event) => {
   event.preventDefault();
   session.openFile(file).catch(notifyError);
 });
-followTheme(changed);
+followTheme(schedule);
 session.connect();

@@ -17,8 +17,10 @@ import { titleOf } from "./nodes.js";
  * @param {Session} session
  * @param {Scene} scene
  * @param {TreeNode} node
+ * @param {(view: TreeNode["view"]) => void} edit
  */
-export function nodePanel(session, scene, node) {
+export function nodePanel(session, scene, node, edit) {
+  const hasFolder = session.isLive && session.connection.greeting?.folder;
   const { view } = node;
   const { notes = [] } = scene.lookOf(node);
   return [
@@ -27,6 +29,10 @@ export function nodePanel(session, scene, node) {
       { class: "heading" },
       el("h2", {}, titleOf(node)),
       aside(view.label && view.name),
+      hasFolder &&
+        (view.column
+          ? button("Edit", () => edit(view), { class: "small" })
+          : el("span", { class: "badge" }, "in Go: not editable")),
       button("✕", () => session.select(""), { class: "plain", "aria-label": "Deselect the node" }),
     ),
     view.file && el("p", { class: "source" }, `${view.file}:${view.line}`),

@@ -24,6 +24,8 @@ export function diagramTools(diagram, selected, ...more) {
       { class: "search" },
       el("input", {
         id: "search",
+        "data-key": diagram.element.id,
+        value: query,
         type: "search",
         placeholder: "Search nodes  /",
         "aria-label": "Search nodes",

@@ -56,6 +56,21 @@ export class Viewport {
   }
 
   /**
+   * Returns where in the window a box of the diagram is.
+   * @param {Box} box
+   */
+  onScreen({ x, y, width, height }) {
+    const { left, top } = this.#element.getBoundingClientRect();
+    const { scale, scaleAcross } = this;
+    return {
+      x: left + this.x + x * scaleAcross,
+      y: top + this.y + y * scale,
+      width: width * scaleAcross,
+      height: height * scale,
+    };
+  }
+
+  /**
    * @param {number} dx
    * @param {number} dy
    */

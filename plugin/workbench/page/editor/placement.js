@@ -1,0 +1,126 @@
+// Where a node goes when it is added, pasted or dropped, so that the result is most likely what was meant.
+// Whether that loads is for the loader to say.
+
+import { isTree } from "./open-file.js";
+
+/**
+ * @import { EditNode } from "./open-file.js"
+ * @import { Change, NewNode } from "./protocol.js"
+ * @import { Workspace } from "./workspace.js"
+ * @typedef {{parent: EditNode, index: number}} Place
+ */
+
+/** @param {EditNode} node */
+export const childrenOn = (node) => node.children.filter((child) => !child.element.isOff);
+
+/** @param {EditNode} node */
+export const indexOf = (node) => node.parent?.children.indexOf(node) ?? 0;
+
+/**
+ * Returns how many children a node can have.
+ * @param {Workspace} workspace
+ * @param {EditNode} node
+ */
+export function capacityOf(workspace, node) {
+  if (node.element.isOff) return 0;
+  if (isTree(node)) return 1;
+  const most = workspace.kindOf(node.element.name)?.maxChildren ?? (node.children.length ? -1 : 0);
+  return most < 0 ? Infinity : most;
+}
+
+/** @type {(workspace: Workspace, node: EditNode) => boolean} */
+export const hasRoom = (workspace, node) => childrenOn(node).length < capacityOf(workspace, node);
+
+/**
+ * Returns the outermost decorator that a node stands under, or else the node.
+ * @param {Workspace} workspace
+ * @param {EditNode} node
+ */
+export function stackTopOf(workspace, node) {
+  let top = node;
+  while (top.parent?.parent && top.parent.children.length === 1 && capacityOf(workspace, top.parent) === 1)
+    top = top.parent;
+  return top;
+}
+
+/**
+ * Returns the kind of node that the children of a parent must stand in, such as Case.
+ * @param {Workspace} workspace
+ * @param {EditNode} parent
+ */
+function partOf(workspace, { element }) {
+  return element.name === "RandomFallback"
+    ? undefined
+    : workspace.report.nodes.find((kind) => kind.parent === element.name);
+}
+
+/**
+ * Returns the end of a parent's children, but before the last of a Priority if that stands for "otherwise".
+ * @param {EditNode} parent
+ * @returns {Place}
+ */
+export function endOf(parent) {
+  const last = childrenOn(parent).at(-1);
+  const isOtherwise = parent.element.name === "Priority" && last && last.element.name !== "Case";
+  return { parent, index: isOtherwise ? indexOf(last) : parent.children.length };
+}
+
+/**
+ * Returns the place for a new node of some name beside the selected one, or undefined if there is none.
+ * @param {Workspace} workspace
+ * @param {EditNode} selected
+ * @param {string} name
+ * @returns {Place | undefined}
+ */
+function placeNear(workspace, selected, name) {
+  const home = workspace.kindOf(name)?.parent;
+  for (let node = selected; home && node.parent; node = node.parent) {
+    if (node === selected && node.element.name === home) return endOf(node);
+    if (node.parent.element.name === home)
+      return { parent: node.parent, index: Math.min(indexOf(node) + 1, endOf(node.parent).index) };
+  }
+  if (hasRoom(workspace, selected)) return endOf(selected);
+  const top = stackTopOf(workspace, selected);
+  const isBesideAPart = top.parent && partOf(workspace, top.parent) && !workspace.kindOf(selected.element.name)?.parent;
+  return top.parent && hasRoom(workspace, top.parent) && !isBesideAPart
+    ? { parent: top.parent, index: indexOf(top) + 1 }
+    : undefined;
+}
+
+/**
+ * Returns the changes that put a new node, or some XML, near the selected one. Where that has no room
+ * beside it, the two go into a new Sequence.
+ * @param {Workspace} workspace
+ * @param {EditNode} selected
+ * @param {NewNode | string} what
+ * @returns {Change[]}
+ */
+export function adding(workspace, selected, what) {
+  const name = typeof what === "string" ? (what.match(/(?<!<!--[^>]*)<([\w.:-]+)/)?.[1] ?? "") : what.name;
+  const place = placeNear(workspace, selected, name);
+  if (place) return putting(workspace, place, what);
+  if (isTree(selected)) return adding(workspace, childrenOn(selected)[0], what);
+  const put = typeof what === "string" ? { value: what } : { node: what };
+  return [
+    { do: "wrap", element: selected.index, node: { name: "Sequence" } },
+    { do: put.node ? "insert" : "paste", parent: selected.index, index: 1, ...put },
+  ];
+}
+
+/**
+ * A new node gets the Case, State or Scored that its parent asks for.
+ * @param {Workspace} workspace
+ * @param {Place} place
+ * @param {NewNode | string} what
+ * @returns {Change[]}
+ */
+export function putting(workspace, { parent, index }, what) {
+  if (typeof what === "string") return [{ do: "paste", parent: parent.index, index, value: what }];
+  const part = partOf(workspace, parent)?.name;
+  const isOtherwise = part === "Case" && index > 0 && index === parent.children.length && endOf(parent).index === index;
+  const node = part && part !== what.name && !isOtherwise ? { name: part, children: [what] } : what;
+  return [{ do: "insert", parent: parent.index, index, node }];
+}
+
+/** @type {(node: EditNode, place: Place) => Change[]} */
+export const moving = (node, { parent, index }) => [{ do: "move", element: node.index, parent: parent.index, index }];

@@ -1,0 +1,241 @@
+import assert from "node:assert/strict";
+import { cpSync, mkdtempSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { card, eventually, openPage, press, repository, scratch, shows, startGame } from "./rig.js";
+
+/**
+ * @import { TestContext } from "node:test"
+ * @import { Page } from "playwright-core"
+ */
+
+/** @param {Record<string, string | Uint8Array>} [files] or else the meadow's */
+function folderWith(files) {
+  const folder = mkdtempSync(join(scratch, "trees-"));
+  if (!files) cpSync(join(repository, "demo/sim/trees"), folder, { recursive: true });
+  for (const [name, text] of Object.entries(files ?? {})) writeFileSync(join(folder, name), text);
+  return { folder, read: (/** @type {string} */ name) => readFileSync(join(folder, name), "utf8") };
+}
+
+/** @type {(t: TestContext, folder: string, addr?: string) => ReturnType<typeof startGame>} */
+const startEditor = (t, folder, addr = ":0") => startGame(t, "tree/cmd/bt", "edit", "-addr", addr, folder);
+
+/** @type {(t: TestContext, folder: string) => Promise<Page>} */
+async function openEditor(t, folder) {
+  const page = await openPage(t, (await startEditor(t, folder)).url);
+  await shows(page.getByRole("listbox", { name: "Nodes" }), /Sequence/);
+  return page;
+}
+
+/** @param {Page} page */
+const selected = (page) => page.getByRole("treeitem", { selected: true });
+
+/**
+ * Picks a node from the palette by keyboard.
+ * @param {Page} page
+ * @param {"a" | "w" | "r"} key
+ * @param {string} name
+ */
+async function pick(page, key, name) {
+  await page.getByRole("tree").focus();
+  await page.keyboard.press(key);
+  await page.keyboard.type(name);
+  await page.keyboard.press("Enter");
+  await shows(selected(page), new RegExp(name));
+}
+
+/** @type {(page: Page, port: string, text: string) => Promise<void>} */
+const fill = (page, port, text) => page.locator("#panel").getByLabel(port, { exact: true }).fill(text);
+
+/** @param {Page} page */
+async function save(page) {
+  await page.keyboard.press("Control+s");
+  await shows(page.locator("#banner"), /Saved/);
+}
+
+const small = `\uFEFF<root BTCPP_format="4">
+\t<BehaviorTree ID="Main">
+\t\t<Sequence>
+\t\t\t<!-- rest first -->
+\t\t\t<Sleep name="one" msec='1' odd="kept"/>
+\t\t\t<Sleep name="two" msec="2"/>
+\t\t\t<Fallback name="three">
+\t\t\t\t<AlwaysFailure/>
+\t\t\t</Fallback>
+\t\t</Sequence>
+\t</BehaviorTree>
+</root>
+`
+  .replace(' odd="kept"', ' _odd="kept"')
+  .replaceAll("\n", "\r\n");
+
+test("a designer gives the running wolves a nap", async (t) => {
+  const { folder, read } = folderWith();
+  const before = read("wolf.xml");
+  const page = await openPage(t, (await startGame(t, "demo", "-headless", "-workbench", ":0", "-trees", folder)).url);
+  await press(page, /^Wolf/);
+  await card(page, "scent").click();
+  await press(page, "Edit");
+  await shows(page.getByRole("listbox", { name: "Nodes" }), /ChaseGoes after a sheep/);
+  await shows(selected(page), /scent/);
+
+  await pick(page, "a", "Case");
+  await eventually(async () => assert.equal(await page.locator(":focus").getAttribute("name"), "if"));
+  await page.keyboard.type("hun");
+  await shows(page.getByRole("listbox", { name: "Completions" }), /hungervariable int/);
+  await page.keyboard.press("Tab");
+  await page.keyboard.type(" < 1 && gapp > 0");
+  await shows(page.locator("#panel"), /gapp.*did you mean "gap"/);
+  await save(page);
+  await shows(page.locator("#banner"), /The game keeps the old Wolf: wolf\.xml:\d+/);
+  await fill(page, "if", "hunger < 1 && gap > 0");
+  await fill(page, "name", "full");
+  await pick(page, "a", "Pose");
+  await page.getByLabel("as", { exact: true }).selectOption("resting");
+  await pick(page, "a", "Sleep");
+  await fill(page, "msec", "8s");
+  await eventually(async () => assert.equal(await page.locator("#node").textContent(), ""));
+  await save(page);
+  await shows(page.locator("#banner"), /Wolf: of 100 agents, 100 went on and 0 restarted a branch/);
+  const nap = `        <Case name="full" if="hunger &lt; 1 &amp;&amp; gap > 0">
+          <Sequence>
+            <Pose as="resting"/>
+            <Sleep msec="8s"/>
+          </Sequence>
+        </Case>
+`;
+  assert.equal(read("wolf.xml"), before.replace('        <Sequence name="prowl">', `${nap}$&`));
+
+  await press(page, "Debugger");
+  await shows(card(page, "full"), /Case:35[1-9]/);
+  await press(page, "Editor");
+  await card(page, "full").click();
+  await page.keyboard.press("o");
+  await shows(selected(page), /off/);
+  await save(page);
+  await shows(page.locator("#banner"), /[1-9]\d* restarted a branch/);
+});
+
+test("nodes are dragged, and nothing else in the file changes", async (t) => {
+  const { folder, read } = folderWith({ "a.xml": small });
+  const page = await openEditor(t, folder);
+  await card(page, "two").dragTo(card(page, "one"), { targetPosition: { x: 60, y: 3 }, steps: 4 });
+  await shows(selected(page), /two.*:4/);
+  await card(page, "one").dragTo(card(page, "three"), { steps: 4 });
+  await shows(selected(page), /one.*:8/);
+  await page
+    .getByRole("option", { name: /^Inverter/ })
+    .dragTo(card(page, "two"), { targetPosition: { x: 60, y: 40 }, steps: 4 });
+  await shows(selected(page), /Inverter.*takes one child/);
+  await page.keyboard.press("Delete");
+  await shows(selected(page), /three/);
+  await press(page, "XML");
+  await shows(page.locator("#xml .marked").first(), /<Fallback name="three">/);
+  await save(page);
+  const one = `\t\t\t<!-- rest first -->\r\n\t\t\t<Sleep name="one" msec='1' _odd="kept"/>\r\n`;
+  assert.equal(
+    read("a.xml"),
+    small.replace(one, "").replace("\t\t\t</Fallback>", `${one.replaceAll("\t<", "\t\t<")}$&`),
+  );
+});
+
+test("seeded random keys keep the diagram as the file is, and are all undone", async (t) => {
+  const { folder, read } = folderWith({ "a.xml": small });
+  const page = await openEditor(t, folder);
+  const keys =
+    "ArrowDown ArrowDown ArrowDown ArrowUp Alt+ArrowUp Alt+ArrowDown Alt+ArrowLeft Alt+ArrowRight d d o u Delete Control+c Control+x Control+v".split(
+      " ",
+    );
+  let seed = 7;
+  const draw = (/** @type {number} */ n) => {
+    seed = (seed * 48271) % 2147483647;
+    return seed % n;
+  };
+  await page.getByRole("tree").focus();
+  for (const key of ["ArrowDown", "ArrowDown"]) await page.keyboard.press(key, { delay: 40 });
+  for (let i = 0; i < 120; i++) {
+    if (i % 12 === 5) {
+      await page.keyboard.press("awr"[draw(3)]);
+      await page.keyboard.type("Fallback\n");
+    } else {
+      await page.keyboard.press(keys[draw(keys.length)], { delay: 30 });
+    }
+  }
+  await save(page);
+  assert.notEqual(read("a.xml"), small);
+  await page.setViewportSize({ width: 5000, height: 3000 });
+  await page.keyboard.press("f");
+  const elements = (read("a.xml").match(/<[A-Z]/g) ?? []).length;
+  await eventually(async () => assert.equal(await page.getByRole("treeitem").count(), elements));
+  await page.setViewportSize({ width: 1440, height: 900 });
+  for (let i = 0; i < 120; i++) await page.keyboard.press("Control+z");
+  await page.keyboard.press("Control+s");
+  await eventually(() => assert.equal(read("a.xml"), small));
+});
+
+test("subtrees and files are made and stepped into, and markup stays text", async (t) => {
+  const { folder, read } = folderWith({ "a.xml": small });
+  const page = await openEditor(t, folder);
+  await card(page, "three").click();
+  await page.keyboard.press("t");
+  await page.getByLabel("The ID of the new tree").fill('<b>"x"');
+  await page.keyboard.press("Enter");
+  await shows(selected(page), /<b>"x"SubTree/);
+  await page.keyboard.press("Enter");
+  await shows(page.getByRole("tree"), /AlwaysFailure/);
+  await page.keyboard.press("b");
+  await shows(selected(page), /SubTree/);
+  await save(page);
+  assert.match(read("a.xml"), /<BehaviorTree ID="&lt;b>&quot;x&quot;">\r\n\t\t<Fallback name="three">/);
+
+  await press(page, "New file");
+  await page.keyboard.type("more/b\n");
+  await shows(page.locator("#panel"), /Tree b/);
+  await page.getByLabel("Include another file").selectOption("a.xml");
+  await shows(page.getByRole("listbox", { name: "Nodes" }), /MainA SubTree/);
+  await pick(page, "a", "Main");
+  await save(page);
+  assert.match(
+    read("more/b.xml"),
+    /<include path="..\/a.xml"\/>\n {2}<BehaviorTree ID="b">\n {4}<SubTree ID="Main"\/>/,
+  );
+  await page.keyboard.press("Enter");
+  await shows(page.locator("#panel"), /Tree Main/);
+});
+
+test("unsaved work outlasts a reload and a restart, and a change on disk loses neither version", async (t) => {
+  const { folder, read } = folderWith({ "a.xml": small });
+  const free = await startEditor(t, folder);
+  await free.stop();
+  const first = await startEditor(t, folder, new URL(free.url).host);
+  const page = await openPage(t, first.url);
+  await card(page, "two").click();
+  await fill(page, "msec", "22");
+  await shows(card(page, "two"), /22/);
+  await first.stop();
+  await shows(page.locator("#banner"), /Unsaved work is kept/);
+  const theirs = small.replace("rest first", "theirs");
+  writeFileSync(join(folder, "a.xml"), theirs);
+  await startEditor(t, folder, new URL(free.url).host);
+  await page.reload();
+  await shows(card(page, "two"), /22/);
+  await shows(page.locator("#banner"), /a\.xml has changed on disk/);
+  await press(page, "Save");
+  await shows(page.locator("#notices"), /is not saved/);
+  await press(page, "Keep mine");
+  await shows(page.locator("#banner"), /The other version is in a\.theirs\.xml/);
+  assert.deepEqual(readdirSync(folder).map(read), [theirs, small.replace('"2"', '"22"')]);
+
+  writeFileSync(join(folder, "a.xml"), small.replace("two", "later"));
+  await shows(page.getByRole("tree"), /later/);
+});
+
+test("a file that is not UTF-8 is read-only, and a broken one says where", async (t) => {
+  const { folder } = folderWith({ "a.xml": Buffer.from(small, "utf16le"), "b.xml": small.replace("</Sequence>", "") });
+  const page = await openEditor(t, folder);
+  await shows(page.locator("#banner"), /Read-only: a\.xml is not UTF-8/);
+  await card(page, "two").click();
+  assert.ok(await page.getByLabel("msec").isDisabled());
+  await page.getByLabel("File", { exact: true }).selectOption("b.xml");
+  await shows(page.locator("#banner"), /line 11, column 2: <\/BehaviorTree> does not match <Sequence>/);
+});
