@@ -57,7 +57,7 @@ const small = `\uFEFF<root BTCPP_format="4">
 \t<BehaviorTree ID="Main">
 \t\t<Sequence>
 \t\t\t<!-- rest first -->
-\t\t\t<Sleep name="one" msec='1' odd="kept"/>
+\t\t\t<Sleep name="one" msec='1' _odd="kept"/>
 \t\t\t<Sleep name="two" msec="2"/>
 \t\t\t<Fallback name="three">
 \t\t\t\t<AlwaysFailure/>
@@ -65,9 +65,7 @@ const small = `\uFEFF<root BTCPP_format="4">
 \t\t</Sequence>
 \t</BehaviorTree>
 </root>
-`
-  .replace(' odd="kept"', ' _odd="kept"')
-  .replaceAll("\n", "\r\n");
+`.replaceAll("\n", "\r\n");
 
 test("a designer gives the running wolves a nap", async (t) => {
   const { folder, read } = folderWith();
@@ -107,7 +105,7 @@ test("a designer gives the running wolves a nap", async (t) => {
   assert.equal(read("wolf.xml"), before.replace('        <Sequence name="prowl">', `${nap}$&`));
 
   await press(page, "Debugger");
-  await shows(card(page, "full"), /Case:35[1-9]/);
+  await shows(card(page, "full"), /Case:36[1-9]/);
   await press(page, "Editor");
   await card(page, "full").click();
   await page.keyboard.press("o");
