@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/kaiware-bt/kaiware/tree/internal/timeline"
+	"github.com/kaiware-bt/kaiware/tree/internal/value"
 )
 
 // A Record is one thing that happened to a node of a watched agent.
@@ -96,7 +97,7 @@ type watch struct {
 func (w *watch) catchUp(a *agent) {
 	clear(w.nodes)
 	w.pending, w.running, w.behind = nil, nil, false
-	for _, n := range w.runner.runningNodes(a) {
+	for _, n := range w.runner.runningNodes(a, value.Clone) {
 		w.trace(n.Node).status = Running
 		w.running = append(w.running, n.Node)
 	}

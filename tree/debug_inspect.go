@@ -62,7 +62,16 @@ type NamedValue struct {
 
 // Inspect returns a snapshot of the agent. It changes nothing. In the agent's own
 // hook it lacks the nodes that have yet to return Running for the first time.
-func (h Agent) Inspect() (Snapshot, error) {
+func (h Agent) Inspect() (Snapshot, error) { return h.inspect(value.Copy) }
+
+// Peek is Inspect for a tool that looks in every frame. The slices and maps of its variables and runtime
+// data are the agent's own, so their size costs nothing. Only read them, and only until the agent changes.
+func (h Agent) Peek() (Snapshot, error) { return h.inspect(value.Clone) }
+
+// A copier is value.Copy or value.Clone.
+type copier func(reflect.Value) reflect.Value
+
+func (h Agent) inspect(copied copier) (Snapshot, error) {
 	if err := h.checkOwn(); err != nil {
 		return Snapshot{}, err
 	}
@@ -74,9 +83,9 @@ func (h Agent) Inspect() (Snapshot, error) {
 	if a == nil { // it has yet to join, so no block has its instance id
 		a = &agent{tree: role.Tree, group: role.Group}
 	}
-	s := Snapshot{Tree: a.tree, Time: r.clock.now, Status: a.root.last, Paused: a.is(paused), Running: r.runningNodes(a)}
+	s := Snapshot{Tree: a.tree, Time: r.clock.now, Status: a.root.last, Paused: a.is(paused), Running: r.runningNodes(a, copied)}
 	for v := range r.variablesOf(a) {
-		s.Variables = append(s.Variables, NamedValue{v.name(), copyOf(v.slot.typ, r.store.peek(a, v.instance, v.slot))})
+		s.Variables = append(s.Variables, NamedValue{v.name(), copied(value.At(v.slot.typ, r.store.peek(a, v.instance, v.slot))).Interface()})
 	}
 	for place := range a.queued {
 		e, payload := r.store.queuedEvent(a, place)
@@ -95,7 +104,7 @@ func (h Agent) Inspect() (Snapshot, error) {
 func copyOf(typ reflect.Type, p unsafe.Pointer) any { return value.Copy(value.At(typ, p)).Interface() }
 
 // runningNodes lists an agent's running nodes, flows too.
-func (r *Runner) runningNodes(a *agent) (nodes []RunningNode) {
+func (r *Runner) runningNodes(a *agent, copied copier) (nodes []RunningNode) {
 	type key struct {
 		instance uint32
 		node     nodeID
@@ -120,7 +129,7 @@ func (r *Runner) runningNodes(a *agent) (nodes []RunningNode) {
 		}
 		add(id)
 		last := &nodes[len(nodes)-1]
-		last.Data = r.dataOf(n)
+		last.Data = r.dataOf(n, copied)
 		last.Detail, last.Until = r.detailOf(a, n, last.Data)
 		places[key{in.id, id}] = len(nodes)
 		if t.isGraft(id) && n.block != 0 {
@@ -132,7 +141,7 @@ func (r *Runner) runningNodes(a *agent) (nodes []RunningNode) {
 }
 
 // dataOf returns a copy of a node's runtime data, or nil if it has none to show.
-func (r *Runner) dataOf(n runningNode) any {
+func (r *Runner) dataOf(n runningNode, copied copier) any {
 	switch b := n.tree.nodes[n.id].behavior; {
 	case b.derive != nil && n.child >= 0:
 		data := reflect.New(b.data)
@@ -143,7 +152,7 @@ func (r *Runner) dataOf(n runningNode) any {
 	case n.block == 0 || b.data.Size() == 0 || b.discard != nil || n.tree.isGraft(n.id):
 		return nil
 	default:
-		return copyOf(b.data, r.store.heap.Pointer(n.block))
+		return copied(value.At(b.data, r.store.heap.Pointer(n.block))).Interface()
 	}
 }
 
@@ -155,7 +164,7 @@ func (h Agent) Running() (paths []string) {
 	if a == nil {
 		return nil
 	}
-	nodes := h.runner.runningNodes(a)
+	nodes := h.runner.runningNodes(a, value.Clone)
 	var prefixes []string // by depth: the path of the graft that a node there is in
 	for i, n := range nodes {
 		prefixes = prefixes[:n.Depth]

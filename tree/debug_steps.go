@@ -13,8 +13,8 @@ type TraceStep struct {
 	Time Time
 	Node NodeRef // zero for an event
 
-	// Status and By are those of a NodeEnded, as in a [Record]. A run that is cut short inside a hook,
-	// by a fault or by the agent's own doing, has only one such step, which is for the root.
+	// Status and By are those of a NodeEnded, as in a [Record]. If a run is cut short inside a hook, by a
+	// fault or by the agent's own doing, By is the node of that hook.
 	Status Status
 	By     NodeRef
 
@@ -26,6 +26,7 @@ type TraceStep struct {
 	Value any
 
 	// Reads has what a test has read, or what a node read just before it ended: see [Reading].
+	// The values are copies, except for slices and maps with more than 1,000 elements in all.
 	Reads []NamedValue
 }
 
@@ -138,10 +139,26 @@ func (r *Runner) updateWatched(e donburi.Entity) {
 	}
 }
 
+func (t *tracedTick) followRunning(step TraceStep) {
+	if step.Kind == NodeStarted {
+		t.running = append(t.running, step.Node)
+	}
+	if step.Kind != NodeEnded {
+		return
+	}
+	for i, n := range slices.Backward(t.running) {
+		if n == step.Node {
+			t.running = slices.Delete(t.running, i, i+1)
+			return
+		}
+	}
+}
+
 // addStep gives a step of the current tick to its traces, and to those that are looking for an agent.
 func (o *observers) addStep(c *Context, step TraceStep) {
 	tick := o.tickOf(c)
 	step.Time = c.now
+	tick.followRunning(step)
 	if tick.isSearched && len(o.searches) > 0 {
 		for _, t := range o.searches {
 			if t.match(step) {

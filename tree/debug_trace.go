@@ -37,6 +37,7 @@ type tracedTick struct {
 	isSearched bool         // whether there were searches when it began,
 	steps      []TraceStep  // for which it keeps these
 	reads      []NamedValue // since the current test or node began
+	running    []NodeRef    // each before those under it
 }
 
 func (t *tracedTick) wantsSteps() bool { return t.isSearched || t.traces != nil }
@@ -60,7 +61,7 @@ func (o *observers) beginTick(c *Context) {
 		*levels = append(*levels, new(tracedTick))
 	}
 	tick := o.tickOf(c)
-	*tick = tracedTick{isSearched: len(o.searches) > 0, steps: tick.steps[:0], reads: tick.reads[:0]}
+	*tick = tracedTick{isSearched: len(o.searches) > 0, steps: tick.steps[:0], reads: tick.reads[:0], running: tick.running[:0]}
 	if c.agent.is(watched) {
 		tick.watch, tick.traces = o.watches[c.agent.entity], o.traces[c.agent.entity]
 	}
@@ -69,6 +70,18 @@ func (o *observers) beginTick(c *Context) {
 		if w.behind {
 			w.catchUp(c.agent)
 		}
+	}
+	if tick.wantsSteps() {
+		o.worker.store.visitRunning(c.agent.own(), &c.agent.root, tick.addRunning)
+	}
+}
+
+// addRunning adds a node, after the flows between it and its control.
+func (t *tracedTick) addRunning(n runningNode) {
+	at := len(t.running)
+	t.running = append(t.running, refTo(n.tree, n.id))
+	for flow := range n.tree.flowsAbove(n.id) {
+		t.running = slices.Insert(t.running, at, refTo(n.tree, flow))
 	}
 }
 
@@ -130,7 +143,7 @@ func (o *observers) read(c *Context, name string, v any) {
 		return
 	}
 	if kind := reflect.ValueOf(v).Kind(); kind > reflect.Complex128 && kind != reflect.String { // it may have slices or maps
-		v = value.Copy(reflect.ValueOf(v)).Interface()
+		v = value.CopyIfSmall(reflect.ValueOf(v)).Interface()
 	}
 	tick.reads = append(tick.reads, NamedValue{name, v})
 }
@@ -189,11 +202,14 @@ func (o *observers) logged(c *Context, line string) {
 	o.addStep(c, TraceStep{Kind: MessageLogged, Node: refTo(c.tree, c.node), Value: line})
 }
 
-func (o *observers) swept(c *Context) {
-	if w := o.tickOf(c).watch; w != nil {
-		w.swept()
+func (o *observers) swept(c *Context, cause NodeRef) {
+	tick := o.tickOf(c)
+	if tick.watch != nil {
+		tick.watch.swept()
 	}
-	o.addStep(c, TraceStep{Kind: NodeEnded, Node: refTo(c.tree, rootID), Status: Aborted})
+	for len(tick.running) > 0 {
+		o.addStep(c, TraceStep{Kind: NodeEnded, Node: tick.running[len(tick.running)-1], Status: Aborted, By: cause})
+	}
 }
 
 func (o *observers) agentChanged(a *agent) {

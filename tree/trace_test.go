@@ -104,7 +104,7 @@ func TestTraceTellsAFault(t *testing.T) {
 	l := newLookout(t, tree.Sequence(toilWith("a", func(c *tree.Context) { hunger.Get(c); c.Fail(errors.New("no path")) })), hunger)
 	trace := l.trace()
 	l.run(1)
-	sameAs(t, "steps", told(trace.Take()), "a!fault no path[{hunger 0}] Sequence:A")
+	sameAs(t, "steps", told(trace.Take()), "a!fault no path[{hunger 0}] a:A Sequence:A")
 	l.errors = nil
 }
 

@@ -53,7 +53,8 @@ func newKnownTree(t *tree.Tree) *knownTree {
 	for _, item := range known.Items {
 		node := nodeView{
 			Parent: item.Parent, Name: item.Name, Label: item.Label, IsTest: item.IsTest,
-			File: item.Source.File, Line: item.Source.Line, Column: item.Source.Column,
+			AnswersByEnding: isCondition(item.Node) && item.Node == item.Outer,
+			File:            item.Source.File, Line: item.Source.Line, Column: item.Source.Column,
 		}
 		for _, p := range item.Params {
 			node.Params = append(node.Params, paramView{p.Name, abridge(p.Value), p.IsCondition})
@@ -71,6 +72,8 @@ func newKnownTree(t *tree.Tree) *knownTree {
 	}
 	return known
 }
+
+func isCondition(n tree.NodeRef) bool { return n.IsTest() && n.Size() == 1 }
 
 // isOuter reports whether n starts and ends an item.
 func (t *knownTree) isOuter(n tree.NodeRef) bool { return t.Items[t.ItemOf(n)].Outer == n }

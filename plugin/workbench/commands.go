@@ -62,7 +62,7 @@ func (w *Workbench) serveCommand(out http.ResponseWriter, r *http.Request) error
 	case err != nil:
 		return err
 	case p.system == nil:
-		return errors.New("the workbench has no system attached")
+		return errors.New("this page's system is not attached")
 	}
 	err = p.system.call(func() error {
 		if v := p.system.viewerOf(p); v != nil {
@@ -82,7 +82,7 @@ func watchAgent(v *viewer, c *command) error {
 	agents := v.system.bt.Probe().Agents()
 	i := slices.IndexFunc(agents, func(e donburi.Entity) bool { return uint32(e.Id()) == c.Agent })
 	if i < 0 {
-		return fmt.Errorf("there is no agent #%d", c.Agent)
+		return refuse(http.StatusNotFound, "there is no agent #%d", c.Agent)
 	}
 	return v.watch(agents[i], nil)
 }

@@ -88,8 +88,9 @@ func TestSavingCountsAlthoughTheGameWatchesTheFile(t *testing.T) {
 	must(t, err)
 	must(t, g.Replace(brain, watcher.Tree()))
 	g.Step(frame)
+	edited := strings.NewReplacer(`<SubTree ID="Rest"/>`, `<Sleep msec="3h"/>`, `<include path="parts/rest.xml"/>`, "").Replace(mainXML)
 	first, p := watcher.Tree(), g.open()
-	has(t, "saving", p.save("main.xml", mainXML, strings.Replace(mainXML, `<SubTree ID="Rest"/>`, `<Case if="false"><SubTree ID="Rest"/></Case><Sleep msec="3h"/>`, 1), ""), `"agents":2,"restarted":2`)
+	has(t, "saving", p.save("main.xml", mainXML, edited, ""), `"agents":2,"restarted":2`)
 	g.runUntil("the watcher", func() bool { return watcher.Tree() != first })
 	same(t, "agents on the watcher's tree", g.Probe().Trees()[watcher.Tree()], 2)
 }

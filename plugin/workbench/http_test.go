@@ -3,6 +3,7 @@ package workbench
 import (
 	"fmt"
 	"net/http"
+	"net/http/httptest"
 	"os/exec"
 	"strings"
 	"testing"
@@ -43,7 +44,7 @@ func TestRequestsAreChecked(t *testing.T) {
 		has(t, fmt.Sprintf("%s %s %v", test.method, test.path, test.header), fetch(test.method, g.base+test.path, test.body, test.header...), test.want)
 	}
 	for body, want := range map[string]string{
-		`{"do":"watch","agent":99}`:                   "400 there is no agent #99",
+		`{"do":"watch","agent":99}`:                   "404 there is no agent #99",
 		`{"do":"abort","agent":1}`:                    "400 agent #1 is not watched",
 		`{"do":"break","breakpoints":[{"on":"tea"}]}`: `400 cannot break on "tea"`,
 	} {
@@ -96,4 +97,22 @@ func TestOnlyTheWorkbenchLinksHTTP(t *testing.T) {
 	must(t, err)
 	has(t, "packages", string(linked), "/kaiware/systems\n")
 	same(t, "links net/http", strings.Contains(string(linked), "net/http"), false)
+}
+
+func TestAServerThatCannotStreamSaysSo(t *testing.T) {
+	g := newGame(t, Options{}, systems.Config{}, brain, 1)
+	server := httptest.NewServer(http.HandlerFunc(func(out http.ResponseWriter, r *http.Request) {
+		g.bench.ServeHTTP(struct{ http.ResponseWriter }{out}, r)
+	}))
+	defer server.Close()
+	has(t, "the answer", fetch(http.MethodGet, server.URL+"/events"+g.bench.URL(), ""), "501 its server cannot stream")
+}
+
+func TestABrowserKeepsAConnectionForItsRequests(t *testing.T) {
+	g := newGame(t, Options{}, systems.Config{}, brain, 1)
+	for range maxPagesOfBrowser {
+		g.open("browser=a")
+	}
+	has(t, "one more", fetch(http.MethodGet, g.base+"events"+g.bench.URL()+"&browser=a", ""), "429 this browser has it open in 5 tabs")
+	same(t, "another browser's system", g.open("browser=b").System, "world")
 }

@@ -3,8 +3,10 @@ package workbench
 import (
 	"crypto/rand"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -12,6 +14,9 @@ import (
 
 const (
 	maxPages = 16
+
+	// A browser opens six connections to one server. Each of its pages holds one, and their requests need another.
+	maxPagesOfBrowser = 5
 
 	// A page is sent what has gathered this often, and asked whether it is there every pingInterval. It
 	// is dropped when it has not answered, or a write to it has been stuck, for as long as patience.
@@ -25,8 +30,8 @@ const (
 
 // A page is one open stream of events, and so one tab of a browser. It looks at one system.
 type page struct {
-	id     string
-	system *system // nil if the workbench has none
+	id, browser string
+	system      *system // nil if the one that it wants is not attached
 
 	isGone    atomic.Bool
 	lastAlive atomic.Pointer[time.Time]
@@ -60,15 +65,24 @@ func (p *page) noteAlive() {
 	p.lastAlive.Store(&now)
 }
 
-// openPage opens one on the named system, or else on the first.
-func (w *Workbench) openPage(systemName string) (*page, error) {
+// openPage opens one on the named system, or with no name on the first. browser is an id, or empty.
+func (w *Workbench) openPage(systemName, browser string) (*page, error) {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
 	if len(w.pages) == maxPages {
 		return nil, refuse(http.StatusTooManyRequests, "%d pages are open, which is the limit; close one", maxPages)
 	}
-	p := &page{id: rand.Text(), system: w.systemNamed(systemName)}
-	if p.system == nil && len(w.systems) > 0 {
+	tabs := 0
+	for _, other := range w.pages {
+		if browser != "" && other.browser == browser {
+			tabs++
+		}
+	}
+	if tabs == maxPagesOfBrowser {
+		return nil, refuse(http.StatusTooManyRequests, "this browser has it open in %d tabs, which is the limit; close one", tabs)
+	}
+	p := &page{id: rand.Text(), browser: browser, system: w.systemNamed(systemName)}
+	if systemName == "" && len(w.systems) > 0 {
 		p.system = w.systems[0]
 	}
 	p.noteAlive()
@@ -124,13 +138,17 @@ func (w *Workbench) greeting(p *page) greeting {
 
 // serveEvents is the life of a page. It gets a "hello" at first, and as a ping from then on.
 func (w *Workbench) serveEvents(out http.ResponseWriter, r *http.Request) error {
-	p, err := w.openPage(r.URL.Query().Get("system"))
+	wanted := r.URL.Query().Get("system")
+	p, err := w.openPage(wanted, r.URL.Query().Get("browser"))
 	if err != nil {
 		return err
 	}
 	defer w.closePage(p)
 	out.Header().Set("Content-Type", "text/event-stream")
 	out.Header().Set("X-Accel-Buffering", "no") // for nginx
+	if err := http.NewResponseController(out).Flush(); errors.Is(err, http.ErrNotSupported) {
+		return refuse(http.StatusNotImplemented, "its server cannot stream, since the ResponseWriter %T has no Flush or Unwrap method; mount the workbench outside that middleware", out)
+	}
 	sends, pings := time.NewTicker(sendInterval), time.NewTicker(pingInterval)
 	defer sends.Stop()
 	defer pings.Stop()
@@ -142,8 +160,9 @@ func (w *Workbench) serveEvents(out http.ResponseWriter, r *http.Request) error 
 			}
 		case <-pings.C:
 			g := w.greeting(p)
-			lacksSystem := g.System == "" && len(g.Systems) > 0 // so it reconnects, and gets one
-			isOpen = p.isPresent(time.Now()) && !lacksSystem && writeEvent(out, "hello", g)
+			hasArrived := slices.ContainsFunc(g.Systems, func(name string) bool { return wanted == "" || name == wanted })
+			mustReconnect := g.System == "" && hasArrived
+			isOpen = p.isPresent(time.Now()) && !mustReconnect && writeEvent(out, "hello", g)
 		case <-r.Context().Done():
 			isOpen = false
 		case <-w.closed:

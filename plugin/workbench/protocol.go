@@ -22,6 +22,7 @@ type greeting struct {
 // An update is what has changed for one page. Each tree comes before its first mention.
 type update struct {
 	Trees   []*treeView  `json:"trees,omitempty"`
+	Repeats []repeat     `json:"repeats,omitempty"`
 	Moments []*moment    `json:"moments,omitempty"`
 	Status  *status      `json:"status,omitempty"`
 	Crowd   []treeCrowd  `json:"crowd,omitzero"`
@@ -32,7 +33,7 @@ type update struct {
 }
 
 func (u *update) isEmpty() bool {
-	return u.Moments == nil && u.Status == nil && u.Crowd == nil && u.Listed == nil && u.Errors == nil && u.Hit == nil && u.Select == 0
+	return u.Repeats == nil && u.Moments == nil && u.Status == nil && u.Crowd == nil && u.Listed == nil && u.Errors == nil && u.Hit == nil && u.Select == 0
 }
 
 // weight is a rough measure of its memory, in steps.
@@ -60,14 +61,15 @@ type treeView struct {
 }
 
 type nodeView struct {
-	Parent int         `json:"parent"`
-	Name   string      `json:"name"`
-	Label  string      `json:"label,omitempty"`
-	Params []paramView `json:"params,omitempty"`
-	IsTest bool        `json:"isTest,omitempty"`
-	File   string      `json:"file,omitempty"`
-	Line   int         `json:"line,omitempty"`
-	Column int         `json:"column,omitempty"` // zero for Go
+	Parent          int         `json:"parent"`
+	Name            string      `json:"name"`
+	Label           string      `json:"label,omitempty"`
+	Params          []paramView `json:"params,omitempty"`
+	IsTest          bool        `json:"isTest,omitempty"`
+	AnswersByEnding bool        `json:"answersByEnding,omitempty"` // a condition, unless it has guards
+	File            string      `json:"file,omitempty"`
+	Line            int         `json:"line,omitempty"`
+	Column          int         `json:"column,omitempty"` // zero for Go
 }
 
 type paramView struct {
@@ -79,6 +81,7 @@ type paramView struct {
 // A moment is what a watched agent did in one frame or between two, and how that left it.
 type moment struct {
 	Agent    uint32  `json:"agent"`
+	Version  uint32  `json:"version"` // tells it from an earlier entity with that id
 	Time     float64 `json:"time"`
 	Tree     string  `json:"tree,omitempty"`
 	IsGone   bool    `json:"isGone,omitempty"`
@@ -90,6 +93,12 @@ type moment struct {
 	Running   []runningNode `json:"running,omitzero"`
 	Variables []namedText   `json:"variables,omitzero"`
 	Queue     []namedText   `json:"queue,omitzero"`
+}
+
+// A repeat says until when an agent has made its latest steps again and again.
+type repeat struct {
+	Agent uint32  `json:"agent"`
+	Until float64 `json:"until"`
 }
 
 type step struct {
@@ -118,6 +127,7 @@ type namedText struct {
 type status struct {
 	Time     float64 `json:"time"`
 	IsPaused bool    `json:"isPaused"`
+	IsHeld   bool    `json:"isHeld"` // by something else, such as a paused ECS
 
 	// The real time of the frames since the last status, in seconds. It is zero if there were none.
 	MeanFrame    float64 `json:"meanFrame"`

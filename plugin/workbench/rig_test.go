@@ -112,10 +112,11 @@ type tab struct {
 	latest  update // the latest of each part
 }
 
-func (g *game) open() *tab {
+// open takes more parts of the query.
+func (g *game) open(query ...string) *tab {
 	g.t.Helper()
 	ctx, cancel := context.WithCancel(g.t.Context())
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, g.base+"events"+g.bench.URL(), nil)
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, g.base+"events"+g.bench.URL()+"&"+strings.Join(query, "&"), nil)
 	must(g.t, err)
 	response, err := http.DefaultClient.Do(request)
 	must(g.t, err)

@@ -1,6 +1,7 @@
 package workbench
 
 import (
+	"cmp"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -33,6 +34,9 @@ type system struct {
 	viewers  []*viewer
 	pausedBy *viewer // or nil
 	steps    int     // how many frames may run although it is paused
+
+	awaitsFrame bool // whether it has let one run that has not ended
+	isHeld      bool // whether the last that it let run was held by something else
 
 	catalog  catalog
 	survey   survey
@@ -77,14 +81,19 @@ func (s *system) beforeFrame() (run bool) {
 	s.addViewers()
 	hasRunTasks := s.runTasks()
 	if len(s.viewers) == 0 {
+		s.awaitsFrame = false
 		return true
+	}
+	if s.awaitsFrame {
+		s.isHeld, s.steps = true, 0
 	}
 	now := time.Now()
 	if s.dropViewers(func(v *viewer) bool { return !v.page.isPresent(now) }); len(s.viewers) > 0 {
 		s.report(now, hasRunTasks, false)
 	}
 	run = s.pausedBy == nil || s.steps > 0
-	if s.holdsFrame.Store(!run); run {
+	s.holdsFrame.Store(!run)
+	if s.awaitsFrame = run; run {
 		s.frameBegan = time.Now()
 		s.profiler.beforeFrame(s)
 	}
@@ -92,6 +101,7 @@ func (s *system) beforeFrame() (run bool) {
 }
 
 func (s *system) afterFrame() {
+	s.awaitsFrame, s.isHeld = false, false
 	if len(s.viewers) == 0 {
 		return
 	}
@@ -108,7 +118,9 @@ func (s *system) afterFrame() {
 func (s *system) report(now time.Time, isUrgent, hasRun bool) {
 	s.survey.goOn(s, now)
 	isDue := isUrgent || now.Sub(s.statusSent) >= statusInterval
+	selected := s.selected.Swap(nil)
 	for _, v := range s.viewers {
+		v.selected = cmp.Or(selected, v.selected)
 		v.look(hasRun || isDue)
 		isDue = isDue || v.next.Hit != nil
 	}
@@ -124,7 +136,7 @@ func (s *system) report(now time.Time, isUrgent, hasRun bool) {
 func (s *system) status() *status {
 	stats := s.bt.Stats()
 	return &status{
-		Time: seconds(s.bt.Now()), IsPaused: s.pausedBy != nil,
+		Time: seconds(s.bt.Now()), IsPaused: s.pausedBy != nil, IsHeld: s.isHeld,
 		MeanFrame: s.frames.total.Seconds() / float64(max(s.frames.count, 1)), LongestFrame: s.frames.longest.Seconds(),
 		Agents: stats.Agents, Ticked: stats.Ticked, PutOff: stats.PutOff,
 		HeapUsed: stats.Heap.UsedBytes, HeapPeak: stats.Heap.PeakBytes, HeapTotal: stats.Heap.TotalBytes,

@@ -115,7 +115,7 @@ func TestAPauseStepsAndEndsWithItsPage(t *testing.T) {
 func TestAPageThatDoesNotReadTakesBoundedMemory(t *testing.T) {
 	count := tree.Script(func(c *tree.Context) { hunger.Set(c, hunger.Get(c)+1) }).Uses(hunger)
 	g := newGame(t, Options{}, systems.Config{}, tree.MustCompile(count), 1)
-	stuck, err := g.bench.openPage("")
+	stuck, err := g.bench.openPage("", "")
 	must(t, err)
 	g.bench.Select(g.BehaviorSystem, g.agents[0].Entity())
 	for range maxOutbox {
@@ -176,4 +176,62 @@ func TestACommandThatTimesOutIsNeverRun(t *testing.T) {
 	has(t, "the answer", fetch(http.MethodPost, g.open().url("command"), `{"do":"pause"}`), "503 the game has not called Update or Step")
 	g.Step(frame)
 	same(t, "time", g.Now().Sub(0), 2*frame)
+}
+
+func TestAPageStaysWithItsSystem(t *testing.T) {
+	g := newGame(t, Options{}, systems.Config{}, brain, 1)
+	p := g.open("system=arena")
+	same(t, "its system", p.System, "")
+	has(t, "a command", p.post("command", `{"do":"pause"}`), "system is not attached")
+}
+
+func TestStepsDoNotPileUpWhileTheGameHoldsItsFrames(t *testing.T) {
+	g := newGame(t, Options{}, systems.Config{}, brain, 1)
+	p, before := g.open(), g.Now()
+	release := g.Attach(systems.Extension{BeforeFrame: func() bool { return false }})
+	p.await("the status", func() bool { return p.latest.Status != nil && p.latest.Status.IsHeld })
+	for range 3 {
+		p.do(`{"do":"step"}`)
+	}
+	g.Step(frame)
+	release()
+	g.Step(frame)
+	same(t, "time", g.Now(), before)
+}
+
+func TestASelectionIsShownOnce(t *testing.T) {
+	g := newGame(t, Options{}, systems.Config{}, brain, 2)
+	g.bench.Select(g.BehaviorSystem, g.agents[1].Entity())
+	first := g.open()
+	first.await("the selection", func() bool { return first.latest.Select == 2 })
+	second := g.open()
+	second.await("a status", func() bool { return second.latest.Status != nil })
+	same(t, "selected on a later page", second.latest.Select, 0)
+}
+
+func TestAGuardedConditionAnswersForItself(t *testing.T) {
+	isHungry := func(c *tree.Context) bool { return hunger.Get(c) > 0 }
+	g := newGame(t, Options{}, systems.Config{}, tree.MustCompile(tree.Fallback(
+		tree.Condition("unasked", isHungry).FailureIf(func(*tree.Context) bool { return true }),
+		tree.Condition("asked", isHungry).SkipIf(isHungry),
+	), hunger), 1)
+	p := g.open()
+	p.do(`{"do":"watch","agent":1}`)
+	p.await("a repeat", func() bool { return p.latest.Repeats != nil })
+	same(t, "the story", p.story(), "start Fallback; start unasked; test unasked FailureIf true; end unasked Failure; "+
+		"start asked; test asked SkipIf false; test asked false; end asked Failure; end Fallback Failure")
+	same(t, "repeated since", p.latest.Repeats[0].Until > p.moments[len(p.moments)-1].Time, true)
+}
+
+func TestAnAbortBreakpointIsHitByAPanicInAnotherBranch(t *testing.T) {
+	g := newGame(t, Options{}, systems.Config{}, tree.MustCompile(tree.Parallel(2, 1,
+		tree.Do("innocent", func(*tree.Context) tree.Status { return tree.Running }),
+		tree.Do("culprit", func(c *tree.Context) tree.Status { return []tree.Status{tree.Running}[hunger.Get(c)] }),
+	), hunger), 3)
+	p := g.open()
+	p.do(fmt.Sprintf(`{"do":"break","breakpoints":[{"node":%q,"on":"abort"}]}`, p.keyOf("innocent")))
+	must(t, hunger.Write(g.agents[2], 1))
+	p.await("the hit", func() bool { return p.latest.Hit != nil })
+	same(t, "the agent", p.latest.Hit.Agent, 3)
+	has(t, "the story", p.story(), "end culprit Aborted culprit; end innocent Aborted culprit; end Parallel Aborted culprit")
 }

@@ -17,6 +17,7 @@ type viewer struct {
 	breakpoints breakpoints
 	listed      nodeKey // the node whose agents it wants
 	wantsCosts  bool
+	selected    *donburi.Entity // by the game, until there is room to say so
 
 	next    update
 	hasRoom bool // for that
@@ -24,7 +25,6 @@ type viewer struct {
 	// What it has been sent.
 	trees          map[string]bool
 	survey, errors int // their versions
-	selected       *donburi.Entity
 }
 
 func newViewer(s *system, p *page) *viewer {
@@ -42,10 +42,11 @@ func (v *viewer) close() {
 // made no step.
 func (v *viewer) look(inspectAll bool) {
 	v.hasRoom = v.page.hasRoom()
-	if selected := v.system.selected.Load(); selected != v.selected && v.hasRoom {
-		if v.selected = selected; v.watch(*selected, nil) == nil {
-			v.next.Select = uint32(selected.Id())
+	if v.selected != nil && v.hasRoom {
+		if v.watch(*v.selected, nil) == nil {
+			v.next.Select = uint32(v.selected.Id())
 		}
+		v.selected = nil
 	}
 	if trace := v.breakpoints.takeFound(v); trace != nil {
 		_ = v.watch(trace.Entity(), trace) // with a trace, it cannot fail
@@ -64,6 +65,11 @@ func (v *viewer) send(figures *status) {
 		}
 		if figures != nil && v.errors != s.errors.version {
 			v.errors, v.next.Errors = s.errors.version, s.errors.listFor(v)
+		}
+		for _, w := range v.watches {
+			if figures != nil {
+				w.tellRepeats(v)
+			}
 		}
 	}
 	if !v.next.isEmpty() {

@@ -3,6 +3,7 @@ package workbench
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/yohamta/donburi"
@@ -17,8 +18,9 @@ type watch struct {
 	entity donburi.Entity
 	trace  *tree.Trace
 
-	last      moment // that was sent, with all its lists
-	hasMissed bool   // whether steps have been dropped since
+	last          moment  // that was sent, with all its lists
+	hasMissed     bool    // whether steps have been dropped since
+	repeatedUntil float64 // if its steps have been repeated, and the page has yet to hear of that
 }
 
 func (w *watch) stop() { w.trace.Stop() }
@@ -34,13 +36,13 @@ func (w *watch) look(v *viewer, inspect bool) {
 		w.hasMissed = w.hasMissed || len(traced) > 0
 		return
 	}
-	m := moment{Agent: id, Time: seconds(v.system.bt.Now()), AfterGap: w.hasMissed || len(traced) == tree.MaxTraceSteps}
+	m := moment{Agent: id, Version: w.entity.Version(), Time: seconds(v.system.bt.Now()), AfterGap: w.hasMissed || len(traced) == tree.MaxTraceSteps}
 	for i, s := range traced {
 		if m.Steps = v.appendStep(m.Steps, s); i == hitAt {
 			v.system.pausedBy, v.system.steps, v.next.Hit = v, 0, &hit{id, len(m.Steps) - 1}
 		}
 	}
-	if snapshot, err := v.system.bt.AgentOf(w.entity).Inspect(); err == nil {
+	if snapshot, err := v.system.bt.AgentOf(w.entity).Peek(); err == nil {
 		v.describe(&m, snapshot)
 	} else {
 		m.IsGone, m.Tree, m.Running, m.Variables, m.Queue = true, w.last.Tree, []runningNode{}, w.last.Variables, []namedText{}
@@ -49,7 +51,16 @@ func (w *watch) look(v *viewer, inspect bool) {
 		if m.Steps == nil {
 			m.Steps = w.last.Steps // a frame without a tick does not make the next one new
 		}
+		w.tellRepeats(v)
 		w.last, w.hasMissed, v.next.Moments = m, false, append(v.next.Moments, sent)
+	} else if m.Steps != nil {
+		w.repeatedUntil = m.Time
+	}
+}
+
+func (w *watch) tellRepeats(v *viewer) {
+	if w.repeatedUntil != 0 {
+		v.next.Repeats, w.repeatedUntil = append(v.next.Repeats, repeat{w.last.Agent, w.repeatedUntil}), 0
 	}
 }
 
@@ -83,15 +94,12 @@ func (v *viewer) appendStep(steps []step, s tree.TraceStep) []step {
 		out.Reads = textsOf(s.Reads)
 	}
 	switch s.Kind {
-	case tree.NodeStarted, tree.NodeEnded:
-		if s.Kind == tree.NodeEnded {
-			out.Status = s.Status.String()
+	case tree.NodeStarted:
+		if !v.system.catalog.get(s.Node.Tree()).isOuter(s.Node) {
+			return steps
 		}
-		if t := v.system.catalog.get(s.Node.Tree()); !t.isOuter(s.Node) {
-			if out.Kind = "read"; out.Reads == nil { // such as a condition under a SkipIf
-				return steps
-			}
-		}
+	case tree.NodeEnded:
+		return v.appendEnd(steps, out, s)
 	case tree.TestAnswered:
 		out.Name, out.Value = v.system.catalog.get(s.Node.Tree()).Question(s), tree.Format(s.Value)
 	case tree.EventArrived:
@@ -100,6 +108,24 @@ func (v *viewer) appendStep(steps []step, s tree.TraceStep) []step {
 		out.Value = abridge(fmt.Sprint(s.Value))
 	case tree.FaultReported:
 		out.Value = abridge(explain.Fault(s))
+	}
+	return append(steps, out)
+}
+
+// appendEnd makes one step of the end of a node and the end of the unwritten one that holds its guards.
+func (v *viewer) appendEnd(steps []step, out step, s tree.TraceStep) []step {
+	switch last := len(steps) - 1; {
+	case v.system.catalog.get(s.Node.Tree()).isOuter(s.Node):
+		if last >= 0 && steps[last].Kind == "read" && steps[last].Node == out.Node {
+			steps, out.Reads = steps[:last], steps[last].Reads
+		}
+		out.Status = s.Status.String()
+	case isCondition(s.Node) && (s.Status == tree.Success || s.Status == tree.Failure):
+		out.Kind, out.Value = "test", strconv.FormatBool(s.Status == tree.Success)
+	case out.Reads != nil:
+		out.Kind = "read"
+	default:
+		return steps
 	}
 	return append(steps, out)
 }

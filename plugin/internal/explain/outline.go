@@ -150,6 +150,9 @@ func argumentsOf(n tree.NodeRef) (params []Param) {
 		if word := funcWord.FindString(text); word != "" && len(functions) > 0 {
 			text, functions = strings.Replace(text, word, strings.Replace(word, "func", functions[0], 1), 1), functions[1:]
 		}
+		if text == "-1" && (strings.HasPrefix(n.Name(), "Repeat") || strings.HasPrefix(n.Name(), "Retry")) {
+			text = "Forever"
+		}
 		isCondition := n.IsTest() && i == 0
 		if slices.Contains(machineNames, n.Name()) {
 			isCondition = strings.HasPrefix(text, "when ")

@@ -78,6 +78,9 @@ func TestOutlinesOfGoTrees(t *testing.T) {
 Idle? [SkipIf: isHurt] [While: func] (OnSuccess: cheer)`},
 		"an effect is no test": {idle.OnHalted(cheer), `
 Idle (OnHalted: cheer)`},
+		"no limit": {tree.Repeat(tree.Forever, idle), `
+Repeat (Forever)
+  Idle`},
 		"two guards of a kind": {idle.SkipIf(isHurt).SkipIf(isHurt), `
 Idle? [SkipIf: isHurt] [SkipIf: isHurt]`},
 		"labels before and after a guard": {tree.Sequence(idle.Named("before").SkipIf(isHurt), idle.SkipIf(isHurt).Named("after")), `

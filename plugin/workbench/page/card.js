@@ -2,7 +2,7 @@
 
 import { el } from "./dom.js";
 import { count, glyphs } from "./format.js";
-import { paramsText, pathTo, sourceOf, titleOf } from "./nodes.js";
+import { paramsText, sourceOf, titleOf } from "./nodes.js";
 
 /**
  * @import { Card } from "./layout.js"
@@ -24,7 +24,8 @@ import { paramsText, pathTo, sourceOf, titleOf } from "./nodes.js";
  */
 
 const lineHeight = 16;
-const charactersInLine = 31;
+/** What fits into one line of a card. */
+const lineOfText = /.{1,31}(?: |$)|.{31}/g;
 
 /**
  * Conditions get up to three lines, and other parameters what is left of the last.
@@ -32,7 +33,7 @@ const charactersInLine = 31;
  */
 function paramLines({ view }) {
   const conditions = paramsText({ ...view, params: view.params?.filter((p) => p.isCondition) });
-  return Math.min(Math.ceil(conditions.length / charactersInLine), 3) || Number(view.params !== undefined);
+  return Math.min(conditions.match(lineOfText)?.length ?? 0, 3) || Number(view.params !== undefined);
 }
 
 /**
@@ -52,6 +53,9 @@ function linesOf(node, showsAnswers) {
   const lines = paramLines(node) + Number(showsAnswers && node.view.isTest === true);
   return node.children.length ? lines : Math.max(lines, 1);
 }
+
+/** @type {(card: Card | undefined) => number} */
+const levelOf = (card) => (card ? 1 + levelOf(card.parent) : 0);
 
 /** @param {Note} note */
 export function noteElement({ tone, text, more }) {
@@ -96,7 +100,7 @@ export function cardElement(card, look, { isSelected, isMatch, showsAnswers }) {
       style: `${place};--heat-share:${(look.heat ?? 0).toFixed(2)};--lines:${paramLines(node)}`,
       role: "treeitem",
       title: title.filter(Boolean).join("\n"),
-      "aria-level": pathTo(node).length,
+      "aria-level": levelOf(card),
       "aria-selected": isSelected,
       "aria-expanded": isParent ? card.hidden === 0 : undefined,
     },

@@ -10,6 +10,18 @@ const retryMilliseconds = 1000;
 /** The game says hello every two seconds. A link that is cut, and not closed, shows only by its silence. */
 const silenceMilliseconds = 7000;
 
+/** The game's answer to a request that it has not done. */
+export class Refusal extends Error {
+  /**
+   * @param {number} status
+   * @param {string} message
+   */
+  constructor(status, message) {
+    super(message);
+    this.status = status;
+  }
+}
+
 export class Connection {
   /** @type {LinkState} */
   state = "connecting";
@@ -17,10 +29,12 @@ export class Connection {
   refusal = "";
   /** @type {Greeting | undefined} */
   greeting;
+  /** The name of the system that the page is for. Until it has had one, that is whichever comes first. */
+  system = new URLSearchParams(location.search).get("system") ?? "";
 
   #token = new URLSearchParams(location.search).get("token") ?? "";
   #listener;
-  #system = "";
+  #browser = localStorage.getItem("kaiware browser") ?? String(Math.random());
   /** @type {EventSource | undefined} */
   #source;
   /** @type {ReturnType<typeof setTimeout> | undefined} */
@@ -29,13 +43,14 @@ export class Connection {
   /** @param {Listener} listener */
   constructor(listener) {
     this.#listener = listener;
+    localStorage.setItem("kaiware browser", this.#browser);
   }
 
   /** @param {string} [system] */
-  open(system = this.#system) {
+  open(system = this.system) {
     this.close();
-    this.#system = system;
-    this.#source = new EventSource(this.#url("events", { system }));
+    this.system = system;
+    this.#source = new EventSource(this.#url("events", { system, browser: this.#browser }));
     this.#source.addEventListener("hello", (event) => this.#greeted(JSON.parse(event.data)));
     this.#source.addEventListener("updates", (event) => {
       for (const update of JSON.parse(event.data)) this.#listener.onUpdate(update);
@@ -69,7 +84,7 @@ export class Connection {
     const response = await fetch(url, { method: "POST", body: JSON.stringify(request) }).catch(() => {
       throw new Error("the game cannot be reached");
     });
-    if (!response.ok) throw new Error((await response.text()).trim());
+    if (!response.ok) throw new Refusal(response.status, (await response.text()).trim());
     return response.status === 204 ? /** @type {Answer} */ (undefined) : response.json();
   }
 
@@ -77,6 +92,7 @@ export class Connection {
   #greeted(greeting) {
     const isNew = greeting.page !== this.greeting?.page;
     this.greeting = greeting;
+    this.system ||= greeting.system;
     this.state = "open";
     clearTimeout(this.#timer);
     this.#timer = setTimeout(() => this.#lost(), silenceMilliseconds);
@@ -90,8 +106,9 @@ export class Connection {
     if (this.state !== "refused") this.state = "lost";
     this.#listener.onState();
     // A stream does not say why it has failed.
-    const response = await fetch(this.#url("events", {})).catch(() => undefined);
-    const isRefused = response !== undefined && response.status >= 400 && response.status < 500;
+    const response = await fetch(this.#url("events", { browser: this.#browser })).catch(() => undefined);
+    const { status = 0 } = response ?? {};
+    const isRefused = response !== undefined && ((status >= 400 && status < 500) || status === 501);
     this.refusal = isRefused ? await response.text() : "";
     if (!isRefused) await response?.body?.cancel();
     if (this.#source?.readyState !== EventSource.OPEN) this.state = isRefused ? "refused" : "lost";

@@ -85,11 +85,22 @@ export function stepThrough(session, direction) {
   }
 }
 
+/**
+ * While the game runs, that is the last to have changed what is running. Every frame would only blink.
+ * @param {Session} session
+ */
+function shownMoment({ moment, cursor, recording, status }) {
+  if (cursor || !recording) return moment;
+  const { moments } = recording;
+  const latest = moments.findLast(({ steps }) => steps.length) ?? moment;
+  if (status?.isPaused) return latest;
+  return moments.findLast(({ steps, running }, i) => steps.length && running !== moments[i - 1]?.running) ?? latest;
+}
+
 /** @param {Session} session */
 export function decisionsPanel(session) {
-  const { moment, cursor, trees, recording } = session;
-  // While live, a frame without steps would only make the list blink.
-  const shown = cursor ? moment : (recording?.moments.findLast(({ steps }) => steps.length) ?? moment);
+  const { cursor, trees } = session;
+  const shown = shownMoment(session);
   if (!shown) return [];
   const all = stops(shown.steps);
   const current = all.findIndex((step) => step >= (cursor?.step ?? Infinity));

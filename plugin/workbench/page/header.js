@@ -18,9 +18,9 @@ function linkState(session) {
   const { connection, fileName, status } = session;
   if (fileName) return "Recording";
   if (connection.state !== "open") return connection.state === "connecting" ? "Connecting" : "Game gone";
-  if (!connection.greeting?.system) return "No game";
+  if (!connection.greeting?.system) return connection.system ? "Detached" : "No game";
   if (performance.now() - session.heardAt > stallMilliseconds) return "Stalled";
-  return status?.isPaused ? "Paused" : "Live";
+  return status?.isPaused ? "Paused" : status?.isHeld ? "Paused by the game" : "Live";
 }
 
 /**
@@ -29,7 +29,8 @@ function linkState(session) {
  */
 export function header(session, editing) {
   const { greeting } = session.connection;
-  const { systems = [], system = "" } = session.fileName ? {} : (greeting ?? {});
+  const { system } = session.connection;
+  const systems = session.fileName || !system ? [] : [...new Set([...(greeting?.systems ?? []), system])];
   const isPaused = session.status?.isPaused;
   const state = linkState(session);
   const hasGame = system !== "" || Boolean(session.fileName);
@@ -45,7 +46,7 @@ export function header(session, editing) {
           "System",
           systems.map((name) => [name, name]),
           system,
-          (name) => session.connect(name),
+          (name) => chooseSystem(session, name),
         ),
     ),
     editing && state !== "No game" && viewSwitch(editing),
@@ -77,6 +78,18 @@ function viewSwitch({ isEditing, setEditing }) {
   return el("div", { class: "group" }, choice("Debugger", false), choice("Editor", true));
 }
 
+/**
+ * The system is in the address, so that a reload stays with it.
+ * @param {Session} session
+ * @param {string} name
+ */
+function chooseSystem(session, name) {
+  const address = new URL(location.href);
+  address.searchParams.set("system", name);
+  history.replaceState(null, "", address);
+  session.connect(name);
+}
+
 /** @param {Session} session */
 function chooseFile(session) {
   const input = el("input", { type: "file", accept: ".json" });
@@ -99,6 +112,8 @@ export function banner(session, isEditing) {
         `This is the recording ${session.fileName}.`,
         button("Back to the game", () => session.connect()),
       );
+    case "Detached":
+      return line("warning", `The system "${connection.system}" is not attached. The page waits for it.`);
     case "Stalled":
       return line("warning", "The game is there, but has not called Update or Step for some seconds.");
     case "Game gone":

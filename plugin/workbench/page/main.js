@@ -31,7 +31,7 @@ function scheduleWithPanels() {
 
 /** The editor is in the address, so that a reload stays there. With no game, it is all there is to show. */
 function shownEditor() {
-  const hasNoGame = session.connection.greeting?.system === "" && !session.fileName;
+  const hasNoGame = !session.connection.system && !session.fileName;
   return location.hash === "#edit" || hasNoGame ? editor : undefined;
 }
 
@@ -66,6 +66,11 @@ const debugView = new Debugger(session, (view) => {
 });
 
 for (const type of ["click", "keydown", "input"]) addEventListener(type, scheduleWithPanels);
+// After a click with the mouse, Space and the arrows belong to the diagram again.
+addEventListener("click", (event) => {
+  const isOnButton = event.detail > 0 && document.activeElement?.matches("button:not(dialog *)");
+  if (isOnButton) (shownEditor() ?? debugView).diagram.element.focus({ preventScroll: true });
+});
 listenToKeys(() => {
   const view = shownEditor() ?? debugView;
   return [

@@ -76,6 +76,7 @@ export class NodeStates {
     switch (step.kind) {
       case "start":
         this.#set(node, { status: "Running", time, order, startOrder: order, fault: undefined, reads: undefined });
+        if (node.view.name === "State") this.#set(node, { answers: undefined });
         break;
       case "test":
         this.#answer(node, { name: step.name ?? "", value: step.value ?? "", reads, time, order });
@@ -89,8 +90,8 @@ export class NodeStates {
         break;
       case "end":
         this.#set(node, { status, time, order, by, reads: reads ?? this.get(node).reads });
-        if (status === "Aborted") this.#aborted(node, step, time);
-        else if (isCondition(node, this.get(node)) && status !== "Skipped") {
+        if (status === "Aborted") this.#aborted(node, step);
+        else if (node.view.answersByEnding && status !== "Skipped") {
           this.#answer(node, {
             name: "",
             value: String(status === "Success"),
@@ -120,20 +121,23 @@ export class NodeStates {
   }
 
   /**
-   * @param {TreeNode} node
-   * @param {Step} step
+   * Notes that some steps were made again, so that what they ended is not that long ago.
+   * @param {Step[]} steps
    * @param {number} time
    */
-  #aborted(node, step, time) {
+  repeat(steps, time) {
+    for (const node of steps.flatMap((step) => (step.kind === "end" && this.#trees.node(step.node)) || [])) {
+      if (this.get(node).status !== "Running") this.#set(node, { time });
+    }
+  }
+
+  /**
+   * @param {TreeNode} node
+   * @param {Step} step
+   */
+  #aborted(node, step) {
     const winner = pathTo(this.#trees.node(step.by)).find((above) => above.parent === node.parent && above !== node);
     if (winner && node.parent?.view.name.startsWith("Reactive")) this.#passSiblingsAfter(winner, this.#order);
-    if (node.parent || step.by) return;
-    // A run that was cut short tells only of its root.
-    for (const below of this.#trees.nodesOf(node.tree.id)) {
-      if (this.get(below).status === "Running") {
-        this.#set(below, { status: "Aborted", time, order: this.#order, by: undefined });
-      }
-    }
   }
 
   /**
@@ -147,13 +151,14 @@ export class NodeStates {
   }
 
   /**
+   * A node's tests are asked in order, so those after this one have yet to be asked again.
    * @param {TreeNode} node
    * @param {Answer} answer
    */
   #answer(node, answer) {
     const answers = this.get(node).answers ?? [];
     const at = answers.findIndex((other) => other.name === answer.name);
-    this.#set(node, { answers: at < 0 ? [...answers, answer] : answers.with(at, answer) });
+    this.#set(node, { answers: [...(at < 0 ? answers : answers.slice(0, at)), answer] });
   }
 
   /**
@@ -163,13 +168,4 @@ export class NodeStates {
   #set(node, change) {
     this.#states.set(node.key, { ...this.get(node), ...change });
   }
-}
-
-/**
- * A condition is a test that answers by ending. An action with a pre-condition has answered by then.
- * @param {TreeNode} node
- * @param {NodeState} state
- */
-function isCondition(node, state) {
-  return node.view.isTest && node.children.length === 0 && !state.answers?.some((answer) => answer.name !== "");
 }

@@ -20,6 +20,7 @@
  * @property {string} [label]
  * @property {Param[]} [params]
  * @property {boolean} [isTest]
+ * @property {boolean} [answersByEnding]
  * @property {string} [file]
  * @property {number} [line]
  * @property {number} [column]
@@ -39,7 +40,9 @@
 /**
  * @typedef {object} SentMoment A list that is left out is as in the moment before.
  * @property {number} agent
+ * @property {number} [version]
  * @property {number} time
+ * @property {number} [until] when its steps were last repeated
  * @property {string} [tree]
  * @property {boolean} [isGone]
  * @property {boolean} [isPaused]
@@ -54,6 +57,7 @@
  * @typedef {object} Status
  * @property {number} time
  * @property {boolean} isPaused
+ * @property {boolean} isHeld
  * @property {number} meanFrame
  * @property {number} longestFrame
  * @property {number} agents
@@ -89,6 +93,7 @@
 /**
  * @typedef {object} Update
  * @property {TreeView[]} [trees]
+ * @property {{agent: number, until: number}[]} [repeats]
  * @property {SentMoment[]} [moments]
  * @property {Status} [status]
  * @property {TreeCrowd[]} [crowd]

@@ -50,6 +50,7 @@ const stepShape = { kind: "string", "node?": "string", "status?": "string", "val
 const momentShape = {
   agent: "number",
   time: "number",
+  "until?": "number",
   "steps?": [stepShape],
   "running?": [{ node: "string", since: "number", "detail?": "string" }],
   "variables?": texts,

@@ -55,6 +55,14 @@ export class Recording {
     }
   }
 
+  /** @param {number} until when the latest steps were last repeated */
+  repeatUntil(until) {
+    const moment = this.moments.findLast(({ steps }) => steps.length);
+    if (!moment) return;
+    moment.until = until;
+    this.#latest.repeat(moment.steps, until);
+  }
+
   #forgetOldest() {
     while (this.moments.length >= maxMoments || (this.#steps > maxSteps && this.moments.length > keyInterval)) {
       for (const moment of this.moments.splice(0, keyInterval)) this.#steps -= moment.steps.length;
@@ -107,7 +115,9 @@ export class Recording {
 function play(states, moment, lastStep) {
   const steps = lastStep === undefined ? moment.steps : moment.steps.slice(0, lastStep + 1);
   for (const step of steps) states.apply(step, moment.time);
-  if (lastStep === undefined) states.settle(moment.running);
+  if (lastStep !== undefined) return;
+  states.settle(moment.running);
+  if (moment.until) states.repeat(steps, moment.until);
 }
 
 /**

@@ -61,7 +61,7 @@ function agentLook({ cursor, now, trees }, states, node, entry) {
   const shownTime = cursor?.time ?? now;
   const answers = states.answersOf(node);
   const notes = answers.map(answerNote);
-  const isOutdated = status !== "Running" && states.isOutdated(node, order);
+  const isOutdated = status !== "Running" && (node.view.name === "State" || states.isOutdated(node, order));
   if (node.view.isTest && !answers.length)
     notes.push({ tone: "Idle", text: "not asked", more: states.isOutdated(node) ? undefined : "while watched" });
   if (fault !== undefined) {

@@ -1,6 +1,6 @@
 // All that the page knows of a game, or of a file with a recording, and what the user has chosen in it.
 
-import { Connection } from "./connection.js";
+import { Connection, Refusal } from "./connection.js";
 import { download } from "./dom.js";
 import { counterpart, Trees } from "./nodes.js";
 import { notify, notifyError } from "./notices.js";
@@ -146,8 +146,7 @@ export class Session {
     if (this.agent === agent) this.show(0);
     this.recordings.delete(agent);
     this.#tell({ do: "unwatch", agent });
-    const others = this.breakpoints.filter((point) => point.agent !== agent);
-    if (others.length < this.breakpoints.length) this.setBreakpoints(others);
+    this.#dropBreakpointsOf(agent);
     this.changed();
   }
 
@@ -252,12 +251,21 @@ export class Session {
 
   /** @param {boolean} isNew */
   #greeted(isNew) {
-    const run = `${this.connection.greeting?.run} ${this.connection.greeting?.system}`;
+    const run = `${this.connection.greeting?.run} ${this.connection.system}`;
     if (run !== this.#run) this.#forget("The game has restarted.");
+    else if (isNew) this.#markGap();
     if (isNew) Object.assign(this, { heardAt: performance.now(), hit: undefined });
     this.#run = run;
     this.#mustTellGame ||= isNew;
     this.changed();
+  }
+
+  /** Nothing is known of the time in which the link was cut. */
+  #markGap() {
+    for (const { agent, moments } of this.recordings.values()) {
+      const { tree, version, isGone = !tree } = moments.at(-1) ?? {};
+      if (!isGone) this.#record({ agent, version, tree, time: this.now, running: [], afterGap: true });
+    }
   }
 
   /**
@@ -278,21 +286,23 @@ export class Session {
     if (this.heat === "cost") this.#tell({ do: "costs", on: true });
     for (const [agent, { moments }] of this.recordings) {
       if (moments.at(-1)?.isGone) continue;
-      await this.connection.command({ do: "watch", agent }).catch(() => {
-        const tree = moments.at(-1)?.tree;
-        if (this.recordings.has(agent)) this.#record({ agent, time: this.now, tree, isGone: true, running: [] });
+      await this.connection.command({ do: "watch", agent }).catch((error) => {
+        const { tree, version } = moments.at(-1) ?? {};
+        if (!(error instanceof Refusal && error.status === 404)) this.#mustTellGame = true;
+        else this.#record({ agent, version, tree, time: this.now, isGone: true, running: [] });
       });
     }
     if (this.breakpoints.length && this.canControl) this.#tell({ do: "break", breakpoints: this.breakpoints });
   }
 
   /** @param {Update} update */
-  #apply({ trees = [], moments = [], status, crowd, listed, errors, hit, select }) {
+  #apply({ trees = [], repeats = [], moments = [], status, crowd, listed, errors, hit, select }) {
     for (const tree of trees) this.trees.add(tree);
     const time = status?.time ?? moments[0]?.time ?? this.now;
     if (time < this.now) this.#rewind(time);
     this.now = time;
     for (const agent of [hit?.agent, select]) if (agent) this.#recordingOf(agent);
+    for (const { agent, until } of repeats) this.recordings.get(agent)?.repeatUntil(until);
     for (const moment of moments) this.#record(moment);
     if (status) {
       this.statuses = [...this.statuses.slice(1 - keptStatuses), status];
@@ -315,15 +325,25 @@ export class Session {
   #rewind(time) {
     const lastMoments = [...this.recordings.values()].flatMap(({ moments }) => moments.slice(-1));
     this.#restartRecordings("The game's clock has gone back.");
-    for (const last of lastMoments) this.#record({ ...last, time, steps: [] }); // later ones build on it
+    for (const last of lastMoments) this.#record({ ...last, time, until: undefined, steps: [] }); // later ones build on it
   }
 
   /** @param {SentMoment} moment */
   #record(moment) {
-    if (!moment.isGone && this.recordings.get(moment.agent)?.moments.at(-1)?.isGone) {
-      this.recordings.set(moment.agent, new Recording(moment.agent, this.trees)); // another has its id
+    const { agent, version } = moment;
+    const last = this.recordings.get(agent)?.moments.at(-1);
+    if (last && last.version !== version) {
+      notify(`#${agent} is another agent now.`, { action: ["Export the earlier recording", this.exporter()] });
+      this.recordings.set(agent, new Recording(agent, this.trees));
+      this.#dropBreakpointsOf(agent);
     }
-    this.recordings.get(moment.agent)?.add(moment);
+    this.recordings.get(agent)?.add(moment);
+  }
+
+  /** @param {number} agent */
+  #dropBreakpointsOf(agent) {
+    const others = this.breakpoints.filter((point) => point.agent !== agent);
+    if (others.length < this.breakpoints.length) this.setBreakpoints(others);
   }
 
   /** @param {number} agent */
@@ -347,7 +367,8 @@ export class Session {
     this.show(agent);
     this.hit = { agent, moment, step };
     this.cursor = { time: moment.time, moment, step };
-    this.goTo(moment.steps[step]?.node ?? "");
+    this.select(moment.steps[step]?.node ?? "");
+    this.reveal(this.node);
   }
 
   /**

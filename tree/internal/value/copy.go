@@ -38,6 +38,32 @@ func Copy(v reflect.Value) reflect.Value {
 	return clone
 }
 
+// CopyIfSmall is Copy, or else Clone if the slices and maps in v have more than 1,000 elements.
+func CopyIfSmall(v reflect.Value) reflect.Value {
+	if roomAfter(v, 1000) < 0 {
+		return Clone(v)
+	}
+	return Copy(v)
+}
+
+// roomAfter takes the number of elements in v from room, and stops counting below zero.
+func roomAfter(v reflect.Value, room int) int {
+	switch v.Kind() {
+	case reflect.Struct:
+		for i := range v.NumField() {
+			room = roomAfter(v.Field(i), room)
+		}
+	case reflect.Array, reflect.Slice, reflect.Map:
+		if room -= v.Len(); room < 0 {
+			return room
+		}
+		for _, element := range v.Seq2() {
+			room = roomAfter(element, room)
+		}
+	}
+	return room
+}
+
 // maxCopyDepth stops the copying of a default that contains itself.
 const maxCopyDepth = 32
 

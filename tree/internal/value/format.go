@@ -17,6 +17,9 @@ const (
 	formatDepth    = 4
 	formatElements = 8
 	formatRunes    = 60
+
+	// The entries of a map are sorted, so one with more shows only their number.
+	formatMapEntries = 100
 )
 
 // Format returns a value as one short line. T is the type of game time, whose
@@ -84,6 +87,9 @@ func formatParts[T ~int64](v reflect.Value, depth int) string {
 			parts = append(parts, v.Type().Field(i).Name+": "+format[T](v.Field(i), depth+1))
 		}
 	case reflect.Map:
+		if v.Len() > formatMapEntries {
+			return fmt.Sprintf("{%d entries}", v.Len())
+		}
 		for key, element := range v.Seq2() {
 			parts = append(parts, format[T](key, depth+1)+": "+format[T](element, depth+1))
 		}
