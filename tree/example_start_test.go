@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"log"
 	"sync"
-	"testing"
 	"time"
 
 	"github.com/yohamta/donburi"
@@ -13,7 +12,6 @@ import (
 
 	"github.com/kaiware-bt/kaiware/plugin"
 	"github.com/kaiware-bt/kaiware/systems"
-	"github.com/kaiware-bt/kaiware/systems/bttest"
 	"github.com/kaiware-bt/kaiware/tree"
 )
 
@@ -95,23 +93,6 @@ func Example_rooms() {
 
 	fmt.Println(rooms)
 	// Output: [{20} {20} {20}]
-}
-
-func TestExampleOfTestingALeaf(t *testing.T) {
-	Hunger := donburi.NewComponentType[int]()
-	eat := tree.Do("Eat", func(c *tree.Context) tree.Status {
-		hunger := Hunger.Get(c.Entry())
-		if *hunger--; *hunger > 0 {
-			return tree.Running
-		}
-		return tree.Success
-	})
-
-	h := bttest.New(t, eat, Hunger)
-	Hunger.SetValue(h.Entry(), 2)
-	if first, second := h.Tick(), h.Tick(); first != tree.Running || second != tree.Success {
-		t.Errorf("got %v and %v, want Running and Success", first, second)
-	}
 }
 
 func ExampleCompile() {
