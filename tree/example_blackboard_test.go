@@ -19,7 +19,8 @@ func ExampleVar() {
 
 	bt := exampleSystem(plugin.Config{})
 	calm, hasty := exampleSpawn(bt, plugin.BTAgentData{Tree: customer}), exampleSpawn(bt, plugin.BTAgentData{Tree: customer})
-	err := patience.Write(hasty, time.Second) // also before its first tick
+	entry, _ := hasty.Entry()
+	err := patience.Write(bt.Agent(entry), time.Second) // also before its first tick
 	exampleCheck(err)
 	exampleRun(bt, 8)
 	fmt.Println(sighs.Read(calm))
@@ -155,10 +156,11 @@ func ExampleQueueLimit() {
 }
 
 func Example_donburiEvents() {
-	Thunder, thunder := events.NewEventType[int](), tree.NewEvent[int]("thunder")
-	bt, _ := exampleStart(tree.Sequence(tree.WaitForEvent(thunder), exampleSay("hide")))
+	bt, _ := exampleStart(tree.Sequence(tree.WaitForEvent(tree.NewEvent[int]("thunder")), exampleSay("hide")))
 	world := bt.World()
 
+	Thunder := events.NewEventType[int]() // donburi's features/events
+	thunder := tree.NewEvent[int]("thunder")
 	plugin.Forward(bt, Thunder, thunder)
 	Thunder.Publish(world, 11)
 	Thunder.ProcessEvents(world)

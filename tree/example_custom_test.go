@@ -10,9 +10,9 @@ import (
 	"github.com/kaiware-bt/kaiware/tree"
 )
 
-// exampleRoundRobin runs one child in each run, and the next in the next. A child
+// roundRobin runs one child in each run, and the next in the next. A child
 // that is aborted keeps its turn.
-func exampleRoundRobin(children ...tree.Node) tree.Node {
+func roundRobin(children ...tree.Node) tree.Node {
 	turn := tree.NewVar("turn", 0)
 	return tree.SubTree("RoundRobin", tree.Composite("Turns", tree.Hooks[struct{}]{
 		Update: func(c *tree.Context, _ *struct{}) tree.Status {
@@ -51,7 +51,7 @@ func exampleRateLimit(starts int, period time.Duration, child tree.Node) tree.No
 }
 
 func ExampleComposite_roundRobin() {
-	bt, _ := exampleStart(exampleRoundRobin(exampleSay("jab"), exampleTask("hook", 2), exampleSay("kick")))
+	bt, _ := exampleStart(roundRobin(exampleSay("jab"), exampleTask("hook", 2), exampleSay("kick")))
 	exampleRun(bt, 5)
 	// Output:
 	// 1s jab
@@ -97,7 +97,7 @@ func (l *exampleLog) expect(t *testing.T, want ...string) {
 
 func TestExampleRoundRobinKeepsItsPlaceWhenAborted(t *testing.T) {
 	var log exampleLog
-	h := bttest.New(t, exampleRoundRobin(log.leaf("a"), log.leaf("b"), log.leaf("c")))
+	h := bttest.New(t, roundRobin(log.leaf("a"), log.leaf("b"), log.leaf("c")))
 	for range 2 {
 		h.Tick()
 		h.Tick()

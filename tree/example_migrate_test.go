@@ -3,6 +3,7 @@ package tree_test
 import (
 	"bytes"
 	"fmt"
+	"log"
 	"time"
 
 	"github.com/kaiware-bt/kaiware/components"
@@ -22,14 +23,16 @@ func ExampleMigrate() {
 	var file bytes.Buffer
 	exampleCheck(bt.SaveAll(&file))
 
-	err := bt.Migrate(old, patched)
+	if err := bt.Migrate(old, patched); err != nil {
+		log.Fatal(err)
+	}
 
-	exampleCheck(err)
 	exampleRun(bt, 1)
 
-	err = bt.RestoreAll(&file, tree.Migrate())
+	if err := bt.RestoreAll(&file, tree.Migrate()); err != nil {
+		log.Fatal(err)
+	}
 
-	exampleCheck(err)
 	exampleRun(bt, 1)
 	// Output:
 	// 1s pays the reward
@@ -42,7 +45,8 @@ func ExampleMigrate() {
 }
 
 func ExampleNode_WithID() {
-	old := tree.MustCompile(tree.Sequence(exampleTask("Walk", 9).WithID("go home"), exampleSay("home")))
+	walk, rest := exampleTask("Walk", 9), exampleSay("home")
+	old := tree.MustCompile(tree.Sequence(walk.WithID("go home"), rest))
 	patched := tree.MustCompile(tree.Fallback(exampleSay("stays"), exampleTask("Stroll", 9).WithID("go home")))
 	fmt.Println(len(tree.Diff(old, patched)), "losses")
 	// Output: 0 losses

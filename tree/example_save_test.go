@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"log"
 	"slices"
 	"time"
 
@@ -65,12 +66,12 @@ func ExampleKeepVariables() {
 	gold := tree.NewVar("gold", 0)
 	_, miner := exampleStart(tree.Sleep(time.Second), tree.Name("miner"), gold)
 	exampleCheck(gold.Write(miner, 12))
-	data, err := miner.AppendSave(nil)
-	exampleCheck(err)
+	data, saveErr := miner.AppendSave(nil)
+	exampleCheck(saveErr)
 	bt, patched := exampleStart(tree.Sleep(2*time.Second), tree.Name("miner"), gold)
 	entry := bt.World().Entry(patched.Entity())
 
-	err = bt.Restore(entry, data)
+	err := bt.Restore(entry, data)
 	if errors.Is(err, tree.ErrTreeChanged) {
 		fmt.Println(errors.Unwrap(err))
 		err = bt.Restore(entry, data, tree.KeepVariables())
@@ -85,40 +86,44 @@ func ExampleKeepVariables() {
 
 // The game keeps its last eight frames, rewinds them, and replays them.
 func Example_rollback() {
-	type world struct{ checksum uint64 } // stands for the game's own state
-	game := &world{}
+	type gameState struct{ checksum uint64 }
+	state := &gameState{}
 	mix := tree.Script(func(c *tree.Context) {
-		w := tree.Env[*world](c)
+		w := tree.Env[*gameState](c)
 		w.checksum = w.checksum*31 + c.Rand().Uint64()
 	})
 	restless := tree.MustCompile(tree.RandomSequence(
 		tree.RandomSleep(3*time.Second, 2*time.Second), tree.Repeat(3, mix), tree.Cooldown(4*time.Second, mix)))
-	bt := exampleSystem(systems.Config{Env: game})
+	bt := exampleSystem(systems.Config{Env: state})
 	for range 100 {
 		exampleSpawn(bt, components.BTAgentData{Tree: restless})
 	}
 
 	var history [8]struct {
-		game   world
+		state  gameState
 		agents bytes.Buffer
 	}
 	for frame := range 30 {
 		snapshot := &history[frame%8]
-		snapshot.game = *game
+		snapshot.state = *state
 		snapshot.agents.Reset()
-		exampleCheck(bt.SaveAll(&snapshot.agents))
+		if err := bt.SaveAll(&snapshot.agents); err != nil {
+			log.Fatal(err)
+		}
 		bt.Step(time.Second)
 	}
-	first := game.checksum
+	first := state.checksum
 
 	oldest := &history[30%8]
-	*game = oldest.game
-	exampleCheck(bt.RestoreAll(bytes.NewReader(oldest.agents.Bytes())))
-	fmt.Println(bt.Now(), game.checksum == first)
+	*state = oldest.state
+	if err := bt.RestoreAll(bytes.NewReader(oldest.agents.Bytes())); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(bt.Now(), state.checksum == first)
 	for range 8 {
 		bt.Step(time.Second)
 	}
-	fmt.Println(bt.Now(), game.checksum == first)
+	fmt.Println(bt.Now(), state.checksum == first)
 	// Output:
 	// 22s false
 	// 30s true

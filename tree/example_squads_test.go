@@ -22,9 +22,9 @@ func exampleSquad(agents int, root tree.Node) *systems.BehaviorSystem {
 }
 
 func ExampleClaim() {
-	player := donburi.Null
-	target, attack := tree.NewVar("target", player), tree.Sleep(time.Minute)
+	player, attack := donburi.Null, tree.Sleep(time.Minute)
 
+	target := tree.NewVar("target", donburi.Null)
 	attackers := tree.NewPool[donburi.Entity]("attackers", 2) // for each target
 	fight := tree.Claim(attackers, target, attack)
 
@@ -38,8 +38,10 @@ func ExampleClaimAny() {
 	nearby, spot := tree.NewVar("nearby", []string{"crate", "wall"}), tree.NewVar("spot", "")
 	hide := tree.Sequence(tree.Script(func(c *tree.Context) { fmt.Println("behind the", spot.Get(c)) }), tree.Sleep(time.Minute))
 
+	crouch := exampleSay("no cover left")
+
 	cover := tree.NewPool[string]("cover", 1)
-	takeCover := tree.Fallback(tree.ClaimAny(cover, nearby, spot, hide), exampleSay("no cover left"))
+	takeCover := tree.Fallback(tree.ClaimAny(cover, nearby, spot, hide), crouch)
 
 	exampleRun(exampleSquad(3, takeCover), 1)
 	// Output:

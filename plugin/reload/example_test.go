@@ -36,7 +36,9 @@ func Example() {
 	defer bt.Close()
 
 	sheep, err := reload.WatchAndMigrate(bt, os.DirFS(dir), "sheep.xml", nodes)
-	check(err)
+	if err != nil {
+		log.Fatal(err)
+	}
 
 	entry := world.Entry(world.Create(components.BTAgent))
 	components.BTAgent.SetValue(entry, components.BTAgentData{Tree: sheep.Tree()})

@@ -1,6 +1,7 @@
 package btxml_test
 
 import (
+	"bytes"
 	"fmt"
 	"io/fs"
 	"log"
@@ -120,7 +121,7 @@ func ExampleVar() {
 	btxml.Sensor(nodes, "health", func(c *tree.Context) int { return body.Get(c.Entry()).Health })
 
 	bt, entry := startAgent(loadBranch(nodes, `
-<Sequence _skipIf="health &lt; 30 || mode == 'FLEE'">
+<Sequence _skipIf="health < 30 || mode == 'FLEE'">
   <Script code="shots := 0; mode = 'ATTACK'"/>
   <Shoot _onSuccess="shots += 1"/>
 </Sequence>
@@ -195,9 +196,10 @@ func Example_gameNodes() {
 
 func ExampleRegistry_WriteModel() {
 	nodes := talkingNodes()
-	var model strings.Builder
-	err := nodes.WriteModel(&model)
-	exitOn(err)
+	var model bytes.Buffer
+	if err := nodes.WriteModel(&model); err != nil {
+		log.Fatal(err)
+	}
 
 	// The model lets a tool check a file without the game's code.
 	palette := btxml.Source{FS: folderWith("nodes.xml", model.String()), Name: "nodes.xml"}
@@ -234,7 +236,7 @@ func ExampleOut() {
   <BehaviorTree ID="Guard">
     <Sequence>
       <Walk speed="2.5" distance="{walked}"/>
-      <Sleep msec="500" _skipIf="walked &lt; 10"/>
+      <Sleep msec="500" _skipIf="walked < 10"/>
     </Sequence>
   </BehaviorTree>
 </root>`)}}

@@ -2,6 +2,7 @@ package btxml_test
 
 import (
 	"fmt"
+	"log"
 	"time"
 
 	"github.com/yohamta/donburi"
@@ -99,8 +100,9 @@ func Example_tuningByGroup() {
 
 	bt, _ := startEnemies(enemy, goblins, ogres, ogres)
 	defer bt.Close()
-	err = stats.Write(bt.Group(ogres), ogre)
-	exitOn(err)
+	if err := stats.Write(bt.Group(ogres), ogre); err != nil {
+		log.Fatal(err)
+	}
 	playTwoSeconds(bt)
 	// Output:
 	// club hits for 2
