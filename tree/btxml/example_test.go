@@ -62,18 +62,20 @@ func Example() {
 }
 
 func ExampleType() {
+	nodes := btxml.NewRegistry()
+
 	type Gait int
 	type Point struct{ X, Y float64 }
-	type walkPorts struct {
-		To   btxml.In[Point]
-		Gait btxml.In[Gait]
-	}
-	nodes := btxml.NewRegistry()
 	btxml.Enum(nodes, "Gait", map[string]Gait{"STROLL": 0, "RUN": 1})
 	btxml.Type(nodes, "Point", func(text string) (p Point, err error) {
 		_, err = fmt.Sscanf(text, "%g;%g", &p.X, &p.Y)
 		return p, err
 	})
+
+	type walkPorts struct {
+		To   btxml.In[Point]
+		Gait btxml.In[Gait]
+	}
 	btxml.Action(nodes, "Walk", func(p walkPorts) tree.Node {
 		return tree.Script(func(c *tree.Context) { fmt.Println(p.To.Get(c), p.Gait.Get(c)) })
 	})
@@ -111,11 +113,10 @@ func ExampleMain() {
 }
 
 func ExampleVar() {
-	type Body struct{ Health int }
-	body := donburi.NewComponentType[Body]()
 	nodes := btxml.NewRegistry()
 	nodes.Action("Shoot", tree.AlwaysSuccess())
 
+	body := donburi.NewComponentType[struct{ Health int }]()
 	mode := tree.NewVar("mode", "IDLE")
 	btxml.Var(nodes, mode)
 	btxml.Sensor(nodes, "health", func(c *tree.Context) int { return body.Get(c.Entry()).Health })

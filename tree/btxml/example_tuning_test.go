@@ -111,9 +111,9 @@ func Example_tuningByGroup() {
 }
 
 func Example_tuningByComponent() {
+	nodes := strikingNodes()
 	type Body struct{ Stats *Stats }
 	body := donburi.NewComponentType[Body]()
-	nodes := strikingNodes()
 	btxml.Sensor(nodes, "stats", func(c *tree.Context) *Stats { return body.Get(c.Entry()).Stats })
 	enemy, err := btxml.Load(folderWith("enemy.xml", enemyXML), "enemy.xml", nodes)
 	exitOn(err)
