@@ -1,6 +1,7 @@
 package btxml_test
 
 import (
+	"bytes"
 	"fmt"
 	"io/fs"
 	"log"
@@ -61,18 +62,20 @@ func Example() {
 }
 
 func ExampleType() {
+	nodes := btxml.NewRegistry()
+
 	type Gait int
 	type Point struct{ X, Y float64 }
-	type walkPorts struct {
-		To   btxml.In[Point]
-		Gait btxml.In[Gait]
-	}
-	nodes := btxml.NewRegistry()
 	btxml.Enum(nodes, "Gait", map[string]Gait{"STROLL": 0, "RUN": 1})
 	btxml.Type(nodes, "Point", func(text string) (p Point, err error) {
 		_, err = fmt.Sscanf(text, "%g;%g", &p.X, &p.Y)
 		return p, err
 	})
+
+	type walkPorts struct {
+		To   btxml.In[Point]
+		Gait btxml.In[Gait]
+	}
 	btxml.Action(nodes, "Walk", func(p walkPorts) tree.Node {
 		return tree.Script(func(c *tree.Context) { fmt.Println(p.To.Get(c), p.Gait.Get(c)) })
 	})
@@ -110,17 +113,16 @@ func ExampleMain() {
 }
 
 func ExampleVar() {
-	type Body struct{ Health int }
-	body := donburi.NewComponentType[Body]()
 	nodes := btxml.NewRegistry()
 	nodes.Action("Shoot", tree.AlwaysSuccess())
 
+	body := donburi.NewComponentType[struct{ Health int }]()
 	mode := tree.NewVar("mode", "IDLE")
 	btxml.Var(nodes, mode)
 	btxml.Sensor(nodes, "health", func(c *tree.Context) int { return body.Get(c.Entry()).Health })
 
 	bt, entry := startAgent(loadBranch(nodes, `
-<Sequence _skipIf="health &lt; 30 || mode == 'FLEE'">
+<Sequence _skipIf="health < 30 || mode == 'FLEE'">
   <Script code="shots := 0; mode = 'ATTACK'"/>
   <Shoot _onSuccess="shots += 1"/>
 </Sequence>
@@ -195,9 +197,10 @@ func Example_gameNodes() {
 
 func ExampleRegistry_WriteModel() {
 	nodes := talkingNodes()
-	var model strings.Builder
-	err := nodes.WriteModel(&model)
-	exitOn(err)
+	var model bytes.Buffer
+	if err := nodes.WriteModel(&model); err != nil {
+		log.Fatal(err)
+	}
 
 	// The model lets a tool check a file without the game's code.
 	palette := btxml.Source{FS: folderWith("nodes.xml", model.String()), Name: "nodes.xml"}
@@ -234,7 +237,7 @@ func ExampleOut() {
   <BehaviorTree ID="Guard">
     <Sequence>
       <Walk speed="2.5" distance="{walked}"/>
-      <Sleep msec="500" _skipIf="walked &lt; 10"/>
+      <Sleep msec="500" _skipIf="walked < 10"/>
     </Sequence>
   </BehaviorTree>
 </root>`)}}
