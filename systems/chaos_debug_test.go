@@ -19,13 +19,25 @@ func (w *chaos) debug() {
 		w.traces = append(w.traces, w.Probe().TraceFirst(func(s tree.TraceStep) bool { return s.Status == tree.Aborted }))
 	case 2:
 		if len(w.traces) > 0 {
-			pick(w, w.traces...).Stop()
+			stopped := pick(w, w.traces...)
+			stopped.Stop()
+			w.traces = slices.DeleteFunc(w.traces, func(other *tree.Trace) bool { return other == stopped })
 		}
 	}
 	for _, trace := range w.traces {
+		started := map[tree.NodeRef]bool{} // and not ended
 		for _, step := range trace.Take() {
+			if step.Kind == tree.NodeStarted || step.Kind == tree.NodeEnded {
+				started[step.Node] = step.Kind == tree.NodeStarted
+			}
 			w.require(step.Node.Index() < 0 || step.Node.Index() < step.Node.Tree().Len(), "the step %+v is of no node", step)
 			w.require(step.By.Index() < 0 || step.By.Index() < step.By.Tree().Len(), "the step %+v is by no node", step)
+		}
+		if snapshot, err := w.AgentOf(trace.Entity()).Peek(); err == nil {
+			for n, isStarted := range started {
+				isRunning := slices.ContainsFunc(snapshot.Running, func(r tree.RunningNode) bool { return r.Node == n })
+				w.require(!isStarted || isRunning, "%v has started in a trace and not ended, yet it is not running", n.Path())
+			}
 		}
 	}
 	w.Probe().Survey(0, len(w.entities), func(e donburi.Entity, _ *tree.Tree, running []tree.RunningNode) {

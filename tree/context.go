@@ -17,7 +17,7 @@ type Context struct {
 	runner *Runner
 	pooled *poolWorker // nil unless its effects wait for the end of the frame
 
-	candidate any // a pointer to the payload that a filter is testing: see Event.Candidate
+	candidate any // a pointer to the payload that a filter is testing: see fileonly.Candidate
 }
 
 // Entry returns the agent's entry, through which a hook reaches its components:

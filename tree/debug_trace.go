@@ -38,6 +38,7 @@ type tracedTick struct {
 	steps      []TraceStep  // for which it keeps these
 	reads      []NamedValue // since the current test or node began
 	running    []NodeRef    // each before those under it
+	faulty     NodeRef      // the node of the latest fault
 }
 
 func (t *tracedTick) wantsSteps() bool { return t.isSearched || t.traces != nil }
@@ -165,6 +166,7 @@ func (o *observers) eventsArrived(c *Context) {
 }
 
 func (o *observers) faulted(c *Context, err error) {
+	o.tickOf(c).faulty = refTo(c.tree, c.node)
 	o.addStep(c, TraceStep{Kind: FaultReported, Node: refTo(c.tree, c.node), Value: err, Reads: o.tickOf(c).takeReads()})
 }
 
@@ -202,12 +204,15 @@ func (o *observers) logged(c *Context, line string) {
 	o.addStep(c, TraceStep{Kind: MessageLogged, Node: refTo(c.tree, c.node), Value: line})
 }
 
-func (o *observers) swept(c *Context, cause NodeRef) {
+func (o *observers) swept(c *Context, at NodeRef) {
 	tick := o.tickOf(c)
 	if tick.watch != nil {
 		tick.watch.swept()
 	}
-	for len(tick.running) > 0 {
+	if !slices.Contains(tick.running, at) { // the position is left over from another run
+		at = NodeRef{}
+	}
+	for cause := cmp.Or(tick.faulty, at); len(tick.running) > 0; {
 		o.addStep(c, TraceStep{Kind: NodeEnded, Node: tick.running[len(tick.running)-1], Status: Aborted, By: cause})
 	}
 }

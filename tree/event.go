@@ -53,8 +53,8 @@ func NewEvent[T any](name string) Event[T] {
 // Declare the result to the agent's tree or a graft, since that is what counts here and for [Event.Urgent].
 func (e Event[T]) KeepLatest() Event[T] { return e.with(delivery{keepsLatest: true}) }
 
-// Urgent returns the event as one that ordinary ones cannot crowd out: a full queue takes as many
-// again of these. Its agent ticks in the next frame at the latest, whatever its interval, and
+// Urgent returns the event as one that ordinary ones cannot crowd out: a full queue still accepts it,
+// up to twice its limit. Its agent ticks in the next frame at the latest, whatever its interval, and
 // before the others under a budget. A paused agent still waits.
 func (e Event[T]) Urgent() Event[T] { return e.with(delivery{isUrgent: true}) }
 

@@ -3,6 +3,8 @@ package tree_test
 import (
 	"bytes"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -69,6 +71,21 @@ func TestInspectChangesNothingAndCopies(t *testing.T) {
 	sameAs[any](t, "kept data", kept.Running[0].Data, pack{[]int{1}, map[string]int{"a": 1}})
 }
 
+func TestLargeValuesAreNotCopiedInEveryFrame(t *testing.T) {
+	small, large := tree.NewVar("small", make([]int, 1000)), tree.NewVar("large", [][]int{make([]int, 1000)})
+	l := newLookout(t, tree.Script(func(c *tree.Context) { small.Get(c)[0]++; large.Get(c)[0][0]++ }), small, large)
+	trace, err := l.agent.Trace()
+	l.ok(err)
+	l.run(1)
+	reads := trace.Take()[1].Reads
+	peeked, err := l.agent.Peek()
+	l.ok(err)
+	l.run(1)
+	sameAs(t, "a small value that was read", reads[0].Value.([]int)[0], 0)
+	sameAs(t, "a large one", reads[1].Value.([][]int)[0][0], 2)
+	sameAs(t, "one that was peeked at", peeked.Variables[0].Value.([]int)[0], 2)
+}
+
 func TestInspectInsideHooks(t *testing.T) {
 	var l *lookout
 	var seen []string
@@ -121,6 +138,7 @@ func TestFormat(t *testing.T) {
 		"{at: 2s, prey: nobody, next: *int}":   hidden{at: tree.Time(2*time.Second - 5), prey: donburi.Null, next: new(int)},
 		"[0, 0, 0, 0, 0, 0, 0, 0, and 2 more]": make([]byte, 10),
 		`{"a": 1, "b": 2}`:                     map[string]int{"b": 2, "a": 1},
+		"{101 entries}":                        maps.Collect(slices.All(make([]int, 101))),
 		"[[[[...]]]]":                          loop,
 		"[nil, *bytes.Buffer]":                 []fmt.Stringer{nil, new(bytes.Buffer)},
 		`"` + strings.Repeat("é", 60) + `..."`: strings.Repeat("é", 1000),

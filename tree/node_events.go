@@ -10,9 +10,9 @@ import (
 // WaitForEvent is a leaf that is running until e arrives, and then succeeds. The
 // agent is not ticked meanwhile.
 //
-// An event that arrived in the tick in which it starts counts, unless that or a
-// later one has already moved this part of the tree on. To act on every one of
-// a burst of events, use [Event.Received].
+// An event that arrived in the tick in which it starts counts too. But one arrival does not
+// end two waits in a row: after a wait or a transition has taken an event, only later ones
+// count. To act on every one of a burst of events, use [Event.Received].
 func WaitForEvent[T any](e Event[T]) Node { return waitSpec(e.e, e.Name(), nil).node().Uses(e) }
 
 // WaitForEventIf is a [WaitForEvent] that passes over the arrivals whose payload fails a filter.
@@ -30,15 +30,6 @@ func eraseFilter[T any](filter func(*Context, T) bool) func(*Context, unsafe.Poi
 		defer func() { c.candidate = nil }()
 		return filter(c, *(*T)(payload))
 	}
-}
-
-// Candidate returns the payload that a filter of this event is being asked about, and zero outside
-// one. It lets a filter be made of functions that take only a Context, as a tree file's are.
-func (e Event[T]) Candidate(c *Context) (payload T) {
-	if p, ok := c.candidate.(*T); ok {
-		return *p
-	}
-	return payload
 }
 
 func waitSpec(e *event, text string, filter func(*Context, unsafe.Pointer) bool) *spec {

@@ -89,8 +89,8 @@ func StateMachine(states ...MachineState) Node { return StateMachineWith(Machine
 
 // MachineOptions are those of [StateMachineWith].
 type MachineOptions struct {
-	// FromAny are transitions of every state but the one that they lead to, and come before its
-	// own. While a When of these is true and leads to the current state, no later When is taken.
+	// FromAny are transitions that every state has, and tries before its own. They do not restart the
+	// state that they lead to. While a When among them is true, no later When leads out of its state.
 	FromAny []Transition
 
 	// Resume makes a run begin in the state in which the last one was aborted.

@@ -21,6 +21,10 @@ var fixtureSums = map[string]string{
 	"v1/agent.trace":  "40e185f392419cb49909266f5726f4cc11d671881890abcebb97e79386f97d9d",
 	"v1/system.save":  "b7597041ef8b323e2e4f8ac616fa310de5e7fbd1f75fa021b83200f2af3298fc",
 	"v1/system.trace": "4b2691b645b863ef7e17b7521159f83cdbc8085e17fcc25f52f276dfc8187351",
+	"v2/agent.save":   "c0eeaa421daa3bfe6bf4e3b51b5b0d5b2abb88c8b5beefaa2b09894c440890ce",
+	"v2/agent.trace":  "f5554df896c1a275b3488d26fa7fcd4b9fb7486f6968610d2b32924d025c608f",
+	"v2/system.save":  "54e7b162bd673c93371f464babe83f7dcbd9327a93f1b49c063d01c1854ab1c0",
+	"v2/system.trace": "8d8ffb0938fcbd541f305220ebabd9533467328c40e5f669598f0139a52501fa",
 }
 
 func readFixture(t testing.TB, name string) []byte {

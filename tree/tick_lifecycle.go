@@ -142,13 +142,13 @@ func (c *Context) abortFrom(was branch, spared nodeID) {
 // was interrupted inside a hook, when the cursors cannot be trusted. The blocks
 // are freed later, since hooks further up the stack may be using them.
 func (c *Context) sweep() {
-	a, cause := c.agent, refTo(c.tree, c.node)
+	a, at := c.agent, refTo(c.tree, c.node)
 	c.instance = a.own()
 	c.sweepInstance()
 	a.root, a.marks = branch{last: Aborted}, 0
 	a.wakeNow()
 	if c.is(traced) {
-		c.worker.tracer.swept(c, cause)
+		c.worker.tracer.swept(c, at)
 	}
 }
 

@@ -38,8 +38,8 @@ type tracer interface {
 	// faulted gives an error of the current node, which will go to OnError.
 	faulted(c *Context, err error)
 
-	// swept follows the end of a run that was interrupted inside a hook of the node cause.
-	swept(c *Context, cause NodeRef)
+	// swept follows the end of a run that was interrupted inside a hook. at was the current node.
+	swept(c *Context, at NodeRef)
 
 	// agentChanged says that a has joined, got a new tree, or been restored or migrated.
 	agentChanged(a *agent)

@@ -200,9 +200,9 @@ func (h Agent) Pause() {
 	}
 }
 
-// Resume ends a pause. Each [Time] in the agent's runtime data, own variables and
-// waiting events moves on by as much of the pause as it has been there for, unless
-// it lies behind a pointer or in a slice or map.
+// Resume ends a pause. It adds the length of the pause to each [Time] in the agent's runtime data, own
+// variables and waiting events, except behind a pointer or in a slice or map. A Time that was stored
+// during the pause gains only the rest of the pause.
 func (h Agent) Resume() {
 	if h.queueIfOnWorker(effect{apply: applyResume}) {
 		return

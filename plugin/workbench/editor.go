@@ -113,6 +113,7 @@ func (w *Workbench) checkFile(request checkRequest) (edit.Report, error) {
 		const name = "the game's model"
 		return edit.Check(fsys, users[0].file, btxml.Source{FS: withDrafts{fsys, map[string]string{name: model.String()}}, Name: name}), err
 	}
+	files = slices.DeleteFunc(files, func(s fileSummary) bool { return s.Name != request.Name && copyPattern.MatchString(s.Name) })
 	top := topIncluder(files, request.Name)
 	var models []btxml.Source
 	if !slices.ContainsFunc(withIncludes(files, top), func(name string) bool { return summaryOf(files, name).hasModel }) {

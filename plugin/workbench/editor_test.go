@@ -107,6 +107,15 @@ func TestAChangeOnDiskLosesNeitherVersion(t *testing.T) {
 	entries, err := os.ReadDir(folder)
 	must(t, err)
 	same(t, "files in the folder", len(entries), 4)
+
+	must(t, os.Chmod(filepath.Join(folder, "a.xml"), 0o400))
+	has(t, "theirs, which is write-protected", p.save("a.xml", "older", restXML, "theirs"), `"copy":"a.mine3.xml"`)
+}
+
+func TestACopyFromAConflictTakesNoPartInChecks(t *testing.T) {
+	folder := folderWith(t, map[string]string{"main.mine.xml": strings.Replace(mainXML, "Sleep", "Slep", 1), "main.xml": mainXML, "parts/rest.xml": restXML})
+	p := newGame(t, Options{Folder: folder}, systems.Config{}, brain, 0).open()
+	same(t, "its mistake is reported", strings.Contains(p.post("check", `{"name":"parts/rest.xml"}`), "main.mine.xml"), false)
 }
 
 func TestOnlyTreeFilesInTheFolderAreWritten(t *testing.T) {

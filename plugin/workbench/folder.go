@@ -139,7 +139,7 @@ func (f *folder) read(name string) ([]byte, error) {
 	return data, err
 }
 
-// checkWritable refuses to replace a file that is there, and has been set apart.
+// checkWritable refuses to replace a link, or a file that is write-protected.
 func (f *folder) checkWritable(name string) error {
 	switch info, err := f.root.Lstat(name); {
 	case err != nil:

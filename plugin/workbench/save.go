@@ -6,6 +6,8 @@ import (
 	"io/fs"
 	"net/http"
 	"path"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/kaiware-bt/kaiware/tree/btxml/edit"
@@ -36,15 +38,20 @@ func (w *Workbench) saveFile(request saveRequest) (result saveResult, err error)
 		return result, fmt.Errorf("%s would be larger than the editor's limit of %d MiB", name, maxFileBytes>>20)
 	}
 	onDisk, version, err := w.currentVersion(name)
-	if err == nil {
-		err = w.checkReplaceable(name, onDisk)
-	}
 	if err != nil {
 		return result, err
 	}
 	isUnchanged := version != "" && text == string(onDisk)
 	if _, err := edit.Parse([]byte(text)); err != nil && !isUnchanged {
 		return result, fmt.Errorf("%s is not saved: %w", name, err)
+	}
+	if request.Keep == "theirs" && !w.options.ReadOnly { // which replaces nothing
+		result.Version = version
+		result.Copy, err = w.saveCopy(name, "mine", text)
+		return result, err
+	}
+	if err := w.checkReplaceable(name, onDisk); err != nil {
+		return result, err
 	}
 	result.Version = versionOf([]byte(text))
 	switch {
@@ -54,17 +61,13 @@ func (w *Workbench) saveFile(request saveRequest) (result saveResult, err error)
 	case version == request.Version || version == "":
 	case request.Keep == "mine":
 		result.Copy, err = w.saveCopy(name, "theirs", string(onDisk))
-	case request.Keep == "theirs":
-		result.Version = version
-		result.Copy, err = w.saveCopy(name, "mine", text)
-		return result, err
 	default:
 		return saveResult{IsConflict: true, Version: version}, nil
 	}
 	if err != nil {
 		return result, err
 	}
-	return result, w.folder.write(name, text, func() error {
+	err = w.folder.write(name, text, func() error {
 		// Before the file changes, or a watcher of the game's might get there first, and nothing could be counted.
 		result.Migrations = w.migrateAgents(name, text)
 		if _, now, err := w.currentVersion(name); err != nil || now != version {
@@ -72,6 +75,10 @@ func (w *Workbench) saveFile(request saveRequest) (result saveResult, err error)
 		}
 		return nil
 	})
+	if err != nil && slices.ContainsFunc(result.Migrations, func(m migration) bool { return m.Error == "" }) {
+		err = fmt.Errorf("%w; the game runs the edited tree already", err)
+	}
+	return result, err
 }
 
 // currentVersion returns "" for a file that is not there.
@@ -94,6 +101,9 @@ func (w *Workbench) checkReplaceable(name string, data []byte) error {
 	}
 	return w.folder.checkWritable(name)
 }
+
+// copyPattern matches the names that saveCopy gives.
+var copyPattern = regexp.MustCompile(`\.(mine|theirs)\d*\.\w+$`)
 
 // saveCopy writes wolf.mine.xml beside wolf.xml, or wolf.mine2.xml if that is taken, and so on.
 func (w *Workbench) saveCopy(name, whose, text string) (string, error) {

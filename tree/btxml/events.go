@@ -8,6 +8,7 @@ import (
 
 	"github.com/kaiware-bt/kaiware/tree"
 	"github.com/kaiware-bt/kaiware/tree/internal/document"
+	"github.com/kaiware-bt/kaiware/tree/internal/fileonly"
 )
 
 var (
@@ -64,7 +65,14 @@ type typedEvent[T any] struct{ tree.Event[T] }
 func (e typedEvent[T]) payload() *valueType { return typeOf[T]() }
 
 // candidate returns the sensor that a filter knows as payload.
-func (e typedEvent[T]) candidate() variable { return typed[T]{get: e.Candidate} }
+func (e typedEvent[T]) candidate() variable {
+	return typed[T]{get: func(c *tree.Context) (payload T) {
+		if p, ok := fileonly.Candidate(c).(*T); ok {
+			return *p
+		}
+		return payload
+	}}
+}
 
 func (e typedEvent[T]) leadsTo(state string, filter func(*tree.Context) bool) tree.Transition {
 	if filter == nil {

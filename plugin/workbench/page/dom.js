@@ -86,6 +86,8 @@ const keyOf = (node) => (node instanceof HTMLElement ? node.dataset.key : undefi
  * @param {HTMLElement} wanted
  */
 export function patchElement(old, wanted) {
+  // What is being typed is newer than what has come back for it, unless the field's data-revision changes.
+  const isBeingTyped = old === document.activeElement && old.dataset.revision === wanted.dataset.revision;
   for (const name of old.getAttributeNames()) {
     if (!wanted.hasAttribute(name) && name !== "open") old.removeAttribute(name);
   }
@@ -100,9 +102,7 @@ export function patchElement(old, wanted) {
   if (old instanceof HTMLSelectElement && old.value !== chosen) old.value = chosen;
   const value = wanted.getAttribute("value");
   const isField = old instanceof HTMLInputElement || old instanceof HTMLTextAreaElement;
-  // What is being typed is newer than what has come back for it.
-  if (isField && value !== null && old.value !== value && (old !== document.activeElement || old.type === "range"))
-    old.value = value;
+  if (isField && value !== null && old.value !== value && (!isBeingTyped || old.type === "range")) old.value = value;
 }
 
 /** @param {string} id */

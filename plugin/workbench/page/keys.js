@@ -29,7 +29,8 @@ export function listenToKeys(keys) {
     const name = nameOf(event);
     const pressesButton = /^(Space|Enter)$/.test(name) && document.activeElement?.matches("button, summary");
     if (event.defaultPrevented || pressesButton || document.querySelector("dialog[open]")) return;
-    if (isTyping(event) && name !== "Ctrl+S") return;
+    const worksInField = event.target instanceof HTMLSelectElement ? name.startsWith("Ctrl+") : name === "Ctrl+S";
+    if (isTyping(event) && !worksInField) return;
     const run = name === "?" ? showHelp : currentKeys().find(([names]) => names.split(" ").includes(name))?.[2];
     if (run) event.preventDefault();
     run?.();

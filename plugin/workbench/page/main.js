@@ -39,6 +39,7 @@ function shownEditor() {
 function setEditing(isEditing) {
   history.replaceState(null, "", isEditing ? "#edit" : location.pathname + location.search);
   scheduleWithPanels();
+  requestAnimationFrame(() => (shownEditor() ?? debugView).diagram.element.focus());
 }
 
 function render() {

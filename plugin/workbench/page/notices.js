@@ -20,6 +20,6 @@ export function notify(text, { isError = false, action } = {}) {
 
 /** @param {unknown} error */
 export function notifyError(error) {
-  const text = messageOf(error);
-  notify(text.charAt(0).toUpperCase() + text.slice(1), { isError: true });
+  const sentence = messageOf(error).replace(/^[a-z]+(?=[ ,])/, (word) => word[0].toUpperCase() + word.slice(1));
+  notify(sentence, { isError: true });
 }

@@ -228,6 +228,82 @@ test("unsaved work outlasts a reload and a restart, and a change on disk loses n
   await shows(page.getByRole("tree"), /later/);
 });
 
+test("what is typed at once after a pick, or while the workbench is gone, reaches the file", async (t) => {
+  const { folder, read } = folderWith({ "a.xml": small });
+  const free = await startEditor(t, folder);
+  await free.stop();
+  const first = await startEditor(t, folder, new URL(free.url).host);
+  const page = await openPage(t, first.url);
+  await shows(page.getByRole("listbox", { name: "Nodes" }), /Sequence/);
+  await card(page, "two").click();
+  await page.keyboard.type("aInverter\naScript\ndozing := 1");
+  await shows(selected(page), /dozing := 1/);
+  await first.stop();
+  await shows(page.locator("#banner"), /Unsaved work is kept/);
+  await page.keyboard.type("23");
+  await startEditor(t, folder, new URL(free.url).host);
+  await save(page);
+  assert.match(read("a.xml"), /msec="2"\/>\s*<Inverter>\s*<Script code="dozing := 123"\/>\s*<\/Inverter>\s*<Fallback/);
+});
+
+test("a field follows a change on disk, and an undo of that says so", async (t) => {
+  const { folder, read } = folderWith({ "a.xml": small });
+  const page = await openEditor(t, folder);
+  await card(page, "two").click();
+  await page.getByLabel("msec").focus();
+  writeFileSync(join(folder, "a.xml"), small.replace('"2"', '"7"'));
+  await shows(page.locator("#notices"), /a\.xml has changed on disk/);
+  await shows(card(page, "two"), /7/);
+  await page.keyboard.press("End");
+  await page.keyboard.type("0");
+  await save(page);
+  assert.equal(read("a.xml"), small.replace('"2"', '"70"'));
+  await press(page, "Undo");
+  await press(page, "Undo");
+  await shows(page.locator("#notices"), /undone a change that was made on disk/);
+  await press(page, "Revert");
+  await shows(card(page, "two"), /70/);
+});
+
+test("a second tab does not take away the first one's unsaved work", async (t) => {
+  const { folder } = folderWith({ "a.xml": small });
+  const first = await openEditor(t, folder);
+  const [second] = await Promise.all([first.waitForEvent("popup"), first.evaluate(() => void open(location.href))]);
+  await card(second, "one").click();
+  await card(first, "two").click();
+  await fill(first, "msec", "22");
+  await shows(card(first, "two"), /22/);
+  await fill(second, "msec", "11");
+  await save(second);
+  await first.reload();
+  await shows(card(first, "two"), /22/);
+  await shows(first.locator("#banner"), /a\.xml has changed on disk/);
+});
+
+test("a state's new name reaches its transitions, and a moved branch gets its Case", async (t) => {
+  const xml = `<root BTCPP_format="4"><BehaviorTree ID="Main"><Sequence>
+<Priority><Case name="case" if="true"><AlwaysFailure/></Case><AlwaysSuccess/></Priority>
+<StateMachine when="1 > 2 -> a; 2 > 1 -> ab"><State name="a"><Sleep name="nap" msec="1"/></State>
+<State name="ab" on_success="a"><SetBlackboard output_key="x" value=""/></State></StateMachine>
+</Sequence></BehaviorTree></root>`;
+  const { folder, read } = folderWith({ "a.xml": xml });
+  const page = await openEditor(t, folder);
+  await card(page, "SetBlackboard").click();
+  await page.getByLabel("value", { exact: true }).pressSequentially("q", { delay: 100 });
+  await page.keyboard.press("Backspace");
+  await card(page, "a").click();
+  await fill(page, "name", "$& b");
+  await save(page);
+  assert.equal(
+    read("a.xml"),
+    xml.replace(/(?<=-> |name="|on_success=")a(?=[;"])/g, () => "$&amp; b"),
+  );
+  await card(page, "nap").dragTo(card(page, "case"), { targetPosition: { x: 60, y: 3 }, steps: 4 });
+  await shows(selected(page), /Case/);
+  await save(page);
+  assert.match(read("a.xml"), /<Priority><Case><Sleep name="nap" msec="1"\/><\/Case><Case name="case"/);
+});
+
 test("a file that is not UTF-8 is read-only, and a broken one says where", async (t) => {
   const { folder } = folderWith({ "a.xml": Buffer.from(small, "utf16le"), "b.xml": small.replace("</Sequence>", "") });
   const page = await openEditor(t, folder);

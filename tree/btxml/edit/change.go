@@ -169,7 +169,7 @@ func (f *File) extracting(element int, id string) ([]splice, error) {
 		tree = f.Elements[tree].Parent
 	}
 	call := Node{Name: "SubTree", Attributes: []Attribute{{"ID", id}, {"_autoremap", "true"}}}
-	if f.isVersion3 { // which _autoremap would end
+	if f.isVersion3 { // with _autoremap, the file would be read as version 4
 		call = Node{Name: "SubTreePlus", Attributes: []Attribute{{"ID", id}, {"__autoremap", "true"}}}
 	}
 	use, err := f.blockOf(call)
@@ -188,6 +188,6 @@ func (f *File) extracting(element int, id string) ([]splice, error) {
 		return nil, err
 	}
 	addition := f.insertion(0, slices.Index(f.childrenOf(0), tree)+1, blockIn(linesOf(text), 0, len(text), written))
-	addition.mark = 0
-	return []splice{{start: m.Start, end: m.End, text: use.text, mark: 1}, addition}, nil
+	addition.hasResult = false
+	return []splice{{start: m.Start, end: m.End, text: use.text, hasResult: true}, addition}, nil
 }

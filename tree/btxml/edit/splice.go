@@ -14,27 +14,30 @@ import (
 type splice struct {
 	start, end int
 	text       string
-	mark       int // one more than the offset in text of the element that the change leaves, or zero
+
+	// Whether text has the element that the change reports, and at which offset.
+	hasResult bool
+	resultAt  int
 }
 
-// spliced returns the file with splices that do not overlap, and the element that is marked, or else -1.
+// spliced returns the file with splices that do not overlap, and the element that one of them reports, or else -1.
 func (f *File) spliced(splices ...splice) (*File, int, error) {
 	slices.SortStableFunc(splices, func(a, b splice) int { return cmp.Or(a.start-b.start, a.end-b.end) })
 	var out strings.Builder
-	copied, mark := 0, -1
+	copied, resultAt := 0, -1
 	for _, s := range splices {
 		out.WriteString(f.Text[copied:max(s.start, copied)])
-		if s.mark > 0 {
-			mark = out.Len() + s.mark - 1
+		if s.hasResult {
+			resultAt = out.Len() + s.resultAt
 		}
 		out.WriteString(s.text)
 		copied = max(s.end, copied)
 	}
 	changed, err := parse(out.String()+f.Text[copied:], true)
-	if err != nil || mark < 0 {
+	if err != nil || resultAt < 0 {
 		return changed, -1, err
 	}
-	return changed, changed.elementAt(mark), nil
+	return changed, changed.elementAt(resultAt), nil
 }
 
 // restOfLine returns where the line ends on which something in an element ends, if only comments follow it there.
@@ -84,7 +87,7 @@ func (f *File) insertion(parent, place int, b block) splice {
 		before = ""
 	}
 	comments := block{text: b.text[:b.first], indent: b.indent}.at(indent, lineEnd)
-	s.text, s.mark = before+b.at(indent, lineEnd)+behind, 1+len(before)+len(comments)
+	s.text, s.hasResult, s.resultAt = before+b.at(indent, lineEnd)+behind, true, len(before)+len(comments)
 	return s
 }
 

@@ -11,6 +11,10 @@ var RetestingPrecondition any
 // Instant is like tree.Condition, and of the same type, for a leaf that is no test.
 var Instant any
 
+// Candidate takes a *tree.Context, and returns a pointer to the payload that an event's filter is being
+// asked about, or nil outside one. A file's scripts take only a Context.
+var Candidate func(context any) any
+
 // SetSource is a func(of any, source func() tree.Source). It says where a *tree.Node, *tree.PriorityCase,
 // *tree.Choice or *tree.MachineState was written.
 var SetSource any

@@ -2,11 +2,11 @@
 
 import { askFor } from "./ask.js";
 import { attributeOf, idOf, isTree } from "./open-file.js";
-import { adding, childrenOn, endOf, hasRoom, indexOf, moving, stackTopOf } from "./placement.js";
+import { adding, childrenOn, endOf, hasRoom, indexOf, moving, movingInto, stackTopOf } from "./placement.js";
 
 /**
  * @import { EditNode, OpenFile } from "./open-file.js"
- * @import { Change, NewNode } from "./protocol.js"
+ * @import { Attribute, Change, NewNode } from "./protocol.js"
  * @import { Workspace } from "./workspace.js"
  */
 
@@ -95,17 +95,19 @@ export class Commands {
       if (direction === "Down") return moving(node, { parent, index: Math.min(at + 2, parent.children.length) });
       const outer = stackTopOf(workspace, parent);
       if (direction === "Left")
-        return outer.parent?.parent ? moving(node, { parent: outer.parent, index: indexOf(outer) + 1 }) : [];
+        return outer.parent?.parent
+          ? movingInto(workspace, node, { parent: outer.parent, index: indexOf(outer) + 1 })
+          : [];
       let into = parent.children[at - 1];
       while (into && !hasRoom(workspace, into) && childrenOn(into).length === 1) into = childrenOn(into)[0];
-      return into && hasRoom(workspace, into) ? moving(node, endOf(into)) : [];
+      return into && hasRoom(workspace, into) ? movingInto(workspace, node, endOf(into)) : [];
     });
   }
 
   /** Returns the XML of the selected node, or "" if there is none to copy. */
   copy() {
     const { file } = this.#workspace;
-    if (!file?.node?.parent) return "";
+    if (!file?.node?.parent || file.node.parent.element.isOff) return "";
     this.#copied = file.xmlOf(file.node);
     return this.#copied;
   }
@@ -128,8 +130,8 @@ export class Commands {
     const id = await askFor("Turn the branch into a subtree", "The ID of the new tree", attributeOf(file.node, "name"));
     if (!id) return;
     return this.#onNode((node) => {
-      const isPart = this.#workspace.kindOf(node.element.name)?.parent; // which must stay under its parent
-      return [{ do: "extract", element: (isPart ? (childrenOn(node)[0] ?? node) : node).index, name: id }];
+      const isHolder = this.#workspace.kindOf(node.element.name)?.parent; // a Case must stay in its Priority
+      return [{ do: "extract", element: (isHolder ? (childrenOn(node)[0] ?? node) : node).index, name: id }];
     });
   }
 
@@ -168,6 +170,27 @@ export class Commands {
       ];
     };
     return id.trim() ? this.#workspace.edit(plan, { keepsSelection: true }) : this.#workspace.changed();
+  }
+
+  /**
+   * Also changes the transitions that lead to the state.
+   * @param {number} element
+   * @param {string} name
+   */
+  renameState(element, name) {
+    /** @type {(node: EditNode, file: OpenFile) => Change[]} */
+    const plan = (_, { nodes }) => {
+      const [old, machine] = [attributeOf(nodes[element], "name").trim(), nodes[element].parent];
+      const users = old && name.trim() && machine ? [machine, ...childrenOn(machine)] : [];
+      const changes = users.flatMap(({ index, element: { attributes = [] } }) =>
+        attributes.flatMap((a) => {
+          const value = withStateRenamed(a, old, name.trim());
+          return value === a.value ? [] : setting(index, a.name, value);
+        }),
+      );
+      return [setting(element, "name", name), ...changes];
+    };
+    return this.#workspace.edit(plan, { keepsSelection: true, field: `${element} name` });
   }
 
   async addFile() {
@@ -225,6 +248,14 @@ const setting = (element, name, value) => ({ do: "set", element, name, value });
 
 /** @type {(element: number, name: string) => Change} */
 const unsetting = (element, name) => ({ do: "unset", element, name });
+
+/** @type {(attribute: Attribute, old: string, state: string) => string} */
+function withStateRenamed({ name, value }, old, state) {
+  const renamed = (/** @type {string} */ target) => (target === old ? state : target);
+  if (name === "on_success" || name === "on_failure") return value.trim() === old ? state : value;
+  if (name !== "on" && name !== "when") return value;
+  return value.replace(/(?<=->\s*)[^;\s](?:[^;]*[^;\s])?/g, renamed);
+}
 
 /** @type {(file: OpenFile, id: string) => EditNode[]} */
 const usesOf = ({ nodes }, id) =>

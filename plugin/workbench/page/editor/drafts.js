@@ -1,20 +1,27 @@
 // Unsaved work, which the browser keeps through a reload of the page and a restart of the game.
+//
+// Each page writes only drafts of its own, so two tabs on one file cannot overwrite each other's. A page that
+// opens a file takes over a draft of it. If the tab that it is from is still open, that writes it again.
 
 import { notifyError } from "../notices.js";
 
 /**
  * @import { Edit } from "./history.js"
  * @import { OpenFile } from "./open-file.js"
- * @typedef {{text: string, version: string, selected: number, done: Edit[]}} Draft
+ * @typedef {{name: string, page: string, time: number, text: string, version: string, selected: number, done: Edit[]}} Draft
  */
 
 export class Drafts {
   #prefix;
+  #page = String(Math.random());
+  /** The page that this tab had before it was reloaded. */
+  #formerPage = sessionStorage.getItem("kaiware page");
   #hasFailed = false;
 
   /** @param {string} folder its id */
   constructor(folder) {
     this.#prefix = `kaiware ${folder} `;
+    sessionStorage.setItem("kaiware page", this.#page);
   }
 
   /** The name of the file that was shown last. */
@@ -23,31 +30,39 @@ export class Drafts {
   }
 
   set shown(name) {
-    this.#store("shown", name);
-  }
-
-  /** Returns the names of the files that have one. */
-  names() {
-    const prefix = `${this.#prefix}draft `;
-    return Object.keys(localStorage).flatMap((key) => (key.startsWith(prefix) ? key.slice(prefix.length) : []));
+    this.#store(`${this.#prefix}shown`, name);
   }
 
   /**
-   * @param {string} name
-   * @returns {Draft | null}
+   * Returns those of this tab first, and then the latest.
+   * @returns {Draft[]}
    */
-  get(name) {
-    return JSON.parse(localStorage.getItem(`${this.#prefix}draft ${name}`) ?? "null");
+  all() {
+    const isOwn = (/** @type {Draft} */ draft) => Number(draft.page === this.#formerPage);
+    return Object.keys(localStorage)
+      .filter((key) => key.startsWith(`${this.#prefix}draft `))
+      .map((key) => JSON.parse(localStorage.getItem(key) ?? ""))
+      .sort((a, b) => isOwn(b) - isOwn(a) || b.time - a.time);
+  }
+
+  /** @param {{name: string, page: string}} draft */
+  remove(draft) {
+    localStorage.removeItem(this.#keyOf(draft));
   }
 
   /** @param {OpenFile} file */
   keep({ name, text, version, selected, history, isUnsaved }) {
-    if (!isUnsaved) return localStorage.removeItem(`${this.#prefix}draft ${name}`);
-    const store = (/** @type {Edit[]} */ done) =>
-      this.#store(`draft ${name}`, JSON.stringify({ text, version, selected, done }));
+    const draft = { name, page: this.#page, time: Date.now(), text, version, selected };
+    if (!isUnsaved) return this.remove(draft);
+    const store = (/** @type {Edit[]} */ done) => this.#store(this.#keyOf(draft), JSON.stringify({ ...draft, done }));
     const isKept = store(history.done.slice(-200)) || store([]);
     if (!isKept && !this.#hasFailed) notifyError("the browser has no room for unsaved work; save before you leave");
     this.#hasFailed = !isKept;
+  }
+
+  /** @param {{name: string, page: string}} draft */
+  #keyOf({ name, page }) {
+    return `${this.#prefix}draft ${page} ${name}`;
   }
 
   /**
@@ -56,7 +71,7 @@ export class Drafts {
    */
   #store(key, value) {
     try {
-      localStorage.setItem(this.#prefix + key, value);
+      localStorage.setItem(key, value);
       return true;
     } catch {
       return false;

@@ -2,7 +2,7 @@
 
 import { el } from "../dom.js";
 import { pathTo } from "../nodes.js";
-import { endOf, hasRoom, indexOf, moving, putting, stackTopOf } from "./placement.js";
+import { endOf, hasRoom, indexOf, movingInto, putting, stackTopOf } from "./placement.js";
 
 /**
  * @import { Diagram } from "../diagram.js"
@@ -62,7 +62,9 @@ export function drag(start, workspace, diagram, dragged) {
     end();
     if (!place) return;
     diagram.element.focus();
-    workspace.edit(() => ("element" in dragged ? moving(dragged, place) : putting(workspace, place, dragged)));
+    workspace.edit(() =>
+      "element" in dragged ? movingInto(workspace, dragged, place) : putting(workspace, place, dragged),
+    );
   };
   const { signal } = listening;
   /** @param {PointerEvent} event */

@@ -11,6 +11,7 @@ import { fileBanner, fileBar } from "./file-bar.js";
 import { NodeForm } from "./form.js";
 import { Palette } from "./palette.js";
 import { problemsPanel, selectionPanel } from "./side-panel.js";
+import { holdKeys } from "./type-ahead.js";
 import { Workspace } from "./workspace.js";
 import { XmlPane } from "./xml-pane.js";
 
@@ -36,7 +37,8 @@ export class Editor {
   #refreshDue = 0;
   /** The text and the selection that were last brought into view. */
   #revealed = { text: "", key: "" };
-  #wantsField = false;
+  /** @type {(() => void) | undefined} for when the form of a new node is there */
+  #afterRender;
 
   /**
    * @param {Connection} connection
@@ -48,12 +50,17 @@ export class Editor {
     this.#connection = connection;
     this.#workspace = workspace;
     this.#commands = new Commands(workspace);
-    this.#form = new NodeForm(workspace);
+    this.#form = new NodeForm(workspace, this.#commands);
     this.diagram = new Diagram(byId("editor-diagram"), changed);
     this.#xml = new XmlPane(byId("xml"), workspace, (key) => this.diagram.reveal(key));
     this.#palette = new Palette(workspace, {
       choose: async (mode, node) => {
-        this.#wantsField = (await this.#commands[mode](node)) === true;
+        const releaseKeys = holdKeys();
+        const isDone = await this.#commands[mode](node);
+        this.#afterRender = () => {
+          if (isDone) focusField("[required]:invalid:not([name=attribute])");
+          releaseKeys();
+        };
         changed();
       },
       drag: (event, node) => drag(event, workspace, this.diagram, node),
@@ -100,6 +107,7 @@ export class Editor {
     document.body.dataset.view = showsXml ? "editor xml" : "editor";
     const key = file?.node?.key ?? "";
     if (file && (file.text !== this.#revealed.text || key !== this.#revealed.key)) this.diagram.reveal(key);
+    const isFirstSight = key !== "" && this.#revealed.key === "" && document.activeElement === document.body;
     this.#revealed = { text: file?.text ?? "", key };
     this.#showDiagram(key);
     if (showsXml) this.#xml.render();
@@ -112,14 +120,17 @@ export class Editor {
       byId("node"),
       problemsPanel(workspace, (found) => this.diagram.reveal(found)),
     );
-    if (this.#wantsField) focusField("[required]:invalid:not([name=attribute])");
-    this.#wantsField = false;
+    const afterRender = this.#afterRender;
+    this.#afterRender = undefined;
+    afterRender?.();
+    if (isFirstSight) this.diagram.element.focus();
   }
 
   /** @returns {Key[]} */
   keys() {
     const [workspace, commands] = [this.#workspace, this.#commands];
-    return [
+    /** @type {Key[]} */
+    const keys = [
       ["A", "Add a node in or after the selected one", () => this.#palette.open("add")],
       ["W", "Wrap it in a new parent", () => this.#palette.open("wrap")],
       ["R", "Replace it with another kind", () => this.#palette.open("replace")],
@@ -136,11 +147,15 @@ export class Editor {
       ["T", "Turn its branch into a subtree", () => commands.extract()],
       ["B", "Step back out of a subtree", () => commands.goBack()],
       ["X", "Show the XML", () => this.#toggleXml()],
-      ["Ctrl+Z", "Undo", () => workspace.travel("undo")],
-      ["Ctrl+Shift+Z Ctrl+Y", "Redo", () => workspace.travel("redo")],
-      ["Ctrl+S", "Save", () => workspace.save()],
+      ["Ctrl+Z", "Undo", () => workspace.undoOrRedo("undo")],
+      ["Ctrl+Shift+Z Ctrl+Y", "Redo", () => workspace.undoOrRedo("redo")],
+      ["Ctrl+S", "Save", () => this.#save()],
       ["Ctrl+Space", "In a field: offer all that can be written there"],
     ];
+    // If a field has gone from under the user's hands, what they go on typing is no command.
+    return document.activeElement === document.body
+      ? keys.map((key) => (key[0].startsWith("Ctrl") ? key : [key[0], key[1]]))
+      : keys;
   }
 
   /** @param {string} selected */
@@ -170,6 +185,11 @@ export class Editor {
     const node = this.#workspace.file?.node;
     if (node?.element.name === "SubTree") this.#commands.stepInto(node);
     else focusField(".field:not([data-key=name]) > [name]", ".field > input");
+  }
+
+  #save() {
+    document.activeElement?.dispatchEvent(new Event("change")); // a name that is being typed counts
+    this.#workspace.save();
   }
 
   #toggleXml() {

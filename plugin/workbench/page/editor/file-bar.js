@@ -48,9 +48,16 @@ export function fileBar(workspace, commands) {
     el(
       "div",
       { class: "group" },
-      button("Undo", () => workspace.travel("undo"), { disabled: !file?.history.done.length, title: "Ctrl+Z" }),
-      button("Redo", () => workspace.travel("redo"), { disabled: !file?.history.undone.length, title: "Ctrl+Shift+Z" }),
+      button("Undo", () => workspace.undoOrRedo("undo"), { disabled: !file?.history.done.length, title: "Ctrl+Z" }),
+      button("Redo", () => workspace.undoOrRedo("redo"), {
+        disabled: !file?.history.undone.length,
+        title: "Ctrl+Shift+Z",
+      }),
     ),
+    button("Revert", () => workspace.revert(), {
+      disabled: !file?.isUnsaved || !file.versionOnDisk,
+      title: "Go back to the file on disk. Undo brings your changes back",
+    }),
     button("Save", () => workspace.save(), {
       class: file?.isUnsaved && "primary",
       disabled: !canEdit,
@@ -66,8 +73,6 @@ export function fileBar(workspace, commands) {
 export function fileBanner(workspace, hasGame) {
   const { file, saved } = workspace;
   if (!file) return undefined;
-  if (file.broken) return el("p", { class: "warning" }, `${file.name} must be mended in a text editor: ${file.broken}`);
-  if (file.readOnly) return el("p", { class: "warning" }, `Read-only: ${file.readOnly}.`);
   if (!file.versionOnDisk)
     return el("p", { class: "warning" }, `${file.name} is gone from the disk. Save puts it back.`);
   if (file.versionOnDisk !== file.version && file.isUnsaved) {
@@ -79,16 +84,24 @@ export function fileBanner(workspace, hasGame) {
       button("Keep the one on disk", () => workspace.save("theirs")),
     );
   }
+  if (file.broken) return el("p", { class: "warning" }, `${file.name} must be mended in a text editor: ${file.broken}`);
+  if (file.readOnly) return el("p", { class: "warning" }, `Read-only: ${file.readOnly}.`);
   if (saved?.file !== file || saved.text !== file.text) return undefined;
-  const { migrations = [], copy } = saved;
+  const { migrations = [], copy, keep } = saved;
+  const unsaved = [...workspace.opened.values()].filter(({ isUnsaved }) => isUnsaved);
   const hasSeveralSystems = new Set(migrations.map(({ system }) => system)).size > 1;
   const sentences = [
-    `Saved ${file.name}.`,
+    keep === "theirs" ? `${file.name} stays as it is on disk.` : `Saved ${file.name}.`,
     copy && `The other version is in ${copy}.`,
     ...migrations.map((migration) => (hasSeveralSystems ? `In ${migration.system}, ` : "") + migrationText(migration)),
     hasGame && !migrations.length && !copy && "No agent has a tree from it.",
   ];
-  return el("p", { class: migrations.some(({ error }) => error) && "warning" }, sentences.filter(Boolean).join(" "));
+  return el(
+    "p",
+    { class: migrations.some(({ error }) => error) && "warning" },
+    sentences.filter(Boolean).join(" "),
+    unsaved.map(({ name }) => button(`${name} is not saved yet`, () => workspace.show(name))),
+  );
 }
 
 /** @param {Migration} migration */

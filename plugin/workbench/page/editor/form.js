@@ -7,6 +7,7 @@ import { attributeOf } from "./open-file.js";
 import { choicesFor, completionsFor, isTransitionList } from "./vocabulary.js";
 
 /**
+ * @import { Commands } from "./commands.js"
  * @import { EditNode } from "./open-file.js"
  * @import { PortInfo, Problem } from "./protocol.js"
  * @import { Workspace } from "./workspace.js"
@@ -36,13 +37,20 @@ export const problemElement = ({ message, isWarning }) =>
 
 export class NodeForm {
   #workspace;
+  #commands;
   /** @type {Set<string>} the lists that have been turned into fields, and the attributes that have been added, for one node */
   #typed = new Set();
+  /** @type {Set<string>} its attributes that have been seen to be there and empty */
+  #empty = new Set();
   #key = "";
 
-  /** @param {Workspace} workspace */
-  constructor(workspace) {
+  /**
+   * @param {Workspace} workspace
+   * @param {Commands} commands
+   */
+  constructor(workspace, commands) {
     this.#workspace = workspace;
+    this.#commands = commands;
   }
 
   /**
@@ -52,9 +60,13 @@ export class NodeForm {
   render(node, problems) {
     const { name, attributes = [] } = node.element;
     const key = `${this.#workspace.file?.name} ${node.index} ${name}`;
-    if (key !== this.#key) this.#typed.clear();
+    if (key !== this.#key) [this.#typed, this.#empty] = [new Set(), new Set()];
     this.#key = key;
-    const ports = [portOf("name", "name", ""), ...(this.#workspace.kindOf(name)?.ports ?? [])];
+    for (const attribute of attributes) if (!attribute.value) this.#empty.add(attribute.name);
+    const ports = [
+      { ...portOf("name", "name", ""), required: name === "State" },
+      ...(this.#workspace.kindOf(name)?.ports ?? []),
+    ];
     const isListed = (/** @type {string} */ other) => [...ports, ...conditions].some((port) => port.name === other);
     // One that is emptied goes from the file, but not from under the user's hands.
     for (const attribute of attributes) if (!isListed(attribute.name)) this.#typed.add(attribute.name);
@@ -93,9 +105,15 @@ export class NodeForm {
       name: port.name,
       "aria-label": port.name,
       "aria-invalid": own.some((p) => !p.isWarning),
+      "data-revision": workspace.file?.revision,
       required: port.required,
     };
-    const type = (/** @type {string} */ text) => workspace.type(node.index, port.name, text);
+    // A field that is emptied leaves the file, unless "" may be what is meant.
+    const emptied = port.required || this.#empty.has(port.name) ? "" : undefined;
+    const type = (/** @type {string} */ text) => workspace.type(node.index, port.name, text || emptied);
+    // Other attributes follow a state's name, so half of one must not count.
+    const isStateName = node.element.name === "State" && port.name === "name";
+    const onchange = (/** @type {Event} */ event) => this.#commands.renameState(node.index, inputValue(event));
     const isLong = port.type === "script" || isTransitionList(node, port) || value.includes("\n");
     const candidates = () => (port.type === "name" ? [] : completionsFor(workspace, node, port));
     const facts = [
@@ -113,7 +131,7 @@ export class NodeForm {
             ...shared,
             value,
             placeholder: placeholderOf(port),
-            ...completing(candidates, type),
+            ...(isStateName ? { autocomplete: "off", onchange } : completing(candidates, type)),
           }),
       own.map(problemElement),
       port.description && hint(isList ? port.description.replace(/\s*One of .*\.$/, "") : port.description),

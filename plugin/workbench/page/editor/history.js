@@ -8,6 +8,7 @@
  * @property {number} selectedBefore
  * @property {number} selectedAfter
  * @property {string} [field] what was typed in, since all that is typed there in a row is one edit
+ * @property {boolean} [isFromDisk] whether it took over what another program had written
  * @typedef {{text: string, selected: number}} Version
  */
 
@@ -20,9 +21,9 @@ export class History {
   /**
    * @param {Version} before
    * @param {Version} after
-   * @param {string} [field]
+   * @param {Pick<Edit, "field" | "isFromDisk">} [origin]
    */
-  add(before, after, field) {
+  add(before, after, { field, isFromDisk } = {}) {
     const last = this.done.at(-1);
     const isSameField = last && field && last.field === field && !this.undone.length;
     if (isSameField) this.done.pop();
@@ -33,6 +34,7 @@ export class History {
         selectedBefore: from.selected,
         selectedAfter: after.selected,
         field,
+        isFromDisk,
       });
     this.undone = [];
   }
@@ -52,7 +54,7 @@ export class History {
     const edit = from.at(-1);
     if (!edit) return undefined;
     const version = direction === "undo" ? undo(text, edit) : redo(text, edit);
-    return { ...version, take: () => to.push(...from.splice(-1)) };
+    return { ...version, isFromDisk: edit.isFromDisk, take: () => to.push(...from.splice(-1)) };
   }
 }
 

@@ -19,6 +19,8 @@ export class OpenFile {
   nodes = [];
   /** The selected element. Its tree is the one that is shown. */
   selected = -1;
+  /** Goes up when a field that is being typed in must give way to the text. */
+  revision = 0;
 
   /**
    * @param {string} name
@@ -29,7 +31,7 @@ export class OpenFile {
     this.readOnly = opened.readOnly ?? "";
     /** The version that the text has been made from, and the one that is on disk. */
     this.version = this.versionOnDisk = opened.version;
-    /** @type {string | undefined} that of the first of those, if it is known */
+    /** @type {string | undefined} the text of this.version, if it is known */
     this.savedText = opened.text;
     this.show(opened, -1);
   }

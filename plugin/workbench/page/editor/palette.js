@@ -54,7 +54,7 @@ export class Palette {
           role: "option",
           "aria-selected": i === this.#active,
           title: entry.description,
-          onclick: () => this.#choose(entry),
+          onclick: (event) => event instanceof MouseEvent && event.detail < 2 && this.#choose(entry),
           onpointerdown: (event) => event instanceof PointerEvent && this.#events.drag(event, entry.node),
         },
         el("b", {}, entry.title),

@@ -1,5 +1,8 @@
 // Where a node goes when it is added, pasted or dropped, so that the result is most likely what was meant.
 // Whether that loads is for the loader to say.
+//
+// A holder is a node that the children of some parents must stand in: a Case, a State or a Scored. A stack is
+// a node with the holder and the decorators above it, which the diagram draws as one pile of cards.
 
 import { isTree } from "./open-file.js";
 
@@ -44,11 +47,11 @@ export function stackTopOf(workspace, node) {
 }
 
 /**
- * Returns the kind of node that the children of a parent must stand in, such as Case.
+ * Returns the kind of holder that the children of a parent must stand in, if there is one.
  * @param {Workspace} workspace
  * @param {EditNode} parent
  */
-function partOf(workspace, { element }) {
+function holderKindOf(workspace, { element }) {
   return element.name === "RandomFallback"
     ? undefined
     : workspace.report.nodes.find((kind) => kind.parent === element.name);
@@ -81,8 +84,9 @@ function placeNear(workspace, selected, name) {
   }
   if (hasRoom(workspace, selected)) return endOf(selected);
   const top = stackTopOf(workspace, selected);
-  const isBesideAPart = top.parent && partOf(workspace, top.parent) && !workspace.kindOf(selected.element.name)?.parent;
-  return top.parent && hasRoom(workspace, top.parent) && !isBesideAPart
+  const wouldLackAHolder =
+    top.parent && holderKindOf(workspace, top.parent) && !workspace.kindOf(selected.element.name)?.parent;
+  return top.parent && hasRoom(workspace, top.parent) && !wouldLackAHolder
     ? { parent: top.parent, index: indexOf(top) + 1 }
     : undefined;
 }
@@ -116,10 +120,40 @@ export function adding(workspace, selected, what) {
  */
 export function putting(workspace, { parent, index }, what) {
   if (typeof what === "string") return [{ do: "paste", parent: parent.index, index, value: what }];
-  const part = partOf(workspace, parent)?.name;
-  const isOtherwise = part === "Case" && index > 0 && index === parent.children.length && endOf(parent).index === index;
-  const node = part && part !== what.name && !isOtherwise ? { name: part, children: [what] } : what;
+  const holder = holderNeededAt(workspace, { parent, index });
+  const node = holder && holder !== what.name ? { name: holder, children: [what] } : what;
   return [{ do: "insert", parent: parent.index, index, node }];
+}
+
+/**
+ * The last child of a Priority needs none.
+ * @param {Workspace} workspace
+ * @param {Place} place
+ */
+function holderNeededAt(workspace, { parent, index }) {
+  const holder = holderKindOf(workspace, parent)?.name;
+  const isOtherwise =
+    holder === "Case" && index > 0 && index === parent.children.length && endOf(parent).index === index;
+  return isOtherwise ? undefined : holder;
+}
+
+/**
+ * Like moving, but where the node needs a holder it takes its own along, or gets a new one.
+ * @param {Workspace} workspace
+ * @param {EditNode} node
+ * @param {Place} place
+ * @returns {Change[]}
+ */
+export function movingInto(workspace, node, place) {
+  const top = stackTopOf(workspace, node);
+  if (top.element.name === holderKindOf(workspace, place.parent)?.name) return moving(top, place);
+  const name = node.parent === place.parent || node.element.isOff ? undefined : holderNeededAt(workspace, place);
+  if (!name) return moving(node, place);
+  const parent = place.parent.index + Number(place.parent.index > node.index); // the holder shifts later elements
+  return [
+    { do: "wrap", element: node.index, node: { name } },
+    { do: "move", element: node.index, parent, index: place.index },
+  ];
 }
 
 /** @type {(node: EditNode, place: Place) => Change[]} */

@@ -47,6 +47,7 @@ export function selectionPanel(workspace, commands, form) {
       button("Copy", () => navigator.clipboard?.writeText(commands.copy()).catch(() => {}) ?? commands.copy(), {
         class: "small",
         title: "Ctrl+C",
+        disabled: node.parent.element.isOff,
       }),
       action("Paste", "Ctrl+V", () => commands.paste(), commands.canPaste),
       action("Duplicate", "D", () => commands.duplicate()),
@@ -109,6 +110,7 @@ function treePanel(workspace, commands, form, file) {
           el("b", {}, "ID"),
           el("input", {
             value: idOf(tree),
+            "data-revision": file.revision,
             autocomplete: "off",
             onchange: (event) => commands.renameTree(tree.index, inputValue(event)),
           }),
@@ -133,7 +135,7 @@ function treePanel(workspace, commands, form, file) {
         select("Include another file", options("Include another file…", others), "", (name) => commands.include(name)),
         (trees.length > 1 || main) &&
           select("Main tree", options("Main tree: the one that no other uses", trees.map(idOf)), main, (id) =>
-            workspace.type(0, "main_tree_to_execute", id),
+            workspace.type(0, "main_tree_to_execute", id || undefined),
           ),
       ),
     ),

@@ -1,16 +1,20 @@
 // The folder that is being edited: its open files, and all that is asked of the workbench about them.
 
-import { notifyError } from "../notices.js";
+import { Refusal } from "../connection.js";
+import { notify, notifyError } from "../notices.js";
 import { Drafts } from "./drafts.js";
 import { OpenFile } from "./open-file.js";
 
 /**
  * @import { Connection } from "../connection.js"
+ * @import { Edit } from "./history.js"
  * @import { EditNode } from "./open-file.js"
  * @import { Change, FileSummary, NodeInfo, OpenedFile, Outline, Problem, Report, SaveResult } from "./protocol.js"
+ * @typedef {Pick<Edit, "field" | "isFromDisk">} Origin
  */
 
 const checkDelayMilliseconds = 80;
+const retryMilliseconds = 300;
 
 export class Workspace {
   /** @type {FileSummary[] | undefined} */
@@ -21,7 +25,7 @@ export class Workspace {
   file;
   /** @type {Report} the latest */
   report = { problems: [], nodes: [], names: [] };
-  /** @type {(SaveResult & {file: OpenFile, text: string}) | undefined} the latest */
+  /** @type {(SaveResult & {file: OpenFile, text: string, keep?: string}) | undefined} the latest */
   saved;
 
   #connection;
@@ -35,6 +39,7 @@ export class Workspace {
   /** @type {{field: string, change: Change} | undefined} what has been typed, and waits in the queue */
   #typed;
   #checks = 0;
+  #waitsForWorkbench = false;
 
   /**
    * @param {Connection} connection
@@ -46,6 +51,10 @@ export class Workspace {
     this.#drafts = new Drafts(folder);
     this.folder = folder;
     this.changed = changed;
+    addEventListener("pagehide", () => {
+      for (const file of this.opened.values()) this.#drafts.keep(file);
+    });
+    addEventListener("beforeunload", (event) => this.#waitsForWorkbench && event.preventDefault());
   }
 
   get canEdit() {
@@ -82,18 +91,22 @@ export class Workspace {
   /** Lists the files, and notices those that have changed on disk. The first time, it also opens one. */
   refresh() {
     return this.enqueue(async () => {
-      /** @type {FileSummary[]} */
-      const files = await this.#connection.post("files", {});
+      /** @type {FileSummary[] | undefined} */
+      const files = await this.#connection.post("files", {}).catch(ignoreIfGone);
+      if (!files) return;
       const hasChanged = JSON.stringify(files) !== JSON.stringify(this.files);
       this.files = files;
       for (const file of this.opened.values()) {
         file.versionOnDisk = files.find(({ name }) => name === file.name)?.version ?? "";
-        if (file.versionOnDisk && file.versionOnDisk !== file.version && !file.isUnsaved) await this.#reload(file);
+        if (!file.versionOnDisk || file.versionOnDisk === file.version || file.isUnsaved) continue;
+        await this.#reload(file, { isFromDisk: true });
+        notify(`${file.name} has changed on disk, and is shown as it is now.`);
       }
       if (hasChanged) this.#checkSoon();
       if (this.file) return;
-      for (const name of this.#drafts.names()) await this.#open(name);
-      const first = files.find(({ name }) => name === this.#drafts.shown) ?? files.find(({ trees }) => trees.length);
+      for (const { name } of this.#drafts.all()) await this.#open(name).catch(notifyError);
+      const known = [...this.opened.values(), ...files];
+      const first = known.find(({ name }) => name === this.#drafts.shown) ?? known.find(({ trees }) => trees.length);
       if (first) await this.#show(first.name);
     });
   }
@@ -123,26 +136,36 @@ export class Workspace {
    */
   edit(plan, { keepsSelection = false, field } = {}) {
     const { file } = this;
+    // What is typed can be seen, and so may wait for the workbench. Commands would be given blind.
+    if (!field && this.#connection.state !== "open") {
+      notifyError("the workbench is gone, so only fields can be changed until it is back");
+      return Promise.resolve(false);
+    }
     return this.enqueue(async () => {
       if (file?.readOnly) throw new Error(file.readOnly);
       const changes = file?.node && plan(file.node, file);
       if (!file || !changes?.length) return false;
-      /** @type {Outline} */
-      const outline = await this.#connection.post("change", { text: file.text, changes });
-      this.#take(file, outline, keepsSelection ? file.selected : outline.element, field);
+      const outline = await this.#outlineOf(file.text, changes).catch((error) => {
+        file.revision++;
+        throw error;
+      });
+      this.#take(file, outline, keepsSelection ? file.selected : outline.element, { field });
       return true;
     });
   }
 
   /**
-   * Gives an attribute what is in its field. An empty one is taken out.
+   * Gives an attribute what is in its field.
    * @param {number} element
    * @param {string} name
-   * @param {string} value
+   * @param {string | undefined} value undefined takes it out
    */
   type(element, name, value) {
     /** @type {{field: string, change: Change}} */
-    const typed = { field: `${element} ${name}`, change: { do: value ? "set" : "unset", element, name, value } };
+    const typed = {
+      field: `${element} ${name}`,
+      change: { do: value === undefined ? "unset" : "set", element, name, value },
+    };
     if (this.#typed?.field === typed.field) return void Object.assign(this.#typed, typed);
     const plan = () => {
       if (this.#typed === typed) this.#typed = undefined;
@@ -153,15 +176,23 @@ export class Workspace {
   }
 
   /** @param {"undo" | "redo"} direction */
-  travel(direction) {
+  undoOrRedo(direction) {
     const { file } = this;
     return this.enqueue(async () => {
       const version = file?.history.peek(file.text, direction);
       if (!file || !version) return;
       file.show(await this.#outlineOf(version.text), version.selected);
       version.take();
+      file.revision++;
+      if (version.isFromDisk && direction === "undo") notify("That has undone a change that was made on disk.");
       this.#edited(file);
     });
+  }
+
+  /** Goes back to the file on disk, as an edit that can be undone. */
+  revert() {
+    const { file } = this;
+    return this.enqueue(async () => file && this.#reload(file));
   }
 
   /** @param {"mine" | "theirs"} [keep] which version the file is to have, if it has changed on disk */
@@ -174,10 +205,10 @@ export class Workspace {
       const result = await this.#connection.post("save", { name, text, version, keep });
       file.versionOnDisk = result.version;
       if (result.isConflict) throw new Error(`${name} has changed on disk, and is not saved; choose a version below`);
-      if (keep === "theirs") await this.#reload(file);
+      if (keep === "theirs") await this.#reload(file, { isFromDisk: true });
       else Object.assign(file, { version: result.version, savedText: text });
       file.history.endTyping();
-      this.saved = { ...result, file, text: file.text };
+      this.saved = { ...result, file, text: file.text, keep };
       this.#edited(file);
     });
   }
@@ -189,10 +220,10 @@ export class Workspace {
    */
   create(name, id) {
     return this.enqueue(async () => {
+      /** @type {Change[]} */
       const changes = [{ do: "insert", node: { name: "BehaviorTree", attributes: [{ name: "ID", value: id }] } }];
       const empty = '<?xml version="1.0" encoding="UTF-8"?>\n<root BTCPP_format="4">\n</root>\n';
-      /** @type {Outline} */
-      const { text } = await this.#connection.post("change", { text: empty, changes });
+      const { text } = await this.#outlineOf(empty, changes);
       /** @type {SaveResult} */
       const { isConflict } = await this.#connection.post("save", { name, text });
       if (isConflict) throw new Error(`there is a file ${name} already`);
@@ -213,7 +244,7 @@ export class Workspace {
   async #open(name) {
     const known = this.opened.get(name);
     if (known) return known;
-    const draft = this.#drafts.get(name);
+    const draft = this.#drafts.all().find((other) => other.name === name);
     const isDeleted = draft && !this.files?.some((file) => file.name === name);
     /** @type {OpenedFile} */
     const opened = isDeleted
@@ -225,6 +256,8 @@ export class Workspace {
       if (draft.version !== file.version) Object.assign(file, { version: draft.version, savedText: undefined });
       file.history.done = draft.done;
     }
+    if (draft) this.#drafts.remove(draft);
+    this.#drafts.keep(file);
     this.opened.set(name, file);
     return file;
   }
@@ -232,34 +265,45 @@ export class Workspace {
   /**
    * Takes what is on disk, as an edit that can be undone.
    * @param {OpenFile} file
+   * @param {Origin} [origin]
    */
-  async #reload(file) {
+  async #reload(file, origin) {
     /** @type {OpenedFile} */
     const opened = await this.#connection.post("open", { name: file.name });
     const { version, text, readOnly = "" } = opened;
-    Object.assign(file, { version, versionOnDisk: version, savedText: text, readOnly });
-    this.#take(file, opened, opened.elements.length === file.nodes.length ? file.selected : -1);
+    Object.assign(file, { version, versionOnDisk: version, savedText: text, readOnly, revision: file.revision + 1 });
+    this.#take(file, opened, opened.elements.length === file.nodes.length ? file.selected : -1, origin);
+    this.#edited(file);
   }
 
   /**
+   * Waits for a workbench that is gone, so that an edit under way is not lost.
    * @param {string} text
+   * @param {Change[]} [changes]
    * @returns {Promise<Outline>}
    */
-  #outlineOf(text) {
-    return this.#connection.post("change", { text });
+  async #outlineOf(text, changes) {
+    for (;;) {
+      this.#waitsForWorkbench = false;
+      /** @type {Outline | undefined} */
+      const outline = await this.#connection.post("change", { text, changes }).catch(ignoreIfGone);
+      if (outline) return outline;
+      this.#waitsForWorkbench = true;
+      await new Promise((resolve) => setTimeout(resolve, retryMilliseconds));
+    }
   }
 
   /**
    * @param {OpenFile} file
    * @param {Outline} outline
    * @param {number} selected
-   * @param {string} [field]
+   * @param {Origin} [origin]
    */
-  #take(file, outline, selected, field) {
+  #take(file, outline, selected, origin) {
     if (outline.text === file.text) return;
     const before = { text: file.text, selected: file.selected };
     file.show(outline, selected);
-    file.history.add(before, file, field);
+    file.history.add(before, file, origin);
     this.#edited(file);
   }
 
@@ -277,7 +321,10 @@ export class Workspace {
       const files = [...this.opened.values()];
       const drafts = Object.fromEntries(files.filter((file) => file.isUnsaved).map(({ name, text }) => [name, text]));
       /** @type {Report | void} */
-      const report = await this.#connection.post("check", { name: this.file.name, drafts }).catch(notifyError);
+      const report = await this.#connection
+        .post("check", { name: this.file.name, drafts })
+        .catch(ignoreIfGone)
+        .catch(notifyError);
       if (!report || check !== this.#checks) return;
       this.report = report;
       this.#kinds = new Map(report.nodes.map((kind) => [kind.name, kind]));
@@ -285,4 +332,13 @@ export class Workspace {
       this.changed();
     }, checkDelayMilliseconds);
   }
+}
+
+/**
+ * Passes on the workbench's refusal. That it cannot be reached is in the banner already.
+ * @param {unknown} error
+ * @returns {undefined}
+ */
+function ignoreIfGone(error) {
+  if (error instanceof Refusal && error.status < 502) throw error;
 }

@@ -1,0 +1,29 @@
+// Keys that are typed while the page does not yet know where the focus will go.
+
+/** Holds back all keys, and returns a function that gives them to whatever has the focus then. */
+export function holdKeys() {
+  /** @type {KeyboardEvent[]} */
+  const held = [];
+  /** @param {KeyboardEvent} event */
+  const hold = (event) => {
+    const isForBrowser = /^F\d/.test(event.key) || ((event.ctrlKey || event.metaKey) && !/^[syz]$/i.test(event.key));
+    if (isForBrowser) return;
+    event.preventDefault();
+    event.stopImmediatePropagation();
+    held.push(event);
+  };
+  addEventListener("keydown", hold, { capture: true });
+  return () => {
+    removeEventListener("keydown", hold, { capture: true });
+    held.forEach(replay);
+  };
+}
+
+/** @param {KeyboardEvent} event */
+function replay(event) {
+  const isUnused = document.activeElement?.dispatchEvent(new KeyboardEvent("keydown", event));
+  if (!isUnused || event.ctrlKey || event.metaKey) return;
+  // A browser does not type an event that a script has made.
+  if (event.key === "Backspace") document.execCommand("delete");
+  else if (event.key.length === 1) document.execCommand("insertText", false, event.key);
+}
