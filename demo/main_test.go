@@ -76,6 +76,7 @@ func TestBadFlags(t *testing.T) {
 	wantError(t, "-workers is 65, must be from 0 to 64", "-workers", "65")
 	wantError(t, "-frames is -5, must not be negative", "-frames", "-5")
 	wantError(t, "not defined: -sheep", "-sheep")
+	wantError(t, "-workbench needs an address", "-workbench", "-trees", "sim/trees")
 	wantError(t, `unexpected argument "500"`, "500")
 	wantError(t, "cannot go with -headless", "-headless", "-screenshot", "a.png")
 	wantError(t, "-inspect needs a window", "-headless", "-inspect")

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/kaiware-bt/kaiware/demo/sim"
 	"github.com/kaiware-bt/kaiware/tree"
@@ -48,6 +49,8 @@ func parseOptions(args []string, help io.Writer) (options, error) {
 		return o, err
 	case err != nil:
 		return o, fmt.Errorf("%w (-h lists the flags)", err)
+	case strings.HasPrefix(o.workbench, "-"): // it has taken the next flag as its value
+		return o, errors.New("-workbench needs an address, as in -workbench :7373")
 	case flags.NArg() > 0:
 		return o, fmt.Errorf("unexpected argument %q (-h lists the flags)", flags.Arg(0))
 	}

@@ -62,6 +62,9 @@ function agentLook({ cursor, now, trees }, states, node, entry) {
   const answers = states.answersOf(node);
   const notes = answers.map(answerNote);
   const isOutdated = status !== "Running" && (node.view.name === "State" || states.isOutdated(node, order));
+  const own = answers.find((answer) => answer.name === "");
+  // A test shows how it has answered, and not how its branch once ended.
+  if (own?.value === "false" && isOutdated) return { status: "Failure", notes };
   if (node.view.isTest && !answers.length)
     notes.push({ tone: "Idle", text: "not asked", more: states.isOutdated(node) ? undefined : "while watched" });
   if (fault !== undefined) {
@@ -78,8 +81,6 @@ function agentLook({ cursor, now, trees }, states, node, entry) {
   }
   if (status === "Running") return { status, notes, figure: span(shownTime - time) };
   if (fault !== undefined) return { status: "Fault", notes, figure: `${span(shownTime - time)} ago` };
-  // A test shows how it has answered, and not how its branch once ended.
-  const own = answers.find((answer) => answer.name === "");
   if (own?.value === "false" && status !== "Aborted") return { status: "Failure", notes };
   if (!status || (node.view.isTest && status !== "Aborted" && (!answers.length || (own && own.order > (order ?? 0))))) {
     return { status: "Idle", notes };
