@@ -22,7 +22,6 @@ func ExampleAgent_Trace() {
 		tree.Otherwise(tree.Sleep(time.Hour)),
 	), fear)
 	bt, _ := systems.NewBehaviorSystem(donburi.NewWorld(), systems.Config{})
-	defer bt.Close()
 	agent := exampleSpawn(bt, components.BTAgentData{Tree: brain})
 
 	trace, err := agent.Trace()
@@ -45,6 +44,7 @@ func ExampleAgent_Trace() {
 	for _, in := range bt.Probe().AgentsIn(brain.Node(4)) {
 		fmt.Println(tree.Format(in.Entity), "has been there for", bt.Now().Sub(in.Since))
 	}
+	bt.Close()
 	// Output:
 	// flee false [{fear 2} {distance 40}]
 	// #1 has been there for 3s

@@ -33,7 +33,6 @@ func Example() {
 	world := donburi.NewWorld()
 	bt, err := systems.NewBehaviorSystem(world, systems.Config{})
 	check(err)
-	defer bt.Close()
 
 	sheep, err := reload.WatchAndMigrate(bt, os.DirFS(dir), "sheep.xml", nodes)
 	if err != nil {
@@ -55,6 +54,7 @@ func Example() {
 	}
 	edit("<Sequence><Graze/><Doze/></Sequence>")
 	edit("<Doze/>")
+	bt.Close()
 	// Output:
 	// starts grazing
 	// saving <Sequence><Graze/><Doze/></Sequence>

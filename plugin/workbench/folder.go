@@ -84,10 +84,8 @@ func (f *folder) list() ([]fileSummary, error) {
 			return err
 		case entry.IsDir() && (err != nil || entry.Name()[0] == '.'):
 			return fs.SkipDir
-		case checkFileName(name) != nil:
-			return nil
 		}
-		if info, err := f.root.Stat(name); err == nil && info.Mode().IsRegular() {
+		if info, ok := f.statTreeFile(name); ok {
 			if listing[name] = f.listing[name]; !listing[name].modified.Equal(info.ModTime()) || listing[name].size != info.Size() {
 				listing[name] = f.summarize(name, info)
 			}
@@ -97,6 +95,15 @@ func (f *folder) list() ([]fileSummary, error) {
 	f.listing = listing
 	files := slices.SortedFunc(maps.Values(listing), func(a, b fileSummary) int { return strings.Compare(a.Name, b.Name) })
 	return slices.DeleteFunc(files, func(s fileSummary) bool { return !s.isTree }), err
+}
+
+// statTreeFile reports whether there is a regular file with the name of a tree file.
+func (f *folder) statTreeFile(name string) (fs.FileInfo, bool) {
+	if checkFileName(name) != nil {
+		return nil, false
+	}
+	info, err := f.root.Stat(name)
+	return info, err == nil && info.Mode().IsRegular()
 }
 
 func (f *folder) summarize(name string, info fs.FileInfo) fileSummary {
@@ -142,7 +149,9 @@ func (f *folder) read(name string) ([]byte, error) {
 // checkWritable refuses to replace a link, or a file that is write-protected.
 func (f *folder) checkWritable(name string) error {
 	switch info, err := f.root.Lstat(name); {
+	case errors.Is(err, fs.ErrNotExist):
 	case err != nil:
+		return err
 	case !info.Mode().IsRegular():
 		return fmt.Errorf("%s is a link; edit the file that it leads to", name)
 	case info.Mode().Perm()&0o200 == 0:

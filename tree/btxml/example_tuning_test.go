@@ -99,11 +99,11 @@ func Example_tuningByGroup() {
 	exitOn(err)
 
 	bt, _ := startEnemies(enemy, goblins, ogres, ogres)
-	defer bt.Close()
 	if err := stats.Write(bt.Group(ogres), ogre); err != nil {
 		log.Fatal(err)
 	}
 	playTwoSeconds(bt)
+	bt.Close()
 	// Output:
 	// club hits for 2
 	// club hits for 8

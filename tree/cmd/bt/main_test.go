@@ -146,6 +146,7 @@ func TestUsage(t *testing.T) {
 		"chekc":                  `did you mean "check"?`,
 		"check":                  "check needs a file",
 		"check -x a.xml":         "not defined: -x",
+		"edit":                   "edit needs one folder",
 		"diff a.xml":             "diff needs two files",
 		"dif a.xml b.xml":        `did you mean "diff"?`,
 		"show a.xml b.xml":       "show needs one file",
