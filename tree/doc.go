@@ -65,7 +65,7 @@
 // # See what is going on
 //
 //   - In a tree: [Tree.String], [Tree.Node], [Node.Named].
-//   - In one agent: [Agent.Running], [Agent.Inspect], [Agent.Watch], [Log].
+//   - In one agent: [Agent.Running], [Agent.Inspect], [Agent.Watch], [Agent.Trace], [Log].
 //   - In all of them: [Probe], [Stats].
 //   - When something goes wrong: [AgentError], [Context.Fail].
 package tree

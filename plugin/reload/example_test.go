@@ -19,7 +19,6 @@ import (
 func Example() {
 	dir, err := os.MkdirTemp("", "trees")
 	check(err)
-	defer func() { check(os.RemoveAll(dir)) }()
 	save := func(root string) {
 		text := `<root BTCPP_format="4"><BehaviorTree ID="Sheep">` + root + `</BehaviorTree></root>`
 		check(os.WriteFile(filepath.Join(dir, "sheep.xml"), []byte(text), 0o666))
@@ -55,6 +54,7 @@ func Example() {
 	edit("<Sequence><Graze/><Doze/></Sequence>")
 	edit("<Doze/>")
 	bt.Close()
+	check(os.RemoveAll(dir))
 	// Output:
 	// starts grazing
 	// saving <Sequence><Graze/><Doze/></Sequence>
