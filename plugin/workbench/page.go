@@ -124,13 +124,13 @@ func (w *Workbench) pageOf(r *http.Request) (*page, error) {
 func (w *Workbench) greeting(p *page) greeting {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
-	g := greeting{Page: p.id, Run: w.run, ReadOnly: w.options.ReadOnly, Systems: []string{}}
+	g := greeting{Page: p.id, ReadOnly: w.options.ReadOnly, Systems: []string{}}
 	if w.folder != nil {
 		g.Folder = w.folder.id
 	}
 	for _, s := range w.systems {
 		if g.Systems = append(g.Systems, s.name); s == p.system {
-			g.System = s.name
+			g.System, g.Run = s.name, s.run
 		}
 	}
 	return g

@@ -2,6 +2,7 @@ package workbench
 
 import (
 	"cmp"
+	"crypto/rand"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -18,6 +19,7 @@ const statusInterval = time.Second / 4
 // A system is one that is attached.
 type system struct {
 	name      string
+	run       string // tells it from an earlier one of that name, also before a restart
 	workbench *Workbench
 	bt        *systems.BehaviorSystem
 
@@ -53,7 +55,7 @@ type frameTimes struct {
 }
 
 func newSystem(w *Workbench, bt *systems.BehaviorSystem) *system {
-	return &system{workbench: w, bt: bt, tasks: make(chan *task, maxTasks)}
+	return &system{run: rand.Text(), workbench: w, bt: bt, tasks: make(chan *task, maxTasks)}
 }
 
 func (s *system) attach() {

@@ -52,7 +52,6 @@ type Options struct {
 // goroutine unless they say otherwise.
 type Workbench struct {
 	options Options
-	run     string // tells this workbench from one before a restart
 	base    string // of the URL
 	server  *http.Server
 	closed  chan struct{}
@@ -72,7 +71,7 @@ func New(options Options) (*Workbench, error) {
 		return nil, fmt.Errorf("workbench: Options.Token has %d characters; give at least %d, or none for a random one", n, shortestToken)
 	}
 	options.Token, options.Hosts = cmp.Or(options.Token, rand.Text()), slices.Clone(options.Hosts)
-	w := &Workbench{options: options, run: rand.Text(), closed: make(chan struct{}), pages: map[string]*page{}}
+	w := &Workbench{options: options, closed: make(chan struct{}), pages: map[string]*page{}}
 	if options.Folder != "" {
 		var err error
 		if w.folder, err = openFolder(options.Folder); err != nil {

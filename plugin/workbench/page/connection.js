@@ -9,6 +9,8 @@
 const retryMilliseconds = 1000;
 /** The game says hello every two seconds. A link that is cut, and not closed, shows only by its silence. */
 const silenceMilliseconds = 7000;
+/** A request that hung for ever would keep one of the browser's six connections. */
+const requestMilliseconds = 20_000;
 
 /** The game's answer to a request that it has not done. */
 export class Refusal extends Error {
@@ -81,7 +83,8 @@ export class Connection {
    */
   async post(path, request) {
     const url = this.#url(path, { page: this.greeting?.page ?? "" });
-    const response = await fetch(url, { method: "POST", body: JSON.stringify(request) }).catch(() => {
+    const signal = AbortSignal.timeout(requestMilliseconds);
+    const response = await fetch(url, { method: "POST", body: JSON.stringify(request), signal }).catch(() => {
       throw new Error("the game cannot be reached");
     });
     if (!response.ok) throw new Refusal(response.status, (await response.text()).trim());
@@ -106,7 +109,8 @@ export class Connection {
     if (this.state !== "refused") this.state = "lost";
     this.#listener.onState();
     // A stream does not say why it has failed.
-    const response = await fetch(this.#url("events", { browser: this.#browser })).catch(() => undefined);
+    const signal = AbortSignal.timeout(silenceMilliseconds);
+    const response = await fetch(this.#url("events", { browser: this.#browser }), { signal }).catch(() => undefined);
     const { status = 0 } = response ?? {};
     const isRefused = response !== undefined && ((status >= 400 && status < 500) || status === 501);
     this.refusal = isRefused ? await response.text() : "";

@@ -39,6 +39,10 @@ export class NodeStates {
     return copy;
   }
 
+  clear() {
+    this.#states.clear();
+  }
+
   /** @param {TreeNode} node */
   get(node) {
     return this.#states.get(node.key) ?? {};
@@ -157,7 +161,10 @@ export class NodeStates {
    */
   #answer(node, answer) {
     const answers = this.get(node).answers ?? [];
-    const at = answers.findIndex((other) => other.name === answer.name);
+    // A transition has the name of its target, so in one frame several can have the same.
+    const isOtherTransition = (/** @type {Answer} */ other) =>
+      answer.name.startsWith("→") && other.time === answer.time;
+    const at = answers.findIndex((other) => other.name === answer.name && !isOtherTransition(other));
     this.#set(node, { answers: [...(at < 0 ? answers : answers.slice(0, at)), answer] });
   }
 

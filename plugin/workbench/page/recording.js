@@ -114,6 +114,7 @@ export class Recording {
  */
 function play(states, moment, lastStep) {
   const steps = lastStep === undefined ? moment.steps : moment.steps.slice(0, lastStep + 1);
+  if (moment.afterGap) states.clear();
   for (const step of steps) states.apply(step, moment.time);
   if (lastStep !== undefined) return;
   states.settle(moment.running);

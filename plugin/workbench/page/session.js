@@ -77,7 +77,8 @@ export class Session {
   }
 
   get canControl() {
-    return this.isLive && !this.connection.greeting?.readOnly && this.status !== undefined;
+    const { system, readOnly } = this.connection.greeting ?? {};
+    return this.isLive && Boolean(system) && !readOnly && this.status !== undefined;
   }
 
   get recording() {
@@ -91,7 +92,13 @@ export class Session {
 
   /** The id of the tree that is shown. */
   get tree() {
-    return this.agent ? (this.moment?.tree ?? "") : this.crowdTree;
+    const { moment, cursor, recording } = this;
+    if (!this.agent) return this.crowdTree;
+    if (!moment || cursor?.step === undefined) return moment?.tree ?? "";
+    // The frame in which an agent gets a new tree also has the last steps in the old one.
+    const former = recording?.moments[recording.moments.lastIndexOf(moment) - 1]?.tree;
+    const ofStep = this.trees.node(moment.steps[cursor.step]?.node)?.tree.id;
+    return ofStep && ofStep === former ? ofStep : (moment.tree ?? "");
   }
 
   /** @param {string | undefined} tree */
@@ -251,7 +258,7 @@ export class Session {
 
   /** @param {boolean} isNew */
   #greeted(isNew) {
-    const run = `${this.connection.greeting?.run} ${this.connection.system}`;
+    const run = this.connection.greeting?.run || this.#run; // there is none while the system is not attached
     if (run !== this.#run) this.#forget("The game has restarted.");
     else if (isNew) this.#markGap();
     if (isNew) Object.assign(this, { heardAt: performance.now(), hit: undefined });

@@ -45,7 +45,10 @@ async function pick(page, key, name) {
 }
 
 /** @type {(page: Page, port: string, text: string) => Promise<void>} */
-const fill = (page, port, text) => page.locator("#panel").getByLabel(port, { exact: true }).fill(text);
+async function fill(page, port, text) {
+  await page.evaluate(() => new Promise(requestAnimationFrame)); // or it might be the form of the node before
+  await page.locator("#panel").getByLabel(port, { exact: true }).fill(text);
+}
 
 /** @param {Page} page */
 async function save(page) {
@@ -240,10 +243,38 @@ test("what is typed at once after a pick, or while the workbench is gone, reache
   await shows(selected(page), /dozing := 1/);
   await first.stop();
   await shows(page.locator("#banner"), /Unsaved work is kept/);
-  await page.keyboard.type("23");
+  await page.keyboard.type("2");
+  await card(page, "two").click();
+  await card(page, "Script").click();
+  await page.getByLabel("code", { exact: true }).press("End");
+  await page.keyboard.type("3");
   await startEditor(t, folder, new URL(free.url).host);
   await save(page);
   assert.match(read("a.xml"), /msec="2"\/>\s*<Inverter>\s*<Script code="dozing := 123"\/>\s*<\/Inverter>\s*<Fallback/);
+});
+
+test("what is typed while the workbench is gone outlasts a new token", async (t) => {
+  const { folder } = folderWith({ "a.xml": small });
+  const first = await startEditor(t, folder);
+  const page = await openPage(t, first.url);
+  await card(page, "two").click();
+  await first.stop();
+  await fill(page, "msec", "22");
+  const second = await startEditor(t, folder, new URL(first.url).host);
+  await shows(page.locator("#banner"), /the token is missing or wrong/);
+  page.on("dialog", (dialog) => dialog.accept());
+  await page.goto(second.url);
+  await shows(card(page, "two"), /22/);
+});
+
+test("two picks in a row leave the keyboard working", async (t) => {
+  const page = await openEditor(t, folderWith({ "a.xml": small }).folder);
+  await card(page, "two").click();
+  await page.getByRole("option", { name: /^AlwaysSuccess/ }).evaluate((option) => {
+    for (let i = 0; i < 2; i++) option.dispatchEvent(new MouseEvent("click"));
+  });
+  await shows(selected(page), /AlwaysSuccess:8/);
+  await save(page);
 });
 
 test("a field follows a change on disk, and an undo of that says so", async (t) => {
@@ -278,6 +309,9 @@ test("a second tab does not take away the first one's unsaved work", async (t) =
   await first.reload();
   await shows(card(first, "two"), /22/);
   await shows(first.locator("#banner"), /a\.xml has changed on disk/);
+  await second.reload();
+  await shows(card(second, "one"), /11/);
+  await shows(card(second, "two"), /msec: 2$/);
 });
 
 test("a state's new name reaches its transitions, and a moved branch gets its Case", async (t) => {

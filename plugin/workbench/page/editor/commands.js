@@ -91,7 +91,7 @@ export class Commands {
     return this.#onNode((selected) => {
       const node = stackTopOf(workspace, selected);
       const [parent, at] = [node.parent ?? node, indexOf(node)];
-      if (direction === "Up") return moving(node, { parent, index: Math.max(at - 1, 0) });
+      if (direction === "Up") return movingInto(workspace, node, { parent, index: Math.max(at - 1, 0) });
       if (direction === "Down") return moving(node, { parent, index: Math.min(at + 2, parent.children.length) });
       const outer = stackTopOf(workspace, parent);
       if (direction === "Left")

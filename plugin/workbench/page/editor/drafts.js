@@ -1,14 +1,27 @@
 // Unsaved work, which the browser keeps through a reload of the page and a restart of the game.
 //
 // Each page writes only drafts of its own, so two tabs on one file cannot overwrite each other's. A page that
-// opens a file takes over a draft of it. If the tab that it is from is still open, that writes it again.
+// opens a file takes over a draft that a closed page has left of it.
 
 import { notifyError } from "../notices.js";
 
 /**
  * @import { Edit } from "./history.js"
  * @import { OpenFile } from "./open-file.js"
- * @typedef {{name: string, page: string, time: number, text: string, version: string, selected: number, done: Edit[]}} Draft
+ * @import { Change } from "./protocol.js"
+ */
+
+/**
+ * @typedef {object} Draft
+ * @property {string} name
+ * @property {string} page that has written it
+ * @property {boolean} isClosed whether that was going, and so may not have let go of its lock yet
+ * @property {number} time
+ * @property {string} text
+ * @property {Change[]} typed
+ * @property {string} version
+ * @property {number} selected
+ * @property {Edit[]} done
  */
 
 export class Drafts {
@@ -22,6 +35,7 @@ export class Drafts {
   constructor(folder) {
     this.#prefix = `kaiware ${folder} `;
     sessionStorage.setItem("kaiware page", this.#page);
+    navigator.locks?.request(this.#page, () => new Promise(() => {})); // held for as long as the page is open
   }
 
   /** The name of the file that was shown last. */
@@ -34,14 +48,16 @@ export class Drafts {
   }
 
   /**
-   * Returns those of this tab first, and then the latest.
-   * @returns {Draft[]}
+   * Returns those of pages that have gone: this tab's first, and then the latest.
+   * @returns {Promise<Draft[]>}
    */
-  all() {
+  async leftBehind() {
+    const { held = [] } = (await navigator.locks?.query()) ?? {};
     const isOwn = (/** @type {Draft} */ draft) => Number(draft.page === this.#formerPage);
     return Object.keys(localStorage)
       .filter((key) => key.startsWith(`${this.#prefix}draft `))
       .map((key) => JSON.parse(localStorage.getItem(key) ?? ""))
+      .filter(({ page, isClosed }) => isClosed || (page !== this.#page && !held.some(({ name }) => name === page)))
       .sort((a, b) => isOwn(b) - isOwn(a) || b.time - a.time);
   }
 
@@ -51,9 +67,18 @@ export class Drafts {
   }
 
   /** @param {OpenFile} file */
-  keep({ name, text, version, selected, history, isUnsaved }) {
-    const draft = { name, page: this.#page, time: Date.now(), text, version, selected };
-    if (!isUnsaved) return this.remove(draft);
+  keep({ name, text, typed, version, selected, history, isUnsaved }, isClosed = false) {
+    const draft = {
+      name,
+      page: this.#page,
+      isClosed,
+      time: Date.now(),
+      text,
+      typed: [...typed.values()],
+      version,
+      selected,
+    };
+    if (!isUnsaved && !typed.size) return this.remove(draft);
     const store = (/** @type {Edit[]} */ done) => this.#store(this.#keyOf(draft), JSON.stringify({ ...draft, done }));
     const isKept = store(history.done.slice(-200)) || store([]);
     if (!isKept && !this.#hasFailed) notifyError("the browser has no room for unsaved work; save before you leave");

@@ -37,8 +37,6 @@ export class Editor {
   #refreshDue = 0;
   /** The text and the selection that were last brought into view. */
   #revealed = { text: "", key: "" };
-  /** @type {(() => void) | undefined} for when the form of a new node is there */
-  #afterRender;
 
   /**
    * @param {Connection} connection
@@ -57,11 +55,10 @@ export class Editor {
       choose: async (mode, node) => {
         const releaseKeys = holdKeys();
         const isDone = await this.#commands[mode](node);
-        this.#afterRender = () => {
-          if (isDone) focusField("[required]:invalid:not([name=attribute])");
-          releaseKeys();
-        };
         changed();
+        await new Promise(requestAnimationFrame); // in which the new node's form appears
+        if (isDone) focusField("[required]:invalid:not([name=attribute])");
+        releaseKeys();
       },
       drag: (event, node) => drag(event, workspace, this.diagram, node),
       leave: () => this.diagram.element.focus(),
@@ -120,9 +117,6 @@ export class Editor {
       byId("node"),
       problemsPanel(workspace, (found) => this.diagram.reveal(found)),
     );
-    const afterRender = this.#afterRender;
-    this.#afterRender = undefined;
-    afterRender?.();
     if (isFirstSight) this.diagram.element.focus();
   }
 

@@ -96,7 +96,8 @@ export class NodeForm {
    */
   field(node, port, problems) {
     const workspace = this.#workspace;
-    const value = attributeOf(node, port.name);
+    const typed = workspace.file?.typed.get(`${node.index} ${port.name}`);
+    const value = typed ? (typed.value ?? "") : attributeOf(node, port.name);
     const own = problems.filter(({ attribute }) => attribute === port.name);
     const choices = choicesFor(workspace, node, port);
     const isList = choices.length > 0 && !this.#typed.has(port.name) && (!value || choices.includes(value));

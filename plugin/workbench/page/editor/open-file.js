@@ -4,7 +4,7 @@ import { History } from "./history.js";
 
 /**
  * @import { TreeNode } from "../nodes.js"
- * @import { Element, OpenedFile, Outline } from "./protocol.js"
+ * @import { Change, Element, OpenedFile, Outline } from "./protocol.js"
  * @typedef {Omit<TreeNode, "parent" | "children"> & {element: Element, parent: EditNode | undefined, children: EditNode[]}} EditNode
  */
 
@@ -21,6 +21,8 @@ export class OpenFile {
   selected = -1;
   /** Goes up when a field that is being typed in must give way to the text. */
   revision = 0;
+  /** @type {Map<string, Change>} what has been typed and is not in the text yet, by element and attribute */
+  typed = new Map();
 
   /**
    * @param {string} name

@@ -147,7 +147,9 @@ function holderNeededAt(workspace, { parent, index }) {
 export function movingInto(workspace, node, place) {
   const top = stackTopOf(workspace, node);
   if (top.element.name === holderKindOf(workspace, place.parent)?.name) return moving(top, place);
-  const name = node.parent === place.parent || node.element.isOff ? undefined : holderNeededAt(workspace, place);
+  const staysBehind = node.parent === place.parent && place.index >= indexOf(node); // as the last of a Priority may
+  const isHolder = workspace.kindOf(node.element.name)?.parent;
+  const name = staysBehind || isHolder || node.element.isOff ? undefined : holderNeededAt(workspace, place);
   if (!name) return moving(node, place);
   const parent = place.parent.index + Number(place.parent.index > node.index); // the holder shifts later elements
   return [

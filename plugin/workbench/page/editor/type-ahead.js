@@ -1,5 +1,8 @@
 // Keys that are typed while the page does not yet know where the focus will go.
 
+/** After so long the keys are dropped, and later ones get through. */
+const longestMilliseconds = 3000;
+
 /** Holds back all keys, and returns a function that gives them to whatever has the focus then. */
 export function holdKeys() {
   /** @type {KeyboardEvent[]} */
@@ -12,10 +15,11 @@ export function holdKeys() {
     event.stopImmediatePropagation();
     held.push(event);
   };
-  addEventListener("keydown", hold, { capture: true });
+  const signal = AbortSignal.timeout(longestMilliseconds);
+  addEventListener("keydown", hold, { capture: true, signal });
   return () => {
     removeEventListener("keydown", hold, { capture: true });
-    held.forEach(replay);
+    if (!signal.aborted) held.forEach(replay);
   };
 }
 

@@ -36,8 +36,8 @@ export class Workspace {
   #checkedSizes = new Map();
   /** @type {Promise<unknown>} */
   #queue = Promise.resolve();
-  /** @type {{field: string, change: Change} | undefined} what has been typed, and waits in the queue */
-  #typed;
+  /** The field whose edit is the last in the queue, and has not begun. */
+  #queuedField = "";
   #checks = 0;
   #waitsForWorkbench = false;
 
@@ -52,7 +52,7 @@ export class Workspace {
     this.folder = folder;
     this.changed = changed;
     addEventListener("pagehide", () => {
-      for (const file of this.opened.values()) this.#drafts.keep(file);
+      for (const file of this.opened.values()) this.#drafts.keep(file, true);
     });
     addEventListener("beforeunload", (event) => this.#waitsForWorkbench && event.preventDefault());
   }
@@ -82,7 +82,7 @@ export class Workspace {
    * @param {() => Promise<T>} job
    */
   enqueue(job) {
-    this.#typed = undefined;
+    this.#queuedField = "";
     const result = this.#queue.then(job).catch(notifyError).finally(this.changed);
     this.#queue = result;
     return result;
@@ -104,7 +104,7 @@ export class Workspace {
       }
       if (hasChanged) this.#checkSoon();
       if (this.file) return;
-      for (const { name } of this.#drafts.all()) await this.#open(name).catch(notifyError);
+      for (const { name } of await this.#drafts.leftBehind()) await this.#open(name).catch(notifyError);
       const known = [...this.opened.values(), ...files];
       const first = known.find(({ name }) => name === this.#drafts.shown) ?? known.find(({ trees }) => trees.length);
       if (first) await this.#show(first.name);
@@ -161,18 +161,24 @@ export class Workspace {
    * @param {string | undefined} value undefined takes it out
    */
   type(element, name, value) {
-    /** @type {{field: string, change: Change}} */
-    const typed = {
-      field: `${element} ${name}`,
-      change: { do: value === undefined ? "unset" : "set", element, name, value },
-    };
-    if (this.#typed?.field === typed.field) return void Object.assign(this.#typed, typed);
+    const { file } = this;
+    const field = `${element} ${name}`;
+    if (!file) return;
+    file.typed.set(field, { do: value === undefined ? "unset" : "set", element, name, value });
+    if (this.#waitsForWorkbench) this.#drafts.keep(file);
+    if (this.#queuedField === field) return; // that edit will take the latest value
+    /** @type {Change | undefined} */
+    let taken;
     const plan = () => {
-      if (this.#typed === typed) this.#typed = undefined;
-      return [typed.change];
+      if (this.#queuedField === field) this.#queuedField = "";
+      taken = file.typed.get(field);
+      return taken && [taken];
     };
-    this.edit(plan, { keepsSelection: true, field: typed.field });
-    this.#typed = typed;
+    this.edit(plan, { keepsSelection: true, field }).then(() => {
+      if (file.typed.get(field) === taken) file.typed.delete(field);
+      this.#drafts.keep(file);
+    });
+    this.#queuedField = field;
   }
 
   /** @param {"undo" | "redo"} direction */
@@ -244,7 +250,7 @@ export class Workspace {
   async #open(name) {
     const known = this.opened.get(name);
     if (known) return known;
-    const draft = this.#drafts.all().find((other) => other.name === name);
+    const [draft, another] = (await this.#drafts.leftBehind()).filter((other) => other.name === name);
     const isDeleted = draft && !this.files?.some((file) => file.name === name);
     /** @type {OpenedFile} */
     const opened = isDeleted
@@ -256,7 +262,9 @@ export class Workspace {
       if (draft.version !== file.version) Object.assign(file, { version: draft.version, savedText: undefined });
       file.history.done = draft.done;
     }
+    if (draft?.typed.length) this.#take(file, await this.#outlineOf(file.text, draft.typed), draft.selected);
     if (draft) this.#drafts.remove(draft);
+    if (another) notify(`Another tab has left unsaved work on ${name}. To see it, save or revert this, and reload.`);
     this.#drafts.keep(file);
     this.opened.set(name, file);
     return file;
@@ -335,10 +343,10 @@ export class Workspace {
 }
 
 /**
- * Passes on the workbench's refusal. That it cannot be reached is in the banner already.
+ * Passes on the workbench's refusal. That it is gone, or is back with another token, is in the banner already.
  * @param {unknown} error
  * @returns {undefined}
  */
 function ignoreIfGone(error) {
-  if (error instanceof Refusal && error.status < 502) throw error;
+  if (error instanceof Refusal && error.status < 502 && error.status !== 401) throw error;
 }
