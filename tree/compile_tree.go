@@ -149,10 +149,10 @@ type nodeInfo struct {
 	maySkip            bool   // whether it can give Skipped
 	onlyTestsVariables bool   // whether its subtree is all flows, and conditions that are a VariableTest
 
-	poll       func(*Context) bool // of the child of a control that polls: see pollAsTest
-	tests      *childTests         // of the child of a control, if it has any
 	slotHolder nodeID              // of a Graft node: the node whose memory is its slot
 	slotPlaces uint16              // of that node: how many Graft nodes have the slot
+	poll       func(*Context) bool // of the child of a control that polls: see pollAsTest
+	tests      *childTests         // of the child of a control, if it has any
 }
 
 // holds reports whether id lies in the subtree at root.

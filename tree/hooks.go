@@ -48,11 +48,13 @@ type behavior struct {
 	// reports whether it could. The data is zero if the parent is new.
 	migrate func(data unsafe.Pointer, change childChange) bool
 
-	inOrder    int  // how many of its first children it runs one after another
-	oneAtATime bool // whether only one of its branches may be running
+	inOrder    uint16 // how many of its first children it runs one after another
+	oneAtATime bool   // whether only one of its branches may be running
+	custom     bool   // whether the hooks and their data are a user's
 
 	isUninterruptible bool
-	claiming          *claiming // of a node that claims a place
+	claiming          *claiming           // of a node that claims a place
+	waitsFor          func(*Context) bool // the VariableTest that it is running until, if any
 
 	// subject names what a built-in's data is about, such as a pool. It means nothing for another.
 	subject string
@@ -63,7 +65,6 @@ type behavior struct {
 	// detail, if not nil, gives the Detail and the Until of a RunningNode.
 	detail func(data unsafe.Pointer) (string, Time)
 
-	custom     bool   // whether the hooks and their data are a user's
 	graftSlot  string // of a Graft node
 	memory     memory
 	data       reflect.Type

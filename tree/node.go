@@ -51,9 +51,7 @@ type traits struct {
 	flow      flow
 	isTest    bool          // see NodeRef.IsTest
 	source    func() Source // nil if nobody wrote it
-	functions []uintptr     // the code of those among its params
-
-	waitsFor func(*Context) bool // the VariableTest that it is running until, if any
+	functions *functionList // those among its params
 }
 
 func newSpec(kind kind, name string, params ...string) *spec {
@@ -85,7 +83,6 @@ func (n Node) edit(change func(*spec)) Node {
 	}
 	s := *n.spec
 	s.params, s.mistakes = slices.Clip(s.params), slices.Clip(s.mistakes)
-	s.functions = slices.Clip(s.functions)
 	change(&s)
 	return s.node()
 }

@@ -167,7 +167,7 @@ func describeTransitions(s *spec, transitions []Transition, index map[string]int
 		text := e.spec.params[0]
 		s.require(known || e.event != nil, "%s leads to the state %q, which the machine does not have", text, t.to)
 		s.require(e.result == Idle || !slices.ContainsFunc(exits, func(other exit) bool { return other.result == e.result }), "has two transitions on %s", text)
-		s.functions = append(s.functions, e.spec.functions...)
+		s.functions = s.functions.followedBy(e.spec.functions)
 		s.uses, s.mistakes = append(s.uses, e.spec.uses...), append(s.mistakes, e.spec.mistakes...)
 		s.params, exits = append(s.params, text+" -> "+t.to), append(exits, e)
 	}

@@ -140,7 +140,10 @@ func waitUntilTrue(s *spec, test func(*Context) bool) func(*Context) {
 	if !isVariableTest(test) {
 		return func(*Context) {}
 	}
-	s.waitsFor = test
+	if s.behavior == noBehavior { // which is shared
+		s.behavior = &behavior{}
+	}
+	s.behavior.waitsFor = test
 	return func(c *Context) { c.WakeAt(Never) }
 }
 

@@ -41,7 +41,7 @@ func (s *series) migrate(change childChange) bool {
 
 // runsInOrder says that the node's data is a series over so many of its first children.
 func runsInOrder(s *spec, children int) {
-	s.behavior.inOrder = children
+	s.behavior.inOrder = uint16(children)
 	migrateData(s, (*series).migrate)
 }
 

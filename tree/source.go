@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"reflect"
 	"runtime"
+	"slices"
 	"strings"
+	"sync"
 )
 
 // A Source is where a node was written.
@@ -44,38 +46,65 @@ var packagePath = reflect.TypeFor[Node]().PkgPath()
 // Functions returns the names of the Go functions that its [NodeRef.Params] call "func", or that are
 // its conditions, in order. A function literal, or one of this package, has the name "func".
 func (n NodeRef) Functions() (names []string) {
-	for _, code := range n.info().functions {
-		full := runtime.FuncForPC(code).Name()
+	for f := n.info().functions; f != nil; f = f.earlier {
+		full := runtime.FuncForPC(f.code).Name()
 		name := strings.TrimSuffix(strings.TrimSuffix(full, "-fm"), "[...]") // which mark a method value, and a generic
 		name = name[strings.LastIndexByte(name, '.')+1:]
 		if rest := strings.TrimRight(name, "0123456789"); rest == "" || rest == "func" || strings.HasPrefix(full, packagePath+".") {
 			name = "func"
 		}
-		names = append(names, name)
+		names = slices.Insert(names, 0, name)
 	}
 	return names
 }
 
 // noteFunction keeps the code of f, which is a function, for Functions.
 func noteFunction[F any](s *spec, f F) {
-	s.functions = append(s.functions, reflect.ValueOf(f).Pointer())
+	s.functions = &functionList{reflect.ValueOf(f).Pointer(), s.functions}
+}
+
+// A functionList is linked, since most nodes have none, and a slice would take three words of each.
+type functionList struct {
+	code    uintptr
+	earlier *functionList
+}
+
+func (list *functionList) followedBy(later *functionList) *functionList {
+	if later == nil {
+		return list
+	}
+	return &functionList{later.code, list.followedBy(later.earlier)}
 }
 
 // callerSource returns the source of the call into this package that is under way. Looking that up
 // is slow and seldom needed, so it waits until it is asked for.
 func callerSource() func() Source {
-	var stack [7]uintptr // enough for the deepest constructor
-	depth := runtime.Callers(3, stack[:])
-	return func() Source {
-		frames := runtime.CallersFrames(stack[:depth])
-		for {
-			frame, more := frames.Next()
-			switch inside, isOurs := strings.CutPrefix(frame.Function, packagePath); {
-			case !isOurs || !strings.HasPrefix(inside, ".") && !strings.HasPrefix(inside, "/btxml."):
-				return Source{File: frame.File, Line: frame.Line}
-			case !more || inside[0] == '/':
-				return Source{}
-			}
+	var stack callStack
+	stack.depth = runtime.Callers(3, stack.calls[:])
+	source, isKnown := sourcesByStack.Load(stack)
+	if !isKnown {
+		source, _ = sourcesByStack.LoadOrStore(stack, stack.source)
+	}
+	return source.(func() Source)
+}
+
+type callStack struct {
+	calls [7]uintptr // enough for the deepest constructor
+	depth int
+}
+
+// sourcesByStack lets the nodes that one place in the code makes share their func() Source.
+var sourcesByStack sync.Map
+
+func (stack callStack) source() Source {
+	frames := runtime.CallersFrames(stack.calls[:stack.depth])
+	for {
+		frame, more := frames.Next()
+		switch inside, isOurs := strings.CutPrefix(frame.Function, packagePath); {
+		case !isOurs || !strings.HasPrefix(inside, ".") && !strings.HasPrefix(inside, "/btxml."):
+			return Source{File: frame.File, Line: frame.Line}
+		case !more || inside[0] == '/':
+			return Source{}
 		}
 	}
 }
