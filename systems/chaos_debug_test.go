@@ -25,21 +25,23 @@ func (w *chaos) debug() {
 		}
 	}
 	for _, trace := range w.traces {
-		started := map[tree.NodeRef]bool{} // and not ended
+		started := map[tree.NodeRef]bool{} // the leaves that have, and have not ended
 		for _, step := range trace.Take() {
-			if step.Kind == tree.NodeStarted || step.Kind == tree.NodeEnded {
+			if (step.Kind == tree.NodeStarted || step.Kind == tree.NodeEnded) && step.Node.Size() == 1 {
 				started[step.Node] = step.Kind == tree.NodeStarted
 			}
 			w.require(step.Node.Index() < 0 || step.Node.Index() < step.Node.Tree().Len(), "the step %+v is of no node", step)
 			w.require(step.By.Index() < 0 || step.By.Index() < step.By.Tree().Len(), "the step %+v is by no node", step)
 		}
-		if snapshot, err := w.AgentOf(trace.Entity()).Peek(); err == nil {
+		// After a migration, a run goes on as another node's.
+		if snapshot, err := w.AgentOf(trace.Entity()).Peek(); err == nil && !w.hasMigrated {
 			for n, isStarted := range started {
 				isRunning := slices.ContainsFunc(snapshot.Running, func(r tree.RunningNode) bool { return r.Node == n })
 				w.require(!isStarted || isRunning, "%v has started in a trace and not ended, yet it is not running", n.Path())
 			}
 		}
 	}
+	w.hasMigrated = false
 	w.Probe().Survey(0, len(w.entities), func(e donburi.Entity, _ *tree.Tree, running []tree.RunningNode) {
 		snapshot, err := w.AgentOf(e).Inspect()
 		same := func(a, b tree.RunningNode) bool {

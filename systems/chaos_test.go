@@ -49,14 +49,15 @@ type chaos struct {
 	bytes  int // HeapFor, over trees and guests
 	posted int // how many parcels have been sent
 
-	entities []donburi.Entity // the dead too
-	states   map[donburi.Entity]*fate
-	open     map[run]bool
-	frame    int
-	place    string // of the node that is being ticked: see run
-	traces   []*tree.Trace
-	closed   bool
-	faults   []string
+	entities    []donburi.Entity // the dead too
+	states      map[donburi.Entity]*fate
+	open        map[run]bool
+	frame       int
+	place       string // of the node that is being ticked: see run
+	traces      []*tree.Trace
+	hasMigrated bool // since the last call of debug
+	closed      bool
+	faults      []string
 
 	hooks, removals, errorCalls int // how many of each are under way
 }
@@ -304,6 +305,7 @@ func (w *chaos) change(target donburi.Entity, mayRemove bool) {
 	case n < 50:
 		w.replace()
 	case n < 54:
+		w.hasMigrated = true
 		w.allow(w.Migrate(w.pickPatch()))
 	case n < 60:
 		entry.AddComponent(marked)
