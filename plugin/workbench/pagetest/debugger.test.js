@@ -3,7 +3,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { setTimeout } from "node:timers/promises";
-import { card, eventually, openPage, press, scratch, shows, startGame, watch } from "./rig.js";
+import { card, eventually, nextFrame, openPage, press, scratch, shows, startGame, watch } from "./rig.js";
 
 /**
  * @import { TestContext } from "node:test"
@@ -122,6 +122,7 @@ test("the past can be scrubbed, stepped through, exported and opened without the
   await shows(page.getByLabel("Variables"), /hunger0/);
   await eventually(async () => {
     await page.keyboard.press("]");
+    await nextFrame(page);
     assert.match(
       (await page.locator("#decisions [aria-current=true]").textContent({ timeout: 200 })) ?? "",
       /hungry✓ true/,

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { cpSync, mkdtempSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { card, eventually, openPage, press, repository, scratch, shows, startGame } from "./rig.js";
+import { card, eventually, nextFrame, openPage, press, repository, scratch, shows, startGame } from "./rig.js";
 
 /**
  * @import { TestContext } from "node:test"
@@ -46,7 +46,7 @@ async function pick(page, key, name) {
 
 /** @type {(page: Page, port: string, text: string) => Promise<void>} */
 async function fill(page, port, text) {
-  await page.evaluate(() => new Promise(requestAnimationFrame)); // or it might be the form of the node before
+  await nextFrame(page); // or it might be the form of the node before
   await page.locator("#panel").getByLabel(port, { exact: true }).fill(text);
 }
 

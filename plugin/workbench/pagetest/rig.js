@@ -95,6 +95,12 @@ export async function openPage(t, url) {
 }
 
 /**
+ * Waits until the page has drawn what the last key or click has done.
+ * @param {Page} page
+ */
+export const nextFrame = (page) => page.evaluate(() => new Promise(requestAnimationFrame));
+
+/**
  * Repeats a check until it no longer throws.
  * @param {() => unknown} check
  */
