@@ -71,6 +71,11 @@ func (h Agent) Peek() (Snapshot, error) { return h.inspect(value.Clone) }
 // A copier is value.Copy or value.Clone.
 type copier func(reflect.Value) reflect.Value
 
+// at returns its copy of the value at p. Invariant: p points to a typ.
+func (copied copier) at(typ reflect.Type, p unsafe.Pointer) any {
+	return copied(value.At(typ, p)).Interface()
+}
+
 func (h Agent) inspect(copied copier) (Snapshot, error) {
 	if err := h.checkOwn(); err != nil {
 		return Snapshot{}, err
@@ -85,7 +90,7 @@ func (h Agent) inspect(copied copier) (Snapshot, error) {
 	}
 	s := Snapshot{Tree: a.tree, Time: r.clock.now, Status: a.root.last, Paused: a.is(paused), Running: r.runningNodes(a, copied)}
 	for v := range r.variablesOf(a) {
-		s.Variables = append(s.Variables, NamedValue{v.name(), copied(value.At(v.slot.typ, r.store.peek(a, v.instance, v.slot))).Interface()})
+		s.Variables = append(s.Variables, NamedValue{v.name(), copied.at(v.slot.typ, r.store.peek(a, v.instance, v.slot))})
 	}
 	for place := range a.queued {
 		e, payload := r.store.queuedEvent(a, place)
@@ -101,7 +106,7 @@ func (h Agent) inspect(copied copier) (Snapshot, error) {
 }
 
 // copyOf returns a copy of the value at p. Invariant: p points to a typ.
-func copyOf(typ reflect.Type, p unsafe.Pointer) any { return value.Copy(value.At(typ, p)).Interface() }
+func copyOf(typ reflect.Type, p unsafe.Pointer) any { return copier(value.Copy).at(typ, p) }
 
 // runningNodes lists an agent's running nodes, flows too.
 func (r *Runner) runningNodes(a *agent, copied copier) (nodes []RunningNode) {
@@ -152,7 +157,7 @@ func (r *Runner) dataOf(n runningNode, copied copier) any {
 	case n.block == 0 || b.data.Size() == 0 || b.discard != nil || n.tree.isGraft(n.id):
 		return nil
 	default:
-		return copied(value.At(b.data, r.store.heap.Pointer(n.block))).Interface()
+		return copied.at(b.data, r.store.heap.Pointer(n.block))
 	}
 }
 

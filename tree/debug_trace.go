@@ -166,8 +166,9 @@ func (o *observers) eventsArrived(c *Context) {
 }
 
 func (o *observers) faulted(c *Context, err error) {
-	o.tickOf(c).faulty = refTo(c.tree, c.node)
-	o.addStep(c, TraceStep{Kind: FaultReported, Node: refTo(c.tree, c.node), Value: err, Reads: o.tickOf(c).takeReads()})
+	tick := o.tickOf(c)
+	tick.faulty = refTo(c.tree, c.node)
+	o.addStep(c, TraceStep{Kind: FaultReported, Node: tick.faulty, Value: err, Reads: tick.takeReads()})
 }
 
 // beginAbort finds the cause, unless this is part of a larger abort. It is the node
@@ -212,7 +213,8 @@ func (o *observers) swept(c *Context, at NodeRef) {
 	if !slices.Contains(tick.running, at) { // the position is left over from another run
 		at = NodeRef{}
 	}
-	for cause := cmp.Or(tick.faulty, at); len(tick.running) > 0; {
+	cause := cmp.Or(tick.faulty, at)
+	for len(tick.running) > 0 { // each step takes its node off the list
 		o.addStep(c, TraceStep{Kind: NodeEnded, Node: tick.running[len(tick.running)-1], Status: Aborted, By: cause})
 	}
 }

@@ -63,13 +63,13 @@ func (v *viewer) send(figures *status) {
 		if v.next.Status = figures; v.survey != s.survey.version {
 			v.survey, v.next.Crowd, v.next.Listed = s.survey.version, s.survey.crowdFor(v), s.survey.agentsIn(v.listed)
 		}
-		if figures != nil && v.errors != s.errors.version {
+	}
+	if v.hasRoom && figures != nil {
+		if v.errors != s.errors.version {
 			v.errors, v.next.Errors = s.errors.version, s.errors.listFor(v)
 		}
 		for _, w := range v.watches {
-			if figures != nil {
-				w.tellRepeats(v)
-			}
+			w.tellRepeats(v)
 		}
 	}
 	if !v.next.isEmpty() {

@@ -150,7 +150,7 @@ export class AgentPanel {
     const submit = (field) =>
       connection.command({ do: what, agent, name, text: field("text") }).then(
         () => this.#show(undefined),
-        (error) => this.#show({ ...edit, text: field("text"), error: error.message }),
+        (error) => this.#show({ ...edit, error: error.message }),
       );
     const oninput = (/** @type {Event} */ event) => Object.assign(edit, { text: inputValue(event) });
     /** @param {Event} event */

@@ -28,8 +28,7 @@ function linkState(session) {
  * @param {{isEditing: boolean, setEditing(isEditing: boolean): void}} [editing] if there is an editor
  */
 export function header(session, editing) {
-  const { greeting } = session.connection;
-  const { system } = session.connection;
+  const { greeting, system } = session.connection;
   const systems = session.fileName || !system ? [] : [...new Set([...(greeting?.systems ?? []), system])];
   const isPaused = session.status?.isPaused;
   const state = linkState(session);

@@ -3,7 +3,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { setTimeout } from "node:timers/promises";
-import { card, eventually, nextFrame, openPage, press, scratch, shows, startGame, watch } from "./rig.js";
+import { card, eventually, freeAddress, nextFrame, openPage, press, scratch, shows, startGame, watch } from "./rig.js";
 
 /**
  * @import { TestContext } from "node:test"
@@ -136,9 +136,8 @@ test("the past can be scrubbed, stepped through, exported and opened without the
 });
 
 test("the page says when the game is gone, and finds it again", async (t) => {
-  const free = await startGame(t, testGame);
-  await free.stop();
-  const start = () => startGame(t, testGame, "-workbench", new URL(free.url).host);
+  const address = await freeAddress();
+  const start = () => startGame(t, testGame, "-workbench", address);
   const game = await start();
   const page = await openPage(t, game.url);
   await shows(page.getByLabel("Trees"), /worker/);

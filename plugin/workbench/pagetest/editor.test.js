@@ -2,7 +2,18 @@ import assert from "node:assert/strict";
 import { cpSync, mkdtempSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { card, eventually, nextFrame, openPage, press, repository, scratch, shows, startGame } from "./rig.js";
+import {
+  card,
+  eventually,
+  freeAddress,
+  nextFrame,
+  openPage,
+  press,
+  repository,
+  scratch,
+  shows,
+  startGame,
+} from "./rig.js";
 
 /**
  * @import { TestContext } from "node:test"
@@ -206,9 +217,8 @@ test("subtrees and files are made and stepped into, and markup stays text", asyn
 
 test("unsaved work outlasts a reload and a restart, and a change on disk loses neither version", async (t) => {
   const { folder, read } = folderWith({ "a.xml": small });
-  const free = await startEditor(t, folder);
-  await free.stop();
-  const first = await startEditor(t, folder, new URL(free.url).host);
+  const address = await freeAddress();
+  const first = await startEditor(t, folder, address);
   const page = await openPage(t, first.url);
   await card(page, "two").click();
   await fill(page, "msec", "22");
@@ -217,7 +227,7 @@ test("unsaved work outlasts a reload and a restart, and a change on disk loses n
   await shows(page.locator("#banner"), /Unsaved work is kept/);
   const theirs = small.replace("rest first", "theirs");
   writeFileSync(join(folder, "a.xml"), theirs);
-  await startEditor(t, folder, new URL(free.url).host);
+  await startEditor(t, folder, address);
   await page.reload();
   await shows(card(page, "two"), /22/);
   await shows(page.locator("#banner"), /a\.xml has changed on disk/);
@@ -233,9 +243,8 @@ test("unsaved work outlasts a reload and a restart, and a change on disk loses n
 
 test("what is typed at once after a pick, or while the workbench is gone, reaches the file", async (t) => {
   const { folder, read } = folderWith({ "a.xml": small });
-  const free = await startEditor(t, folder);
-  await free.stop();
-  const first = await startEditor(t, folder, new URL(free.url).host);
+  const address = await freeAddress();
+  const first = await startEditor(t, folder, address);
   const page = await openPage(t, first.url);
   await shows(page.getByRole("listbox", { name: "Nodes" }), /Sequence/);
   await card(page, "two").click();
@@ -248,7 +257,7 @@ test("what is typed at once after a pick, or while the workbench is gone, reache
   await card(page, "Script").click();
   await page.getByLabel("code", { exact: true }).press("End");
   await page.keyboard.type("3");
-  await startEditor(t, folder, new URL(free.url).host);
+  await startEditor(t, folder, address);
   await save(page);
   assert.match(read("a.xml"), /msec="2"\/>\s*<Inverter>\s*<Script code="dozing := 123"\/>\s*<\/Inverter>\s*<Fallback/);
 });

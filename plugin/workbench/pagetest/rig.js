@@ -5,6 +5,7 @@ import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdtempSync, rmSync } from "node:fs";
+import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { createInterface } from "node:readline";
@@ -14,6 +15,7 @@ import { fileURLToPath } from "node:url";
 import { chromium } from "playwright-core";
 
 /**
+ * @import { AddressInfo } from "node:net"
  * @import { TestContext } from "node:test"
  * @import { Locator, Page } from "playwright-core"
  */
@@ -48,6 +50,15 @@ function atEnd(t, cleanup) {
   if (!list.length) t.after(runAll);
   list.push(cleanup);
   cleanups.set(t, list);
+}
+
+/** Returns an address on loopback for a game that must have the same one after a restart. */
+export async function freeAddress() {
+  const server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = /** @type {AddressInfo} */ (server.address());
+  await once(server.close(), "close");
+  return `127.0.0.1:${port}`;
 }
 
 /**

@@ -1,7 +1,7 @@
 // What can be done to the selected node, for buttons and keys alike.
 
 import { askFor } from "./ask.js";
-import { attributeOf, idOf, isTree } from "./open-file.js";
+import { attributeOf, fieldKey, idOf, isTree } from "./open-file.js";
 import { adding, childrenOn, endOf, hasRoom, indexOf, moving, movingInto, stackTopOf } from "./placement.js";
 
 /**
@@ -190,7 +190,7 @@ export class Commands {
       );
       return [setting(element, "name", name), ...changes];
     };
-    return this.#workspace.edit(plan, { keepsSelection: true, field: `${element} name` });
+    return this.#workspace.edit(plan, { keepsSelection: true, field: fieldKey(element, "name") });
   }
 
   async addFile() {

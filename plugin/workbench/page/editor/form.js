@@ -3,7 +3,7 @@
 import { el, form, inputValue } from "../dom.js";
 import { hint } from "../links.js";
 import { completing } from "./completion.js";
-import { attributeOf } from "./open-file.js";
+import { attributeOf, fieldKey } from "./open-file.js";
 import { choicesFor, completionsFor, isTransitionList } from "./vocabulary.js";
 
 /**
@@ -96,7 +96,7 @@ export class NodeForm {
    */
   field(node, port, problems) {
     const workspace = this.#workspace;
-    const typed = workspace.file?.typed.get(`${node.index} ${port.name}`);
+    const typed = workspace.file?.typed.get(fieldKey(node.index, port.name));
     const value = typed ? (typed.value ?? "") : attributeOf(node, port.name);
     const own = problems.filter(({ attribute }) => attribute === port.name);
     const choices = choicesFor(workspace, node, port);

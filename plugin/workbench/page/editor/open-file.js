@@ -21,7 +21,7 @@ export class OpenFile {
   selected = -1;
   /** Goes up when a field that is being typed in must give way to the text. */
   revision = 0;
-  /** @type {Map<string, Change>} what has been typed and is not in the text yet, by element and attribute */
+  /** @type {Map<string, Change>} what has been typed and is not in the text yet, by fieldKey */
   typed = new Map();
 
   /**
@@ -88,6 +88,9 @@ export class OpenFile {
     return lines.map((characters) => characters.join("")).join("\n");
   }
 }
+
+/** @type {(element: number, attribute: string) => string} the key of a field in typed, and in the history */
+export const fieldKey = (element, attribute) => `${element} ${attribute}`;
 
 /** @param {string} text */
 export const linesOf = (text) => text.replace(/^\uFEFF+/, "").split(/\r\n|\r|\n/);

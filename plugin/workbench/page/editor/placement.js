@@ -24,7 +24,7 @@ export const indexOf = (node) => node.parent?.children.indexOf(node) ?? 0;
  * @param {Workspace} workspace
  * @param {EditNode} node
  */
-export function capacityOf(workspace, node) {
+function capacityOf(workspace, node) {
   if (node.element.isOff) return 0;
   if (isTree(node)) return 1;
   const most = workspace.kindOf(node.element.name)?.maxChildren ?? (node.children.length ? -1 : 0);

@@ -3,7 +3,7 @@
 import { Refusal } from "../connection.js";
 import { notify, notifyError } from "../notices.js";
 import { Drafts } from "./drafts.js";
-import { OpenFile } from "./open-file.js";
+import { fieldKey, OpenFile } from "./open-file.js";
 
 /**
  * @import { Connection } from "../connection.js"
@@ -145,12 +145,17 @@ export class Workspace {
       if (file?.readOnly) throw new Error(file.readOnly);
       const changes = file?.node && plan(file.node, file);
       if (!file || !changes?.length) return false;
-      const outline = await this.#outlineOf(file.text, changes).catch((error) => {
+      try {
+        const outline = await this.#outlineOf(file.text, changes);
+        this.#take(file, outline, keepsSelection ? file.selected : outline.element, { field });
+        return true;
+      } catch (error) {
         file.revision++;
         throw error;
-      });
-      this.#take(file, outline, keepsSelection ? file.selected : outline.element, { field });
-      return true;
+      } finally {
+        if (field && file.typed.get(field) === changes[0]) file.typed.delete(field); // unless more has been typed
+        this.#edited(file);
+      }
     });
   }
 
@@ -162,22 +167,17 @@ export class Workspace {
    */
   type(element, name, value) {
     const { file } = this;
-    const field = `${element} ${name}`;
+    const field = fieldKey(element, name);
     if (!file) return;
     file.typed.set(field, { do: value === undefined ? "unset" : "set", element, name, value });
     if (this.#waitsForWorkbench) this.#drafts.keep(file);
     if (this.#queuedField === field) return; // that edit will take the latest value
-    /** @type {Change | undefined} */
-    let taken;
     const plan = () => {
       if (this.#queuedField === field) this.#queuedField = "";
-      taken = file.typed.get(field);
-      return taken && [taken];
+      const latest = file.typed.get(field);
+      return latest && [latest];
     };
-    this.edit(plan, { keepsSelection: true, field }).then(() => {
-      if (file.typed.get(field) === taken) file.typed.delete(field);
-      this.#drafts.keep(file);
-    });
+    this.edit(plan, { keepsSelection: true, field });
     this.#queuedField = field;
   }
 
@@ -312,7 +312,6 @@ export class Workspace {
     const before = { text: file.text, selected: file.selected };
     file.show(outline, selected);
     file.history.add(before, file, origin);
-    this.#edited(file);
   }
 
   /** @param {OpenFile} file */
