@@ -24,6 +24,15 @@ export class Refusal extends Error {
   }
 }
 
+/**
+ * Passes on the workbench's refusal. That it is gone, or is back with another token, is in the banner already.
+ * @param {unknown} error
+ * @returns {undefined}
+ */
+export function ignoreIfGone(error) {
+  if (error instanceof Refusal && error.status < 502 && error.status !== 401) throw error;
+}
+
 export class Connection {
   /** @type {LinkState} */
   state = "connecting";

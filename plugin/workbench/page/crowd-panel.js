@@ -124,11 +124,11 @@ function errorGroup(session, { count: times, time, message, agent, path, node, s
 
 /** @param {Session} session */
 export function breakpointList(session) {
-  const rows = session.breakpoints.map((point) =>
+  const rows = session.breakpoints.all.map((point) =>
     row(
       nodeLink(session, point.node),
       aside(`on ${point.on}, ${point.agent ? `#${point.agent}` : "any agent"}`),
-      button("✕", () => session.toggleBreakpoint(point), {
+      button("✕", () => session.breakpoints.toggle(point), {
         class: "plain",
         "aria-label": `Remove the breakpoint on ${placeOf(session.trees.node(point.node))}`,
       }),

@@ -70,7 +70,7 @@ export class Debugger {
       [
         "B",
         "Break when the selected node starts",
-        () => canControl && node && session.toggleBreakpoint({ node, on: "start", agent }),
+        () => canControl && node && session.breakpoints.toggle({ node, on: "start", agent }),
       ],
       [",", "The previous change in the timeline", () => this.#timeline.stepMoments(-1)],
       [".", "The next change", () => this.#timeline.stepMoments(1)],

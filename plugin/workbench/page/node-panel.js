@@ -62,9 +62,9 @@ function breakpoints(session, node) {
     const who = agent ? `#${agent}` : "any agent";
     const toggles = kinds.map(([on, words]) => {
       const point = { node: node.key, on, agent };
-      return button(words, () => session.toggleBreakpoint(point), {
+      return button(words, () => session.breakpoints.toggle(point), {
         class: "small toggle",
-        "aria-pressed": session.hasBreakpoint(point),
+        "aria-pressed": session.breakpoints.has(point),
         "aria-label": `Break when it ${words} for ${who}`,
       });
     });

@@ -28,7 +28,7 @@ export function sceneOf(session) {
     states,
     lookOf: (node) => ({
       ...(states ? agentLook(session, states, node, running.get(node.key)) : heatOf(node)),
-      hasBreakpoint: session.breakpoints.some((point) => point.node === node.key),
+      hasBreakpoint: session.breakpoints.all.some((point) => point.node === node.key),
       isCurrentStep: node.key === currentStep,
     }),
     isRunning: (node) => states?.get(node).status === "Running",

@@ -1,5 +1,6 @@
 // All that the page knows of a game, or of a file with a recording, and what the user has chosen in it.
 
+import { Breakpoints } from "./breakpoints.js";
 import { Connection, Refusal } from "./connection.js";
 import { download } from "./dom.js";
 import { counterpart, Trees } from "./nodes.js";
@@ -8,7 +9,7 @@ import { Recording } from "./recording.js";
 import { readRecordings, writeRecordings } from "./recording-file.js";
 
 /**
- * @import { AgentList, Breakpoint, Command, ErrorGroup, SentMoment, Status, TreeCrowd, Update } from "./protocol.js"
+ * @import { AgentList, Command, ErrorGroup, SentMoment, Status, TreeCrowd, Update } from "./protocol.js"
  * @import { Moment } from "./recording.js"
  * @typedef {{time: number, moment?: Moment, step?: number}} Cursor
  * @typedef {"agents" | "age" | "cost"} Heat
@@ -46,8 +47,7 @@ export class Session {
   heat = "agents";
   /** @type {Cursor | undefined} where in the past the page is */
   cursor;
-  /** @type {Breakpoint[]} */
-  breakpoints = [];
+  breakpoints = new Breakpoints(this);
   /** @type {{agent: number, moment: Moment, step: number} | undefined} what has paused the game */
   hit;
 
@@ -153,7 +153,7 @@ export class Session {
     if (this.agent === agent) this.show(0);
     this.recordings.delete(agent);
     this.#tell({ do: "unwatch", agent });
-    this.#dropBreakpointsOf(agent);
+    this.breakpoints.removeFor(agent);
     this.changed();
   }
 
@@ -191,26 +191,6 @@ export class Session {
     this.changed();
   }
 
-  /** @param {Breakpoint} point */
-  hasBreakpoint(point) {
-    return this.breakpoints.some((other) => isSame(other, point));
-  }
-
-  /** @param {Breakpoint} point */
-  toggleBreakpoint(point) {
-    const others = this.breakpoints.filter((other) => !isSame(other, point));
-    this.setBreakpoints(this.hasBreakpoint(point) ? others : [...others, point]);
-  }
-
-  /** @param {Breakpoint[]} breakpoints */
-  async setBreakpoints(breakpoints) {
-    const before = this.breakpoints;
-    this.breakpoints = breakpoints;
-    this.changed();
-    if (this.isLive && !(await this.command({ do: "break", breakpoints }))) this.breakpoints = before;
-    this.changed();
-  }
-
   /** Returns a function that saves what has been recorded so far. */
   exporter() {
     const [trees, recordings, now] = [this.trees, [...this.recordings.values()], this.now];
@@ -224,7 +204,7 @@ export class Session {
     });
     this.connection.close();
     this.#forget("A file has taken the game's place.");
-    Object.assign(this, { trees, fileName: file.name, now: time, breakpoints: [] });
+    Object.assign(this, { trees, fileName: file.name, now: time, breakpoints: new Breakpoints(this) });
     this.recordings = new Map(recordings.map((recording) => [recording.agent, recording]));
     this.show(recordings[0].agent);
   }
@@ -232,7 +212,7 @@ export class Session {
   /** @param {string} [system] */
   connect(system) {
     this.#forget("The page has left that system.");
-    Object.assign(this, { fileName: "", agent: 0, node: "", breakpoints: [] });
+    Object.assign(this, { fileName: "", agent: 0, node: "", breakpoints: new Breakpoints(this) });
     this.recordings.clear();
     this.connection.open(system);
     this.changed();
@@ -299,7 +279,8 @@ export class Session {
         else this.#record({ agent, version, tree, time: this.now, isGone: true, running: [] });
       });
     }
-    if (this.breakpoints.length && this.canControl) this.#tell({ do: "break", breakpoints: this.breakpoints });
+    const breakpoints = this.breakpoints.all;
+    if (breakpoints.length && this.canControl) this.#tell({ do: "break", breakpoints });
   }
 
   /** @param {Update} update */
@@ -342,15 +323,9 @@ export class Session {
     if (last && last.version !== version) {
       notify(`#${agent} is another agent now.`, { action: ["Export the earlier recording", this.exporter()] });
       this.recordings.set(agent, new Recording(agent, this.trees));
-      this.#dropBreakpointsOf(agent);
+      this.breakpoints.removeFor(agent);
     }
     this.recordings.get(agent)?.add(moment);
-  }
-
-  /** @param {number} agent */
-  #dropBreakpointsOf(agent) {
-    const others = this.breakpoints.filter((point) => point.agent !== agent);
-    if (others.length < this.breakpoints.length) this.setBreakpoints(others);
   }
 
   /** @param {number} agent */
@@ -395,15 +370,6 @@ export class Session {
     };
     this.crowdTree = (successor(this.crowdTree) ?? crowd[0])?.tree ?? "";
     if (!this.cursor) this.select(carry(this.node));
-    const carried = this.breakpoints.map((point) => ({ ...point, node: carry(point.node) }));
-    if (carried.some((point, i) => point.node !== this.breakpoints[i].node)) {
-      this.setBreakpoints(carried.filter((point) => point.node));
-    }
+    this.breakpoints.move(carry);
   }
 }
-
-/**
- * @param {Breakpoint} a
- * @param {Breakpoint} b
- */
-const isSame = (a, b) => a.node === b.node && a.on === b.on && (a.agent ?? 0) === (b.agent ?? 0);

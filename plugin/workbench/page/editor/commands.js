@@ -45,7 +45,8 @@ export class Commands {
    * @param {NewNode} node
    */
   replace({ name, attributes = [] }) {
-    const portsOf = (/** @type {string} */ kind) => this.#workspace.kindOf(kind)?.ports?.map((port) => port.name) ?? [];
+    const portsOf = (/** @type {string} */ kind) =>
+      this.#workspace.checker.kindOf(kind)?.ports?.map((port) => port.name) ?? [];
     return this.#onNode(({ element: old, index: element }) => {
       const isKept = (/** @type {string} */ port) =>
         portsOf(name).includes(port) ||
@@ -130,7 +131,7 @@ export class Commands {
     const id = await askFor("Turn the branch into a subtree", "The ID of the new tree", attributeOf(file.node, "name"));
     if (!id) return;
     return this.#onNode((node) => {
-      const isHolder = this.#workspace.kindOf(node.element.name)?.parent; // a Case must stay in its Priority
+      const isHolder = this.#workspace.checker.kindOf(node.element.name)?.parent; // a Case must stay in its Priority
       return [{ do: "extract", element: (isHolder ? (childrenOn(node)[0] ?? node) : node).index, name: id }];
     });
   }
@@ -220,7 +221,7 @@ export class Commands {
 
   /** @param {EditNode} node a SubTree or an include */
   stepInto(node) {
-    const { file, report } = this.#workspace;
+    const { file, checker } = this.#workspace;
     if (!file) return;
     this.#trail.push({ file: file.name, element: file.selected });
     if (node.element.name === "include") {
@@ -228,7 +229,8 @@ export class Commands {
       const base = `file:///${file.name.split("/").map(encodeURIComponent).join("/")}`;
       return this.#workspace.show(decodeURIComponent(new URL(path, base).pathname.slice(1)));
     }
-    const home = report.names.find(({ kind, name }) => kind === "Tree" && name === idOf(node))?.type ?? file.name;
+    const home =
+      checker.report.names.find(({ kind, name }) => kind === "Tree" && name === idOf(node))?.type ?? file.name;
     return this.#workspace.show(home, ({ trees }) => trees.find((tree) => idOf(tree) === idOf(node)));
   }
 

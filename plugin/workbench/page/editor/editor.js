@@ -158,7 +158,7 @@ export class Editor {
     const { file, files } = workspace;
     /** @type {Map<number, Problem[]>} */
     const problems = new Map();
-    for (const problem of file ? workspace.problemsIn(file) : []) {
+    for (const problem of file ? workspace.checker.problemsIn(file) : []) {
       problems.set(problem.element, [...(problems.get(problem.element) ?? []), problem]);
     }
     this.diagram.show({

@@ -65,7 +65,7 @@ export class NodeForm {
     for (const attribute of attributes) if (!attribute.value) this.#empty.add(attribute.name);
     const ports = [
       { ...portOf("name", "name", ""), required: name === "State" },
-      ...(this.#workspace.kindOf(name)?.ports ?? []),
+      ...(this.#workspace.checker.kindOf(name)?.ports ?? []),
     ];
     const isListed = (/** @type {string} */ other) => [...ports, ...conditions].some((port) => port.name === other);
     // One that is emptied goes from the file, but not from under the user's hands.

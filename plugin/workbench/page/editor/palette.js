@@ -95,13 +95,13 @@ export class Palette {
 
   /** Returns those that fit the mode, the best match first. */
   #entries() {
-    const { report, file } = this.#workspace;
+    const { checker, file } = this.#workspace;
     /** @type {(kind: NodeInfo) => Entry[]} */
     const entriesOf = (kind) => {
       const { name, description, isBuiltIn } = kind;
       if (name !== "SubTree")
         return [{ title: name, group: isBuiltIn ? `${kind.kind}s` : groups[0], kind, description, node: { name } }];
-      const trees = report.names.filter((tree) => tree.kind === "Tree" && tree.name !== idOf(file?.tree));
+      const trees = checker.report.names.filter((tree) => tree.kind === "Tree" && tree.name !== idOf(file?.tree));
       return trees.map((tree) => ({
         title: tree.name,
         group: groups[1],
@@ -118,7 +118,7 @@ export class Palette {
       const isDescribed = query.split(/\s+/).every((word) => `${name} ${description.toLowerCase()}`.includes(word));
       return [name === query, name.startsWith(query), name.includes(query), isDescribed].indexOf(true);
     };
-    return report.nodes
+    return checker.report.nodes
       .filter(({ maxChildren }) => maxChildren < 0 || maxChildren >= children)
       .flatMap(entriesOf)
       .filter((entry) => rank(entry) >= 0)

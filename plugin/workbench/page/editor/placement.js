@@ -27,7 +27,7 @@ export const indexOf = (node) => node.parent?.children.indexOf(node) ?? 0;
 function capacityOf(workspace, node) {
   if (node.element.isOff) return 0;
   if (isTree(node)) return 1;
-  const most = workspace.kindOf(node.element.name)?.maxChildren ?? (node.children.length ? -1 : 0);
+  const most = workspace.checker.kindOf(node.element.name)?.maxChildren ?? (node.children.length ? -1 : 0);
   return most < 0 ? Infinity : most;
 }
 
@@ -54,7 +54,7 @@ export function stackTopOf(workspace, node) {
 function holderKindOf(workspace, { element }) {
   return element.name === "RandomFallback"
     ? undefined
-    : workspace.report.nodes.find((kind) => kind.parent === element.name);
+    : workspace.checker.report.nodes.find((kind) => kind.parent === element.name);
 }
 
 /**
@@ -76,7 +76,7 @@ export function endOf(parent) {
  * @returns {Place | undefined}
  */
 function placeNear(workspace, selected, name) {
-  const home = workspace.kindOf(name)?.parent;
+  const home = workspace.checker.kindOf(name)?.parent;
   for (let node = selected; home && node.parent; node = node.parent) {
     if (node === selected && node.element.name === home) return endOf(node);
     if (node.parent.element.name === home)
@@ -85,7 +85,7 @@ function placeNear(workspace, selected, name) {
   if (hasRoom(workspace, selected)) return endOf(selected);
   const top = stackTopOf(workspace, selected);
   const wouldLackAHolder =
-    top.parent && holderKindOf(workspace, top.parent) && !workspace.kindOf(selected.element.name)?.parent;
+    top.parent && holderKindOf(workspace, top.parent) && !workspace.checker.kindOf(selected.element.name)?.parent;
   return top.parent && hasRoom(workspace, top.parent) && !wouldLackAHolder
     ? { parent: top.parent, index: indexOf(top) + 1 }
     : undefined;
@@ -148,7 +148,7 @@ export function movingInto(workspace, node, place) {
   const top = stackTopOf(workspace, node);
   if (top.element.name === holderKindOf(workspace, place.parent)?.name) return moving(top, place);
   const staysBehind = node.parent === place.parent && place.index >= indexOf(node); // as the last of a Priority may
-  const isHolder = workspace.kindOf(node.element.name)?.parent;
+  const isHolder = workspace.checker.kindOf(node.element.name)?.parent;
   const name = staysBehind || isHolder || node.element.isOff ? undefined : holderNeededAt(workspace, place);
   if (!name) return moving(node, place);
   const parent = place.parent.index + Number(place.parent.index > node.index); // the holder shifts later elements

@@ -24,7 +24,7 @@ export function selectionPanel(workspace, commands, form) {
   if (!file || !node) return [];
   if (!node.parent) return treePanel(workspace, commands, form, file);
   const { name, isOff } = node.element;
-  const kind = workspace.kindOf(name);
+  const kind = workspace.checker.kindOf(name);
   /** @type {(text: string, keys: string, run: () => unknown, isPossible?: boolean) => HTMLElement} */
   const action = (text, keys, run, isPossible = true) =>
     button(text, run, { class: "small", title: keys, disabled: !workspace.canEdit || !isPossible });
@@ -63,7 +63,7 @@ export function selectionPanel(workspace, commands, form) {
     ),
     form.render(
       node,
-      workspace.problemsIn(file).filter(({ element }) => element === node.index),
+      workspace.checker.problemsIn(file).filter(({ element }) => element === node.index),
     ),
   ];
 }
@@ -77,7 +77,7 @@ export function selectionPanel(workspace, commands, form) {
 function treePanel(workspace, commands, form, file) {
   const { tree, trees } = file;
   const disabled = !workspace.canEdit;
-  const problems = workspace.problemsIn(file).filter(({ element }) => element === tree?.index);
+  const problems = workspace.checker.problemsIn(file).filter(({ element }) => element === tree?.index);
   const includes = file.atTop("include").map((include) =>
     row(
       button(attributeOf(include, "path"), () => commands.stepInto(include), { class: "link agent" }),
@@ -147,7 +147,7 @@ function treePanel(workspace, commands, form, file) {
  * @param {(key: string) => void} reveal
  */
 export function problemsPanel(workspace, reveal) {
-  const problems = workspace.report.problems ?? [];
+  const problems = workspace.checker.report.problems ?? [];
   const rows = problems.slice(0, 100).map(({ file, line, element, message, isWarning }) => {
     const goTo = async () => {
       await workspace.show(file, (opened) =>

@@ -13,8 +13,8 @@ import { attributeOf } from "./open-file.js";
 const namesOfPorts = { event: "Event", pool: "Pool", call: "Function", ID: "Tree" };
 
 /** @type {(workspace: Workspace, ...kinds: string[]) => Completion[]} */
-function namesOf({ report }, ...kinds) {
-  const names = report.names.filter(({ kind }) => kinds.includes(kind));
+function namesOf({ checker }, ...kinds) {
+  const names = checker.report.names.filter(({ kind }) => kinds.includes(kind));
   return names.map(({ kind, name, type = "" }) =>
     kind === "ScriptFunction"
       ? { text: `${name}(`, detail: "function" }
@@ -53,7 +53,7 @@ function statesAround(node) {
 export function choicesFor(workspace, node, port) {
   if (port.direction !== "in") return [];
   if (port.type === "bool") return ["true", "false"];
-  if (port.choices || !workspace.kindOf(node.element.name)?.isBuiltIn) return port.choices ?? [];
+  if (port.choices || !workspace.checker.kindOf(node.element.name)?.isBuiltIn) return port.choices ?? [];
   if (port.name === "on_success" || port.name === "on_failure") return statesAround(node);
   return namesOf(workspace, namesOfPorts[port.name] ?? "").map(({ text }) => text);
 }
@@ -75,7 +75,7 @@ export function completionsFor(workspace, node, port) {
     return [...(port.name === "on" ? namesOf(workspace, "Event") : []), ...states, ...inScripts()];
   }
   if (port.type === "script") return [...inScripts(), ...namesOf(workspace, "Cooldown")];
-  if (workspace.kindOf(node.element.name)?.isBuiltIn) {
+  if (workspace.checker.kindOf(node.element.name)?.isBuiltIn) {
     if (port.name === "output_key" || port.name === "values") return variables(workspace);
     if (port.name === "key" && node.element.name === "Cooldown") return namesOf(workspace, "Cooldown");
   }

@@ -1,7 +1,8 @@
 // The folder that is being edited: its open files, and all that is asked of the workbench about them.
 
-import { Refusal } from "../connection.js";
+import { ignoreIfGone } from "../connection.js";
 import { notify, notifyError } from "../notices.js";
+import { Checker } from "./checker.js";
 import { Drafts } from "./drafts.js";
 import { fieldKey, OpenFile } from "./open-file.js";
 
@@ -9,11 +10,10 @@ import { fieldKey, OpenFile } from "./open-file.js";
  * @import { Connection } from "../connection.js"
  * @import { Edit } from "./history.js"
  * @import { EditNode } from "./open-file.js"
- * @import { Change, FileSummary, NodeInfo, OpenedFile, Outline, Problem, Report, SaveResult } from "./protocol.js"
+ * @import { Change, FileSummary, OpenedFile, Outline, SaveResult } from "./protocol.js"
  * @typedef {Pick<Edit, "field" | "isFromDisk">} Origin
  */
 
-const checkDelayMilliseconds = 80;
 const retryMilliseconds = 300;
 
 export class Workspace {
@@ -23,22 +23,15 @@ export class Workspace {
   opened = new Map();
   /** @type {OpenFile | undefined} the one that is shown */
   file;
-  /** @type {Report} the latest */
-  report = { problems: [], nodes: [], names: [] };
   /** @type {(SaveResult & {file: OpenFile, text: string, keep?: string}) | undefined} the latest */
   saved;
 
   #connection;
   #drafts;
-  /** @type {Map<string, NodeInfo>} */
-  #kinds = new Map();
-  /** @type {Map<string, number>} how many elements each open file had for the report */
-  #checkedSizes = new Map();
   /** @type {Promise<unknown>} */
   #queue = Promise.resolve();
   /** The field whose edit is the last in the queue, and has not begun. */
   #queuedField = "";
-  #checks = 0;
   #waitsForWorkbench = false;
 
   /**
@@ -49,6 +42,7 @@ export class Workspace {
   constructor(connection, folder, changed) {
     this.#connection = connection;
     this.#drafts = new Drafts(folder);
+    this.checker = new Checker(connection, this);
     this.folder = folder;
     this.changed = changed;
     addEventListener("pagehide", () => {
@@ -59,21 +53,6 @@ export class Workspace {
 
   get canEdit() {
     return this.file !== undefined && !this.file.readOnly && !this.file.broken;
-  }
-
-  /** @param {string | undefined} name */
-  kindOf(name) {
-    return this.#kinds.get(name ?? "");
-  }
-
-  /**
-   * Returns the problems of one file, unless its elements have moved since the check.
-   * @param {OpenFile} file
-   * @returns {Problem[]}
-   */
-  problemsIn({ name, nodes }) {
-    if (this.#checkedSizes.get(name) !== nodes.length) return [];
-    return (this.report.problems ?? []).filter((problem) => problem.file === name);
   }
 
   /**
@@ -102,7 +81,7 @@ export class Workspace {
         await this.#reload(file, { isFromDisk: true });
         notify(`${file.name} has changed on disk, and is shown as it is now.`);
       }
-      if (hasChanged) this.#checkSoon();
+      if (hasChanged) this.checker.checkSoon();
       if (this.file) return;
       for (const { name } of await this.#drafts.leftBehind()) await this.#open(name).catch(notifyError);
       const known = [...this.opened.values(), ...files];
@@ -242,7 +221,7 @@ export class Workspace {
   async #show(name) {
     this.file = await this.#open(name);
     this.#drafts.shown = name;
-    this.#checkSoon();
+    this.checker.checkSoon();
     return this.file;
   }
 
@@ -317,35 +296,6 @@ export class Workspace {
   /** @param {OpenFile} file */
   #edited(file) {
     this.#drafts.keep(file);
-    this.#checkSoon();
+    this.checker.checkSoon();
   }
-
-  /** A check takes longer than an edit, and so goes beside the queue. Only the latest counts. */
-  #checkSoon() {
-    const check = ++this.#checks;
-    setTimeout(async () => {
-      if (check !== this.#checks || !this.file) return;
-      const files = [...this.opened.values()];
-      const drafts = Object.fromEntries(files.filter((file) => file.isUnsaved).map(({ name, text }) => [name, text]));
-      /** @type {Report | void} */
-      const report = await this.#connection
-        .post("check", { name: this.file.name, drafts })
-        .catch(ignoreIfGone)
-        .catch(notifyError);
-      if (!report || check !== this.#checks) return;
-      this.report = report;
-      this.#kinds = new Map(report.nodes.map((kind) => [kind.name, kind]));
-      this.#checkedSizes = new Map(files.map(({ name, nodes }) => [name, nodes.length]));
-      this.changed();
-    }, checkDelayMilliseconds);
-  }
-}
-
-/**
- * Passes on the workbench's refusal. That it is gone, or is back with another token, is in the banner already.
- * @param {unknown} error
- * @returns {undefined}
- */
-function ignoreIfGone(error) {
-  if (error instanceof Refusal && error.status < 502 && error.status !== 401) throw error;
 }
