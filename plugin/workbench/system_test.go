@@ -146,7 +146,8 @@ func TestTheCrowdHasCountsAgesCostsAndErrors(t *testing.T) {
 		p.do(fmt.Sprintf(`{"do":"list","node":%q}`, p.keyOf("eat")))
 		p.await("all of it", func() bool {
 			u := p.latest
-			return u.Listed != nil && u.Errors != nil && u.Status != nil && u.Crowd[0].Costs != nil && u.Crowd[0].Counts[0] == 300
+			isCounted := len(u.Crowd) > 0 && u.Crowd[0].Costs != nil && u.Crowd[0].Counts[0] == 300
+			return isCounted && u.Listed != nil && u.Errors != nil && u.Status != nil
 		})
 		same(t, "counts", fmt.Sprint(p.latest.Crowd[0].Counts), "[300 0 0 3 3 297 297]")
 		same(t, "the longest first", fmt.Sprint(p.latest.Listed.Agents), "[{251 0.25} {8 0.375} {121 0.5}]")
