@@ -32,7 +32,7 @@ func (t *Tree) link() {
 	for id := rootID; int(id) < len(t.nodes); id++ {
 		n := &t.nodes[id]
 		n.keepsAwake = n.keepsAwake || n.plans[usualPlan].continueAt != nil
-		t.mayTestVariables = t.mayTestVariables || n.everyTickParent != 0 && !n.keepsAwake || t.info[id].behavior.waitsFor != nil
+		t.mayTestVariables = t.mayTestVariables || n.everyTickParent != 0 && !n.keepsAwake || n.behavior.waitsFor != nil
 		t.mayClaim, t.mayResist = t.mayClaim || n.behavior.claiming != nil, t.mayResist || n.behavior.isUninterruptible
 		t.endPlans(n)
 	}

@@ -58,7 +58,7 @@ func newSpec(kind kind, name string, params ...string) *spec {
 	return &spec{traits: traits{kind: kind, name: name, params: params, behavior: noBehavior, source: callerSource()}}
 }
 
-// noBehavior is that of every flow, condition and Do.
+// noBehavior is that of every flow and condition, and of a Do that waits for no VariableTest.
 var noBehavior = &behavior{}
 
 func (s *spec) node() Node { return Node{s} }

@@ -232,7 +232,7 @@ func livePatch(old, t *Tree) *patch {
 		b := old.nodes[id].behavior
 		p.nodes[id].data, p.nodes[id].memory = &codec.Form{Type: b.data}, &codec.Form{Type: b.memory.typ}
 		// An outline does not show which tests let an agent sleep.
-		p.unchanged = p.unchanged && old.nodes[id].keepsAwake == t.nodes[id].keepsAwake && (old.info[id].behavior.waitsFor == nil) == (t.info[id].behavior.waitsFor == nil)
+		p.unchanged = p.unchanged && old.nodes[id].keepsAwake == t.nodes[id].keepsAwake && (b.waitsFor == nil) == (t.nodes[id].behavior.waitsFor == nil)
 	}
 	for id := range p.nodes {
 		p.nodes[id].staysInPlace = (len(t.own) == 0 || t.variablesClass == old.variablesClass) && (id == 0 || p.needsNoBlock(old, nodeID(id)))

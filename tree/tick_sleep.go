@@ -52,7 +52,7 @@ func (c *Context) testsAreUnchanged(n *node) bool {
 		}
 	}
 	c.position = position{node: n.id}
-	waitsFor := c.tree.info[n.id].behavior.waitsFor
+	waitsFor := n.behavior.waitsFor
 	return waitsFor == nil || !c.askAbout(question{child: ownTest}, waitsFor)
 }
 

@@ -58,24 +58,30 @@ func (v *viewer) look(inspectAll bool) {
 
 // send completes the next update and sends it. figures may be nil.
 func (v *viewer) send(figures *status) {
-	s := v.system
 	if v.hasRoom {
-		if v.next.Status = figures; v.survey != s.survey.version {
-			v.survey, v.next.Crowd, v.next.Listed = s.survey.version, s.survey.crowdFor(v), s.survey.agentsIn(v.listed)
-		}
-	}
-	if v.hasRoom && figures != nil {
-		if v.errors != s.errors.version {
-			v.errors, v.next.Errors = s.errors.version, s.errors.listFor(v)
-		}
-		for _, w := range v.watches {
-			w.tellRepeats(v)
-		}
+		v.complete(figures)
 	}
 	if !v.next.isEmpty() {
 		next := v.next
 		v.next = update{}
 		v.page.send(&next)
+	}
+}
+
+// complete adds a new count to the next update. Errors and repeats go only with figures.
+func (v *viewer) complete(figures *status) {
+	s := v.system
+	if v.next.Status = figures; v.survey != s.survey.version {
+		v.survey, v.next.Crowd, v.next.Listed = s.survey.version, s.survey.crowdFor(v), s.survey.agentsIn(v.listed)
+	}
+	if figures == nil {
+		return
+	}
+	if v.errors != s.errors.version {
+		v.errors, v.next.Errors = s.errors.version, s.errors.listFor(v)
+	}
+	for _, w := range v.watches {
+		w.tellRepeats(v)
 	}
 }
 

@@ -2,7 +2,7 @@
 
 import { askFor } from "./ask.js";
 import { attributeOf, fieldKey, idOf, isTree } from "./open-file.js";
-import { adding, childrenOn, endOf, hasRoom, indexOf, moving, movingInto, stackTopOf } from "./placement.js";
+import { adding, childrenOn, endOf, hasRoom, indexOf, isHolder, moving, movingInto, stackTopOf } from "./placement.js";
 
 /**
  * @import { EditNode, OpenFile } from "./open-file.js"
@@ -131,8 +131,8 @@ export class Commands {
     const id = await askFor("Turn the branch into a subtree", "The ID of the new tree", attributeOf(file.node, "name"));
     if (!id) return;
     return this.#onNode((node) => {
-      const isHolder = this.#workspace.checker.kindOf(node.element.name)?.parent; // a Case must stay in its Priority
-      return [{ do: "extract", element: (isHolder ? (childrenOn(node)[0] ?? node) : node).index, name: id }];
+      const mustStay = isHolder(this.#workspace, node); // as a Case must in its Priority
+      return [{ do: "extract", element: (mustStay ? (childrenOn(node)[0] ?? node) : node).index, name: id }];
     });
   }
 

@@ -19,6 +19,9 @@ export const childrenOn = (node) => node.children.filter((child) => !child.eleme
 /** @param {EditNode} node */
 export const indexOf = (node) => node.parent?.children.indexOf(node) ?? 0;
 
+/** @type {(workspace: Workspace, node: EditNode) => boolean} whether it needs one kind of parent, as a Case does */
+export const isHolder = ({ checker }, node) => Boolean(checker.kindOf(node.element.name)?.parent);
+
 /**
  * Returns how many children a node can have.
  * @param {Workspace} workspace
@@ -84,8 +87,7 @@ function placeNear(workspace, selected, name) {
   }
   if (hasRoom(workspace, selected)) return endOf(selected);
   const top = stackTopOf(workspace, selected);
-  const wouldLackAHolder =
-    top.parent && holderKindOf(workspace, top.parent) && !workspace.checker.kindOf(selected.element.name)?.parent;
+  const wouldLackAHolder = top.parent && holderKindOf(workspace, top.parent) && !isHolder(workspace, selected);
   return top.parent && hasRoom(workspace, top.parent) && !wouldLackAHolder
     ? { parent: top.parent, index: indexOf(top) + 1 }
     : undefined;
@@ -148,8 +150,8 @@ export function movingInto(workspace, node, place) {
   const top = stackTopOf(workspace, node);
   if (top.element.name === holderKindOf(workspace, place.parent)?.name) return moving(top, place);
   const staysBehind = node.parent === place.parent && place.index >= indexOf(node); // as the last of a Priority may
-  const isHolder = workspace.checker.kindOf(node.element.name)?.parent;
-  const name = staysBehind || isHolder || node.element.isOff ? undefined : holderNeededAt(workspace, place);
+  const name =
+    staysBehind || isHolder(workspace, node) || node.element.isOff ? undefined : holderNeededAt(workspace, place);
   if (!name) return moving(node, place);
   const parent = place.parent.index + Number(place.parent.index > node.index); // the holder shifts later elements
   return [
