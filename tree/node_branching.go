@@ -88,38 +88,3 @@ func Switch[T comparable, P Param[T]](value P, cases []T, children ...Node) Node
 	s.require(len(children) == len(cases)+1, "needs %d children, one for each case and one for the rest; has %d", len(cases)+1, len(children))
 	return s.node()
 }
-
-// Switch2 is a [Switch] with two cases, and so three children.
-//
-// Deprecated: Use [Switch], which takes any number of cases.
-func Switch2[T comparable, P Param[T]](value P, case1, case2 T, children ...Node) Node {
-	return Switch(value, []T{case1, case2}, children...)
-}
-
-// Switch3 is a [Switch] with three cases.
-//
-// Deprecated: Use [Switch], which takes any number of cases.
-func Switch3[T comparable, P Param[T]](value P, case1, case2, case3 T, children ...Node) Node {
-	return Switch(value, []T{case1, case2, case3}, children...)
-}
-
-// Switch4 is a [Switch] with four cases.
-//
-// Deprecated: Use [Switch], which takes any number of cases.
-func Switch4[T comparable, P Param[T]](value P, case1, case2, case3, case4 T, children ...Node) Node {
-	return Switch(value, []T{case1, case2, case3, case4}, children...)
-}
-
-// Switch5 is a [Switch] with five cases.
-//
-// Deprecated: Use [Switch], which takes any number of cases.
-func Switch5[T comparable, P Param[T]](value P, case1, case2, case3, case4, case5 T, children ...Node) Node {
-	return Switch(value, []T{case1, case2, case3, case4, case5}, children...)
-}
-
-// Switch6 is a [Switch] with six cases.
-//
-// Deprecated: Use [Switch], which takes any number of cases.
-func Switch6[T comparable, P Param[T]](value P, case1, case2, case3, case4, case5, case6 T, children ...Node) Node {
-	return Switch(value, []T{case1, case2, case3, case4, case5, case6}, children...)
-}

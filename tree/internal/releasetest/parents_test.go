@@ -228,15 +228,15 @@ func (b builder) switchNode() tree.Node {
 func switchOn[P tree.Param[int]](value P, children []tree.Node) tree.Node {
 	switch len(children) - 1 {
 	case 2:
-		return tree.Switch2(value, 0, 1, children...)
+		return tree.Switch(value, []int{0, 1}, children...)
 	case 3:
-		return tree.Switch3(value, 2, 1, 0, children...)
+		return tree.Switch(value, []int{2, 1, 0}, children...)
 	case 4:
-		return tree.Switch4(value, 0, 1, 1, 2, children...)
+		return tree.Switch(value, []int{0, 1, 1, 2}, children...)
 	case 5:
-		return tree.Switch5(value, 4, 3, 2, 1, 5, children...)
+		return tree.Switch(value, []int{4, 3, 2, 1, 5}, children...)
 	case 6:
-		return tree.Switch6(value, 6, 5, 4, 3, 2, 1, children...)
+		return tree.Switch(value, []int{6, 5, 4, 3, 2, 1}, children...)
 	default:
 		return tree.Switch(value, []int{1}, children...)
 	}

@@ -64,42 +64,27 @@ func roomAfter(v reflect.Value, room int) int {
 	return room
 }
 
-// maxCopyDepth stops the copying of a default that contains itself.
-const maxCopyDepth = 32
+// Unshare replaces the slices and maps within the addressable value v by copies, and reports whether
+// there were any. It does not follow pointers.
+func Unshare(v reflect.Value) (copied bool) {
+	w := rewriter{search: &containers}
+	w.rewrite(v, 0, nil)
+	return w.copied
+}
 
-// Unshare replaces the slices and maps within the addressable value v by
-// copies, and reports whether there were any. It does not follow pointers.
-func Unshare(v reflect.Value) (copied bool) { return unshare(v, 0) }
+// MayShare reports whether a value of the type can have a slice or a map that [Unshare] would copy.
+func MayShare(typ reflect.Type) bool { return containers.mayFindIn(typ) }
 
-func unshare(v reflect.Value, depth int) (copied bool) {
-	if depth > maxCopyDepth {
-		return false
+// Copier returns a function that gives a T slices and maps of its own. It allocates nothing for a T
+// that has none.
+func Copier[T any]() func(T) T {
+	if !MayShare(reflect.TypeFor[T]()) {
+		return func(v T) T { return v }
 	}
-	v = writable(v)
-	switch kind := v.Kind(); {
-	case kind == reflect.Struct:
-		for i := range v.NumField() {
-			copied = unshare(v.Field(i), depth+1) || copied
-		}
-	case kind == reflect.Slice && v.Cap() > 0:
-		v.Set(reflect.AppendSlice(reflect.MakeSlice(v.Type(), 0, v.Cap()), v))
-		copied = true
-		fallthrough
-	case kind == reflect.Array:
-		for i := range v.Len() {
-			copied = unshare(v.Index(i), depth+1) || copied
-		}
-	case kind == reflect.Map && !v.IsNil():
-		clone, element := reflect.MakeMapWithSize(v.Type(), v.Len()), reflect.New(v.Type().Elem()).Elem()
-		for key, value := range v.Seq2() {
-			element.Set(value)
-			unshare(element, depth+1)
-			clone.SetMapIndex(key, element)
-		}
-		v.Set(clone)
-		copied = true
+	return func(v T) T {
+		Unshare(reflect.ValueOf(&v).Elem())
+		return v
 	}
-	return copied
 }
 
 // writable returns the addressable v, free of the limits on unexported fields.

@@ -1,0 +1,133 @@
+package btxml
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"strings"
+
+	"github.com/kaiware-bt/kaiware/tree"
+	"github.com/kaiware-bt/kaiware/tree/internal/document"
+	"github.com/kaiware-bt/kaiware/tree/internal/fileonly"
+)
+
+// A loader is the state of one Load or Check, or of one file in a Diff.
+type loader struct {
+	name     string
+	doc      *document.Document
+	registry *Registry
+	unknown  *unknownGame // nil except in a Diff
+
+	errors   document.Errors
+	reported map[document.Position]bool
+	work     int
+	speller  document.Speller
+
+	warned          map[document.Position]bool
+	meantAttributes map[string]string // the known attribute that each unknown one is like, or ""
+	unused          []unusedVariable
+	usefulWrites    map[mention]bool // those that are read in some use of their tree
+	hasStandIns     bool             // whether the file uses any
+
+	isReread      bool // whether earlier releases read the file in another way: see fileonly.Reread
+	isWithoutCode bool // whether its trees are only checked or compared, and never run
+	withoutGame   bool // whether the game's variables and events are unknown
+	unreadable    bool // whether trees may be missing because of a mistake in the XML
+	incomplete    bool // whether a mistake may hide where a variable is created
+
+	trees        map[string]*document.Tree
+	subtreePorts map[string][]port
+	roots        map[*document.Tree]*step
+	called       map[*document.Tree]bool
+
+	missing  []*step   // the uses of trees that there are not
+	fileKeys *fileKeys // see keys
+	cells    []*cell   // of the tree being built
+
+	cooldownKeys    map[string]bool    // of all the file's Cooldowns
+	testedCooldowns []tree.Declaration // those that the scripts of the tree being built read
+
+	sizes map[*document.Tree]size
+	open  map[*document.Tree]bool // those being measured,
+	calls []string                // and their IDs, outermost first
+}
+
+func newLoader(r *Registry) *loader {
+	return &loader{
+		registry: r, doc: &document.Document{}, reported: map[document.Position]bool{},
+		warned: map[document.Position]bool{}, meantAttributes: map[string]string{}, usefulWrites: map[mention]bool{},
+		trees: map[string]*document.Tree{}, roots: map[*document.Tree]*step{}, called: map[*document.Tree]bool{},
+		sizes: map[*document.Tree]size{}, open: map[*document.Tree]bool{}, cooldownKeys: map[string]bool{},
+	}
+}
+
+// report adds a mistake that each use of a subtree may find again.
+func (l *loader) report(pos document.Position, format string, args ...any) {
+	if !l.reported[pos] {
+		l.reported[pos] = true
+		l.errors.Addf(pos, format, args...)
+	}
+}
+
+// compileTree expands a tree, settles its variables and builds it. The result
+// counts only if no mistake has been reported.
+func (l *loader) compileTree(t *document.Tree, isMain bool, options []tree.Option) *tree.Tree {
+	if l.hasEnough() || !l.hasRoot(t) || !l.canExpand(t) {
+		return nil
+	}
+	l.cells = nil
+	top := &scope{loader: l, links: map[string]*link{}}
+	for name := range l.registry.variables {
+		top.link(name)
+	}
+	if l.isWithoutCode && t.ID != l.doc.Main {
+		for _, p := range l.subtreePorts[t.ID] { // a caller would give it these
+			link := top.link(p.name)
+			link.exists, link.isExempt = true, true
+		}
+	}
+	root, types := l.expand(l.roots[t], top), typer{loader: l}
+	types.hint(root)
+	if types.settle(); l.hasEnough() {
+		return nil
+	}
+	l.noteUnused(isMain)
+	declarations := top.declare()
+	l.testedCooldowns = nil
+	root.build()
+	declarations = append(declarations, l.testedCooldowns...)
+	options = append([]tree.Option{tree.Name(t.ID)}, options...)
+	if l.hasEnough() {
+		return nil
+	}
+	if l.isReread {
+		options = append(options, reread(l.registry.convertSaved))
+	}
+	compiled, err := tree.Compile(root.node.Uses(declarations...), options...)
+	if err != nil {
+		if root.blame(map[*step]bool{}); len(l.errors) == 0 {
+			l.reportAt(t, err)
+		}
+	}
+	return compiled
+}
+
+var reread = fileonly.Reread.(func(fileonly.Converter) tree.Option)
+
+// convertSaved is the fileonly.Converter for a variable to which an earlier release gave another type.
+func (r *Registry) convertSaved(saved any, to reflect.Type) (any, bool) {
+	value, err := r.parse(&valueType{Type: to}, fmt.Sprint(saved))
+	return value, saved != nil && value != nil && err == nil
+}
+
+// reportAt gives the tree's position to the errors of Compile that no one element causes.
+func (l *loader) reportAt(t *document.Tree, err error) {
+	all := []error{err}
+	var joined interface{ Unwrap() []error }
+	if errors.As(err, &joined) {
+		all = joined.Unwrap()
+	}
+	for _, err := range all {
+		l.errors.Addf(t.Pos, "%s", strings.TrimPrefix(err.Error(), "tree: "))
+	}
+}
