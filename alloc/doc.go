@@ -12,6 +12,9 @@
 // dropped only when another class needs the room. With typed pages the real
 // memory stays under twice the heap's size.
 //
+// [New], [ClassOf], [BytesFor] and a Heap's Alloc, Find, Pointer, Free and Stats are for anyone. The rest
+// is there for package tree, carries no promise, and may change in any release.
+//
 // A Heap belongs to one goroutine, unless it is cut into shards: see [NewSharded] and
 // [Heap.SetConcurrent]. A Class may be shared freely.
 package alloc

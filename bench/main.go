@@ -8,21 +8,17 @@
 //	go run ./bench -chart speed.svg
 //
 // All the chosen workloads and engines take a turn in every round, so any two rows
-// can be compared. With -release, so does a build of the commit named in .ci/release:
-//
-//	go run ./bench -release -workloads guard,priority -engines kaiware,release
+// can be compared.
 //
 // The subcommand nodes prints the cost of each built-in node, as Markdown:
 //
 //	go run ./bench nodes
-//	go run ./bench nodes -release -only 'Cooldown|Timeout'
+//	go run ./bench nodes -only 'Cooldown|Timeout'
 //
 // To count instructions, run one engine with -untimed for two numbers of frames,
-// and take the difference. The subcommand release writes the release's build of
-// this command, to be run in the same way:
+// and take the difference.
 //
 //	go build -o today ./bench
-//	go run ./bench release released
 //	perf stat -e instructions ./today -untimed -engines kaiware -workloads guard -frames 100
 //
 // Under valgrind, also set GODEBUG=asyncpreemptoff=1.
@@ -41,7 +37,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -67,13 +62,6 @@ func subcommand(name string, args []string) error {
 	switch name {
 	case "nodes":
 		return nodes.Run(os.Stdout, args)
-	case "release":
-		if len(args) != 1 || strings.HasPrefix(args[0], "-") {
-			return errors.New("release: give the name of the file to write")
-		}
-		return harness.BuildRelease(args[0])
-	case harness.ServeCommand:
-		return harness.Serve(os.Stdin, os.Stdout, append(engines.All(), nodes.Engines()...))
 	default:
 		return scale.Run(os.Stdout, name, args)
 	}

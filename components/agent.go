@@ -8,9 +8,9 @@ import (
 )
 
 // BTAgentData says which tree an entity runs. It is a plain value with no run
-// state in it: a copy on another entity makes an independent agent. A change is
-// noticed by the next frame, so taking the component away and adding it again before then
-// changes nothing. To reuse an entity from a pool, call tree.Agent.Reset.
+// state in it: a copy on another entity makes an independent agent. A change to
+// its fields edits the agent that is there, and is noticed by the next frame. Another
+// *BTAgentData, given with Add or Set, makes a new agent, as tree.Agent.Reset does.
 type BTAgentData struct {
 	// Tree is the agent's behavior. Nil idles. A new Tree aborts the old one's run,
 	// and keeps the written variables that both declare.

@@ -40,5 +40,13 @@ func Install(game *ecs.ECS, config Config) (*BehaviorSystem, error) {
 		return nil, err
 	}
 	game.AddSystem(bt.Update)
+
+	// A paused update runs no frame. It lets the system follow the ECS's Time from now, so that a
+	// SetSleep before the first frame is measured exactly too.
+	if !game.IsPaused() {
+		game.Pause()
+		defer game.Resume()
+	}
+	bt.Update(game)
 	return bt, nil
 }

@@ -37,14 +37,14 @@ func TestAsyncDeliversItsResultOnTheTick(t *testing.T) {
 		synctest.Wait()
 		r.expect("")
 		r.play("a:a!")
-		equal(t, "a", r.Status(a), tree.Success)
-		equal(t, "b", r.Status(b), tree.Failure)
+		equal(t, "a", r.Agent(a).Status(), tree.Success)
+		equal(t, "b", r.Agent(b).Status(), tree.Failure)
 	})
 }
 
 func TestAsyncIsCanceledWhateverEndsIt(t *testing.T) {
 	for name, end := range map[string]func(*room, *donburi.Entry){
-		"abort":    (*room).Abort,
+		"abort":    func(r *room, e *donburi.Entry) { r.Agent(e).Abort() },
 		"removal":  func(_ *room, a *donburi.Entry) { a.Remove() },
 		"close":    func(r *room, _ *donburi.Entry) { r.Close() },
 		"timeout":  func(r *room, _ *donburi.Entry) { r.Step(time.Hour) },
@@ -74,6 +74,6 @@ func TestAsyncPanicIsReportedAndSteersNothing(t *testing.T) {
 		synctest.Wait()
 		r.play("")
 		equal(t, "is the panic", errors.Is(r.takeError("Path[0]", "in Work", "async_test.go"), errPlanned), true)
-		equal(t, "status", r.Status(a), tree.Aborted)
+		equal(t, "status", r.Agent(a).Status(), tree.Aborted)
 	})
 }

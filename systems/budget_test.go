@@ -13,8 +13,8 @@ import (
 
 func TestVariablesAndEventsAllocateNothing(t *testing.T) {
 	r := newRoom(t, systems.Config{OnFinish: func(*donburi.Entry, tree.Status) {}})
-	route, way, word := tree.NewEvent[[]int]("route"), tree.NewVar("way", []int{1}), tree.NewVar("word", "")
-	heard, steps := 0, []int{1, 2}
+	route, way, word := tree.NewEvent[*[2]int]("route"), tree.NewVar("way", &[2]int{1}), tree.NewVar("word", "")
+	heard, steps := 0, &[2]int{1, 2}
 	errand := tree.MustCompile(tree.Sequence(bump(tree.NewVar("n", 0)), tree.WaitForEvent(route)))
 	shared := tree.MustCompile(together(
 		tree.Sequence(bump(ammo), bump(morale), tree.SendEvent(pong, tree.ToSelf, word), tree.SendEvent(route, tree.ToGroup, way)),
@@ -64,10 +64,10 @@ func TestHeapForCoversVariablesQueuesGroupsAndGrafts(t *testing.T) {
 			func() { big.Send(r.Everyone(), [40]string{}) },
 			func() { pong.Send(r.Everyone(), "") },
 		} {
-			for range tree.DefaultQueueLimit {
+			for range 16 {
 				send()
 			}
-			equal(t, "queues are full", r.Stats().Heap.Blocks > n*tree.DefaultQueueLimit, true)
+			equal(t, "queues are full", r.Stats().Heap.Blocks > n*16, true)
 			r.Step(frame)
 		}
 	}

@@ -34,7 +34,7 @@ func (w *chaos) debug() {
 			w.require(step.By.Index() < 0 || step.By.Index() < step.By.Tree().Len(), "the step %+v is by no node", step)
 		}
 		// After a migration, a run goes on as another node's.
-		if snapshot, err := w.AgentOf(trace.Entity()).Peek(); err == nil && !w.hasMigrated {
+		if snapshot, err := w.AgentOf(trace.Entity()).Peek(); err == nil && !w.hasMigrated && w.states[trace.Entity()].renewed < w.frame {
 			for n, isStarted := range started {
 				isRunning := slices.ContainsFunc(snapshot.Running, func(r tree.RunningNode) bool { return r.Node == n })
 				w.require(!isStarted || isRunning, "%v has started in a trace and not ended, yet it is not running", n.Path())
@@ -47,6 +47,6 @@ func (w *chaos) debug() {
 		same := func(a, b tree.RunningNode) bool {
 			return a.Node == b.Node && a.Depth == b.Depth && a.Since == b.Since && a.Since <= w.Now()
 		}
-		w.require(err != nil || slices.EqualFunc(running, snapshot.Running, same), "%v: a survey has %v, and a snapshot %v", e, running, snapshot.Running)
+		w.require(err != nil || w.states[e].renewed == w.frame || slices.EqualFunc(running, snapshot.Running, same), "%v: a survey has %v, and a snapshot %v", e, running, snapshot.Running)
 	})
 }

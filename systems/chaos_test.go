@@ -66,6 +66,7 @@ type chaos struct {
 type fate struct {
 	born, ticked int  // frames
 	disturbed    int  // the last frame in which it was aborted or lost its role
+	renewed      int  // the last frame in or after which it got a new component
 	doomed       bool // by Despawn
 	doomedIn     int  // the frame of the first
 	slowed       bool // by a pause or an interval, ever
@@ -117,7 +118,7 @@ func watched[S any](w *chaos, path string, children ...tree.Node) tree.Node {
 			s.owner, s.place = c.Self().Entity(), w.place
 			w.require(!w.open[run{s.owner, path, s.place}], "%s starts twice", path)
 			w.open[run{s.owner, path, s.place}] = true
-			w.meddle(c, false)
+			w.meddle(c)
 		},
 		Update: func(c *tree.Context, s *data) tree.Status {
 			defer w.lock()()
@@ -138,7 +139,7 @@ func watched[S any](w *chaos, path string, children ...tree.Node) tree.Node {
 			for other := range w.open {
 				w.require(other.entity != s.owner || !strings.HasPrefix(other.path, path) || !strings.HasPrefix(other.place, s.place), "%s ends before its child %s", path, other.path)
 			}
-			w.meddle(c, true)
+			w.meddle(c)
 		},
 	}
 	if len(children) > 0 {
@@ -156,7 +157,7 @@ func (w *chaos) update(c *tree.Context) tree.Status {
 	doomed := state.doomed && (w.config.Workers == 0 || state.doomedIn < w.frame)
 	w.require(w.world.Valid(self) && !doomed && !w.closed, "%v runs after its end", self)
 	w.useVariables(c)
-	w.meddle(c, false)
+	w.meddle(c)
 	w.require(c.Self().Entity() == self, "the Context of %v has changed", self)
 	return pick(w, tree.Running, tree.Running, tree.Running, tree.Success, tree.Failure, tree.Skipped)
 }
@@ -179,7 +180,7 @@ func (w *chaos) counter(c *tree.Context) bool {
 	w.require(state.born < w.frame, "%v ticks in the frame of its birth", self)
 	state.ticked = w.frame
 	if entry := c.Entry(); state.disturbed < w.frame {
-		w.require(!isDone(entry, w.Status(entry)), "%v ticks after its one run", self)
+		w.require(!isDone(entry, c.Self().Status()), "%v ticks after its one run", self)
 	}
 	w.require(!c.Self().IsPaused(), "%v ticks in a pause", self)
 	w.require(c.Delta() > 0, "%v has the Delta %v", self, c.Delta())
@@ -239,7 +240,7 @@ func (w *chaos) node(t *rapid.T, path string, depth int) tree.Node {
 	case "service":
 		return tree.Service(path, pick(w, 0, 2*frame), func(c *tree.Context) { w.update(c) }, child("/0"))
 	case "while":
-		return tree.Sequence(child("/0")).While(w.test).OnHalted(func(c *tree.Context) { w.meddle(c, true) })
+		return tree.Sequence(child("/0")).While(w.test).OnHalted(func(c *tree.Context) { w.meddle(c) })
 	case "graft":
 		return w.slot(path, child("/0"), child("/1"))
 	default:
@@ -262,7 +263,7 @@ func within(count *int) (done func()) {
 }
 
 // meddle sometimes makes a few changes from inside a hook.
-func (w *chaos) meddle(c *tree.Context, terminating bool) {
+func (w *chaos) meddle(c *tree.Context) {
 	defer w.lock()()
 	defer within(&w.hooks)()
 	self := c.Self().Entity()
@@ -277,29 +278,29 @@ func (w *chaos) meddle(c *tree.Context, terminating bool) {
 			panic(errPlanned)
 		case 2, 3, 4, 5, 6, 7, 8, 9:
 			if w.config.Workers > 0 || w.dice.IntN(4) == 0 {
-				c.Defer(func(donburi.World) { w.change(target, true) })
+				c.Defer(func(donburi.World) { w.change(target) })
 			} else {
-				w.change(target, !terminating)
+				w.change(target)
 			}
 		default:
-			w.steer(target)
+			w.steer(c, target)
 		}
 	}
 }
 
 // change does something to an entity that needs no Context.
-func (w *chaos) change(target donburi.Entity, mayRemove bool) {
+func (w *chaos) change(target donburi.Entity) {
 	if !w.world.Valid(target) {
 		w.spawn()
 		return
 	}
 	switch entry, n := w.world.Entry(target), w.dice.IntN(100); {
-	case n < 15 && mayRemove:
+	case n < 15:
 		entry.Remove()
 	case n < 30:
 		w.spawn()
 	case n < 42:
-		w.Abort(entry)
+		w.Agent(entry).Abort()
 	case n < 48:
 		w.reset(target)
 	case n < 50:
@@ -316,7 +317,7 @@ func (w *chaos) change(target donburi.Entity, mayRemove bool) {
 		w.states[target].disturbed = w.frame
 	case n < 99:
 		donburi.Add(entry, components.BTAgent, &components.BTAgentData{Tree: pick(w, w.trees...)})
-		w.states[target].disturbed = w.frame
+		w.states[target].disturbed, w.states[target].renewed = w.frame, w.frame
 	default:
 		w.Close()
 		w.closed = true
@@ -354,7 +355,8 @@ func (w *chaos) onError(err error) {
 	w.require(w.hooks+w.removals+w.errorCalls == 0, "OnError is called in %d hooks, %d removals and %d of its own calls", w.hooks, w.removals, w.errorCalls)
 	defer within(&w.errorCalls)()
 	noSlot := w.config.Workers > 0 && strings.Contains(err.Error(), "no Graft slot") // which a worker's hook cannot be told
-	w.require(noSlot || errors.Is(err, errPlanned) || errors.Is(err, tree.ErrQueueFull) || w.bytes == alloc.MinBytes && errors.Is(err, alloc.ErrHeapFull), "%v", err)
+	twice := strings.Contains(err.Error(), "is being removed already")
+	w.require(noSlot || twice || errors.Is(err, errPlanned) || errors.Is(err, tree.ErrQueueFull) || w.bytes == alloc.MinBytes && errors.Is(err, alloc.ErrHeapFull), "%v", err)
 	blamed := new(tree.AgentError)
 	if !errors.As(err, &blamed) || w.states[blamed.Entity] == nil {
 		return
@@ -379,8 +381,8 @@ func (w *chaos) onError(err error) {
 
 func (w *chaos) onLoss(loss tree.Loss) {
 	if w.dice.IntN(w.calm) == 0 && w.states[loss.Entity] != nil {
-		w.change(loss.Entity, true)
-		w.steer(loss.Entity)
+		w.change(loss.Entity)
+		w.steer(w, loss.Entity)
 	}
 }
 
@@ -404,7 +406,7 @@ func (w *chaos) play() {
 		entry := w.world.Entry(e)
 		w.require(nameOf.GetValue(entry) == e.String(), "%v has another's components", e)
 		w.require(!state.doomed || w.closed, "%v outlives its Despawn", e)
-		done := entry.HasComponent(components.BTAgent) && isDone(entry, w.Status(entry))
+		done := entry.HasComponent(components.BTAgent) && isDone(entry, w.Agent(entry).Status())
 		if entry.HasComponent(components.BTAgent) && max(state.born, state.disturbed) < w.frame && !w.closed && !state.slowed && !done && w.config.TickBudget == 0 {
 			w.require(state.ticked == w.frame, "%v misses its tick", e)
 		}
@@ -422,7 +424,7 @@ func (w *chaos) checkClaims() {
 	holding := map[any]int{}
 	for _, e := range w.Probe().Agents() {
 		snapshot, err := w.AgentOf(e).Inspect()
-		if err != nil { // it has lost its component, and keeps its places until the next frame
+		if err != nil || w.states[e].renewed == w.frame { // its old agent keeps its places until the next frame
 			return
 		}
 		for _, n := range snapshot.Running {
@@ -496,11 +498,11 @@ func checkChaos(t *testing.T, config systems.Config) {
 			if w.play(); isDebugged {
 				w.debug()
 			}
-			w.change(pick(w, w.entities...), true)
+			w.change(pick(w, w.entities...))
 			if w.dice.IntN(5) == 0 {
 				w.allow(w.Migrate(w.pickPatch()))
 			}
-			w.Batch(func() { w.steer(pick(w, w.entities...)) })
+			w.Batch(func() { w.steer(w, pick(w, w.entities...)) })
 		}
 		w.Close()
 		w.require(len(w.open) == 0, "%v never end", w.open)

@@ -72,7 +72,7 @@ func TestClaimsTakeTurnsAndSleepMeanwhile(t *testing.T) {
 
 func TestAPlaceIsFreedWhateverEndsTheRun(t *testing.T) {
 	for name, end := range map[string]func(*room, *donburi.Entry){
-		"abort":     func(r *room, e *donburi.Entry) { r.Abort(e); r.Agent(e).Pause() },
+		"abort":     func(r *room, e *donburi.Entry) { r.Agent(e).Abort(); r.Agent(e).Pause() },
 		"removal":   func(_ *room, e *donburi.Entry) { e.Remove() },
 		"component": func(_ *room, e *donburi.Entry) { e.RemoveComponent(components.BTAgent) },
 		"new tree":  func(_ *room, e *donburi.Entry) { components.BTAgent.Get(e).Tree = nil },
@@ -181,7 +181,7 @@ func TestAHolderRestoredAloneIntoAFullKeyWaitsAgain(t *testing.T) {
 	r.ok(r.Restore(all[1], save))
 	claims(r, seats, 1, "a | b")
 	r.play("a.x b-x:Aborted")
-	r.Abort(all[0])
+	r.Agent(all[0]).Abort()
 	r.play("a-x:Aborted b+x b.x")
 }
 
@@ -303,6 +303,6 @@ func TestAMachineResumesTheStateThatAPatchMovedItTo(t *testing.T) {
 	r.play("a+y a.y")
 	r.ok(r.Migrate(old, build(y, x)))
 	r.play("a.y")
-	r.Abort(a)
+	r.Agent(a).Abort()
 	r.play("a-y:Aborted a+y a.y")
 }

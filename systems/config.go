@@ -20,13 +20,9 @@ type Config struct {
 	// [HeapFor] gives a size that cannot run out.
 	HeapBytes int
 
-	// FixedStep is the game time that each Update lets pass, before the ECS's
-	// time scale; none passes while its Time is paused or asleep. Set it unless the rest
-	// of the game moves by ecs.Time's DeltaTime.
-	//
-	// Zero follows that DeltaTime, which is real time with two catches: it is at most
-	// 1/30 s, so a server at 20 updates a second runs at two thirds of real time, and
-	// when scaled it is cut to whole milliseconds, so at a scale of 0.05 it stands still.
+	// FixedStep is the game time that each Update lets pass, before the ECS's time scale.
+	// With it, runs can be repeated. Zero follows real time, apart from stalls of over a second.
+	// Either way, no time passes while the ECS's Time is paused or asleep.
 	FixedStep time.Duration
 
 	// Seed seeds the agents' random streams.
@@ -76,7 +72,7 @@ func (c Config) check() error {
 		heap = fmt.Errorf("systems: Config.HeapBytes is %d; give %d to %d, or 0 for 2 MiB", c.HeapBytes, alloc.MinBytes, most)
 	}
 	if c.FixedStep < 0 {
-		step = fmt.Errorf("systems: Config.FixedStep is %v; give a positive step, or 0 to follow ecs.Time", c.FixedStep)
+		step = fmt.Errorf("systems: Config.FixedStep is %v; give a positive step, or 0 to follow real time", c.FixedStep)
 	}
 	return errors.Join(heap, step, notNegative("Workers", c.Workers), notNegative("TickBudget", c.TickBudget), notNegative("TimeBudget", c.TimeBudget))
 }

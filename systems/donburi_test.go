@@ -107,7 +107,7 @@ func TestCloseInsideOnTerminateLosesNoDespawn(t *testing.T) {
 	r := newRoom(t, systems.Config{})
 	a := r.spawn("a", onEnd(func(c *tree.Context) { c.Despawn(c.Entry().Entity()); r.Close() }))
 	r.play("")
-	r.Abort(a)
+	r.Agent(a).Abort()
 	r.play("")
 	equal(t, "entities", r.world.Len(), 0)
 }

@@ -30,12 +30,12 @@ func TestFullHeapAbortsAndTriesAgain(t *testing.T) {
 		r.play("c") // b's Fallback is not steered to its second child
 		err := r.takeError("needs a block of", "set Config.HeapBytes to")
 		equal(t, "is ErrHeapFull", errors.Is(err, alloc.ErrHeapFull), true)
-		equal(t, "a", r.Status(a), tree.Running)
-		equal(t, "b", r.Status(b), tree.Aborted)
+		equal(t, "a", r.Agent(a).Status(), tree.Running)
+		equal(t, "b", r.Agent(b).Status(), tree.Aborted)
 	}
 	a.Remove()
 	r.play("c")
-	equal(t, "b, with room", r.Status(b), tree.Running)
+	equal(t, "b, with room", r.Agent(b).Status(), tree.Running)
 	equal(t, "heap size", r.Stats().Heap.TotalBytes, 24<<10)
 }
 

@@ -19,7 +19,7 @@ func TestEveryInterruptionTerminatesOnce(t *testing.T) {
 		atOnce    bool
 		next      string
 	}{
-		"Abort":             {(*room).Abort, true, "a+x a.x a+y a.y"},
+		"Abort":             {func(r *room, e *donburi.Entry) { r.Agent(e).Abort() }, true, "a+x a.x a+y a.y"},
 		"Close":             {func(r *room, _ *donburi.Entry) { r.Close(); r.Close() }, true, ""},
 		"entity removed":    {func(_ *room, e *donburi.Entry) { e.Remove() }, true, ""},
 		"component removed": {func(_ *room, e *donburi.Entry) { e.RemoveComponent(components.BTAgent) }, false, ""},
@@ -49,10 +49,10 @@ func TestResultTerminatesAndTheTreeStartsAgain(t *testing.T) {
 	for _, result := range []tree.Status{tree.Success, tree.Failure, tree.Skipped} {
 		r := newRoom(t, systems.Config{})
 		a := r.spawn("a", r.probe("x", func(*tree.Context) tree.Status { return result }))
-		equal(t, "status at first", r.Status(a), tree.Idle)
+		equal(t, "status at first", r.Agent(a).Status(), tree.Idle)
 		for range 2 {
 			r.play("a+x a.x a-x:" + result.String())
-			equal(t, "status", r.Status(a), result)
+			equal(t, "status", r.Agent(a).Status(), result)
 			equal(t, "blocks", r.Stats().Heap.Blocks, 0)
 		}
 	}
@@ -80,7 +80,7 @@ func TestOnceStopsAfterAResult(t *testing.T) {
 	components.BTAgent.Get(a).Once = true
 	r.play("a")
 	r.play("")
-	equal(t, "status", r.Status(a), tree.Success)
+	equal(t, "status", r.Agent(a).Status(), tree.Success)
 	components.BTAgent.Get(a).Tree = tree.MustCompile(r.ticker(nil))
 	r.play("a")
 	r.play("")
@@ -93,11 +93,11 @@ func TestCopiedComponentIsAnIndependentAgent(t *testing.T) {
 	r := newRoom(t, systems.Config{})
 	a, b := r.spawn("a", r.probe("x", nil)), r.spawnOn("b", nil)
 	r.play("a+x a.x")
-	equal(t, "status with no tree", r.Status(b), tree.Idle)
+	equal(t, "status with no tree", r.Agent(b).Status(), tree.Idle)
 	components.BTAgent.SetValue(b, components.BTAgent.GetValue(a))
 	r.play("a.x b+x b.x")
-	r.Abort(a)
-	equal(t, "status", r.Status(a), tree.Aborted)
+	r.Agent(a).Abort()
+	equal(t, "status", r.Agent(a).Status(), tree.Aborted)
 	r.play("a-x:Aborted a+x a.x b.x")
 }
 
@@ -127,7 +127,7 @@ func TestPanicAbortsOnlyItsAgent(t *testing.T) {
 			}
 			equal(t, "entity", err.Entity, a.Entity())
 			equal(t, "wraps the value", errors.Is(err, io.EOF), true)
-			equal(t, "status", r.Status(a), tree.Aborted)
+			equal(t, "status", r.Agent(a).Status(), tree.Aborted)
 		})
 	}
 }

@@ -64,7 +64,7 @@ func TestAFinishedOnceStaysFinishedAndAPausedAgentKeepsItsTime(t *testing.T) {
 	for range 5 {
 		r.play("")
 	}
-	equal(t, "status", r.Status(done), tree.Success)
+	equal(t, "status", r.Agent(done).Status(), tree.Success)
 	r.Agent(paused).Resume()
 	r.play("")
 	r.play("paused")
@@ -77,7 +77,7 @@ func TestWhatAnOnTerminateDoesInAMigrationIsKept(t *testing.T) {
 		ammo.Set(ctx, 7)
 		if ctx.Entry() == a {
 			ping.Send(ctx.Self(), 1)
-			r.Abort(b)
+			r.Agent(b).Abort()
 			c.Remove()
 		}
 	})), ammo, ping)
@@ -142,10 +142,10 @@ func TestAsyncWorkGoesOnThroughALiveMigration(t *testing.T) {
 	r.Step(frame)
 	r.ok(r.Migrate(old, wrapped(search())))
 	close(release)
-	for r.Status(a) == tree.Running {
+	for r.Agent(a).Status() == tree.Running {
 		r.Step(frame)
 	}
-	equal(t, "status", r.Status(a), tree.Success)
+	equal(t, "status", r.Agent(a).Status(), tree.Success)
 	equal(t, "starts", starts, 1)
 }
 

@@ -26,7 +26,7 @@ func TestNothingRunsAfterAnAgentEndsItself(t *testing.T) {
 	for name, end := range map[string]func(*room, *tree.Context){
 		"Remove":  func(_ *room, c *tree.Context) { c.Entry().Remove() },
 		"Despawn": func(_ *room, c *tree.Context) { c.Despawn(c.Entry().Entity()) },
-		"Abort":   func(r *room, c *tree.Context) { r.Abort(c.Entry()) },
+		"Abort":   func(r *room, c *tree.Context) { r.Agent(c.Entry()).Abort() },
 		"Close":   func(r *room, _ *tree.Context) { r.Close() },
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -122,7 +122,7 @@ func TestDecoratorCannotSwallowAPanic(t *testing.T) {
 			}, under(r)))
 			r.play("a+x a.x a-x:Aborted")
 			_ = r.takeError("Shield/", "boom", "nesting_test.go")
-			equal(t, "status", r.Status(a), tree.Aborted)
+			equal(t, "status", r.Agent(a).Status(), tree.Aborted)
 			equal(t, "blocks", r.Stats().Heap.Blocks, 0)
 		})
 	}

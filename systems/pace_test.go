@@ -125,7 +125,7 @@ func TestOnFinishHearsOfResultsAlone(t *testing.T) {
 	r.spawn("b", tree.Sleep(frame))
 	c := r.spawn("c", holder[int](nil))
 	r.play("a:Failure")
-	r.Abort(c)
+	r.Agent(c).Abort()
 	r.play("b:Success")
 	equal(t, "agents", r.Stats().Agents, 1)
 }

@@ -116,3 +116,41 @@ func TestResetBringsNobodyBack(t *testing.T) {
 	tree.Agent{}.Reset()
 	r.play("heir.x")
 }
+
+func TestANewComponentIsANewAgent(t *testing.T) {
+	brain := func(r *room) *tree.Tree { return tree.MustCompile(tree.Sequence(show(r, ammo), r.probe("x", nil))) }
+	for name, renew := range map[string]func(*donburi.Entry, *components.BTAgentData){
+		"Set": components.BTAgent.Set,
+		"Add": func(e *donburi.Entry, data *components.BTAgentData) {
+			e.RemoveComponent(components.BTAgent)
+			donburi.Add(e, components.BTAgent, data)
+		},
+		"AddComponent": func(e *donburi.Entry, data *components.BTAgentData) {
+			e.RemoveComponent(components.BTAgent)
+			e.AddComponent(components.BTAgent)
+			components.BTAgent.SetValue(e, *data)
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRoom(t, systems.Config{})
+			data := components.BTAgentData{Tree: brain(r)}
+			entry := r.spawnOn("a", data.Tree)
+			r.ok(ammo.Write(r.Agent(entry), 1))
+			r.play("a=1 a+x a.x")
+			components.BTAgent.SetValue(entry, data)
+			r.play("a.x")
+
+			r.Agent(entry).Pause()
+			second, third := data, data
+			renew(entry, &second)
+			holds(r, ammo, r.Agent(entry), 6)
+			equal(t, "status", r.Agent(entry).Status(), tree.Idle)
+			r.play("a-x:Aborted a=6 a+x a.x")
+
+			renew(entry, &third)
+			r.ok(ammo.Write(r.Agent(entry), 2))
+			r.play("a-x:Aborted a=2 a+x a.x")
+			equal(t, "agents", r.Stats().Agents, 1)
+		})
+	}
+}

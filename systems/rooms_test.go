@@ -20,7 +20,7 @@ func TestRoomsOnGoroutinesShareATree(t *testing.T) {
 			populate(c.World(), 1, shared)
 			c.Despawn(c.Entry().Entity())
 		})),
-		tree.Sequence(rarely, act(func(c *tree.Context) { systems.From(c.World()).Abort(c.Entry()) })),
+		tree.Sequence(rarely, act(func(c *tree.Context) { systems.From(c.World()).Agent(c.Entry()).Abort() })),
 		together(
 			tree.Repeat(3, tree.Sequence(act(mix), tree.Sleep(frame))),
 			tree.Timeout(5*frame, holder(func(c *tree.Context, _ *[]int, _ tree.Status) { mix(c) })),

@@ -97,18 +97,25 @@ func (w *chaos) checkParcels(c *tree.Context) {
 
 func (w *chaos) onFinish(entry *donburi.Entry, _ tree.Status) {
 	for self := entry.Entity(); w.dice.IntN(w.calm) == 0; {
-		w.change(self, true)
-		w.steer(self)
+		w.change(self)
+		w.steer(w, self)
 	}
 }
 
+// handles are the system, or the Context of a hook.
+type handles interface {
+	AgentOf(donburi.Entity) tree.Agent
+	Group(uint32) tree.Crowd
+	Everyone() tree.Crowd
+}
+
 // steer uses the handles on an entity, which may be dead.
-func (w *chaos) steer(target donburi.Entity) {
-	agent := w.AgentOf(target)
+func (w *chaos) steer(from handles, target donburi.Entity) {
+	agent := from.AgentOf(target)
 	group, action := agent.Group, w.dice.IntN(10)
 	if w.config.Workers > 0 && w.hooks > 0 {
 		// A worker's hook reads no other agent, and its parcels do not arrive in the order of their serials.
-		group = func() tree.Crowd { return w.Group(pick[uint32](w, 0, 1, 2)) }
+		group = func() tree.Crowd { return from.Group(pick[uint32](w, 0, 1, 2)) }
 		if action == 0 || action == 3 {
 			action = 1
 		}
@@ -122,13 +129,13 @@ func (w *chaos) steer(target donburi.Entity) {
 	case 1:
 		ping.Send(agent, 0)
 	case 2:
-		ping.Send(pick(w, w.Everyone(), group()), 0)
+		ping.Send(pick(w, from.Everyone(), group()), 0)
 	case 3:
 		got, err := owner.Read(agent)
 		w.allow(err)
 		w.require(got == "" || got == target.String(), "%v reads as %s", target, got)
 	case 4:
-		pick(w, w.Everyone(), group()).Forget()
+		pick(w, from.Everyone(), group()).Forget()
 	case 5:
 		w.states[target].slowed = true
 		pick(w, agent.Pause, agent.Resume)()

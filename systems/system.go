@@ -25,6 +25,7 @@ type BehaviorSystem struct {
 	runner     *tree.Runner
 	unregister func()
 	log        errorLog
+	clock      ecsClock
 
 	extensions      []*Extension
 	inFrame, closed bool
@@ -43,7 +44,7 @@ func NewBehaviorSystem(world donburi.World, config Config) (*BehaviorSystem, err
 	if err := config.check(); err != nil {
 		return nil, err
 	}
-	s := &BehaviorSystem{world: world, config: config}
+	s := &BehaviorSystem{world: world, config: config, clock: ecsClock{fixedStep: config.FixedStep, lastUpdate: time.Now()}}
 	runner, err := tree.NewRunner(world, tree.RunnerConfig{
 		HeapBytes:   cmp.Or(config.HeapBytes, defaultHeapBytes),
 		Seed:        config.Seed,
@@ -72,11 +73,14 @@ func NewBehaviorSystem(world donburi.World, config Config) (*BehaviorSystem, err
 // Update runs one frame, unless the ECS is paused. It is an ecs.System.
 func (s *BehaviorSystem) Update(game *ecs.ECS) {
 	switch {
+	case s.inFrame || s.closed:
+		s.step(0, game) // which runs no frame
 	case game.World.Id() != s.world.Id():
 		s.runner.Report(errors.New("systems: Update was called by the ECS of another world"))
-	case !s.beforeFrame() || game.IsPaused():
 	default:
-		s.step(s.config.stepOf(game.Time), game)
+		if dt := s.clock.next(game); s.beforeFrame() && !game.IsPaused() {
+			s.step(dt, game)
+		}
 	}
 }
 
@@ -106,6 +110,7 @@ func (s *BehaviorSystem) Close() {
 	s.runner.Close()
 	s.unregister()
 	s.closed = true
+	s.clock.close()
 	s.closeExtensions()
 	s.log.flush()
 }
@@ -145,9 +150,3 @@ func (s *BehaviorSystem) Batch(do func()) { s.runner.Batch(do) }
 // Probe returns a handle for looking at all the agents: where they are in their
 // trees, and what that costs.
 func (s *BehaviorSystem) Probe() tree.Probe { return s.runner.Probe() }
-
-// Abort ends an agent's current run: see [tree.Agent.Abort].
-func (s *BehaviorSystem) Abort(entry *donburi.Entry) { s.Agent(entry).Abort() }
-
-// Status returns the last status of an agent's root: see [tree.Agent.Status].
-func (s *BehaviorSystem) Status(entry *donburi.Entry) tree.Status { return s.Agent(entry).Status() }

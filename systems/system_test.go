@@ -108,8 +108,8 @@ func TestAbortAndStatusIgnoreStrangers(t *testing.T) {
 	r.spawn("a", r.probe("x", nil))
 	r.play("a+x a.x")
 	for _, entry := range []*donburi.Entry{nil, other.spawnOn("twin", nil), r.world.Entry(r.world.Create(nameOf))} {
-		r.Abort(entry)
-		equal(t, "status", r.Status(entry), tree.Idle)
+		r.Agent(entry).Abort()
+		equal(t, "status", r.Agent(entry).Status(), tree.Idle)
 	}
 	r.play("a.x")
 }

@@ -50,7 +50,7 @@ func TestASecondIsAWholeNumberOfSteps(t *testing.T) {
 			r := newRoom(t, systems.Config{})
 			a, step := r.spawn("a", timer), time.Second/time.Duration(rate)
 			steps := 0
-			for r.Step(step); r.Status(a) == tree.Running && steps <= rate; steps++ {
+			for r.Step(step); r.Agent(a).Status() == tree.Running && steps <= rate; steps++ {
 				r.Step(step)
 			}
 			equal(t, "steps", steps, rate)
@@ -129,7 +129,7 @@ func TestFixedStepLetsNoTimePassWhileTheClockSleepsOrIsPaused(t *testing.T) {
 			}
 			r.expect(want)
 		}
-		game.Time.SetSleep(25 * time.Millisecond)
+		game.Time.SetSleep(1500 * time.Millisecond)
 		update(4, "a:0s a:0s a:1s a:1s")
 		game.Time.Pause()
 		update(1, "")

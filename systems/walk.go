@@ -99,7 +99,7 @@ func (s *BehaviorSystem) firstUnknown(storage *donburi.StorageAccessor, r rows) 
 	table, row := indexes(column.Component, r.archetype, r.from)
 	for ; uint(row) < uint(len(entities)); row++ {
 		// Invariant: the BTAgent column holds BTAgentData.
-		if data := (*components.BTAgentData)(column.Component(table, row)); !runner.Know(entities[row], tree.Role(*data)) {
+		if data := (*components.BTAgentData)(column.Component(table, row)); !runner.Know(entities[row], (*tree.Role)(data)) {
 			break
 		}
 	}
@@ -112,13 +112,13 @@ func indexes[Table, Row ~int](_ func(Table, Row) unsafe.Pointer, archetype, row 
 }
 
 // roleOf returns the role of an agent, whose Tree it first brings up to date.
-func (s *BehaviorSystem) roleOf(entry *donburi.Entry) (tree.Role, bool) {
+func (s *BehaviorSystem) roleOf(entry *donburi.Entry) *tree.Role {
 	if !entry.HasComponent(components.BTAgent) {
-		return tree.Role{}, false
+		return nil
 	}
 	data := components.BTAgent.Get(entry)
 	if current := s.runner.Current(data.Tree); current != data.Tree {
 		data.Tree = current
 	}
-	return tree.Role(*data), true
+	return (*tree.Role)(data)
 }

@@ -82,7 +82,7 @@ func TestADeferredFunctionDoesNotOutliveARestore(t *testing.T) {
 	a := r.spawn("a", onEnd(func(c *tree.Context) { c.Defer(func(donburi.World) { ran++ }) }))
 	r.Step(frame)
 	save := r.saveAll()
-	r.Abort(a)
+	r.Agent(a).Abort()
 	before := ran
 	r.ok(r.RestoreAll(bytes.NewReader(save)))
 	r.Step(frame)

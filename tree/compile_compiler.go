@@ -36,7 +36,7 @@ func Compile(root Node, options ...Option) (*Tree, error) {
 		nodes:      make([]node, 1),
 		info:       make([]nodeInfo, 1),
 		top:        &scope{},
-		queueLimit: DefaultQueueLimit,
+		queueLimit: defaultQueueLimit,
 		graftSlots: map[string]nodeID{},
 	}}
 	for _, option := range options {

@@ -36,7 +36,10 @@ func (h Agent) Set(name string, value any) error {
 	case !s.isOwn:
 		return write(h, s.variable, store)
 	}
-	_, err = h.runner.writeSlot(a, name, find, store)
+	_, err = h.runner.writeSlot(a, name, find, func(p unsafe.Pointer) {
+		store(p)
+		s.unshare(p)
+	})
 	return err
 }
 

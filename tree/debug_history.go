@@ -44,8 +44,8 @@ func (r Record) String() string {
 	return line
 }
 
-// MaxHistory is the most records that can be kept of one agent.
-const MaxHistory = 1 << 16
+// maxHistory is the most records that can be kept of one agent.
+const maxHistory = 1 << 16
 
 // Watch starts to keep the agent's latest records, so many of them, for
 // [Agent.Inspect]; zero stops. It slows no other agent. The watch lasts as long
@@ -55,8 +55,8 @@ const MaxHistory = 1 << 16
 // is not recorded again. So conditions that are tested on every tick show only
 // their changes.
 func (h Agent) Watch(records int) error {
-	if records < 0 || records > MaxHistory {
-		return h.fail(fmt.Errorf("cannot keep %d records; give 0 to %d", records, MaxHistory))
+	if records < 0 || records > maxHistory {
+		return h.fail(fmt.Errorf("cannot keep %d records; give 0 to %d", records, maxHistory))
 	}
 	if h.queueIfOnWorker(effect{apply: applyWatch, number: records}) {
 		return nil

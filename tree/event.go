@@ -9,6 +9,7 @@ import (
 	"unsafe"
 
 	"github.com/kaiware-bt/kaiware/alloc"
+	"github.com/kaiware-bt/kaiware/tree/internal/value"
 )
 
 // An Event is a kind of message with a payload of type T; use struct{} for none.
@@ -27,6 +28,7 @@ type event struct {
 
 	class     alloc.Class // of a queuedEvent
 	payloadAt uintptr
+	unshare   func(unsafe.Pointer) // gives a payload slices and maps of its own
 	delivery
 }
 
@@ -43,6 +45,7 @@ type queuedEvent[T any] struct {
 func NewEvent[T any](name string) Event[T] {
 	e := &event{signature: signature{name: name, typ: reflect.TypeFor[T]()}, stamp: newVar(name, Time(0), eventStamp).v}
 	e.id, e.payloadAt = e.identity(), reflect.TypeFor[queuedEvent[T]]().Field(1).Offset
+	e.unshare = value.Unsharer(e.typ)
 	e.class, _ = alloc.ClassOf(reflect.TypeFor[queuedEvent[T]]()) // Compile reports one that is too large
 	return Event[T]{e}
 }
@@ -91,7 +94,7 @@ func (e Event[T]) Into(v Var[T]) Declaration {
 // Send queues the event for an agent or a crowd. If a queue or the heap is full,
 // that agent misses the event, and Config.OnError is told. An agent that is gone,
 // or whose tree does not declare this name with this type, misses it in silence.
-// Send panics for the zero Event.
+// Each recipient gets its own copy of the payload's slices and maps. Send panics for the zero Event.
 func (e Event[T]) Send(to Target, payload T) {
 	// Invariant, here and below: a queued event has the event's type of payload.
 	send(to, e.e, func(p unsafe.Pointer) { *(*T)(p) = payload })
@@ -116,11 +119,11 @@ func (e Event[T]) Since(c *Context) (time.Duration, bool) {
 	return 0, false
 }
 
-// DefaultQueueLimit is how many events an agent can have waiting, unless its tree
+// defaultQueueLimit is how many events an agent can have waiting, unless its tree
 // has a [QueueLimit].
-const DefaultQueueLimit = 16
+const defaultQueueLimit = 16
 
-// QueueLimit sets how many events, 1 to 255, can wait for one agent of the tree.
+// QueueLimit sets how many events, 1 to 255, can wait for one agent of the tree; the default is 16.
 // Those arriving in a tick count until it is over. With an [Event.Urgent], it is at most 127.
 func QueueLimit(events int) Option {
 	return optionFunc(func(k *compiler) {

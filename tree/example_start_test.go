@@ -55,7 +55,7 @@ func Example() {
 
 	for range 3 {
 		game.Update()
-		fmt.Println(bt.Status(entry), bt.Agent(entry).Running())
+		fmt.Println(bt.Agent(entry).Status(), bt.Agent(entry).Running())
 	}
 	// Output:
 	// Success []

@@ -110,7 +110,7 @@ func TestHistoryIsBounded(t *testing.T) {
 			sameAs(t, "age", l.Now().Sub(r.Time), time.Duration(limit-1-i)*time.Second)
 		}
 	}
-	for _, limit := range []int{-1, tree.MaxHistory + 1} {
+	for _, limit := range []int{-1, 1<<16 + 1} {
 		sameAs(t, "refused", l.agent.Watch(limit) != nil, true)
 	}
 	l.ok(l.agent.Watch(0))

@@ -9,7 +9,7 @@ type forEachRun struct{ index, count int }
 // children: as many in one tick as it can. It fails as soon as child does, and succeeds after the
 // last element, or at once for none. A skipped child moves it on.
 //
-// It reads the slice again for each element, and makes no copy. It stops early if that has become
+// It reads the slice again for each element, and copies only that element. It stops early if that has become
 // shorter, and ignores what is added after its start.
 func ForEach[T any, P Param[[]T]](items P, item Var[T], child Node) Node {
 	var source param[[]T]
@@ -17,7 +17,7 @@ func ForEach[T any, P Param[[]T]](items P, item Var[T], child Node) Node {
 		if run.index >= min(run.count, len(all)) {
 			return returning(Success)
 		}
-		item.Set(c, all[run.index])
+		item.setCopy(c, all[run.index])
 		c.stopIfEnded()
 		return toChild(0)
 	}

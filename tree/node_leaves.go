@@ -56,11 +56,11 @@ func ScriptCondition[B BoolParam](test B) Node {
 	return s.node()
 }
 
-// SetBlackboard is a leaf that reads value, stores it in v and succeeds.
+// SetBlackboard is a leaf that reads value, stores it in v with slices and maps of its own, and succeeds.
 func SetBlackboard[T any, P Param[T]](v Var[T], value P) Node {
 	s := newSpec(conditionKind, "SetBlackboard", v.Name())
 	source := newParam[T](s, value, nil)
-	s.test = func(c *Context) bool { v.Set(c, source.get(c)); return true }
+	s.test = func(c *Context) bool { v.setCopy(c, source.get(c)); return true }
 	return s.node().Uses(v)
 }
 

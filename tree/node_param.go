@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"reflect"
 	"time"
+
+	"github.com/kaiware-bt/kaiware/tree/internal/value"
 )
 
 // A DurationParam is a duration for a built-in node, which says when it reads it:
@@ -41,8 +43,8 @@ type Param[T any] interface {
 // A Constant is a fixed [Param].
 type Constant[T any] struct{ value T }
 
-// Const returns value as a [Param].
-func Const[T any](value T) Constant[T] { return Constant[T]{value} }
+// Const returns a copy of v as a [Param].
+func Const[T any](v T) Constant[T] { return Constant[T]{value.Copier[T]()(v)} }
 
 // A param is a built-in node's parameter, in whichever form it was given.
 type param[T any] struct {

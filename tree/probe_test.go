@@ -91,7 +91,7 @@ func TestReplaceReachesRolesAndGrafts(t *testing.T) {
 func TestObservingRandomTreesChangesNothing(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		m := drawMatch(t, 2)
-		if err := m.agents[0].Watch(tree.MaxHistory); err != nil {
+		if err := m.agents[0].Watch(1 << 16); err != nil {
 			t.Fatal(err)
 		}
 		for range 20 {

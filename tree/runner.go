@@ -11,7 +11,8 @@ import (
 )
 
 // A Runner is not for games: use a systems.BehaviorSystem. It is the engine inside
-// that system, and is exported only because the two are in different packages.
+// that system, and is exported only because the two are in different packages. It and
+// the names that only it uses carry no promise, and may change in any release.
 //
 // It runs the trees of one world's agents. Its owner says which entities are agents,
 // through the [RunnerConfig], and calls [Runner.Remove] whenever an entity is about
@@ -62,8 +63,8 @@ type RunnerConfig struct {
 	// WantsLosses, if not nil, says whether OnLoss is of any use just now.
 	WantsLosses func() bool
 
-	// RoleOf returns the role of a live entity, if that is an agent.
-	RoleOf func(*donburi.Entry) (Role, bool)
+	// RoleOf returns the component of a live entity, or nil if that is no agent.
+	RoleOf func(*donburi.Entry) *Role
 }
 
 // A Role is what makes an entity an agent, as a [Runner] sees it. Games use

@@ -178,7 +178,7 @@ func (m *liveMigration) isMoving(a *agent) bool {
 	for in := range st.instancesOf(a) {
 		if in.tree == m.outgoing || slices.ContainsFunc(in.tree.grafts, func(id nodeID) bool { return st.grafted(in, id).tree == m.outgoing }) {
 			role, isAgent := m.runner.roleOf(a.entity)
-			return isAgent && (role.Tree == a.tree || role.Tree == m.incoming && a.tree == m.outgoing)
+			return isAgent && !m.runner.hasNewComponent(a) && (role.Tree == a.tree || role.Tree == m.incoming && a.tree == m.outgoing)
 		}
 	}
 	return false

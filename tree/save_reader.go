@@ -214,7 +214,7 @@ func (rd *saveReader) skipAgent() {
 
 func (rd *saveReader) pace(a *savedAgent, place int, frame uint64) {
 	if rd.Bool() {
-		interval := 1 + rd.Below(MaxInterval, "an interval")
+		interval := 1 + rd.Below(maxInterval, "an interval")
 		wait := rd.Below(interval, "a wait")
 		a.clock.interval, a.clock.phase = uint16(interval), uint16((frame+1+uint64(wait))%uint64(interval))
 		a.clock.lastTurn = Time(rd.Int()).Add(rd.shift)

@@ -79,7 +79,7 @@ func (h Agent) restore(data []byte, options []RestoreOption) error {
 	rd.beginMigration(r.clock.now)
 	rd.self.was, rd.self.is = donburi.Entity(rd.Uint()), h.entity
 	rd.agent(h.entity, role, r.clock.frame)
-	a := h.record()
+	a := r.agents.find(h.entity)
 	tickets := r.ticketsOf(a)
 	if rd.End(nil); rd.Err == nil {
 		if a != nil {
@@ -91,7 +91,7 @@ func (h Agent) restore(data []byte, options []RestoreOption) error {
 		return h.fail(fmt.Errorf("restoring: %w", rd.Err))
 	}
 	if a == nil {
-		a = r.agents.add(h.entity, r.store.shardOf(rd.agents[0].instance))
+		a = r.agents.add(h.entity, nil, r.store.shardOf(rd.agents[0].instance))
 		splitMix(&r.members.seeds) // as if it had joined first
 	}
 	rd.install(a, &rd.agents[0])
@@ -140,7 +140,7 @@ func (r *Runner) RestoreAll(from io.Reader, options ...RestoreOption) error {
 		clear(load)
 	}
 	for i := range rd.agents {
-		rd.install(r.agents.add(rd.agents[i].entity, r.store.shardOf(rd.agents[i].instance)), &rd.agents[i])
+		rd.install(r.agents.add(rd.agents[i].entity, nil, r.store.shardOf(rd.agents[i].instance)), &rd.agents[i])
 	}
 	r.claims = pools
 	r.relinkClaims()
@@ -254,6 +254,7 @@ func (rd *saveReader) install(a *agent, loaded *savedAgent) {
 	r.agents.setGroup(a, loaded.group)
 	*a = loaded.agent
 	a.entry = r.world.Entry(a.entity)
+	r.agents.roles[a.entity.Id()] = r.componentOf(a.entity)
 	if a.is(paced | paused) {
 		*r.pacing.clockOf(a) = loaded.clock
 	}

@@ -174,7 +174,7 @@ func (rd *saveReader) sharedValues(all *identityMap[sharedVariable], s signature
 // addShared returns the new record of a variable, or nil after failing.
 func (rd *saveReader) addShared(all *identityMap[sharedVariable], s signature) *sharedVariable {
 	class, err := alloc.ClassOf(s.typ)
-	v := &variable{signature: s, id: s.identity(), class: class, assign: value.Assigner(s.typ), initial: reflect.New(s.typ).UnsafePointer()}
+	v := &variable{signature: s, id: s.identity(), class: class, assign: value.Assigner(s.typ), unshare: value.Unsharer(s.typ), initial: reflect.New(s.typ).UnsafePointer()}
 	if !rd.Check(err == nil && all.get(v.id) == nil, "a shared variable is too large or comes twice") {
 		return nil
 	}

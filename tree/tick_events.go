@@ -42,7 +42,9 @@ func (c *Context) storeEvents() {
 				}
 				c.worker.stored = append(c.worker.stored, target)
 			}
-			s.valueAt(c.locate(s, true)).Set(s.valueAt(payload))
+			p := c.locate(s, true)
+			s.assign(p, payload)
+			s.unshare(p)
 		}
 	}
 }

@@ -51,7 +51,8 @@ type variable struct {
 	deep    bool           // whether the default has slices or maps to copy
 	class   alloc.Class    // of a block that holds it alone
 
-	assign func(to, from unsafe.Pointer)
+	assign  func(to, from unsafe.Pointer)
+	unshare func(unsafe.Pointer) // gives a value slices and maps of its own
 
 	// update applies the func(T) T of an Update to the value that a crowd shares.
 	update func(change any, of Crowd)
@@ -59,13 +60,16 @@ type variable struct {
 
 func newVar[T any](name string, initial T, sharing sharing) Var[T] {
 	v := &variable{signature: signature{name, reflect.TypeFor[T](), sharing}, initial: unsafe.Pointer(&initial), zero: unsafe.Pointer(new(T))}
-	v.id, v.assign = v.identity(), value.Assigner(v.typ)
+	v.id, v.assign, v.unshare = v.identity(), value.Assigner(v.typ), value.Unsharer(v.typ)
 	if sharing.isShared() {
 		sharedSignatures.LoadOrStore(v.signature, sharedCount.Add(1))
 	}
 	v.update = func(change any, of Crowd) {
 		old, _ := Var[T]{v}.Read(of) // the caller has made sure of the block
-		_ = Var[T]{v}.Write(of, change.(func(T) T)(old))
+		changed := change.(func(T) T)(old)
+		if p, err := of.locateShared(v, true); err == nil {
+			*(*T)(p) = changed
+		}
 	}
 	v.deep = value.Unshare(v.valueAt(v.initial))
 	v.class, _ = alloc.ClassOf(v.typ) // check reports one that is too large
@@ -125,7 +129,7 @@ func (v Var[T]) Get(c *Context) T {
 	return *(*T)(c.variable(v.v, false))
 }
 
-// Set changes the value that the current node sees.
+// Set changes the value that the current node sees. Like an assignment, it copies no slice or map.
 func (v Var[T]) Set(c *Context, value T) {
 	*(*T)(c.variable(v.v, true)) = value
 }
@@ -155,7 +159,15 @@ func (v Var[T]) Read(from Target) (T, error) {
 }
 
 // Write is Set for code outside the tree: see [Var.Read]. Writing an agent's
-// variable to a [Crowd] sets it for every member whose tree declares it.
+// variable to a [Crowd] sets it for every member whose tree declares it. Each gets
+// its own copy of the value's slices and maps.
 func (v Var[T]) Write(to Target, value T) error {
 	return write(to, v.v, func(p unsafe.Pointer) { *(*T)(p) = value })
+}
+
+// setCopy is Set for a value that others may hold too. The variable gets slices and maps of its own.
+func (v Var[T]) setCopy(c *Context, value T) {
+	p := c.variable(v.v, true)
+	*(*T)(p) = value
+	v.v.unshare(p)
 }

@@ -10,8 +10,9 @@ import "github.com/yohamta/donburi"
 // methods that have an error return [ErrNoAgent].
 //
 // With Config.Workers, what a hook does to another agent takes effect at the end of the frame,
-// and any error then goes to OnError. To read another agent there is an error. Two handles on one
-// agent may then differ, so compare their entities.
+// and any error then goes to OnError. To read another agent there is an error, and so is
+// a handle that did not come from the hook's Context. Two handles on one agent may differ, so
+// compare their entities.
 type Agent struct {
 	runner *Runner
 	entity donburi.Entity
@@ -39,12 +40,17 @@ func (h Agent) Entry() (*donburi.Entry, bool) {
 	return h.runner.lookup(h.entity)
 }
 
-// record returns the agent's record as it stands, or nil.
+// record returns the agent's record as it stands, or nil. An entity with a new component has none yet.
 func (h Agent) record() *agent {
-	if h.runner == nil {
+	r := h.runner
+	if r == nil {
 		return nil
 	}
-	return h.runner.agents.find(h.entity)
+	a := r.agents.find(h.entity)
+	if a != nil && !r.workersAreTicking() && !r.worker.isServing(a) && r.hasNewComponent(a) {
+		return nil
+	}
+	return a
 }
 
 // role returns the agent's role as the world has it now.
@@ -120,18 +126,21 @@ func (h Agent) Abort() {
 // Once runs again. As if just spawned, it gets a new random stream and the last place in
 // the order of ticks, and if it is reset in a frame it starts in the next.
 //
-// Taking the BTAgent away and adding it again before the next frame does none of that.
+// Giving the entity a new BTAgent component does the same.
 func (h Agent) Reset() {
 	if w := h.runner.caller(h.origin); w != nil {
 		w.interrupt(h.record())
 		w.add(effect{apply: applyReset, agent: h})
 		return
 	}
-	old := h.record()
+	r := h.runner
+	if r == nil {
+		return
+	}
+	old := r.agents.find(h.entity)
 	if old == nil || old.is(leaving) {
 		return
 	}
-	r := h.runner
 	r.dismiss(old, false)
 	r.pacing.stop(old)
 	if role, isAgent := h.role(); isAgent && !r.isBeingRemoved(h.entity) {

@@ -77,7 +77,9 @@ func (r *Runner) Close() {
 	}
 	if !r.worker.inHook() {
 		r.flushErrorsIfSafe()
-		r.changeWorld(r.flushErrorsIfSafe)
+		if !isInsideRemoval() { // or else it might remove that entity again; the next Step or Close comes back here
+			r.changeWorld(r.flushErrorsIfSafe)
+		}
 		r.flushErrorsIfSafe() // those that OnError has caused
 		r.store.forgetShared()
 	}

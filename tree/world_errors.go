@@ -22,10 +22,7 @@ type errorState struct {
 
 // Report passes an error to OnError, now if that is safe, and otherwise as soon as it is.
 func (r *Runner) Report(err error) {
-	if w := r.caller(0); w != nil {
-		w.report(err)
-		return
-	}
+	r.requireIdle("Report")
 	r.worker.report(err)
 	r.flushErrorsIfSafe()
 }

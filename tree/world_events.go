@@ -6,10 +6,14 @@ import (
 	"unsafe"
 )
 
-// send queues an event for a target, and calls fill with each new payload.
-func send(to Target, e *event, fill func(unsafe.Pointer)) {
+// send queues an event for a target, calls assign with each new payload, and unshares what that stores.
+func send(to Target, e *event, assign func(unsafe.Pointer)) {
 	if e == nil {
 		panic("tree: Send of the zero Event; make it with NewEvent")
+	}
+	fill := func(p unsafe.Pointer) {
+		assign(p)
+		e.unshare(p)
 	}
 	h, w, isCrowd := unpack(to)
 	if caller := cmp.Or(h.runner, w.runner).caller(h.origin | w.origin); caller != nil {

@@ -22,7 +22,8 @@ type frame struct {
 
 // Step lets dt pass and gives each agent its turn. The ECS may be nil.
 func (r *Runner) Step(dt time.Duration, game *ecs.ECS) {
-	if r.closed && !r.workersAreTicking() {
+	r.requireIdle("Step")
+	if r.closed {
 		r.Close() // for what a hook that closed it left pending
 		return
 	}
@@ -63,6 +64,7 @@ func (r *Runner) runFrame(dt time.Duration, game *ecs.ECS) {
 	r.agents.compact(&r.store)
 	agents := r.config.Walk()
 	r.worker.next, r.frame.end = 0, r.agents.places // those who join from here on start next frame
+	r.renewAgents()
 	r.catchUp(agents)
 	r.dropStaleEvents()
 	r.flushEffects()

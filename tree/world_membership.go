@@ -12,6 +12,7 @@ import (
 type membership struct {
 	seeds    uint64           // the stream that seeds the agents' own
 	changed  []donburi.Entity // agents whose role is to be read again
+	renewed  []donburi.Entity // agents that have a new component
 	removals []donburi.Entity // entities whose removal may not be over: see isBeingRemoved
 	finished []donburi.Entity // agents that were done while events still waited for them
 	carries  []carry
@@ -29,23 +30,42 @@ type carry struct {
 }
 
 // Know reports whether the runner has e as an agent in just that role.
-func (r *Runner) Know(e donburi.Entity, role Role) bool {
+func (r *Runner) Know(e donburi.Entity, role *Role) bool {
 	id := uint(e.Id())
 	if id >= uint(len(r.agents.byID)) {
 		return false
 	}
 	a := r.agents.in(r.agents.byID[id])
-	return a.entity == e && a.tree == role.Tree && a.group == role.Group && (a.flags&runsOnce != 0) == role.Once
+	return a.entity == e && r.agents.roles[id] == role && a.tree == role.Tree && a.group == role.Group && (a.flags&runsOnce != 0) == role.Once
 }
 
 // Notice tells the runner that e is a new agent, or has a new role. It runs no
 // hook, so it may be called while walking the world.
 func (r *Runner) Notice(e donburi.Entity) {
-	if r.agents.find(e) != nil {
-		r.members.changed = append(r.members.changed, e)
-	} else {
+	switch a := r.agents.find(e); {
+	case a == nil:
 		r.sync(e)
+	case r.hasNewComponent(a):
+		r.members.renewed = append(r.members.renewed, e)
+	default:
+		r.members.changed = append(r.members.changed, e)
 	}
+}
+
+// hasNewComponent reports whether the entity's component is another than the one with which a began.
+func (r *Runner) hasNewComponent(a *agent) bool {
+	role := r.componentOf(a.entity)
+	return role != nil && role != r.agents.roles[a.entity.Id()]
+}
+
+// renewAgents replaces the agents whose entities have a new component. The new ones count as spawned
+// before the frame.
+func (r *Runner) renewAgents() {
+	for i := 0; i < len(r.members.renewed); i++ { // hooks may add more
+		r.sync(r.members.renewed[i])
+		r.frame.end = r.agents.places
+	}
+	r.members.renewed = r.members.renewed[:0]
 }
 
 // Remove aborts and forgets e, if it is an agent. Its hooks run at once. Their
@@ -53,6 +73,11 @@ func (r *Runner) Notice(e donburi.Entity) {
 func (r *Runner) Remove(e donburi.Entity) {
 	if r.workersAreTicking() {
 		panic(errors.New("with Config.Workers, a hook must not remove an entity; use c.Despawn"))
+	}
+	if r.worker.inHook() && r.isBeingRemoved(e) {
+		// donburi would go on to remove e twice, and the second time take another entity.
+		// Only a panic can stop that. It ends at the hook that is making this call.
+		panic(fmt.Errorf("%v is being removed already, so the hook ends here; remove with c.Despawn, which may be repeated", e))
 	}
 	last := len(r.members.removals)
 	for last > 0 && !r.isAlive(r.members.removals[last-1]) {
@@ -72,12 +97,20 @@ func (r *Runner) Remove(e donburi.Entity) {
 func (r *Runner) isBeingRemoved(e donburi.Entity) bool { return slices.Contains(r.members.removals, e) }
 
 func (r *Runner) roleOf(e donburi.Entity) (Role, bool) {
+	if role := r.componentOf(e); role != nil {
+		return *role, true
+	}
+	return Role{}, false
+}
+
+// componentOf returns the component that makes e an agent, or nil.
+func (r *Runner) componentOf(e donburi.Entity) *Role {
 	if a := r.agents.find(e); a != nil && !a.is(leaving) && !r.closed {
 		return r.config.RoleOf(a.entry) // it is alive, or Remove would have been called
 	}
 	entry, alive := r.lookup(e)
 	if !alive || r.closed {
-		return Role{}, false
+		return nil
 	}
 	return r.config.RoleOf(entry)
 }
@@ -91,8 +124,8 @@ func (r *Runner) catchUp(agents int) {
 			}
 		}
 	}
-	changed := r.members.changed
-	r.members.changed = nil // a hook may call Replace, or find the heap full and come here again
+	changed := append(r.members.changed, r.members.renewed...)
+	r.members.changed, r.members.renewed = nil, r.members.renewed[:0] // a hook may call Replace, or find the heap full and come here again
 	for _, e := range changed {
 		r.sync(e)
 	}
@@ -126,9 +159,18 @@ func (r *Runner) sync(e donburi.Entity) *agent {
 	if a != nil && r.worker.isServing(a) {
 		return a // its change waits for the next frame
 	}
-	role, isAgent := r.roleOf(e)
+	component := r.componentOf(e)
+	if a != nil && component != nil && component != r.agents.roles[e.Id()] && !a.is(leaving) {
+		r.dismiss(a, true)
+		r.pacing.stop(a)
+		a, component = nil, r.componentOf(e) // its hooks may have changed anything
+	}
+	var role Role
+	if component != nil {
+		role = *component
+	}
 	switch {
-	case !isAgent:
+	case component == nil:
 		if a != nil {
 			r.dismiss(a, true)
 		}
@@ -138,7 +180,7 @@ func (r *Runner) sync(e donburi.Entity) *agent {
 	case a == nil:
 		a = r.admit(e)
 	case a.is(leaving):
-	case r.Know(e, role):
+	case r.Know(e, component):
 		return a
 	case a.tree != role.Tree:
 		r.halt(a)
@@ -152,7 +194,7 @@ func (r *Runner) sync(e donburi.Entity) *agent {
 
 func (r *Runner) admit(e donburi.Entity) *agent {
 	id := r.newAgentInstance()
-	a := r.agents.add(e, r.store.shardOf(id))
+	a := r.agents.add(e, r.componentOf(e), r.store.shardOf(id))
 	a.entry, a.instance, a.rand = r.world.Entry(e), id, splitMix(&r.members.seeds)
 	return a
 }

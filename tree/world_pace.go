@@ -5,17 +5,17 @@ import (
 	"time"
 )
 
-// MaxInterval is the longest interval between an agent's ticks, in frames.
-const MaxInterval = 3600
+// maxInterval is the longest interval between an agent's ticks, in frames.
+const maxInterval = 3600
 
-// SetInterval makes the agent tick on one frame in so many; 1 is every frame. It
+// SetInterval makes the agent tick on one frame in so many; 1 is every frame, and 3,600 the most. It
 // gets whichever frames the fewest other agents with that interval have. However often
 // the interval changes, two ticks are never closer than the shortest of those intervals,
 // and the next is not put off for ever. Its timers still measure game time, and end on its
 // first tick after their time.
 func (h Agent) SetInterval(frames int) error {
-	if frames < 1 || frames > MaxInterval {
-		return h.fail(fmt.Errorf("the interval is %d frames; give 1 to %d", frames, MaxInterval))
+	if frames < 1 || frames > maxInterval {
+		return h.fail(fmt.Errorf("the interval is %d frames; give 1 to %d", frames, maxInterval))
 	}
 	if h.queueIfOnWorker(effect{apply: applySetInterval, number: frames}) {
 		return nil
@@ -55,7 +55,7 @@ func (r *Runner) allowedWaits(a *agent, next uint64, interval int) (soonest, lat
 		if since > 0 || step == 0 {
 			spare := 0
 			if step > 0 && since%step == 0 {
-				spare = max(old, interval) - 1 - int(min(since/step, MaxInterval))
+				spare = max(old, interval) - 1 - int(min(since/step, maxInterval))
 			}
 			return min(planned, max(interval-2, 0)), min(latest, max(planned, spare))
 		}
@@ -201,7 +201,7 @@ func (h Agent) Pause() {
 }
 
 // Resume ends a pause. It adds the length of the pause to each [Time] in the agent's runtime data, own
-// variables and waiting events, except behind a pointer or in a slice or map. A Time that was stored
+// variables and waiting events, in slices and maps too but not behind a pointer. A Time that was stored
 // during the pause gains only the rest of the pause.
 func (h Agent) Resume() {
 	if h.queueIfOnWorker(effect{apply: applyResume}) {

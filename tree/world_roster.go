@@ -14,6 +14,7 @@ const chunkSize = 127
 type roster struct {
 	chunks []*[chunkSize]agent
 	byID   []address // where each entity id's latest record was; that says whether it still is
+	roles  []*Role   // by entity id: the component with which that record began
 	places uint32    // in use, vacant ones too
 	vacant uint32
 
@@ -81,15 +82,15 @@ func (r *roster) all() iter.Seq[*agent] {
 }
 
 // add returns a blank record for an entity whose blocks will be in a shard, last in the order.
-func (r *roster) add(e donburi.Entity, shard uint32) *agent {
+func (r *roster) add(e donburi.Entity, role *Role, shard uint32) *agent {
 	r.spans = appendSpan(r.spans, r.places, shard)
 	if int(r.places) == len(r.chunks)*chunkSize {
 		r.chunks = append(r.chunks, new([chunkSize]agent))
 	}
 	for int(e.Id()) >= len(r.byID) {
-		r.byID = append(r.byID, 0)
+		r.byID, r.roles = append(r.byID, 0), append(r.roles, nil)
 	}
-	r.byID[e.Id()] = addressOf(r.places)
+	r.byID[e.Id()], r.roles[e.Id()] = addressOf(r.places), role
 	a := r.at(r.places)
 	*a = agent{entity: e, due: Never, flags: asleep}
 	r.places++
@@ -97,6 +98,9 @@ func (r *roster) add(e donburi.Entity, shard uint32) *agent {
 }
 
 func (r *roster) vacate(a *agent) {
+	if r.find(a.entity) == a {
+		r.roles[a.entity.Id()] = nil
+	}
 	*a = agent{due: Never, flags: asleep}
 	r.vacant++
 }

@@ -73,10 +73,14 @@ func read(from Target, v *variable) (unsafe.Pointer, error) {
 	return declared.initial, nil
 }
 
-// write calls store with the address of each value of v that a target has.
-func write(to Target, v *variable, store func(unsafe.Pointer)) error {
+// write calls assign with the address of each value of v that a target has, and unshares what that stores.
+func write(to Target, v *variable, assign func(unsafe.Pointer)) error {
 	if err := v.check(); err != nil {
 		return fmt.Errorf("tree: %w", err)
+	}
+	store := func(p unsafe.Pointer) {
+		assign(p)
+		v.unshare(p)
 	}
 	h, w, isCrowd := unpack(to)
 	if !isCrowd && v.sharing.isShared() {

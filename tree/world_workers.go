@@ -36,7 +36,6 @@ type workerPool struct {
 
 	// A round is one call of tickWithWorkers. None of this changes while it is ticking.
 	ticking  bool
-	parallel bool
 	round    uint64
 	spans    []span
 	jobs     []int32 // for each shard that has agents in the round, its first span
@@ -55,11 +54,10 @@ type workerPool struct {
 type poolWorker struct {
 	worker
 	effectList
-	runner    *Runner
-	index     int
-	goroutine atomic.Uint64 // its id in this round, unless it is the game's
-	exited    bool          // whether a hook has ended that goroutine, as t.Fatal does
-	help      func()        // kept, so that a go statement allocates nothing
+	runner *Runner
+	index  int
+	exited bool   // whether a hook has ended its goroutine, as t.Fatal does
+	help   func() // kept, so that a go statement allocates nothing
 
 	_ [64]byte // keeps the next one off its cache lines
 }
@@ -71,7 +69,6 @@ func (r *Runner) newPoolWorker(index int) *poolWorker {
 	w.help = func() {
 		defer r.pool.helpers.Done()
 		defer r.pool.busy.Add(-1)
-		w.goroutine.Store(goroutine.ID())
 		w.exited = true
 		w.takeJobs()
 		w.exited = false
@@ -112,9 +109,9 @@ func (r *Runner) tickWithWorkers(spans []span) {
 func (r *Runner) runRound(helpers int) {
 	p := &r.pool
 	r.shortage.advice = nil
-	p.ticking, p.parallel, p.round = true, helpers > 0, p.round+1
+	p.ticking, p.round = true, p.round+1
 	defer func() { p.ticking = false }()
-	if !p.parallel {
+	if helpers == 0 {
 		r.tickAlone(p.spans)
 		return
 	}
@@ -216,27 +213,20 @@ func (c *Context) origin() origin {
 // workersAreTicking reports whether workers are ticking, and so whether the caller is one of their hooks.
 func (r *Runner) workersAreTicking() bool { return r != nil && r.pool.ticking }
 
-// caller returns the worker whose hook is using a handle, or nil if none is ticking. That is
-// slow only for a handle that has not come from a Context in this round.
+// caller returns the worker whose hook is using a handle, or nil if none is ticking. Only a handle's
+// origin can say which worker that is, so it panics for any other, which aborts the calling agent.
 func (r *Runner) caller(o origin) *poolWorker {
 	if !r.workersAreTicking() {
 		return nil
 	}
-	p := &r.pool
-	switch {
-	case !p.parallel:
-		return p.workers[0]
-	case uint64(o)/MaxWorkers == p.round:
-		return p.workers[o%MaxWorkers]
+	if uint64(o)/MaxWorkers != r.pool.round {
+		panic(errForeignHandle)
 	}
-	id := goroutine.ID()
-	for _, w := range p.workers[1:] {
-		if w.goroutine.Load() == id {
-			return w
-		}
-	}
-	return p.workers[0]
+	return r.pool.workers[o%MaxWorkers]
 }
+
+var errForeignHandle = errors.New("with Config.Workers, a hook must get its handles from its Context, in this frame: " +
+	"keep the entity, and use c.Self, c.AgentOf, c.Group or c.Everyone")
 
 // serving returns the agent whose hook the worker is running.
 func (w *poolWorker) serving() *agent { return w.contexts[0].agent }

@@ -1,6 +1,5 @@
 // Crowds measures what a large world costs: by size and number of workers, asleep on variables,
-// and with an order for every squad. It is apart from bench, which must also build against the
-// release. A wrong checksum is an error.
+// and with an order for every squad. A wrong checksum is an error.
 //
 //	go run ./bench/crowds -chart crowds.svg
 //	go run ./bench/crowds -parts scaling -workloads sentry -agents 100000 -workers 0,4,8

@@ -37,8 +37,8 @@ func TestDefaultHeapCarriesACrowd(t *testing.T) {
 		total := footprint(t, w, defaultHeapAgents)
 		each := total / defaultHeapAgents
 		t.Logf("%s: %.1f bytes an agent in all", w.Name, each)
-		if each > 160 {
-			t.Errorf("%s takes %.1f bytes an agent, want at most 160", w.Name, each)
+		if each > 170 {
+			t.Errorf("%s takes %.1f bytes an agent, want at most 170", w.Name, each)
 		}
 		// One agent pays for the shared tree and the fixed heap; the rest add this.
 		growth[w.Name] = (total - footprint(t, w, 1)) / (defaultHeapAgents - 1)

@@ -56,20 +56,20 @@ func TestTableHoldsEnginesAgainstTheFirst(t *testing.T) {
 
 // uneven has an engine that is missing from a group.
 var uneven = [][]Result{
-	{{"guard", "query", 5, 1, 0, 0}, {"guard", "kaiware", 20, 4, 0, 0}, {"guard", "release", 40, 8, 0, 0}},
-	{{"priority", "query", 5, 1, 0, 0}, {"priority", "release", 60, 12, 0, 0}},
+	{{"guard", "query", 5, 1, 0, 0}, {"guard", "kaiware", 20, 4, 0, 0}, {"guard", "machine", 40, 8, 0, 0}},
+	{{"priority", "query", 5, 1, 0, 0}, {"priority", "machine", 60, 12, 0, 0}},
 }
 
-func TestTableComparesWithTheReleaseAndTheBaseWorkload(t *testing.T) {
+func TestTableComparesWithTheFirstEngineAndTheBaseWorkload(t *testing.T) {
 	var out strings.Builder
 	if err := writeTable(&out, small, uneven, true); err != nil {
 		t.Fatal(err)
 	}
 	var got []string
 	for _, cells := range tableCells(out.String()) {
-		got = append(got, strings.Join(cells[4:7], " "))
+		got = append(got, strings.Join(cells[4:6], " "))
 	}
-	want := []string{"time/kaiware today/release time/workload", "0.25 - -", "1.00 0.50 -", "2.00 - -", "- - -", "- - 1.50/guard"}
+	want := []string{"time/kaiware time/workload", "0.25 -", "1.00 -", "2.00 -", "- -", "- 1.50/guard"}
 	if !slices.Equal(got, want) {
 		t.Errorf("the ratios are %q, want %q", got, want)
 	}

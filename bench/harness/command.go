@@ -27,7 +27,6 @@ func Main(engines []Engine, apart bool) {
 	flag.StringVar(&c.engines, "engines", "", "comma-separated `names` of engines to run beside the query (default all)")
 	flag.StringVar(&c.chart, "chart", "", "also draw the times as an SVG `file`")
 	flag.BoolVar(&c.apart, "apart", apart, "measure one workload after another: less memory, but no ratios between workloads")
-	flag.BoolVar(&c.release, "release", false, "add the engines release, release-xml and release-cached, built from the commit in "+releaseFile)
 	flag.BoolVar(&c.untimed, "untimed", false, "only run -frames frames of one engine on one workload, for a tool that counts instructions")
 	profile := flag.String("cpuprofile", "", "write a CPU profile to `file`")
 	flag.Parse()
@@ -48,16 +47,13 @@ type command struct {
 	chart              string
 	threads            int
 
-	apart, release, untimed bool
+	apart, untimed bool
 }
 
 func (c command) run(out io.Writer, engines []Engine) error {
 	works, err := pick("workload", c.workloads, workload.All(), func(w workload.Workload) string { return w.Name })
 	if err != nil {
 		return err
-	}
-	if c.release {
-		engines = slices.Concat(engines, Released(engines))
 	}
 	engines, err = pick("engine", c.engines, engines, func(e Engine) string { return e.Name })
 	if err != nil {
@@ -88,13 +84,6 @@ func (c command) run(out io.Writer, engines []Engine) error {
 var errNothingToRun = errors.New("no chosen engine can express a chosen workload")
 
 func (c command) measure(works []workload.Workload, engines []Engine) (groups [][]Result, err error) {
-	if c.release {
-		var remove func()
-		if c.Release, remove, err = TempRelease(); err != nil {
-			return nil, err
-		}
-		defer remove()
-	}
 	if !c.apart {
 		return Measure(c.Plan, works, engines)
 	}

@@ -2,13 +2,11 @@ package harness
 
 import "github.com/kaiware-bt/kaiware/bench/workload"
 
-// A lineup starts the trials of one measurement, and owns its child process.
+// A lineup starts the trials of one measurement.
 type lineup struct {
-	agents  int
-	release string // the program for the child
-	trials  []*trial
-	meter   heapMeter
-	child   *child // nil until an engine needs it
+	agents int
+	trials []*trial
+	meter  heapMeter
 }
 
 // fill starts a trial of the query, and then one of each engine on each workload.
@@ -33,30 +31,9 @@ func (l *lineup) fill(works []workload.Workload, engines []Engine) error {
 
 func (l *lineup) add(e Engine, w workload.Workload, index int) (err error) {
 	t := &trial{engine: e.Name, work: index}
-	if e.original == "" {
-		t.run, t.bytes, err = l.meter.start(e, w, l.agents)
-	} else {
-		t.run, t.bytes, err = l.startInChild(e.original, w)
-	}
+	t.run, t.bytes, err = l.meter.start(e, w, l.agents)
 	l.trials = append(l.trials, t)
 	return err
-}
-
-func (l *lineup) startInChild(engine string, w workload.Workload) (run timedRun, bytes int64, err error) {
-	if l.child == nil {
-		if l.child, err = startChild(l.release); err != nil {
-			return nil, 0, err
-		}
-	}
-	l.meter = heapMeter{} // or the next run here would be charged for the pipes
-	return l.child.start(engine, w.Name, l.agents)
-}
-
-func (l *lineup) close() error {
-	if l.child == nil {
-		return nil
-	}
-	return l.child.close()
 }
 
 // A heapMeter finds the Go heap that each of a series of runs holds.

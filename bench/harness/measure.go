@@ -20,9 +20,6 @@ type Plan struct {
 	Agents int
 	Rounds int // turns that each engine takes
 	Frames int // in one turn
-
-	// Release is the program that runs the engines from [Released]: see [TempRelease].
-	Release string
 }
 
 func (p Plan) validate() error {
@@ -57,8 +54,7 @@ func Measure(p Plan, works []workload.Workload, engines []Engine) (groups [][]Re
 	if err := p.validate(); err != nil {
 		return nil, err
 	}
-	field := lineup{agents: p.Agents, release: p.Release}
-	defer func() { err = errors.Join(err, field.close()) }()
+	field := lineup{agents: p.Agents}
 	if err := field.fill(works, engines); err != nil {
 		return nil, err
 	}
@@ -105,18 +101,12 @@ func play(p Plan, trials []*trial) error {
 
 // A trial is a run and what has been measured of it.
 type trial struct {
-	run    timedRun
+	run    *Run
 	engine string
 	work   int       // the index of its workload
 	bytes  int64     // of Go heap that it holds, crowd included
 	nanos  []float64 // per agent and frame, in each turn
 	allocs uint64    // in all turns
-}
-
-// A timedRun is a Run in this process or in a child.
-type timedRun interface {
-	turn(frames int) (elapsed time.Duration, allocs uint64, err error)
-	Check() error
 }
 
 func (t *trial) result(p Plan, w workload.Workload, unit *trial) Result {

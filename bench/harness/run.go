@@ -24,9 +24,6 @@ type Engine struct {
 
 	// Attach readies a fresh crowd to run w.
 	Attach func(crowd *workload.Crowd, w workload.Workload) (Frame, error)
-
-	// original is, for an engine from Released, the name that it has in the release's build.
-	original string
 }
 
 // Runs reports whether the engine can express w.

@@ -23,7 +23,6 @@ func writeTable(out io.Writer, p Plan, groups [][]Result, interleaved bool) erro
 		{"queries", func(r Result) string { return fmt.Sprintf("%.2f", r.Queries) }},
 		{"ns/agent", func(r Result) string { return fmt.Sprintf("%.1f", r.Nanos) }},
 		{"time/" + all[1].Engine, func(r Result) string { return ratio(r, all, r.Workload, all[1].Engine) }},
-		{"today/release", func(r Result) string { return ratio(r, all, r.Workload, ReleaseName(r.Engine)) }},
 		{"time/workload", func(r Result) string {
 			if !interleaved {
 				return noValue

@@ -13,8 +13,6 @@ import (
 // depends on their number. So it prints the checksum, but does not check it.
 func (c command) runUntimed(out io.Writer, works []workload.Workload, engines []Engine) error {
 	switch {
-	case c.release:
-		return errors.New(`-untimed does not take -release; run the program that "bench release FILE" writes`)
 	case len(works) != 1 || len(engines) != 1:
 		return errors.New("-untimed needs one engine and one workload; choose with -engines and -workloads")
 	case !engines[0].Runs(works[0]):

@@ -22,7 +22,6 @@ func Run(out io.Writer, args []string) error {
 	flags.IntVar(&p.Agents, "agents", 1000, "size of each tree's crowd")
 	flags.IntVar(&p.Rounds, "rounds", 51, "turns that each tree takes; the median is shown")
 	flags.IntVar(&p.Frames, "frames", 16, "frames in one turn")
-	release := flags.Bool("release", false, "also measure a build of the released commit")
 	only := flags.String("only", "", "measure only the rows that this `regexp` matches")
 	if err := flags.Parse(args); err != nil {
 		return err
@@ -34,11 +33,11 @@ func Run(out io.Writer, args []string) error {
 	if err != nil {
 		return fmt.Errorf("nodes: -only: %w", err)
 	}
-	times, err := measure(p, chosen, *release)
+	times, err := measure(p, chosen)
 	if err != nil {
 		return fmt.Errorf("nodes: %w", err)
 	}
-	return writeTable(out, p, chosen, times, *release)
+	return writeTable(out, p, chosen, times)
 }
 
 func matching(pattern string) ([]row, error) {
@@ -53,27 +52,11 @@ func matching(pattern string) ([]row, error) {
 	return chosen, nil
 }
 
-// inRelease returns those of the rows that a build of the release has.
-func inRelease(rows []row) []row {
-	return slices.DeleteFunc(releasedRows(), func(r row) bool {
-		return !slices.ContainsFunc(rows, func(chosen row) bool { return chosen.name == r.name })
-	})
-}
-
 // measure returns the nanoseconds per tick of the rows and the baseline, by the
 // names of their engines.
-func measure(p harness.Plan, rows []row, release bool) (map[string]float64, error) {
-	engines := enginesOf(rows)
-	if release {
-		program, remove, err := harness.TempRelease()
-		if err != nil {
-			return nil, err
-		}
-		defer remove()
-		p.Release, engines = program, append(engines, harness.Released(enginesOf(inRelease(rows)))...)
-	}
+func measure(p harness.Plan, rows []row) (map[string]float64, error) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
-	groups, err := harness.Measure(p, []workload.Workload{workload.Empty()}, engines)
+	groups, err := harness.Measure(p, []workload.Workload{workload.Empty()}, enginesOf(rows))
 	if err != nil {
 		return nil, err
 	}
@@ -89,48 +72,26 @@ Under "running" the node only goes on; under "whole run" it starts and ends in t
 A row that names further nodes includes them. A built-in leaf runs alone, so an agent that only waits can cost less than the first row.
 Its whole run, like a refusal, comes before a bare leaf in a Sequence or Fallback.`
 
-// A column holds one build's times in one mode.
-type column struct {
-	mode     mode
-	released bool
-}
-
-func (c column) heading() string {
-	if c.released {
-		return string(c.mode) + ", release"
-	}
-	return string(c.mode)
-}
-
-func (c column) engine(r row) string {
-	if c.released {
-		return harness.ReleaseName(r.engineName(c.mode))
-	}
-	return r.engineName(c.mode)
-}
-
-func writeTable(out io.Writer, p harness.Plan, rows []row, times map[string]float64, release bool) error {
-	columns := []column{{running, false}, {running, true}, {wholeRun, false}, {wholeRun, true}}
-	columns = slices.DeleteFunc(columns, func(c column) bool { return c.released && !release })
+func writeTable(out io.Writer, p harness.Plan, rows []row, times map[string]float64) error {
 	var b strings.Builder
-	line := func(name string, cell func(column) string) {
+	line := func(name string, cell func(mode) string) {
 		b.WriteString("| " + name)
-		for _, c := range columns {
-			b.WriteString(" | " + cell(c))
+		for _, m := range []mode{running, wholeRun} {
+			b.WriteString(" | " + cell(m))
 		}
 		b.WriteString(" |\n")
 	}
 	fmt.Fprintf(&b, "%s, one thread, leaves counted\n%s\n%s\n\n", p.Method(), harness.Machine(), legend)
-	line("Node", column.heading)
-	line("---", func(column) string { return "---:" })
-	line(baseline.name, func(c column) string { return fmt.Sprintf("%.1f", times[c.engine(baseline)]) })
+	line("Node", func(m mode) string { return string(m) })
+	line("---", func(mode) string { return "---:" })
+	line(baseline.name, func(m mode) string { return fmt.Sprintf("%.1f", times[baseline.engineName(m)]) })
 	for _, r := range rows {
-		line(r.name, func(c column) string {
-			nanos, measured := times[c.engine(r)]
+		line(r.name, func(m mode) string {
+			nanos, measured := times[r.engineName(m)]
 			if !measured {
 				return ""
 			}
-			return fmt.Sprintf("%+.1f", nanos-times[c.engine(baseline)])
+			return fmt.Sprintf("%+.1f", nanos-times[baseline.engineName(m)])
 		})
 	}
 	_, err := io.WriteString(out, b.String())

@@ -19,7 +19,7 @@ func advance(e harness.Engine) error {
 
 func TestEverySampleRunsAsItsRowSays(t *testing.T) {
 	named := map[string]bool{}
-	for _, e := range Engines() {
+	for _, e := range enginesOf(rows()) {
 		if err := advance(e); err != nil {
 			t.Error(err)
 		}
@@ -44,13 +44,10 @@ func TestWrongSamplesAreRefused(t *testing.T) {
 
 func TestTableShowsTimesOverTheBaseline(t *testing.T) {
 	r := row{name: "Node X"}
-	times := map[string]float64{
-		baseline.engineName(wholeRun): 10, harness.ReleaseName(baseline.engineName(wholeRun)): 20,
-		r.engineName(wholeRun): 13, harness.ReleaseName(r.engineName(wholeRun)): 19,
-	}
+	times := map[string]float64{baseline.engineName(wholeRun): 10, r.engineName(wholeRun): 13}
 	var out strings.Builder
-	err := writeTable(&out, harness.Plan{}, []row{r}, times, true)
-	if want := "| Node X |  |  | +3.0 | -1.0 |\n"; err != nil || !strings.HasSuffix(out.String(), want) {
+	err := writeTable(&out, harness.Plan{}, []row{r}, times)
+	if want := "| Node X |  | +3.0 |\n"; err != nil || !strings.HasSuffix(out.String(), want) {
 		t.Errorf("got error %v, want the row %q in\n%s", err, want, &out)
 	}
 }

@@ -1,6 +1,8 @@
 package nodes
 
 import (
+	"log/slog"
+	"math"
 	"slices"
 	"time"
 
@@ -11,12 +13,12 @@ import (
 // long outlasts any measurement.
 const long = 10_000 * time.Hour
 
+var keys = tree.Const([]int{0})
+
 var baseline = leaf("A bare leaf, in all", bare)
 
-func rows() []row { return append(releasedRows(), unreleasedRows()...) }
-
-func releasedRows() []row {
-	return slices.Concat(composites(), decorators(), conditions(), leaves(), variables(), events())
+func rows() []row {
+	return slices.Concat(composites(), decorators(), conditions(), leaves(), variables(), events(), claims())
 }
 
 // counting returns a sample in which so many leaves run in each tick.
@@ -72,6 +74,12 @@ func composites() []row {
 		parent("`StateMachine`, no event", func(n tree.Node) tree.Node {
 			return tree.StateMachine(tree.State("only", n, tree.On(unheard, "only")))
 		}),
+		parent("`StateMachine` with a `When`", func(n tree.Node) tree.Node {
+			return tree.StateMachine(tree.State("only", n, tree.When(no, "only")))
+		}),
+		parent("`StateMachineWith` `Resume` and `Into`", func(n tree.Node) tree.Node {
+			return tree.StateMachineWith(tree.MachineOptions{Resume: true, Into: tree.NewVar("state", "")}, tree.State("only", n))
+		}),
 		{"`Parallel` of two leaves", counting(2, tree.Parallel(tree.All, 1, runs, runs)), counting(2, tree.Parallel(tree.All, 1, succeeds, succeeds))},
 		{"`ParallelAll` of two leaves", counting(2, tree.ParallelAll(1, runs, runs)), counting(2, tree.ParallelAll(1, succeeds, succeeds))},
 		{"`SimpleParallel`, with a second leaf while running", counting(2, tree.SimpleParallel(runs, runs)), counting(1, tree.SimpleParallel(succeeds, runs))},
@@ -81,6 +89,7 @@ func composites() []row {
 }
 
 func decorators() []row {
+	timer, look := tree.NewCooldown("own"), func(*tree.Context, time.Duration) {}
 	slot := tree.Graft(engines.GraftSlot)
 	endless, brief := tree.MustCompile(runs), tree.MustCompile(succeeds)
 	return []row{
@@ -98,6 +107,13 @@ func decorators() []row {
 		{"`Cooldown`, cooling", nil, elseLeaf(tree.Cooldown(long, succeeds))},
 		{"`RunOnce`", counting(1, tree.RunOnce(true, runs)), nil},
 		{"`RunOnce`, finished", nil, thenLeaf(tree.RunOnce(true, succeeds))},
+		parent("`Uninterruptible`", tree.Uninterruptible),
+		parent("`ForEach` of one element", func(n tree.Node) tree.Node { return tree.ForEach(keys, own, n) }),
+		parent("`NamedCooldown`", func(n tree.Node) tree.Node { return tree.NamedCooldown(timer, time.Millisecond, n) }),
+		{"`NamedCooldown`, cooling", nil, elseLeaf(tree.NamedCooldown(timer, long, succeeds))},
+		{"`NamedCooldown` of a group, cooling", nil, elseLeaf(tree.NamedCooldown(tree.NewGroupCooldown("squad"), long, succeeds))},
+		parent("`StaggeredService`, between calls", func(n tree.Node) tree.Node { return tree.StaggeredService("Rare", long, look, n) }),
+		{"`StaggeredService`, called in each tick", counting(1, tree.StaggeredService("Busy", 0, look, runs)), nil},
 		parent("`Chance`", func(n tree.Node) tree.Node { return tree.Chance(1, n) }),
 		{"`Chance`, refusing", nil, elseLeaf(tree.Chance(0, unreached))},
 		parent("`Precondition`", func(n tree.Node) tree.Node { return tree.Precondition(yes, tree.Failure, n) }),
@@ -138,6 +154,7 @@ func leaves() []row {
 		{"`Script`", nil, thenLeaf(tree.Script(nothing))},
 		{"`ScriptCondition`", nil, thenLeaf(tree.ScriptCondition(yes))},
 		{"`SetBlackboard`", nil, thenLeaf(tree.SetBlackboard(own, tree.Const(1)))},
+		{"`Log`, with its level off", nil, thenLeaf(tree.Log(slog.LevelDebug, "unwritten"))},
 		{"`Sleep`", counting(0, tree.Sleep(long)), thenLeaf(tree.Sleep(0))},
 		{"`RandomSleep`", counting(0, tree.RandomSleep(long, time.Second)), thenLeaf(tree.RandomSleep(0, 0))},
 		{"`WaitUntil`", counting(1, tree.WaitUntil(countedNo)), thenLeaf(tree.WaitUntil(yes))},
@@ -163,6 +180,7 @@ func variables() (all []row) {
 // events are the rows in which, for the most part, an agent sends to itself. The
 // cost of sending includes the arrival in the next tick.
 func events() []row {
+	isAny := func(*tree.Context, int) bool { return true }
 	return []row{
 		leaf("`Send` to itself", sender),
 		leaf("`Received`, no event", listener),
@@ -174,8 +192,21 @@ func events() []row {
 		)), nil},
 		{"`WaitForEvent`, waiting", counting(0, tree.WaitForEvent(unheard)), nil},
 		{"`Send`, and `WaitForEvent`", nil, counting(1, tree.Sequence(tree.WaitForEvent(ping), sender(tree.Success)))},
+		leaf("`Send` to itself, `KeepLatest`", func(s tree.Status) tree.Node { return sender(s).Uses(ping.KeepLatest()) }),
+		{"`Send`, and `WaitForEventIf`", nil, counting(1, tree.Sequence(tree.WaitForEventIf(ping, isAny), sender(tree.Success)))},
 		{"`EventWithin`", nil, thenLeaf(tree.EventWithin(ping, long))},
 		{"`SendEvent` to itself", nil, thenLeaf(tree.SendEvent(ping, tree.ToSelf, tree.Const(1)).Uses(ping))},
 		{"`SendEvent` to a group of 8", nil, thenLeaf(tree.SendEvent(ping, tree.ToGroup, tree.Const(1)).Uses(ping))},
+	}
+}
+
+func claims() []row {
+	plenty, none, key := tree.NewPool[int]("plenty", math.MaxInt32), tree.NewPool[int]("none", 0), tree.Const(0)
+	return []row{
+		parent("`Claim`", func(n tree.Node) tree.Node { return tree.Claim(plenty, key, n) }),
+		{"`Claim`, waiting", counting(0, tree.Claim(none, key, unreached)), nil},
+		parent("`TryClaim`", func(n tree.Node) tree.Node { return tree.TryClaim(plenty, key, n) }),
+		{"`TryClaim`, refusing", nil, elseLeaf(tree.TryClaim(none, key, unreached))},
+		parent("`ClaimAny` of one key", func(n tree.Node) tree.Node { return tree.ClaimAny(plenty, keys, own, n) }),
 	}
 }

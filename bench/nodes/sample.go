@@ -43,9 +43,7 @@ var counted int
 // steady state, as a RunOnce does in its first.
 const settling = 2
 
-// Engines returns an engine for every sample, to run on workload.Empty.
-func Engines() []harness.Engine { return enginesOf(rows()) }
-
+// enginesOf returns an engine for every sample, to run on workload.Empty.
 func enginesOf(rows []row) (all []harness.Engine) {
 	for _, r := range append([]row{baseline}, rows...) {
 		if r.running != nil {

@@ -25,7 +25,7 @@ type experiment interface {
 func Run(out io.Writer, name string, args []string) error {
 	e := map[string]experiment{"million": new(million), "rooms": new(rooms), "churn": new(churn)}[name]
 	if e == nil {
-		return fmt.Errorf("no subcommand is named %q; choose from million, rooms, churn, nodes, release, or give the table's -workloads and -engines", name)
+		return fmt.Errorf("no subcommand is named %q; choose from million, rooms, churn, nodes, or give the table's -workloads and -engines", name)
 	}
 	flags := flag.NewFlagSet("bench "+name, flag.ExitOnError)
 	e.declare(flags)

@@ -123,7 +123,7 @@ func (h *Harness) Tick() tree.Status {
 }
 
 // TickFor runs the frames that make up d, rounded up, and returns the agent's
-// [Harness.Status]. It stops early once that is not Running.
+// [Harness.Status]. It stops early once the run has ended.
 //
 // A timer starts in its first tick, so a new Sleep(d) takes a Tick and then a
 // TickFor(d).
@@ -134,7 +134,7 @@ func (h *Harness) TickFor(d time.Duration) tree.Status {
 	}
 	// A step like time.Second/60 has lost up to a nanosecond to rounding.
 	for left := d; left > 0; left -= h.step + 1 {
-		if h.Tick() != tree.Running {
+		if status := h.Tick(); status != tree.Running && status != tree.Idle {
 			break
 		}
 	}

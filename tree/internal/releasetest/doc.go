@@ -1,14 +1,14 @@
-// Package releasetest checks that the engine behaves as the release named in
-// .ci/release did. It holds only tests, and they use only the released API.
+// Package releasetest checks that the engine behaves as the first release did. It holds only tests.
 //
 // A seed gives a scenario: random trees, a few agents, and a game that interferes
 // between frames. Playing it gives a trace of every hook call and of each agent's
 // state after each frame. testdata holds the hashes of the release's traces, and
 // saves that the release made in mid-run.
+// A change to the scenarios would
+// make those useless. To find where a seed differs, compare what this prints with what it prints on
+// a commit that passes:
 //
-//	go test ./tree/internal/releasetest   compare with the release
-//	.ci/record diff SEED                  show where one seed's trace differs
-//	.ci/record                            record again, after changing this package
+//	go test ./tree/internal/releasetest -run Show -v -seed SEED
 //
 // # The rule
 //

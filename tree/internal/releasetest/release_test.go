@@ -92,7 +92,7 @@ func forEachSeed(t *testing.T, seeds int, check func(*scenario, *trace) error) {
 		}
 	}
 	if smallest != nil {
-		t.Fatalf("%d of %d seeds fail, beginning with %v. The smallest:\n%v%v\nTo see where: .ci/record diff %d",
+		t.Fatalf("%d of %d seeds fail, beginning with %v. The smallest:\n%v%v\nTo see its trace: go test -run Show -seed %d",
 			len(failed), seeds, failed[:min(len(failed), 20)], smallest, errs[smallest.seed], smallest.seed)
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"compress/gzip"
 	"encoding/binary"
-	"fmt"
 	"io"
 	"os"
 	"strconv"
@@ -26,14 +25,6 @@ func must(t *testing.T, err error) {
 	}
 }
 
-func writeHashes(t *testing.T, file string, hashes []uint32) {
-	var text []byte
-	for _, hash := range hashes {
-		text = fmt.Appendf(text, "%08x\n", hash)
-	}
-	must(t, os.WriteFile(file, text, 0o644))
-}
-
 func readHashes(t *testing.T, file string, want int) (hashes []uint32) {
 	text, err := os.ReadFile(file)
 	must(t, err)
@@ -43,23 +34,9 @@ func readHashes(t *testing.T, file string, want int) (hashes []uint32) {
 		hashes = append(hashes, uint32(hash))
 	}
 	if len(hashes) != want {
-		t.Fatalf("%s has %d hashes, want %d; run .ci/record", file, len(hashes), want)
+		t.Fatalf("%s has %d hashes, want %d", file, len(hashes), want)
 	}
 	return hashes
-}
-
-func writeSaves(t *testing.T, saves [][]byte) {
-	var data []byte
-	for _, save := range saves {
-		data = append(binary.AppendUvarint(data, uint64(len(save))), save...)
-	}
-	var file bytes.Buffer
-	w, err := gzip.NewWriterLevel(&file, gzip.BestCompression)
-	must(t, err)
-	_, err = w.Write(data)
-	must(t, err)
-	must(t, w.Close())
-	must(t, os.WriteFile(savesFile, file.Bytes(), 0o644))
 }
 
 func readSaves(t *testing.T) (saves [][]byte) {
@@ -75,7 +52,7 @@ func readSaves(t *testing.T) (saves [][]byte) {
 		saves, data = append(saves, data[n:end:end]), data[end:]
 	}
 	if len(saves) != saveSeeds {
-		t.Fatalf("%s has %d saves, want %d; run .ci/record", savesFile, len(saves), saveSeeds)
+		t.Fatalf("%s has %d saves, want %d", savesFile, len(saves), saveSeeds)
 	}
 	return saves
 }

@@ -75,6 +75,14 @@ func Unshare(v reflect.Value) (copied bool) {
 // MayShare reports whether a value of the type can have a slice or a map that [Unshare] would copy.
 func MayShare(typ reflect.Type) bool { return containers.mayFindIn(typ) }
 
+// Unsharer returns [Unshare] for the values of one type. Invariant: it is given only pointers to that type.
+func Unsharer(typ reflect.Type) func(unsafe.Pointer) {
+	if !MayShare(typ) {
+		return func(unsafe.Pointer) {}
+	}
+	return func(p unsafe.Pointer) { Unshare(At(typ, p)) }
+}
+
 // Copier returns a function that gives a T slices and maps of its own. It allocates nothing for a T
 // that has none.
 func Copier[T any]() func(T) T {

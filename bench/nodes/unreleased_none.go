@@ -1,5 +1,0 @@
-//go:build release
-
-package nodes
-
-func unreleasedRows() []row { return nil }
