@@ -71,7 +71,7 @@ func (m *Meadow) loadTrees() (err error) {
 // Whenever they are saved, the animals go on in the new trees wherever they can.
 func (m *Meadow) Watch(folder fs.FS) error {
 	for species, file := range treeFiles {
-		w, err := reload.WatchAndMigrate(m.BT, folder, file, registry(Species(species)), shortQueue)
+		w, err := reload.Watch(m.BT, folder, file, registry(Species(species)), shortQueue)
 		if err != nil {
 			return err
 		}

@@ -33,7 +33,7 @@ func Example() {
 	bt, err := systems.NewBehaviorSystem(world, systems.Config{})
 	check(err)
 
-	sheep, err := reload.WatchAndMigrate(bt, os.DirFS(dir), "sheep.xml", nodes)
+	sheep, err := reload.Watch(bt, os.DirFS(dir), "sheep.xml", nodes)
 	if err != nil {
 		log.Fatal(err)
 	}

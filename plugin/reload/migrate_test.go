@@ -14,13 +14,11 @@ import (
 	"github.com/kaiware-bt/kaiware/tree/btxml"
 )
 
-// migrating watches a main.xml of one tree, with migration.
-func (g *game) migrating(root string) *reload.Watcher {
+// watchTree watches a main.xml of one tree.
+func (g *game) watchTree(root string) *reload.Watcher {
 	g.t.Helper()
 	g.write("main.xml", only(root))
-	w, err := reload.WatchAndMigrate(g.BehaviorSystem, g, "main.xml", g.nodes)
-	g.ok(err)
-	return w
+	return g.watch()
 }
 
 // edit saves another tree, which must load, and checks what the leaves log.
@@ -35,7 +33,7 @@ func (g *game) edit(w *reload.Watcher, root, log string) {
 
 func TestHarmlessEditsCallNoHook(t *testing.T) {
 	play(t, func(g *game) {
-		w := g.migrating(`<Sequence><Script code="n:=1"/><A _while="n>0"/></Sequence>`)
+		w := g.watchTree(`<Sequence><Script code="n:=1"/><A _while="n>0"/></Sequence>`)
 		g.spawn(w.Tree())
 		g.expect("+A")
 		g.edit(w, `<Sequence><!-- why --><Script code="n:=1"/><A _while="n>0"/></Sequence>`, "")
@@ -46,7 +44,7 @@ func TestHarmlessEditsCallNoHook(t *testing.T) {
 
 func TestAPausedGameMigratesAtOnce(t *testing.T) {
 	play(t, func(g *game) {
-		g.spawn(g.migrating("<A/>").Tree())
+		g.spawn(g.watchTree("<A/>").Tree())
 		g.expect("+A")
 		paused := ecs.NewECS(g.World())
 		paused.Pause()
@@ -59,10 +57,14 @@ func TestAPausedGameMigratesAtOnce(t *testing.T) {
 	})
 }
 
-func TestWatchStillRestarts(t *testing.T) {
+func TestACommentDoesNotPayARewardAgain(t *testing.T) {
+	const root = "<Sequence><RunOnce><Pay/></RunOnce><A/></Sequence>"
 	play(t, func(g *game) {
-		w, _ := g.start(only("<A/>"))
-		g.edit(w, "<!-- why --><A/>", "-A +A")
+		g.nodes.Action("Pay", tree.Script(func(*tree.Context) { g.log = append(g.log, "paid") }))
+		w := g.watchTree(root)
+		g.spawn(w.Tree())
+		g.expect("paid +A")
+		g.edit(w, "<!-- why -->"+root, "")
 	})
 }
 
@@ -81,7 +83,7 @@ func TestAnEditKeepsCooldownsRunOnceAndState(t *testing.T) {
 		for _, name := range []string{"Reward", "Roar"} {
 			g.nodes.Action(name, tree.Do(name, func(*tree.Context) tree.Status { g.log = append(g.log, name); return tree.Success }))
 		}
-		w := g.migrating(boss)
+		w := g.watchTree(boss)
 		a := g.spawn(w.Tree())
 		g.expect("+A")
 		hit.Send(a, struct{}{})
@@ -98,7 +100,7 @@ func TestAnEditKeepsCooldownsRunOnceAndState(t *testing.T) {
 
 func TestAnIDOutlastsAMove(t *testing.T) {
 	play(t, func(g *game) {
-		w := g.migrating(`<Sequence><A _id="first"/><A _id="second"/></Sequence>`)
+		w := g.watchTree(`<Sequence><A _id="first"/><A _id="second"/></Sequence>`)
 		g.spawn(w.Tree())
 		g.expect("+A")
 		g.edit(w, `<Fallback><A _id="second"/><Inverter><A _id="first" name="moved"/></Inverter></Fallback>`, "")
@@ -120,7 +122,7 @@ func TestAFailedMigrationLeavesTheOldTreeRunning(t *testing.T) {
 	playWithHeap(t, 64<<10, func(g *game) {
 		g.nodes.Action("Small", holding[struct{ N int }]("Small"))
 		g.nodes.Action("Big", holding[big]("Big"))
-		w := g.migrating(`<Small _id="job"/>`)
+		w := g.watchTree(`<Small _id="job"/>`)
 		old := w.Tree()
 		for range agents {
 			g.spawn(old)

@@ -1,7 +1,6 @@
 // Package reload moves a running game's agents to a new tree whenever the XML
-// files that it came from are saved. [WatchAndMigrate] takes the place of
-// [btxml.Load], and lets the agents go on with what they are doing; [Watch]
-// restarts them.
+// files that it came from are saved. [Watch] takes the place of [btxml.Load],
+// and lets the agents go on with what they are doing.
 //
 // A goroutine reads the files ten times a second and compares their contents,
 // so it does not matter how an editor saves, and any [fs.FS] will do. Loading
@@ -24,7 +23,6 @@ type Watcher struct {
 	bt   *systems.BehaviorSystem
 	name string
 	load func() (*tree.Tree, snapshot, error)
-	move moveFunc
 
 	tree    *tree.Tree
 	running snapshot // what tree was loaded from
@@ -35,29 +33,16 @@ type Watcher struct {
 	detach func()
 }
 
-// A moveFunc takes a system's agents from one tree to another.
-type moveFunc func(bt *systems.BehaviorSystem, old, t *tree.Tree) error
-
-// WatchAndMigrate is like [Watch], but the new tree takes the place of the old as
-// by [systems.BehaviorSystem.Migrate], so runs go on wherever they can. If the
-// heap has no room for that, the old tree runs on and OnError is told.
-func WatchAndMigrate(bt *systems.BehaviorSystem, fsys fs.FS, name string, r *btxml.Registry, options ...btxml.Option) (*Watcher, error) {
-	return watch((*systems.BehaviorSystem).Migrate, bt, fsys, name, r, options)
-}
-
 // Watch loads a tree as [btxml.Load] does, and loads it again whenever the file
 // or one that it includes changes. The new tree takes the place of the old as
-// by [systems.BehaviorSystem.Replace]. If it does not load, the old one runs on
-// and the system's OnError is told, once for each save.
+// by [systems.BehaviorSystem.Migrate], so runs go on wherever they can. If it
+// does not load, or the heap has no room for it, the old one runs on and the
+// system's OnError is told, once for each save.
 //
 // If the first load fails, Watch returns the error and watches nothing.
 // Otherwise it watches until the system or the Watcher is closed, and all that
 // while reads fsys from another goroutine too.
 func Watch(bt *systems.BehaviorSystem, fsys fs.FS, name string, r *btxml.Registry, options ...btxml.Option) (*Watcher, error) {
-	return watch((*systems.BehaviorSystem).Replace, bt, fsys, name, r, options)
-}
-
-func watch(move moveFunc, bt *systems.BehaviorSystem, fsys fs.FS, name string, r *btxml.Registry, options []btxml.Option) (*Watcher, error) {
 	if bt == nil || fsys == nil {
 		return nil, errors.New("reload: Watch needs a system and a file system")
 	}
@@ -70,7 +55,7 @@ func watch(move moveFunc, bt *systems.BehaviorSystem, fsys fs.FS, name string, r
 	if err != nil {
 		return nil, err
 	}
-	w := &Watcher{bt: bt, name: name, load: load, move: move, tree: t, running: files, tried: files, poller: poll(fsys, files)}
+	w := &Watcher{bt: bt, name: name, load: load, tree: t, running: files, tried: files, poller: poll(fsys, files)}
 	w.detach = bt.Attach(systems.Extension{BeforeFrame: w.beforeFrame, OnClose: w.poller.stop})
 	return w, nil
 }
@@ -111,7 +96,7 @@ func (w *Watcher) reload() {
 	if files.equal(w.running) {
 		return
 	}
-	if err := w.move(w.bt, w.tree, t); err != nil {
+	if err := w.bt.Migrate(w.tree, t); err != nil {
 		w.fail("loads, but the agents cannot move to it", err)
 		return
 	}

@@ -51,11 +51,11 @@ func TestEveryWayOfSaving(t *testing.T) {
 			play(t, func(g *game) {
 				g.start(only("<A/>"))
 				save(g, only("<B/>"))
-				g.expect("-A +B")
+				g.expect("-A lost:A +B")
 				save(g, only("<B/>"))
 				g.expect("")
 				save(g, only("<A/>"))
-				g.expect("-B +A")
+				g.expect("-B lost:B +A")
 			})
 		})
 	}
@@ -78,7 +78,7 @@ func TestABadSaveLeavesTheOldTreeRunning(t *testing.T) {
 					g.t.Errorf("Err is %v, and the tree is kept: %v", w.Err(), w.Tree() == old)
 				}
 				g.write("main.xml", only("<B/>"))
-				g.expect("-A +B")
+				g.expect("-A lost:A +B")
 				g.ok(w.Err())
 			})
 		})
@@ -109,7 +109,7 @@ func TestIncludesAreWatched(t *testing.T) {
 		g.write("first.xml", part("<A/>"))
 		g.start(including("first.xml"))
 		g.write("first.xml", part("<B/>"))
-		g.expect("-A +B")
+		g.expect("-A lost:A +B")
 
 		g.write("main.xml", including("frist.xml"))
 		g.expect("", "first.xml") // suggested
@@ -117,9 +117,9 @@ func TestIncludesAreWatched(t *testing.T) {
 		g.write("main.xml", including("new/second.xml"))
 		g.expect("", "second.xml")
 		g.write("new/second.xml", part("<C/>"))
-		g.expect("-B +C")
+		g.expect("-B lost:B +C")
 		g.write("new/second.xml", part("<A/>"))
-		g.expect("-C +A")
+		g.expect("-C lost:C +A")
 
 		g.write("first.xml", "no longer included")
 		g.expect("")
@@ -132,7 +132,7 @@ func TestVariablesOfTheSameNameAndTypeAreKept(t *testing.T) {
 		g.write("main.xml", only(`<Sequence>
 			<Script code="runs := 0; mood := 'calm'" _skipIf="true"/>
 			<Script code="runs += 10; mood += '!'"/><B/></Sequence>`))
-		g.expect("-A +B")
+		g.expect("-A lost:A lost:mood +B")
 		runs, err := tree.NewVar("runs", 0).Read(a)
 		g.ok(err)
 		mood, err := tree.NewVar("mood", "").Read(a)
@@ -148,10 +148,10 @@ func TestLaterSpawnsGetTheLatestTree(t *testing.T) {
 		w, _ := g.start(only("<A/>"))
 		first := w.Tree()
 		g.write("main.xml", only("<B/>"))
-		g.expect("-A +B")
+		g.expect("-A lost:A +B")
 		second := w.Tree()
 		g.write("main.xml", only("<C/>"))
-		g.expect("-B +C")
+		g.expect("-B lost:B +C")
 		g.spawn(first)
 		g.spawn(second)
 		g.spawn(w.Tree())
@@ -170,7 +170,7 @@ func TestGraftsAreMoved(t *testing.T) {
 		g.ok(g.spawn(host).Graft("orders", orders))
 		g.expect("+host +A")
 		g.write("main.xml", only("<B/>"))
-		g.expect("-A +B")
+		g.expect("-A lost:A +B")
 		g.ok(g.spawn(host).Graft("orders", orders))
 		g.expect("+host +B")
 	})
@@ -183,9 +183,9 @@ func TestSeveralTreesFromOneFile(t *testing.T) {
 		g.spawn(g.watch(btxml.Main("Wolf")).Tree())
 		g.expect("+A +B")
 		g.write("main.xml", file(treeOf("Sheep", "<C/>"), treeOf("Wolf", "<A/>")))
-		g.expect("-A -B +C +A")
+		g.expect("-A lost:A -B lost:B +C +A")
 		g.write("main.xml", file(treeOf("Sheep", "<B/>")))
-		g.expect("-C +B", "Wolf")
+		g.expect("-C lost:C +B", "Wolf")
 	})
 }
 
@@ -200,7 +200,7 @@ func TestAgentsMoveOnlyInAFrame(t *testing.T) {
 		if len(g.log) > 0 || w.Tree() != old {
 			g.t.Fatalf("reloaded with no frame: %v", g.log)
 		}
-		g.expect("-A +B")
+		g.expect("-A lost:A +B")
 	})
 }
 
@@ -217,7 +217,7 @@ func TestAPausedGameReportsAtOnceAndMovesLater(t *testing.T) {
 				g.t.Errorf("Err is %v for %s", w.Err(), text)
 			}
 		}
-		g.expect("-A +C", "Typo")
+		g.expect("-A lost:A +C", "Typo")
 	})
 }
 

@@ -84,7 +84,7 @@ func TestSavingAnIncludeMigratesTheAgentsOfAnEmbeddedTree(t *testing.T) {
 func TestSavingCountsAlthoughTheGameWatchesTheFile(t *testing.T) {
 	folder := folderWith(t, map[string]string{"main.xml": mainXML, "parts/rest.xml": restXML})
 	g := newGame(t, Options{Folder: folder}, systems.Config{}, brain, 2)
-	watcher, err := reload.WatchAndMigrate(g.BehaviorSystem, os.DirFS(folder), "main.xml", gameNodes())
+	watcher, err := reload.Watch(g.BehaviorSystem, os.DirFS(folder), "main.xml", gameNodes())
 	must(t, err)
 	must(t, g.Replace(brain, watcher.Tree()))
 	g.Step(frame)
