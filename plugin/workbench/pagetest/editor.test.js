@@ -348,7 +348,8 @@ test("a state's new name reaches its transitions, and a moved branch gets its Ca
 });
 
 test("a file that is not UTF-8 is read-only, and a broken one says where", async (t) => {
-  const { folder } = folderWith({ "a.xml": Buffer.from(small, "utf16le"), "b.xml": small.replace("</Sequence>", "") });
+  const wide = Buffer.from(`\uFEFF${small}`, "utf16le");
+  const { folder } = folderWith({ "a.xml": wide, "b.xml": small.replace("</Sequence>", "") });
   const page = await openEditor(t, folder);
   await shows(page.locator("#banner"), /Read-only: a\.xml is not UTF-8/);
   await card(page, "two").click();

@@ -53,7 +53,7 @@ func (p *parser) offset() int { return p.end - len(p.rest) }
 
 // Text returns a file as UTF-8, and whether it is that already. If so, the text has every byte of it.
 func Text(data []byte) (text string, isUTF8 bool) {
-	if enc, err := detect(data); enc == nil && err == nil && utf8.Valid(data) {
+	if utf8.Valid(data) {
 		return string(data), true
 	}
 	text, err := decode(data)

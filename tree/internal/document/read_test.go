@@ -140,7 +140,7 @@ func TestMistakes(t *testing.T) {
 		{alone("<html/>"), "main.xml:1:1: the outermost element is <html>"},
 		{alone("<root/><root/>"), "main.xml:1:8: expected nothing more"},
 		{alone(`<root BTCPP_format="5"/>`), "main.xml:1:21: unknown BTCPP_format"},
-		{alone(`<?xml version="1.0" encoding="runes"?><root/>`), `main.xml:1:1: unknown encoding "runes"`},
+		{alone(declare("runes") + "<root a='\xe9'/>"), `main.xml:1:1: unknown encoding "runes"`},
 		{alone(`<!DOCTYPE root [<!ENTITY e "x">]><root a="&e;"/>`), "main.xml:1:43: a DOCTYPE's entities are not expanded"},
 		{alone(`<root main_tree_to_execute="t">` + inTree("") + "</root>"), `main.xml:1:29: main_tree_to_execute names the unknown tree "t"; did you mean "T"?`},
 		{nodes("<A>"), "main.xml:2:4: </BehaviorTree> does not match <A> on line 2"},

@@ -80,6 +80,10 @@ func (p *parser) expected(what string) error {
 	if p.rest == "" {
 		return errorAt(p.pos, "expected %s, but the file ends; is it cut short?", what)
 	}
+	_, size := utf8.DecodeRuneInString(p.rest)
+	if err := p.checkText(p.rest[:size], p.pos); err != nil {
+		return err
+	}
 	line, _, _ := strings.Cut(p.rest[1:], "\n")
 	if err := checkMarkers(p.rest[:1]+line, p.pos, true); err != nil {
 		return err
@@ -357,7 +361,9 @@ func (p *parser) checkText(s string, start Position) error {
 	for i, r := range s {
 		switch {
 		case r == 0:
-			return errorAt(start.after(s[:i]), "a zero byte; is the file damaged or half written?")
+			return errorAt(start.after(s[:i]), "a zero byte; save the file as UTF-8, unless it is damaged or half written")
+		case strings.HasPrefix(s[i:], "\x1b$"): // ISO 2022 is valid UTF-8, and would load garbled
+			return errorAt(start.after(s[:i]), "an escape into another character set; save the file as UTF-8")
 		case r == utf8.RuneError && !strings.HasPrefix(s[i:], "\uFFFD"):
 			return errorAt(start.after(s[:i]), `bytes that are no character in the file's encoding; save it as UTF-8, or name its encoding in <?xml version="1.0" encoding="..."?>`)
 		case r == '&':

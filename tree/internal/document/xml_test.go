@@ -43,13 +43,11 @@ func savings(tb testing.TB) map[string]string {
 		"DOCTYPE":              `<!DOCTYPE root [<!-- it's > --><!ENTITY e "]>"><!ELEMENT root ANY>]>` + sample,
 		"Latin-1 in a comment": strings.Replace(sample, "remark", "caf\xe9", 1),
 		"UTF-16LE":             encode(tb, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), declare("UTF-8")+sample),
-		"UTF-16BE, no BOM":     encode(tb, unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM), sample),
-		"UTF-32":               encode(tb, utf32.UTF32(utf32.LittleEndian, utf32.UseBOM), sample),
+		"UTF-16BE":             encode(tb, unicode.UTF16(unicode.BigEndian, unicode.UseBOM), sample),
 		"Shift_JIS":            encode(tb, japanese.ShiftJIS, declare("Shift_JIS")+sample),
-		"cp932":                encode(tb, japanese.ShiftJIS, declare("CP932")+sample),
-		"ISO-2022-JP":          encode(tb, japanese.ISO2022JP, declare("ISO-2022-JP")+sample),
 		"UTF-8 called UTF-16":  declare("utf-16") + sample,
 		"UTF-8 called Latin-1": declare("ISO-8859-1") + sample,
+		"UTF-8 called runes":   declare("runes") + sample,
 		"UTF-8 called EUC-JP":  declare("EUC-JP") + sample,
 	}
 }
@@ -64,6 +62,28 @@ func TestSavingChangesNothing(t *testing.T) {
 func TestSingleByteEncoding(t *testing.T) {
 	text := encode(t, charmap.Windows1252, declare("ISO-8859-1")+v4(inTree(`<A b="café €"/>`)))
 	equal(t, sketch(alone(text).mustRead(t).Tree("T").Root), "A[b=café €]")
+}
+
+func TestUTF8ThatIsAlsoValidInItsDeclaredEncodingIsKept(t *testing.T) {
+	text := declare("Shift_JIS") + v4(inTree(`<A b="café"/>`))
+	equal(t, sketch(alone(text).mustRead(t).Tree("T").Root), "A[b=café]")
+}
+
+func TestOtherEncodingsAreRefusedWithTheRemedy(t *testing.T) {
+	for name, text := range map[string]string{
+		"UTF-32LE":             encode(t, utf32.UTF32(utf32.LittleEndian, utf32.UseBOM), sample),
+		"UTF-32BE":             encode(t, utf32.UTF32(utf32.BigEndian, utf32.UseBOM), sample),
+		"UTF-16LE, no BOM":     encode(t, unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM), v4("")),
+		"UTF-16BE, no BOM":     encode(t, unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM), sample),
+		"ISO-2022-JP":          encode(t, japanese.ISO2022JP, declare("ISO-2022-JP")+sample),
+		"undeclared Shift_JIS": encode(t, japanese.ShiftJIS, sample),
+		"an unknown name":      encode(t, japanese.ShiftJIS, declare("runes")+sample),
+		"Latin-1 in a name":    v4(inTree("<Caf\xe9/>")),
+	} {
+		if _, err := alone(text).read(); err == nil || !strings.Contains(err.Error(), " as UTF-8") {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
 }
 
 func TestPositions(t *testing.T) {
