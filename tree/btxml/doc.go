@@ -11,7 +11,7 @@
 //   - Give them ports: [In], [Out], [InOut], [Type], [Enum].
 //   - Share the game's data: [Var], [Sensor], [Event], [Pool], [Cooldown], [Func].
 //   - Serve editors and tools: [Registry.WriteModel], [Registry.Nodes], [Check], [Lint], [Diff].
-//   - Hear of likely mistakes: [OnWarning].
+//   - Take the warnings, which are otherwise logged: [OnWarning].
 //
 // docs/tree-files.md shows how the game nodes are written in XML.
 package btxml

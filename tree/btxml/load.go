@@ -29,6 +29,18 @@ type settings struct {
 	onWarning func(Warning)
 }
 
+func settingsOf(options []Option) (s settings) {
+	for _, option := range options {
+		if option != nil {
+			option(&s)
+		}
+	}
+	if s.onWarning == nil {
+		s.onWarning = logWarning
+	}
+	return s
+}
+
 // Main picks the tree to load by its ID.
 func Main(id string) Option { return func(s *settings) { s.main = id } }
 
@@ -42,13 +54,9 @@ func With(options ...tree.Option) Option {
 // or else the only tree that no other uses. A nil registry is a new one.
 //
 // The error has one line for each mistake, as "file:line:column: message".
+// Warnings are logged, unless [OnWarning] takes them.
 func Load(fsys fs.FS, name string, r *Registry, options ...Option) (*tree.Tree, error) {
-	var with settings
-	for _, option := range options {
-		if option != nil {
-			option(&with)
-		}
-	}
+	with := settingsOf(options)
 	if r == nil {
 		r = NewRegistry()
 	}
@@ -61,14 +69,12 @@ func Load(fsys fs.FS, name string, r *Registry, options ...Option) (*tree.Tree, 
 	var loaded *tree.Tree
 	main := l.mainTree(with.main)
 	if l.reportMissingTrees(main); main != nil {
-		same := []Option{Main(with.main), With(slices.Clone(with.compile)...)}
+		same := []Option{Main(with.main), With(slices.Clone(with.compile)...), OnWarning(dropWarning)}
 		from := loadargs.Args[*Registry, Option]{File: path.Clean(name), Registry: r, Options: same}
 		loaded = l.compileTree(main, true, append(with.compile, withOrigin(from)))
 	}
-	if with.onWarning != nil {
-		for _, w := range l.finishWarnings() {
-			with.onWarning(w)
-		}
+	for _, w := range l.finishWarnings() {
+		with.onWarning(w)
 	}
 	if err := l.errors.Err(); err != nil {
 		return nil, err

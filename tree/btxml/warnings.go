@@ -3,6 +3,7 @@ package btxml
 import (
 	"errors"
 	"fmt"
+	"log/slog"
 	"maps"
 	"slices"
 	"strings"
@@ -24,8 +25,12 @@ func (w Warning) String() string {
 }
 
 // OnWarning has [Load] call f with each warning, in the order of their places, whether or not the
-// file loads. Without it, warnings are dropped.
+// file loads. Without it, or if f is nil, they go to [slog.Default].
 func OnWarning(f func(Warning)) Option { return func(s *settings) { s.onWarning = f } }
+
+func logWarning(w Warning) { slog.Warn("btxml: " + w.String()) }
+
+func dropWarning(Warning) {}
 
 // warn adds a warning, unless its place has one already: each use of a subtree may find it again.
 func (l *loader) warn(pos document.Position, format string, args ...any) {

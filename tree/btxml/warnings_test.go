@@ -2,12 +2,14 @@ package btxml_test
 
 import (
 	"fmt"
+	"log/slog"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/kaiware-bt/kaiware/tree/btxml"
+	"github.com/kaiware-bt/kaiware/tree/btxml/edit"
 )
 
 // warnings pairs a tree that loads with the start of its only warning, without "t.xml:".
@@ -64,6 +66,22 @@ func TestWarnings(t *testing.T) {
 		if len(loaded) != 1 || !strings.HasPrefix(loaded[0], "t.xml:"+w[1]) || !slices.Equal(loaded, linted) {
 			t.Errorf("%s\nLoad %q\nLint %q\nwant %s", w[0], loaded, linted, w[1])
 		}
+	}
+}
+
+func TestWarningsAreLoggedUnlessTaken(t *testing.T) {
+	var log strings.Builder
+	defer slog.SetDefault(slog.Default())
+	slog.SetDefault(slog.New(slog.NewTextHandler(&log, nil)))
+	misspelt := seq(run("pause := 500") + `<Sleep msec="{puase}"/>`)
+
+	origin, _ := edit.OriginOf(load(t, misspelt, nil, btxml.OnWarning(func(btxml.Warning) {})))
+	if _, err := origin.Load(file(misspelt), "t.xml"); err != nil || log.Len() > 0 {
+		t.Errorf("with OnWarning, and in the editor: got %v, and the log %q", err, &log)
+	}
+	load(t, misspelt, nil)
+	if want := `t.xml:2:53: warning: \"puase\" is read and never written; did you mean \"pause\"?`; !strings.Contains(log.String(), `level=WARN msg="btxml: `+want) {
+		t.Errorf("got the log\n%swant in it\n%s", &log, want)
 	}
 }
 

@@ -25,7 +25,7 @@ func OriginOf(t *tree.Tree) (Origin, bool) {
 	return Origin{o.File, o.Registry, o.Options}, ok
 }
 
-// Load loads a file with the same registry and options, but does not call a [btxml.OnWarning].
+// Load loads a file with the same registry and options, but drops the warnings, which [Check] gives.
 func (o Origin) Load(fsys fs.FS, name string) (*tree.Tree, error) {
 	return btxml.Load(fsys, name, o.Registry, o.options...)
 }
