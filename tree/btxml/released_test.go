@@ -2,8 +2,10 @@ package btxml_test
 
 import (
 	"bytes"
-	"flag"
+	"fmt"
 	"os"
+	"slices"
+	"strings"
 	"testing"
 	"testing/fstest"
 
@@ -12,11 +14,9 @@ import (
 	"github.com/kaiware-bt/kaiware/tree/btxml"
 )
 
-// This file needs only the first release's API. The saves in testdata/saves were made by copying it
-// into a checkout of that release, and running go test -run ReleasedSaves -record there.
-var record = flag.Bool("record", false, "write the saves in testdata/saves")
+// Releases wrote the files in testdata/saves and testdata/models. Never write them again.
 
-// rereadFiles loaded in the first release, which read them in another way.
+// rereadFiles loaded in the first release, which read them in another way, and saved them after one tick.
 var rereadFiles = map[string]string{
 	"bare-equals":    `<Script code="text := 'hi'"/><Note text="="/>`,
 	"dollar-braces":  `<SetBlackboard output_key="w" value="hi"/><Note text="${w}"/>`,
@@ -48,24 +48,90 @@ func TestReleasedSavesOfRereadFilesOpen(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			h, path := bttest.New(t, loaded), "testdata/saves/"+name+".bin"
-			if *record {
-				var data bytes.Buffer
-				h.Tick()
-				if err := h.System().SaveAll(&data); err != nil || os.WriteFile(path, data.Bytes(), 0o666) != nil {
-					t.Fatal("cannot record", err)
-				}
-			}
-			data, err := os.ReadFile(path)
-			if err == nil {
-				err = h.System().RestoreAll(bytes.NewReader(data))
-			}
+			h := restored(t, loaded, name)
 			agent := h.System().Agent(h.Entry())
 			before, _ := done.Read(agent)
 			status := h.Tick()
-			if after, _ := done.Read(agent); err != nil || status != tree.Running || before != 1 || after != 1 {
-				t.Errorf("got %v after %d and %d starts, and %v; want the saved run to go on", status, before, after, err)
+			if after, _ := done.Read(agent); status != tree.Running || before != 1 || after != 1 {
+				t.Errorf("got %v after %d and %d starts; want the saved run to go on", status, before, after)
 			}
 		})
+	}
+}
+
+// restored returns an agent of a tree, as a plain restore of a release's save leaves it.
+func restored(t *testing.T, loaded *tree.Tree, name string) *bttest.Harness {
+	t.Helper()
+	h := bttest.New(t, loaded)
+	data, err := os.ReadFile("testdata/saves/" + name + ".bin")
+	if err == nil {
+		err = h.System().RestoreAll(bytes.NewReader(data))
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return h
+}
+
+// The second release saved these in their Sleep, after one tick. It took any dotted name for a
+// variable, and called every leaf that was written with tree.Script "Script".
+func TestSavesOfTheSecondReleaseGoOn(t *testing.T) {
+	const pause = `<Sleep msec="50"/>`
+	for name, c := range map[string]struct {
+		body string
+		want []string
+	}{
+		"dotted-variable": {
+			`<Roll into="{dice.last}"/><Roll into="{stats.damage}"/><Roll into="{stats.luck}"/>` + pause +
+				`<Tell n="{dice.last}"/><Tell n="{stats.damage}"/><Tell n="{stats.luck}"/>`,
+			[]string{"4", "4", "4"},
+		},
+		"dotted-field": {
+			`<Script code="n := 5"/><Tell n="{stats.damage}"/><SubTree ID="Later" power="{stats.damage}"/><Tell n="{n}"/>`,
+			[]string{"0", "0", "5"},
+		},
+		"script-leaves": {
+			`<RunOnce><DropGold/></RunOnce><ForceSuccess><Cooldown msec="1h"><Roar/></Cooldown></ForceSuccess>` +
+				`<RunOnce><Tell n="1"/></RunOnce>` + pause + `<RunOnce><Roar/></RunOnce><Tell n="2"/>`,
+			[]string{"roar", "2", "2"},
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			var told []string
+			r := btxml.NewRegistry()
+			btxml.Var(r, tree.NewVar("stats", struct{ Damage int }{9}))
+			r.Action("DropGold", tree.Script(func(*tree.Context) { told = append(told, "gold") }))
+			r.Action("Roar", tree.Script(func(*tree.Context) { told = append(told, "roar") }))
+			btxml.Action(r, "Roll", func(p struct{ Into btxml.Out[int] }) tree.Node {
+				return tree.Script(func(c *tree.Context) { p.Into.Set(c, 4) })
+			})
+			btxml.Action(r, "Tell", func(p struct{ N btxml.In[int] }) tree.Node {
+				return tree.Script(func(c *tree.Context) { told = append(told, fmt.Sprint(p.N.Get(c))) })
+			})
+			later := seq(pause + `<Tell n="{power}"/><Tell n="{stats.damage}"/>`)
+			h := restored(t, load(t, seq(c.body)+sub("Later")+later, r, btxml.Main("Main")), name)
+			for range 2 * 5 {
+				if h.Tick(); len(told) >= len(c.want) {
+					break
+				}
+			}
+			if !slices.Equal(told, c.want) {
+				t.Errorf("got %q, want %q", told, c.want)
+			}
+		})
+	}
+}
+
+func TestTheModelOfTheSecondReleaseStillChecks(t *testing.T) {
+	model := btxml.Source{FS: os.DirFS("testdata/models"), Name: "second-release.xml"}
+	for text, want := range map[string]string{
+		seq(`<Spot found="{seen}"/>` + check("seen.pos.x > seven ? mood == Angry : ready('bell')")):                                "<nil>",
+		`<StaggeredService interval_msec="5" call="count"><Claim pool="seats" key="1"><Move to="1;2"/></Claim></StaggeredService>`: "<nil>",
+		check("prey.sped > 1"):                      `did you mean "speed"?`,
+		`<SendEvent event="alarm" payload="loud"/>`: "is not a valid int",
+	} {
+		if err := btxml.Check(file(text), "t.xml", model); !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("%s gives %v; want %s", text, err, want)
+		}
 	}
 }
