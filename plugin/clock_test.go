@@ -69,7 +69,9 @@ func TestGameTimeFollowsRealTime(t *testing.T) {
 func TestASleepLastsTheSameFramesAtAnyPace(t *testing.T) {
 	for _, scale := range []float64{1, 2, 0.5, 0.02} {
 		step := time.Duration(float64(time.Second/60) * scale)
-		lasting := func(frames int) time.Duration { return time.Duration(float64(frames) * float64(time.Second) / 60 * scale) }
+		lasting := func(frames int) time.Duration {
+			return time.Duration(float64(frames) * float64(time.Second) / 60 * scale)
+		}
 		// One sleep before the first frame, one alone, and one that another cuts short.
 		hits := func(update int, clock *ecs.Time) {
 			if frames := map[int]int{4: 1, 6: 9, 8: 2}[update]; frames > 0 {

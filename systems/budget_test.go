@@ -24,7 +24,7 @@ func TestVariablesAndEventsAllocateNothing(t *testing.T) {
 		),
 		act(func(c *tree.Context) {
 			for steps := range route.Received(c) {
-				heard += len(steps)
+				heard += steps[1]
 			}
 		}),
 	), route.Into(way), pong.Into(word), alarm)

@@ -61,11 +61,12 @@ func (r *Runner) hasNewComponent(a *agent) bool {
 // renewAgents replaces the agents whose entities have a new component. The new ones count as spawned
 // before the frame.
 func (r *Runner) renewAgents() {
-	for i := 0; i < len(r.members.renewed); i++ { // hooks may add more
-		r.sync(r.members.renewed[i])
+	for len(r.members.renewed) > 0 {
+		e := r.members.renewed[0]
+		r.members.renewed = r.members.renewed[1:]
+		r.sync(e)
 		r.frame.end = r.agents.places
 	}
-	r.members.renewed = r.members.renewed[:0]
 }
 
 // Remove aborts and forgets e, if it is an agent. Its hooks run at once. Their
@@ -124,7 +125,8 @@ func (r *Runner) catchUp(agents int) {
 			}
 		}
 	}
-	changed := append(r.members.changed, r.members.renewed...)
+	r.members.changed = append(r.members.changed, r.members.renewed...)
+	changed := r.members.changed
 	r.members.changed, r.members.renewed = nil, r.members.renewed[:0] // a hook may call Replace, or find the heap full and come here again
 	for _, e := range changed {
 		r.sync(e)

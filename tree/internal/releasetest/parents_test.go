@@ -224,7 +224,6 @@ func (b builder) switchNode() tree.Node {
 	}
 }
 
-//nolint:staticcheck // the deprecated Switch2 to Switch6 must go on working
 func switchOn[P tree.Param[int]](value P, children []tree.Node) tree.Node {
 	switch len(children) - 1 {
 	case 2:
