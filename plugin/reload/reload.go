@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 
 	"github.com/kaiware-bt/kaiware/systems"
 	"github.com/kaiware-bt/kaiware/tree"
@@ -20,13 +21,15 @@ import (
 // A Watcher keeps one tree of one system in step with its files. Like the
 // system, it belongs to one goroutine at a time.
 type Watcher struct {
-	bt   *systems.BehaviorSystem
-	name string
-	load func() (*tree.Tree, snapshot, error)
+	bt       *systems.BehaviorSystem
+	fsys     fs.FS
+	name     string
+	registry *btxml.Registry
+	options  []btxml.Option
 
 	tree    *tree.Tree
-	running snapshot // what tree was loaded from
-	tried   snapshot // what the latest load read, whether it worked or not
+	running snapshot // the files that make up tree
+	tried   snapshot // all that the latest load looked at, whether it worked or not
 	err     error
 
 	poller *poller
@@ -34,8 +37,8 @@ type Watcher struct {
 }
 
 // Watch loads a tree as [btxml.Load] does, and loads it again whenever the file
-// or one that it includes changes. The new tree takes the place of the old as
-// by [systems.BehaviorSystem.Migrate], so runs go on wherever they can. If it
+// changes, or one that it includes or takes subtrees from. The new tree takes the place
+// of the old as by [systems.BehaviorSystem.Migrate], so runs go on wherever they can. If it
 // does not load, or the heap has no room for it, the old one runs on and the
 // system's OnError is told, once for each save.
 //
@@ -46,16 +49,12 @@ func Watch(bt *systems.BehaviorSystem, fsys fs.FS, name string, r *btxml.Registr
 	if bt == nil || fsys == nil {
 		return nil, errors.New("reload: Watch needs a system and a file system")
 	}
-	load := func() (*tree.Tree, snapshot, error) {
-		files := recorder{fsys, snapshot{}}
-		t, err := btxml.Load(files, name, r, options...)
-		return t, files.seen, err
-	}
-	t, files, err := load()
+	w := &Watcher{bt: bt, fsys: fsys, name: name, registry: r, options: slices.Clone(options)}
+	t, files, err := w.load()
 	if err != nil {
 		return nil, err
 	}
-	w := &Watcher{bt: bt, name: name, load: load, tree: t, running: files, tried: files, poller: poll(fsys, files)}
+	w.tree, w.running, w.tried, w.poller = t, files.partsOf(t), files, poll(fsys, files)
 	w.detach = bt.Attach(systems.Extension{BeforeFrame: w.beforeFrame, OnClose: w.poller.stop})
 	return w, nil
 }
@@ -82,8 +81,18 @@ func (w *Watcher) beforeFrame() (run bool) {
 	return true
 }
 
+func (w *Watcher) load(extra ...btxml.Option) (*tree.Tree, snapshot, error) {
+	files := recorder{w.fsys, snapshot{}}
+	t, err := btxml.Load(files, w.name, w.registry, slices.Concat(w.options, extra)...)
+	return t, files.seen, err
+}
+
 func (w *Watcher) reload() {
-	t, files, err := w.load()
+	var quiet btxml.Option
+	if w.running.retake(w.fsys).equal(w.running) { // another file has changed, so these warnings have been given
+		quiet = btxml.OnWarning(func(btxml.Warning) {})
+	}
+	t, files, err := w.load(quiet)
 	if files.equal(w.tried) {
 		return
 	}
@@ -93,14 +102,15 @@ func (w *Watcher) reload() {
 		w.fail("does not load", err)
 		return
 	}
-	if files.equal(w.running) {
+	parts := files.partsOf(t)
+	if parts.equal(w.running) {
 		return
 	}
 	if err := w.bt.Migrate(w.tree, t); err != nil {
 		w.fail("loads, but the agents cannot move to it", err)
 		return
 	}
-	w.tree, w.running = t, files
+	w.tree, w.running = t, parts
 }
 
 func (w *Watcher) fail(what string, err error) {

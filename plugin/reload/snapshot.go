@@ -4,19 +4,28 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"maps"
+
+	"github.com/kaiware-bt/kaiware/tree"
+	"github.com/kaiware-bt/kaiware/tree/btxml/edit"
 )
 
-// maxBytes is how much of a file is read. It is more than btxml accepts, so a
-// file that is cut short here is refused there.
+// maxBytes is the size of the largest file that is read. It is more than btxml accepts.
 const maxBytes = 32 << 20
 
-// A snapshot says what some files held at one time, by name.
-type snapshot map[string]state
+// A snapshot says what some files and folders held at one time.
+type snapshot map[subject]state
 
-// A state stands for a file's content, or for why it could not be read.
+// A subject is a file's content, or a folder's list of tree files.
+type subject struct {
+	name     string
+	isFolder bool
+}
+
+// A state stands for what a subject holds, or for why it could not be read.
 type state struct {
 	sum   [sha256.Size]byte
 	fault string
@@ -24,15 +33,40 @@ type state struct {
 
 func (s snapshot) equal(other snapshot) bool { return maps.Equal(s, other) }
 
-// retake returns what the same files hold now.
+// partsOf returns the part of a load's snapshot that its tree is made from. The rest was only searched.
+func (s snapshot) partsOf(t *tree.Tree) snapshot {
+	origin, _ := edit.OriginOf(t)
+	parts := snapshot{}
+	for _, name := range origin.Files {
+		parts[subject{name: name}] = s[subject{name: name}]
+	}
+	return parts
+}
+
+// retake returns what the same files and folders hold now.
 func (s snapshot) retake(fsys fs.FS) snapshot {
 	now := make(snapshot, len(s))
-	for name := range s {
+	for subject := range s {
+		if subject.isFolder {
+			now[subject] = stateOfFolder(fs.ReadDir(fsys, subject.name))
+			continue
+		}
 		sum := sha256.New()
-		_, err := copyFile(sum, fsys, name)
-		now[name] = stateOf([sha256.Size]byte(sum.Sum(nil)), err)
+		_, err := copyFile(sum, fsys, subject.name)
+		now[subject] = stateOf([sha256.Size]byte(sum.Sum(nil)), err)
 	}
 	return now
+}
+
+// stateOfFolder leaves out the files that the loader would, such as a text editor's temporary ones.
+func stateOfFolder(entries []fs.DirEntry, err error) state {
+	var names []byte
+	for _, entry := range entries {
+		if edit.IsSearched(entry.Name()) {
+			names = append(names, entry.Name()+"/"...)
+		}
+	}
+	return stateOf(sha256.Sum256(names), err)
 }
 
 func stateOf(sum [sha256.Size]byte, err error) state {
@@ -50,6 +84,9 @@ func copyFile(to io.Writer, fsys fs.FS, name string) (fs.FileInfo, error) {
 	if !info.Mode().IsRegular() { // opening a named pipe could wait for ever
 		return nil, errors.New("it is a folder or a device; name a regular file")
 	}
+	if info.Size() > maxBytes {
+		return nil, fmt.Errorf("it has more than %d MiB; load fewer trees at once", maxBytes>>20)
+	}
 	f, err := fsys.Open(name)
 	if err != nil {
 		return nil, err
@@ -59,8 +96,8 @@ func copyFile(to io.Writer, fsys fs.FS, name string) (fs.FileInfo, error) {
 	return info, err
 }
 
-// A recorder is a file system that notes each file asked of it, missing ones
-// too. It hands out a copy, so that what is noted is exactly what was loaded
+// A recorder is a file system that notes each file and folder asked of it, missing
+// ones too. It hands out a copy, so that what is noted is exactly what was loaded
 // even if a save is under way.
 type recorder struct {
 	fsys fs.FS
@@ -70,15 +107,18 @@ type recorder struct {
 func (r recorder) Open(name string) (fs.File, error) {
 	var content bytes.Buffer
 	info, err := copyFile(&content, r.fsys, name)
-	r.seen[name] = stateOf(sha256.Sum256(content.Bytes()), err)
+	r.seen[subject{name: name}] = stateOf(sha256.Sum256(content.Bytes()), err)
 	if err != nil {
 		return nil, err
 	}
 	return fileCopy{&content, info}, nil
 }
 
-// ReadDir lets an error suggest the file that a misspelt name may mean.
-func (r recorder) ReadDir(name string) ([]fs.DirEntry, error) { return fs.ReadDir(r.fsys, name) }
+func (r recorder) ReadDir(name string) ([]fs.DirEntry, error) {
+	entries, err := fs.ReadDir(r.fsys, name)
+	r.seen[subject{name, true}] = stateOfFolder(entries, err)
+	return entries, err
+}
 
 type fileCopy struct {
 	io.Reader

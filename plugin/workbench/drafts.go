@@ -3,6 +3,7 @@ package workbench
 import (
 	"io/fs"
 	"path"
+	"slices"
 	"strings"
 	"time"
 )
@@ -26,6 +27,18 @@ func (w withDrafts) Stat(name string) (fs.FileInfo, error) {
 		return draft{strings.NewReader(text), path.Base(name)}, nil
 	}
 	return fs.Stat(w.saved, name)
+}
+
+// ReadDir also lists the drafts that have no file yet, since the loader looks for subtrees in them.
+func (w withDrafts) ReadDir(folder string) ([]fs.DirEntry, error) {
+	entries, err := fs.ReadDir(w.saved, folder)
+	for name, text := range w.drafts {
+		i, isSaved := slices.BinarySearchFunc(entries, path.Base(name), func(e fs.DirEntry, name string) int { return strings.Compare(e.Name(), name) })
+		if !isSaved && path.Dir(name) == folder {
+			entries = slices.Insert(entries, i, fs.FileInfoToDirEntry(draft{strings.NewReader(text), path.Base(name)}))
+		}
+	}
+	return entries, err
 }
 
 // A draft is an fs.File, and its own fs.FileInfo.

@@ -3,10 +3,7 @@ package workbench
 import (
 	"errors"
 	"net/http"
-	"slices"
-	"strings"
 
-	"github.com/kaiware-bt/kaiware/tree/btxml"
 	"github.com/kaiware-bt/kaiware/tree/btxml/edit"
 )
 
@@ -92,48 +89,4 @@ func (w *Workbench) changeText(request changeRequest) (result outline, err error
 		}
 	}
 	return result, nil
-}
-
-type checkRequest struct {
-	Name   string
-	Drafts map[string]string // by the name of the file
-}
-
-// checkFile checks a file as the game would load it: by way of the file that includes it, and with the
-// game's registry. Without a game, the models are those that it includes, or else all in the folder.
-func (w *Workbench) checkFile(request checkRequest) (edit.Report, error) {
-	files, err := w.folder.list()
-	if err = errors.Join(err, checkFileName(request.Name)); err != nil {
-		return edit.Report{}, err
-	}
-	fsys := withDrafts{w.folder.root.FS(), request.Drafts}
-	if users := w.loadedTreesUsing(files, request.Name); len(users) > 0 {
-		var model strings.Builder
-		err := users[0].origin.Registry.WriteModel(&model)
-		const name = "the game's model"
-		return edit.Check(fsys, users[0].file, btxml.Source{FS: withDrafts{fsys, map[string]string{name: model.String()}}, Name: name}), err
-	}
-	files = slices.DeleteFunc(files, func(s fileSummary) bool { return s.Name != request.Name && copyPattern.MatchString(s.Name) })
-	top := topIncluder(files, request.Name)
-	var models []btxml.Source
-	if !slices.ContainsFunc(withIncludes(files, top), func(name string) bool { return summaryOf(files, name).hasModel }) {
-		for _, file := range files {
-			if file.hasModel && (len(file.Trees) == 0 || strings.HasSuffix(file.Name, ".btproj")) {
-				models = append(models, btxml.Source{FS: fsys, Name: file.Name})
-			}
-		}
-	}
-	return edit.Check(fsys, top, models...), nil
-}
-
-// topIncluder returns a file that includes the named one and is not included itself, or else that one.
-func topIncluder(files []fileSummary, name string) string {
-	for range files { // at most, in case of a cycle
-		i := slices.IndexFunc(files, func(s fileSummary) bool { return slices.Contains(s.includes, name) && s.Name != name })
-		if i < 0 {
-			break
-		}
-		name = files[i].Name
-	}
-	return name
 }

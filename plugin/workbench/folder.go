@@ -41,6 +41,7 @@ type fileSummary struct {
 	Trees   []string `json:"trees"`
 
 	includes         []string
+	calls            []string // the IDs of the trees that it calls and lacks
 	isTree, hasModel bool
 	modified         time.Time
 	size             int64
@@ -108,13 +109,21 @@ func (f *folder) statTreeFile(name string) (fs.FileInfo, bool) {
 
 func (f *folder) summarize(name string, info fs.FileInfo) fileSummary {
 	data, _ := f.read(name) // opening it gives the reason
-	file, err := edit.Parse(data)
-	s := fileSummary{Name: name, Version: versionOf(data), Trees: []string{}, isTree: !errors.Is(err, edit.ErrNoTreeFile), size: info.Size()}
-	if time.Since(info.ModTime()) > 2*time.Second { // or else it may change again and keep its time
+	s := summarizeText(name, data)
+	if s.size = info.Size(); time.Since(info.ModTime()) > 2*time.Second { // or else it may change again and keep its time
 		s.modified = info.ModTime()
 	}
+	return s
+}
+
+func summarizeText(name string, data []byte) fileSummary {
+	file, err := edit.Parse(data)
+	s := fileSummary{Name: name, Version: versionOf(data), Trees: []string{}, isTree: !errors.Is(err, edit.ErrNoTreeFile)}
+	calls := map[string]bool{}
 	for _, e := range file.Elements {
 		switch {
+		case e.Name == "SubTree" && !e.IsOff:
+			calls[strings.TrimSpace(e.Value("ID"))] = true
 		case e.Parent != 0:
 		case e.Name == "BehaviorTree":
 			s.Trees = append(s.Trees, strings.TrimSpace(e.Value("ID")))
@@ -124,6 +133,10 @@ func (f *folder) summarize(name string, info fs.FileInfo) fileSummary {
 			s.hasModel = true
 		}
 	}
+	for _, id := range s.Trees {
+		delete(calls, id)
+	}
+	s.calls = slices.Sorted(maps.Keys(calls))
 	return s
 }
 
@@ -185,22 +198,25 @@ func (f *folder) write(name, text string, beforeReplacing func() error) error {
 	return f.root.Rename(temporary, name)
 }
 
-// withIncludes returns a file of a listing, and all that it includes.
-func withIncludes(files []fileSummary, name string) []string {
-	names := []string{name}
-	for i := 0; i < len(names); i++ {
-		for _, included := range summaryOf(files, names[i]).includes {
-			if !slices.Contains(names, included) {
-				names = append(names, included)
-			}
-		}
-	}
-	return names
-}
-
 func summaryOf(files []fileSummary, name string) fileSummary {
-	if i, found := slices.BinarySearchFunc(files, name, func(s fileSummary, name string) int { return strings.Compare(s.Name, name) }); found {
+	if i, found := placeOf(files, name); found {
 		return files[i]
 	}
 	return fileSummary{}
+}
+
+func placeOf(files []fileSummary, name string) (place int, found bool) {
+	return slices.BinarySearchFunc(files, name, func(s fileSummary, name string) int { return strings.Compare(s.Name, name) })
+}
+
+// withText returns a listing in which a file has the trees of a text besides its own. So it tells who
+// uses the file before a save or after it.
+func withText(files []fileSummary, name, text string) []fileSummary {
+	files, s := slices.Clone(files), summarizeText(name, []byte(text))
+	i, found := placeOf(files, name)
+	if !found {
+		return slices.Insert(files, i, s)
+	}
+	files[i].Trees = append(s.Trees, files[i].Trees...)
+	return files
 }

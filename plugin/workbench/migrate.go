@@ -2,6 +2,7 @@ package workbench
 
 import (
 	"maps"
+	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -17,10 +18,11 @@ import (
 
 // A loadedTree is one that a system has run, and that came from a file of the folder.
 type loadedTree struct {
-	system *system
-	tree   *tree.Tree
-	origin edit.Origin
-	file   string
+	system  *system
+	tree    *tree.Tree
+	origin  edit.Origin
+	file    string
+	folders []string // the further ones, as paths in the workbench's folder
 }
 
 // eachSystem calls do for all systems at once, so that those which are slow to answer do not add up.
@@ -62,13 +64,17 @@ func (s *system) loadedTrees() []*tree.Tree {
 	return nil
 }
 
-// loadedTreesUsing returns those whose file is the named one, or includes it.
+// loadedTreesUsing returns those whose file is the named one, includes it, or calls its trees.
 func (w *Workbench) loadedTreesUsing(files []fileSummary, name string) (users []loadedTree) {
 	for _, s := range w.attached() {
 		for _, t := range s.loadedTrees() {
 			origin, _ := edit.OriginOf(t)
-			if file := fileOf(files, origin.File, t.Name()); file != "" && slices.Contains(withIncludes(files, file), name) {
-				users = append(users, loadedTree{s, t, origin, file})
+			u := loadedTree{system: s, tree: t, origin: origin, file: fileOf(files, origin.File, t.Name())}
+			for _, folder := range origin.Folders {
+				u.folders = append(u.folders, path.Join(path.Dir(u.file), strings.ReplaceAll(folder, `\`, "/")))
+			}
+			if u.file != "" && slices.Contains(withSubtrees(files, u.file, u.folders), name) {
+				users = append(users, u)
 			}
 		}
 	}
@@ -107,7 +113,7 @@ type migration struct {
 func (w *Workbench) migrateAgents(name, text string) []migration {
 	w.findLoadedTrees()
 	files, _ := w.folder.list()
-	users := w.loadedTreesUsing(files, name)
+	users := w.loadedTreesUsing(withText(files, name, text), name)
 	migrations, fsys := make([]migration, len(users)), withDrafts{w.folder.root.FS(), map[string]string{name: text}}
 	patched := map[*tree.Tree]*tree.Tree{} // so that systems go on sharing a tree
 	for i, u := range users {

@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"net/http"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -102,10 +101,8 @@ func (w *Workbench) checkReplaceable(name string, data []byte) error {
 	return w.folder.checkWritable(name)
 }
 
-// copyPattern matches the names that saveCopy gives.
-var copyPattern = regexp.MustCompile(`\.(mine|theirs)\d*\.\w+$`)
-
 // saveCopy writes wolf.mine.xml beside wolf.xml, or wolf.mine2.xml if that is taken, and so on.
+// [edit.IsSearched] knows these names.
 func (w *Workbench) saveCopy(name, whose, text string) (string, error) {
 	stem := strings.TrimSuffix(name, path.Ext(name)) + "." + whose
 	copyName := stem + path.Ext(name)

@@ -17,6 +17,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"path/filepath"
 	"slices"
 	"sync"
 	"time"
@@ -46,6 +47,10 @@ type Options struct {
 	// Folder, if not empty, lets pages edit the tree files in it. Saving one migrates the agents whose
 	// tree was loaded from it, also if that was by way of an embedded copy. See docs/editor.md.
 	Folder string
+
+	// SubtreeFolders are paths inside Folder, in which the editor's checks also look for subtrees. A
+	// file that the game runs needs none: it is checked with the folders that the game gave the loader.
+	SubtreeFolders []string
 }
 
 // A Workbench shows any number of systems to up to 16 pages at once. Its methods are safe on any
@@ -71,6 +76,13 @@ func New(options Options) (*Workbench, error) {
 		return nil, fmt.Errorf("workbench: Options.Token has %d characters; give at least %d, or none for a random one", n, shortestToken)
 	}
 	options.Token, options.Hosts = cmp.Or(options.Token, rand.Text()), slices.Clone(options.Hosts)
+	options.SubtreeFolders = slices.Clone(options.SubtreeFolders)
+	for i, folder := range options.SubtreeFolders {
+		if !filepath.IsLocal(folder) {
+			return nil, fmt.Errorf("workbench: Options.SubtreeFolders has %q; give a path inside Options.Folder, relative to it", folder)
+		}
+		options.SubtreeFolders[i] = filepath.ToSlash(filepath.Clean(folder))
+	}
 	w := &Workbench{options: options, closed: make(chan struct{}), pages: map[string]*page{}}
 	if options.Folder != "" {
 		var err error

@@ -8,35 +8,34 @@ import (
 	"github.com/kaiware-bt/kaiware/tree/internal/document"
 )
 
-// Check reports the mistakes in every tree of a file, as [Load] does, but needs
-// no Go code: its nodes are the built-in ones, and those that the given models
-// or its own declare. A model from [Registry.WriteModel] also has the game's variables,
-// events and types. Without one, Check takes any that it does not know for the game's.
-func Check(fsys fs.FS, name string, models ...Source) error {
-	_, err := Lint(fsys, name, models...)
-	return err
+// Models tells [Lint] and [Diff] of the game's nodes. A model from [Registry.WriteModel] also has the
+// game's variables, events and types.
+func Models(files ...Source) Option {
+	return func(s *settings) { s.models = append(s.models, files...) }
 }
 
-// Lint is like [Check], and also returns the warnings, in the order of their places.
-func Lint(fsys fs.FS, name string, models ...Source) ([]Warning, error) {
-	l := newLoaderWithoutCode(Source{fsys, name}, models, true, idle)
+// Lint returns the warnings and mistakes in every tree of a file, as [Load] finds them, but needs
+// no Go code: its nodes are the built-in ones, and those that the file or the [Models] declare.
+// Unless a model lists the game's variables and events, Lint takes any that it does not know for the game's.
+func Lint(fsys fs.FS, name string, options ...Option) ([]Warning, error) {
+	l := newLoaderWithoutCode(Source{fsys, name}, settingsOf(options), true, idle)
 	l.checkTrees()
 	return l.finishWarnings(), l.errors.Err()
 }
 
 // newLoaderWithoutCode returns a loader whose nodes are stand-ins, which build makes.
-func newLoaderWithoutCode(file Source, models []Source, withVocabulary bool, build func(string, []tree.Node) tree.Node) *loader {
+func newLoaderWithoutCode(file Source, with settings, withVocabulary bool, build func(string, []tree.Node) tree.Node) *loader {
 	l := newLoader(NewRegistry())
 	l.isWithoutCode = true
 	var docs []*document.Document
 	var vocabulary []document.Entry
-	for _, model := range models {
+	for _, model := range with.models {
 		doc, err := l.registry.read(model)
 		l.errors.Merge(err)
 		docs, vocabulary = append(docs, doc), append(vocabulary, doc.Vocabulary...)
 		l.registry.addStandIns(doc.Models, build) // which may decide the file's version
 	}
-	l.readFile(file)
+	l.readFile(file, document.Search{Folders: with.folders, IsForAllTrees: true})
 	vocabulary = append(vocabulary, l.doc.Vocabulary...)
 	if l.withoutGame = len(vocabulary) == 0 || !withVocabulary; !l.withoutGame {
 		l.registry = NewRegistry()
@@ -60,7 +59,7 @@ func (l *loader) checkTrees() {
 		l.compileTree(main, true, nil)
 	}
 	// Beside a main tree, the others may be subtrees for other files, which give them their variables.
-	l.incomplete = l.incomplete || len(l.missing) > 0 || l.doc.Main != ""
+	l.incomplete = l.incomplete || len(l.missing) > 0 || l.doc.Main != "" || len(l.ownTrees()) < len(l.doc.Trees)
 	for _, t := range slices.DeleteFunc(l.topTrees(), func(t *document.Tree) bool { return t == main }) {
 		l.compileTree(t, false, nil)
 	}
@@ -68,7 +67,7 @@ func (l *loader) checkTrees() {
 
 // topTrees returns the main tree and those that no tree uses.
 func (l *loader) topTrees() (tops []*document.Tree) {
-	for _, t := range l.doc.Trees {
+	for _, t := range l.ownTrees() {
 		if t.ID == l.doc.Main || !l.called[t] && t.Root != nil {
 			tops = append(tops, t)
 		}

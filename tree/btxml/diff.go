@@ -5,15 +5,16 @@ import (
 	"github.com/kaiware-bt/kaiware/tree/internal/document"
 )
 
-// Diff is [tree.Diff] for two versions of a file. Like [Check] it needs no Go
-// code, and it needs no model either: an undeclared node, port or subtree stands
+// Diff is [tree.Diff] for two versions of a file. Like [Lint] it needs no Go
+// code, and it needs no [Models] either: an undeclared node, port or subtree stands
 // in as it is used. It cannot see what the game builds inside its own nodes.
 //
 // It compares the main trees, and each other tree that no tree uses with the one
 // that has its ID. The result has an entry for each, by its old ID. A tree that is
 // gone has one loss, of a run whose Path is that ID.
-func Diff(old, patched Source, models ...Source) (map[string][]tree.Loss, error) {
-	pairs, err := compilePairs(old, patched, models)
+func Diff(old, patched Source, options ...Option) (map[string][]tree.Loss, error) {
+	with := settingsOf(options)
+	pairs, err := compilePairs(old, patched, with.models, with.folders...)
 	if err != nil {
 		return nil, err
 	}
@@ -33,9 +34,9 @@ type treePair struct{ old, patched *tree.Tree }
 
 // compilePairs compiles both files twice: first to learn what they say of the
 // game, and then with stand-ins that agree.
-func compilePairs(old, patched Source, models []Source) (map[string]treePair, error) {
-	game := newUnknownGame()
-	from, to := game.newLoader(old, models), game.newLoader(patched, models)
+func compilePairs(old, patched Source, models []Source, folders ...string) (map[string]treePair, error) {
+	game, with := newUnknownGame(), settings{models: models, folders: folders}
+	from, to := game.newLoader(old, with), game.newLoader(patched, with)
 	mistakes := func() error { return append(from.errors, to.errors...).Err() }
 	for _, l := range []*loader{from, to} {
 		l.checkTrees()
@@ -81,9 +82,9 @@ func newUnknownGame() *unknownGame {
 	return &unknownGame{conditions: map[string]bool{}, registered: map[string]bool{}, untyped: map[string]bool{}}
 }
 
-func (g *unknownGame) newLoader(file Source, models []Source) *loader {
+func (g *unknownGame) newLoader(file Source, with settings) *loader {
 	var l *loader
-	l = newLoaderWithoutCode(file, models, false, func(name string, children []tree.Node) tree.Node {
+	l = newLoaderWithoutCode(file, with, false, func(name string, children []tree.Node) tree.Node {
 		return standInNode(name, l.registry.kinds[name].class == document.Condition, children)
 	})
 	l.unknown = g

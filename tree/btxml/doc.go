@@ -10,7 +10,8 @@
 //     [Registry.Action], [Registry.Condition], [Registry.StandIns].
 //   - Give them ports: [In], [Out], [InOut], [Type], [Enum].
 //   - Share the game's data: [Var], [Sensor], [Event], [Pool], [Cooldown], [Func].
-//   - Serve editors and tools: [Registry.WriteModel], [Registry.Nodes], [Check], [Lint], [Diff].
+//   - Find subtrees in other folders: [Folders].
+//   - Serve editors and tools: [Registry.WriteModel], [Registry.Nodes], [Lint], [Diff].
 //   - Take the warnings, which are otherwise logged: [OnWarning].
 //
 // docs/tree-files.md shows how the game nodes are written in XML.

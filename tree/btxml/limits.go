@@ -11,7 +11,7 @@ import (
 const (
 	// maxText is the most bytes of attribute values in a tree, with its subtrees expanded.
 	maxText = 8 << 20
-	// maxWork bounds one Load or Check. A step is about one mention of a variable.
+	// maxWork bounds one Load or Lint. A step is about one mention of a variable.
 	maxWork = 4_000_000
 	// The steps that a node, and a variable in one scope, count for.
 	nodeWork, linkWork = 10, 10

@@ -1,6 +1,7 @@
 package btxml
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -19,12 +20,14 @@ type Source struct {
 	Name string
 }
 
-// An Option is a setting for [Load].
+// An Option is a setting for [Load], [Lint] or [Diff]. Each says which it is for.
 type Option func(*settings)
 
 type settings struct {
 	main    string
 	compile []tree.Option
+	folders []string
+	models  []Source
 
 	onWarning func(Warning)
 }
@@ -41,17 +44,26 @@ func settingsOf(options []Option) (s settings) {
 	return s
 }
 
-// Main picks the tree to load by its ID.
+// Main picks the tree that [Load] returns, by its ID.
 func Main(id string) Option { return func(s *settings) { s.main = id } }
 
-// With passes options, such as [tree.QueueLimit], on to [tree.Compile].
+// With has [Load] pass options, such as [tree.QueueLimit], on to [tree.Compile].
 func With(options ...tree.Option) Option {
 	return func(s *settings) { s.compile = append(s.compile, options...) }
+}
+
+// Folders has [Load], [Lint] and [Diff] look for subtrees in further folders, though not in the folders
+// inside them. Like the path of an include, each is relative to the file: "shared", or "../shared".
+func Folders(paths ...string) Option {
+	return func(s *settings) { s.folders = append(s.folders, paths...) }
 }
 
 // Load reads a file and those that it includes, and returns its main tree, named
 // by its ID. That is the one picked with [Main], or else by main_tree_to_execute,
 // or else the only tree that no other uses. A nil registry is a new one.
+//
+// A tree that a SubTree calls and those files lack is sought in the other tree files of
+// the folder, and of any [Folders]. It is an error if two define it.
 //
 // The error has one line for each mistake, as "file:line:column: message".
 // Warnings are logged, unless [OnWarning] takes them.
@@ -64,13 +76,14 @@ func Load(fsys fs.FS, name string, r *Registry, options ...Option) (*tree.Tree, 
 		return nil, err
 	}
 	l := newLoader(r)
-	l.readFile(Source{fsys, name})
+	l.readFile(Source{fsys, name}, document.Search{Folders: with.folders, Main: with.main})
 	l.resolveTrees()
 	var loaded *tree.Tree
 	main := l.mainTree(with.main)
 	if l.reportMissingTrees(main); main != nil {
-		same := []Option{Main(with.main), With(slices.Clone(with.compile)...), OnWarning(dropWarning)}
-		from := loadargs.Args[*Registry, Option]{File: path.Clean(name), Registry: r, Options: same}
+		same := []Option{Main(with.main), With(slices.Clone(with.compile)...), Folders(with.folders...), OnWarning(dropWarning)}
+		args := loadargs.Args[*Registry, Option]{File: path.Clean(name), Registry: r, Options: same}
+		from := loadargs.Origin[*Registry, Option]{Args: args, Folders: with.folders, Files: l.doc.Files}
 		loaded = l.compileTree(main, true, append(with.compile, withOrigin(from)))
 	}
 	for _, w := range l.finishWarnings() {
@@ -82,16 +95,22 @@ func Load(fsys fs.FS, name string, r *Registry, options ...Option) (*tree.Tree, 
 	return loaded, nil
 }
 
-// read reads a file for a game that has the nodes of r.
-func (r *Registry) read(s Source) (*document.Document, error) {
-	if s.FS == nil {
-		return &document.Document{}, &document.Error{Pos: document.Position{File: s.Name}, Msg: "the file system is nil"}
+// game tells package document of the nodes of r.
+func (r *Registry) game() document.Game {
+	return document.Game{
+		IsNode:    func(name string) bool { return r.kinds[name] != nil },
+		IsOwnNode: func(name string) bool { return r.kinds[name] != r.builtIn[name] },
 	}
-	return document.ReadFor(s.FS, s.Name, func(name string) bool { return r.kinds[name] != r.builtIn[name] })
 }
 
-func (l *loader) readFile(file Source) {
-	doc, err := l.registry.read(file)
+// read reads a model for a game that has the nodes of r.
+func (r *Registry) read(s Source) (*document.Document, error) {
+	return document.ReadFor(s.FS, s.Name, r.game())
+}
+
+func (l *loader) readFile(file Source, search document.Search) {
+	search.Game = l.registry.game()
+	doc, err := document.ReadWithSiblings(file.FS, file.Name, search)
 	l.name, l.doc, l.subtreePorts, l.unreadable, l.incomplete = file.Name, doc, subtreePorts(doc.Models), err != nil, err != nil
 	l.errors.Merge(err)
 	for _, t := range doc.Trees {
@@ -99,12 +118,25 @@ func (l *loader) readFile(file Source) {
 	}
 }
 
+// ownTrees returns those of the file and its includes.
+func (l *loader) ownTrees() []*document.Tree {
+	return slices.DeleteFunc(slices.Clone(l.doc.Trees), func(t *document.Tree) bool { return t.IsFromSibling })
+}
+
 func (l *loader) resolveTrees() {
-	for _, t := range l.doc.Trees {
-		if t.Root != nil {
-			l.roots[t] = l.withInto(t, l.resolve(t.Root, nil))
+	resolve := func(trees []*document.Tree) {
+		for _, t := range trees {
+			if t.Root != nil {
+				l.roots[t] = l.withInto(t, l.resolve(t.Root, nil))
+				l.warnOfRepeatedIDs(l.roots[t], map[string]document.Position{})
+			}
 		}
 	}
+	own := l.ownTrees()
+	resolve(own)
+	calledByOwn := maps.Clone(l.called)
+	resolve(l.doc.Trees[len(own):])
+	l.called = calledByOwn // so that no sibling has a say in which tree is the main one
 	for _, t := range l.doc.Trees {
 		l.measure(t)
 	}
@@ -132,7 +164,10 @@ func (l *loader) reportMissingTrees(main *document.Tree) {
 			break
 		}
 		id, _ := st.Attr("ID")
-		advice := l.suggestOr(id.Value, maps.Keys(l.trees), "add it, or include its file")
+		if l.doc.Nearby[id.Value] && !isUsed[st] {
+			continue // it was not needed, and so not fetched
+		}
+		advice := l.adviseOnTree(id.Value)
 		if main == nil || isUsed[st] {
 			l.incomplete = true
 			l.errors.Addf(id.ValuePos, "there is no tree %q%s", id.Value, advice)
@@ -140,6 +175,12 @@ func (l *loader) reportMissingTrees(main *document.Tree) {
 			l.warn(id.ValuePos, "there is no tree %q, though the main tree does not need it%s", id.Value, advice)
 		}
 	}
+}
+
+func (l *loader) adviseOnTree(id string) string {
+	known := append(l.speller.Candidates(maps.Keys(l.trees)), l.speller.Candidates(maps.Keys(l.doc.Nearby))...)
+	known = slices.DeleteFunc(known, func(other string) bool { return other == id })
+	return cmp.Or(document.Suggest(id, known), "; add it to a file of this folder, or include its file")
 }
 
 // hasRoot reports an empty tree, which is a mistake once it is used.
@@ -163,7 +204,7 @@ func (l *loader) mainTree(id string) *document.Tree {
 	case id != "":
 		return l.trees[id]
 	}
-	unused := slices.DeleteFunc(slices.Clone(l.doc.Trees), func(t *document.Tree) bool {
+	unused := slices.DeleteFunc(l.ownTrees(), func(t *document.Tree) bool {
 		return l.called[t] || t.Root == nil && len(l.roots) > 0
 	})
 	switch {

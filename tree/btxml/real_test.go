@@ -56,7 +56,7 @@ func checkRealFile(t *testing.T, files fs.FS, name string) {
 			expected = fault
 		}
 	}
-	warnings, err := btxml.Lint(files, name, models...)
+	warnings, err := btxml.Lint(files, name, btxml.Models(models...))
 	for _, w := range warnings {
 		t.Error(w)
 	}

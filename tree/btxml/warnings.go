@@ -139,6 +139,20 @@ func (l *loader) warnOfUnused() {
 	}
 }
 
+// warnOfRepeatedIDs finds the stable ids that two nodes of a tree have. first is where each was seen.
+func (l *loader) warnOfRepeatedIDs(st *step, first map[string]document.Position) {
+	if id, _ := st.Attr("_id"); st.id != "" {
+		if other, isTaken := first[st.id]; isTaken {
+			l.warn(id.ValuePos, "the node on line %d has the _id %q too, so a patch cannot tell them apart by it; give one of them another", other.Line, st.id)
+		} else {
+			first[st.id] = st.Pos
+		}
+	}
+	for _, child := range st.steps {
+		l.warnOfRepeatedIDs(child, first)
+	}
+}
+
 // warnOfMisspeltOverrides finds a key of a SubTree that nothing inside uses, and that is like a variable of
 // the game's which something does. No other warning shows that, since the game writes its variables.
 func (s *site) warnOfMisspeltOverrides() {

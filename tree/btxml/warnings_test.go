@@ -43,6 +43,7 @@ var warnings = [][2]string{
 	{`<root><BehaviorTree Into="alarm -> {got}">` + ok + end, `1:21: warning: the attribute Into is ignored; did you mean "into"?`},
 	{`<root><BehaviorTree _while="got">` + ok + end, `1:21: warning: _while is ignored on a <BehaviorTree>`},
 	{"<root>" + seq(ok) + "<BehaviorTree>" + ok + end, `1:7: warning: <Sequence> is outside every tree`},
+	{seq(`<AlwaysSuccess _id="a"/><AlwaysSuccess _id=" a"/>`), `2:55: warning: the node on line 2 has the _id "a" too`},
 	{say("{}"), `2:12: warning: text: {} names no variable`},
 	{say("${got}"), `2:12: warning: text: version 4 takes this for text`},
 	{seq(`<AlwaysSuccess _pos="1,2"/><AlwaysSuccess _pos="3,4"/>`), `2:26: warning: the attribute _pos means nothing here`},
@@ -53,7 +54,7 @@ func verdicts(t *testing.T, text string, r *btxml.Registry) (loaded, linted []st
 	t.Helper()
 	_, err := btxml.Load(file(text), "t.xml", r, btxml.OnWarning(func(w btxml.Warning) { loaded = append(loaded, w.String()) }))
 	loaded = append(loaded, linesOf(err)...)
-	found, err := btxml.Lint(file(text), "t.xml", modelOf(t, r))
+	found, err := btxml.Lint(file(text), "t.xml", btxml.Models(modelOf(t, r)))
 	for _, w := range found {
 		linted = append(linted, w.String())
 	}

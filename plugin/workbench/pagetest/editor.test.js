@@ -347,6 +347,18 @@ test("a state's new name reaches its transitions, and a moved branch gets its Ca
   assert.match(read("a.xml"), /<Priority><Case><Sleep name="nap" msec="1"\/><\/Case><Case name="case"/);
 });
 
+test("a sibling's tree is in the palette, and a call leads to it", async (t) => {
+  const sibling = `<root BTCPP_format="4"><BehaviorTree ID="Greet"><Sleep name="wave" msec="1"/></BehaviorTree></root>`;
+  const { folder } = folderWith({ "a.xml": small, "b.xml": sibling });
+  const page = await openEditor(t, folder);
+  await card(page, "two").click();
+  await pick(page, "a", "Greet");
+  await page.getByRole("tree").focus();
+  await page.keyboard.press("Enter");
+  await shows(card(page, "wave"), /msec: 1$/);
+  assert.equal(await page.getByLabel("File", { exact: true }).inputValue(), "b.xml");
+});
+
 test("a file that is not UTF-8 is read-only, and a broken one says where", async (t) => {
   const wide = Buffer.from(`\uFEFF${small}`, "utf16le");
   const { folder } = folderWith({ "a.xml": wide, "b.xml": small.replace("</Sequence>", "") });

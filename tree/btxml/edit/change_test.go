@@ -128,7 +128,7 @@ func TestCheckPlacesProblemsAndKnowsTheGame(t *testing.T) {
 		"model.xml": {Data: []byte(model.String())},
 		"t.xml":     {Data: []byte(strings.ReplaceAll(head+"<Sequence>\n<Feel as='calm'/><Feel name='é' as='glad'/><Fly/></Sequence>"+tail, "\n", "\r\n"))},
 	}
-	report := edit.Check(files, "t.xml", btxml.Source{FS: files, Name: "model.xml"})
+	report := edit.Check(files, "t.xml", nil, btxml.Source{FS: files, Name: "model.xml"})
 	var places []string
 	for _, p := range report.Problems {
 		places = append(places, fmt.Sprint(p.Element, p.Attribute))

@@ -10,7 +10,7 @@ import (
 	"github.com/kaiware-bt/kaiware/tree/internal/document"
 )
 
-// A Report is what is wrong with a file and its includes, and what they may use.
+// A Report is what is wrong with a file, its includes and its subtrees, and what they may use.
 type Report struct {
 	Problems []Problem        `json:"problems"`
 	Nodes    []btxml.NodeInfo `json:"nodes"`
@@ -25,6 +25,8 @@ type Problem struct {
 	Attribute string `json:"attribute,omitempty"` // if it is in one
 	Message   string `json:"message"`
 	IsWarning bool   `json:"isWarning,omitempty"`
+
+	tree string // the ID of the one that it is in, if any
 }
 
 // A Name is something that the game or a file has declared.
@@ -36,11 +38,14 @@ type Name struct {
 	Type string `json:"type,omitempty"` // for a Tree, its file
 }
 
-// Check is [btxml.Lint] for an editor.
-func Check(fsys fs.FS, name string, models ...btxml.Source) Report {
+// TreeKind is the Kind of a tree's [Name].
+const TreeKind = "Tree"
+
+// Check is [btxml.Lint] for an editor. folders are as for [btxml.Folders].
+func Check(fsys fs.FS, name string, folders []string, models ...btxml.Source) Report {
 	var r Report
 	var mistakes document.Errors
-	warnings, err := btxml.Lint(fsys, name, models...)
+	warnings, err := btxml.Lint(fsys, name, btxml.Folders(folders...), btxml.Models(models...))
 	mistakes.Merge(err)
 	files := map[string]*File{}
 	for _, m := range mistakes {
@@ -57,11 +62,10 @@ func Check(fsys fs.FS, name string, models ...btxml.Source) Report {
 		if vocabulary = append(vocabulary, doc.Vocabulary...); err == nil && len(doc.Models) > 0 {
 			registry.StandIns(source, func(string, []tree.Node) tree.Node { return tree.AlwaysFailure() })
 		}
-		for _, t := range doc.Trees {
-			if source.Name == name {
-				r.Names = append(r.Names, Name{"Tree", t.ID, t.Pos.File})
-			}
-		}
+	}
+	doc, _ := document.ReadWithSiblings(fsys, name, document.Search{Folders: folders, IsForAllTrees: true}) // Lint has the mistakes
+	for _, t := range doc.Trees {
+		r.Names = append(r.Names, Name{TreeKind, t.ID, t.Pos.File})
 	}
 	r.addNames(vocabulary, members)
 	r.Nodes = registry.Nodes()
@@ -75,6 +79,20 @@ func Check(fsys fs.FS, name string, models ...btxml.Source) Report {
 	return r
 }
 
+// AddCaller adds the report on a file that calls trees of this one. It has the last word on those
+// trees, since a caller gives them their variables.
+func (r *Report) AddCaller(caller Report) {
+	isJudged, isReported := map[Name]bool{}, map[Problem]bool{}
+	for _, n := range caller.Names {
+		isJudged[n] = true
+	}
+	for _, p := range caller.Problems {
+		isReported[p] = true
+	}
+	r.Problems = slices.DeleteFunc(r.Problems, func(p Problem) bool { return isReported[p] || isJudged[Name{TreeKind, p.tree, p.File}] })
+	r.Problems = append(r.Problems, caller.Problems...)
+}
+
 func problemAt(fsys fs.FS, files map[string]*File, pos document.Position, message string, isWarning bool) Problem {
 	p := Problem{File: pos.File, Line: pos.Line, Message: message, IsWarning: isWarning}
 	if files[pos.File] == nil {
@@ -84,6 +102,7 @@ func problemAt(fsys fs.FS, files map[string]*File, pos document.Position, messag
 	if f := files[pos.File]; len(f.Elements) > 0 && pos.Line > 0 {
 		offset := f.lines.offsetOf(pos.Line, pos.Column)
 		p.Element = f.elementAt(offset)
+		p.tree = f.treeOf(p.Element)
 		for _, a := range f.markups[p.Element].Attrs {
 			if a.Start <= offset && offset < a.End {
 				p.Attribute = a.Name

@@ -1,5 +1,5 @@
 // Package edit changes tree files without damaging them. It is the part of the workbench's editor that
-// knows XML; games do not need it.
+// knows XML; games do not need it. It carries no promise of compatibility: any release may change it.
 //
 // A [File] is a text and the elements in it. A [Change] gives a new one, in which all but the lines of
 // the changed elements are as they were, byte for byte. [Check] says what is wrong with a file, and
@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/kaiware-bt/kaiware/tree/internal/document"
 )
@@ -142,6 +143,14 @@ func (f *File) findColumns() {
 			e.Line, e.Column, e.EndLine, e.EndColumn = above.Line, above.Column, above.EndLine, above.EndColumn
 		}
 	}
+}
+
+// treeOf returns the ID of the tree that an element is, or is in, or "".
+func (f *File) treeOf(element int) string {
+	for f.Elements[element].Parent > 0 {
+		element = f.Elements[element].Parent
+	}
+	return strings.TrimSpace(f.Elements[element].Value("ID"))
 }
 
 func (f *File) childrenOf(parent int) (children []int) {

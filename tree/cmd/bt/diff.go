@@ -16,7 +16,7 @@ import (
 func diff(args []string, stdout io.Writer) error {
 	var files disk
 	flags := flag.NewFlagSet("diff", flag.ContinueOnError)
-	models := modelFlag(flags, &files)
+	models, folders := modelFlag(flags, &files), folderFlag(flags)
 	strict := flags.Bool("strict", false, "")
 	paths, err := operands(flags, args)
 	if err != nil {
@@ -25,7 +25,8 @@ func diff(args []string, stdout io.Writer) error {
 	if len(paths) != 2 {
 		return usagef("diff needs two files, the old and the new; got %d", len(paths))
 	}
-	losses, err := btxml.Diff(files.source(paths[0]), files.source(paths[1]), *models...)
+	further := btxml.Folders(files.fromFile(paths[1], *folders)...)
+	losses, err := btxml.Diff(files.source(paths[0]), files.source(paths[1]), btxml.Models(*models...), further)
 	if err != nil {
 		return files.asTyped(err)
 	}

@@ -37,6 +37,25 @@ func (d *disk) source(file string) btxml.Source {
 	return btxml.Source{FS: fsys, Name: name}
 }
 
+// fromFile returns typed folders as paths from a file, as the loader takes them.
+func (d *disk) fromFile(file string, folders []string) (relative []string) {
+	dir, _ := filepath.Split(file)
+	for _, folder := range folders {
+		d.locate(filepath.Clean(folder) + string(filepath.Separator)) // so that messages name its files as typed
+		relative = append(relative, between(dir, folder))
+	}
+	return relative
+}
+
+// between returns the path from one folder to another. On another drive that is absolute.
+func between(from, to string) string {
+	path, err := filepath.Rel(resolve(from), resolve(to))
+	if err != nil {
+		return resolve(to)
+	}
+	return path
+}
+
 // resolve returns a folder's absolute path without links, in which ".." means
 // what it means to the shell's other commands.
 func resolve(dir string) string {

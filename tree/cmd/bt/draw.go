@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"path"
 	"strconv"
 	"strings"
 	"unicode"
@@ -52,6 +53,9 @@ func title(doc *document.Document, t *document.Tree) string {
 	s := visible(t.ID)
 	if t.ID == doc.Main {
 		s += " (main)"
+	}
+	if t.IsFromSibling {
+		s += " (in " + visible(path.Base(t.Pos.File)) + ")"
 	}
 	if t.Root == nil {
 		s += " (empty)"

@@ -2,18 +2,18 @@
 //
 // Usage:
 //
-//	bt check [-model FILE]... [-strict] FILE...
-//	bt show [-format text|mermaid|dot] FILE
-//	bt diff [-model FILE]... [-strict] OLD NEW
+//	bt check [-model FILE]... [-folder DIR]... [-strict] FILE...
+//	bt show [-folder DIR]... [-format text|mermaid|dot] FILE
+//	bt diff [-model FILE]... [-folder DIR]... [-strict] OLD NEW
 //	bt nodes [-model FILE]... [-format text|markdown] [NAME]...
-//	bt edit [-addr ADDR] DIR
+//	bt edit [-addr ADDR] [-folder DIR]... DIR
 //
 // Check reports every mistake in the files, given the built-in nodes and the
 // models in the files or named by -model. It also warns of what loads and is probably
 // not meant. It prints nothing if all is well.
 //
-// Show draws every tree in a file and its includes. It needs no model, and
-// draws undeclared nodes and missing subtrees as they are written.
+// Show draws every tree in a file and its includes, and the subtrees that they call. It
+// needs no model, and draws undeclared nodes and missing subtrees as they are written.
 //
 // Diff prints what agents would lose in a migration from the trees of OLD to
 // those of NEW, a line for each thing, or that nothing is lost. It needs no model
@@ -23,6 +23,10 @@
 //
 // Edit serves the workbench's editor for the tree files in a folder, with the models that are there.
 // It prints the URL to open, and runs until it is interrupted.
+//
+// A subtree that a file lacks is sought in the other files of its folder, and in each -folder.
+// For diff, -folder names a folder of NEW; OLD has its own at the same relative path. For edit,
+// it must be inside DIR.
 //
 // The exit status is 1 if a file has mistakes, or -strict finds a warning or a loss,
 // and 2 for a wrong command line.
@@ -40,20 +44,23 @@ import (
 )
 
 const usage = `usage:
-  bt check [-model FILE]... [-strict] FILE...
+  bt check [-model FILE]... [-folder DIR]... [-strict] FILE...
         report the mistakes in tree files, and warn of likely ones; -model
         names a file that declares the game's nodes; with -strict, a warning
         gives exit status 1
-  bt show [-format text|mermaid|dot] FILE
+  bt show [-folder DIR]... [-format text|mermaid|dot] FILE
         draw every tree in a file, as an outline by default
-  bt diff [-model FILE]... [-strict] OLD NEW
+  bt diff [-model FILE]... [-folder DIR]... [-strict] OLD NEW
         say what agents would lose in a migration from OLD to NEW, in which
         a node is known by its _id, if it has one; with -strict, a loss
         gives exit status 1
   bt nodes [-model FILE]... [-format text|markdown] [NAME]...
         list the nodes, or the named ones, with their ports and meaning
-  bt edit [-addr ADDR] DIR
+  bt edit [-addr ADDR] [-folder DIR]... DIR
         edit the tree files in a folder, in a browser; prints the URL
+
+A subtree that a file lacks is sought in the other files of its folder, and
+in each -folder.
 `
 
 // A usageError is a mistake on the command line.
@@ -137,10 +144,27 @@ func modelFlag(flags *flag.FlagSet, files *disk) *[]btxml.Source {
 	return &models
 }
 
+// folderFlag defines -folder, which may be repeated.
+func folderFlag(flags *flag.FlagSet) *[]string {
+	var folders []string
+	flags.Func("folder", "", func(path string) error {
+		folders = append(folders, path)
+		return requireFolder(path)
+	})
+	return &folders
+}
+
+func requireFolder(path string) error {
+	if info, err := os.Stat(path); err != nil || !info.IsDir() {
+		return fmt.Errorf("there is no folder %s", path)
+	}
+	return nil
+}
+
 func check(args []string, stderr io.Writer) error {
 	var files disk
 	flags := flag.NewFlagSet("check", flag.ContinueOnError)
-	models, strict := modelFlag(flags, &files), flags.Bool("strict", false, "")
+	models, folders, strict := modelFlag(flags, &files), folderFlag(flags), flags.Bool("strict", false, "")
 	paths, err := operands(flags, args)
 	if err != nil {
 		return err
@@ -151,7 +175,7 @@ func check(args []string, stderr io.Writer) error {
 	var mistakes, warnings document.Errors
 	for _, path := range paths {
 		fsys, name := files.locate(path)
-		found, err := btxml.Lint(fsys, name, *models...)
+		found, err := btxml.Lint(fsys, name, btxml.Models(*models...), btxml.Folders(files.fromFile(path, *folders)...))
 		mistakes.Merge(err)
 		for _, w := range found {
 			warnings.Addf(document.Position{File: w.File, Line: w.Line, Column: w.Column}, "warning: %s", w.Message)
@@ -167,7 +191,7 @@ func check(args []string, stderr io.Writer) error {
 // show draws what it can read even of a file with mistakes.
 func show(args []string, stdout io.Writer) error {
 	flags := flag.NewFlagSet("show", flag.ContinueOnError)
-	format := flags.String("format", "text", "")
+	folders, format := folderFlag(flags), flags.String("format", "text", "")
 	paths, err := operands(flags, args)
 	if err != nil {
 		return err
@@ -180,7 +204,8 @@ func show(args []string, stdout io.Writer) error {
 		return usagef("show needs one file, got %d", len(paths))
 	}
 	var files disk
-	doc, err := document.Read(files.locate(paths[0]))
+	fsys, name := files.locate(paths[0])
+	doc, err := document.ReadWithSiblings(fsys, name, document.Search{Folders: files.fromFile(paths[0], *folders), IsForAllTrees: true})
 	if err == nil || len(doc.Trees) > 0 {
 		if err := write(stdout, draw, doc); err != nil {
 			return err

@@ -140,17 +140,40 @@ func TestCheck(t *testing.T) {
 	contains(t, stderr, "\ngone.xml: cannot read the file")
 }
 
+func TestSubtreesInSiblingsAndFurtherFolders(t *testing.T) {
+	caller, greet := file(treeOf(`<SubTree ID="Greet"/>`)), func(nodes string) string {
+		return file(`<BehaviorTree ID="Greet">` + nodes + `</BehaviorTree>`)
+	}
+	project(t, map[string]string{
+		"new/npcs/a.xml": caller, "new/lib/greet.xml": greet("<AlwaysSuccess/>"),
+		"old/npcs/a.xml": caller, "old/lib/greet.xml": greet("<RunOnce><AlwaysSuccess/></RunOnce>"),
+		"new/lib/b.xml": caller,
+	})
+	bt(t, 0, "check", "-strict", "new/lib/b.xml")
+	bt(t, 1, "check", "new/npcs/a.xml")
+	bt(t, 0, "check", "-strict", "-folder", "new/lib", "new/npcs/a.xml")
+	_, stderr := bt(t, 1, "check", "-folder", "new/lib/", "-folder", "old/lib", "new/npcs/a.xml")
+	contains(t, stderr, filepath.FromSlash("both at new/lib/greet.xml:2:1 and at old/lib/greet.xml:2:1"))
+	stdout, _ := bt(t, 0, "show", "-folder", "new/lib", "new/npcs/a.xml")
+	contains(t, stdout, "\nGreet (in greet.xml)\n└─ AlwaysSuccess\n")
+	stdout, _ = bt(t, 0, "diff", "-folder", "new/lib", "old/npcs/a.xml", "new/npcs/a.xml")
+	contains(t, stdout, "RunOnce[0]: agents forget that this has run")
+	_, stderr = bt(t, 2, "edit", "-folder", "new/lib", "new/npcs")
+	contains(t, stderr, "-folder new/lib is outside new/npcs")
+}
+
 func TestUsage(t *testing.T) {
 	for line, want := range map[string]string{
-		"":                       "no command",
-		"chekc":                  `did you mean "check"?`,
-		"check":                  "check needs a file",
-		"check -x a.xml":         "not defined: -x",
-		"edit":                   "edit needs one folder",
-		"diff a.xml":             "diff needs two files",
-		"dif a.xml b.xml":        `did you mean "diff"?`,
-		"show a.xml b.xml":       "show needs one file",
-		"show -format png a.xml": `unknown format "png"`,
+		"":                         "no command",
+		"chekc":                    `did you mean "check"?`,
+		"check":                    "check needs a file",
+		"check -x a.xml":           "not defined: -x",
+		"check -folder gone a.xml": "there is no folder gone",
+		"edit":                     "edit needs one folder",
+		"diff a.xml":               "diff needs two files",
+		"dif a.xml b.xml":          `did you mean "diff"?`,
+		"show a.xml b.xml":         "show needs one file",
+		"show -format png a.xml":   `unknown format "png"`,
 	} {
 		_, stderr := bt(t, 2, strings.Fields(line)...)
 		contains(t, stderr, want)

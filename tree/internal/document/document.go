@@ -1,7 +1,7 @@
 // Package document reads BehaviorTree.CPP XML files into plain data.
 //
 // It knows the format and nothing of which nodes exist. It accepts files as
-// people save them, follows their includes, and hands out one spelling of
+// people save them, follows their includes, finds their subtrees, and hands out one spelling of
 // everything: version 4's, with the position that each part came from.
 package document
 
@@ -17,10 +17,16 @@ const (
 	MaxErrors = 1000     // mistakes reported; one further error says that there are more
 )
 
+// The limits on what [ReadWithSiblings] skims. A sibling that it parses counts like an include.
+const (
+	MaxSearchedFiles = 10_000
+	MaxSearchedBytes = 64 << 20
+)
+
 // A Document is a file together with all that it includes.
 type Document struct {
 	// Trees holds every tree in reading order, an included file's at the
-	// place of its first include. Their IDs are distinct.
+	// place of its first include, and last those from siblings. Their IDs are distinct.
 	Trees []*Tree
 
 	// Main is the first file's main_tree_to_execute, or "" if it has none.
@@ -34,7 +40,11 @@ type Document struct {
 	Models []*Model
 
 	// Files names every file that Read opened or tried to, the first file first.
+	// A sibling that was only skimmed is not among them.
 	Files []string
+
+	// Nearby holds the IDs of the trees that the skimmed siblings seem to have.
+	Nearby map[string]bool
 
 	// Vocabulary holds the entries of every Vocabulary element, and after each the element itself.
 	Vocabulary []Entry
@@ -68,7 +78,12 @@ type Tree struct {
 
 	// IsReread is set if earlier releases took its file for version 3, and this one does not.
 	IsReread bool
+
+	// IsFromSibling is set if it is neither in the first file nor in one that this includes.
+	IsFromSibling bool
 }
+
+const treeTag = "BehaviorTree"
 
 // DefaultID is the ID of a tree that is written without one.
 const DefaultID = "BehaviorTree"
@@ -104,6 +119,25 @@ type Check struct {
 
 // Attr returns the attribute with the given name, and whether there is one.
 func (e *Element) Attr(name string) (Attr, bool) { return find(e.Attrs, name) }
+
+// calledID returns the ID of the tree that a SubTree calls, or "" for any other element.
+func (e *Element) calledID() string {
+	if e.Kind != SubTree {
+		return ""
+	}
+	id, _ := e.Attr("ID")
+	return id.Value
+}
+
+// each calls f for e, which may be nil, and for all the elements in it.
+func (e *Element) each(f func(*Element)) {
+	if e != nil {
+		f(e)
+		for _, child := range e.Children {
+			child.each(f)
+		}
+	}
+}
 
 // An Attr is an attribute. Its value has entities resolved and "\n" for line
 // ends, and is not trimmed.

@@ -77,13 +77,10 @@ func (l Errors) Err() error {
 	return Errors(slices.CompactFunc(sorted, func(a, b *Error) bool { return compare(a, b) == 0 }))
 }
 
-func compare(a, b *Error) int {
-	return cmp.Or(
-		cmp.Compare(a.Pos.File, b.Pos.File),
-		cmp.Compare(a.Pos.Line, b.Pos.Line),
-		cmp.Compare(a.Pos.Column, b.Pos.Column),
-		cmp.Compare(a.Msg, b.Msg),
-	)
+func compare(a, b *Error) int { return cmp.Or(comparePlaces(a.Pos, b.Pos), cmp.Compare(a.Msg, b.Msg)) }
+
+func comparePlaces(a, b Position) int {
+	return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column))
 }
 
 // Error returns the mistakes, one a line.

@@ -25,15 +25,20 @@ type portKey struct {
 // palette adds the declarations of a TreeNodesModel element.
 func (r *reader) palette(t *tag, old bool) {
 	for _, decl := range t.children {
-		kind := kindOf(decl.name)
-		if kind == Unstated {
-			r.foreign(decl, kindTags[Action:]...)
-		} else if id := r.id(decl); id != "" {
-			m := r.model(kind, id, decl.pos)
-			m.Description = cmp.Or(m.Description, descriptionOf(decl))
-			for _, port := range decl.children {
-				r.port(m, port, old)
-			}
+		r.declare(decl, old)
+	}
+}
+
+// declare adds one declaration.
+func (r *reader) declare(decl *tag, old bool) {
+	kind := kindOf(decl.name)
+	if kind == Unstated {
+		r.foreign(decl, kindTags[Action:]...)
+	} else if id := r.id(decl); id != "" {
+		m := r.model(kind, id, decl.pos)
+		m.Description = cmp.Or(m.Description, descriptionOf(decl))
+		for _, port := range decl.children {
+			r.port(m, port, old)
 		}
 	}
 }

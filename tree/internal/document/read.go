@@ -16,33 +16,54 @@ import (
 // it holds what could be read, and its Files are complete. A file whose XML is
 // broken gives one error and nothing else.
 func Read(fsys fs.FS, name string) (*Document, error) {
-	return ReadFor(fsys, name, func(string) bool { return false })
+	return ReadFor(fsys, name, Game{})
 }
 
-// ReadFor is like [Read], for a game that has nodes of its own. One that is named like a node
-// of version 4 does not make a file that version.
-func ReadFor(fsys fs.FS, name string, isOwnNode func(name string) bool) (*Document, error) {
-	r := reader{
-		isOwnNode: isOwnNode,
-		fsys:      fsys,
-		trees:     map[string]*Tree{},
-		models:    map[modelKey]*Model{},
-		ports:     map[portKey]bool{},
+// A Game says which nodes there are. The zero value has none.
+type Game struct {
+	// IsNode reports whether there is a node of that name. In version 3, any other leaf may name a tree.
+	IsNode func(name string) bool
+
+	// IsOwnNode reports whether the game has registered it. One that is named like a node of version 4
+	// does not make a file that version.
+	IsOwnNode func(name string) bool
+}
+
+func (g Game) isNode(name string) bool    { return g.IsNode != nil && g.IsNode(name) }
+func (g Game) isOwnNode(name string) bool { return g.IsOwnNode != nil && g.IsOwnNode(name) }
+
+// ReadFor is like [Read], for a game that has nodes of its own.
+func ReadFor(fsys fs.FS, name string, game Game) (*Document, error) {
+	r := readIncludes(fsys, name, game)
+	return &r.doc, r.errs.Err()
+}
+
+func readIncludes(fsys fs.FS, name string, game Game) *reader {
+	r := &reader{
+		Game:   game,
+		fsys:   fsys,
+		trees:  map[string]*Tree{},
+		models: map[modelKey]*Model{},
+		ports:  map[portKey]bool{},
 	}
-	name = path.Clean(name)
+	if name = path.Clean(name); fsys == nil {
+		r.incomplete = true
+		r.errorf(Position{File: name}, "the file system is nil")
+		return r
+	}
 	r.file(name, Position{File: name}, "the file")
 	r.checkMain()
-	return &r.doc, r.errs.Err()
+	return r
 }
 
 // A reader gathers a Document from its files.
 type reader struct {
+	Game
 	fsys fs.FS
 	doc  Document
 	errs Errors
 
-	isOwnNode func(string) bool
-	speller   Speller
+	speller Speller
 
 	trees  map[string]*Tree
 	models map[modelKey]*Model
@@ -76,7 +97,7 @@ func (r *reader) suggest(name string, known []string) string {
 // file reads a file that is asked for at from, and that messages call what.
 func (r *reader) file(name string, from Position, what string) {
 	r.doc.Files = append(r.doc.Files, name)
-	data, err := r.load(name)
+	data, err := r.load(name, len(r.open) > 0)
 	if err != nil {
 		r.incomplete = true
 		r.errorf(from, "cannot read %s: %w%s", what, withoutPath(err), r.suggestFile(name, err))
@@ -93,29 +114,33 @@ func (r *reader) file(name string, from Position, what string) {
 	r.open = r.open[:len(r.open)-1]
 }
 
-func (r *reader) load(name string) ([]byte, error) {
+// load returns the bytes of a file. Only the first one may be a pipe, which can wait forever to be opened.
+func (r *reader) load(name string, mustBeRegular bool) ([]byte, error) {
 	if !fs.ValidPath(name) {
 		return nil, fmt.Errorf("%w: give a path inside the file system, without a leading / or ../", fs.ErrInvalid)
 	}
-	// Opening a named pipe can wait forever, which an include must not cause.
 	if info, err := fs.Stat(r.fsys, name); err == nil {
 		if info.IsDir() {
 			return nil, errors.New("it is a folder; name a file in it")
 		}
-		if len(r.open) > 0 && !info.Mode().IsRegular() {
+		if mustBeRegular && !info.Mode().IsRegular() {
 			return nil, errors.New("it is not a regular file")
 		}
 	}
-	f, err := r.fsys.Open(name)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = f.Close() }()
-	data, err := io.ReadAll(io.LimitReader(f, int64(MaxBytes-r.bytes+1)))
+	data, err := readAtMost(r.fsys, name, MaxBytes-r.bytes+1)
 	if r.bytes += len(data); r.bytes > MaxBytes {
 		return nil, fmt.Errorf("more than %d MiB in a file and its includes; load fewer trees at once", MaxBytes>>20)
 	}
 	return data, err
+}
+
+func readAtMost(fsys fs.FS, name string, bytes int) ([]byte, error) {
+	f, err := fsys.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = f.Close() }()
+	return io.ReadAll(io.LimitReader(f, int64(bytes)))
 }
 
 // withoutPath drops the operation and path, which the message gives better.
@@ -154,7 +179,7 @@ func (r *reader) root(root *tag) {
 	old, isReread := r.isVersion3(root)
 	for _, t := range root.children {
 		switch t.name {
-		case "BehaviorTree":
+		case treeTag:
 			r.tree(t, old, isReread)
 		case "include":
 			r.include(t)
@@ -195,11 +220,11 @@ func (r *reader) foreign(t *tag, known ...string) {
 	}
 }
 
-func (r *reader) include(t *tag) {
+// includedFile returns the name of the file that an include asks for, or what is wrong with its path.
+func includedFile(t *tag) (name, problem string) {
 	written := t.value("path")
 	slashed := strings.ReplaceAll(written, `\`, "/")
-	name := path.Join(path.Dir(t.pos.File), slashed)
-	var problem string
+	name = path.Join(path.Dir(t.pos.File), slashed)
 	switch {
 	case written == "":
 		problem = `<include> names no file; add path="file.xml"`
@@ -209,6 +234,14 @@ func (r *reader) include(t *tag) {
 		problem = fmt.Sprintf("the include %q is absolute; give a path relative to this file", written)
 	case !fs.ValidPath(name):
 		problem = fmt.Sprintf("the include %q leaves the file system that trees are loaded from; move the file in, or load from a folder that holds both", written)
+	}
+	return name, problem
+}
+
+func (r *reader) include(t *tag) {
+	name, problem := includedFile(t)
+	switch {
+	case problem != "":
 	case slices.Contains(r.open, name):
 		cycle := strings.Join(r.open[slices.Index(r.open, name):], " includes ")
 		problem = fmt.Sprintf("include cycle: %s includes %s; remove one of the includes", cycle, name)
@@ -219,7 +252,7 @@ func (r *reader) include(t *tag) {
 	case len(r.doc.Files) == MaxFiles:
 		problem = fmt.Sprintf("more than %d files; load fewer trees at once", MaxFiles)
 	default:
-		r.file(name, t.pos, fmt.Sprintf("the include %q", written))
+		r.file(name, t.pos, fmt.Sprintf("the include %q", t.value("path")))
 		return
 	}
 	r.incomplete = true

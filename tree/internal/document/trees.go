@@ -24,8 +24,8 @@ func kindOf(name string) Kind {
 	return Kind(max(slices.Index(kindTags[:], name), 0))
 }
 
-// tree adds a BehaviorTree element, from a version 3 file if old is set.
-func (r *reader) tree(t *tag, old, isReread bool) {
+// tree adds a BehaviorTree element, from a version 3 file if old is set. It returns nil if the ID is taken.
+func (r *reader) tree(t *tag, old, isReread bool) *Tree {
 	tree := &Tree{ID: cmp.Or(t.value("ID"), DefaultID), Pos: t.pos, IsReread: isReread}
 	tree.Into, _ = find(t.attrs, "into")
 	r.warnOfMisspelt(t, "ID", "into")
@@ -43,10 +43,11 @@ func (r *reader) tree(t *tag, old, isReread bool) {
 	}
 	if first := r.trees[tree.ID]; first != nil {
 		r.errorf(t.pos, "tree %q is already defined at %s; give one of them another ID", tree.ID, first.Pos)
-		return
+		return nil
 	}
 	r.trees[tree.ID] = tree
 	r.doc.Trees = append(r.doc.Trees, tree)
+	return tree
 }
 
 func (r *reader) nodes(tags []*tag, old bool) []*Element {

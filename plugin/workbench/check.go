@@ -1,0 +1,97 @@
+package workbench
+
+import (
+	"errors"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"github.com/kaiware-bt/kaiware/tree/btxml"
+	"github.com/kaiware-bt/kaiware/tree/btxml/edit"
+)
+
+type checkRequest struct {
+	Name   string
+	Drafts map[string]string // by the name of the file
+}
+
+// A checker checks files as one game would load them.
+type checker struct {
+	fsys    fs.FS
+	files   []fileSummary
+	folders []string       // the further ones
+	game    []btxml.Source // its model, if it is running
+}
+
+// checkFile checks a file as the game would load it: by way of the file that includes it or calls its
+// trees, and with the game's registry.
+func (w *Workbench) checkFile(request checkRequest) (edit.Report, error) {
+	files, err := w.folder.list()
+	if err = errors.Join(err, checkFileName(request.Name)); err != nil {
+		return edit.Report{}, err
+	}
+	if text, isDraft := request.Drafts[request.Name]; isDraft {
+		files = withText(files, request.Name, text)
+	}
+	c := checker{fsys: withDrafts{w.folder.root.FS(), request.Drafts}, files: files, folders: w.options.SubtreeFolders}
+	var own, caller string // the files by way of which all its trees are checked, and those that are called
+	if users := w.loadedTreesUsing(files, request.Name); len(users) == 0 {
+		own = topIncluder(files, request.Name)
+		caller = topUser(files, own, c.folders)
+	} else {
+		includer := slices.IndexFunc(users, func(u loadedTree) bool { return slices.Contains(withIncludes(files, u.file), request.Name) })
+		user := users[max(includer, 0)]
+		if own, caller = request.Name, user.file; includer >= 0 {
+			own = user.file
+		}
+		c.folders = user.folders
+		c.game, err = modelOf(user.origin.Registry, c.fsys)
+	}
+	report := c.check(own)
+	if caller != own {
+		report.AddCaller(c.check(caller))
+	}
+	report.Names = append(report.Names, c.otherTrees(request.Name, report.Names)...)
+	return report, err
+}
+
+// modelOf returns a game's model, as a file that is added to fsys.
+func modelOf(r *btxml.Registry, fsys fs.FS) ([]btxml.Source, error) {
+	const name = "the game's model"
+	var model strings.Builder
+	err := r.WriteModel(&model)
+	return []btxml.Source{{FS: withDrafts{fsys, map[string]string{name: model.String()}}, Name: name}}, err
+}
+
+func (c checker) check(top string) edit.Report {
+	return edit.Check(c.fsys, top, fromFile(top, c.folders), c.modelsFor(top)...)
+}
+
+// modelsFor returns the game's model. Without a game, a file that includes no model gets all in the folder.
+func (c checker) modelsFor(top string) (models []btxml.Source) {
+	if c.game != nil || slices.ContainsFunc(withIncludes(c.files, top), func(name string) bool { return summaryOf(c.files, name).hasModel }) {
+		return c.game
+	}
+	for _, file := range c.files {
+		if file.hasModel && edit.IsSearched(file.Name) && (len(file.Trees) == 0 || strings.HasSuffix(file.Name, ".btproj")) {
+			models = append(models, btxml.Source{FS: c.fsys, Name: file.Name})
+		}
+	}
+	return models
+}
+
+// otherTrees returns those that a file could call in its siblings, and that are not known yet.
+func (c checker) otherTrees(name string, known []edit.Name) (others []edit.Name) {
+	isKnown := map[string]bool{"": true}
+	for _, n := range known {
+		isKnown[n.Name] = isKnown[n.Name] || n.Kind == edit.TreeKind
+	}
+	for _, file := range c.files {
+		for _, id := range file.Trees {
+			if !isKnown[id] && isSibling(file.Name, name, c.folders) {
+				isKnown[id], others = true, append(others, edit.Name{Kind: edit.TreeKind, Name: id, Type: file.Name})
+			}
+		}
+	}
+	return others
+}
