@@ -219,7 +219,7 @@ func TestLimitsOfSiblings(t *testing.T) {
 		{manySiblings(document.MaxSearchedFiles+1, 1), "the folders have more than 10000 files to search"},
 		{manySiblings(document.MaxFiles-1, document.MaxFiles-1), "Main 1ms 1ms"},
 		{manySiblings(document.MaxFiles, document.MaxFiles), "more than 1000 files, 16 MiB"},
-		{findsA.with(folder{"1.xml": padding, "2.xml": padding, "3.xml": padding, "4.xml": padding, "5.xml": padding}), "more than 64 MiB to search"},
+		{findsA.with(folder{"1.xml": padding, "2.xml": padding, "3.xml": padding}), "more than 32 MiB to search"},
 		{callsA.with(folder{"a.xml": anotherA + padding}), "more than 1000 files, 16 MiB"},
 		{findsA.with(folder{"b.xml": strings.Repeat("<BehaviorTree/>", document.MaxParts)}), "more than 500000 trees"},
 		{sparesA.with(folder{"b.xml": strings.Repeat("<BehaviorTree/>", document.MaxParts), "a.xml": anotherA}), "Main 1ms"},

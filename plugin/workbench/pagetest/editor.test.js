@@ -121,6 +121,7 @@ test("a designer gives the running wolves a nap", async (t) => {
   await press(page, "Debugger");
   await shows(card(page, "full"), /Case:36[1-9]/);
   await press(page, "Editor");
+  await nextFrame(page); // or it might be the debugger's card
   await card(page, "full").click();
   await page.keyboard.press("o");
   await shows(selected(page), /off/);

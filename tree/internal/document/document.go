@@ -20,7 +20,7 @@ const (
 // The limits on what [ReadWithSiblings] skims. A sibling that it parses counts like an include.
 const (
 	MaxSearchedFiles = 10_000
-	MaxSearchedBytes = 64 << 20
+	MaxSearchedBytes = 32 << 20
 )
 
 // A Document is a file together with all that it includes.
