@@ -63,6 +63,10 @@ func (symbols) Warn(*script.Error) {}
 
 func (s symbols) Names() []string { return sortedKeys(s) }
 
+func (symbols) Function(string) (script.Function, error) {
+	return script.Function{}, errors.New("there are no functions here")
+}
+
 func (symbols) Ready(string) (func(*tree.Context) bool, error) {
 	return nil, errors.New("there are no cooldowns here")
 }

@@ -152,7 +152,10 @@ func (s *site) connect(a *arg) {
 		s.compile(a, &v)
 	case a.key != "":
 		l := s.scope.link(a.key)
-		v.variable = l.variable
+		if v.variable = l.variable; l.isField() && ownerKey(a.key) != "" {
+			f := l.variable.(fieldVariable)
+			v.variable = newFieldVariable(f.root, f.name, a.ValuePos.String())
+		}
 		if s.checkPort(a, l); !s.broken && a.isTextInput() && l.typ.Type != stringType.Type {
 			v.variable = s.asText(l)
 		}
@@ -186,6 +189,10 @@ func (s *site) checkPort(a *arg, l *link) {
 	switch {
 	case a.writes() && l.game != nil && l.game.declaration() == nil:
 		s.reject(a, "{%s} is a sensor, which cannot be written; use another variable", a.key)
+	case l.isField() && want != nil && want.Type == l.dotted.fieldType:
+	case l.isField() && want != nil && !a.takes(l.typ):
+		s.reject(a, "the port's type is %s, but that of the field {%s} is %s; use another field",
+			s.registry.nameOf(want), a.key, s.registry.nameOf(l.variable.typ()))
 	case want != nil && !a.takes(l.typ):
 		var reason any = l.reason
 		if l.game != nil {

@@ -51,7 +51,7 @@ func (p typedPool[K]) tryClaim(s *site) tree.Node {
 }
 
 func (p typedPool[K]) claimAny(s *site) tree.Node {
-	return tree.ClaimAny(p.Pool, in[[]K](s, "keys").Get, output[K](s, "into"), s.child())
+	return tree.ClaimAny(p.Pool, in[[]K](s, "keys").peek, output[K](s, "into"), s.child())
 }
 
 // An unknownPool stands for one of the game's, where there is no game. Its nodes never run.

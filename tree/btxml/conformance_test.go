@@ -60,7 +60,7 @@ func replayAll(t *testing.T, file string) {
 func (r recording) replay(t *testing.T, start func(testing.TB, *tree.Tree) *bttest.Harness) {
 	t.Helper()
 	var log probes
-	h := start(t, load(t, r.XML, log.registry()))
+	h := start(t, load(t, r.XML, log.registry(), btxml.OnWarning(func(btxml.Warning) {})))
 	for i, want := range r.Ticks {
 		status := h.Tick()
 		if got := log.take(); status != statuses[want.Status] || !slices.Equal(got, want.Events) {

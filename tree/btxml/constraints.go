@@ -24,6 +24,7 @@ type constraints struct {
 	feeds        []*cell // the variables that get values worked out from this one
 	getsFraction bool
 	getsNumber   bool // whether a literal that is a number reaches it
+	getsWideInt  bool // whether one does that Go's int cannot hold, as on a 32-bit machine
 }
 
 // A tie is another variable that one is copied to or from, or else compared with.
@@ -85,7 +86,7 @@ func (t *typer) meetScript(a *arg, cellOf func(name string) *cell) {
 	}
 	for _, store := range a.demands.Stores {
 		if to := cellOf(store.To); store.From == "" {
-			to.getsFraction = true
+			to.getsFraction, to.getsWideInt = to.getsFraction || store.IsFraction, to.getsWideInt || store.IsWide
 		} else {
 			from := cellOf(store.From)
 			from.feeds = append(from.feeds, to)
@@ -115,6 +116,9 @@ func (t *typer) meetLiteral(c *cell, text string) {
 	c.literals = append(c.literals, text)
 	c.getsFraction = c.getsFraction || natural == floatType
 	c.getsNumber = c.getsNumber || natural == floatType || natural == intType
+	if n, ok := wholeNumber(text); ok && script.IsWide(n) {
+		c.getsWideInt = true
+	}
 }
 
 // takes reports whether a typed port can use a variable of some type.

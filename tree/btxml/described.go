@@ -121,8 +121,21 @@ func (l *loader) addVocabulary(entries []document.Entry) {
 			r.funcs[name] = serviceFunc{timed: func(*tree.Context, time.Duration) {}}
 		case e.Name == "Function":
 			r.funcs[name] = serviceFunc{}
+		case e.Name == "ScriptFunction" && r.scriptFuncs[name].result == nil && l.spend(len(e.Children)*linkWork):
+			r.scriptFuncs[name] = l.describedFunc(e)
 		}
 	}
+}
+
+func (l *loader) describedFunc(e document.Entry) scriptFunc {
+	var parameters []script.Parameter
+	for _, child := range e.Children {
+		if child.Name == "Argument" {
+			parameters = append(parameters, script.Parameter{Name: child.Value("name"), Type: l.describedType(child, "type").Type})
+		}
+	}
+	result := l.describedType(e, "type")
+	return scriptFunc{script.DescribedFunction(parameters, result.newVar(e.Value("name"), nil).constant(nil).symbol()), result}
 }
 
 // describedType returns the type that an attribute of an entry names.

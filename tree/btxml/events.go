@@ -111,9 +111,9 @@ func (e typedEvent[T]) send(s *site) tree.Node {
 		payload = in[T](s, "payload")
 	}
 	if s.values["to"].variable != nil {
-		return tree.SendEvent(e.Event, in[donburi.Entity](s, "to").read, payload.Get)
+		return tree.SendEvent(e.Event, in[donburi.Entity](s, "to").read, payload.peek)
 	}
-	return tree.SendEvent(e.Event, literal[tree.Audience](s, "to"), payload.Get)
+	return tree.SendEvent(e.Event, literal[tree.Audience](s, "to"), payload.peek)
 }
 
 // event returns the event that a names.

@@ -65,9 +65,8 @@ const enemyXML = `
   </BehaviorTree>
   <BehaviorTree ID="Attack">
     <Sequence>
-      <Script code="pause := stats.wind_up; damage := min(stats.damage, 8)"/>
-      <Sleep msec="{pause}"/>
-      <Strike damage="{damage}"/>
+      <Sleep msec="{stats.wind_up}"/>
+      <Strike damage="{stats.damage}"/>
     </Sequence>
   </BehaviorTree>
 </root>
@@ -87,7 +86,7 @@ func Example_tuningInXML() {
 	playTwoSeconds(bt)
 	// Output:
 	// club hits for 2
-	// club hits for 8
+	// club hits for 9
 }
 
 func Example_tuningByGroup() {
@@ -106,8 +105,8 @@ func Example_tuningByGroup() {
 	bt.Close()
 	// Output:
 	// club hits for 2
-	// club hits for 8
-	// club hits for 8
+	// club hits for 9
+	// club hits for 9
 }
 
 func Example_tuningByComponent() {
@@ -125,7 +124,7 @@ func Example_tuningByComponent() {
 	playTwoSeconds(bt)
 	// Output:
 	// club hits for 2
-	// club hits for 8
+	// club hits for 9
 }
 
 const kindsXML = `

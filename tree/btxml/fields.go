@@ -1,6 +1,7 @@
 package btxml
 
 import (
+	"cmp"
 	"reflect"
 	"strings"
 
@@ -51,14 +52,16 @@ func (t *typer) fieldType(owner *cell, name string) (script.Kind, *valueType) {
 	case owner.typ == nil:
 		return script.Unknown, nil
 	}
-	goType := script.FieldType(owner.typ.Type, name)
+	goType, _ := script.FieldType(owner.typ.Type, name)
+	return script.KindOf(goType), t.typeMadeFrom(goType)
+}
+
+// typeMadeFrom returns the type that a field or a parameter passes on to a variable, or nil.
+func (t *typer) typeMadeFrom(goType reflect.Type) *valueType {
 	if t.fieldTypes == nil {
 		t.fieldTypes = t.registry.fieldTypes()
 	}
-	if typ := t.fieldTypes[goType]; typ != nil {
-		return typ.kind(), typ
-	}
-	return script.KindOf(goType), plainTypes[script.KindOf(goType)]
+	return cmp.Or(t.fieldTypes[goType], plainTypes[script.KindOf(goType)])
 }
 
 // fieldTypes returns the types that a field passes on to a variable. Reflection
@@ -76,6 +79,9 @@ func (r *Registry) fieldTypes() map[reflect.Type]*valueType {
 		if typ.kind() == script.Other {
 			types[typ.Type] = typ
 		}
+	}
+	for _, typ := range r.itemTypes {
+		addOther(typ)
 	}
 	for _, v := range r.variables {
 		addOther(v.typ())

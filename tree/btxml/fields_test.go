@@ -75,7 +75,7 @@ func TestFieldsPassWithAndWithoutTheGame(t *testing.T) {
 		`<Spot found="{seen}"/><SubTree ID="S" foe="{seen}"/>`,
 		`<SubTree ID="Go" goal="3;4"/>`,
 		`<Utility><Scored score="prey.speed"><AlwaysSuccess/></Scored></Utility>`,
-		`<Move to="0;0" steps="{prey.hp}"/>` + check("prey.hp == 30"), // in a port, the dot is part of a variable's name
+		`<Spot found="{seen}"/><Move to="{seen.pos}" max_speed="{prey.speed}"/>`,
 		`<Cooldown key="roar" msec="500">` + check("true") + `</Cooldown>` + check("!ready('roar')"),
 	} {
 		text := `<root BTCPP_format="4" main_tree_to_execute="Main"><BehaviorTree ID="Main">` + seq(branch) +
@@ -96,7 +96,7 @@ func TestFieldsPassWithAndWithoutTheGame(t *testing.T) {
 func TestFieldsOfAStandInReadAsZero(t *testing.T) {
 	r := btxml.NewRegistry()
 	r.StandIns(modelOf(t, hunt()), func(string, []tree.Node) tree.Node { return tree.AlwaysSuccess() })
-	if status := bttest.New(t, load(t, seq(`<Spot found="{seen}"/>`+check("seen.name == ''")), r)).Tick(); status != tree.Success {
+	if status := bttest.New(t, load(t, seq(`<Spot found="{seen}"/>`+check("seen.name == ''")+`<Sleep msec="{seen.rest}"/>`), r)).Tick(); status != tree.Success {
 		t.Errorf("got %v", status)
 	}
 }

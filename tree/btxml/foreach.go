@@ -72,11 +72,14 @@ func (t *typer) listType(lists []string) *valueType {
 	return plainListTypes[commonType(items)]
 }
 
-// A listVariable is a variable as the slice or the item of a ForEach.
+// A listVariable is a variable as the slice of a ForEach.
 type listVariable interface {
-	variable
 	// elements returns a function that gives a slice's first element and its length.
 	elements() func(*tree.Context) (unsafe.Pointer, int)
+}
+
+// An itemVariable is a variable as the item of a ForEach.
+type itemVariable interface {
 	forEach(items listVariable, child tree.Node) tree.Node
 	forEachOf(literals []any, child tree.Node) tree.Node
 }
@@ -103,9 +106,9 @@ func buildForEach(s *site) tree.Node {
 	case s.isWithoutCode:
 		return tree.ForEach(In[[]struct{}]{}.Get, hiddenVariable[struct{}](), s.child())
 	case list == nil:
-		return item.(listVariable).forEachOf(literal, s.child())
+		return item.(itemVariable).forEachOf(literal, s.child())
 	}
-	return item.(listVariable).forEach(list.(listVariable), s.child())
+	return item.(itemVariable).forEach(list.(listVariable), s.child())
 }
 
 func (s *site) rejectItem(want reflect.Type, item variable) tree.Node {

@@ -1,28 +1,34 @@
 package btxml
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
 	"strings"
 
 	"github.com/kaiware-bt/kaiware/tree"
+	"github.com/kaiware-bt/kaiware/tree/btxml/internal/script"
 	"github.com/kaiware-bt/kaiware/tree/internal/document"
 )
 
 // InValue returns an input that is always value, as a literal in a file is.
-func InValue[T any](value T) In[T] { return In[T]{literal: value, isSet: true} }
+func InValue[T any](value T) In[T] { return literalInput(value) }
 
 // InFunc returns an input that calls read at each Get. With nil, it is not set.
-func InFunc[T any](read func(*tree.Context) T) In[T] { return In[T]{read: read, isSet: read != nil} }
+func InFunc[T any](read func(*tree.Context) T) In[T] {
+	return In[T]{read: read, isSet: read != nil, isComputed: read != nil}
+}
 
 // InVar returns an input that reads v. The tree must declare v, which [MustBuild] sees to.
-func InVar[T any](v tree.Var[T]) In[T] { return In[T]{read: v.Get, isSet: true, uses: v} }
+func InVar[T any](v tree.Var[T]) In[T] {
+	return In[T]{read: v.Get, isSet: true, isComputed: true, uses: v}
+}
 
 // OutVar is like [InVar], for an output that writes v.
 func OutVar[T any](v tree.Var[T]) Out[T] { return Out[T]{write: v.Set, uses: v} }
 
 // InOutVar is like [InVar], for a port that reads and writes v.
-func InOutVar[T any](v tree.Var[T]) InOut[T] { return InOut[T]{InVar(v), OutVar(v)} }
+func InOutVar[T any](v tree.Var[T]) InOut[T] { return InOut[T]{InVar(v), OutVar(v), v.Update} }
 
 // MustBuild makes a node for a tree that is written in Go, from the function that
 // [Action] takes for files. It gives each port that is not set its default, calls
@@ -79,6 +85,9 @@ func (r *Registry) defaultOf(p port) (value, error) {
 	}
 	key := strings.TrimPrefix(a.key, "@")
 	v := r.variables[key]
+	if owner := r.variables[ownerKey(key)]; v == nil && owner != nil && len(script.FieldsOf(owner.typ().Type)) > 0 {
+		return r.fieldDefault(a, owner, key)
+	}
 	switch {
 	case v == nil:
 		v = p.typ.newVar(key, nil)
@@ -88,4 +97,20 @@ func (r *Registry) defaultOf(p port) (value, error) {
 		return value{}, fmt.Errorf("the port's type is %s, but that of {%s} is %s", r.nameOf(p.typ), key, r.nameOf(v.typ()))
 	}
 	return value{isSet: true, variable: v}, nil
+}
+
+// fieldDefault is defaultOf for a key such as stats.damage, whose owner is a struct.
+func (r *Registry) fieldDefault(a *arg, owner variable, key string) (value, error) {
+	goType, err := script.FieldType(owner.typ().Type, key)
+	if err != nil {
+		return value{}, err
+	}
+	typ := cmp.Or(r.fieldTypes()[goType], plainTypes[script.KindOf(goType)], &valueType{Type: goType})
+	switch {
+	case a.writes():
+		return value{}, fmt.Errorf("{%s} is a field, which cannot be written", key)
+	case a.port.typ.Type != goType && !a.port.typ.reads(typ):
+		return value{}, fmt.Errorf("the port's type is %s, but that of {%s} is %v", r.nameOf(a.port.typ), key, goType)
+	}
+	return value{isSet: true, variable: newFieldVariable(owner, key, "port "+a.Name)}, nil
 }

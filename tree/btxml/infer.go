@@ -84,7 +84,7 @@ func (t *typer) next() int {
 }
 
 func (t *typer) propose(c *cell, typ *valueType, rank rank, order int, pos document.Position) {
-	if c.typ == nil && typ != nil && t.spend(4) {
+	if c.typ == nil && typ != nil && typ.newVar != nil && t.spend(4) {
 		heap.Push(&t.proposals, proposal{c, typ, rank, order, pos})
 	}
 }
@@ -98,16 +98,19 @@ func (t *typer) watch(examine func(), cells ...*cell) {
 }
 
 func (t *typer) settle() {
+	t.watchDotted()
 	for _, hint := range t.lateHints {
 		hint()
 	}
 	spread(t.cells, func(c *cell) *bool { return &c.getsFraction })
 	spread(t.cells, func(c *cell) *bool { return &c.getsNumber })
+	spread(t.cells, func(c *cell) *bool { return &c.getsWideInt })
 	t.settleUpTo(byConvertingInput)
 	for _, c := range t.cells {
 		t.limitByLiterals(c)
 	}
 	t.settleUpTo(2 * byForce)
+	t.exemptHiddenFields()
 }
 
 func (t *typer) settleUpTo(worst rank) {
@@ -142,6 +145,9 @@ func (t *typer) weigh(p proposal) *valueType {
 	case needsFloat && t.admits(c, floatType):
 		t.isReread = t.isReread || p.rank == byLiteral
 		return floatType
+	case p.typ.Type == intType.Type && c.getsWideInt && !p.overrides() && t.admits(c, int64Type):
+		t.isReread = true // a 64-bit machine saves it as an int
+		return int64Type
 	case t.admits(c, p.typ):
 		return p.typ
 	}
@@ -163,7 +169,12 @@ func (t *typer) accept(p proposal, typ *valueType) {
 	if p.overrides() && (c.initial == nil || len(c.ports) > 0 || naturalType(c.initial.Value).Type != typ.Type) {
 		t.isReread = true
 	}
-	c.typ, c.reason, c.typedByPort = typ, p.pos, p.rank%byForce <= byConvertingInput
+	c.reason, c.typedByPort = p.pos, p.rank%byForce <= byConvertingInput
+	t.setType(c, typ)
+}
+
+func (t *typer) setType(c *cell, typ *valueType) {
+	c.typ = typ
 	t.limit(c, typ.kind().Set())
 	for _, examine := range c.watchers {
 		examine()
@@ -174,13 +185,13 @@ func (t *typer) accept(p proposal, typ *valueType) {
 func (t *typer) hint(s *site) {
 	t.hintGuards(s, conditionForm)
 	for _, a := range s.args {
-		switch {
+		switch s.scope.noteDotted(a); {
 		case s.inner != nil:
 			t.hintRemapping(s, a)
 		case a.script != nil:
 			t.hintScript(s.scopeOf(a), a)
 		case a.port.form == readNameForm:
-			s.scope.link(a.key).noteRead(s.scope, mention{arg: a, name: a.key})
+			s.scope.link(a.key).notePlainRead(s.scope, mention{arg: a, name: a.key})
 		case a.key != "":
 			t.hintPort(s, a)
 		}
@@ -226,11 +237,14 @@ func (t *typer) hintGuards(s *site, form form) {
 func (t *typer) hintPort(s *site, a *arg) {
 	c, typ, rank := s.scope.link(a.key).cell, a.port.typ, byInput
 	c.exists = true
+	m := mention{arg: a, name: a.key}
 	if a.writes() {
-		c.noteWrite(s.scope, mention{arg: a, name: a.key})
+		c.noteWrite(s.scope, m)
+	} else {
+		c.notePlainRead(s.scope, m)
 	}
-	if a.port.direction != document.Output && a.port.form != nameForm {
-		c.noteRead(s.scope, mention{arg: a, name: a.key})
+	if a.port.direction == document.InOut {
+		c.noteRead(s.scope, m)
 	}
 	// A model may not know which way a port goes, and a stand-in's outputs have no readers yet.
 	c.isExempt = c.isExempt || a.isDefault && a.writes() || s.kind == nil || s.kind.origin == standIn && (a.port.declared == "" || a.writes() && !t.isWithoutCode)
@@ -272,20 +286,22 @@ func (t *typer) hintScript(in *scope, a *arg) {
 	var watched []*cell
 	for _, use := range uses() {
 		order := t.next()
-		if in.isConstant(use.Name) {
+		if _, _, isKnownCall := t.typeInCall(use.Name); isKnownCall || in.isConstant(use.Name) {
 			continue
 		}
 		var c *cell
 		if owner := in.ownerOf(use.Name); owner != nil {
 			if c = owner.hiddenField(use.Name); cells[use.Name] == nil {
 				watched = append(watched, owner.cell)
-				owner.noteRead(in, mention{arg: a, offset: use.Offset, name: strings.Split(use.Name, ".")[0]})
+				owner.notePlainRead(in, mention{arg: a, offset: use.Offset, name: strings.Split(use.Name, ".")[0]})
 				t.propose(owner.cell, intType, byGuess, order, a.ValuePos)
 			}
 		} else if c = in.link(use.Name).cell; use.Access == script.Create {
 			c.exists, c.isFloat = true, c.isFloat || use.Kind == script.Float
 		}
-		a.noteUse(in, c, use)
+		if _, _, isCall := script.PartOfCall(use.Name); !isCall {
+			a.noteUse(in, c, use)
+		}
 		if cells[use.Name] == nil {
 			cells[use.Name], watched = c, append(watched, c)
 			t.propose(c, plainTypes[use.Guess], byGuess, order, a.ValuePos)
@@ -296,7 +312,7 @@ func (t *typer) hintScript(in *scope, a *arg) {
 		if c := cells[name]; c != nil && in.ownerOf(name) == nil {
 			return c
 		}
-		_, typ := t.typeIn(in, name) // of a constant or a field
+		_, typ := t.typeIn(in, name) // of a constant, a field or a part of a call
 		return &cell{typ: typ}
 	})
 	t.watch(func() {
@@ -317,17 +333,28 @@ func (a *arg) noteUse(in *scope, c *cell, use script.Use) {
 	if a.comparison != nil && a.comparison.keys[use.Name] != "" {
 		m.offset, m.name = 0, a.comparison.keys[use.Name]
 	}
-	if use.Access != script.Read {
+	if use.Access == script.Read {
+		c.notePlainRead(in, m)
+	} else {
 		c.noteWrite(in, m)
 	}
-	if use.Access == script.Read || use.Access == script.Update {
+	if use.Access == script.Update {
 		c.noteRead(in, m)
 	}
 }
 
+// notePlainRead is noteRead for a use that does not also write the variable.
+func (c *cell) notePlainRead(in *scope, m mention) {
+	c.hasPlainReader = true
+	c.noteRead(in, m)
+}
+
 // typeIn returns what is settled of the type of a script's name.
 func (t *typer) typeIn(in *scope, name string) (script.Kind, *valueType) {
-	var typ *valueType
+	kind, typ, isCall := t.typeInCall(name)
+	if isCall {
+		return kind, typ
+	}
 	switch owner := in.ownerOf(name); {
 	case name == "":
 	case owner != nil:

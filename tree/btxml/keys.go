@@ -105,6 +105,9 @@ func (l *loader) collectKeys(el *document.Element) {
 		if isKey && (p.form == nameForm || p.direction != document.Input) {
 			l.fileKeys.written[key] = true
 		}
+		if el.Kind == document.SubTree && ownerKey(attr.Name) != "" {
+			l.fileKeys.written[attr.Name] = true
+		}
 	}
 	for _, child := range el.Children {
 		l.collectKeys(child)

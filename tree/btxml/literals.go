@@ -52,7 +52,7 @@ func enumNotation[T any](name string, values map[string]T) notation {
 			return value, nil
 		}
 		for _, value := range values {
-			if n, err := strconv.Atoi(withoutZeroFraction(text)); err == nil && float64(n) == numberIn(reflect.ValueOf(value)) {
+			if n, ok := wholeNumber(withoutZeroFraction(text)); ok && float64(n) == numberIn(reflect.ValueOf(value)) {
 				return value, nil
 			}
 		}
@@ -219,10 +219,16 @@ func parseDuration(text string) (any, error) {
 	return d, advise(err, "write milliseconds, or a time with its unit, such as 1.5s, up to 292 years")
 }
 
+// wholeNumber reads a decimal int of 64 bits, whatever the size of Go's int.
+func wholeNumber(text string) (int64, bool) {
+	n, err := strconv.ParseInt(strings.TrimSpace(text), 10, 64)
+	return n, err == nil
+}
+
 // naturalType returns the type of a literal that nothing else gives one.
 func naturalType(text string) *valueType {
 	word := strings.ToLower(strings.TrimSpace(text))
-	if _, err := strconv.Atoi(word); err == nil {
+	if _, ok := wholeNumber(word); ok {
 		return intType
 	}
 	if _, ok := script.Decimal(word); ok {
@@ -250,7 +256,9 @@ func commonType(literals []string) (common *valueType) {
 // spell returns a literal for listings, the same however it was padded or cased.
 // Its value is nil if it has no type.
 func (r *Registry) spell(text string, value any) string {
-	if value == nil {
+	if n, ok := wholeNumber(text); ok && value == nil {
+		value = n
+	} else if value == nil {
 		value, _ = r.parse(naturalType(text), text)
 	}
 	switch t := reflect.TypeOf(value); {

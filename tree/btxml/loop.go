@@ -20,7 +20,7 @@ func buildLoop[T any](s *site) tree.Node {
 	if s.arg("value") == nil {
 		item = hiddenVariable[T]()
 	}
-	loop := tree.ForEach(in[[]T](s, "queue").Get, item, tree.Sequence(s.child(), nextTick))
+	loop := tree.ForEach(in[[]T](s, "queue").peek, item, tree.Sequence(s.child(), nextTick))
 	last := literal[tree.Status](s, "if_empty")
 	if last == tree.Success {
 		return loop

@@ -93,11 +93,18 @@ func (l *loader) arrowsIn(st *step, list document.Attr, form string) (arrows []a
 	return arrows
 }
 
-// cutAt cuts a value around its first separator, if it has one. It can pass over those in 'strings'.
+// cutAt cuts a value around its first separator, if it has one. It can pass over those in a script's strings.
 func cutAt(a document.Attr, separator string, skipStrings bool) (before, after document.Attr) {
-	inString := false
+	var quote byte // that opened the string, inside one
 	for i := range len(a.Value) {
-		if inString = inString != (skipStrings && a.Value[i] == '\''); !inString && strings.HasPrefix(a.Value[i:], separator) {
+		switch char := a.Value[i]; {
+		case quote != 0:
+			if char == quote {
+				quote = 0
+			}
+		case skipStrings && (char == '\'' || char == '"'):
+			quote = char
+		case strings.HasPrefix(a.Value[i:], separator):
 			return a.Cut(i, i+len(separator))
 		}
 	}

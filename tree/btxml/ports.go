@@ -10,20 +10,32 @@ import (
 	"github.com/kaiware-bt/kaiware/tree"
 	"github.com/kaiware-bt/kaiware/tree/btxml/internal/script"
 	"github.com/kaiware-bt/kaiware/tree/internal/document"
+	values "github.com/kaiware-bt/kaiware/tree/internal/value"
 )
 
-// An In is an input port: a literal, read once while loading, or a {variable}.
+// An In is an input port: a literal, read once while loading, a {variable} or a {variable.field}.
 // A [time.Duration] is written as milliseconds, or with a unit, as in "1.5s".
 // To fill ports from Go, see [MustBuild].
 type In[T any] struct {
-	read    func(*tree.Context) T // nil unless it is a variable
-	literal T
-	isSet   bool
-	uses    tree.Declaration // the variable, if it is one
+	read       func(*tree.Context) T // nil if Get can return literal as it is
+	literal    T
+	isSet      bool
+	isComputed bool             // whether its value is no literal
+	uses       tree.Declaration // the variable, if it reads one
 }
 
-// Get returns the port's value, which is zero if it is not set. All agents share
-// a literal, so do not change the slices or maps in one.
+// literalInput returns an input that gives each caller its own copy of the slices and maps in literal.
+func literalInput[T any](literal T) In[T] {
+	p := In[T]{literal: literal, isSet: true}
+	if values.Unshare(reflect.ValueOf(&p.literal).Elem()) {
+		own, clone := p.literal, values.Copier[T]()
+		p.read = func(*tree.Context) T { return clone(own) }
+	}
+	return p
+}
+
+// Get returns the port's value, which is zero if it is not set. It copies the slices and maps
+// in a literal, so the caller may change or keep them.
 func (p In[T]) Get(c *tree.Context) T {
 	if p.read == nil {
 		return p.literal
@@ -34,9 +46,17 @@ func (p In[T]) Get(c *tree.Context) T {
 // IsSet reports whether the file or a default gives the port a value.
 func (p In[T]) IsSet() bool { return p.isSet }
 
-// Literal returns the port's value, and true, unless that comes from a variable.
-// It serves what must be known while the node is built.
-func (p In[T]) Literal() (T, bool) { return p.literal, p.read == nil }
+// Literal returns the port's value, and true, unless that comes from a variable. It serves what must be
+// known while the node is built. It makes no copy, so a leaf can use it for a list that it only reads.
+func (p In[T]) Literal() (T, bool) { return p.literal, !p.isComputed }
+
+// peek is Get without the copy, for built-in nodes that only read a value, or copy it themselves.
+func (p In[T]) peek(c *tree.Context) T {
+	if p.isComputed {
+		return p.read(c)
+	}
+	return p.literal
+}
 
 // An Out is an output port, which a file connects to a {variable}.
 type Out[T any] struct {
@@ -56,8 +76,9 @@ func (p Out[T]) IsSet() bool { return p.write != nil }
 
 // An InOut is a port whose {variable} is both read and written.
 type InOut[T any] struct {
-	in  In[T]
-	out Out[T]
+	in     In[T]
+	out    Out[T]
+	update func(*tree.Context, func(T) T)
 }
 
 // Get is like [In.Get].
@@ -65,6 +86,14 @@ func (p InOut[T]) Get(c *tree.Context) T { return p.in.Get(c) }
 
 // Set is like [Out.Set].
 func (p InOut[T]) Set(c *tree.Context, value T) { p.out.Set(c, value) }
+
+// Update is [tree.Var.Update] for the port's variable, and does nothing if there is none. Use it to
+// count or add up: a file may give the port a variable that many agents share.
+func (p InOut[T]) Update(c *tree.Context, change func(old T) T) {
+	if p.update != nil {
+		p.update(c, change)
+	}
+}
 
 // IsSet is like [Out.IsSet].
 func (p InOut[T]) IsSet() bool { return p.out.IsSet() }
@@ -87,10 +116,16 @@ func (*Out[T]) describe() (document.Direction, *valueType)   { return document.O
 func (*InOut[T]) describe() (document.Direction, *valueType) { return document.InOut, typeOf[T]() }
 
 func (p *In[T]) connect(v value) {
-	p.literal, _ = v.literal.(T)
-	if p.isSet = v.isSet; v.variable != nil {
-		p.read, p.uses = reader[T](v.variable), v.variable.declaration()
+	switch from := v.variable.(type) {
+	case nil:
+		literal, _ := v.literal.(T)
+		*p = literalInput(literal)
+	case fieldVariable:
+		*p = In[T]{read: reader[T](from), isComputed: true, uses: from.root.declaration()}
+	default:
+		*p = In[T]{read: reader[T](from), isComputed: true, uses: from.declaration()}
 	}
+	p.isSet = v.isSet
 }
 
 func (p *Out[T]) connect(v value) {
@@ -102,6 +137,9 @@ func (p *Out[T]) connect(v value) {
 func (p *InOut[T]) connect(v value) {
 	p.in.connect(v)
 	p.out.connect(v)
+	if to, ok := v.variable.(typed[T]); ok && to.set != nil {
+		p.update = to.v.Update
+	}
 }
 
 // fill returns the ports struct of the node at s.

@@ -26,7 +26,9 @@ type Registry struct {
 	cooldowns map[string]tree.CooldownTimer
 	pools     map[string]pool
 	funcs     map[string]serviceFunc
-	mistakes  []error
+
+	scriptFuncs map[string]scriptFunc
+	mistakes    []error
 
 	builtIn         map[string]*kind // even those that the game has replaced
 	descriptions    map[string]string
@@ -50,6 +52,7 @@ func (r *Registry) prepare() {
 	r.kinds, r.types, r.itemTypes = map[string]*kind{}, builtInNotations(), builtInItemTypes()
 	r.constants, r.variables, r.events = map[string][]constant{}, map[string]variable{}, map[string]event{}
 	r.cooldowns, r.pools, r.funcs = map[string]tree.CooldownTimer{}, map[string]pool{}, map[string]serviceFunc{}
+	r.scriptFuncs = map[string]scriptFunc{}
 	for _, k := range standardKinds() {
 		k.origin, r.kinds[k.name] = standardNode, k
 	}

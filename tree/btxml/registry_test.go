@@ -131,8 +131,14 @@ func TestEachRegistrationMistakeIsNamed(t *testing.T) {
 		`"got" is registered twice`:   func(r *btxml.Registry) { btxml.Var(r, got) },
 		`"alarm" is registered twice`: func(r *btxml.Registry) { btxml.Event(r, alarm) },
 		`sensor "s": its function`:    func(r *btxml.Registry) { btxml.Sensor[int](r, "s", nil) },
-		"the file system is nil":      func(r *btxml.Registry) { r.StandIns(btxml.Source{}, nil) },
-		"has that name already":       func(r *btxml.Registry) { r.Action("SequenceStar", tree.AlwaysSuccess()) },
+		"is built in":                 func(r *btxml.Registry) { btxml.ScriptFunc(r, "alive", func(*tree.Context, int) int { return 0 }) },
+		"no digit first":              func(r *btxml.Registry) { btxml.ScriptFunc(r, "a.b", func(*tree.Context, int) int { return 0 }) },
+		`function "f" is nil`:         func(r *btxml.Registry) { btxml.ScriptFunc[int, int](r, "f", nil) },
+		"n is not exported": func(r *btxml.Registry) {
+			btxml.ScriptFunc(r, "f", func(_ *tree.Context, a struct{ n int }) int { return a.n })
+		},
+		"the file system is nil": func(r *btxml.Registry) { r.StandIns(btxml.Source{}, nil) },
+		"has that name already":  func(r *btxml.Registry) { r.Action("SequenceStar", tree.AlwaysSuccess()) },
 	} {
 		r := game()
 		register(r)

@@ -88,7 +88,7 @@ func TestSavesOfTheSecondReleaseGoOn(t *testing.T) {
 		},
 		"dotted-field": {
 			`<Script code="n := 5"/><Tell n="{stats.damage}"/><SubTree ID="Later" power="{stats.damage}"/><Tell n="{n}"/>`,
-			[]string{"0", "0", "5"},
+			[]string{"9", "9", "5"},
 		},
 		"script-leaves": {
 			`<RunOnce><DropGold/></RunOnce><ForceSuccess><Cooldown msec="1h"><Roar/></Cooldown></ForceSuccess>` +

@@ -60,6 +60,8 @@ var rules = []struct{ name, xml, trace string }{
 	{"Precondition tests again after a skip", seq(once("b := true") + `<Precondition if="b"><AlwaysSuccess _skipIf="b = false; true"/></Precondition>`), "S | F |"},
 	{"catch_on_halt is read at the halt", seq(run("b := false") + `<TryCatch catch_on_halt="{b}"><Act id="a" script="R" _onHalted="b = false" _while="b = true"/>` + act("c", "R") + `</TryCatch>`), "start a, tick a R, R | halt a, start c, tick c R, halt c"},
 	{"WhileDoElse restarts its test", `<WhileDoElse>` + act("c", "SF") + act("a", "R") + `</WhileDoElse>`, "start c, tick c S, start a, tick a R, R | start c, tick c F, halt a, F |"},
+	{"a transition's text may be in double quotes", seq(run("s := 'a;b->c'") + `<StateMachine><State name="a" when='s == "a;b->c" -> b; s == "it&apos;s" -> a'><WaitUntil if="false"/></State><State name="b">` + show("1") + `</State></StateMachine>`), "show s 1, S |"},
+	{"ints have 64 bits on any machine", seq(run("n := 5000000000; m := n + 1")+`<SubTree ID="S" k="6000000000" m="{m}"/>`) + sub("S") + check("'' .. k + '' .. m == '60000000005000000001'"), "S |"},
 	{"empty conditions are none", `<AlwaysSuccess _skipIf="" _post=" "/>`, "S |"},
 	{"a condition may be True", `<AlwaysSuccess _skipIf=" True "/>`, "K |"},
 	{"a time may be a fraction", seq(run("t := 50 / 3") + `<Sleep msec="{t}"/>`), "R | S |"},

@@ -1,11 +1,16 @@
 package btxml_test
 
 import (
+	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/yohamta/donburi"
 
+	"github.com/kaiware-bt/kaiware/systems"
+	"github.com/kaiware-bt/kaiware/systems/bttest"
 	"github.com/kaiware-bt/kaiware/tree"
 	"github.com/kaiware-bt/kaiware/tree/btxml"
 )
@@ -83,6 +88,17 @@ func TestGoReachesVariablesByNameAndType(t *testing.T) {
 	leaves(t, game(), run("m := Angry"), tree.NewVar("m", mood(0)), 1)
 	leaves(t, game(), `<Utility><Scored score=" hunger "><Script code="other := hunger"/></Scored><Scored score="1">`+run("hunger := 0.5")+`</Scored></Utility>`, tree.NewVar("hunger", 0.0), 0.5)
 	leaves(t, game(), seq(`<SetBlackboard output_key="p" value="3;4"/><Move to="{p}"/>`), tree.NewVar("p", point{}), point{3, 4})
+}
+
+// A variable that a file makes is Go's int, which has 32 bits on some machines.
+func TestAnIntVariableNeverWraps(t *testing.T) {
+	var failure error
+	h := bttest.NewWith(t, systems.Config{OnError: func(err error) { failure = err }}, load(t, run("n := 2000000000; n += n * n / n"), nil))
+	h.Tick()
+	n, _ := tree.NewVar("n", 0).Read(h.Agent())
+	if strconv.IntSize == 64 && int64(n) != 4e9 || strconv.IntSize == 32 && (n != 2e9 || !strings.Contains(fmt.Sprint(failure), "4000000000 overflows n")) {
+		t.Errorf("n is %d, with the error %v", n, failure)
+	}
 }
 
 func TestEventsGoToAnEntity(t *testing.T) {

@@ -45,6 +45,9 @@ type cell struct {
 	exists  bool              // whether anything but a script's use brings it about
 	isFloat bool              // whether a script creates it as a float
 
+	dotted         *dottedName // if its name may be that of a field
+	hasPlainReader bool        // whether something reads it that does not also write it
+
 	hasUntypedPort bool // whether a port has it whose type is not known
 	typedByPort    bool // whether a port gave it its type
 
@@ -89,20 +92,23 @@ func (s *scope) newLink(key string) *link {
 		if game != nil {
 			return s.newCell(cell{typ: game.typ(), game: game, exists: true})
 		}
-		return s.newCell(cell{})
+		return s.newVariable(key)
 	}
 	switch a := s.call.arg(key); {
 	case a != nil && a.key == "":
 		return s.newCell(cell{initial: a, exists: true})
 	case a != nil:
 		key = a.key
+	case s.call.autoremap && s.remapsOwner(key):
+		s.isReread = true
+		return s.newVariable(key)
 	case key[0] == '_' && s.call.autoremap && s.call.SharesAll:
 		s.isReread = true
 	case key[0] == '@' || s.call.autoremap && key[0] != '_':
 	case game != nil:
 		key = "@" + key
 	default:
-		return s.newCell(cell{})
+		return s.newVariable(key)
 	}
 	outer := s.caller.link(key)
 	return &link{cell: outer.cell, outer: outer}
@@ -121,6 +127,8 @@ func (s *scope) declare() (all []tree.Declaration) {
 		case l.typ == nil:
 		case l.outer != nil:
 			l.variable, l.declaration = l.outer.variable.alias(key)
+		case l.isField(): // whose owner sorts before it
+			l.variable = newFieldVariable(l.dotted.owner.variable, key, l.dotted.first.ValuePos.String())
 		case l.game != nil:
 			l.variable, l.declaration = l.game, l.game.declaration()
 		default:

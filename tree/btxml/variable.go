@@ -8,12 +8,13 @@ import (
 
 	"github.com/kaiware-bt/kaiware/tree"
 	"github.com/kaiware-bt/kaiware/tree/btxml/internal/script"
+	"github.com/kaiware-bt/kaiware/tree/internal/fileonly"
 )
 
 // A valueType is a Go type, with the means to make variables of it while loading.
 type valueType struct {
 	reflect.Type
-	newVar func(name string, initial any) variable // a nil initial is zero
+	newVar func(name string, initial any) variable // a nil initial is zero; nil if only reflection knows the type
 }
 
 func typeOf[T any]() *valueType {
@@ -26,6 +27,7 @@ func typeOf[T any]() *valueType {
 var (
 	boolType     = typeOf[bool]()
 	intType      = typeOf[int]()
+	int64Type    = typeOf[int64]()
 	floatType    = typeOf[float64]()
 	stringType   = typeOf[string]()
 	durationType = typeOf[time.Duration]()
@@ -52,7 +54,7 @@ func (t *valueType) reads(from *valueType) bool {
 	return t.Type == from.Type || t.converts() && isNumber
 }
 
-// A variable is a typed[T] for some T.
+// A variable is a typed[T] for some T, or a fieldVariable.
 type variable interface {
 	typ() *valueType
 	symbol() script.Symbol
@@ -74,15 +76,28 @@ type typed[T any] struct {
 	v   tree.Var[T]
 	get func(*tree.Context) T
 	set func(*tree.Context, T)
+
+	sharedName string // of the group's or the world's variable that it is, or is an alias of
 }
 
-func stored[T any](v tree.Var[T]) typed[T] { return typed[T]{v, v.Get, v.Set} }
+var isShared = fileonly.IsShared.(func(tree.Declaration) bool)
+
+func stored[T any](v tree.Var[T]) typed[T] {
+	t := typed[T]{v: v, get: v.Get, set: v.Set}
+	if isShared(v) {
+		t.sharedName = v.Name()
+	}
+	return t
+}
 
 func (t typed[T]) typ() *valueType { return typeOf[T]() }
 
 func (t typed[T]) symbol() script.Symbol {
-	if t.set == nil {
+	switch {
+	case t.set == nil:
 		return script.Accessor(t.get, nil)
+	case t.sharedName != "":
+		return script.SharedVariable(t.v, t.sharedName)
 	}
 	return script.Variable(t.v)
 }
@@ -99,8 +114,9 @@ func (t typed[T]) alias(name string) (variable, tree.Declaration) {
 		return t, nil
 	}
 	var zero T
-	inner := tree.NewVar(name, zero)
-	return stored(inner), inner.Is(t.v)
+	inner := stored(tree.NewVar(name, zero))
+	inner.sharedName = t.sharedName
+	return inner, inner.v.Is(t.v)
 }
 
 func (t typed[T]) constant(value any) variable {
@@ -134,6 +150,10 @@ func textOf(v reflect.Value) string {
 func reader[T any](v variable) func(*tree.Context) T {
 	if same, ok := v.(typed[T]); ok {
 		return same.get
+	}
+	// Unlike a duration in a script, one in a port takes a fraction of a millisecond.
+	if f, ok := v.(fieldVariable); ok && (reflect.TypeFor[T]() != durationType.Type || f.field.Type() == durationType.Type) {
+		return fieldAs[T](f).get
 	}
 	var read any
 	switch any((*T)(nil)).(type) {

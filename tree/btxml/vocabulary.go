@@ -70,6 +70,14 @@ func (w *vocabularyWriter) write(out *bytes.Buffer) {
 	for _, name := range sortedKeys(w.funcs) {
 		entry("Function", name, flag("elapsed", w.funcs[name].timed != nil))
 	}
+	for _, name := range sortedKeys(w.scriptFuncs) {
+		f := w.scriptFuncs[name]
+		fmt.Fprintf(out, "    <ScriptFunction%s%s>\n", attribute("name", name), typeAs("type", f.result))
+		for _, p := range f.Parameters {
+			fmt.Fprintf(out, "      <Argument%s%s/>\n", attribute("name", p.Name), attribute("type", w.typeName(p.Type)))
+		}
+		out.WriteString("    </ScriptFunction>\n")
+	}
 	for _, t := range w.registeredTypes {
 		w.typeName(t)
 	}

@@ -15,6 +15,16 @@ var Instant any
 // asked about, or nil outside one. A file's scripts take only a Context.
 var Candidate func(context any) any
 
+// These let a script change a shared variable through tree.Var.Update.
+var (
+	// IsShared is a func(v tree.Declaration) bool. It reports whether a tree.Var is a group's or the world's.
+	IsShared any
+	// WritesWait is a func(*tree.Context) bool. It reports whether writes to shared variables wait for the end of the frame.
+	WritesWait any
+	// Blame is a func(tree.Agent, error). From the function of an Update, it tells OnError of an agent's fault.
+	Blame any
+)
+
 // SetSource is a func(of any, source func() tree.Source). It says where a *tree.Node, *tree.PriorityCase,
 // *tree.Choice or *tree.MachineState was written.
 var SetSource any

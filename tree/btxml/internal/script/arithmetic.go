@@ -73,3 +73,8 @@ func join(a, b string) (string, error) {
 	}
 	return a + b, nil
 }
+
+// overflowed reports whether finite operands gave an infinite result.
+func overflowed(result, a, b float64) bool {
+	return math.IsInf(result, 0) && !math.IsInf(a, 0) && !math.IsInf(b, 0)
+}

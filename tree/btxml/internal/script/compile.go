@@ -14,17 +14,27 @@ type compiler struct {
 	script *Script
 	env    Env
 	place  string
+
+	// compiled keeps the parts of an assignment to a shared variable, for its splitter. It is nil outside one.
+	compiled map[*node]expr
 }
 
-// A site is where a script stands. Closures keep this, and not the compiler, so
+// A site is where a script stands, or a port that reads a field, whose source is "". Closures keep this, and not the compiler, so
 // that a tree does not keep the syntax and the Env alive.
 type site struct{ place, source string }
 
 func (k compiler) site() *site { return &site{k.place, k.script.source} }
 
-// fail does not return.
+// fail does not return. c is nil at the end of the frame: see update.go.
 func (s *site) fail(c *tree.Context, cause error) {
-	c.Fail(fmt.Errorf("%s: %w, in script `%s`", s.place, cause, s.source))
+	err := fmt.Errorf("%s: %w", s.place, cause)
+	if s.source != "" {
+		err = fmt.Errorf("%w, in script `%s`", err, s.source)
+	}
+	if c == nil {
+		panic(lateFault{err})
+	}
+	c.Fail(err)
 }
 
 func (k compiler) effects(statements []*node) (func(*tree.Context), error) {
@@ -105,7 +115,7 @@ func preferComparison(err error, assignments []*node) error {
 }
 
 // onlyReadsVariables reports whether some compiled nodes have no sensor, no field
-// behind a pointer, no cooldown and no assignment.
+// behind a pointer, no cooldown, no call of the game and no assignment.
 func (k compiler) onlyReadsVariables(nodes []*node) bool {
 	for _, n := range nodes {
 		if n.form == nameForm {
@@ -113,7 +123,7 @@ func (k compiler) onlyReadsVariables(nodes []*node) bool {
 				return false
 			}
 		}
-		if n.form == assignmentForm || n.form == readyForm || !k.onlyReadsVariables(n.operands) {
+		if n.form == assignmentForm || n.form == readyForm || n.form == gameCallForm || !k.onlyReadsVariables(n.operands) {
 			return false
 		}
 	}
@@ -154,11 +164,21 @@ func (k compiler) compileAll(nodes []*node) ([]expr, error) {
 	return compiled, nil
 }
 
-func (k compiler) compile(n *node) (expr, error) {
-	operands, err := k.compileAll(n.operands)
-	if err != nil {
-		return expr{}, err
+func (k compiler) compile(n *node) (e expr, err error) {
+	var operands []expr
+	if n.form == assignmentForm {
+		e, err = k.assignment(n)
+	} else if operands, err = k.compileAll(n.operands); err == nil {
+		e, err = k.combine(n, operands)
 	}
+	if k.compiled != nil {
+		k.compiled[n] = e
+	}
+	return e, err
+}
+
+// combine compiles any node but an assignment, given its compiled operands.
+func (k compiler) combine(n *node, operands []expr) (expr, error) {
 	switch first := n.tokens[0]; n.form {
 	case literalForm:
 		return *first.value, nil
@@ -167,7 +187,7 @@ func (k compiler) compile(n *node) (expr, error) {
 	case prefixForm:
 		return k.prefix(first, operands[0])
 	case chainForm:
-		return k.chain(n.tokens, operands)
+		return k.chain(n, operands)
 	case comparisonForm:
 		return comparison(n.tokens, operands)
 	case choiceForm:
@@ -177,7 +197,7 @@ func (k compiler) compile(n *node) (expr, error) {
 	case callForm:
 		return k.call(n, operands)
 	default:
-		return k.assignment(n.operands[0].tokens[0], first, operands[0], operands[1])
+		return k.gameCall(n, operands)
 	}
 }
 
@@ -200,46 +220,29 @@ func (k compiler) name(name token) (expr, error) {
 	if err != nil {
 		return expr{}, err
 	}
-	e := expr{kind: Other}
-	switch symbol.kind() {
-	case Bool:
-		e = read(symbol, symbol.bools)
-	case Int:
-		e = k.readInt(name, symbol)
-	case Float:
-		e = read(symbol, symbol.floats)
-	case String:
-		e = read(symbol, symbol.strings)
-	}
-	e.holder = &symbol
-	return e, nil
+	return read(k.site(), name.text, symbol), nil
 }
 
 func (k compiler) unknown(name token) error {
 	if nearest := document.Nearest(name.text, append([]string{"true", "false"}, k.env.Names()...)); nearest != "" {
 		return errorAt(name.offset, "unknown variable %v; did you mean %q?", name, nearest)
 	}
-	return errorAt(name.offset, "unknown variable %v; create it with := or, if it is text, put it in single quotes", name)
+	return errorAt(name.offset, "unknown variable %v; create it with := or, if it is text, put it in quotes", name)
 }
 
-func read[V scalar](symbol Symbol, v view[V]) expr {
-	if symbol.constant {
-		return constant(v.get(nil))
+// read returns the value of a symbol, which errors call name.
+func read(at *site, name string, symbol Symbol) expr {
+	e := symbol.value
+	if symbol.wraps {
+		e = checked(at, e, func(n int64) (int64, error) {
+			if n < 0 {
+				return 0, fmt.Errorf("%s is %d, which overflows a 64-bit int", name, uint64(n))
+			}
+			return n, nil
+		})
 	}
-	return computed(v.get)
-}
-
-func (k compiler) readInt(name token, symbol Symbol) expr {
-	e := read(symbol, symbol.ints)
-	if !symbol.wraps {
-		return e
-	}
-	return checked(k.site(), e, func(n int64) (int64, error) {
-		if n < 0 {
-			return 0, fmt.Errorf("%s is %d, which overflows a 64-bit int", name.text, uint64(n))
-		}
-		return n, nil
-	})
+	e.holder = &symbol
+	return e
 }
 
 // choice compiles test ? yes : no. If the branches have no kind in common, the

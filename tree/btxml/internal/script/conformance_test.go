@@ -11,7 +11,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -53,7 +52,7 @@ func readCases(t testing.TB, dir string) (cases []recorded) {
 }
 
 func typed(t testing.TB, number json.Number) any {
-	if n, err := strconv.Atoi(number.String()); err == nil {
+	if n, err := number.Int64(); err == nil {
 		return n
 	}
 	f, err := number.Float64()
@@ -137,6 +136,7 @@ func FuzzScript(f *testing.F) {
 	f.Add(`at = at; wait /= n; small -= 1; n ? at : "a"..wait`)
 	f.Add(`goal = foe.leader.home; n = foe.pos.X * boss.hp; foe.name..nobody_yet.armor`)
 	f.Add(`ready('roar') ? clamp(n, min(half, 1, wait), max(abs(-n), foe.hp)) : 0`)
+	f.Add(`goal = flipped(at); describe(mood, "a", flipped(goal), twice(n), n > 1 && mix(half, n, 1) > 0)`)
 	f.Fuzz(func(t *testing.T, code string) {
 		b := sampleBoard()
 		err := b.run(t, code)
@@ -148,7 +148,7 @@ func FuzzScript(f *testing.F) {
 			return
 		}
 		for _, use := range s.AppendUses(nil, b.kind, true) {
-			if !strings.HasPrefix(code[use.Offset:], use.Name) || use.Guess == script.Unknown || use.Guess == script.Other {
+			if !strings.HasPrefix(code[use.Offset:], strings.TrimSuffix(use.Name, "()")) || use.Guess == script.Unknown || use.Guess == script.Other {
 				t.Fatalf("%q gives %+v", code, use)
 			}
 		}

@@ -56,8 +56,13 @@ type Tie struct {
 	IsCopy bool
 }
 
-// A Store says that a variable gets a value that is worked out from a name or, if From is "", from a fraction.
-type Store struct{ From, To string }
+// A Store says that a variable gets a value that is worked out from a name or from a literal.
+type Store struct {
+	From, To string // From is "" for a literal
+
+	IsFraction bool // whether the literal is one
+	IsWide     bool // whether the literal is an int that Go's int cannot hold, as on a 32-bit machine
+}
 
 // Demands lists those of the script. condition says whether it is to be a [Script.Condition].
 func (s *Script) Demands(condition bool) Demands {
@@ -114,17 +119,22 @@ func (d *demander) walk(n *node, into string) operand {
 	}
 	switch first := n.tokens[0]; {
 	case n.form == literalForm:
-		if into != "" && first.value.isFraction() {
-			d.Stores = append(d.Stores, Store{"", into})
+		if s := (Store{To: into, IsFraction: first.value.isFraction(), IsWide: first.value.isWide()}); into != "" && (s.IsFraction || s.IsWide) {
+			d.Stores = append(d.Stores, s)
 		}
 		return operand{kinds: first.value.kind.Set()}
 	case n.form == nameForm:
 		if into != "" && into != first.text {
-			d.Stores = append(d.Stores, Store{first.text, into})
+			d.Stores = append(d.Stores, Store{From: first.text, To: into})
 		}
 		return operand{AnyKind, first.text}
 	case n.form == readyForm:
 		return operand{kinds: Bools}
+	case n.form == gameCallForm:
+		for i, arg := range n.operands {
+			d.tie(d.walk(arg, ""), operand{AnyKind, parameterName(first.text, i)}, true)
+		}
+		return operand{AnyKind, ResultName(first.text)}
 	case n.form == assignmentForm:
 		return d.assignment(n)
 	case n.form == choiceForm:
@@ -203,3 +213,9 @@ func (e expr) isFraction() bool {
 	f := evalOf[float64](e)(nil)
 	return f != math.Trunc(f)
 }
+
+// isWide reports whether e is a constant int that Go's int cannot hold.
+func (e expr) isWide() bool { return e.constant && e.kind == Int && IsWide(evalOf[int64](e)(nil)) }
+
+// IsWide reports whether Go's int is too small for n on this machine.
+func IsWide(n int64) bool { return int64(int(n)) != n }

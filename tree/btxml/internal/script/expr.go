@@ -10,8 +10,10 @@ import (
 // An expr is a compiled expression. Its eval is unwrapped while compiling, so
 // that running a script boxes nothing.
 type expr struct {
-	kind     Kind
-	eval     any  // the func(*tree.Context) V of its kind; nil for Other
+	kind Kind
+	// eval is the func(*tree.Context) V of its kind. For Other it is nil or, if the
+	// expr is a call, a func(*tree.Context) that makes the call and drops the result.
+	eval     any
 	constant bool // eval ignores the context, and cannot fail
 
 	// effect, if set, does what eval does without producing the value.
@@ -89,6 +91,8 @@ func (e expr) run() func(*tree.Context) {
 		return dropped[float64](e)
 	case e.kind == String:
 		return dropped[string](e)
+	case e.eval != nil:
+		return e.eval.(func(*tree.Context))
 	}
 	return func(*tree.Context) {}
 }

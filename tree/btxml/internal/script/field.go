@@ -26,15 +26,16 @@ type pointer struct {
 }
 
 // FieldType returns the type of a name such as target.pos.X, given the type of
-// target. It is nil if there is no such field.
-func FieldType(root reflect.Type, name string) reflect.Type {
-	p, _ := findPath(root, token{text: name})
-	return p.goType
+// target. If there is no such field, it returns nil and says why.
+func FieldType(root reflect.Type, name string) (reflect.Type, error) {
+	p, err := findPath(path{goType: root}, token{text: name})
+	return p.goType, err
 }
 
-// findPath resolves the part of a name that follows its first dot.
-func findPath(root reflect.Type, name token) (path, error) {
-	p, words := path{goType: root}, strings.Split(name.text, ".")
+// findPath extends p by the part of a name that follows its first dot.
+func findPath(p path, name token) (path, error) {
+	p.pointers = slices.Clone(p.pointers)
+	words := strings.Split(name.text, ".")
 	end := len(words[0])
 	for _, word := range words[1:] {
 		owner := name.text[:end]
@@ -78,7 +79,7 @@ func adviseOnField(t reflect.Type, word string) string {
 	if slices.Sort(names); len(names) > 0 {
 		return fmt.Sprintf("the exported fields of %v are %.300s", t, strings.Join(names, ", "))
 	}
-	return fmt.Sprintf("its type is %v, and scripts read only the exported fields of a struct", t)
+	return fmt.Sprintf("its type is %v, and only the exported fields of a struct can be read", t)
 }
 
 // A DescribedStruct is a type that only a model describes: see [Symbol.As].

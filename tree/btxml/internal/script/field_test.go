@@ -52,7 +52,7 @@ func TestFieldsAndFunctionsDoNotAllocate(t *testing.T) {
 	b.symbols["seen"] = sensor(sampleFoe())
 	variables := []tree.Declaration{variable(b, "foe", sampleFoe()), variable(b, "goal", point{}), variable(b, "label", label(""))}
 	test, err := mustParse(t, `goal = seen.leader.home; label = foe.name;
-		ready('roar') && seen.is_alive && clamp(foe.pos.x, min(seen.tiny, foe.armor), max(abs(foe.leader.hp), seen.rest)) == 1.5`).Condition(b, place)
+		goal = flipped(goal); twice(foe.hp) > 1 && ready('roar') && seen.is_alive && clamp(foe.pos.x, min(seen.tiny, foe.armor), max(abs(foe.leader.hp), seen.rest)) == 1.5`).Condition(b, place)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -73,6 +73,7 @@ func TestOnlyWhatVariablesHoldLetsAnAgentSleep(t *testing.T) {
 	variableTest := reflect.ValueOf(tree.VariableTest(func(*tree.Context) bool { return true })).Pointer()
 	for code, want := range map[string]bool{
 		"foe.pos.x > abs(foe.hp)": true, "foe.leader.hp": false, "foe.armor": false, "abs(seen.hp)": false, "!ready('roar')": false,
+		"twice(foe.hp) > 1": false,
 	} {
 		test, err := mustParse(t, code).Condition(b, place)
 		if err != nil || (reflect.ValueOf(test).Pointer() == variableTest) != want {

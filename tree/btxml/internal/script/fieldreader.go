@@ -2,12 +2,11 @@ package script
 
 import (
 	"fmt"
-	"reflect"
 	"sync"
-	"time"
 	"unsafe"
 
 	"github.com/kaiware-bt/kaiware/tree"
+	"github.com/kaiware-bt/kaiware/tree/internal/value"
 )
 
 // Reading a field takes two types: the struct's, which only its symbol knows, and
@@ -63,7 +62,7 @@ func (s *containerOf[T]) release(p unsafe.Pointer) {
 	s.copies.Put((*T)(p))
 }
 
-// A fieldReader reads one field for one script.
+// A fieldReader reads one field for one script or port.
 type fieldReader struct {
 	path
 	from     container
@@ -101,31 +100,37 @@ func fieldGetter[V any](r *fieldReader) func(*tree.Context) V {
 	return func(c *tree.Context) V { return recast[V](r.from.scalar(c, r).bits) }
 }
 
-func scalarField[V any](r *fieldReader) Symbol { return Accessor(fieldGetter[V](r), nil) }
-
-var scalarFields = map[reflect.Kind]func(*fieldReader) Symbol{
-	reflect.Bool: scalarField[bool], reflect.String: scalarField[string],
-	reflect.Float32: scalarField[float32], reflect.Float64: scalarField[float64],
-	reflect.Int: scalarField[int], reflect.Uint: scalarField[uint], reflect.Uintptr: scalarField[uintptr],
-	reflect.Int8: scalarField[int8], reflect.Int16: scalarField[int16], reflect.Int32: scalarField[int32], reflect.Int64: scalarField[int64],
-	reflect.Uint8: scalarField[uint8], reflect.Uint16: scalarField[uint16], reflect.Uint32: scalarField[uint32], reflect.Uint64: scalarField[uint64],
+// copyTo stores r's field at an address. Invariant: the address has the field's type.
+func (r *fieldReader) copyTo(c *tree.Context, to unsafe.Pointer) {
+	whole := r.from.borrow(c)
+	value.At(r.goType, to).Set(value.At(r.goType, r.locate(c, whole)))
+	r.from.release(whole)
 }
 
-// fieldOf returns the symbol of a name such as target.hp, given that of target.
-func fieldOf(root Symbol, name token, at *site) (Symbol, error) {
-	p, err := findPath(root.goType, name)
+// Field returns the symbol of a name such as target.hp, given that of target, for the port at a place.
+// [FieldType] must have found the field.
+func (s Symbol) Field(name, place string) Symbol {
+	field, _ := fieldOf(s, token{text: name}, &site{place: place})
+	return field
+}
+
+// fieldOf returns the symbol of a name such as target.hp, given that of target, which may itself be a field.
+func fieldOf(owner Symbol, name token, at *site) (Symbol, error) {
+	start, from := path{goType: owner.goType}, owner.fields
+	if owner.field != nil {
+		start, from = owner.field.path, owner.field.from
+	}
+	p, err := findPath(start, name)
 	if err != nil {
 		return Symbol{}, err
 	}
-	r := &fieldReader{path: p, from: root.fields, size: p.goType.Size(), isString: KindOf(p.goType) == String, site: at, name: name.text}
-	var s Symbol
-	if p.goType == reflect.TypeFor[time.Duration]() {
-		s = scalarField[time.Duration](r)
-	} else if symbolOf := scalarFields[p.goType.Kind()]; symbolOf != nil {
-		s = symbolOf(r)
+	r := &fieldReader{path: p, from: from, size: p.goType.Size(), isString: KindOf(p.goType) == String, site: at, name: name.text}
+	s := Symbol{value: expr{kind: Other}, copyTo: r.copyTo}
+	if basic := basicTypeOf(p.goType); basic != nil {
+		s = basic.field(r)
 	}
-	s.goType, s.field = p.goType, r
+	s.goType, s.field, s.shared = p.goType, r, owner.shared
 	// What a pointer leads to can change with no write to the variable.
-	s.isVariable = root.isVariable && len(p.pointers) == 0
+	s.isVariable = owner.isVariable && len(p.pointers) == 0
 	return s, nil
 }

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/kaiware-bt/kaiware/tree"
-	"github.com/kaiware-bt/kaiware/tree/internal/document"
 )
 
 // A signature says what arguments a function takes.
@@ -23,15 +22,7 @@ var functions = map[string]signature{
 	"clamp": {3, 3, "three numbers, as in clamp(x, low, high)"},
 	"max":   {2, math.MaxInt, "two numbers or more, as in max(a, b)"},
 	"min":   {2, math.MaxInt, "two numbers or more, as in min(a, b)"},
-	"ready": {1, 1, "the name of one cooldown in single quotes, as in ready('roar')"},
-}
-
-func adviseOnFunction(name string) string {
-	names := FunctionNames()
-	if suggestion := document.Suggest(name, names); suggestion != "" {
-		return suggestion
-	}
-	return "; the functions are " + strings.Join(names, ", ")
+	"ready": {1, 1, "the name of one cooldown in quotes, as in ready('roar')"},
 }
 
 // ready compiles ready('name'), whose argument the parser has checked.
@@ -107,4 +98,13 @@ func clamp[V int64 | float64](at *site, value, low, high expr) expr {
 }
 
 // FunctionNames returns the names of the built-in functions, in order.
-func FunctionNames() []string { return slices.Sorted(maps.Keys(functions)) }
+func FunctionNames() []string {
+	names := slices.AppendSeq([]string{"alive"}, maps.Keys(functions))
+	slices.Sort(names)
+	return names
+}
+
+// IsFunctionName reports whether a script can call a function of that name.
+func IsFunctionName(name string) bool {
+	return IsName(name) && !strings.ContainsAny(name, "@"+spaces) && operatorWords[strings.ToLower(name)] == ""
+}

@@ -77,6 +77,8 @@ func (in *inference) walk(n *node) term {
 		return termOf(Bool)
 	case callForm:
 		return in.call(n)
+	case gameCallForm:
+		return in.gameCall(n)
 	default:
 		return in.assignment(n.operands[0].tokens[0], first, in.walk(n.operands[1]))
 	}
@@ -170,6 +172,19 @@ func (in *inference) call(n *node) term {
 		result = merged(result, arg)
 	}
 	return result
+}
+
+// gameCall suggests that each argument is like its parameter. The result is a name of its own.
+func (in *inference) gameCall(n *node) term {
+	function := n.tokens[0]
+	for i, operand := range n.operands {
+		if arg, parameter := in.walk(operand), parameterName(function.text, i); arg.open {
+			in.all(in.known(parameter), arg)
+			in.uses[arg.use].Like = parameter
+		}
+	}
+	function.text = ResultName(function.text)
+	return in.mention(function, Read)
 }
 
 func (in *inference) assignment(name, op token, value term) term {

@@ -61,7 +61,7 @@ func TestValues(t *testing.T) {
 		"false ? 1 : true ? 2 : 3": 2, "false || true ? 'y' : 'n'": "y", "'a' .. 1 + 'b'": "a1b",
 		// Types.
 		"7 / 2": 3.5, "6 / 3": 2.0, "n * half": 3.5, "-half": -0.5, "true ? 1 : half": 1.0, "'a' + 'b'": "ab",
-		"'n' .. (1 + 2)": "n3", "'' .. 6 / 3": "2.000000", "9007199254740993 + zero": 9007199254740993,
+		"'n' .. (1 + 2)": "n3", "'' .. 6 / 3": "2.000000", "9007199254740993 + zero": int64(9007199254740993),
 		// Comparisons.
 		"1 < 3 < 2": false, "3 > 2 >= 2 != half": true, "1 < 2 == 2": true, "'B' < 'a' <= 'a'": true,
 		"1 == 1.00000011920928955078125": true, "1 != 1.00000012": true, "1 < 1.00000001": true,
@@ -79,10 +79,21 @@ func TestValues(t *testing.T) {
 		// Functions.
 		"min(n, 3)": 3, "max(1, n, 3)": 7, "min(n, 9.5)": 7.0, "abs(-n)": 7, "abs(n)": 7, "abs (-half)": 0.5, "max(wait, 0)": 1,
 		"clamp(n, 0, 5)": 5, "clamp(n, 8, 8)": 8, "clamp(half, 0, 1)": 0.5, "max(n = 1, n += 1, 0)": 2, "min := min(4, 5)": 4,
-		"max(9007199254740993, zero)": 9007199254740993, "ready('roar') && !ready('bite')": true, "false ? clamp(1, 2, 0) : 1": 1,
+		"max(9007199254740993, zero)": int64(9007199254740993), "ready('roar') && !ready('bite')": true, "false ? clamp(1, 2, 0) : 1": 1,
 		// A fault counts only if the script gets there.
-		"false ? 1 / 0 : 2": 2.0,
+		"false ? 1 / 0 : 2": 2.0, "zero != 0 && n / zero > 1": false, "zero == 0 || n / zero > 1": true,
+		"n > 0 && zero && nobody_yet.hp": false, "false && nobody_yet.hp || (n = 1)": true,
+		// Double quotes.
+		`"imp" + "'s"`: "imp's", `label == "a"`: true, `ready("roar")`: true, `""`: "",
+		// The game's functions.
+		"twice(n)": 14, "twice(6 / 2) + twice(twice(1))": 10, "mix(half, n, 1)": 4.5, "mix(1, n = 2, n += 1)": 5.0, "mix(1, 2, mix(2, 3, 4))": 12.0,
+		"describe(ANGRY, label, at, wait, flag)":                           "{2 a {1 2} 1.5ms false}",
+		"describe(1, 'b', foe.leader.home, 20, n > 1)":                     "{1 b {5 6} 20ms true}",
+		"describe(foe.mood, foe.name, goal = flipped(at), foe.rest, true)": "{2 orc {2 1} 1.5ms true}",
 	} {
+		if n, ok := want.(int); ok {
+			want = int64(n)
+		}
 		b := sampleBoard()
 		if err := b.run(t, "result := "+code); err != nil || b.values["result"] != want {
 			t.Errorf("%s gives %#v, %v; want %#v", code, b.values["result"], err, want)
@@ -96,6 +107,7 @@ func TestEffects(t *testing.T) {
 		want       any
 	}{
 		{"false && (n += 1) > 0; true || (n += 1) > 0", "n", 9},
+		{"false && twice(n += 1) > 0 && (zero = 1); true || !(flag = true)", "n", 8},
 		{"2 < 1 < (n += 1)", "n", 7},
 		{"0 < (n += 1) < 100", "n", 8},
 		{"false ? (n = 1) : (zero = 1)", "n", 7},
@@ -164,7 +176,7 @@ func TestMistakes(t *testing.T) {
 		"n §n": `operator or ";"`, "(n§": `expected ")"`, "n§)": "closes nothing", "n ? 1§": `expected ":"`,
 		"§1.": "not a number", "§1.e3": "not a number", "§1e": "not a number", "§0x": "not a number",
 		"§3abc": "not a number", "§1_0": "not a number", "§.5": "like 0.5", "§1e999": "64 bits",
-		"§9223372036854775808": "64 bits", "§'a": "never closed", `label = §"a"`: "write 'a'",
+		"§9223372036854775808": "64 bits", "§'a": "never closed", `label = §"a'`: "never closed",
 		"5 §% 2": "no remainder", "§{n}": "without braces", "§é": "unexpected 'é'",
 		"n + 1 §= 2": "name on its left", "true §:= 1": "name on its left", "n ? n = 1 : n §= 2": "name on its left",
 		"1 + §helth": `did you mean "health"`, "flag = §True": `did you mean "true"`, "§nobody = 1": "create it with :=",
@@ -176,10 +188,12 @@ func TestMistakes(t *testing.T) {
 		"foe.§secret": "exported", "at.§x": "only the exported fields", "n.§x": "its type is int", "foe.hp.§x": "foe.hp has no", "ANGRY.§x": "no field",
 		"§fo.hp": `did you mean "foe"`, "foe§. hp": "a field like", "foe§.1": "a field like", "true§.x": "a field like",
 		"§foe.hp = 1": "can only read", "§foe.hp += 1": "can only read", "§boss.hp := 1": "can only read", "n §:= foe.pos": "registers",
-		"§mix(1, 2)": "did you mean", "§sqrt(2)": "the functions are abs, clamp", "§min(1)": "two numbers or more", "§abs()": "but has 0",
+		"§sqrt(2)": "no such function", "§foe.hp(2)": "cannot be a function", "§not(flag)": "write !",
+		"§twice()": "takes (int16), but has 0", "mix(1, §'a', 2)": "give it (weight float64, a int, b int)", "flipped(§path)": "[]script_test.point",
+		"alive(§id)": "give it (Entity)", "twice(§flag)": "a bool", "§min(1)": "two numbers or more", "§abs()": "but has 0",
 		"§clamp(1, 2, 3, 4)": "three numbers", "min(1, §label + 'a')": "cannot take a string", "abs(§true)": "a bool", "min(1, 2§": `expected ")"`,
-		"min(1, §)": "expected a name", "1§,5": "like 0.5", "§ready()": "one cooldown", "ready(§label)": "single quotes",
-		"ready(§'ro' + 'ar')": "single quotes", "ready(§1)": "single quotes", "ready(§'purr')": "no such cooldown",
+		"min(1, §)": "expected a name", "1§,5": "like 0.5", "§ready()": "one cooldown", "ready(§label)": "in quotes",
+		"ready(§'ro' + 'ar')": "in quotes", "ready(§1)": "in quotes", "ready(§'purr')": "no such cooldown",
 		"§~half": "takes an int", "§-label": "takes a number", "§!label": "neither true nor false",
 		"flag §&& label": "neither", "label §|| flag": "neither", "label §? 1 : 2": "neither",
 	} {
@@ -202,7 +216,9 @@ func TestRunTimeErrors(t *testing.T) {
 		"nobody_yet.hp": "cannot read nobody_yet.hp, because nobody_yet is nil", "goal = boss.leader.home": "boss.leader is nil",
 		"boss.armor": "boss.Gear is nil", "n = foe.huge": "foe.huge is 18446744073709551615",
 		"abs(~0x7FFFFFFFFFFFFFFF)": "64-bit int", "clamp(1, n, 2)": "7, is above its high limit, 2", "clamp(1, 1.5, 1)": "is above",
-		"1e308 * n": "64-bit float", strings.Repeat("label += label;", 30): "longer than the limit",
+		"twice(40000)": "40000 overflows argument 1 of twice", "mix(1, 2, half)": "argument 3 of mix holds whole numbers",
+		"flipped(boss.leader.home)": "boss.leader is nil",
+		"1e308 * n":                 "64-bit float", strings.Repeat("label += label;", 30): "longer than the limit",
 	} {
 		b := sampleBoard()
 		err := b.run(t, code+"; zero = 1")
@@ -238,7 +254,7 @@ func TestLimits(t *testing.T) {
 func TestLongestChainsNeedLittleStack(t *testing.T) {
 	defer debug.SetMaxStack(debug.SetMaxStack(8 << 20))
 	const links = script.MaxLength/3 - 10
-	for link, want := range map[string]any{"+n": 7 * (links + 1), "&n": 7, "/1": 7.0, "&&n": true, "==n": true, ";n": 7} {
+	for link, want := range map[string]any{"+n": int64(7 * (links + 1)), "&n": int64(7), "/1": 7.0, "&&n": true, "==n": true, ";n": int64(7)} {
 		b := sampleBoard()
 		if err := b.run(t, "result := n"+strings.Repeat(link, links)); err != nil || b.values["result"] != want {
 			t.Errorf("a chain of %s gives %v, %v; want %v", link, b.values["result"], err, want)

@@ -136,19 +136,8 @@ func (l *lexer) quoted() error {
 		return errorAt(l.start, "this string is never closed; end it with %s", quote)
 	}
 	l.at += len(content) + len(quote)
-	if quote == `"` && !l.besideJoin() {
-		return errorAt(l.start, "strings take single quotes; write '%.40s'", content)
-	}
 	l.emitLiteral(constant(content))
 	return nil
-}
-
-// besideJoin reports whether .. comes just before or after the current token.
-// Only there may a string have double quotes: the language refuses s := "a", but
-// real files hold "pose_"..index.
-func (l *lexer) besideJoin() bool {
-	return len(l.tokens) > 0 && l.tokens[len(l.tokens)-1].is("..") ||
-		strings.HasPrefix(strings.TrimLeft(l.rest(), spaces), "..")
 }
 
 func (l *lexer) number() error {

@@ -28,11 +28,16 @@ func (k compiler) prefix(op token, e expr) (expr, error) {
 }
 
 // chain groups operators of one level leftwards.
-func (k compiler) chain(ops []token, operands []expr) (expr, error) {
+func (k compiler) chain(n *node, operands []expr) (expr, error) {
 	result := operands[0]
-	for i, op := range ops {
+	for i, op := range n.tokens {
 		var err error
-		if result, err = k.binary(op, result, operands[i+1]); err != nil {
+		if op.is("&&", "||") {
+			result, err = logic(op, result, operands[i+1], n.operands[i+1].assigns)
+		} else {
+			result, err = k.binary(op, result, operands[i+1])
+		}
+		if err != nil {
 			return expr{}, err
 		}
 	}
@@ -41,9 +46,6 @@ func (k compiler) chain(ops []token, operands []expr) (expr, error) {
 
 // binary also compiles the arithmetic of += and its like.
 func (k compiler) binary(op token, left, right expr) (expr, error) {
-	if op.is("&&", "||") {
-		return logic(op, left, right)
-	}
 	name := strings.TrimSuffix(op.text, "=")
 	both := func(kind Kind) bool { return left.kind == kind && right.kind == kind }
 	switch {
@@ -73,8 +75,9 @@ func operandsOf(operator string) string {
 	return "give it two numbers"
 }
 
-// logic compiles && and ||, which evaluate both sides.
-func logic(op token, left, right expr) (expr, error) {
+// logic compiles && and ||. They skip the right side if the left decides, unless the right assigns:
+// files for BehaviorTree.CPP, which evaluates both, may rely on that assignment.
+func logic(op token, left, right expr, rightAssigns bool) (expr, error) {
 	left, err := truth(op, left)
 	if err != nil {
 		return expr{}, err
@@ -83,10 +86,15 @@ func logic(op token, left, right expr) (expr, error) {
 		return expr{}, err
 	}
 	first, second := evalOf[bool](left), evalOf[bool](right)
-	if op.is("&&") {
-		return derived(func(c *tree.Context) bool { a, b := first(c), second(c); return a && b }, left, right), nil
+	switch isAnd := op.is("&&"); {
+	case rightAssigns && isAnd:
+		return computed(func(c *tree.Context) bool { a, b := first(c), second(c); return a && b }), nil
+	case rightAssigns:
+		return computed(func(c *tree.Context) bool { a, b := first(c), second(c); return a || b }), nil
+	case isAnd:
+		return derived(func(c *tree.Context) bool { return first(c) && second(c) }, left, right), nil
 	}
-	return derived(func(c *tree.Context) bool { a, b := first(c), second(c); return a || b }, left, right), nil
+	return derived(func(c *tree.Context) bool { return first(c) || second(c) }, left, right), nil
 }
 
 // apply compiles an operation that can fail. It folds constants unless they make

@@ -13,7 +13,8 @@ const (
 	comparisonForm             // likewise
 	choiceForm                 // the ?, and three operands
 	assignmentForm             // an operator, between a name and a value
-	callForm                   // the function's name, and its arguments
+	callForm                   // a built-in function's name, and its arguments
+	gameCallForm               // likewise, for a function that the Env knows
 	readyForm                  // the string in ready('name')
 )
 
@@ -23,6 +24,16 @@ type node struct {
 	form     form
 	tokens   []token
 	operands []*node
+	assigns  bool // whether it is an assignment, or has one inside
+}
+
+// markAssignments sets assigns in n and all its operands, and returns n.assigns.
+func (n *node) markAssignments() bool {
+	n.assigns = n.form == assignmentForm
+	for _, operand := range n.operands {
+		n.assigns = operand.markAssignments() || n.assigns
+	}
+	return n.assigns
 }
 
 // start returns the offset of the node's first token.
@@ -61,7 +72,9 @@ func parse(tokens []token) ([]*node, error) {
 	p := parser{tokens: tokens}
 	var statements []*node
 	for p.peek().class != endToken {
-		statements = append(statements, p.assignment())
+		statement := p.assignment()
+		statement.markAssignments()
+		statements = append(statements, statement)
 		p.endStatement()
 	}
 	return statements, p.err
@@ -125,7 +138,7 @@ func (p *parser) assignment() *node {
 	if left.form != nameForm {
 		p.fail(op, "%v needs a variable's name on its left; to compare, write ==", op)
 	}
-	return &node{assignmentForm, []token{op}, []*node{left, p.nested(p.assignment)}}
+	return &node{form: assignmentForm, tokens: []token{op}, operands: []*node{left, p.nested(p.assignment)}}
 }
 
 func (p *parser) choice() *node {
@@ -136,7 +149,7 @@ func (p *parser) choice() *node {
 	op := p.take()
 	yes := p.nested(p.assignment)
 	p.expect(":", "and a second branch, as in c ? a : b")
-	return &node{choiceForm, []token{op}, []*node{test, yes, p.nested(p.choice)}}
+	return &node{form: choiceForm, tokens: []token{op}, operands: []*node{test, yes, p.nested(p.choice)}}
 }
 
 func (p *parser) binary(level int) *node {
@@ -165,7 +178,7 @@ func (p *parser) operand() *node {
 	case t.class == nameToken:
 		return &node{form: nameForm, tokens: []token{t}}
 	case t.is("-", "~", "!"):
-		return &node{prefixForm, []token{t}, []*node{p.nested(p.operand)}}
+		return &node{form: prefixForm, tokens: []token{t}, operands: []*node{p.nested(p.operand)}}
 	case t.is("("):
 		inner := p.nested(p.assignment)
 		p.expect(")", `to close the "("`)
@@ -176,9 +189,9 @@ func (p *parser) operand() *node {
 }
 
 func (p *parser) call(name token) *node {
-	function, ok := functions[name.text]
-	if !ok {
-		p.fail(name, "unknown function %v%s", name, adviseOnFunction(name.text))
+	function, isBuiltIn := functions[name.text]
+	if !isBuiltIn && !IsFunctionName(name.text) {
+		p.fail(name, `%v cannot be a function; put an operator before the "("`, name)
 	}
 	p.take()
 	n := &node{form: callForm, tokens: []token{name}}
@@ -190,6 +203,10 @@ func (p *parser) call(name token) *node {
 		n.operands = append(n.operands, p.nested(p.assignment))
 	}
 	p.expect(")", `or "," after an argument`)
+	if !isBuiltIn {
+		n.form = gameCallForm
+		return n
+	}
 	if count := len(n.operands); count < function.fewest || count > function.most {
 		p.fail(name, "%v takes %s, but has %d", name, function.usage, count)
 	}

@@ -5,9 +5,17 @@ import (
 	"maps"
 	"math"
 	"math/rand/v2"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/yohamta/donburi"
+
+	"github.com/kaiware-bt/kaiware/components"
+	"github.com/kaiware-bt/kaiware/systems"
+	"github.com/kaiware-bt/kaiware/tree"
+	"github.com/kaiware-bt/kaiware/tree/btxml/internal/script"
 )
 
 // A sample is a random expression, with a plain evaluator of it. That holds every
@@ -126,7 +134,15 @@ var fieldValues = state{
 func (g generator) call(kind string, depth int) sample {
 	if kind == "b" {
 		name := g.pick("roar bite")
-		return sample{"ready('" + name + "')", prefixLevel, func(state) float64 { return number(name == "roar") }}
+		quote := g.pick(`' "`)
+		return sample{"ready(" + quote + name + quote + ")", prefixLevel, func(state) float64 { return number(name == "roar") }}
+	}
+	if kind == "f" && g.IntN(3) == 0 {
+		weight, a, b := g.sample(g.pick("i f"), depth), g.sample("i", depth), g.sample("i", depth)
+		return sample{fmt.Sprintf("mix(%s, %s, %s)", weight.text, a.text, b.text), prefixLevel, func(s state) float64 {
+			x, y, z := weight.eval(s), a.eval(s), b.eval(s)
+			return operate("+", operate("*", x, y), z)
+		}}
 	}
 	name := g.pick("min max abs clamp")
 	args := []sample{g.sample(kind, depth)}
@@ -159,12 +175,22 @@ func prefix(op string, a sample) sample {
 	}}
 }
 
+var assignmentSign = regexp.MustCompile(` [-+*/:]?= `)
+
 func binary(op string, a, b sample) sample {
 	level := map[string]int{
 		"||": orLevel, "&&": andLevel, "|": bitOrLevel, "^": bitOrLevel, "&": bitAndLevel,
 		"+": sumLevel, "-": sumLevel, "*": productLevel, "/": productLevel,
 	}[op]
-	return sample{a.at(level) + op + b.at(level+1), level, func(s state) float64 { return operate(op, a.eval(s), b.eval(s)) }}
+	deciding, isLogic := map[string]float64{"&&": 0, "||": 1}[op]
+	isGuard := isLogic && !assignmentSign.MatchString(b.text)
+	return sample{a.at(level) + op + b.at(level+1), level, func(s state) float64 {
+		left := a.eval(s)
+		if isGuard && left == deciding {
+			return left
+		}
+		return operate(op, left, b.eval(s))
+	}}
 }
 
 func choice(test, yes, no sample) sample {
@@ -241,4 +267,78 @@ func TestAgreesWithPlainEvaluator(t *testing.T) {
 	if outcomes[""] < 1000 || len(outcomes) < 3 {
 		t.Errorf("the samples are too much alike: %v", outcomes)
 	}
+}
+
+var mayGuard = regexp.MustCompile(`\?|&&|\|\||[<>=].*[<>=]`)
+
+// With workers, agents that assign to a shared variable must leave what they would one after another.
+func TestSharedAssignmentsAgreeWithPlainEvaluator(t *testing.T) {
+	g, compared := generator{rand.New(rand.NewPCG(7, 21))}, 0
+	for range 1500 {
+		name := g.pick("b i f")
+		s, starts := g.assignment(name, 3), []state{{"b": 1, "i": 6, "f": 1.5}, {"b": 0, "i": 0, "f": 0.25}, {"b": 1, "i": -2, "f": 0}}
+		want, faults := starts[0][name], 0
+		for _, start := range starts {
+			after := maps.Clone(start)
+			after[name] = want
+			if failure := s.run(after); failure == inexact {
+				faults = -len(starts)
+			} else if failure != "" {
+				faults++
+			}
+			want = after[name]
+		}
+		if faults < 0 || len(assignmentSign.FindAllString(s.text, -1)) > 1 {
+			continue
+		}
+		got, errs := runShared(t, s.text, name, starts)
+		if len(errs) > 0 && strings.Contains(errs[0].Error(), "too late for the call") {
+			continue
+		}
+		// A test of the shared variable itself guards nothing, so there may be more faults.
+		if len(errs) > faults && mayGuard.MatchString(s.text[len("i +="):]) {
+			continue
+		}
+		if compared++; got != want || len(errs) != faults {
+			t.Fatalf("%s gives %v, %v; want %v and %d faults", s.text, got, errs, want, faults)
+		}
+	}
+	if compared < 700 {
+		t.Errorf("only %d samples were compared", compared)
+	}
+}
+
+// runShared runs code once for each of some agents, on two workers, and returns the variable that they share.
+func runShared(t *testing.T, code, shared string, agents []state) (result float64, errs []error) {
+	b := newBoard()
+	b.symbols["foe"], b.symbols["boss"] = sensor(sampleFoe()), sensor(sampleFoe().Leader)
+	world, states := donburi.NewWorld(), map[donburi.Entity]state{}
+	own := func(c *tree.Context, name string) float64 { return states[c.Self().Entity()][name] }
+	b.symbols["b"] = script.Accessor(func(c *tree.Context) bool { return own(c, "b") == 1 }, nil)
+	b.symbols["i"] = script.Accessor(func(c *tree.Context) int { return int(own(c, "i")) }, nil)
+	b.symbols["f"] = script.Accessor(func(c *tree.Context) float64 { return own(c, "f") }, nil)
+	truth, whole, fraction := tree.NewWorldVar("b", agents[0]["b"] == 1), tree.NewWorldVar("i", int(agents[0]["i"])), tree.NewWorldVar("f", agents[0]["f"])
+	b.symbols[shared] = map[string]script.Symbol{
+		"b": script.SharedVariable(truth, "b"), "i": script.SharedVariable(whole, "i"), "f": script.SharedVariable(fraction, "f"),
+	}[shared]
+	do, err := mustParse(t, code).Statement(b, place)
+	if err != nil {
+		t.Fatalf("%s: %v", code, err)
+	}
+	bt, err := systems.NewBehaviorSystem(world, systems.Config{HeapBytes: 256 << 10, Workers: 2, OnError: func(err error) { errs = append(errs, err) }})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer bt.Close()
+	compiled := tree.MustCompile(tree.Script(do), truth, whole, fraction)
+	for _, start := range agents {
+		entry := world.Entry(world.Create(components.BTAgent))
+		components.BTAgent.SetValue(entry, components.BTAgentData{Tree: compiled})
+		states[entry.Entity()] = start
+	}
+	bt.Step(1)
+	isTrue, _ := truth.Read(bt.Everyone())
+	n, _ := whole.Read(bt.Everyone())
+	x, _ := fraction.Read(bt.Everyone())
+	return state{"b": number(isTrue), "i": float64(n), "f": x}[shared], errs
 }

@@ -3,11 +3,13 @@ package script_test
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"maps"
 	"reflect"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/kaiware-bt/kaiware/systems"
 	"github.com/kaiware-bt/kaiware/systems/bttest"
@@ -45,14 +47,56 @@ func (b *board) Ready(name string) (func(*tree.Context) bool, error) {
 	return func(*tree.Context) bool { return name == "roar" }, nil
 }
 
+// functions are those of the game's that every board has.
+var functions = map[string]script.Function{
+	"alive": script.Alive,
+	"twice": function(func(_ *tree.Context, n int16) int64 { return 2 * int64(n) }),
+	"mix": function(func(_ *tree.Context, args struct {
+		Weight float64
+		A, B   int
+	}) float64 {
+		return float64(args.Weight*float64(args.A)) + float64(args.B)
+	}),
+	"describe": function(func(_ *tree.Context, args struct {
+		Mood  mood
+		Label label
+		At    point
+		Rest  time.Duration
+		Flag  flag
+	}) string {
+		return fmt.Sprint(args)
+	}),
+	"flipped": function(func(_ *tree.Context, p point) point { return point{p.y, p.x} }),
+}
+
+func function[A, R any](f func(*tree.Context, A) R) script.Function {
+	made, err := script.NewFunction("f", f)
+	if err != nil {
+		panic(err)
+	}
+	return made
+}
+
+func (b *board) Function(name string) (script.Function, error) {
+	f, ok := functions[name]
+	if !ok {
+		return f, errors.New("there is no such function")
+	}
+	return f, nil
+}
+
 func key(name string) string { return strings.TrimPrefix(name, "@") }
 
 func (b *board) kind(name string) script.Kind {
+	if function, index, isCall := script.PartOfCall(name); isCall && index < 0 {
+		return map[string]script.Kind{"alive": script.Bool, "twice": script.Int, "mix": script.Float, "describe": script.String}[function]
+	}
 	owner, _, _ := strings.Cut(key(name), ".")
 	if b.values[owner] == nil {
 		return script.Unknown
 	}
-	return script.KindOf(script.FieldType(reflect.TypeOf(b.values[owner]), name))
+	goType, _ := script.FieldType(reflect.TypeOf(b.values[owner]), name)
+	return script.KindOf(goType)
 }
 
 // with adds a variable to b.
@@ -73,7 +117,7 @@ func (b *board) declare(name string, kind script.Kind) bool {
 	case script.Bool:
 		with(b, key(name), false)
 	case script.Int:
-		with(b, key(name), 0)
+		with(b, key(name), int64(0))
 	case script.Float:
 		with(b, key(name), 0.0)
 	case script.String:

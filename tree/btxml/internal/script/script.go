@@ -42,6 +42,9 @@ type Env interface {
 	// Ready returns the test that a script writes as ready('name'), or says why there is none.
 	Ready(name string) (func(*tree.Context) bool, error)
 
+	// Function returns a function of the game's, or [Alive], or says why there is none of that name.
+	Function(name string) (Function, error)
+
 	// Warn is told of what compiles, and is probably not what was meant.
 	Warn(*Error)
 }
@@ -96,18 +99,18 @@ func (s *Script) String() string { return s.source }
 // a bool or a number. It reports the first unknown name or wrong type.
 //
 // A run-time error goes to [tree.Context.Fail] with the script's text and with
-// place, such as "guard.xml:12:7". The function keeps no state of its own.
+// place, such as "guard.xml:12:7". Any number of goroutines may call the function.
 func (s *Script) Condition(env Env, place string) (func(*tree.Context) bool, error) {
-	return compiler{s, env, place}.condition()
+	return compiler{script: s, env: env, place: place}.condition()
 }
 
 // Number is like [Script.Condition], for a script that gives a number. A bool
 // counts as 1 or 0.
 func (s *Script) Number(env Env, place string) (func(*tree.Context) float64, error) {
-	return compiler{s, env, place}.number()
+	return compiler{script: s, env: env, place: place}.number()
 }
 
 // Statement is like [Script.Condition], for a script whose value is not needed.
 func (s *Script) Statement(env Env, place string) (func(*tree.Context), error) {
-	return compiler{s, env, place}.effects(s.statements)
+	return compiler{script: s, env: env, place: place}.effects(s.statements)
 }

@@ -1,7 +1,6 @@
 package script
 
 import (
-	"math"
 	"reflect"
 	"time"
 	"unsafe"
@@ -14,34 +13,26 @@ import (
 type Symbol struct {
 	goType     reflect.Type
 	constant   bool
-	writable   bool
 	isVariable bool
 
 	isStoredNumber bool // see AsStoredNumber
 
-	// The view of the symbol's kind is set, and the others are zero.
-	bools   view[bool]
-	ints    view[int64]
-	floats  view[float64]
-	strings view[string]
-
-	// wraps says that ints.get is negative when the value is too large for it.
+	// value reads the symbol in the type that scripts compute with.
+	value expr
+	// wraps says that value is negative when the symbol is too large for an int64.
 	wraps bool
 
-	// copyFrom returns a function that sets the symbol to another of its Go type,
-	// whose get is a getter of that type.
-	copyFrom func(Symbol) func(*tree.Context)
-	get      any
+	// get is a func(*tree.Context) T for the symbol's own Go type, and copyTo stores the T at an address.
+	get    any
+	copyTo func(*tree.Context, unsafe.Pointer)
+
+	// store compiles an assignment of a value that the symbol can take. It is nil for a read-only symbol.
+	store func(destination, expr) func(*tree.Context)
+
+	shared *sharedVariable // set for a group's or the world's variable, and for its fields
 
 	fields container    // set for a struct or a pointer, unless it is a field
 	field  *fieldReader // set if the symbol is a field, and then used in place of get
-}
-
-// A view reads and writes a symbol in the type that scripts compute with. Its
-// set stores nothing and returns false if the value does not fit.
-type view[V scalar] struct {
-	get func(*tree.Context) V
-	set func(*tree.Context, V) bool
 }
 
 type scalar interface {
@@ -54,7 +45,7 @@ func Variable[T any](v tree.Var[T]) Symbol {
 	s := Accessor(v.Get, v.Set)
 	s.isVariable = true
 	if number, ok := any(v).(tree.Var[int]); ok { // the commonest type is read in one call
-		s.ints.get = func(c *tree.Context) int64 { return int64(number.Get(c)) }
+		s.value = computed(func(c *tree.Context) int64 { return int64(number.Get(c)) })
 	}
 	return s
 }
@@ -62,31 +53,27 @@ func Variable[T any](v tree.Var[T]) Symbol {
 // Constant returns a symbol with a fixed value, such as a member of an enum.
 func Constant[T any](value T) Symbol {
 	s := Accessor(func(*tree.Context) T { return value }, nil)
-	s.constant = true
+	s.constant, s.value.constant = true, true
 	return s
 }
 
 // Accessor is like [Variable], for a getter and a setter. With a nil setter,
 // scripts cannot assign to it.
 func Accessor[T any](get func(*tree.Context) T, set func(*tree.Context, T)) Symbol {
-	s := Symbol{goType: reflect.TypeFor[T](), writable: set != nil, get: get}
-	s.copyFrom = func(from Symbol) func(*tree.Context) {
-		read := getterOf[T](from)
-		return func(c *tree.Context) { set(c, read(c)) }
+	s := Symbol{goType: reflect.TypeFor[T](), get: get}
+	s.copyTo = func(c *tree.Context, to unsafe.Pointer) { *(*T)(to) = get(c) } // invariant: to points to a T
+	if set != nil {
+		s.store = func(to destination, value expr) func(*tree.Context) {
+			read := unshared(valueAs[T](to, value))
+			return func(c *tree.Context) { set(c, read(c)) }
+		}
 	}
+	s.value = valueOf(get)
 	switch s.goType.Kind() {
 	case reflect.Struct, reflect.Pointer:
 		s.fields = &containerOf[T]{get: get}
-	case reflect.Bool:
-		s.bools = plainView[bool](get, set)
-	case reflect.String:
-		s.strings = plainView[string](get, set)
-	case reflect.Float64:
-		s.floats = plainView[float64](get, set)
-	case reflect.Float32:
-		s.floats = float32View(get, set)
-	default:
-		s.ints, s.wraps = anyIntView(get, set)
+	case reflect.Uint, reflect.Uint64, reflect.Uintptr:
+		s.wraps = true
 	}
 	return s
 }
@@ -112,105 +99,75 @@ func (s Symbol) As(t reflect.Type) Symbol {
 	return s
 }
 
-func (s Symbol) kind() Kind { return KindOf(s.goType) }
+// Type returns the symbol's Go type.
+func (s Symbol) Type() reflect.Type { return s.goType }
 
-// anyIntView returns the zero view unless T is an integer.
-func anyIntView[T any](get func(*tree.Context) T, set func(*tree.Context, T)) (v view[int64], wraps bool) {
-	t := reflect.TypeFor[T]()
-	if t == reflect.TypeFor[time.Duration]() {
-		return durationView(get, set), false
-	}
-	switch t.Kind() {
-	case reflect.Int:
-		v = intView[int](get, set)
-	case reflect.Int8:
-		v = intView[int8](get, set)
-	case reflect.Int16:
-		v = intView[int16](get, set)
-	case reflect.Int32:
-		v = intView[int32](get, set)
+// Read returns the symbol's value, whatever its type. It allocates.
+func (s Symbol) Read(c *tree.Context) any {
+	value := reflect.New(s.goType)
+	s.copyTo(c, value.UnsafePointer())
+	return value.Elem().Interface()
+}
+
+// valueOf returns what get gives, in the type that scripts compute with.
+func valueOf[T any](get func(*tree.Context) T) expr {
+	switch t := reflect.TypeFor[T](); t.Kind() {
+	case reflect.Bool:
+		return computed(recastResult[bool](get))
+	case reflect.String:
+		return computed(recastResult[string](get))
+	case reflect.Float64:
+		return computed(recastResult[float64](get))
+	case reflect.Float32:
+		return computed(func(c *tree.Context) float64 { return float64(recast[float32](get(c))) })
 	case reflect.Int64:
-		v = intView[int64](get, set)
-	case reflect.Uint8:
-		v = intView[uint8](get, set)
-	case reflect.Uint16:
-		v = intView[uint16](get, set)
-	case reflect.Uint32:
-		v = intView[uint32](get, set)
+		if t == durationType {
+			return computed(func(c *tree.Context) int64 { return recast[time.Duration](get(c)).Milliseconds() })
+		}
+		return computed(recastResult[int64](get))
+	case reflect.Int:
+		return widened[int](get)
+	case reflect.Int8:
+		return widened[int8](get)
+	case reflect.Int16:
+		return widened[int16](get)
+	case reflect.Int32:
+		return widened[int32](get)
 	case reflect.Uint:
-		v, wraps = intView[uint](get, set), true
+		return widened[uint](get)
+	case reflect.Uint8:
+		return widened[uint8](get)
+	case reflect.Uint16:
+		return widened[uint16](get)
+	case reflect.Uint32:
+		return widened[uint32](get)
 	case reflect.Uint64:
-		v, wraps = intView[uint64](get, set), true
+		return widened[uint64](get)
 	case reflect.Uintptr:
-		v, wraps = intView[uintptr](get, set), true
+		return widened[uintptr](get)
 	}
-	return v, wraps
+	return expr{kind: Other}
+}
+
+var durationType = reflect.TypeFor[time.Duration]()
+
+type integer interface {
+	int | int8 | int16 | int32 | int64 | uint | uint8 | uint16 | uint32 | uint64 | uintptr
+}
+
+// widened reads a T, whose underlying type is U, as an int64.
+func widened[U integer, T any](get func(*tree.Context) T) expr {
+	return computed(func(c *tree.Context) int64 { return int64(recast[U](get(c))) })
 }
 
 // recast converts between a type and its underlying type, which the callers have
 // established by reflection. The two are laid out alike.
 func recast[To, From any](value From) To { return *(*To)(unsafe.Pointer(&value)) }
 
-// plainView is the view of a T whose underlying type is V.
-func plainView[V scalar, T any](get func(*tree.Context) T, set func(*tree.Context, T)) view[V] {
-	read, same := any(get).(func(*tree.Context) V)
-	if !same {
-		read = func(c *tree.Context) V { return recast[V](get(c)) }
+// recastResult is recast for the result of a getter.
+func recastResult[To, From any](get func(*tree.Context) From) func(*tree.Context) To {
+	if same, ok := any(get).(func(*tree.Context) To); ok {
+		return same
 	}
-	return view[V]{read, func(c *tree.Context, value V) bool {
-		set(c, recast[T](value))
-		return true
-	}}
-}
-
-type integer interface {
-	int | int8 | int16 | int32 | int64 | uint | uint8 | uint16 | uint32 | uint64 | uintptr
-}
-
-// intView is the view of a T whose underlying type is U.
-func intView[U integer, T any](get func(*tree.Context) T, set func(*tree.Context, T)) view[int64] {
-	return view[int64]{
-		get: func(c *tree.Context) int64 { return int64(recast[U](get(c))) },
-		set: func(c *tree.Context, value int64) bool {
-			narrow := U(value)
-			if int64(narrow) != value || (narrow < 0) != (value < 0) {
-				return false
-			}
-			set(c, recast[T](narrow))
-			return true
-		},
-	}
-}
-
-func durationView[T any](get func(*tree.Context) T, set func(*tree.Context, T)) view[int64] {
-	const most = math.MaxInt64 / int64(time.Millisecond)
-	return view[int64]{
-		get: func(c *tree.Context) int64 { return recast[time.Duration](get(c)).Milliseconds() },
-		set: func(c *tree.Context, milliseconds int64) bool {
-			if milliseconds < -most || milliseconds > most {
-				return false
-			}
-			set(c, recast[T](time.Duration(milliseconds)*time.Millisecond))
-			return true
-		},
-	}
-}
-
-func float32View[T any](get func(*tree.Context) T, set func(*tree.Context, T)) view[float64] {
-	return view[float64]{
-		get: func(c *tree.Context) float64 { return float64(recast[float32](get(c))) },
-		set: func(c *tree.Context, value float64) bool {
-			narrow := float32(value)
-			if overflowed(float64(narrow), value, 0) {
-				return false
-			}
-			set(c, recast[T](narrow))
-			return true
-		},
-	}
-}
-
-// overflowed reports whether finite operands gave an infinite result.
-func overflowed(result, a, b float64) bool {
-	return math.IsInf(result, 0) && !math.IsInf(a, 0) && !math.IsInf(b, 0)
+	return func(c *tree.Context) To { return recast[To](get(c)) }
 }

@@ -13,7 +13,7 @@ const (
 
 // A Use is one mention of a name, and what it says of the name's type.
 type Use struct {
-	Name   string // as written, with any @ and any fields
+	Name   string // as written, with any @ and any fields; for a call, see [PartOfCall]
 	Offset int    // in the script
 	Access Access
 
@@ -24,8 +24,8 @@ type Use struct {
 	// be tested like a bool, so it should win over a suggestion of Bool.
 	Kind Kind
 
-	// Like is the other name in a := b, a = b or a == b, for both a and b, and
-	// otherwise empty. It passes on a Go type: an enum, a Duration, any Other.
+	// Like is the other name in a := b, a = b or a == b, for both a and b, or the
+	// parameter that the name is given to, or else empty. It passes on a Go type: an enum, a Duration, any Other.
 	Like string
 
 	// Guess is a kind to fall back on when nothing in the file gives a Kind. It is
@@ -36,7 +36,7 @@ type Use struct {
 // AppendUses appends the mentions of names in the order of evaluation, in which a value
 // comes before the name that it is assigned to.
 //
-// known gives the kind of each variable, constant and field as far as it is settled, or
+// known gives the kind of each variable, constant, field and part of a call as far as it is settled, or
 // Unknown. From a := on, an unknown name counts as having that value's kind.
 // condition says whether the script is to be a [Script.Condition]. Wrong types
 // are left for the compiler to report.

@@ -1,0 +1,143 @@
+package script
+
+import (
+	"fmt"
+	"math"
+	"reflect"
+	"time"
+
+	"github.com/kaiware-bt/kaiware/tree"
+)
+
+// A value leaves a script for a variable, a function's parameter or a port. This file gives it
+// the Go type of that destination, and makes an error of any value that the type cannot hold.
+
+// A destination is what a run-time error says of the place that a value goes to.
+type destination struct {
+	site   *site
+	name   string
+	goType reflect.Type
+}
+
+func (d destination) overflow(value any) error {
+	return fmt.Errorf("%v overflows %s, whose type is %v", value, d.name, d.goType)
+}
+
+func (d destination) whole(f float64) (int64, error) {
+	switch {
+	case f != math.Trunc(f):
+		return 0, fmt.Errorf("%s holds whole numbers and cannot take %v", d.name, f)
+	case f < -0x1p63 || f >= 0x1p63:
+		return 0, d.overflow(f)
+	}
+	return int64(f), nil
+}
+
+// hasType reports whether e is a variable, a field or a call of just that Go type.
+func (e expr) hasType(t reflect.Type) bool { return e.holder != nil && e.holder.goType == t }
+
+// fits reports whether a destination of some type can take e.
+func (e expr) fits(t reflect.Type) bool {
+	kind := KindOf(t)
+	return e.hasType(t) || kind != Other && kind.Set().Copyable()&e.kind.Set() != 0
+}
+
+// Reader returns a function that reads s as a T, for the port at a place. A variable of type T must be
+// able to take s. name is for errors.
+func Reader[T any](s Symbol, name, place string) func(*tree.Context) T {
+	at := &site{place: place}
+	return valueAs[T](destination{at, "the port", reflect.TypeFor[T]()}, read(at, name, s))
+}
+
+// valueAs returns a function that gives a value as a T, which the value must fit.
+func valueAs[T any](to destination, value expr) func(*tree.Context) T {
+	t := reflect.TypeFor[T]()
+	if value.hasType(t) || value.kind == Other {
+		return exactValue[T](value)
+	}
+	if KindOf(t) == Int && value.kind == Float {
+		value = checked(to.site, value, to.whole)
+	}
+	switch t.Kind() {
+	case reflect.Bool:
+		return recastResult[T](evalOf[bool](value))
+	case reflect.String:
+		return recastResult[T](evalOf[string](value))
+	case reflect.Float64:
+		return recastResult[T](evalOf[float64](value.to(Float)))
+	case reflect.Float32:
+		return asFloat32[T](to, evalOf[float64](value.to(Float)))
+	case reflect.Int64:
+		if t == durationType {
+			return asDuration[T](to, evalOf[int64](value))
+		}
+		return recastResult[T](evalOf[int64](value))
+	case reflect.Int:
+		return narrowed[int, T](to, value)
+	case reflect.Int8:
+		return narrowed[int8, T](to, value)
+	case reflect.Int16:
+		return narrowed[int16, T](to, value)
+	case reflect.Int32:
+		return narrowed[int32, T](to, value)
+	case reflect.Uint:
+		return narrowed[uint, T](to, value)
+	case reflect.Uint8:
+		return narrowed[uint8, T](to, value)
+	case reflect.Uint16:
+		return narrowed[uint16, T](to, value)
+	case reflect.Uint32:
+		return narrowed[uint32, T](to, value)
+	case reflect.Uint64:
+		return narrowed[uint64, T](to, value)
+	}
+	return narrowed[uintptr, T](to, value)
+}
+
+// exactValue goes around the scripts' own types, and so keeps what they would
+// lose, such as the nanoseconds of a Duration.
+func exactValue[T any](value expr) func(*tree.Context) T {
+	get, effect := getterOf[T](*value.holder), value.effect
+	if effect == nil {
+		return get
+	}
+	return func(c *tree.Context) T {
+		effect(c)
+		return get(c)
+	}
+}
+
+// narrowed gives an int as a T whose underlying type is U.
+func narrowed[U integer, T any](to destination, value expr) func(*tree.Context) T {
+	eval := evalOf[int64](value)
+	return func(c *tree.Context) T {
+		n := eval(c)
+		narrow := U(n)
+		if int64(narrow) != n || (narrow < 0) != (n < 0) {
+			to.site.fail(c, to.overflow(n))
+		}
+		return recast[T](narrow)
+	}
+}
+
+func asDuration[T any](to destination, eval func(*tree.Context) int64) func(*tree.Context) T {
+	const most = math.MaxInt64 / int64(time.Millisecond)
+	return func(c *tree.Context) T {
+		milliseconds := eval(c)
+		if milliseconds < -most || milliseconds > most {
+			to.site.fail(c, to.overflow(milliseconds))
+		}
+		return recast[T](time.Duration(milliseconds) * time.Millisecond)
+	}
+}
+
+func asFloat32[T any](to destination, eval func(*tree.Context) float64) func(*tree.Context) T {
+	return func(c *tree.Context) T {
+		x := eval(c)
+		narrow := float32(x)
+		if overflowed(float64(narrow), x, 0) {
+			to.site.fail(c, to.overflow(x))
+		}
+		return recast[T](narrow)
+	}
+}

@@ -1,0 +1,86 @@
+package btxml
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/kaiware-bt/kaiware/tree"
+	"github.com/kaiware-bt/kaiware/tree/btxml/internal/script"
+	"github.com/kaiware-bt/kaiware/tree/internal/document"
+)
+
+// ScriptFunc lets scripts call f by name, as in distance(target) < 5. It is a [Sensor] with arguments.
+//
+// A is the type of the one argument. For several, make it an unnamed struct, whose fields are the
+// arguments in order:
+//
+//	func(c *tree.Context, args struct{ From, To Point }) float64
+//
+// An argument takes what a variable of its type would, and [Load] checks each call.
+func ScriptFunc[A, R any](r *Registry, name string, f func(c *tree.Context, args A) R) {
+	function, err := script.NewFunction(name, f)
+	_, isTaken := r.scriptFuncs[name]
+	if r.require(script.IsFunctionName(name), "script function %q: a name is letters, digits and _, with no digit first", name) &&
+		r.require(!slices.Contains(script.FunctionNames(), name), "script function %q is built in; choose another name", name) &&
+		r.require(!isTaken, "script function %q is registered twice", name) &&
+		r.require(f != nil, "script function %q is nil", name) &&
+		r.require(err == nil, "script function %q: %w", name, err) {
+		r.scriptFuncs[name] = scriptFunc{function, typeOf[R]()}
+	}
+}
+
+// A scriptFunc is a function that scripts can call, with the type of its result.
+type scriptFunc struct {
+	script.Function
+	result *valueType
+}
+
+func (r *Registry) scriptFunc(name string) (scriptFunc, bool) {
+	if name == "alive" {
+		return scriptFunc{script.Alive, boolType}, true
+	}
+	f, ok := r.scriptFuncs[name]
+	return f, ok
+}
+
+// Function implements script.Env. Where the game is out of sight, any name may be one of its
+// functions, and the types of the arguments are only guesses.
+func (s *scope) Function(name string) (script.Function, error) {
+	f, isKnown := s.registry.scriptFunc(name)
+	if !s.withoutGame && isKnown {
+		return f.Function, nil
+	}
+	if s.withoutGame {
+		if !isKnown {
+			f.result = s.link(script.ResultName(name)).typ
+		}
+		if f.result != nil {
+			return script.UnknownFunction(f.result.newVar(name, nil).constant(nil).symbol()), nil
+		}
+	}
+	names := slices.Concat(script.FunctionNames(), slices.Sorted(slices.Values(s.speller.Candidates(maps.Keys(s.registry.scriptFuncs)))))
+	advice := document.Suggest(name, names)
+	if advice == "" {
+		advice = fmt.Sprintf("; register it with btxml.ScriptFunc, or use one of %.300s", strings.Join(names, ", "))
+	}
+	return script.Function{}, fmt.Errorf("unknown function %.40q%s", name, advice)
+}
+
+// typeInCall is typeIn for a name that stands for a function's parameter or result. It returns false
+// for any other name, and for the result of an unknown function, which is typed as a variable is.
+func (t *typer) typeInCall(name string) (script.Kind, *valueType, bool) {
+	function, index, isCall := script.PartOfCall(name)
+	if !isCall {
+		return script.Unknown, nil, false
+	}
+	switch f, isKnown := t.registry.scriptFunc(function); {
+	case index < 0:
+		return f.result.kind(), f.result, isKnown
+	case index < len(f.Parameters):
+		goType := f.Parameters[index].Type
+		return script.KindOf(goType), t.typeMadeFrom(goType), true
+	}
+	return script.Unknown, nil, true
+}
