@@ -83,6 +83,12 @@ func TestGameDataReachesSubtrees(t *testing.T) {
 	leaves(t, game(), nested(`n="{got}"`, seq(`<SendEvent event="alarm" payload="7"/><WaitForEvent event="alarm" into="{n}"/>`)), got, 7)
 }
 
+func TestASubtreePassesOnAVariableThatHasADefault(t *testing.T) {
+	r := game()
+	btxml.Var(r, tree.NewVar("reach", 7))
+	leaves(t, r, `<SubTree ID="A"/>`+sub("A")+`<SubTree ID="B" n="{reach}"/>`+sub("B")+run("got = n"), got, 7)
+}
+
 func TestGoReachesVariablesByNameAndType(t *testing.T) {
 	leaves(t, game(), run("n := 3"), tree.NewVar("n", 0), 3)
 	leaves(t, game(), run("m := Angry"), tree.NewVar("m", mood(0)), 1)

@@ -77,18 +77,12 @@ type typed[T any] struct {
 	get func(*tree.Context) T
 	set func(*tree.Context, T)
 
-	sharedName string // of the group's or the world's variable that it is, or is an alias of
+	origin tree.Var[T] // the variable that v is an alias of, or else v
 }
 
 var isShared = fileonly.IsShared.(func(tree.Declaration) bool)
 
-func stored[T any](v tree.Var[T]) typed[T] {
-	t := typed[T]{v: v, get: v.Get, set: v.Set}
-	if isShared(v) {
-		t.sharedName = v.Name()
-	}
-	return t
-}
+func stored[T any](v tree.Var[T]) typed[T] { return typed[T]{v, v.Get, v.Set, v} }
 
 func (t typed[T]) typ() *valueType { return typeOf[T]() }
 
@@ -96,8 +90,8 @@ func (t typed[T]) symbol() script.Symbol {
 	switch {
 	case t.set == nil:
 		return script.Accessor(t.get, nil)
-	case t.sharedName != "":
-		return script.SharedVariable(t.v, t.sharedName)
+	case isShared(t.origin):
+		return script.SharedVariable(t.v, t.origin.Name())
 	}
 	return script.Variable(t.v)
 }
@@ -115,7 +109,10 @@ func (t typed[T]) alias(name string) (variable, tree.Declaration) {
 	}
 	var zero T
 	inner := stored(tree.NewVar(name, zero))
-	inner.sharedName = t.sharedName
+	if name == t.origin.Name() && !isShared(t.origin) { // Compile refuses one name with two defaults
+		inner = stored(t.origin)
+	}
+	inner.origin = t.origin
 	return inner, inner.v.Is(t.v)
 }
 
