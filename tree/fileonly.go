@@ -8,7 +8,9 @@ func init() {
 	fileonly.WithOrigin = func(origin any) Option { return optionFunc(func(k *compiler) { k.origin = origin }) }
 	fileonly.OriginOf = func(t any) any { return t.(*Tree).origin }
 	fileonly.Candidate = func(c any) any { return c.(*Context).candidate }
-	fileonly.IsShared = func(v Declaration) bool { return v.declared().variable != nil && v.declared().variable.sharing.isShared() }
+	fileonly.IsShared = func(v Declaration) bool {
+		return v.declared().variable != nil && v.declared().variable.sharing.isShared()
+	}
 	fileonly.WritesWait = func(c *Context) bool { return c.pooled != nil }
 	fileonly.Blame = func(h Agent, err error) { (&effect{cause: h.entity}).blame(h.runner, err) }
 	fileonly.SetSource = setSource

@@ -7,7 +7,7 @@ import "reflect"
 // is not repeated until a variable has been written, so an agent can sleep under a [Case] that
 // watches it, in a [WaitUntil], and so on. It is noticed in the very tick that it would be anyway.
 //
-// A Var[bool], and a script without sensors, count as such a test already.
+// A Var[bool], and a script without sensors or calls of the game's functions, count as such a test already.
 //
 //go:noinline
 func VariableTest(test func(*Context) bool) func(*Context) bool {

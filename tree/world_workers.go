@@ -8,7 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/kaiware-bt/kaiware/tree/internal/goroutine"
+	"github.com/kaiware-bt/kaiware/tree/internal/race"
 )
 
 // With Config.Workers, a frame has three parts. The game's goroutine looks at the world. Then
@@ -86,7 +86,7 @@ func (r *Runner) tickWithWorkers(spans []span) {
 	helpers := min(len(p.workers), len(p.jobs)) - 1
 	// A profile and OnStart are not made for several goroutines. Under the race detector even
 	// the smallest round is shared, so that it can see what a leaf shares.
-	if r.worker.tracesAll || p.perAgent*time.Duration(agents) < worthSharing && !goroutine.RaceDetector {
+	if r.worker.tracesAll || p.perAgent*time.Duration(agents) < worthSharing && !race.IsDetected {
 		helpers = 0
 	}
 	for _, w := range p.workers {

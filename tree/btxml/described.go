@@ -11,7 +11,7 @@ import (
 	"github.com/kaiware-bt/kaiware/tree/internal/document"
 )
 
-// With a model's Vocabulary, a Check fills its registry with things that stand for the game's, and
+// With a model's Vocabulary, a Lint fills its registry with things that stand for the game's, and
 // then does just what Load does. The tree that it builds is never run.
 
 // modelNames returns the types that a model need not declare, by their names in it.

@@ -9,7 +9,7 @@
 //   - Add nodes: [Action], [Condition], [Decorator], [Control],
 //     [Registry.Action], [Registry.Condition], [Registry.StandIns].
 //   - Give them ports: [In], [Out], [InOut], [Type], [Enum].
-//   - Share the game's data: [Var], [Sensor], [Event], [Pool], [Cooldown], [Func].
+//   - Share the game's data: [Var], [Sensor], [Event], [Pool], [Cooldown], [Func], [ScriptFunc].
 //   - Find subtrees in other folders: [Folders].
 //   - Serve editors and tools: [Registry.WriteModel], [Registry.Nodes], [Lint], [Diff].
 //   - Take the warnings, which are otherwise logged: [OnWarning].

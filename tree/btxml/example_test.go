@@ -204,8 +204,10 @@ func ExampleRegistry_WriteModel() {
 
 	// The model lets a tool check a file without the game's code.
 	palette := btxml.Source{FS: folderWith("nodes.xml", model.String()), Name: "nodes.xml"}
-	fmt.Println(btxml.Check(folderWith("guard.xml", guardXML), "guard.xml"))
-	fmt.Println(btxml.Check(folderWith("guard.xml", guardXML), "guard.xml", palette))
+	_, err := btxml.Lint(folderWith("guard.xml", guardXML), "guard.xml")
+	fmt.Println(err)
+	_, err = btxml.Lint(folderWith("guard.xml", guardXML), "guard.xml", btxml.Models(palette))
+	fmt.Println(err)
 	// Output:
 	// guard.xml:4:7: there is no node "Say"; declare it in a TreeNodesModel
 	// guard.xml:6:7: there is no node "Say"; declare it in a TreeNodesModel
@@ -287,7 +289,7 @@ func ExampleSensor() {
 	// Output: Dog
 }
 
-func ExampleCheck() {
+func ExampleLint() {
 	files := fstest.MapFS{"nap.xml": {Data: []byte(`<root BTCPP_format="4">
   <BehaviorTree ID="Nap">
     <Sequense>
@@ -295,7 +297,8 @@ func ExampleCheck() {
     </Sequense>
   </BehaviorTree>
 </root>`)}}
-	fmt.Println(btxml.Check(files, "nap.xml"))
+	_, err := btxml.Lint(files, "nap.xml")
+	fmt.Println(err)
 	// Output:
 	// nap.xml:3:5: there is no node "Sequense"; did you mean "Sequence"?
 	// nap.xml:4:27: num_cycles: "twice" is not a valid int: write a whole number

@@ -11,7 +11,7 @@ import (
 )
 
 // Scripts read fields, as in target.hp. Where the struct's Go type is out of sight,
-// as in a Check, each field that they mention gets a cell of its own. That is typed
+// as in a Lint, each field that they mention gets a cell of its own. That is typed
 // by its uses, as an unknown variable is, and never declared.
 
 // ownerOf returns the variable whose field a script's name is. It is nil for a plain

@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/kaiware-bt/kaiware/tree/btxml"
-	"github.com/kaiware-bt/kaiware/tree/internal/goroutine"
+	"github.com/kaiware-bt/kaiware/tree/internal/race"
 )
 
 // numbered repeats a format n times, with the count for its %[1]d.
@@ -167,7 +167,7 @@ func megabytes(f func()) float64 {
 }
 
 func TestCostlyFilesCostInProportion(t *testing.T) {
-	if goroutine.RaceDetector {
+	if race.IsDetected {
 		t.Skip("the race detector empties sync.Pool at random, so regexp allocates twenty times what the loader does")
 	}
 	for name, text := range costlyFiles {

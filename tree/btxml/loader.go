@@ -11,7 +11,7 @@ import (
 	"github.com/kaiware-bt/kaiware/tree/internal/fileonly"
 )
 
-// A loader is the state of one Load or Check, or of one file in a Diff.
+// A loader is the state of one Load or Lint, or of one file in a Diff.
 type loader struct {
 	name     string
 	doc      *document.Document

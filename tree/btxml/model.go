@@ -141,7 +141,7 @@ var cppNames = map[reflect.Type]string{
 }
 
 // WriteModel writes a file with a TreeNodesModel of the registered nodes and the game nodes, for the
-// palette of Groot2. With it go the registered variables, events and so on, for [Check].
+// palette of Groot2. With it go the registered variables, events and so on, for [Lint].
 func (r *Registry) WriteModel(w io.Writer) error {
 	if err := r.err(); err != nil {
 		return err

@@ -199,10 +199,7 @@ func isSibling(a, b string) bool {
 }
 
 func (s *scope) adviseOnUnwritten(name string) string {
-	owner, _, isField := strings.Cut(name, ".")
 	switch {
-	case isField && (s.registry.variables[owner] != nil || s.links[owner] != nil):
-		return fmt.Sprintf("a port cannot read a field, so copy it in a script, as in value := %s", name)
 	case strings.ContainsAny(name, "+*<>!&|(") || strings.Contains(name, " - ") || strings.Contains(name, " / "):
 		return "a port cannot work out an expression, so store its value in a script first"
 	case s.call != nil && s.call.callee != nil && name != "name" && name != "ID" && s.call.arg(name) == nil && !s.call.autoremap && name[0] != '@':

@@ -1,6 +1,0 @@
-//go:build race
-
-package goroutine
-
-// RaceDetector says whether the program is built with the race detector.
-const RaceDetector = true
