@@ -88,3 +88,21 @@ func TestASleepLastsTheSameFramesAtAnyPace(t *testing.T) {
 		}
 	}
 }
+
+func TestAPauseTakesNothingOffASleep(t *testing.T) {
+	pause := func(update int, clock *ecs.Time) {
+		switch update {
+		case 1:
+			clock.Pause()
+		case 3:
+			clock.Resume()
+		}
+	}
+	want := []time.Duration{0, 0, 0, 0, 0, 10 * ms}
+	for _, gap := range []time.Duration{0, 10 * ms, time.Second} {
+		got := stepsOf(t, plugin.Config{FixedStep: 10 * ms}, times(len(want), gap), func(clock *ecs.Time) { clock.SetSleep(30 * ms) }, pause)
+		if !slices.Equal(got, want) {
+			t.Errorf("with %v between updates: got the steps %v, want %v", gap, got, want)
+		}
+	}
+}

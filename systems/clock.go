@@ -22,7 +22,9 @@ func (c *ecsClock) next(game *ecs.ECS) time.Duration {
 		c.close()
 		c.sleep = newSleepReader(game, c.lastUpdate)
 	}
+	sleep := c.sleep.beforeThisUpdate()
 	if game.IsPaused() {
+		game.Time.SetSleep(sleep) // if an earlier system has just paused, donburi has taken some off
 		c.lastUpdate = time.Now()
 		return 0
 	}
@@ -31,7 +33,6 @@ func (c *ecsClock) next(game *ecs.ECS) time.Duration {
 		step = c.realStep()
 	}
 	step = time.Duration(float64(step) * game.Time.TimeScale())
-	sleep := c.sleep.beforeThisUpdate()
 	switch {
 	case sleep <= 0 || step < 0:
 		return step

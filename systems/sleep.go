@@ -16,8 +16,8 @@ type sleepReader struct {
 	game       *ecs.ECS // nil once it is no longer wanted
 	lastUpdate time.Time
 
-	before time.Duration
-	marker time.Duration // the sleep that undoCountdown has left; any other comes from a new SetSleep
+	before time.Duration // the sleep before donburi counted it down
+	marker time.Duration // the value that undoCountdown sets as the sleep, to tell whether a system then calls SetSleep
 }
 
 func newSleepReader(game *ecs.ECS, began time.Time) *sleepReader {
@@ -32,6 +32,7 @@ func newSleepReader(game *ecs.ECS, began time.Time) *sleepReader {
 	return r
 }
 
+// undoCountdown is the reader's system. It repeats the arithmetic of ecs.Time.Update to find r.before.
 func (r *sleepReader) undoCountdown(*ecs.ECS) {
 	if r.game == nil {
 		return
