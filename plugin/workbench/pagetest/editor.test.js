@@ -360,6 +360,25 @@ test("a sibling's tree is in the palette, and a call leads to it", async (t) => 
   assert.equal(await page.getByLabel("File", { exact: true }).inputValue(), "b.xml");
 });
 
+test("an input port offers the fields of a variable, and an output port does not", async (t) => {
+  const xml = `<root BTCPP_format="4">
+<BehaviorTree ID="Main"><Strike name="blow"/></BehaviorTree>
+<TreeNodesModel><Action ID="Strike"><input_port name="power" type="int"/><output_port name="dealt"/></Action></TreeNodesModel>
+<Vocabulary><Variable name="stats" type="Stats"/><Type name="Stats" kind="struct"><Field name="MaxDamage" type="int"/></Type></Vocabulary>
+</root>`;
+  const { folder, read } = folderWith({ "a.xml": xml });
+  const page = await openEditor(t, folder);
+  const completions = page.getByRole("listbox", { name: "Completions" });
+  await card(page, "blow").click();
+  await fill(page, "dealt", "{st");
+  await shows(completions, /^\{stats\}variable Stats$/);
+  await fill(page, "power", "{stats.");
+  await shows(completions, /^\{stats\.max_damage\}field int$/);
+  await page.keyboard.press("Tab");
+  await save(page);
+  assert.match(read("a.xml"), /power="\{stats\.max_damage\}"/);
+});
+
 test("a file that is not UTF-8 is read-only, and a broken one says where", async (t) => {
   const wide = Buffer.from(`\uFEFF${small}`, "utf16le");
   const { folder } = folderWith({ "a.xml": wide, "b.xml": small.replace("</Sequence>", "") });

@@ -69,16 +69,19 @@ export const isTransitionList = (node, { name }) =>
  * @returns {Completion[]}
  */
 export function completionsFor(workspace, node, port) {
-  const inScripts = () => [...variables(workspace), ...namesOf(workspace, "Field", "Value", "ScriptFunction")];
+  const readable = () => [...variables(workspace), ...namesOf(workspace, "Field")];
+  const inScripts = () => [...readable(), ...namesOf(workspace, "Value", "ScriptFunction")];
   if (isTransitionList(node, port)) {
     const states = statesAround(node).map((text) => ({ text, detail: "state" }));
     return [...(port.name === "on" ? namesOf(workspace, "Event") : []), ...states, ...inScripts()];
   }
   if (port.type === "script") return [...inScripts(), ...namesOf(workspace, "Cooldown")];
   if (workspace.checker.kindOf(node.element.name)?.isBuiltIn) {
-    if (port.name === "output_key" || port.name === "values") return variables(workspace);
+    if (port.name === "output_key") return variables(workspace);
+    if (port.name === "values") return readable();
     if (port.name === "key" && node.element.name === "Cooldown") return namesOf(workspace, "Cooldown");
   }
   const choices = choicesFor(workspace, node, port).map((text) => ({ text }));
-  return [...choices, ...variables(workspace).map(({ text, detail }) => ({ text: `{${text}}`, detail }))];
+  const names = port.direction === "in" ? readable() : variables(workspace); // a field cannot be written
+  return [...choices, ...names.map(({ text, detail }) => ({ text: `{${text}}`, detail }))];
 }
