@@ -148,7 +148,9 @@ func TestMistakesInPortsThatReadFields(t *testing.T) {
 		{withSubtrees(`<List v="{prey.wounds}"/>`), `that of the field {prey.wounds} is []uint16`},
 		{withSubtrees(`<SubTree ID="A" w="{prey.wounds}"/>`, run("x := w")), `use a variable that the game registers with that type`},
 		{withSubtrees(`<Put to="{pack.size}"/><Int v="{pack.size}"/>`), `t.xml:2:20: warning: to: since the file writes {pack.size}, that is a variable of its own`},
-		{withSubtrees(`<Int v="{pak.size}"/>`), `warning: "pak.size" is read and never written`},
+		{withSubtrees(`<Int v="{pak.size}"/>`), `warning: "pak.size" is read and never written; did you mean "pack.size"?`},
+		{withSubtrees(`<Put to="{foe}"/><Int v="{foe}"/><Int v="{foe.hp}"/>`), `warning: "foe.hp" is read and never written; "foe" has no fields`},
+		{withSubtrees(`<SubTree ID="A"/>`, `<Int v="{foe.hp}"/>`), `to read a field of "foe", give it to the SubTree at t.xml:2:11, as in foe="{foe}"`},
 	} {
 		if _, problems := loadAndLint(t, c[0], tellers(new([]string))); len(problems) != 1 || !strings.Contains(problems[0], c[1]) {
 			t.Errorf("%s gives %q; want %s", c[0], problems, c[1])

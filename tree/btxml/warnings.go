@@ -96,7 +96,8 @@ func (u *usage) noteWrite(in *scope, m mention) {
 // An unusedVariable is one that is only read, or only written.
 type unusedVariable struct {
 	usage
-	isSure bool // whether all that could use it is in sight
+	dotted *dottedName // if its name has a dot
+	isSure bool        // whether all that could use it is in sight
 }
 
 // noteUnused keeps what warnOfUnused needs of the variables of one tree.
@@ -106,7 +107,7 @@ func (l *loader) noteUnused(isMain bool) {
 		case c.readIn != nil && c.writeIn != nil || c.game != nil || c.isExempt:
 			l.usefulWrites[c.write] = true
 		case c.readIn != nil || c.writeIn != nil:
-			l.unused = append(l.unused, unusedVariable{c.usage, isMain && (!l.withoutGame || !l.hasStandIns)})
+			l.unused = append(l.unused, unusedVariable{c.usage, c.dotted, isMain && (!l.withoutGame || !l.hasStandIns)})
 		}
 	}
 }
@@ -123,7 +124,11 @@ func (l *loader) warnOfUnused() {
 			continue
 		}
 		l.usefulWrites[m] = true // so that it is looked at once
-		switch similar := in.similarName(m.name, isRead, v.isSure); {
+		similar := in.similarName(m.name, isRead, v.isSure)
+		isMeantAsField := isRead && v.isSure && v.dotted != nil && v.dotted.key == m.name && ownerKey(similar) == ""
+		switch {
+		case isMeantAsField:
+			l.warn(m.arg.At(m.offset), "%q is read and never written; %s", m.name, in.adviseOnField(v.dotted))
 		case m.arg.Name == m.name && m.arg.key == "" && (m.name == "autoremap" || guardIndex("_"+m.name) >= 0):
 			l.warn(m.arg.Pos, "%q is written and never read; did you mean \"_%[1]s\"?", m.name)
 		case similar != "" && isRead:
@@ -206,4 +211,16 @@ func (s *scope) adviseOnUnwritten(name string) string {
 		return fmt.Sprintf("give it to the SubTree at %v, as in %s=\"{%[2]s}\"", s.call.Pos, name)
 	}
 	return "write it or, if the game does, register it with btxml.Var"
+}
+
+// adviseOnField says why a dotted name that nothing writes is no field.
+func (s *scope) adviseOnField(d *dottedName) string {
+	owner := ownerKey(d.key)
+	if d.owner.typ != nil {
+		return fmt.Sprintf("%q has no fields, so read the value with a sensor, or with a function in a script", owner)
+	}
+	if similar := s.similarName(owner, true, true); similar != "" {
+		return fmt.Sprintf("did you mean %q?", similar+d.key[len(owner):])
+	}
+	return fmt.Sprintf("to read a field of %q, %s", owner, s.adviseOnUnwritten(owner))
 }
