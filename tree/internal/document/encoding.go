@@ -36,7 +36,7 @@ func toUTF8(data []byte) (text string, err error) {
 		return string(data), nil
 	}
 	declared := encoding.Nop
-	if m := declaration.FindSubmatch(data); m != nil {
+	if m := declaration.FindSubmatch(data); m != nil && !isUTF16(m[1]) { // no UTF-16 file would have matched
 		if declared, err = htmlindex.Get(string(m[1])); err != nil {
 			return "", fmt.Errorf("unknown encoding %q; save the file as UTF-8", m[1])
 		}
@@ -44,3 +44,5 @@ func toUTF8(data []byte) (text string, err error) {
 	text, _, err = transform.String(unicode.BOMOverride(declared.NewDecoder()), string(data))
 	return strings.ReplaceAll(text, string(utf8.RuneError), "\xff"), err
 }
+
+func isUTF16(label []byte) bool { return strings.HasPrefix(strings.ToUpper(string(label)), "UTF-16") }

@@ -71,14 +71,15 @@ func TestUTF8ThatIsAlsoValidInItsDeclaredEncodingIsKept(t *testing.T) {
 
 func TestOtherEncodingsAreRefusedWithTheRemedy(t *testing.T) {
 	for name, text := range map[string]string{
-		"UTF-32LE":             encode(t, utf32.UTF32(utf32.LittleEndian, utf32.UseBOM), sample),
-		"UTF-32BE":             encode(t, utf32.UTF32(utf32.BigEndian, utf32.UseBOM), sample),
-		"UTF-16LE, no BOM":     encode(t, unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM), v4("")),
-		"UTF-16BE, no BOM":     encode(t, unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM), sample),
-		"ISO-2022-JP":          encode(t, japanese.ISO2022JP, declare("ISO-2022-JP")+sample),
-		"undeclared Shift_JIS": encode(t, japanese.ShiftJIS, sample),
-		"an unknown name":      encode(t, japanese.ShiftJIS, declare("runes")+sample),
-		"Latin-1 in a name":    v4(inTree("<Caf\xe9/>")),
+		"UTF-32LE":              encode(t, utf32.UTF32(utf32.LittleEndian, utf32.UseBOM), sample),
+		"UTF-32BE":              encode(t, utf32.UTF32(utf32.BigEndian, utf32.UseBOM), sample),
+		"UTF-16LE, no BOM":      encode(t, unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM), v4("")),
+		"UTF-16BE, no BOM":      encode(t, unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM), sample),
+		"ISO-2022-JP":           encode(t, japanese.ISO2022JP, declare("ISO-2022-JP")+sample),
+		"Latin-1 called UTF-16": declare("utf-16") + v4("<A name='caf\xe9'/>"),
+		"undeclared Shift_JIS":  encode(t, japanese.ShiftJIS, sample),
+		"an unknown name":       encode(t, japanese.ShiftJIS, declare("runes")+sample),
+		"Latin-1 in a name":     v4(inTree("<Caf\xe9/>")),
 	} {
 		if _, err := alone(text).read(); err == nil || !strings.Contains(err.Error(), " as UTF-8") {
 			t.Errorf("%s: got %v", name, err)
