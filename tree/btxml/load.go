@@ -118,7 +118,7 @@ func (l *loader) readFile(file Source, search document.Search) {
 	}
 }
 
-// ownTrees returns those of the file and its includes.
+// ownTrees returns the trees of the file and its includes.
 func (l *loader) ownTrees() []*document.Tree {
 	return slices.DeleteFunc(slices.Clone(l.doc.Trees), func(t *document.Tree) bool { return t.IsFromSibling })
 }
@@ -142,7 +142,7 @@ func (l *loader) resolveTrees() {
 	}
 }
 
-// reportMissingTrees reports the uses of trees that there are not. Outside the main tree and its
+// reportMissingTrees reports the calls of trees that no file defines. Outside the main tree and its
 // subtrees they do no harm, but without a main tree all count.
 func (l *loader) reportMissingTrees(main *document.Tree) {
 	isUsed := map[*step]bool{}
@@ -164,7 +164,7 @@ func (l *loader) reportMissingTrees(main *document.Tree) {
 			break
 		}
 		id, _ := st.Attr("ID")
-		if l.doc.Nearby[id.Value] && !isUsed[st] {
+		if l.doc.Nearby.Has(id.Value) && !isUsed[st] {
 			continue // it was not needed, and so not fetched
 		}
 		advice := l.adviseOnTree(id.Value)
@@ -178,7 +178,7 @@ func (l *loader) reportMissingTrees(main *document.Tree) {
 }
 
 func (l *loader) adviseOnTree(id string) string {
-	known := append(l.speller.Candidates(maps.Keys(l.trees)), l.speller.Candidates(maps.Keys(l.doc.Nearby))...)
+	known := append(l.speller.Candidates(maps.Keys(l.trees)), l.speller.Candidates(l.doc.Nearby.IDs)...)
 	known = slices.DeleteFunc(known, func(other string) bool { return other == id })
 	return cmp.Or(document.Suggest(id, known), "; add it to a file of this folder, or include its file")
 }

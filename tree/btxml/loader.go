@@ -40,7 +40,7 @@ type loader struct {
 	roots        map[*document.Tree]*step
 	called       map[*document.Tree]bool
 
-	missing  []*step   // the uses of trees that there are not
+	missing  []*step   // the calls of trees that no file defines
 	fileKeys *fileKeys // see keys
 	cells    []*cell   // of the tree being built
 

@@ -123,6 +123,8 @@ func TestSubtreesInSiblings(t *testing.T) {
 		}, `a.xml:3:1: tree "B" is already defined at t.xml:3:1; give one of them another ID`},
 		"in a broken file": {callsA.with(folder{"a.xml": rootOf(defining("A", "<Sequence>"))}),
 			`t.xml:2:38: there is no tree "A", except in a file that cannot be read: a.xml:2:32: </BehaviorTree> does not match <Sequence> on line 2; close that with </Sequence> or />`},
+		"in a sibling's lost include": {callsA.with(folder{"a.xml": rootOf(including("gone.xml"), aCallsB)}),
+			`a.xml:3:35: there is no tree "B", unless it is in an include that cannot be read: gone.xml: file does not exist`},
 		"its own mistakes": {callsA.with(folder{"a.xml": rootOf(defining("B", "b"+ok), defining("A", `a<Slep/>`), defining("C", "c"+ok))}),
 			`a.xml:3:22: warning: the text "a" is ignored; remove it, or make it a <!-- comment -->` + "\n" + `a.xml:3:23: there is no node "Slep"; did you mean "Sleep"?`},
 		"a cycle": {callsA.with(folder{"a.xml": rootOf(defining("A", calling("Main")))}),

@@ -19,6 +19,8 @@ import (
 // "../sibling.xml". The zero value is ready to use.
 type disk struct {
 	typed map[string]string // the typed path of each folder, by name; both end in a separator or are empty
+
+	volumes map[string]fs.FS // by root; one for each, so that the files of a folder share its index of trees
 }
 
 // locate returns the file system that holds the file, and its name there.
@@ -28,7 +30,13 @@ func (d *disk) locate(file string) (fs.FS, string) {
 	root := filepath.VolumeName(dir) + string(filepath.Separator)
 	name := filepath.ToSlash(strings.TrimPrefix(dir, root))
 	d.remember(name, typed)
-	return os.DirFS(root), path.Join(name, base)
+	if d.volumes == nil {
+		d.volumes = map[string]fs.FS{}
+	}
+	if d.volumes[root] == nil {
+		d.volumes[root] = document.Unchanging(os.DirFS(root))
+	}
+	return d.volumes[root], path.Join(name, base)
 }
 
 // source is locate for package btxml.

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -180,4 +181,19 @@ func TestUsage(t *testing.T) {
 	}
 	stdout, _ := bt(t, 0, "show", "-h")
 	contains(t, stdout, usage)
+}
+
+func TestCheckOfAWholeFolderCostsInProportion(t *testing.T) {
+	allocations := func(n int) float64 {
+		files, args := map[string]string{"lib/t.xml": file(treeOf("<AlwaysSuccess/>"))}, []string{"check", "-folder", "lib"}
+		for i := range n {
+			name := fmt.Sprint(i, ".xml")
+			files[name], args = file(`<BehaviorTree ID="`+name+`"><SubTree ID="T"/></BehaviorTree>`), append(args, name)
+		}
+		project(t, files)
+		return testing.AllocsPerRun(1, func() { bt(t, 0, args...) })
+	}
+	if few, many := allocations(20), allocations(200); many > 12*few {
+		t.Errorf("20 files take %v allocations, and 200 take %v", few, many)
+	}
 }

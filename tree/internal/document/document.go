@@ -43,8 +43,8 @@ type Document struct {
 	// A sibling that was only skimmed is not among them.
 	Files []string
 
-	// Nearby holds the IDs of the trees that the skimmed siblings seem to have.
-	Nearby map[string]bool
+	// Nearby is empty unless a subtree was sought.
+	Nearby NearbyTrees
 
 	// Vocabulary holds the entries of every Vocabulary element, and after each the element itself.
 	Vocabulary []Entry

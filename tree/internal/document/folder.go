@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -20,67 +21,143 @@ func IsSearched(name string) bool {
 	return (extension == ".xml" || extension == ".btproj") && path.Base(name)[0] != '.' && !backupName.MatchString(name)
 }
 
-// A folderIndex names the files of one folder that seem to define each tree. Only parsing such a file
-// tells: the tree may be in a comment.
-type folderIndex map[string][]string
+// A folderIndex is what a skim has found in one folder.
+type folderIndex struct {
+	// definers names the files that seem to define each tree. Only parsing a file tells: the tree
+	// may be in a comment.
+	definers map[string][]string
 
-// index skims the files of a folder, once. It passes over those that cannot be read.
-func (s *search) index(folder string) folderIndex {
-	if index, isKnown := s.indexes[folder]; isKnown {
+	cost skimCost
+	err  error // why the folder cannot be listed
+}
+
+// A skimCost counts what has been skimmed.
+type skimCost struct{ files, bytes, parts int }
+
+func (c skimCost) plus(other skimCost) skimCost {
+	return skimCost{c.files + other.files, c.bytes + other.bytes, c.parts + other.parts}
+}
+
+// excess says which limit the cost is past, or is nil.
+func (c skimCost) excess() error {
+	switch {
+	case c.files > MaxSearchedFiles:
+		return fmt.Errorf("more than %d files", MaxSearchedFiles)
+	case c.bytes > MaxSearchedBytes:
+		return fmt.Errorf("more than %d MiB", MaxSearchedBytes>>20)
+	case c.parts > MaxParts:
+		return fmt.Errorf("more than %d trees and attributes of trees", MaxParts)
+	}
+	return nil
+}
+
+// Unchanging wraps a file system whose files stay as they are. Reads through the result skim each folder
+// only once between them. It is not safe for concurrent use.
+func Unchanging(fsys fs.FS) fs.FS { return &unchanging{fsys, map[string]*folderIndex{}} }
+
+type unchanging struct {
+	fs.FS
+	indexes map[string]*folderIndex
+}
+
+// Stat keeps [fs.Stat] from opening the file, which may be a pipe.
+func (u *unchanging) Stat(name string) (fs.FileInfo, error) { return fs.Stat(u.FS, name) }
+
+func (u *unchanging) index(folder string) *folderIndex {
+	if u.indexes[folder] == nil {
+		u.indexes[folder] = skim(u.FS, folder, nil, skimCost{})
+	}
+	return u.indexes[folder]
+}
+
+// index returns the index of a folder, and counts it toward the limits once. It may name the Document's own files.
+func (s *search) index(folder string) *folderIndex {
+	index := s.indexes[folder]
+	if index != nil {
 		return index
 	}
-	index := folderIndex{}
-	s.indexes[folder] = index
-	entries, _ := fs.ReadDir(s.fsys, folder) // givenFolders has reported those that must be there
-	for _, entry := range entries {
-		name := path.Join(folder, entry.Name())
-		if !IsSearched(name) || s.isOwnFile[name] || s.overLimit != nil {
-			continue
-		}
-		for _, id := range s.treeIDs(s.skimmedText(name)) {
-			if files := index[id]; len(files) == 0 || files[len(files)-1] != name {
-				index[id], s.doc.Nearby[id] = append(files, name), true
-			}
-		}
+	if fsys, ok := s.fsys.(*unchanging); ok {
+		index = fsys.index(folder)
+	} else {
+		index = skim(s.fsys, folder, s.isOwnFile, s.skimmed)
 	}
+	s.indexes[folder], s.doc.Nearby.indexes = index, append(s.doc.Nearby.indexes, index)
+	s.skimmed = s.skimmed.plus(index.cost)
+	s.overLimit = cmp.Or(s.overLimit, s.skimmed.excess())
 	return index
 }
 
-// skimmedText returns the text of a file, or "" if it cannot be read.
-func (s *search) skimmedText(name string) string {
-	if s.skimmedFiles++; s.skimmedFiles > MaxSearchedFiles {
-		s.overLimit = fmt.Errorf("more than %d files", MaxSearchedFiles)
+// A skimmer fills a folderIndex.
+type skimmer struct {
+	folderIndex
+	spent skimCost // on other folders
+}
+
+func (k *skimmer) isPastLimit() bool { return k.spent.plus(k.cost).excess() != nil }
+
+// skim indexes a folder. It passes over the files to skip and any that cannot be read, and stops at a limit.
+func skim(fsys fs.FS, folder string, skip map[string]bool, spent skimCost) *folderIndex {
+	entries, err := fs.ReadDir(fsys, folder)
+	k := skimmer{folderIndex{definers: map[string][]string{}, err: err}, spent}
+	for _, entry := range entries {
+		if name := path.Join(folder, entry.Name()); IsSearched(name) && !skip[name] && !k.isPastLimit() {
+			k.addTrees(name, k.read(fsys, name))
+		}
+	}
+	return &k.folderIndex
+}
+
+// read returns the text of a file, or "" if it cannot be read.
+func (k *skimmer) read(fsys fs.FS, name string) string {
+	k.cost.files++
+	if info, err := fs.Stat(fsys, name); err != nil || !info.Mode().IsRegular() || info.Size() > MaxBytes {
 		return ""
 	}
-	if info, err := fs.Stat(s.fsys, name); err != nil || !info.Mode().IsRegular() || info.Size() > MaxBytes {
-		return ""
-	}
-	data, err := readAtMost(s.fsys, name, MaxBytes)
-	if s.skimmedBytes += len(data); s.skimmedBytes > MaxSearchedBytes {
-		s.overLimit = fmt.Errorf("more than %d MiB", MaxSearchedBytes>>20)
-	}
-	if err != nil || s.overLimit != nil {
+	data, err := readAtMost(fsys, name, MaxBytes)
+	if k.cost.bytes += len(data); err != nil || k.isPastLimit() {
 		return ""
 	}
 	text, _ := toUTF8(data) // empty after an error
 	return text
 }
 
-// treeIDs returns the ID of all that looks like the start tag of a tree, far faster than parsing would.
-func (s *search) treeIDs(text string) (ids []string) {
+// addTrees notes the ID in all that looks like the start tag of a tree, far faster than parsing would.
+func (k *skimmer) addTrees(name, text string) {
 	_, rest, found := cutAtTreeTag(text)
-	for found && s.overLimit == nil {
-		p, t := parser{parts: &s.skimmedParts}, tag{}
+	for found && !k.isPastLimit() {
+		p, t := parser{parts: &k.cost.parts}, tag{}
 		p.rest, rest, found = cutAtTreeTag(rest)
 		for p.skipSpace(); t.value("ID") == "" && !p.at(">") && p.attribute(&t) == nil; {
 			p.skipSpace()
 		}
-		ids = append(ids, cmp.Or(t.value("ID"), DefaultID))
-		if s.skimmedParts++; s.skimmedParts > MaxParts {
-			s.overLimit = fmt.Errorf("more than %d trees and attributes of trees", MaxParts)
+		k.cost.parts++
+		id := strings.Clone(cmp.Or(t.value("ID"), DefaultID)) // or the index would keep the whole text
+		if files := k.definers[id]; len(files) == 0 || files[len(files)-1] != name {
+			k.definers[id] = append(files, name)
 		}
 	}
-	return ids
+}
+
+// NearbyTrees are the trees that the skimmed siblings seem to have.
+type NearbyTrees struct {
+	indexes  []*folderIndex
+	isAbsent map[string]bool // sought, and not found after all
+}
+
+// Has reports whether a tree of that ID is among them.
+func (n NearbyTrees) Has(id string) bool {
+	return !n.isAbsent[id] && slices.ContainsFunc(n.indexes, func(index *folderIndex) bool { return index.definers[id] != nil })
+}
+
+// IDs yields their IDs, in no order and perhaps more than once.
+func (n NearbyTrees) IDs(yield func(string) bool) {
+	for _, index := range n.indexes {
+		for id := range index.definers {
+			if !n.isAbsent[id] && !yield(id) {
+				return
+			}
+		}
+	}
 }
 
 // cutAtTreeTag is [strings.Cut] around "<BehaviorTree", which may have spaces after its bracket.

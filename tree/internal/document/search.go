@@ -44,10 +44,10 @@ const maxSteps = 10_000_000
 type search struct {
 	*reader
 	further   []string // as they were given
-	folders   []string // those in which every call is sought, once givenFolders has been asked
+	folders   []string // the result of givenFolders, once that has been called
 	isOwnFile map[string]bool
 
-	indexes  map[string]folderIndex
+	indexes  map[string]*folderIndex
 	siblings map[string]*sibling
 
 	queue   []visit
@@ -55,15 +55,16 @@ type search struct {
 	done    map[lookup]bool
 	taken   map[*tag]bool // the trees and declarations that the Document has been given
 
-	skimmedFiles, skimmedBytes, skimmedParts, steps int
-	overLimit                                       error // what there is too much of to search
-	isOutOfFiles, hasStopped                        bool
+	skimmed                  skimCost
+	steps                    int
+	overLimit                error // what there is too much of to search
+	isOutOfFiles, hasStopped bool
 }
 
 // A visit is a needed tree whose calls are still to be followed.
 type visit struct {
 	tree *Tree
-	home *sibling // in which, or in whose includes, it was found; nil for a tree of the Document's own
+	home *sibling // the sibling that has or includes the tree; nil for one of the Document's own trees
 }
 
 // A lookup is all that decides what the name of a node or a subtree means.
@@ -76,13 +77,13 @@ type lookup struct {
 func newSearch(r *reader, further []string) *search {
 	s := &search{
 		reader: r, further: further, isOwnFile: map[string]bool{},
-		indexes: map[string]folderIndex{}, siblings: map[string]*sibling{},
+		indexes: map[string]*folderIndex{}, siblings: map[string]*sibling{},
 		visited: map[*Tree]bool{}, done: map[lookup]bool{}, taken: map[*tag]bool{},
 	}
 	for _, name := range r.doc.Files {
 		s.isOwnFile[name] = true
 	}
-	r.doc.Nearby = map[string]bool{}
+	r.doc.Nearby.isAbsent = map[string]bool{}
 	return s
 }
 
@@ -138,7 +139,7 @@ func (s *search) follow(e *Element, home *sibling) {
 	case own != nil && !own.IsFromSibling:
 		s.need(own, nil)
 	case key.subtree:
-		found = s.seek(e)
+		found = s.seek(e, home)
 	}
 	switch id, _ := e.Attr("ID"); {
 	case s.stopAtLimit(e.Pos):
@@ -156,7 +157,7 @@ type definition struct {
 	file, home *sibling
 }
 
-// definitions returns those of a tree in some files. Two are as many as it takes to tell a clash.
+// definitions returns the definitions of a tree in some files. Two are as many as it takes to tell a clash.
 func (s *search) definitions(id string, home *sibling, files []*sibling) (found []definition) {
 	for i := 0; i < len(files) && s.spend(1); i++ {
 		for _, t := range files[i].trees[id] {
@@ -169,27 +170,42 @@ func (s *search) definitions(id string, home *sibling, files []*sibling) (found 
 }
 
 // seek returns the definitions, in the folders, of the tree that a SubTree calls.
-func (s *search) seek(call *Element) (found []definition) {
+func (s *search) seek(call *Element, home *sibling) (found []definition) {
 	id, _ := call.Attr("ID")
 	var broken error
 	for _, folder := range s.foldersFor(call) {
-		for _, name := range s.index(folder)[id.Value] {
-			if len(found) < 2 && s.overLimit == nil {
+		for _, name := range s.index(folder).definers[id.Value] {
+			if len(found) < 2 && !s.isOwnFile[name] && s.overLimit == nil {
 				f := s.sibling(name)
 				found, broken = append(found, s.definitions(id.Value, f, []*sibling{f})...), cmp.Or(broken, f.broken)
 			}
 		}
 	}
-	if len(found) == 0 {
-		delete(s.doc.Nearby, id.Value)
-		if broken != nil && !s.isOutOfRoom() {
-			s.errorf(id.ValuePos, "there is no tree %q, except in a file that cannot be read: %v", id.Value, broken)
-		}
+	if len(found) > 0 {
+		return found
 	}
-	return found
+	s.doc.Nearby.isAbsent[id.Value] = true
+	switch include := s.brokenInclude(home); {
+	case s.isOutOfRoom():
+	case broken != nil:
+		s.errorf(id.ValuePos, "there is no tree %q, except in a file that cannot be read: %v", id.Value, broken)
+	case include != nil:
+		s.errorf(id.ValuePos, "there is no tree %q, unless it is in an include that cannot be read: %v", id.Value, include)
+	}
+	return nil
 }
 
-// foldersFor returns those in which the tree of a SubTree is sought.
+// brokenInclude returns why one of a sibling's includes cannot be read, or nil. The sibling may be nil.
+func (s *search) brokenInclude(home *sibling) (broken error) {
+	if home != nil {
+		for _, f := range s.scopeOf(home) {
+			broken = cmp.Or(broken, f.broken)
+		}
+	}
+	return broken
+}
+
+// foldersFor returns the folders in which the tree of a SubTree is sought.
 func (s *search) foldersFor(call *Element) []string {
 	folders := s.givenFolders()
 	if own := path.Dir(call.Pos.File); !slices.Contains(folders, own) {
@@ -210,7 +226,7 @@ func (s *search) givenFolders() []string {
 		folder := path.Join(s.folders[0], slashed)
 		if isAbsolute(slashed) || !fs.ValidPath(folder) {
 			s.errorf(first, "the folder %q is outside the file system that trees are loaded from; give a path inside it, relative to this file", written)
-		} else if _, err := fs.ReadDir(s.fsys, folder); err != nil {
+		} else if err := s.index(folder).err; err != nil {
 			s.errorf(first, "cannot look for subtrees in %s: %w; a further folder is relative to this file", folder, withoutPath(err))
 		} else if !slices.Contains(s.folders, folder) {
 			s.folders = append(s.folders, folder)

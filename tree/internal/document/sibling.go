@@ -42,7 +42,7 @@ func (s *search) sibling(name string) *sibling {
 	}
 	f.isVersion3, f.isReread = apart.isVersion3(root)
 	if f.broken = apart.errs.Err(); f.broken == nil {
-		f.sort(root, apart.doc.Warnings)
+		f.catalog(root, apart.doc.Warnings)
 	}
 	return f
 }
@@ -53,8 +53,9 @@ func (s *search) isFull() bool {
 	return s.isOutOfRoom()
 }
 
-// sort files the children of the root, each with its warnings. Those are in the order of their places.
-func (f *sibling) sort(root *tag, warnings Errors) {
+// catalog notes the trees, includes and models under the root, and the warnings in each. The warnings
+// must be in the order of their places.
+func (f *sibling) catalog(root *tag, warnings Errors) {
 	for _, t := range slices.Backward(root.children) {
 		first := len(warnings)
 		for first > 0 && comparePlaces(warnings[first-1].Pos, t.pos) > 0 {
