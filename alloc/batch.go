@@ -13,14 +13,12 @@ type Batch struct {
 	moved   []movedBlock
 	bytes   int
 
-	classes []Class          // by id: those that have been added
-	chunks  [][]uint64       // where plain blocks are staged
-	next    uint32           // the first free word of those
-	typed   []unsafe.Pointer // the other staged blocks
+	classes []Class               // by id: those that have been added
+	chunks  []*[chunkWords]uint64 // where plain blocks are staged
+	next    uint32                // the first free word of those
+	typed   []unsafe.Pointer      // the other staged blocks
 
-	// For Commit: the dropped blocks, first by bucket and then, for those that are left, by class.
-	spare [][]Handle
-	lists []int // the indexes in spare that are in use
+	spare [][]Handle // for Commit: the dropped blocks that are not yet reused, by the id of their class
 }
 
 // A staged block has no pointer, so that the collector need not look through a large batch.
@@ -46,8 +44,8 @@ func (b *Batch) Add(class Class, key Key) unsafe.Pointer {
 	if b.classes[class.id].id == 0 {
 		b.classes[class.id] = class
 	}
-	b.added = append(doubled(b.added), staged{key: key, class: class.id, at: b.stage(&class)})
-	b.bytes += class.Size() + entryBytes
+	b.added = append(doubled(b.added), staged{key: key, class: class.id, at: b.stage(class)})
+	b.bytes += class.stride()
 	return b.dataOf(&b.added[len(b.added)-1])
 }
 
@@ -74,7 +72,7 @@ func (b *Batch) Len() int { return len(b.added) }
 // Truncate forgets all but the first n added blocks.
 func (b *Batch) Truncate(n int) {
 	for _, s := range b.added[n:] {
-		b.bytes -= b.classes[s.class].Size() + entryBytes
+		b.bytes -= b.classes[s.class].stride()
 	}
 	b.added = b.added[:n]
 }
@@ -107,14 +105,14 @@ func (h *Heap) Commit(b *Batch) error {
 		h.Unlink(m.block)
 		h.Link(m.block, m.key)
 	}
-	for _, id := range b.lists {
-		for _, unused := range b.spare[id] {
-			h.Free(unused)
+	for _, unused := range b.spare {
+		for _, block := range unused {
+			h.Free(block)
 		}
 	}
 	for i := range b.added {
 		s := &b.added[i]
-		h.fill(s.block, &b.classes[s.class], b.dataOf(s))
+		copyBlock(h.Pointer(s.block), b.dataOf(s), b.classes[s.class])
 		h.Link(s.block, s.key)
 	}
 	return nil
@@ -122,83 +120,51 @@ func (h *Heap) Commit(b *Batch) error {
 
 // HasRoomFor reports whether [Heap.Commit] would succeed.
 func (h *Heap) HasRoomFor(b *Batch) bool {
-	peak := h.peakBytes
+	peak := h.peakBytes.Load()
 	if !h.place(b) {
 		return false
 	}
-	h.unplace(b, peak)
+	h.unplace(b.added, peak)
 	return true
 }
 
-// place finds a block for each added one, or reports that it cannot. It prefers a dropped block of
-// the same shard, so that what is used together still lies together, and then one of any.
+// place finds a block for each added one, or reports that it cannot. Dropped blocks are reused
+// in their order, so what is used together still lies together.
 func (h *Heap) place(b *Batch) bool {
-	for _, id := range b.lists {
+	for id := range b.spare {
 		b.spare[id] = b.spare[id][:0]
 	}
-	b.lists = b.lists[:0]
-	classes, shards := len(h.classes), h.Shards()
-	for len(b.spare) < classes*(1+shards) {
-		b.spare = append(b.spare, nil)
-	}
-	for _, block := range b.dropped {
-		owner := h.pages[block.page()].bucket
-		b.addSpare(classes+owner.class.index*shards+int(owner.shard), block)
-	}
-	for i := len(b.added) - 1; i >= 0; i-- { // backwards, so that blocks keep their order
-		s := &b.added[i]
-		s.block, s.fresh = 0, false
-		if c := h.stateOf(&b.classes[s.class]); c != nil {
-			s.block = b.takeSpare(classes + c.index*shards + int(h.shardOf(s.key)))
+	for _, block := range slices.Backward(b.dropped) {
+		id := int(h.entryOf(block).class)
+		for id >= len(b.spare) {
+			b.spare = append(b.spare, nil)
 		}
+		b.spare[id] = append(b.spare[id], block)
 	}
-	for _, id := range b.lists {
-		for block := b.takeSpare(id); block != 0; block = b.takeSpare(id) {
-			b.addSpare((id-classes)/shards, block)
-		}
-	}
-	peak := h.peakBytes
+	peak := h.peakBytes.Load()
 	for i := range b.added {
 		s := &b.added[i]
-		if s.block != 0 {
+		if s.fresh = int(s.class) >= len(b.spare) || len(b.spare[s.class]) == 0; !s.fresh {
+			spare := b.spare[s.class]
+			s.block, b.spare[s.class] = spare[len(spare)-1], spare[:len(spare)-1]
 			continue
 		}
-		if c := h.stateOf(&b.classes[s.class]); c != nil && c.index < classes {
-			s.block = b.takeSpare(c.index)
-		}
-		if s.block == 0 {
-			s.block, _ = h.reserve(&b.classes[s.class], s.key)
-			s.fresh = s.block != 0
-		}
-		if s.block == 0 {
-			h.unplace(b, peak)
+		if s.block, _ = h.reserve(h.shardOf(s.key), b.classes[s.class], s.key); s.block == 0 {
+			h.unplace(b.added[:i], peak)
 			return false
 		}
+		*h.headerOf(s.block) = header{key: s.key, chain: isUnlinked}
 	}
 	return true
 }
 
 // unplace frees the blocks that place has reserved.
-func (h *Heap) unplace(b *Batch, peak int) {
-	for _, s := range b.added {
+func (h *Heap) unplace(placed []staged, peak int64) {
+	for _, s := range placed {
 		if s.fresh {
 			h.Free(s.block)
 		}
 	}
-	h.peakBytes = peak
-}
-
-func (b *Batch) addSpare(list int, block Handle) {
-	if len(b.spare[list]) == 0 {
-		b.lists = append(b.lists, list)
-	}
-	b.spare[list] = append(b.spare[list], block)
-}
-
-// takeSpare returns zero for an empty list.
-func (b *Batch) takeSpare(list int) (block Handle) {
-	if last := len(b.spare[list]) - 1; last >= 0 {
-		block, b.spare[list] = b.spare[list][last], b.spare[list][:last]
-	}
-	return block
+	h.sweep()
+	h.peakBytes.Store(peak)
 }

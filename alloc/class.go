@@ -8,30 +8,35 @@ import (
 	"sync"
 )
 
-// MaxSize is the size of the largest block: 16 KiB and a little for a header.
-const MaxSize = 16<<10 + 256
+// MaxSize is the size of the largest block.
+const MaxSize = spanPages*pageBytes - headerBytes
 
 // sizes are the block sizes of the classes that hold no pointers. The larger
 // ones are chosen to fill a page or a span.
 var sizes = [...]int{
-	8, 16, 24, 32, 48, 64, 96, 128, 192, 256, 336, 512, 688, 1024, 2048,
-	2800, 4096, 5616, 8192, MaxSize,
+	8, 16, 24, 32, 48, 64, 96, 128, 192, 272, 368, 560, 752, 1136, 2288,
+	3056, 4592, 6128, 9200, MaxSize,
 }
 
 // A Class is a kind of block. Types without pointers share the class of their
 // size; every other type has its own. Classes are comparable.
 type Class struct {
-	id   int32 // from 1, so that the zero Class never finds an open page
-	size int32
-	typ  reflect.Type // nil unless the blocks hold pointers
+	id    int32 // from 1, so that the zero Class never finds a free block
+	size  int32
+	typed *typedClass // nil unless the blocks hold pointers
 }
 
-// typedIDs numbers the types with pointers, so that a heap finds a class's
-// pages by a number.
-var typedIDs = struct {
+// A typedClass is what a class knows of its type with pointers.
+type typedClass struct {
+	typ      reflect.Type
+	pointers []uintptr // their offsets
+	page     func() reflect.Type
+}
+
+var typedClasses = struct {
 	sync.Mutex
-	of map[reflect.Type]int32
-}{of: map[reflect.Type]int32{}}
+	of map[reflect.Type]Class
+}{of: map[reflect.Type]Class{}}
 
 // ClassOf returns the class whose blocks hold a t, which is at most [MaxSize]
 // bytes. Call it once and keep the result.
@@ -39,59 +44,68 @@ func ClassOf(t reflect.Type) (Class, error) {
 	if t.Size() > MaxSize {
 		return Class{}, fmt.Errorf("alloc: %v takes %d bytes, and a block holds at most %d", t, t.Size(), MaxSize)
 	}
-	if !holdsPointers(t) {
+	pointers := appendPointers(nil, t, 0)
+	if len(pointers) == 0 {
 		i, _ := slices.BinarySearch(sizes[:], int(t.Size()))
 		return Class{id: int32(1 + i), size: int32(sizes[i])}, nil
 	}
-	typedIDs.Lock()
-	defer typedIDs.Unlock()
-	id, ok := typedIDs.of[t]
+	typedClasses.Lock()
+	defer typedClasses.Unlock()
+	class, ok := typedClasses.of[t]
 	if !ok {
-		id = int32(1 + len(sizes) + len(typedIDs.of))
-		typedIDs.of[t] = id
+		size := ceilDiv(int64(t.Size()), wordBytes) * wordBytes
+		class = Class{int32(1 + len(sizes) + len(typedClasses.of)), int32(size), &typedClass{typ: t, pointers: pointers}}
+		class.typed.page = sync.OnceValue(func() reflect.Type { return pageOf(class) })
+		typedClasses.of[t] = class
 	}
-	return Class{id: id, size: int32(t.Size()), typ: t}, nil
+	return class, nil
 }
 
-func holdsPointers(t reflect.Type) bool {
+// appendPointers appends the offsets of the pointers in a t that lies at an offset.
+func appendPointers(offsets []uintptr, t reflect.Type, at uintptr) []uintptr {
 	switch t.Kind() {
 	case reflect.Array:
-		return t.Len() > 0 && holdsPointers(t.Elem())
-	case reflect.Struct:
-		for i := range t.NumField() {
-			if holdsPointers(t.Field(i).Type) {
-				return true
+		inElement := appendPointers(nil, t.Elem(), 0)
+		for i := 0; i < t.Len() && len(inElement) > 0; i++ {
+			for _, offset := range inElement {
+				offsets = append(offsets, at+uintptr(i)*t.Elem().Size()+offset)
 			}
 		}
-		return false
-	case reflect.Chan, reflect.Func, reflect.Interface, reflect.Map,
-		reflect.Pointer, reflect.Slice, reflect.String, reflect.UnsafePointer:
-		return true
-	default:
-		return false
+	case reflect.Struct:
+		for i := range t.NumField() {
+			offsets = appendPointers(offsets, t.Field(i).Type, at+t.Field(i).Offset)
+		}
+	case reflect.Interface: // its first word, the type, is never collected
+		offsets = append(offsets, at+t.Size()/2)
+	case reflect.Chan, reflect.Func, reflect.Map, reflect.Pointer, reflect.Slice, reflect.String, reflect.UnsafePointer:
+		offsets = append(offsets, at)
 	}
+	return offsets
 }
 
 // Size returns the size of the class's blocks, in bytes.
 func (c Class) Size() int { return int(c.size) }
 
 // HoldsPointers reports whether the class is that of one type with pointers.
-func (c Class) HoldsPointers() bool { return c.typ != nil }
+func (c Class) HoldsPointers() bool { return c.typed != nil }
 
-// large reports whether the class takes a span at a time rather than a page.
-func (c Class) large() bool { return c.size > 2048 }
+// stride returns the bytes that a block takes with its header.
+func (c Class) stride() int { return int(c.size) + headerBytes }
 
-// pages returns how many pages the class takes at a time.
+// pages returns how many pages the class takes at a time: one, or a span.
 func (c Class) pages() int {
-	if c.large() {
+	if c.stride() > pageBytes {
 		return spanPages
 	}
 	return 1
 }
 
 // capacity returns how many blocks the class gets from them.
-func (c Class) capacity() int {
-	return c.pages() * pageBytes / (int(c.size) + entryBytes)
+func (c Class) capacity() int { return c.pages() * pageBytes / c.stride() }
+
+// pagesFor returns how many pages so many blocks fill.
+func (c Class) pagesFor(blocks int64) int64 {
+	return ceilDiv(blocks, int64(c.capacity())) * int64(c.pages())
 }
 
 // BytesFor returns a heap size that always has room for the given number of
@@ -101,27 +115,21 @@ func (c Class) capacity() int {
 // an int holds, the result is the greatest int.
 func BytesFor(blocks map[Class]int) int {
 	const mostBlocks = 1 << 40 // far more than any heap holds, and too few to overflow
-	var small, large int64
+	var pages, unjoinable int64
 	for class, n := range blocks {
-		n := int64(n)
-		if n > mostBlocks {
+		if int64(n) > mostBlocks {
 			return math.MaxInt
 		}
-		pages := ceilDiv(n+n/slackShare, int64(class.capacity())) * int64(class.pages())
-		if class.large() {
-			large += pages
-		} else {
-			small += pages
+		pages += class.pagesFor(int64(n) + int64(n/classSlack))
+		if n > 0 && class.pages() > 1 {
+			unjoinable = spanPages // a span that lends one page is lost to the large classes
 		}
 	}
-	if large > 0 {
-		// A span that lends one page is lost to the large classes.
-		small += spanPages
-	}
-	if small+large > mostBlocks {
+	if pages > mostBlocks {
 		return math.MaxInt
 	}
-	bytes := ceilDiv((small+large+1)*int64(pageCost), indexShare-1) * indexShare
+	pages = ceilDiv((pages+unjoinable)*heapSlack, heapSlack-1)
+	bytes := ceilDiv(pages*int64(pageCost), indexShare-1) * indexShare
 	return int(min(max(bytes, MinBytes), math.MaxInt))
 }
 

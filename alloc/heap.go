@@ -3,10 +3,10 @@ package alloc
 import (
 	"errors"
 	"fmt"
-	"math"
 	"math/bits"
 	"sync"
 	"sync/atomic"
+	"unsafe"
 )
 
 // The limits on the size of a heap, in bytes.
@@ -15,9 +15,6 @@ const (
 	MaxBytes int64 = 16 << 30
 )
 
-// indexShare says that one part in so many of a heap is set aside for the index.
-const indexShare = 8
-
 // ErrHeapFull says that a heap has no room for a block.
 var ErrHeapFull = errors.New("the heap is full")
 
@@ -25,172 +22,151 @@ var ErrHeapFull = errors.New("the heap is full")
 // Handle names none.
 type Handle uint32
 
-const slotBits = 7
-
-func (b Handle) page() pageID { return pageID(b >> slotBits) }
-func (b Handle) slot() uint32 { return uint32(b) & (1<<slotBits - 1) }
-
 // A Heap is a fixed amount of memory, handed out in blocks.
 type Heap struct {
-	pages  []page
-	chains []Handle // each shard's in turn
+	table     unsafe.Pointer // to a pageEntry for each page: see memory.go
+	shards    []shard
+	shardMask uint32
+	shardBits uint8
 
-	shardMask            uint32
-	shardBits, chainBits uint8 // how many of each there are, and in a shard, as powers of two
-	concurrent           bool
+	isConcurrent bool
+	locksShards  bool // so that a goroutine which is short of room can sweep the others' free lists
 
-	plain [1 + len(sizes)]atomic.Pointer[classState] // by id
-	typed atomic.Pointer[map[int32]*classState]      // likewise
+	totalBytes int
+	maxChains  int // of one shard
 
-	totalBytes, usedBytes, peakBytes int
+	_                   [64]byte     // keeps what follows, which changes, off the cache lines that every goroutine reads
+	outBytes, peakBytes atomic.Int64 // see countOut
 
-	pool                 sync.Mutex // guards the rest, and the spare pages of classes
-	classes              []*classState
-	arena                []uint64
-	freePages, freeSpans pageList
+	mutex sync.Mutex // guards the rest; its holder may lock a shard, but not the other way round
+	pool  pool
 }
 
+// A shard has a part of the index, and free lists of its own. Blocks that are used together then
+// lie together, and goroutines can each work in a shard. It fills a cache line.
+type shard struct {
+	chains  []Handle  // a power of two of them
+	buckets []*bucket // by the id of the class; nil until that is used
+	mutex   sync.Mutex
+
+	// These say how many chains it should have.
+	blocks       int32 // live, or on its free lists
+	lastInstance uint32
+}
+
+const (
+	indexShare = 8 // one part in so many of a heap is set aside for the index
+
+	chainsPerShard = 4096 // unless more shards are asked for
+	fewestChains   = 64
+	maxShards      = 1024
+	lazyShards     = 256
+)
+
 // New returns a heap whose blocks, index and page table take at most the given
-// number of bytes.
-func New(bytes int) (*Heap, error) {
+// number of bytes. It takes that memory at once.
+func New(bytes int) (*Heap, error) { return newHeap(bytes, false, func(int) int { return 1 }) }
+
+// NewSharded is [New] for a heap with one shard for every 128 to 256 KiB, and at least
+// so many if it is large enough for that.
+func NewSharded(bytes, atLeast int) (*Heap, error) {
+	return newHeap(bytes, false, func(chains int) int { return max(chains/chainsPerShard, atLeast) })
+}
+
+// NewLazy is [NewSharded] for a heap that takes from Go only the pages and the index that it comes to use.
+func NewLazy(bytes, atLeast int) (*Heap, error) {
+	return newHeap(bytes, true, func(int) int { return max(lazyShards, atLeast) })
+}
+
+func newHeap(bytes int, isLazy bool, wantedShards func(chains int) int) (*Heap, error) {
 	if bytes < MinBytes || int64(bytes) > MaxBytes {
 		return nil, fmt.Errorf("alloc: a heap has %d to %d bytes, not %d", MinBytes, MaxBytes, bytes)
 	}
-	const handleBytes = 4
-	pages := bytes/indexShare*(indexShare-1)/pageCost - 1 // page 0 is not for use
-	chainBits := bits.Len(uint(bytes/indexShare/handleBytes)) - 1
+	chains := 1 << (bits.Len(uint(bytes/indexShare/int(unsafe.Sizeof(Handle(0))))) - 1)
+	shardBits := bits.Len(uint(min(max(wantedShards(chains), 1), chains/fewestChains, maxShards) - 1))
 	h := &Heap{
-		pages:      make([]page, pages+1),
-		chains:     make([]Handle, 1<<chainBits),
-		chainBits:  uint8(chainBits),
-		arena:      make([]uint64, pages*pageBytes/blockAlign),
-		totalBytes: bytes,
+		shards: make([]shard, 1<<shardBits), shardMask: 1<<shardBits - 1, shardBits: uint8(shardBits),
+		totalBytes: bytes, maxChains: chains >> shardBits,
 	}
-	h.typed.Store(&map[int32]*classState{})
-	h.fillPool()
+	h.pool.totalPages = bytes / indexShare * (indexShare - 1) / pageCost
+	for i := range h.shards {
+		if h.shards[i].chains = noChains; !isLazy {
+			h.shards[i].chains = make([]Handle, h.maxChains)
+		}
+	}
+	if h.growTable(1); !isLazy {
+		h.pool.arena = make([]uint64, h.pool.totalPages*pageBytes/wordBytes)
+		h.growTable(1 + h.pool.totalPages)
+	}
 	return h, nil
+}
+
+// Shards returns how many shards the heap has, which is a power of two. A key belongs to
+// the one whose number is its Instance modulo that, so long as its Node is under 262,144.
+// Keys with higher Nodes are spread over them all.
+func (h *Heap) Shards() int { return len(h.shards) }
+
+func (h *Heap) shardOf(key Key) *shard {
+	return &h.shards[(key.Instance+key.Node>>18)&h.shardMask]
+}
+
+// SetConcurrent says whether several goroutines are about to use the heap. While they do, each
+// shard's keys must be used by one of them at a time, and they may call only the methods that
+// are about one block.
+func (h *Heap) SetConcurrent(on bool) {
+	p := &h.pool
+	h.isConcurrent = on
+	h.locksShards = on && (p.arena != nil || p.heldPages > p.totalPages/2) // a lazy heap that is half empty has no need to sweep
+	if !on {
+		h.sweepIfWasteful()
+	}
 }
 
 // Alloc returns a zeroed block of a class, and enters it in the index under
 // key, which no other block may have. Its only error is [ErrHeapFull].
 func (h *Heap) Alloc(class Class, key Key) (Handle, error) {
-	b, e := h.reserve(&class, key)
+	if b, _ := h.Take(class, key); b != 0 {
+		return b, nil
+	}
+	return 0, ErrHeapFull
+}
+
+// Take is [Heap.Alloc] that also returns the block's address. Both are zero if the heap is full.
+func (h *Heap) Take(class Class, key Key) (Handle, unsafe.Pointer) {
+	s := h.shardOf(key)
+	var b Handle
+	var data unsafe.Pointer
+	if from := s.bucketOf(class.id); from != nil && !h.locksShards {
+		b, data = h.pop(from, h.listOf(from, key))
+	}
 	if b == 0 {
-		return 0, ErrHeapFull
+		if b, data = h.reserve(s, class, key); b == 0 {
+			return 0, nil
+		}
 	}
-	h.link(b, e, key)
-	return b, nil
-}
-
-// reserve returns a zeroed block for a key, and its entry, but leaves it out of the index.
-// The block is zero if there is no room.
-func (h *Heap) reserve(class *Class, key Key) (Handle, *entry) {
-	c := h.stateOf(class)
-	if c == nil {
-		c = h.addClass(class)
-	}
-	own := &c.buckets[h.shardOf(key)]
-	if !h.concurrent && own.open != 0 {
-		return h.take(own)
-	}
-	if b, e := h.reserveIn(own); b != 0 {
-		return b, e
-	}
-	return h.reserveElsewhere(own)
-}
-
-// reserveIn is reserve from the pages that one bucket has.
-func (h *Heap) reserveIn(from *bucket) (b Handle, e *entry) {
-	if h.concurrent {
-		from.Lock()
-	}
-	if from.open != 0 {
-		b, e = h.take(from)
-	}
-	if h.concurrent {
-		from.Unlock()
-	}
-	return b, e
-}
-
-// take takes a block from the first open page of a bucket.
-func (h *Heap) take(from *bucket) (Handle, *entry) {
-	id := from.open
-	p := &h.pages[id]
-	word := 0
-	if p.taken[0] == math.MaxUint64 {
-		word = 1
-	}
-	slot := uint32(word*64 + bits.TrailingZeros64(^p.taken[word]))
-	p.taken[word] |= p.taken[word] + 1 // sets the lowest clear bit
-	from.blocks++
-	if !h.concurrent {
-		h.usedBytes += int(p.size) + entryBytes
-		h.peakBytes = max(h.peakBytes, h.usedBytes)
-	}
-
-	e := p.entry(slot)
-	e.from = 0
-	if !p.typed { // typed blocks are cleared when they are freed
-		p.zeroPlain(slot)
-	}
-	if p.live == 0 {
-		from.used++
-	}
-	p.live++
-	if p.live == p.capacity {
-		h.remove(&from.open, id)
-	}
-	return Handle(id)<<slotBits | Handle(slot), e
+	s.link(b, headerOf(data), key, h.chainOf(s, key))
+	zero(data, class.size)
+	return b, data
 }
 
 // Free takes a block out of the index and gives its memory back. It panics if
 // the block is not live.
 func (h *Heap) Free(b Handle) {
-	id := b.page()
-	p := &h.pages[id]
-	owner := p.bucket
-	if h.concurrent {
-		owner.Lock()
-	}
-	word, bit := &p.taken[b.slot()/64], uint64(1)<<(b.slot()%64)
-	if *word&bit == 0 {
+	page := h.entryOf(b)
+	data := page.address(b)
+	header := headerOf(data)
+	s := h.shardOf(header.key)
+	if header.chain == isFree {
 		panic("alloc: Free of a block that is not live")
 	}
-	*word &^= bit
-	h.unlink(p.entry(b.slot()))
-	if p.typed {
-		h.zeroTyped(b, owner.class.typ)
+	h.unlink(s, b, header)
+	header.chain = isFree
+	if page.typed != nil {
+		page.typed.clearPointers(data)
 	}
-	if p.live == p.capacity {
-		h.push(&owner.open, id)
-	}
-	owner.blocks--
-	p.live--
-	if p.live == 0 {
-		owner.used--
-	}
-	if h.concurrent {
-		owner.Unlock() // an empty page stays open until its room is needed
-		return
-	}
-	h.usedBytes -= int(p.size) + entryBytes
-	if p.live == 0 {
-		h.closePage(owner, id)
-	}
-}
-
-// closePage deals with a page that has become empty. It stays open if no other is, so
-// that a lone block which comes and goes moves no page. Typed pages cost a Go
-// allocation, so they are kept. So is one plain page a class.
-func (h *Heap) closePage(b *bucket, id pageID) {
-	if b.open == id && h.pages[id].next == 0 {
-		return
-	}
-	h.removePage(id)
-	if c := b.class; c.typ != nil || c.spare == 0 {
-		h.push(&c.spare, id)
+	if h.locksShards {
+		h.pushLocked(s, page.class, b, header)
 	} else {
-		h.release(id, c.Class)
+		h.push(s, page.class, b, header)
 	}
 }

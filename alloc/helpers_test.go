@@ -51,7 +51,7 @@ var kinds = func() (all []kind) {
 	for _, size := range alloc.Sizes {
 		all = append(all, plain(size))
 	}
-	for _, size := range []int{8, 40, 1032, 2048, 2056, alloc.MaxSize} {
+	for _, size := range []int{8, 40, 1144, 2288, 2296, alloc.MaxSize} {
 		all = append(all, typed(size))
 	}
 	return all

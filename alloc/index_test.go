@@ -17,6 +17,9 @@ func TestHashIsFNV1a(t *testing.T) {
 		if k.Hash() != want.Sum32() {
 			t.Fatalf("Hash = %#x, want %#x", k.Hash(), want.Sum32())
 		}
+		if got := k.PlaceInWindow(); got != want.Sum32()%4 {
+			t.Fatalf("the index takes %d from the hash %#x", got, want.Sum32())
+		}
 	})
 }
 
@@ -60,7 +63,7 @@ func TestCollisionsAreHarmless(t *testing.T) {
 // A full heap of the smallest blocks is the index's heaviest load. The keys are
 // as regular as a crowd's, and each is replaced many times over.
 func TestChainsStayShortUnderChurn(t *testing.T) {
-	const longestAllowed = 12
+	const longestAllowed = 32 // an instance whose nodes all have blocks puts 8 in each chain
 	for name, keyOf := range map[string]func(n uint32) alloc.Key{
 		"many agents": func(n uint32) alloc.Key { return alloc.Key{Instance: n, Node: 3} },
 		"many nodes":  func(n uint32) alloc.Key { return alloc.Key{Instance: 3, Node: n} },

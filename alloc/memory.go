@@ -1,65 +1,122 @@
 package alloc
 
-// This file holds all of the package's pointer arithmetic. Its invariant: a
-// page in use has room for its class's capacity of entries at page.entries,
-// and of blocks at page.blocks, and a live Handle's slot is below that capacity.
-
 import (
 	"reflect"
+	"sync/atomic"
 	"unsafe"
 )
 
-// blockAlign is the strictest alignment of any Go type.
-const blockAlign = 8
+// This file holds all of the package's pointer arithmetic. Its invariant: a Handle is the id of
+// a page that the table has, and the offset from that page's memory of a block, which comes just
+// after its header.
+
+const (
+	wordBytes  = 8 // the strictest alignment of any Go type, and the unit of offsets
+	offsetBits = 9
+)
+
+func (b Handle) page() pageID { return pageID(b >> offsetBits) }
+
+// A pageEntry is what it takes to use the blocks of one page. It changes only while none is live.
+type pageEntry struct {
+	memory unsafe.Pointer
+	typed  *typedClass
+	class  int32
+}
+
+// entryOf loads the table atomically, since another goroutine may be growing it.
+func (h *Heap) entryOf(b Handle) *pageEntry {
+	return (*pageEntry)(unsafe.Add(atomic.LoadPointer(&h.table), uintptr(b>>offsetBits)*unsafe.Sizeof(pageEntry{})))
+}
+
+func (e *pageEntry) address(b Handle) unsafe.Pointer {
+	return unsafe.Add(e.memory, uintptr(b%(1<<offsetBits))*wordBytes)
+}
 
 // Pointer returns the address of a live block, aligned for any type. It stays
 // the same until the block is freed. Convert it only to a pointer to a type of
 // the class that the block was allocated with.
-func (h *Heap) Pointer(b Handle) unsafe.Pointer {
-	p := &h.pages[b.page()]
-	return unsafe.Add(p.blocks, b.slot()*uint32(p.size))
-}
+func (h *Heap) Pointer(b Handle) unsafe.Pointer { return h.entryOf(b).address(b) }
 
-func (h *Heap) entry(b Handle) *entry { return h.pages[b.page()].entry(b.slot()) }
+func headerOf(block unsafe.Pointer) *header { return (*header)(unsafe.Add(block, -headerBytes)) }
 
-func (p *page) entry(slot uint32) *entry {
-	return (*entry)(unsafe.Add(p.entries, slot*uint32(entryBytes)))
-}
+func (h *Heap) headerOf(b Handle) *header { return headerOf(h.Pointer(b)) }
 
-// format lays page id out for blocks of a class: the entries, then the blocks.
-// A typed page keeps its blocks where the collector can see them.
-func (h *Heap) format(id pageID, class Class) {
-	p, n := &h.pages[id], class.capacity()
-	p.entries = unsafe.Pointer(&h.arena[int(id-1)*pageBytes/blockAlign])
-	if class.typ == nil {
-		p.blocks = unsafe.Add(p.entries, n*entryBytes)
-	} else {
-		p.blocks = reflect.MakeSlice(reflect.SliceOf(class.typ), n, n).UnsafePointer()
+// noPage is the entry of page 0, by which the zero Handle is a block that is not live.
+var noPage = pageEntry{memory: unsafe.Pointer(&(&struct {
+	header
+	block uint64
+}{header: header{chain: isFree}}).block)}
+
+// growTable makes room for so many page ids.
+func (h *Heap) growTable(ids int) {
+	p := &h.pool
+	if ids <= len(p.entries) {
+		return
 	}
-	p.typed, p.size, p.capacity = class.typ != nil, uint16(class.size), uint8(n)
-	p.taken = [2]uint64{}
+	more := min(max(ids, 2*len(p.entries)), 1+p.totalPages) - len(p.entries)
+	p.entries, p.pages = append(p.entries, make([]pageEntry, more)...), append(p.pages, make([]page, more)...)
+	if len(p.entries) == more {
+		p.entries[0] = noPage
+	}
+	atomic.StorePointer(&h.table, unsafe.Pointer(&p.entries[0]))
 }
 
-// zeroPlain clears a block that holds no pointers. Most are one word, which needs no call.
-func (p *page) zeroPlain(slot uint32) {
-	block := unsafe.Add(p.blocks, slot*uint32(p.size))
-	if p.size == blockAlign {
-		*(*uint64)(block) = 0
-	} else {
-		clear(unsafe.Slice((*byte)(block), p.size))
+// format lays a page or a span out for a class, and returns the list of its blocks.
+func (h *Heap) format(id pageID, class Class) (first Handle) {
+	memory, bytes := h.memoryFor(id, class), class.capacity()*class.stride()
+	for at := 0; at < bytes; at += pageBytes {
+		h.pool.entries[int(id)+at/pageBytes] = pageEntry{unsafe.Add(memory, at), class.typed, class.id}
+	}
+	for at := bytes - class.stride(); at >= 0; at -= class.stride() {
+		*(*header)(unsafe.Add(memory, at)) = header{next: first, chain: isFree}
+		first = Handle(int(id)+at/pageBytes)<<offsetBits + Handle((at%pageBytes+headerBytes)/wordBytes)
+	}
+	return first
+}
+
+// memoryFor returns the memory of a page or a span. A typed one is where the collector can see its pointers.
+func (h *Heap) memoryFor(id pageID, class Class) unsafe.Pointer {
+	switch {
+	case class.typed != nil:
+		return reflect.New(class.typed.page()).UnsafePointer()
+	case h.pool.arena == nil:
+		return unsafe.Pointer(&make([]uint64, class.pages()*pageBytes/wordBytes)[0])
+	}
+	return unsafe.Pointer(&h.pool.arena[int(id-1)*pageBytes/wordBytes])
+}
+
+// pageOf returns the type of a typed page.
+func pageOf(class Class) reflect.Type {
+	fields := []reflect.StructField{{Name: "Header", Type: reflect.TypeFor[header]()}, {Name: "Block", Type: class.typed.typ}}
+	if padding := class.Size() - int(class.typed.typ.Size()); padding > 0 {
+		fields = append(fields, reflect.StructField{Name: "Padding", Type: reflect.ArrayOf(padding, reflect.TypeFor[byte]())})
+	}
+	return reflect.ArrayOf(class.capacity(), reflect.StructOf(fields))
+}
+
+// zero clears a block that holds no pointer, or only nil ones. Most are one word, which needs no call.
+func zero(block unsafe.Pointer, size int32) {
+	if *(*uint64)(block) = 0; size > wordBytes {
+		clear(unsafe.Slice((*byte)(block), size))
 	}
 }
 
-// zeroTyped clears a block of a typed class.
-func (h *Heap) zeroTyped(b Handle, typ reflect.Type) {
-	reflect.NewAt(typ, h.Pointer(b)).Elem().SetZero()
+// clearPointers lets go of all that a block of the class points to.
+func (t *typedClass) clearPointers(block unsafe.Pointer) {
+	for _, offset := range t.pointers {
+		*(*unsafe.Pointer)(unsafe.Add(block, offset)) = nil
+	}
 }
 
-// fill copies a block's contents from memory that stage gave for its class.
-func (h *Heap) fill(b Handle, class *Class, from unsafe.Pointer) {
-	if to := h.Pointer(b); class.typ != nil {
-		reflect.NewAt(class.typ, to).Elem().Set(reflect.NewAt(class.typ, from).Elem())
-	} else {
+// copyBlock copies the contents of one block of a class to another.
+func copyBlock(to, from unsafe.Pointer, class Class) {
+	switch {
+	case class.typed != nil:
+		reflect.NewAt(class.typed.typ, to).Elem().Set(reflect.NewAt(class.typed.typ, from).Elem())
+	case class.size == wordBytes:
+		*(*uint64)(to) = *(*uint64)(from)
+	default:
 		copy(unsafe.Slice((*byte)(to), class.size), unsafe.Slice((*byte)(from), class.size))
 	}
 }
@@ -68,40 +125,26 @@ func (h *Heap) fill(b Handle, class *Class, from unsafe.Pointer) {
 const chunkWords = 4096
 
 // stage sets aside zeroed memory outside any heap for one block of a class, and says where.
-func (b *Batch) stage(class *Class) (at uint32) {
-	if class.typ != nil {
-		b.typed = append(b.typed, reflect.New(class.typ).UnsafePointer())
+func (b *Batch) stage(class Class) (at uint32) {
+	if class.typed != nil {
+		b.typed = append(b.typed, reflect.New(class.typed.typ).UnsafePointer())
 		return uint32(len(b.typed) - 1)
 	}
-	words := uint32(class.size / blockAlign)
+	words := uint32(class.size / wordBytes)
 	if at = b.next; at%chunkWords+words > chunkWords {
 		at += chunkWords - at%chunkWords
 	}
 	if int(at/chunkWords) == len(b.chunks) {
-		b.chunks = append(b.chunks, make([]uint64, chunkWords))
+		b.chunks = append(b.chunks, new([chunkWords]uint64))
 	}
 	b.next = at + words
-	clear(b.chunks[at/chunkWords][at%chunkWords:][:words])
+	zero(unsafe.Pointer(&b.chunks[at/chunkWords][at%chunkWords]), class.size)
 	return at
 }
 
 func (b *Batch) dataOf(s *staged) unsafe.Pointer {
-	if b.classes[s.class].typ != nil {
+	if b.classes[s.class].typed != nil {
 		return b.typed[s.at]
 	}
 	return unsafe.Pointer(&b.chunks[s.at/chunkWords][s.at%chunkWords])
-}
-
-// readLines reads a byte of each cache line. Invariant: so many bytes at p lie in the arena or the
-// index. Another shard may be writing to a block that it has borrowed, so the sum means nothing:
-// it only keeps the compiler from leaving the reads out.
-//
-//go:norace
-//go:noinline
-func readLines(p unsafe.Pointer, bytes int) (sum byte) { //nolint:unparam // see above
-	const cacheLineBytes = 64
-	for offset := 0; offset < bytes; offset += cacheLineBytes {
-		sum += *(*byte)(unsafe.Add(p, offset))
-	}
-	return sum
 }

@@ -64,7 +64,7 @@ func (m *model) alloc(t *rapid.T, k kind) {
 	b := &block{kind: k, key: m.freshKey(t), paint: byte(len(m.keys)%255 + 1)}
 	var err error
 	if b.handle, err = m.heap.Alloc(k.Class, b.key); err != nil {
-		if s := m.heap.Stats(); !errors.Is(err, alloc.ErrHeapFull) || k.Size() <= 2048 && s.UsedPages < s.TotalPages {
+		if s := m.heap.Stats(); !errors.Is(err, alloc.ErrHeapFull) || k.Capacity()*k.Size() < alloc.MaxSize/alloc.SpanPages && m.heap.HeldPages() < s.TotalPages {
 			t.Fatalf("Alloc of %d bytes: %v, with %+v", k.Size(), err, s)
 		}
 		return
@@ -117,7 +117,7 @@ func (m *model) check(t *rapid.T) {
 
 func (m *model) checkStats(t *rapid.T) {
 	s := m.heap.Stats()
-	if s.Blocks != len(m.live) || s.UsedBytes != m.used || s.PeakBytes != m.peak || s.UsedPages > s.TotalPages {
+	if s.Blocks != len(m.live) || s.UsedBytes != m.used || s.PeakBytes < m.peak || s.PeakBytes > s.TotalBytes || s.UsedPages > s.TotalPages {
 		t.Fatalf("Stats = %+v, want %d blocks, %d bytes and a peak of %d", s, len(m.live), m.used, m.peak)
 	}
 	blocks := map[alloc.Class]int{}
@@ -142,7 +142,8 @@ func (m *model) checkStats(t *rapid.T) {
 func TestHeapBehavesLikeAMap(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		size := rapid.IntRange(alloc.MinBytes, 200<<10).Draw(t, "size")
-		m := &model{heap: must(alloc.New(size)), index: map[alloc.Key]alloc.Handle{}}
+		newHeap := rapid.SampledFrom([]func(int, int) (*alloc.Heap, error){alloc.NewSharded, alloc.NewLazy}).Draw(t, "kind")
+		m := &model{heap: must(newHeap(size, rapid.IntRange(1, 4).Draw(t, "shards"))), index: map[alloc.Key]alloc.Handle{}}
 		t.Repeat(map[string]func(*rapid.T){
 			"": m.check,
 			"alloc": func(t *rapid.T) {

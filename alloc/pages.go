@@ -1,137 +1,250 @@
 package alloc
 
-import "unsafe"
+import (
+	"slices"
+	"unsafe"
+)
 
-// The arena is a row of spans. A span serves a large class whole, or is split
-// into pages for the small ones, and is joined again once they are all free.
+// A heap is a row of spans. A span serves a large class whole, or is split into pages
+// for the small ones, and is joined again once they are all free.
 const (
-	pageBytes = 2048 + 64 // the extra leaves room for entries
+	pageBytes = 2304 // this and a span's size are both sizes that Go allocates without waste
 	spanPages = 8
-	pageCost  = pageBytes + int(unsafe.Sizeof(page{}))
+	pageCost  = pageBytes + int(unsafe.Sizeof(page{})+unsafe.Sizeof(pageEntry{}))
+)
+
+// A class takes another page while its free blocks are at most one for every classSlack live ones. Beyond
+// that, all classes together may take one in heapSlack of the heap's pages. [BytesFor] allows for both.
+const (
+	classSlack = 8
+	heapSlack  = 16
 )
 
 // A pageID counts pages from 1. A span goes by the id of its first page.
 type pageID uint32
 
-// A page describes one page of the arena, or one span. It fills a cache line, since
-// goroutines may own neighboring pages.
-type page struct {
-	blocks, entries unsafe.Pointer
-	taken           [2]uint64 // a bit for each live block
-	prev, next      pageID    // its neighbors in whichever list holds it
-	bucket          *bucket
-	size            uint16
-	live, capacity  uint8
-	lent            uint8 // in a split span's first page: how many of its pages are in use
-	typed           bool
-	older, newer    pageID // its neighbors among all the pages of its bucket
-}
-
-// A pageList is the id of the first page of a doubly linked list.
-type pageList = pageID
-
-func (h *Heap) push(list *pageList, id pageID) {
-	h.pages[id].prev, h.pages[id].next = 0, *list
-	if *list != 0 {
-		h.pages[*list].prev = id
-	}
-	*list = id
-}
-
-func (h *Heap) remove(list *pageList, id pageID) {
-	p := &h.pages[id]
-	if p.next != 0 {
-		h.pages[p.next].prev = p.prev
-	}
-	if p.prev == 0 {
-		*list = p.next
-	} else {
-		h.pages[p.prev].next = p.next
-	}
-}
-
-// pop returns the zero id for an empty list.
-func (h *Heap) pop(list *pageList) pageID {
-	id := *list
-	if id != 0 {
-		h.remove(list, id)
-	}
-	return id
-}
-
-// addPage gives a bucket an empty page.
-func (h *Heap) addPage(b *bucket, id pageID) {
-	p := &h.pages[id]
-	p.bucket, p.older, p.newer = b, b.newest, 0
-	h.pages[b.newest].newer, b.newest = id, id
-	h.push(&b.open, id)
-	b.held++
-}
-
-// removePage takes an empty page from its bucket.
-func (h *Heap) removePage(id pageID) {
-	p := &h.pages[id]
-	b := p.bucket
-	h.pages[p.older].newer = p.newer // page 0 is not for use, so it may take this
-	if p.newer == 0 {
-		b.newest = p.older
-	} else {
-		h.pages[p.newer].older = p.older
-	}
-	h.remove(&b.open, id)
-	b.held--
-}
-
 func spanOf(id pageID) pageID { return (id-1)/spanPages*spanPages + 1 }
 
-// fillPool puts every page in the pool. Those past the last whole span stay
-// split for good.
-func (h *Heap) fillPool() {
-	n := pageID(len(h.pages) - 1)
-	for id := n; id > 0; id-- {
-		switch {
-		case id > n/spanPages*spanPages:
-			h.push(&h.freePages, id)
-			h.pages[spanOf(id)].lent = 1
-		case id == spanOf(id):
-			h.push(&h.freeSpans, id)
+// A page is what the pool knows of one page, or one span.
+type page struct {
+	free  Handle // its blocks that no bucket has
+	count uint8  // of those
+	lent  uint8  // in a split span's first page: how many of its pages classes hold
+}
+
+// A pool has the pages of a heap.
+type pool struct {
+	entries []pageEntry // by id, as are pages
+	pages   []page
+	arena   []uint64 // nil in a lazy heap
+	classes []*classPages
+
+	freePages, freeSpans []pageID
+
+	totalPages int
+	usedIDs    int // how many ids have been in use
+	heldPages  int // by classes
+	extraPages int // of those: see heapSlack
+
+	peakPages int // the most that the live blocks have been seen to need
+	nextCheck int // of sweepIfWasteful, in held pages
+}
+
+// classPages are the pages of one class.
+type classPages struct {
+	Class
+	open  []pageID // those with free blocks of their own
+	held  int
+	extra int // of those: see heapSlack
+}
+
+func (p *pool) pagesOf(class Class) *classPages {
+	if class.size == 0 {
+		panic("alloc: the zero Class holds nothing; get one from ClassOf")
+	}
+	i, found := slices.BinarySearchFunc(p.classes, class.id, func(c *classPages, id int32) int { return int(c.id - id) })
+	if !found {
+		p.classes = slices.Insert(p.classes, i, &classPages{Class: class})
+	}
+	return p.classes[i]
+}
+
+// takeFromPages returns a list of a few free blocks, and their number. It is empty if the heap is full.
+func (h *Heap) takeFromPages(class Class) (first Handle, n int) {
+	c := h.pool.pagesOf(class)
+	if len(c.open) == 0 {
+		h.findRoom(c)
+	}
+	if len(c.open) == 0 {
+		return 0, 0
+	}
+	p := &h.pool.pages[c.open[len(c.open)-1]]
+	first, n = p.free, min(max(reserveBytes/c.stride(), 1), int(p.count))
+	last := h.headerOf(first)
+	for range n - 1 {
+		last = h.headerOf(last.next)
+	}
+	p.free, last.next = last.next, 0
+	if p.count -= uint8(n); p.count == 0 {
+		c.open = c.open[:len(c.open)-1]
+	}
+	return first, n
+}
+
+// findRoom gives a class an open page, if that can be done.
+func (h *Heap) findRoom(c *classPages) {
+	p := &h.pool
+	if h.isConcurrent && !h.locksShards {
+		h.addPage(c)
+		return
+	}
+	if h.sweepIfWasteful(); len(c.open) > 0 {
+		return
+	}
+	switch t := h.tallyOf(c.Class); {
+	case t.inBuckets <= t.live/classSlack && h.addPage(c):
+	case p.extraPages+c.pages() <= p.totalPages/heapSlack && h.addPage(c):
+		c.extra, p.extraPages = c.extra+c.pages(), p.extraPages+c.pages()
+	case t.inBuckets > 0:
+		h.emptyBuckets(c)
+	}
+	if len(c.open) == 0 {
+		if h.sweep(); len(c.open) == 0 {
+			h.addPage(c)
 		}
 	}
 }
 
-// takePage returns a page or a span from the pool, or zero if there is none.
-func (h *Heap) takePage(class Class) pageID {
-	if class.large() {
-		return h.pop(&h.freeSpans)
+// sweepIfWasteful keeps a heap from holding many times the pages that it has ever needed, as
+// it would when one class after another comes and goes.
+func (h *Heap) sweepIfWasteful() {
+	p := &h.pool
+	if p.arena != nil || p.heldPages < p.nextCheck {
+		return
 	}
-	if h.freePages == 0 {
-		span := h.pop(&h.freeSpans)
-		if span == 0 {
-			return 0
+	needed := 0
+	for _, c := range p.classes {
+		needed += int(c.pagesFor(int64(h.tallyOf(c.Class).live)))
+	}
+	p.peakPages = max(p.peakPages, needed)
+	if p.heldPages >= 8*p.peakPages+64 {
+		h.sweep()
+	}
+	p.nextCheck = p.heldPages + p.heldPages/8 + 1
+}
+
+// sweep empties every bucket, and returns the empty pages to the pool.
+func (h *Heap) sweep() {
+	for _, c := range h.pool.classes {
+		if c.held == 0 {
+			continue
 		}
-		for id := span + spanPages - 1; id >= span; id-- {
-			h.push(&h.freePages, id)
+		if h.tallyOf(c.Class).inBuckets > 0 {
+			h.emptyBuckets(c)
+		}
+		c.open = slices.DeleteFunc(c.open, func(id pageID) bool {
+			isEmpty := int(h.pool.pages[id].count) == c.capacity()
+			if isEmpty {
+				h.pool.release(c, id)
+			}
+			return isEmpty
+		})
+		if c.held == 0 {
+			c.open = nil
 		}
 	}
-	id := h.pop(&h.freePages)
-	h.pages[spanOf(id)].lent++
+	h.pool.joinSpans()
+}
+
+// giveBack returns a list of free blocks to their pages, and counts them.
+func (h *Heap) giveBack(c *classPages, list Handle) (n int32) {
+	for ; list != 0; n++ {
+		b, header, id := list, h.headerOf(list), list.page()
+		if c.pages() > 1 {
+			id = spanOf(id)
+		}
+		p := &h.pool.pages[id]
+		list, header.next, p.free = header.next, p.free, b
+		if p.count++; p.count == 1 {
+			c.open = append(c.open, id)
+		}
+	}
+	return n
+}
+
+// addPage gives a class a page or a span from the pool, and reports whether there was one.
+func (h *Heap) addPage(c *classPages) bool {
+	p := &h.pool
+	var id pageID
+	if c.pages() > 1 {
+		id = h.takeSpan(spanPages)
+	} else {
+		id = h.takePage()
+	}
+	if id == 0 {
+		return false
+	}
+	c.open, c.held, p.heldPages = append(c.open, id), c.held+c.pages(), p.heldPages+c.pages()
+	p.pages[id].free, p.pages[id].count = h.format(id, c.Class), uint8(c.capacity())
+	return true
+}
+
+func (h *Heap) takePage() pageID {
+	p := &h.pool
+	if len(p.freePages) == 0 {
+		span := h.takeSpan(1)
+		for id := min(span+spanPages-1, pageID(p.totalPages)); span != 0 && id >= span; id-- {
+			p.freePages = append(p.freePages, id)
+		}
+	}
+	id := popID(&p.freePages)
+	if id != 0 {
+		p.pages[spanOf(id)].lent++
+	}
 	return id
 }
 
-// release returns an empty page or span to the pool.
-func (h *Heap) release(id pageID, class Class) {
-	h.pages[id].blocks = nil
-	if class.large() {
-		h.push(&h.freeSpans, id)
-		return
+// takeSpan returns a free span that has at least so many pages, or zero. Only the last is short.
+func (h *Heap) takeSpan(pages int) pageID {
+	p := &h.pool
+	if len(p.freeSpans) > 0 || p.usedIDs+pages > p.totalPages {
+		return popID(&p.freeSpans)
 	}
-	h.push(&h.freePages, id)
-	span := spanOf(id)
-	h.pages[span].lent--
-	if h.pages[span].lent == 0 {
-		for id := span; id < span+spanPages; id++ {
-			h.remove(&h.freePages, id)
+	id := pageID(p.usedIDs + 1)
+	p.usedIDs = min(p.usedIDs+spanPages, p.totalPages)
+	h.growTable(1 + p.usedIDs)
+	return id
+}
+
+func popID(list *[]pageID) (id pageID) {
+	if last := len(*list) - 1; last >= 0 {
+		id, *list = (*list)[last], (*list)[:last]
+	}
+	return id
+}
+
+// release takes an empty page or span from a class.
+func (p *pool) release(c *classPages, id pageID) {
+	clear(p.entries[id:][:c.pages()])
+	repaid := min(c.extra, c.pages())
+	c.held, c.extra = c.held-c.pages(), c.extra-repaid
+	p.heldPages, p.extraPages = p.heldPages-c.pages(), p.extraPages-repaid
+	if c.pages() > 1 {
+		p.freeSpans = append(p.freeSpans, id)
+	} else {
+		p.freePages = append(p.freePages, id)
+		p.pages[spanOf(id)].lent--
+	}
+}
+
+// joinSpans makes a free span of each whole one whose pages are all free.
+func (p *pool) joinSpans() {
+	p.freePages = slices.DeleteFunc(p.freePages, func(id pageID) bool {
+		span := spanOf(id)
+		isJoined := p.pages[span].lent == 0 && int(span)+spanPages-1 <= p.totalPages
+		if isJoined && id == span {
+			p.freeSpans = append(p.freeSpans, span)
 		}
-		h.push(&h.freeSpans, span)
-	}
+		return isJoined
+	})
 }

@@ -1,37 +1,38 @@
 package alloc
 
 import (
-	"cmp"
 	"reflect"
-	"slices"
 )
 
 // Stats says how much of a heap is in use.
 type Stats struct {
 	Blocks     int // live blocks
 	UsedBytes  int // taken by the live blocks and their index entries
-	PeakBytes  int // the most that UsedBytes has been
+	PeakBytes  int // no less than the most that UsedBytes has been
 	TotalBytes int // the size that the heap was made with
 
-	// UsedPages of the heap's TotalPages hold live blocks. This is the measure
+	// UsedPages of the heap's TotalPages are needed for the live blocks. This is the measure
 	// of how full it is, since a page serves one class at a time.
 	UsedPages, TotalPages int
 }
 
 // Stats returns the heap's totals.
 func (h *Heap) Stats() Stats {
-	s := Stats{
-		UsedBytes:  h.usedBytes,
-		PeakBytes:  h.peakBytes,
-		TotalBytes: h.totalBytes,
-		TotalPages: len(h.pages) - 1,
-	}
-	for _, c := range h.classes {
-		blocks, used, _ := c.totals()
-		s.Blocks += blocks
-		s.UsedPages += used * c.pages()
+	s := Stats{PeakBytes: int(h.peakBytes.Load()), TotalBytes: h.totalBytes, TotalPages: h.pool.totalPages}
+	for _, c := range h.pool.classes {
+		use := h.statsOf(c.Class)
+		s.Blocks, s.UsedBytes, s.UsedPages = s.Blocks+use.Blocks, s.UsedBytes+use.UsedBytes, s.UsedPages+use.UsedPages
 	}
 	return s
+}
+
+// countOut notes that blocks have come out of the reserves or, for negative bytes, have been swept. In
+// between, a free list and the live blocks from it are as many as its instances have ever had at once.
+func (h *Heap) countOut(bytes int) {
+	out := h.outBytes.Add(int64(bytes))
+	for peak := h.peakBytes.Load(); out > peak && !h.peakBytes.CompareAndSwap(peak, out); {
+		peak = h.peakBytes.Load()
+	}
 }
 
 // ClassStats says how much of a heap one class uses.
@@ -40,16 +41,24 @@ type ClassStats struct {
 	Type      reflect.Type // of the blocks of a typed class, or else nil
 	Blocks    int          // live blocks
 	UsedBytes int          // taken by them and their index entries
-	UsedPages int          // that they lie in
+	UsedPages int          // that they need
 }
 
 // Classes returns the use of every class that the heap has served: the plain
 // ones by size, then the typed ones.
 func (h *Heap) Classes() []ClassStats {
 	var all []ClassStats
-	for _, c := range slices.SortedFunc(slices.Values(h.classes), func(a, b *classState) int { return cmp.Compare(a.id, b.id) }) {
-		blocks, used, _ := c.totals()
-		all = append(all, ClassStats{c.Size(), c.typ, blocks, blocks * (c.Size() + entryBytes), used * c.pages()})
+	for _, c := range h.pool.classes {
+		all = append(all, h.statsOf(c.Class))
 	}
 	return all
+}
+
+func (h *Heap) statsOf(c Class) ClassStats {
+	live := h.tallyOf(c).live
+	s := ClassStats{Size: c.Size(), Blocks: live, UsedBytes: live * c.stride(), UsedPages: int(c.pagesFor(int64(live)))}
+	if c.typed != nil {
+		s.Type = c.typed.typ
+	}
+	return s
 }

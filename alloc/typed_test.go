@@ -1,9 +1,11 @@
 package alloc_test
 
 import (
+	"fmt"
 	"reflect"
 	"runtime"
 	"testing"
+	"unsafe"
 	"weak"
 
 	"github.com/kaiware-bt/kaiware/alloc"
@@ -66,18 +68,42 @@ func liveBytes() int {
 
 func TestRealMemory(t *testing.T) {
 	const size = 2 << 20
-	const rounding = 32 << 10 // Go hands out large slices in pages of its own
+	const rounding = 48 << 10 // Go hands out large slices in pages of its own, and each class has its free lists
 	before := liveBytes()
 	h := must(alloc.New(size))
 	for _, k := range kinds { // the plain ones come first
 		freeAll(h, fill(t, h, k.Class))
 		limit := size + rounding
 		if k.typed {
-			limit = 2 * size
+			limit = 2*size + size/16
 		}
 		if got := liveBytes() - before; got > limit {
 			t.Errorf("after blocks of %d bytes the heap takes %d, want at most %d", k.Size(), got, limit)
 		}
+	}
+	runtime.KeepAlive(h)
+}
+
+func TestALazyHeapTakesOnlyWhatItUses(t *testing.T) {
+	before := liveBytes()
+	h := must(alloc.NewLazy(1<<30, 0))
+	if got := liveBytes() - before; got > 32<<10 {
+		t.Errorf("an empty heap takes %d bytes", got)
+	}
+	// One class after another comes and goes, as the variables of a tree that is edited again and again do.
+	const blocks, size = 2000, 64
+	for round := range 100 {
+		typ := reflect.StructOf([]reflect.StructField{{Name: fmt.Sprint("P", round), Type: reflect.TypeFor[[size / unsafe.Sizeof(h)]*int]()}})
+		class := must(alloc.ClassOf(typ))
+		for i := range blocks {
+			must(h.Alloc(class, alloc.Key{Instance: uint32(i * h.Shards())}))
+		}
+		for i := range blocks {
+			h.Free(h.Find(alloc.Key{Instance: uint32(i * h.Shards())}))
+		}
+	}
+	if got := liveBytes() - before; got > 16*blocks*size {
+		t.Errorf("the heap takes %d bytes, and has never held more than %d", got, blocks*size)
 	}
 	runtime.KeepAlive(h)
 }

@@ -12,12 +12,12 @@ import (
 	"github.com/kaiware-bt/kaiware/tree"
 )
 
-const defaultHeapBytes = 2 << 20
 
 // Config sets up a [BehaviorSystem]. The zero Config works.
 type Config struct {
-	// HeapBytes is the size of the fixed heap, index included. Zero means 2 MiB.
-	// [HeapFor] gives a size that cannot run out.
+	// HeapBytes is the size of the fixed heap, index included. A size that is set is
+	// taken from Go at once, and [HeapFor] gives one that cannot run out. Zero means 1 GiB, or 256 MiB
+	// on 32 bits and wasm, of which the system takes only what it comes to use.
 	HeapBytes int
 
 	// FixedStep is the game time that each Update lets pass, before the ECS's time scale.
@@ -69,7 +69,7 @@ func (c Config) check() error {
 	var heap, step error
 	const most = min(alloc.MaxBytes, math.MaxInt-1)
 	if c.HeapBytes != 0 && (c.HeapBytes < alloc.MinBytes || int64(c.HeapBytes) > most) {
-		heap = fmt.Errorf("systems: Config.HeapBytes is %d; give %d to %d, or 0 for 2 MiB", c.HeapBytes, alloc.MinBytes, most)
+		heap = fmt.Errorf("systems: Config.HeapBytes is %d; give %d to %d, or 0 for the default", c.HeapBytes, alloc.MinBytes, most)
 	}
 	if c.FixedStep < 0 {
 		step = fmt.Errorf("systems: Config.FixedStep is %v; give a positive step, or 0 to follow real time", c.FixedStep)

@@ -2,6 +2,7 @@ package systems_test
 
 import (
 	"errors"
+	"math"
 	"regexp"
 	"runtime"
 	"strconv"
@@ -70,7 +71,7 @@ func TestStatsFollowTheAgents(t *testing.T) {
 	r.spawnOn("treeless", nil)
 	r.Step(frame)
 	busy := r.Stats()
-	equal(t, "default size", busy.Heap.TotalBytes, 2<<20)
+	equal(t, "default size", busy.Heap.TotalBytes, 256<<20*map[bool]int{true: 4, false: 1}[math.MaxInt > math.MaxInt32 && runtime.GOARCH != "wasm"])
 	equal(t, "agents", busy.Agents, 4)
 	equal(t, "blocks", busy.Heap.Blocks, 3)
 	equal(t, "bytes are in use", busy.Heap.UsedBytes > 0, true)

@@ -7,7 +7,6 @@
 package systems
 
 import (
-	"cmp"
 	"errors"
 	"time"
 
@@ -46,7 +45,7 @@ func NewBehaviorSystem(world donburi.World, config Config) (*BehaviorSystem, err
 	}
 	s := &BehaviorSystem{world: world, config: config, clock: ecsClock{fixedStep: config.FixedStep, lastUpdate: time.Now()}}
 	runner, err := tree.NewRunner(world, tree.RunnerConfig{
-		HeapBytes:   cmp.Or(config.HeapBytes, defaultHeapBytes),
+		HeapBytes:   config.HeapBytes,
 		Seed:        config.Seed,
 		Env:         config.Env,
 		OnError:     s.tellError,

@@ -103,7 +103,9 @@ func TestNoNodeAllocatesInASteadyFrame(t *testing.T) {
 			r.Step(ms)
 		}
 	}
-	frames()
+	for range 5 { // until the heap has all the pages that it comes to use
+		frames()
+	}
 	runs = 0
 	if allocations := testing.AllocsPerRun(1, frames); allocations != 0 || runs < 1000 || r.errors != nil {
 		t.Errorf("%v allocations in 100 frames, with %d runs and the errors %v", allocations, runs, r.errors)

@@ -2,6 +2,8 @@ package tree
 
 import (
 	"errors"
+	"math/bits"
+	"runtime"
 	"time"
 
 	"github.com/yohamta/donburi"
@@ -41,7 +43,7 @@ type Runner struct {
 }
 
 // RunnerConfig sets up a [Runner], and is not for games either. Its fields are those
-// of systems.Config, without the defaults.
+// of systems.Config.
 type RunnerConfig struct {
 	HeapBytes int
 	Seed      uint64
@@ -100,10 +102,24 @@ func NewRunner(world donburi.World, config RunnerConfig) (*Runner, error) {
 }
 
 func (c *RunnerConfig) newHeap() (*alloc.Heap, error) {
+	shards := 1
 	if c.Workers > 1 {
-		return alloc.NewSharded(c.HeapBytes, jobsPerWorker*c.Workers)
+		shards = jobsPerWorker * c.Workers
 	}
-	return alloc.NewSharded(c.HeapBytes, 1)
+	if c.HeapBytes == 0 {
+		return alloc.NewLazy(c.heapBytes(), shards)
+	}
+	return alloc.NewSharded(c.HeapBytes, shards)
+}
+
+func (c *RunnerConfig) heapBytes() int {
+	switch {
+	case c.HeapBytes != 0:
+		return c.HeapBytes
+	case bits.UintSize == 32 || runtime.GOARCH == "wasm":
+		return 256 << 20
+	}
+	return 1 << 30
 }
 
 func (r *Runner) newWorker(number int, newContext func() *Context) worker {

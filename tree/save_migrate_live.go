@@ -80,7 +80,7 @@ func (r *Runner) Migrate(old, t *Tree) error {
 			m.losses, m.newParents = m.losses[:earlier], nil
 			m.finish()
 			return fmt.Errorf("tree: the agents need more room on the patched tree, but %w at %d bytes; raise Config.HeapBytes, as systems.HeapFor says",
-				alloc.ErrHeapFull, r.config.HeapBytes)
+				alloc.ErrHeapFull, r.config.heapBytes())
 		}
 		if len(m.cuts) == 0 {
 			m.install(heap)

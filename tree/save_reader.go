@@ -136,7 +136,7 @@ func (rd *saveReader) stage(class alloc.Class, key alloc.Key) unsafe.Pointer {
 
 // checkRoom refuses more than the heap could hold.
 func (rd *saveReader) checkRoom() {
-	if rd.batch.Bytes() > rd.runner.config.HeapBytes {
+	if rd.batch.Bytes() > rd.runner.config.heapBytes() {
 		rd.Fail(rd.tooSmall())
 	}
 }

@@ -243,7 +243,7 @@ func (rd *saveReader) commit(heap *alloc.Heap) {
 
 func (rd *saveReader) tooSmall() error {
 	return fmt.Errorf("the save needs %d bytes of blocks or more, but %w at %d bytes; raise Config.HeapBytes, as systems.HeapFor says",
-		rd.batch.Bytes(), alloc.ErrHeapFull, rd.runner.config.HeapBytes)
+		rd.batch.Bytes(), alloc.ErrHeapFull, rd.runner.config.heapBytes())
 }
 
 // install makes a the record of an agent that has been read.

@@ -99,7 +99,6 @@ func (r *Runner) giveAllTurns() {
 		r.tickWithWorkers(r.agents.spans)
 	default:
 		for _, s := range r.agents.spans {
-			r.preload(s)
 			r.tickPlaces(s.from, min(s.to, r.frame.end))
 		}
 	}
@@ -110,18 +109,6 @@ func (r *Runner) giveAllTurns() {
 	}
 	r.pool.sortEffects()
 	r.applyEffects()
-}
-
-// preloads reports whether the ticks of a frame use more than the processor's cache holds.
-func (r *Runner) preloads() bool { return r.frame.ticked >= 2000 }
-
-// preload readies that cache for the ticks of a span, if they will use enough of its shard.
-func (r *Runner) preload(s span) {
-	const bytesPerTick, cacheBytes = 1024, 1 << 20
-	if r.preloads() {
-		expected := uint64(s.to-s.from) * uint64(r.frame.ticked) / uint64(r.agents.places)
-		r.store.heap.Preload(s.shard, int(min(expected*bytesPerTick, cacheBytes)))
-	}
 }
 
 // tickPlaces gives turns to a row of agents, each with its effects at once.

@@ -107,10 +107,10 @@ func (r *Runner) explain(err error) error {
 		r.shortage.advice = r.countDemand()
 	}
 	remedy := "raise Config.HeapBytes, as systems.HeapFor says"
-	if advice := r.shortage.advice; advice.bytes > int64(r.config.HeapBytes) && r.knowsAllAgents() {
+	if advice := r.shortage.advice; advice.bytes > int64(r.config.heapBytes()) && r.knowsAllAgents() {
 		remedy = fmt.Sprintf("set Config.HeapBytes to %d, which systems.HeapFor gives for these %d agents", advice.bytes, r.agents.live())
 	}
-	return fmt.Errorf("needs a block of %d bytes, but %w at %d bytes; %s", need.size, alloc.ErrHeapFull, r.config.HeapBytes, remedy)
+	return fmt.Errorf("needs a block of %d bytes, but %w at %d bytes; %s", need.size, alloc.ErrHeapFull, r.config.heapBytes(), remedy)
 }
 
 // knowsAllAgents reports whether no more entities are agents than the runner has records of.

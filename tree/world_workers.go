@@ -129,11 +129,11 @@ func (r *Runner) runRound(helpers int) {
 	}
 }
 
-// tickAlone is a round without helpers. Where shards do not matter, it joins spans.
+// tickAlone is a round without helpers.It joins spans, since shards do not matter to it.
 func (r *Runner) tickAlone(spans []span) {
 	for i := 0; i < len(spans); i++ {
 		s := spans[i]
-		for ; !r.preloads() && i+1 < len(spans) && spans[i+1].from == s.to; i++ {
+		for ; i+1 < len(spans) && spans[i+1].from == s.to; i++ {
 			s.to = spans[i+1].to
 		}
 		r.pool.workers[0].tickSpan(s)
@@ -177,7 +177,6 @@ func (w *poolWorker) takeJobs() {
 }
 
 func (w *poolWorker) tickSpan(s span) {
-	w.runner.preload(s)
 	first := len(w.effects)
 	end := min(s.to, w.runner.frame.end)
 	for w.next = s.from; w.next < end; {

@@ -1,0 +1,158 @@
+package alloc
+
+import "unsafe"
+
+// A bucket is the free blocks of one class in one shard.
+//
+// Every few instances in a row have a list of their own, which is last in, first out. So a node that
+// starts gets the block that has just ended, or a neighbor's, and blocks stay where they were first
+// laid out. With one list for all, they would scatter over the heap.
+type bucket struct {
+	listed    int32 // how many blocks are on the lists
+	handedOut int32 // how many have come out of the reserve, and not been swept since
+	lists     [listsPerBucket]Handle
+
+	reserve  Handle // fresh blocks, so that two shards seldom share a cache line
+	reserved int32
+}
+
+const (
+	instancesPerList = 32
+	listsPerBucket   = 128
+	reserveBytes     = 512
+)
+
+func (h *Heap) listOf(from *bucket, key Key) *Handle {
+	return &from.lists[key.Instance>>(h.shardBits&31)/instancesPerList%listsPerBucket]
+}
+
+// bucketOf returns the shard's bucket for a class, or nil.
+func (s *shard) bucketOf(class int32) *bucket {
+	if uint(class) < uint(len(s.buckets)) {
+		return s.buckets[class]
+	}
+	return nil
+}
+
+// makeBucket is bucketOf, but makes one if there is none.
+func (s *shard) makeBucket(class int32) *bucket {
+	for int(class) >= len(s.buckets) {
+		s.buckets = append(s.buckets, nil)
+	}
+	if s.buckets[class] == nil {
+		s.buckets[class] = new(bucket)
+	}
+	return s.buckets[class]
+}
+
+// pop takes the first block off one of a bucket's lists, or returns zero.
+func (h *Heap) pop(from *bucket, list *Handle) (b Handle, data unsafe.Pointer) {
+	if b = *list; b != 0 {
+		data = h.Pointer(b)
+		*list = headerOf(data).next
+		from.listed--
+	}
+	return b, data
+}
+
+// push puts a block first on its key's free list.
+func (h *Heap) push(s *shard, class int32, b Handle, header *header) {
+	to := s.buckets[class]
+	list := h.listOf(to, header.key)
+	header.next, *list = *list, b
+	to.listed++
+}
+
+func (h *Heap) pushLocked(s *shard, class int32, b Handle, header *header) {
+	s.mutex.Lock()
+	h.push(s, class, b, header)
+	s.mutex.Unlock()
+}
+
+// reserve returns a block for a key from wherever there is one, or zero. The block is not in the index.
+func (h *Heap) reserve(s *shard, class Class, key Key) (Handle, unsafe.Pointer) {
+	s.mutex.Lock()
+	own := s.makeBucket(class.id)
+	b, data := h.pop(own, h.listOf(own, key))
+	if b == 0 {
+		b, data = h.popReserve(s, own, class, key)
+	}
+	s.mutex.Unlock()
+	if b != 0 {
+		return b, data
+	}
+
+	h.mutex.Lock()
+	defer h.mutex.Unlock()
+	first, n := h.takeFromPages(class)
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	own.reserve, own.reserved = first, int32(n)
+	return h.popReserve(s, own, class, key)
+}
+
+func (h *Heap) popReserve(s *shard, from *bucket, class Class, key Key) (Handle, unsafe.Pointer) {
+	if from.reserve == 0 {
+		return 0, nil
+	}
+	b, data := from.reserve, h.Pointer(from.reserve)
+	from.reserve, from.reserved = headerOf(data).next, from.reserved-1
+	from.handedOut++
+	s.blocks++
+	h.countOut(class.stride())
+	h.fitIndex(s, key)
+	return b, data
+}
+
+// transfer counts a live block of a class as another key's.
+func (h *Heap) transfer(class int32, from, to Key) {
+	if old, next := h.shardOf(from), h.shardOf(to); old != next {
+		old.buckets[class].handedOut--
+		next.makeBucket(class).handedOut++
+		old.blocks--
+		next.blocks++
+		h.fitIndex(next, to)
+	}
+}
+
+// A tally is how the blocks of a class are used, in all shards.
+type tally struct {
+	live      int
+	inBuckets int // free ones, listed or reserved
+}
+
+func (h *Heap) tallyOf(class Class) (t tally) {
+	h.eachBucket(class, func(_ *shard, b *bucket) {
+		t.live += int(b.handedOut - b.listed)
+		t.inBuckets += int(b.listed + b.reserved)
+	})
+	return t
+}
+
+func (h *Heap) eachBucket(class Class, visit func(*shard, *bucket)) {
+	for i := range h.shards {
+		s := &h.shards[i]
+		if h.locksShards {
+			s.mutex.Lock()
+		}
+		if b := s.bucketOf(class.id); b != nil {
+			visit(s, b)
+		}
+		if h.locksShards {
+			s.mutex.Unlock()
+		}
+	}
+}
+
+// emptyBuckets gives all the free blocks of a class back to their pages.
+func (h *Heap) emptyBuckets(c *classPages) {
+	h.eachBucket(c.Class, func(s *shard, b *bucket) {
+		h.giveBack(c, b.reserve)
+		for i := 0; i < listsPerBucket && b.listed > 0; i++ {
+			n := h.giveBack(c, b.lists[i])
+			b.lists[i], b.listed, b.handedOut, s.blocks = 0, b.listed-n, b.handedOut-n, s.blocks-n
+			h.countOut(-int(n) * c.stride())
+		}
+		b.reserve, b.reserved = 0, 0
+	})
+}
