@@ -22,14 +22,14 @@ const (
 	reserveBytes     = 512
 )
 
-func (h *Heap) listOf(from *bucket, key Key) *Handle {
-	return &from.lists[key.Instance>>(h.shardBits&31)/instancesPerList%listsPerBucket]
-}
+func listNumber(inShard uint32) uint32 { return inShard / instancesPerList }
+
+func (h *Heap) listOf(key Key) uint32 { return listNumber(key.Instance >> (h.shardBits & 31)) }
 
 // bucketOf returns the shard's bucket for a class, or nil.
 func (s *shard) bucketOf(class int32) *bucket {
-	if uint(class) < uint(len(s.buckets)) {
-		return s.buckets[class]
+	if i := uint(class); i < uint(len(s.buckets)) {
+		return s.buckets[i]
 	}
 	return nil
 }
@@ -46,37 +46,35 @@ func (s *shard) makeBucket(class int32) *bucket {
 }
 
 // pop takes the first block off one of a bucket's lists, or returns zero.
-func (h *Heap) pop(from *bucket, list *Handle) (b Handle, data unsafe.Pointer) {
-	if b = *list; b != 0 {
+func (h *Heap) pop(from *bucket, list uint32) (b Handle, data unsafe.Pointer) {
+	if b = from.lists[list%listsPerBucket]; b != 0 {
 		data = h.Pointer(b)
-		*list = headerOf(data).next
+		from.lists[list%listsPerBucket] = headerOf(data).next
 		from.listed--
 	}
 	return b, data
 }
 
-// push puts a block first on its key's free list.
-func (h *Heap) push(s *shard, class int32, b Handle, header *header) {
-	to := s.buckets[class]
-	list := h.listOf(to, header.key)
-	header.next, *list = *list, b
+// push puts a block first on one of the lists.
+func (to *bucket) push(list uint32, b Handle, header *header) {
+	first := &to.lists[list%listsPerBucket]
+	header.next, header.chain, *first = *first, isFree, b
 	to.listed++
-}
-
-func (h *Heap) pushLocked(s *shard, class int32, b Handle, header *header) {
-	s.mutex.Lock()
-	h.push(s, class, b, header)
-	s.mutex.Unlock()
 }
 
 // reserve returns a block for a key from wherever there is one, or zero. The block is not in the index.
 func (h *Heap) reserve(s *shard, class Class, key Key) (Handle, unsafe.Pointer) {
 	s.mutex.Lock()
 	own := s.makeBucket(class.id)
-	b, data := h.pop(own, h.listOf(own, key))
+	b, data := h.pop(own, h.listOf(key))
 	if b == 0 {
 		b, data = h.popReserve(s, own, class, key)
 	}
+	// Each list would otherwise grow to its own peak, and a steady crowd would take new pages for a long time.
+	for list := h.listOf(key); b == 0 && own.listed > own.handedOut/16; list++ {
+		b, data = h.pop(own, list)
+	}
+	wanted := max(reserveBytes/class.stride(), int(own.handedOut)/4, 1) // so a large shard has whole pages
 	s.mutex.Unlock()
 	if b != 0 {
 		return b, data
@@ -84,10 +82,12 @@ func (h *Heap) reserve(s *shard, class Class, key Key) (Handle, unsafe.Pointer) 
 
 	h.mutex.Lock()
 	defer h.mutex.Unlock()
-	first, n := h.takeFromPages(class)
+	first, n := h.takeFromPages(class, wanted)
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	own.reserve, own.reserved = first, int32(n)
+	if own.reserve, own.reserved = first, int32(n); n > 0 {
+		h.notePage(first, class, key)
+	}
 	return h.popReserve(s, own, class, key)
 }
 
@@ -130,18 +130,11 @@ func (h *Heap) tallyOf(class Class) (t tally) {
 }
 
 func (h *Heap) eachBucket(class Class, visit func(*shard, *bucket)) {
-	for i := range h.shards {
-		s := &h.shards[i]
-		if h.locksShards {
-			s.mutex.Lock()
+	h.eachShard(func(i int) {
+		if b := h.shards[i].bucketOf(class.id); b != nil {
+			visit(&h.shards[i], b)
 		}
-		if b := s.bucketOf(class.id); b != nil {
-			visit(s, b)
-		}
-		if h.locksShards {
-			s.mutex.Unlock()
-		}
-	}
+	})
 }
 
 // emptyBuckets gives all the free blocks of a class back to their pages.

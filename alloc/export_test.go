@@ -29,7 +29,9 @@ func (h *Heap) Chains() (entries, longest int) {
 func (h *Heap) Chain(key Key) uint32 { return h.chainOf(h.shardOf(key), key) }
 
 // PlaceInWindow returns what the index takes from a key's hash.
-func (k Key) PlaceInWindow() uint32 { return k.placeInWindow() }
+func (k Key) PlaceInWindow() uint32 {
+	return uint32(partOfInstance(k.Instance, 0)^partOfNode(k.Node)) % chainsPerInstance
+}
 
 // HeldPages returns how many pages classes hold, whether or not those have live blocks.
 func (h *Heap) HeldPages() int { return h.pool.heldPages }

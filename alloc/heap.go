@@ -24,10 +24,11 @@ type Handle uint32
 
 // A Heap is a fixed amount of memory, handed out in blocks.
 type Heap struct {
-	table     unsafe.Pointer // to a pageEntry for each page: see memory.go
-	shards    []shard
-	shardMask uint32
-	shardBits uint8
+	table      unsafe.Pointer // to a pageEntry for each page: see memory.go
+	shards     []shard
+	shardPages [][]shardPage // by shard
+	shardMask  uint32
+	shardBits  uint8
 
 	isConcurrent bool
 	locksShards  bool // so that a goroutine which is short of room can sweep the others' free lists
@@ -85,7 +86,8 @@ func newHeap(bytes int, isLazy bool, wantedShards func(chains int) int) (*Heap, 
 	chains := 1 << (bits.Len(uint(bytes/indexShare/int(unsafe.Sizeof(Handle(0))))) - 1)
 	shardBits := bits.Len(uint(min(max(wantedShards(chains), 1), chains/fewestChains, maxShards) - 1))
 	h := &Heap{
-		shards: make([]shard, 1<<shardBits), shardMask: 1<<shardBits - 1, shardBits: uint8(shardBits),
+		shards: make([]shard, 1<<shardBits), shardPages: make([][]shardPage, 1<<shardBits),
+		shardMask: 1<<shardBits - 1, shardBits: uint8(shardBits),
 		totalBytes: bytes, maxChains: chains >> shardBits,
 	}
 	h.pool.totalPages = bytes / indexShare * (indexShare - 1) / pageCost
@@ -106,8 +108,20 @@ func newHeap(bytes int, isLazy bool, wantedShards func(chains int) int) (*Heap, 
 // Keys with higher Nodes are spread over them all.
 func (h *Heap) Shards() int { return len(h.shards) }
 
-func (h *Heap) shardOf(key Key) *shard {
-	return &h.shards[(key.Instance+key.Node>>18)&h.shardMask]
+func (h *Heap) shardNumber(key Key) uint32 { return (key.Instance + key.Node>>18) & h.shardMask }
+
+func (h *Heap) shardOf(key Key) *shard { return &h.shards[h.shardNumber(key)] }
+
+// eachShard calls visit with the number of each shard, which is locked if it has to be.
+func (h *Heap) eachShard(visit func(int)) {
+	for i := range h.shards {
+		if h.locksShards {
+			h.shards[i].mutex.Lock()
+		}
+		if visit(i); h.locksShards {
+			h.shards[i].mutex.Unlock()
+		}
+	}
 }
 
 // SetConcurrent says whether several goroutines are about to use the heap. While they do, each
@@ -125,28 +139,12 @@ func (h *Heap) SetConcurrent(on bool) {
 // Alloc returns a zeroed block of a class, and enters it in the index under
 // key, which no other block may have. Its only error is [ErrHeapFull].
 func (h *Heap) Alloc(class Class, key Key) (Handle, error) {
-	if b, _ := h.Take(class, key); b != 0 {
+	l, p := Locator{heap: h, locks: h.locksShards}, PlaceOf(class, key.Node)
+	l.moveTo(key)
+	if b, _ := l.Take(key.Instance, &p); b != 0 {
 		return b, nil
 	}
 	return 0, ErrHeapFull
-}
-
-// Take is [Heap.Alloc] that also returns the block's address. Both are zero if the heap is full.
-func (h *Heap) Take(class Class, key Key) (Handle, unsafe.Pointer) {
-	s := h.shardOf(key)
-	var b Handle
-	var data unsafe.Pointer
-	if from := s.bucketOf(class.id); from != nil && !h.locksShards {
-		b, data = h.pop(from, h.listOf(from, key))
-	}
-	if b == 0 {
-		if b, data = h.reserve(s, class, key); b == 0 {
-			return 0, nil
-		}
-	}
-	s.link(b, headerOf(data), key, h.chainOf(s, key))
-	zero(data, class.size)
-	return b, data
 }
 
 // Free takes a block out of the index and gives its memory back. It panics if
@@ -160,13 +158,13 @@ func (h *Heap) Free(b Handle) {
 		panic("alloc: Free of a block that is not live")
 	}
 	h.unlink(s, b, header)
-	header.chain = isFree
 	if page.typed != nil {
 		page.typed.clearPointers(data)
 	}
 	if h.locksShards {
-		h.pushLocked(s, page.class, b, header)
-	} else {
-		h.push(s, page.class, b, header)
+		s.mutex.Lock()
+	}
+	if s.buckets[page.class].push(h.listOf(header.key), b, header); h.locksShards {
+		s.mutex.Unlock()
 	}
 }

@@ -3,7 +3,6 @@ package alloc
 import (
 	"math"
 	"math/bits"
-	"unsafe"
 )
 
 // A Key identifies a block.
@@ -24,14 +23,6 @@ func (k Key) Hash() uint32 {
 
 const fnvBasis, fnvPrime = 2166136261, 16777619
 
-// placeInWindow returns Hash() % chainsPerInstance in one multiplication instead of eight. In the
-// lowest two bits, multiplying by the prime distributes over xor, and doing so twice changes nothing.
-func (k Key) placeInWindow() uint32 {
-	folded := k.Instance ^ k.Node
-	folded ^= folded >> 16
-	return (fnvBasis ^ folded ^ folded>>8*fnvPrime) % chainsPerInstance
-}
-
 // A header comes before each block, and is its entry in the index. The index is chained, so it is
 // never full before the heap is, and a removal leaves nothing behind to slow later searches.
 type header struct {
@@ -50,37 +41,47 @@ const headerBytes = 16
 // noChains are those of a shard that has no blocks yet.
 var noChains = make([]Handle, 1)
 
-// chainsPerInstance is the size of the window from which a key's hash picks its chain.
+// A key's hash picks its chain from a window of a few. Windows follow each other as instances do, so a pass
+// over the instances reads the index in order. They are scattered for every 32 nodes and 4,096 instances, so no
+// pattern of keys crowds one place. Bits 16 and 17 of the node are left out of that, for keys that belong together.
 const chainsPerInstance = 4
 
+// A chainPart is what the instance or the node of a key adds to the number of its chain: the start of a
+// window and, in the lowest bits, a pick within that.
+type chainPart uint32
+
+func partOfInstance(instance, inShard uint32) chainPart {
+	return chainPart((inShard+inShard>>12*1021*0x9e3779b1>>12)*chainsPerInstance + (pickOf(instance) ^ fnvBasis%chainsPerInstance))
+}
+
+func partOfNode(node uint32) chainPart {
+	return chainPart(node&^(3<<16)>>5*0x9e3779b1>>12*chainsPerInstance + pickOf(node))
+}
+
+// pickOf returns a word's share of Hash() % chainsPerInstance, in one multiplication instead of four. In the
+// lowest two bits, multiplying by the prime distributes over xor, and doing so twice changes nothing.
+func pickOf(word uint32) uint32 {
+	word ^= word >> 16
+	return (word ^ word>>8*fnvPrime) % chainsPerInstance
+}
+
+func (s *shard) chainOf(instance, node chainPart) uint32 {
+	return uint32(instance^node) & uint32(len(s.chains)-1)
+}
+
 // chainOf returns the number of the chain that holds key.
-//
-// Windows follow each other as instances do, so a pass over the instances reads the index in order.
-// They are scattered for every 32 nodes and 4,096 instances, so no pattern of keys crowds one place. Bits 16
-// and 17 of the node are left out of that, for keys that belong together.
 func (h *Heap) chainOf(s *shard, key Key) uint32 {
-	instance := key.Instance >> (h.shardBits & 31)
-	window := instance + (key.Node&^(3<<16)>>5+instance>>12*1021)*0x9e3779b1>>12
-	return (window*chainsPerInstance + key.placeInWindow()) & uint32(len(s.chains)-1)
+	return s.chainOf(partOfInstance(key.Instance, key.Instance>>(h.shardBits&31)), partOfNode(key.Node))
 }
 
 // Find returns the block that has key, or the zero Handle.
 func (h *Heap) Find(key Key) Handle {
-	b, _ := h.Lookup(key)
-	return b
-}
-
-// Lookup is [Heap.Find] that also returns the block's address, or nil.
-func (h *Heap) Lookup(key Key) (Handle, unsafe.Pointer) {
 	s := h.shardOf(key)
-	for b := s.chains[h.chainOf(s, key)]; b != 0; {
-		data := h.Pointer(b)
-		if headerOf(data).key == key {
-			return b, data
-		}
-		b = headerOf(data).next
+	b := s.chains[h.chainOf(s, key)]
+	for b != 0 && h.headerOf(b).key != key {
+		b = h.headerOf(b).next
 	}
-	return 0, nil
+	return b
 }
 
 // Link enters a block that is not in the index under key, which no other block
@@ -114,11 +115,11 @@ func (h *Heap) unlink(s *shard, b Handle, header *header) {
 }
 
 // fitIndex gives a shard that is getting a block for key enough chains: a window for each instance,
-// but from one to four for each block.
+// but at least one for every two blocks, and at most four for each.
 func (h *Heap) fitIndex(s *shard, key Key) {
 	s.lastInstance = max(s.lastInstance, key.Instance>>h.shardBits)
 	blocks := int64(max(s.blocks, 0))
-	wanted := min(max(blocks, chainsPerInstance*min(int64(s.lastInstance), blocks), fewestChains), int64(h.maxChains))
+	wanted := min(max(blocks/2, chainsPerInstance*min(int64(s.lastInstance), blocks), fewestChains), int64(h.maxChains))
 	if wanted <= int64(len(s.chains)) {
 		return
 	}

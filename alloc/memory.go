@@ -95,9 +95,10 @@ func pageOf(class Class) reflect.Type {
 	return reflect.ArrayOf(class.capacity(), reflect.StructOf(fields))
 }
 
-// zero clears a block that holds no pointer, or only nil ones. Most are one word, which needs no call.
+// zero clears a block that holds no pointer, or only nil ones. Most are a word or two, which needs no call.
 func zero(block unsafe.Pointer, size int32) {
-	if *(*uint64)(block) = 0; size > wordBytes {
+	*(*uint64)(block), *(*uint64)(unsafe.Add(block, size-wordBytes)) = 0, 0
+	if size > 2*wordBytes {
 		clear(unsafe.Slice((*byte)(block), size))
 	}
 }

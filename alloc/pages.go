@@ -30,6 +30,8 @@ type page struct {
 	free  Handle // its blocks that no bucket has
 	count uint8  // of those
 	lent  uint8  // in a split span's first page: how many of its pages classes hold
+
+	hasShard bool // see shardPage
 }
 
 // A pool has the pages of a heap.
@@ -69,8 +71,8 @@ func (p *pool) pagesOf(class Class) *classPages {
 	return p.classes[i]
 }
 
-// takeFromPages returns a list of a few free blocks, and their number. It is empty if the heap is full.
-func (h *Heap) takeFromPages(class Class) (first Handle, n int) {
+// takeFromPages returns a list of at most so many free blocks, and their number. It is empty if the heap is full.
+func (h *Heap) takeFromPages(class Class, wanted int) (first Handle, n int) {
 	c := h.pool.pagesOf(class)
 	if len(c.open) == 0 {
 		h.findRoom(c)
@@ -79,7 +81,7 @@ func (h *Heap) takeFromPages(class Class) (first Handle, n int) {
 		return 0, 0
 	}
 	p := &h.pool.pages[c.open[len(c.open)-1]]
-	first, n = p.free, min(max(reserveBytes/c.stride(), 1), int(p.count))
+	first, n = p.free, min(wanted, int(p.count))
 	last := h.headerOf(first)
 	for range n - 1 {
 		last = h.headerOf(last.next)
@@ -154,6 +156,7 @@ func (h *Heap) sweep() {
 		}
 	}
 	h.pool.joinSpans()
+	h.forgetReleasedPages()
 }
 
 // giveBack returns a list of free blocks to their pages, and counts them.
@@ -226,6 +229,7 @@ func popID(list *[]pageID) (id pageID) {
 // release takes an empty page or span from a class.
 func (p *pool) release(c *classPages, id pageID) {
 	clear(p.entries[id:][:c.pages()])
+	p.pages[id].hasShard = false
 	repaid := min(c.extra, c.pages())
 	c.held, c.extra = c.held-c.pages(), c.extra-repaid
 	p.heldPages, p.extraPages = p.heldPages-c.pages(), p.extraPages-repaid

@@ -10,6 +10,7 @@ import (
 	"github.com/yohamta/donburi/ecs"
 
 	"github.com/kaiware-bt/kaiware/plugin"
+	"github.com/kaiware-bt/kaiware/systems"
 )
 
 const ms = time.Millisecond
@@ -104,5 +105,23 @@ func TestAPauseTakesNothingOffASleep(t *testing.T) {
 		if !slices.Equal(got, want) {
 			t.Errorf("with %v between updates: got the steps %v, want %v", gap, got, want)
 		}
+	}
+}
+
+func TestAHeldFrameTakesNothingOffASleep(t *testing.T) {
+	game := ecs.NewECS(donburi.NewWorld())
+	bt, err := plugin.Install(game, plugin.Config{FixedStep: 10 * ms})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer bt.Close()
+	updates := 0
+	bt.Attach(systems.Extension{BeforeFrame: func() bool { return updates >= 5 }})
+	game.Time.SetSleep(30 * ms)
+	for ; updates < 9; updates++ {
+		game.Update()
+	}
+	if now := bt.Now().Sub(0); now != 10*ms {
+		t.Errorf("five held frames, three asleep and one more took %v, want 10ms", now)
 	}
 }

@@ -16,15 +16,15 @@ type ecsClock struct {
 	gaps       []time.Duration // of real time, before each of the last two updates
 }
 
-// next returns the game time of the update that is under way.
-func (c *ecsClock) next(game *ecs.ECS) time.Duration {
+// next returns the game time of the update that is under way, which may or may not run a frame.
+func (c *ecsClock) next(game *ecs.ECS, runs bool) time.Duration {
 	if c.sleep == nil || c.sleep.game != game {
 		c.close()
 		c.sleep = newSleepReader(game, c.lastUpdate)
 	}
 	sleep := c.sleep.beforeThisUpdate()
-	if game.IsPaused() {
-		game.Time.SetSleep(sleep) // if an earlier system has just paused, donburi has taken some off
+	if !runs {
+		game.Time.SetSleep(sleep) // donburi may have taken some off
 		c.lastUpdate = time.Now()
 		return 0
 	}

@@ -1,59 +1,44 @@
 package systems_test
 
 import (
-	"slices"
+	"math/rand/v2"
 	"testing"
-	"time"
 
 	"github.com/yohamta/donburi"
 
-	"github.com/kaiware-bt/kaiware/components"
 	"github.com/kaiware-bt/kaiware/systems"
 	"github.com/kaiware-bt/kaiware/tree"
 )
 
-func TestComponentIsTheAgentsOwnOnEveryTick(t *testing.T) {
-	layout := []donburi.IComponentType{components.BTAgent}
-	var types []*donburi.ComponentType[int]
-	for range 20 { // more than the cache has places
-		types = append(types, donburi.NewComponentType[int]())
-		layout = append(layout, types[len(types)-1])
-	}
-	checks := 0
-	check := func(c *tree.Context) {
-		for i, typ := range slices.Concat(types, types) {
-			if checks++; tree.Component(c, typ) != typ.Get(c.Entry()) {
-				t.Errorf("%v: component %d is not its own", c.Entry().Entity(), i)
+func TestComponentIsWhatGetGivesWhateverHooksDo(t *testing.T) {
+	r, dice, checks := newRoom(t, systems.Config{}), rand.New(rand.NewPCG(1, 2)), 0
+	var all []donburi.Entity
+	var meddler *tree.Tree
+	meddle := func(c *tree.Context) {
+		for range 4 {
+			victim, isAlive := c.Lookup(pickOf(dice, c.Entry().Entity(), pickOf(dice, all...)))
+			switch choice := dice.IntN(5); {
+			case !isAlive || choice == 0:
+				all = append(all, r.spawnOn("new", meddler).Entity())
+			case choice == 1:
+				nameOf.Set(victim, new(string))
+			case choice == 2 && victim.HasComponent(marked):
+				victim.RemoveComponent(marked)
+			case choice == 2:
+				victim.AddComponent(marked)
+			case victim.Entity() != c.Entry().Entity():
+				victim.Remove()
+			}
+			if checks++; tree.Component(c, nameOf) != nameOf.Get(c.Entry()) {
+				t.Fatalf("check %d: Component and Get differ", checks)
 			}
 		}
 	}
-
-	world, extra := donburi.NewWorld(), donburi.NewTag()
-	bt, err := systems.NewBehaviorSystem(world, systems.Config{OnError: func(err error) { t.Error(err) }})
-	if err != nil {
-		t.Fatal(err)
+	meddler = tree.MustCompile(act(meddle))
+	for range 20 {
+		all = append(all, r.spawnOn("first", meddler).Entity())
 	}
-	entities := world.CreateMany(3, layout...)
-	shared := tree.MustCompile(tree.Action("Check", tree.Hooks[struct{}]{
-		Update: func(c *tree.Context, _ *struct{}) tree.Status {
-			check(c)
-			c.Entry().AddComponent(extra) // moves it in the world's storage
-			if c.Now() > tree.Time(time.Second) {
-				world.Remove(entities[2]) // runs that one's OnTerminate in here
-			}
-			check(c)
-			return tree.Running
-		},
-		OnTerminate: func(c *tree.Context, _ *struct{}, _ tree.Status) { check(c) },
-	}))
-	for _, e := range entities {
-		components.BTAgent.SetValue(world.Entry(e), components.BTAgentData{Tree: shared})
-	}
-
-	bt.Step(time.Second)
-	types[0].Set(world.Entry(entities[0]), new(int)) // a new pointer, between ticks
-	bt.Step(time.Second)
-	if want := (3*2 + 2*2 + 1) * 2 * len(types); checks != want {
-		t.Errorf("made %d checks, want %d", checks, want)
+	for checks < 5000 {
+		r.Step(frame)
 	}
 }

@@ -12,7 +12,6 @@ import (
 	"github.com/kaiware-bt/kaiware/tree"
 )
 
-
 // Config sets up a [BehaviorSystem]. The zero Config works.
 type Config struct {
 	// HeapBytes is the size of the fixed heap, index included. A size that is set is

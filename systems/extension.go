@@ -4,7 +4,6 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/kaiware-bt/kaiware/components"
 	"github.com/kaiware-bt/kaiware/tree"
 )
 
@@ -118,7 +117,6 @@ func (s *BehaviorSystem) Replace(old, t *tree.Tree) error {
 		return errors.New("systems: Replace needs two compiled trees")
 	}
 	s.runner.Replace(old, t)
-	s.updateTrees()
 	return nil
 }
 
@@ -132,27 +130,7 @@ func (s *BehaviorSystem) Migrate(old, patched *tree.Tree) error {
 	if old == nil || patched == nil || old.Len() == 0 || patched.Len() == 0 {
 		return errors.New("systems: Migrate needs two compiled trees")
 	}
-	err := s.runner.Migrate(old, patched)
-	s.updateTrees()
-	return err
-}
-
-// updateTrees gives every BTAgent the successor of its Tree.
-func (s *BehaviorSystem) updateTrees() {
-	// Not a query: on donburi v1.15.4, that would deadlock inside one of the game's.
-	storage := s.world.StorageAccessor()
-	column := storage.Components.Storage(components.BTAgent)
-	var old, current *tree.Tree
-	for _, archetype := range s.agentArchetypes(&storage) {
-		for row := range storage.Archetypes[archetype].Entities() {
-			// Invariant: the BTAgent column holds BTAgentData.
-			data := (*components.BTAgentData)(column.Component(indexes(column.Component, archetype, row)))
-			if data.Tree != old {
-				old, current = data.Tree, s.runner.Current(data.Tree)
-			}
-			data.Tree = current
-		}
-	}
+	return s.runner.Migrate(old, patched)
 }
 
 // Current returns the tree that has taken the place of t, or else t: see

@@ -71,7 +71,11 @@ func TestStatsFollowTheAgents(t *testing.T) {
 	r.spawnOn("treeless", nil)
 	r.Step(frame)
 	busy := r.Stats()
-	equal(t, "default size", busy.Heap.TotalBytes, 256<<20*map[bool]int{true: 4, false: 1}[math.MaxInt > math.MaxInt32 && runtime.GOARCH != "wasm"])
+	defaultBytes := 1 << 30
+	if math.MaxInt == math.MaxInt32 || runtime.GOARCH == "wasm" {
+		defaultBytes = 256 << 20
+	}
+	equal(t, "default size", busy.Heap.TotalBytes, defaultBytes)
 	equal(t, "agents", busy.Agents, 4)
 	equal(t, "blocks", busy.Heap.Blocks, 3)
 	equal(t, "bytes are in use", busy.Heap.UsedBytes > 0, true)
@@ -118,6 +122,30 @@ func liveBytes() int {
 	runtime.GC()
 	runtime.ReadMemStats(&stats)
 	return int(stats.HeapAlloc)
+}
+
+func enemy() *tree.Tree {
+	alert, walk := tree.NewVar("alert", false), holder[[5]float64](nil)
+	return tree.MustCompile(tree.Service("Look", 6*frame, func(c *tree.Context) { alert.Set(c, c.Rand().IntN(2) == 0) }, tree.Priority(
+		tree.Case(alert, tree.Fallback(tree.Cooldown(time.Second, tree.Timeout(time.Second, walk)), holder[string](nil))),
+		tree.Otherwise(tree.Timeout(time.Second, walk)),
+	)))
+}
+
+func TestTheDefaultHeapSuitsARoomAndACrowd(t *testing.T) {
+	for agents, most := range map[int]int{20: 256 << 10, 20_000: 16 << 20} {
+		for _, workers := range []int{0, 2} {
+			shared, before := enemy(), liveBytes()
+			r := newRoom(t, systems.Config{Workers: workers})
+			r.spawnMany(agents, shared)
+			for range 30 {
+				r.Step(frame)
+			}
+			if used := liveBytes() - before; used > most {
+				t.Errorf("%d agents with %d workers take %d bytes, want at most %d", agents, workers, used, most)
+			}
+		}
+	}
 }
 
 func TestTypedPagesStayUnderTwiceTheHeap(t *testing.T) {

@@ -13,6 +13,7 @@ import (
 	"github.com/yohamta/donburi"
 	"github.com/yohamta/donburi/ecs"
 
+	"github.com/kaiware-bt/kaiware/components"
 	"github.com/kaiware-bt/kaiware/tree"
 )
 
@@ -28,10 +29,6 @@ type BehaviorSystem struct {
 
 	extensions      []*Extension
 	inFrame, closed bool
-
-	archetypes     []int // those that have a BTAgent
-	archetypesSeen int
-	parallelWalk   parallelWalk
 }
 
 // NewBehaviorSystem returns a system for a world, which must not have one
@@ -55,9 +52,7 @@ func NewBehaviorSystem(world donburi.World, config Config) (*BehaviorSystem, err
 		Workers:     config.Workers,
 		TickBudget:  config.TickBudget,
 		TimeBudget:  config.TimeBudget,
-		Walk:        s.walk,
-		Count:       s.count,
-		RoleOf:      s.roleOf,
+		Component:   components.BTAgent,
 	})
 	if err != nil {
 		return nil, err
@@ -77,7 +72,8 @@ func (s *BehaviorSystem) Update(game *ecs.ECS) {
 	case game.World.Id() != s.world.Id():
 		s.runner.Report(errors.New("systems: Update was called by the ECS of another world"))
 	default:
-		if dt := s.clock.next(game); s.beforeFrame() && !game.IsPaused() {
+		runs := s.beforeFrame() && !game.IsPaused()
+		if dt := s.clock.next(game, runs); runs {
 			s.step(dt, game)
 		}
 	}

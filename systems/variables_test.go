@@ -166,3 +166,9 @@ func TestVariableErrorsNameTheCause(t *testing.T) {
 	}
 	r.play("heir=6")
 }
+
+func TestADefaultKeepsItsCapacity(t *testing.T) {
+	r, path := newRoom(t, systems.Config{}), tree.NewVar("path", make([]int, 0, 16))
+	r.spawn("a", act(func(c *tree.Context) { r.note(c, fmt.Sprint(cap(path.Get(c)))) }).Uses(path))
+	r.play("a16")
+}

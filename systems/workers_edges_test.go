@@ -205,3 +205,15 @@ func TestWorkersNoticeEveryChangeInALargeWorld(t *testing.T) {
 	r.Step(frame)
 	equal(t, "ticks on the new tree", int(ticks.Load()), changed+2)
 }
+
+func TestAWorkerCannotSpoilADefault(t *testing.T) {
+	list := tree.NewWorldVar("list", []int{1})
+	for range 2 {
+		r := newRoom(t, systems.Config{Workers: 1})
+		r.spawn("a", act(func(c *tree.Context) {
+			r.later(c, list.Get(c))
+			list.Get(c)[0] = 9
+		}).Uses(list))
+		r.play("a[1]")
+	}
+}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/kaiware-bt/kaiware/tree"
+	"github.com/kaiware-bt/kaiware/tree/internal/layout"
 )
 
 func TestCompileReportsEveryMistakeWithItsPath(t *testing.T) {
@@ -141,9 +142,9 @@ func TestTreesAtTheLimitsRun(t *testing.T) {
 	guarded := func(n tree.Node) tree.Node { return tree.ReactiveSequence(do("skip", "K"), n) }
 	for name, root := range map[string]tree.Node{
 		"50,000 nodes":   tree.Sequence(wide(50_000 - 1)...),
-		"MaxNodes":       tree.Sequence(wide(tree.MaxNodes - 1)...),
+		"MaxNodes":       tree.Sequence(wide(layout.MaxNodes - 1)...),
 		"256 levels":     nest(256-1, holding[int](), guarded),
-		"MaxDepth":       nest(tree.MaxDepth-1, holding[int](), timeout),
+		"MaxDepth":       nest(layout.MaxDepth-1, holding[int](), timeout),
 		"wide Parallel":  tree.Parallel(tree.All, 1, wide(2000)...),
 		"16 KiB":         holding[[16 << 10]byte](),
 		"16 KiB, typed":  holding[[1 << 10]string](),
@@ -162,14 +163,14 @@ func TestTreesAtTheLimitsRun(t *testing.T) {
 }
 
 func TestTreesPastTheLimitsAreRefused(t *testing.T) {
-	tooLarge, tooDeep := fmt.Sprint("limit of ", tree.MaxNodes, " nodes"), fmt.Sprint("limit of ", tree.MaxDepth, " levels")
+	tooLarge, tooDeep := fmt.Sprint("limit of ", layout.MaxNodes, " nodes"), fmt.Sprint("limit of ", layout.MaxDepth, " levels")
 	double := func(n tree.Node) tree.Node { return tree.Sequence(n, n) }
 	for name, test := range map[string]struct {
 		root tree.Node
 		want string
 	}{
-		"one node too many":  {tree.Sequence(wide(tree.MaxNodes)...), tooLarge},
-		"one level too many": {nest(tree.MaxDepth, shared, tree.Inverter), tooDeep},
+		"one node too many":  {tree.Sequence(wide(layout.MaxNodes)...), tooLarge},
+		"one level too many": {nest(layout.MaxDepth, shared, tree.Inverter), tooDeep},
 		"100,000 levels":     {nest(100_000, shared, tree.Inverter), tooDeep},
 		"2^200 nodes":        {nest(200, shared, double), tooLarge},
 		"2^200 mistakes":     {nest(200, tree.Do("Eat", nil), double), tooLarge},

@@ -17,12 +17,18 @@ type Context struct {
 	runner *Runner
 	pooled *poolWorker // nil unless its effects wait for the end of the frame
 
-	candidate any // a pointer to the payload that a filter is testing: see fileonly.Candidate
+	candidate any      // a pointer to the payload that a filter is testing: see fileonly.Candidate
+	unwrapped *wrapper // only in the Context of wrapperOf
 }
 
-// Entry returns the agent's entry, through which a hook reaches its components:
-// see also [Component].
-func (c *Context) Entry() *donburi.Entry { return c.agent.entry }
+// Entry returns the agent's entry. To reach its components, use [Component].
+func (c *Context) Entry() *donburi.Entry { return c.agent.Entry }
+
+// Component returns the agent's component of a type. It gives what t.Get(c.Entry()) gives, in a fraction of
+// the time, and likewise panics if the entity has no such component.
+func Component[T any](c *Context, t *donburi.ComponentType[T]) *T {
+	return (*T)(c.columns.Get(c.location, int(t.Id())))
+}
 
 // World returns the world that the agent lives in.
 func (c *Context) World() donburi.World { return c.runner.world }
@@ -75,7 +81,7 @@ func (c *Context) Despawn(entity donburi.Entity) {
 // the order of agents, and of their calls. do must not use the Context. A nil do is ignored.
 func (c *Context) Defer(do func(donburi.World)) {
 	if do != nil {
-		c.worker.changeLater(worldChange{c.agent.entity, do})
+		c.worker.changeLater(worldChange{c.agent.Entity, do})
 	}
 }
 
@@ -96,5 +102,8 @@ func (c *Context) WakeAt(t Time) {
 // of time.Second/60 make a second. The allowance is a millionth of d at most or,
 // if steps are under a millisecond, a nanosecond for each of them.
 func (c *Context) After(d time.Duration) Time {
+	if end := c.now + Time(d); d > 0 && c.now > 0 && end > 0 && c.slack > 0 {
+		return end - Time(min(d>>20, c.slack))
+	}
 	return c.now.Add(d - roundingAllowance(d, c.step))
 }

@@ -3,6 +3,8 @@ package tree
 import (
 	"reflect"
 	"unsafe"
+
+	"github.com/kaiware-bt/kaiware/tree/internal/layout"
 )
 
 // A control is the behavior of a built-in parent that runs one child at a time, such
@@ -39,6 +41,9 @@ type control struct {
 	// startAbove takes the place of start when a migration puts the node above a running child.
 	// Its runtime data is there already, and zero. Nil leaves it so.
 	startAbove func(c *Context)
+
+	// compile is for a control that needs no steps, since it is only tests and jumps. It returns its first instruction.
+	compile func(parentAssembler) *instruction
 }
 
 // A question says, for a trace, whose test a node is making.
@@ -63,21 +68,8 @@ const (
 	pollEveryTick         // which keeps the agent awake
 	pollOnEvents          // in each tick in which events arrive
 	pollWhenWoken         // in those, and in any tick after the agent has been woken, restored or migrated
-	pollWhenDue           // once Now reaches its deadline: its runtime data, which is a Time
+	pollWhenDue           // once Now reaches its deadline: its runtime data, which is a Time. See setDeadline.
 )
-
-// pollIndex stands for the poll among the indexes of a control's tests.
-const pollIndex = -2
-
-// pollAsTest returns a test of whether the move of the poll is to stay with the child.
-func (k *control) pollAsTest(child int) func(*Context) bool {
-	return func(c *Context) bool { return c.poll(k, child) }
-}
-
-// doAsTest turns the function of a Do node into a test of whether it returns a status.
-func doAsTest(do func(*Context) Status, expected Status) func(*Context) bool {
-	return func(c *Context) bool { return c.retestDo(do) == expected }
-}
 
 // A move is what a control does next: tick a child, or return a status.
 type move struct {
@@ -94,30 +86,30 @@ func returning(status Status) move { return move{status: status} }
 
 // controlSpec describes a control that needs no runtime data.
 func controlSpec(name string, steps control) *spec {
-	s := newSpec(controlKind, name)
-	s.behavior = &behavior{control: &steps, data: reflect.TypeFor[struct{}]()}
+	s := newSpec(layout.ControlKind, name)
+	s.behavior = &behavior{control: &steps, Data: layout.Data{Type: reflect.TypeFor[struct{}](), RunsAlone: steps.resume != nil}}
 	return s
 }
 
 // decoratorSpec is controlSpec for a node with one child.
 func decoratorSpec(name string, child Node, steps control) *spec {
 	s := controlSpec(name, steps)
-	s.children, s.behavior.inOrder = []Node{child}, 1
+	s.children, s.behavior.InOrder = []Node{child}, 1
 	return s
 }
 
 // keepData gives a control an S as its runtime data: see newData. terminate, if not
 // nil, is its OnTerminate, and is called only for a run that has made the data.
 func keepData[S any](s *spec, terminate func(*Context, *S, Status)) {
-	s.behavior.data, s.behavior.terminate = reflect.TypeFor[S](), eraseTerminate(terminate)
-	s.require(s.behavior.control.polling != pollWhenDue || s.behavior.data == reflect.TypeFor[Time](), "its deadline is no Time")
+	s.behavior.Type, s.behavior.terminate = reflect.TypeFor[S](), eraseTerminate(terminate)
+	s.require(s.behavior.control.polling != pollWhenDue || s.behavior.Type == reflect.TypeFor[Time](), "its deadline is no Time")
 	s.layOut()
 }
 
 // deriveData says what saves and snapshots hold for a control whose whole state is
 // which child is running, where the save format has data for it. An S has no pointers.
 func deriveData[S any](s *spec, derive func(child int) S) {
-	s.behavior.data = reflect.TypeFor[S]()
-	s.require(s.behavior.data.Size() <= 8, "its derived data takes more than 8 bytes")
-	s.behavior.derive = func(child int, to unsafe.Pointer) { *(*S)(to) = derive(child) }
+	s.behavior.Type = reflect.TypeFor[S]()
+	s.require(s.behavior.Type.Size() <= 8, "its derived data takes more than 8 bytes")
+	s.behavior.Derive = func(child int, to unsafe.Pointer) { *(*S)(to) = derive(child) }
 }

@@ -1,6 +1,10 @@
 package tree
 
-import "time"
+import (
+	"time"
+
+	"github.com/kaiware-bt/kaiware/tree/internal/layout"
+)
 
 // A CooldownTimer is a cooldown that several nodes share, and that tests can read: see
 // [NamedCooldown]. It is known by its name, and is a [Declaration].
@@ -11,18 +15,18 @@ type CooldownTimer struct {
 }
 
 // NewCooldown returns a cooldown of which each agent has its own.
-func NewCooldown(name string) CooldownTimer { return newCooldown(name, perAgent) }
+func NewCooldown(name string) CooldownTimer { return newCooldown(name, layout.PerAgent) }
 
 // NewGroupCooldown returns a cooldown that agents with the same Group share.
-func NewGroupCooldown(name string) CooldownTimer { return newCooldown(name, perGroup) }
+func NewGroupCooldown(name string) CooldownTimer { return newCooldown(name, layout.PerGroup) }
 
 // NewWorldCooldown returns a cooldown that all the agents of a world share.
-func NewWorldCooldown(name string) CooldownTimer { return newCooldown(name, perWorld) }
+func NewWorldCooldown(name string) CooldownTimer { return newCooldown(name, layout.PerWorld) }
 
-func newCooldown(name string, sharing sharing) CooldownTimer {
+func newCooldown(name string, sharing layout.Sharing) CooldownTimer {
 	t := CooldownTimer{name: name, ready: newVar("cooldown "+name, Time(0), sharing)}
-	if sharing.isShared() {
-		t.users = NewPool[uint32]([...]string{perGroup: "group", perWorld: "world"}[sharing]+" cooldown "+name, 1)
+	if sharing.IsShared() {
+		t.users = NewPool[uint32]([...]string{layout.PerGroup: "group", layout.PerWorld: "world"}[sharing]+" cooldown "+name, 1)
 	}
 	return t
 }
@@ -47,10 +51,10 @@ func (t CooldownTimer) IsReady(c *Context) bool {
 		return true
 	}
 	q := t.users.queueOf(c.runner, t.keyOf(c))
-	return q == nil || q.holders.first == nil || q.holders.first.entity == c.agent.entity
+	return q == nil || q.Holders.First == nil || q.Holders.First.Entity == c.agent.Entity
 }
 
-func (t CooldownTimer) keyOf(c *Context) uint32 { return t.ready.v.groupOf(c.group()) }
+func (t CooldownTimer) keyOf(c *Context) uint32 { return t.ready.v.GroupOf(c.group()) }
 
-func (t CooldownTimer) declared() declaration { return t.ready.declared() }
-func (t CooldownTimer) apply(k *compiler)     { t.ready.apply(k) }
+func (t CooldownTimer) declared() layout.Declaration { return t.ready.declared() }
+func (t CooldownTimer) apply(k *compiler)            { t.ready.apply(k) }

@@ -6,6 +6,9 @@ import (
 	"sync"
 
 	"github.com/yohamta/donburi"
+
+	"github.com/kaiware-bt/kaiware/tree/internal/layout"
+	"github.com/kaiware-bt/kaiware/tree/internal/store"
 )
 
 // KeepAges makes the system keep since when each node of each agent is running, until stop is called:
@@ -17,17 +20,17 @@ import (
 func (p Probe) KeepAges() (stop func()) {
 	r := p.runner
 	r.requireIdle("Probe.KeepAges")
-	if r.observers.ageKeepers++; !r.store.keepsStarts() {
-		r.store.starts = &startTimes{rest: make([]map[startKey]Time, len(r.agents.byID))}
+	if r.observers.ageKeepers++; !r.store.KeepsStarts() {
+		r.store.Starts = &store.StartTimes{Rest: make([]map[store.StartKey]layout.Time, len(r.agents.byID))}
 		for a := range r.agents.all() {
-			r.store.resetStarts(a, r.clock.now)
+			r.store.ResetStarts(a, layout.Time(r.clock.now))
 		}
 	}
 	return sync.OnceFunc(func() {
 		r.requireIdle("stopping Probe.KeepAges")
 		if r.observers.ageKeepers--; r.observers.ageKeepers == 0 {
 			r.worker.writeStarts()
-			r.store.starts = nil
+			r.store.Starts = nil
 		}
 	})
 }
@@ -63,9 +66,9 @@ func (p Probe) Survey(from, count int, visit func(agent donburi.Entity, t *Tree,
 	running := r.observers.surveyed
 	r.observers.surveyed = nil // visit may survey too
 	for next = max(from, 0); next < int(r.agents.places) && count > 0; next++ {
-		if a := r.agents.at(uint32(next)); a.entity != donburi.Null {
-			running, count = r.appendRunning(running[:0], a, a.own(), ownColumns(a), &a.root, RunningNode{Depth: -1}), count-1
-			visit(a.entity, a.tree, running)
+		if a := r.agents.at(uint32(next)); a.Entity != donburi.Null {
+			running, count = r.appendRunningNodes(running[:0], a), count-1
+			visit(a.Entity, treeOf(a.Tree), running)
 		}
 	}
 	clear(running[:cap(running)])
@@ -75,37 +78,42 @@ func (p Probe) Survey(from, count int, visit func(agent donburi.Entity, t *Tree,
 	return next
 }
 
-// appendRunning is a quick runningNodes for one branch, which finds only the blocks that hold further branches.
-func (r *Runner) appendRunning(to []RunningNode, a *agent, in instance, columns startColumns, b *branch, parent RunningNode) []RunningNode {
-	t, lowest, first := in.tree, b.at, len(to)
-	if b.is(notStarted) {
-		lowest = t.nodes[lowest].control
+// appendRunningNodes is a quick runningNodes, which gives only each node's Node, Depth and Since.
+func (r *Runner) appendRunningNodes(to []RunningNode, a *store.Agent) []RunningNode {
+	return r.appendRunning(to, a, a.Own(), store.OwnColumns(a), &a.Root, RunningNode{Depth: -1})
+}
+
+// appendRunning does that for one branch. It finds only the blocks that hold further branches.
+func (r *Runner) appendRunning(to []RunningNode, a *store.Agent, in store.Instance, columns store.StartColumns, b *store.Branch, parent RunningNode) []RunningNode {
+	t, lowest, first := in.Tree, b.At, len(to)
+	if b.Is(store.NotStarted) {
+		lowest = t.Nodes[lowest].ParentInBranch
 	}
 	if lowest == 0 {
 		return to
 	}
 	height := 1
-	for id := t.nodes[lowest].parentInBranch; id != 0; id = t.nodes[id].parentInBranch {
+	for id := t.Nodes[lowest].ParentInBranch; id != 0; id = t.Nodes[id].ParentInBranch {
 		height++
 	}
 	to = slices.Grow(to, height)[:first+height]
-	for i, id := len(to)-1, lowest; i >= first; i, id = i-1, t.nodes[id].parentInBranch {
-		to[i].Node = NodeRef{t, id}
+	for i, id := len(to)-1, lowest; i >= first; i, id = i-1, t.Nodes[id].ParentInBranch {
+		to[i].Node = refTo(t, id)
 	}
 	for i := first; i < len(to); i++ {
-		parent.Depth, parent.Since = parent.Depth+1, max(parent.Since, r.store.startOf(a, columns, &t.nodes[to[i].Node.id]))
+		parent.Depth, parent.Since = parent.Depth+1, max(parent.Since, Time(r.store.StartOf(a, columns, &t.Nodes[to[i].Node.id])))
 		to[i].Depth, to[i].Since = parent.Depth, parent.Since
 	}
-	behavior := t.nodes[lowest].behavior
-	if behavior.branches == 0 && behavior.graftSlot == "" {
+	behavior := t.Nodes[lowest].Data
+	if behavior.Branches == 0 && behavior.GraftSlot == "" {
 		return to
 	}
-	data := r.store.find(in.dataKey(lowest))
-	if g := t.graftIn(lowest, data); g != nil {
-		return r.appendRunning(to, a, g.instance, columns.forGraft(g.instance, t.nodes[lowest].startSlot), &g.root, parent)
+	data := r.store.Find(in.DataKey(lowest))
+	if g := store.GraftIn(t, lowest, data); g != nil {
+		return r.appendRunning(to, a, g.Instance, columns.ForGraft(g.Instance, t.Nodes[lowest].StartSlot), &g.Root, parent)
 	}
-	for i := 0; data != nil && i < behavior.branches; i++ {
-		to = r.appendRunning(to, a, in, columns, &behavior.branchesIn(data)[i], parent)
+	for i := 0; data != nil && i < behavior.Branches; i++ {
+		to = r.appendRunning(to, a, in, columns, &store.BranchesIn(behavior, data)[i], parent)
 	}
 	return to
 }

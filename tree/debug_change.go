@@ -6,6 +6,9 @@ import (
 	"reflect"
 	"slices"
 	"unsafe"
+
+	"github.com/kaiware-bt/kaiware/tree/internal/layout"
+	"github.com/kaiware-bt/kaiware/tree/internal/store"
 )
 
 // What a debugger does to an agent, knowing only names.
@@ -17,28 +20,28 @@ func (h Agent) Set(name string, value any) error {
 	if err != nil {
 		return err
 	}
-	find := func() (instance, *slot) {
+	find := func() (store.Instance, *layout.Slot) {
 		for v := range h.runner.variablesOf(a) {
 			if v.name() == name {
 				return v.instance, v.slot
 			}
 		}
-		return instance{}, nil
+		return store.Instance{}, nil
 	}
 	_, s := find()
 	if s == nil {
 		return h.fail(fmt.Errorf("it has no variable %q", name))
 	}
-	store, err := storeAs(s.typ, value)
+	put, err := storeAs(s.Type, value)
 	switch {
 	case err != nil:
 		return h.fail(fmt.Errorf("variable %q: %w", name, err))
-	case !s.isOwn:
-		return write(h, s.variable, store)
+	case !s.IsOwn:
+		return write(h, s.Variable, put)
 	}
 	_, err = h.runner.writeSlot(a, name, find, func(p unsafe.Pointer) {
-		store(p)
-		s.unshare(p)
+		put(p)
+		s.Unshare(p)
 	})
 	return err
 }
@@ -50,14 +53,14 @@ func (h Agent) Send(name string, payload any) error {
 	if err != nil {
 		return err
 	}
-	for in := range h.runner.store.instancesOf(a) {
-		listeners := in.tree.events.values
-		if i := slices.IndexFunc(listeners, func(l *listener) bool { return l.name == name }); i >= 0 {
-			fill, err := storeAs(listeners[i].typ, payload)
+	for in := range h.runner.store.InstancesOf(a) {
+		listeners := in.Tree.Events.Values
+		if i := slices.IndexFunc(listeners, func(l *layout.Listener) bool { return l.Name == name }); i >= 0 {
+			fill, err := storeAs(listeners[i].Type, payload)
 			if err != nil {
 				return h.fail(fmt.Errorf("event %q: %w", name, err))
 			}
-			send(h, listeners[i].event, fill)
+			send(h, listeners[i].Event, fill)
 			return nil
 		}
 	}
@@ -66,13 +69,13 @@ func (h Agent) Send(name string, payload any) error {
 
 // Events returns those that the tree listens to, each with the zero value of its payload.
 func (t *Tree) Events() (events []NamedValue) {
-	for _, l := range t.events.values {
-		events = append(events, NamedValue{l.name, reflect.Zero(l.typ).Interface()})
+	for _, l := range t.shape.Events.Values {
+		events = append(events, NamedValue{l.Name, reflect.Zero(l.Type).Interface()})
 	}
 	return events
 }
 
-func (h Agent) joinWhileIdle(call string) (*agent, error) {
+func (h Agent) joinWhileIdle(call string) (*store.Agent, error) {
 	if h.runner != nil {
 		h.runner.requireIdle(call)
 	}
@@ -93,24 +96,24 @@ func storeAs(typ reflect.Type, value any) (func(unsafe.Pointer), error) {
 
 // An agentVariable is one that a snapshot lists.
 type agentVariable struct {
-	instance instance
-	slot     *slot
+	instance store.Instance
+	slot     *layout.Slot
 	prefix   string
 }
 
-func (v agentVariable) name() string { return v.prefix + v.slot.fullName }
+func (v agentVariable) name() string { return v.prefix + v.slot.FullName }
 
 // variablesOf yields those of the agent's tree, then those that only its running grafts have.
-func (r *Runner) variablesOf(a *agent) iter.Seq[agentVariable] {
+func (r *Runner) variablesOf(a *store.Agent) iter.Seq[agentVariable] {
 	return func(yield func(agentVariable) bool) {
-		for in := range r.store.instancesOf(a) {
+		for in := range r.store.InstancesOf(a) {
 			prefix := ""
-			if in.id != a.instance {
-				prefix = in.tree.name + "/"
+			if in.ID != a.Instance {
+				prefix = in.Tree.Name + "/"
 			}
-			for _, s := range in.tree.slots {
-				isHosts := prefix != "" && s.top && a.tree.topSlot(s.variable) != nil
-				if s.sharing != eventStamp && !isHosts && !yield(agentVariable{in, s, prefix}) {
+			for _, s := range in.Tree.Slots {
+				isHosts := prefix != "" && s.Top && a.Tree.TopSlot(s.Variable) != nil
+				if s.Sharing != layout.EventStamp && !isHosts && !yield(agentVariable{in, s, prefix}) {
 					return
 				}
 			}

@@ -2,8 +2,10 @@ package tree
 
 import (
 	"fmt"
-	"slices"
 
+	"github.com/yohamta/donburi"
+
+	"github.com/kaiware-bt/kaiware/tree/internal/store"
 	"github.com/kaiware-bt/kaiware/tree/internal/timeline"
 	"github.com/kaiware-bt/kaiware/tree/internal/value"
 )
@@ -55,49 +57,114 @@ const maxHistory = 1 << 16
 // is not recorded again. So conditions that are tested on every tick show only
 // their changes.
 func (h Agent) Watch(records int) error {
-	if records < 0 || records > maxHistory {
-		return h.fail(fmt.Errorf("cannot keep %d records; give 0 to %d", records, maxHistory))
+	if err := h.checkHistory(records); err != nil {
+		return err
 	}
 	if h.queueIfOnWorker(effect{apply: applyWatch, number: records}) {
 		return nil
 	}
-	r := h.runner
-	_, isAgent := h.role()
-	if r == nil || records > 0 && (!isAgent || r.isBeingRemoved(h.entity)) {
+	if h.runner == nil {
 		return h.fail(ErrNoAgent)
 	}
-	switch w := r.observers.watches[h.entity]; {
-	case records == 0:
-		delete(r.observers.watches, h.entity)
-	case w == nil:
-		r.observers.watches[h.entity] = &watch{runner: r, records: timeline.Timeline[Record]{Limit: records}, nodes: map[NodeRef]*nodeTrace{}}
-	default:
-		w.records.Limit = records
-		return nil
+	return h.runner.Probe().watch(h, records)
+}
+
+// Watch is [Agent.Watch] for a history of this probe's own, which [Probe.Peek] shows.
+func (p Probe) Watch(agent Agent, records int) error {
+	p.runner.requireIdle("Probe.Watch")
+	if err := agent.checkHistory(records); err != nil {
+		return err
 	}
-	// It must not make the agent join, which would change the order of ticks.
-	if a := h.record(); a != nil {
-		r.observers.updateWatch(a)
+	return p.watch(agent, records)
+}
+
+func (h Agent) checkHistory(records int) error {
+	if records < 0 || records > maxHistory {
+		return h.fail(fmt.Errorf("cannot keep %d records; give 0 to %d", records, maxHistory))
+	}
+	return nil
+}
+
+func (p Probe) watch(h Agent, records int) error {
+	r := p.runner
+	if _, isAgent := h.role(); records > 0 && (!isAgent || h.runner != r || r.isBeingRemoved(h.entity)) {
+		return h.fail(ErrNoAgent)
+	}
+	switch w := p.watchOf(h.entity); {
+	case w != nil && records == 0:
+		r.removeObserver(h.entity, w)
+	case w != nil:
+		w.records.Limit = records
+	case records > 0:
+		w = &watch{probe: p, records: timeline.Timeline[Record]{Limit: records}, nodes: map[NodeRef]*nodeTrace{}}
+		r.addObserver(h.entity, w)
+		if a := h.record(); a != nil { // it must not make the agent join, which would change the order of ticks
+			w.follow(a)
+		}
+	}
+	return nil
+}
+
+// watchOf returns the probe's watch on an entity, or nil.
+func (p Probe) watchOf(e donburi.Entity) *watch {
+	for _, o := range p.runner.observers.byEntity[e] {
+		if w, isWatch := o.(*watch); isWatch && w.probe == p {
+			return w
+		}
 	}
 	return nil
 }
 
 // A watch is the history of one agent.
 type watch struct {
-	runner  *Runner
+	probe   Probe
 	records timeline.Timeline[Record]
 	pending []NodeRef // started in this tick, and not yet known to be worth recording
 	running []NodeRef // in the order of their starts; twice if grafted twice
 	nodes   map[NodeRef]*nodeTrace
 	tick    int
 	behind  bool // whether the next tick must first catch up
+	isSwept bool // whether this tick's run has been cut short, and all of it recorded as aborted
+}
+
+func (w *watch) wantsDetail() bool { return false }
+
+func (w *watch) observe(c *Context, step TraceStep) {
+	switch step.Kind {
+	case tickBegan:
+		if w.tick, w.isSwept = w.tick+1, false; w.behind {
+			w.catchUp(c.agent)
+		}
+	case NodeStarted:
+		w.pending = append(w.pending, step.Node)
+	case nodeRunning:
+		w.flush()
+	case NodeEnded:
+		w.ended(step)
+	case MessageLogged:
+		w.flush()
+		w.records.Add(Record{Time: step.Time, Node: step.Node, Message: step.Value.(string)})
+	case runSwept:
+		for w.flush(); len(w.running) > 0; {
+			w.add(w.running[len(w.running)-1], Aborted, NodeRef{})
+		}
+		w.isSwept = true
+	}
+}
+
+// follow brings the watch in line with an agent that has changed without any step.
+func (w *watch) follow(a *store.Agent) {
+	w.behind = w.probe.runner.worker.isServing(a) // in the middle of a tick, what is running is not yet settled
+	if !w.behind {
+		w.catchUp(a)
+	}
 }
 
 // catchUp forgets all but the records, and takes what is running from the agent.
-func (w *watch) catchUp(a *agent) {
+func (w *watch) catchUp(a *store.Agent) {
 	clear(w.nodes)
 	w.pending, w.running, w.behind = nil, nil, false
-	for _, n := range w.runner.runningNodes(a, value.Clone) {
+	for _, n := range w.probe.runner.runningNodes(a, value.Clone) {
 		w.trace(n.Node).status = Running
 		w.running = append(w.running, n.Node)
 	}
@@ -113,24 +180,19 @@ type nodeTrace struct {
 
 func (w *watch) trace(n NodeRef) *nodeTrace {
 	if w.nodes[n] == nil {
-		w.nodes[n] = &nodeTrace{since: w.runner.clock.now}
+		w.nodes[n] = &nodeTrace{since: w.probe.runner.clock.now}
 	}
 	return w.nodes[n]
 }
 
 func (w *watch) add(n NodeRef, status Status, by NodeRef) {
-	w.records.Add(Record{Time: w.runner.clock.now, Node: n, Status: status, By: by})
+	w.records.Add(Record{Time: w.probe.runner.clock.now, Node: n, Status: status, By: by})
 	t := w.trace(n)
-	t.status, t.since = status, w.runner.clock.now
+	t.status, t.since = status, w.probe.runner.clock.now
 	if status == Running {
 		w.running = append(w.running, n)
-		return
-	}
-	for i, other := range slices.Backward(w.running) {
-		if other == n {
-			w.running = slices.Delete(w.running, i, i+1)
-			return
-		}
+	} else {
+		w.running = withoutLast(w.running, n)
 	}
 }
 
@@ -141,33 +203,20 @@ func (w *watch) flush() {
 	w.pending = w.pending[:0]
 }
 
-func (w *watch) started(n NodeRef) { w.pending = append(w.pending, n) }
-
-func (w *watch) returned(n NodeRef, status Status) {
-	if status == Running {
-		w.flush()
+func (w *watch) ended(step TraceStep) {
+	n, status := step.Node, step.Status
+	if w.isSwept {
 		return
 	}
-	t, last := w.trace(n), len(w.pending)-1
-	repeated := t.result == status && t.status == status && t.tick >= w.tick-1
-	t.result, t.tick = status, w.tick
-	if repeated && last >= 0 && w.pending[last] == n {
-		w.pending = w.pending[:last]
-		return
+	if status != Aborted {
+		t, last := w.trace(n), len(w.pending)-1
+		repeated := t.result == status && t.status == status && t.tick >= w.tick-1
+		t.result, t.tick = status, w.tick
+		if repeated && last >= 0 && w.pending[last] == n {
+			w.pending = w.pending[:last]
+			return
+		}
 	}
 	w.flush()
-	w.add(n, status, NodeRef{})
-}
-
-func (w *watch) aborted(n, by NodeRef) {
-	w.flush()
-	w.add(n, Aborted, by)
-}
-
-// swept records the abort of all that was running, children first.
-func (w *watch) swept() {
-	w.flush()
-	for len(w.running) > 0 {
-		w.add(w.running[len(w.running)-1], Aborted, NodeRef{})
-	}
+	w.add(n, status, step.By)
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"unsafe"
 
+	"github.com/kaiware-bt/kaiware/tree/internal/layout"
+	"github.com/kaiware-bt/kaiware/tree/internal/store"
 	"github.com/kaiware-bt/kaiware/tree/internal/value"
 )
 
@@ -62,11 +64,14 @@ type NamedValue struct {
 
 // Inspect returns a snapshot of the agent. It changes nothing. In the agent's own
 // hook it lacks the nodes that have yet to return Running for the first time.
-func (h Agent) Inspect() (Snapshot, error) { return h.inspect(value.Copy) }
+func (h Agent) Inspect() (Snapshot, error) { return h.inspect(h.runner.Probe(), value.Copy) }
 
 // Peek is Inspect for a tool that looks in every frame. The slices and maps of its variables and runtime
 // data are the agent's own, so their size costs nothing. Only read them, and only until the agent changes.
-func (h Agent) Peek() (Snapshot, error) { return h.inspect(value.Clone) }
+func (h Agent) Peek() (Snapshot, error) { return h.inspect(h.runner.Probe(), value.Clone) }
+
+// Peek is [Agent.Peek] with the history that [Probe.Watch] has kept.
+func (p Probe) Peek(agent Agent) (Snapshot, error) { return agent.inspect(p, value.Clone) }
 
 // A copier is value.Copy or value.Clone.
 type copier func(reflect.Value) reflect.Value
@@ -76,7 +81,7 @@ func (copied copier) at(typ reflect.Type, p unsafe.Pointer) any {
 	return copied(value.At(typ, p)).Interface()
 }
 
-func (h Agent) inspect(copied copier) (Snapshot, error) {
+func (h Agent) inspect(p Probe, copied copier) (Snapshot, error) {
 	if err := h.checkOwn(); err != nil {
 		return Snapshot{}, err
 	}
@@ -86,17 +91,17 @@ func (h Agent) inspect(copied copier) (Snapshot, error) {
 	}
 	r, a := h.runner, h.record()
 	if a == nil { // it has yet to join, so no block has its instance id
-		a = &agent{tree: role.Tree, group: role.Group}
+		a = &store.Agent{Tree: role.Tree, Group: role.Group}
 	}
-	s := Snapshot{Tree: a.tree, Time: r.clock.now, Status: a.root.last, Paused: a.is(paused), Running: r.runningNodes(a, copied)}
+	s := Snapshot{Tree: treeOf(a.Tree), Time: r.clock.now, Status: Status(a.Root.Last), Paused: a.Is(store.Paused), Running: r.runningNodes(a, copied)}
 	for v := range r.variablesOf(a) {
-		s.Variables = append(s.Variables, NamedValue{v.name(), copied.at(v.slot.typ, r.store.peek(a, v.instance, v.slot))})
+		s.Variables = append(s.Variables, NamedValue{v.name(), copied.at(v.slot.Type, r.store.Peek(a, v.instance, v.slot))})
 	}
-	for place := range a.queued {
-		e, payload := r.store.queuedEvent(a, place)
-		s.Queue = append(s.Queue, NamedValue{e.name, copyOf(e.typ, payload)})
+	for place := range a.Queued {
+		e, payload := r.store.QueuedEvent(a, place)
+		s.Queue = append(s.Queue, NamedValue{e.Name, copyOf(e.Type, payload)})
 	}
-	if w := r.observers.watches[h.entity]; w != nil {
+	if w := p.watchOf(h.entity); w != nil {
 		s.History, s.Latest = slices.Clone(w.records.Latest()), make(map[NodeRef]Record, len(w.nodes))
 		for n, t := range w.nodes {
 			s.Latest[n] = Record{Time: t.since, Node: n, Status: t.status}
@@ -109,55 +114,58 @@ func (h Agent) inspect(copied copier) (Snapshot, error) {
 func copyOf(typ reflect.Type, p unsafe.Pointer) any { return copier(value.Copy).at(typ, p) }
 
 // runningNodes lists an agent's running nodes, flows too.
-func (r *Runner) runningNodes(a *agent, copied copier) (nodes []RunningNode) {
+func (r *Runner) runningNodes(a *store.Agent, copied copier) (nodes []RunningNode) {
 	type key struct {
 		instance uint32
-		node     nodeID
+		node     layout.NodeID
 	}
 	// The place in the list, plus one, of what is above the root of a graft or the top of any other branch.
-	places, columns := map[key]int{}, map[uint32]startColumns{a.instance: ownColumns(a)}
+	places, columns := map[key]int{}, map[uint32]store.StartColumns{a.Instance: store.OwnColumns(a)}
 	if !r.workersAreTicking() {
 		r.worker.writeStarts()
 	}
-	r.store.visitRunning(a.own(), &a.root, func(n runningNode) {
-		in, t, id := n.instance, n.tree, n.id
+	r.store.VisitCursors(a.Own(), &a.Root, func(n store.RunningNode) {
+		in, t, id := n.Instance, n.Tree, n.ID
 		above := RunningNode{Depth: -1}
-		if place := places[key{in.id, t.info[t.topOf(id)].parent}]; place > 0 {
+		if place := places[key{in.ID, t.Nodes[t.TopOf(id)].Parent}]; place > 0 {
 			above = nodes[place-1]
 		}
-		add := func(id nodeID) {
-			above = RunningNode{Node: refTo(t, id), Depth: above.Depth + 1, Since: max(above.Since, r.store.startOf(a, columns[in.id], &t.nodes[id]))}
+		add := func(id layout.NodeID) {
+			above = RunningNode{Node: refTo(t, id), Depth: above.Depth + 1, Since: max(above.Since, Time(r.store.StartOf(a, columns[in.ID], &t.Nodes[id])))}
 			nodes = append(nodes, above)
 		}
-		for _, flow := range slices.Backward(slices.Collect(t.flowsAbove(id))) {
+		for _, flow := range slices.Backward(slices.Collect(t.FlowsAbove(id))) {
 			add(flow)
+		}
+		if n.NotStarted {
+			return
 		}
 		add(id)
 		last := &nodes[len(nodes)-1]
 		last.Data = r.dataOf(n, copied)
 		last.Detail, last.Until = r.detailOf(a, n, last.Data)
-		places[key{in.id, id}] = len(nodes)
-		if t.isGraft(id) && n.block != 0 {
-			graft := (*graftRun)(r.store.heap.Pointer(n.block)).instance
-			places[key{graft.id, 0}], columns[graft.id] = len(nodes), columns[in.id].forGraft(graft, t.nodes[id].startSlot)
+		places[key{in.ID, id}] = len(nodes)
+		if t.IsGraft(id) && n.Block != 0 {
+			graft := (*store.GraftRun)(r.store.Heap.Pointer(n.Block)).Instance
+			places[key{graft.ID, 0}], columns[graft.ID] = len(nodes), columns[in.ID].ForGraft(graft, t.Nodes[id].StartSlot)
 		}
 	})
 	return nodes
 }
 
 // dataOf returns a copy of a node's runtime data, or nil if it has none to show.
-func (r *Runner) dataOf(n runningNode, copied copier) any {
-	switch b := n.tree.nodes[n.id].behavior; {
-	case b.derive != nil && n.child >= 0:
-		data := reflect.New(b.data)
-		b.derive(n.child, data.UnsafePointer())
+func (r *Runner) dataOf(n store.RunningNode, copied copier) any {
+	switch b := behaviorOf(n.Tree, n.ID); {
+	case b.Derive != nil && n.Child >= 0:
+		data := reflect.New(b.Type)
+		b.Derive(n.Child, data.UnsafePointer())
 		return data.Elem().Interface()
-	case n.block != 0 && b.show != nil:
-		return b.show(r.store.heap.Pointer(n.block))
-	case n.block == 0 || b.data.Size() == 0 || b.discard != nil || n.tree.isGraft(n.id):
+	case n.Block != 0 && b.show != nil:
+		return b.show(r.store.Heap.Pointer(n.Block))
+	case n.Block == 0 || b.Type.Size() == 0 || b.Discard != nil || n.Tree.IsGraft(n.ID):
 		return nil
 	default:
-		return copied.at(b.data, r.store.heap.Pointer(n.block))
+		return copied.at(b.Type, r.store.Heap.Pointer(n.Block))
 	}
 }
 
@@ -178,7 +186,7 @@ func (h Agent) Running() (paths []string) {
 			prefix = prefixes[n.Depth-1]
 		}
 		path := prefix + n.Node.Path()
-		if n.Node.tree.isGraft(n.Node.id) {
+		if n.Node.tree.shape.IsGraft(n.Node.id) {
 			prefix = path + "/"
 		}
 		prefixes = append(prefixes, prefix)

@@ -37,7 +37,7 @@ func (s Snapshot) MarshalJSON() ([]byte, error) {
 		History   []record    `json:"history,omitempty"`
 	}{"", seconds(s.Time), s.Status.String(), s.Paused, []running{}, jsonValues(s.Variables), jsonValues(s.Queue), nil}
 	if s.Tree != nil {
-		out.Tree = s.Tree.name
+		out.Tree = s.Tree.Name()
 	}
 	for _, n := range s.Running {
 		out.Running = append(out.Running, running{n.Node.Path(), n.Node.Source().String(), n.Depth, seconds(n.Since), n.Detail, seconds(n.Until)})

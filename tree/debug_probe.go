@@ -8,17 +8,35 @@ import (
 
 // A Probe is a handle for looking at all the agents of a system. Nothing that it
 // does changes what they do. Get one from the system: the zero Probe is not usable.
-type Probe struct{ runner *Runner }
+type Probe struct {
+	runner   *Runner
+	settings *probeSettings
+}
+
+// probeSettings are what a Probe and its copies have switched on.
+type probeSettings struct {
+	onStart *startListener
+	profile *profile
+}
 
 // Probe returns a handle for looking at the runner's agents.
-func (r *Runner) Probe() Probe { return Probe{r} }
+func (r *Runner) Probe() Probe {
+	if r == nil {
+		return Probe{}
+	}
+	return Probe{r, r.observers.game}
+}
+
+// Separate returns a probe with an OnStart, a Profile and watches of its own. So any number of
+// debuggers can observe one system, and none disturbs another or the game.
+func (p Probe) Separate() Probe { return Probe{p.runner, new(probeSettings)} }
 
 // Agents returns the entities of the agents, in the order of their ticks.
 func (p Probe) Agents() []donburi.Entity {
 	p.runner.requireIdle("Probe.Agents")
 	entities := make([]donburi.Entity, 0, p.runner.agents.live())
 	for a := range p.runner.agents.all() {
-		entities = append(entities, a.entity)
+		entities = append(entities, a.Entity)
 	}
 	return entities
 }
@@ -28,8 +46,8 @@ func (p Probe) Trees() map[*Tree]int {
 	p.runner.requireIdle("Probe.Trees")
 	crowds := map[*Tree]int{}
 	for a := range p.runner.agents.all() {
-		for in := range p.runner.store.instancesOf(a) {
-			crowds[in.tree]++
+		for in := range p.runner.store.InstancesOf(a) {
+			crowds[treeOf(in.Tree)]++
 		}
 	}
 	return crowds
@@ -42,33 +60,48 @@ func (p Probe) Census(t *Tree) []int {
 	if t == nil || t.Len() == 0 {
 		return nil
 	}
-	counts := make([]int, len(t.nodes))
-	count := func(n runningNode) {
-		if n.tree == t {
-			counts[n.id]++
-		}
-	}
+	counts := make([]int, t.Len())
+	var running []RunningNode
 	for a := range p.runner.agents.all() {
-		p.runner.store.visitRunning(a.own(), &a.root, count)
-	}
-	for id := len(counts) - 1; id > int(rootID); id-- { // a flow runs while one child does
-		if t.info[id].inFlow {
-			counts[t.info[id].parent] += counts[id]
+		running = p.runner.appendRunningNodes(running[:0], a)
+		for _, n := range running {
+			if n.Node.tree == t {
+				counts[n.Node.Index()]++
+			}
 		}
 	}
-	return counts[rootID:]
+	return counts
 }
 
-// OnStart has f called just before any agent starts any node, in place of the last
+// OnStart has f called just before any agent starts any node, in place of the probe's last
 // such function; nil stops that. It slows every agent. f may do what a hook may.
 func (p Probe) OnStart(f func(agent donburi.Entity, node NodeRef)) {
 	p.runner.requireIdle("Probe.OnStart")
-	p.runner.observers.onStart = f
-	p.runner.observers.changed()
+	p.runner.removeObserver(donburi.Null, p.settings.onStart)
+	if p.settings.onStart = nil; f != nil {
+		p.settings.onStart = &startListener{f, p.settings}
+		p.runner.addObserver(donburi.Null, p.settings.onStart)
+	}
+}
+
+// A startListener is the observer behind an OnStart.
+type startListener struct {
+	call func(donburi.Entity, NodeRef)
+	of   *probeSettings
+}
+
+func (l *startListener) wantsDetail() bool { return false }
+
+func (l *startListener) observe(c *Context, step TraceStep) {
+	if step.Kind == NodeStarted && l.of.onStart == l {
+		c.position = position{node: step.Node.id}
+		l.call(c.agent.Entity, step.Node)
+		c.stopIfEnded()
+	}
 }
 
 // HeapClasses returns the use of the heap by size class.
 func (p Probe) HeapClasses() []alloc.ClassStats {
 	p.runner.requireIdle("Probe.HeapClasses")
-	return p.runner.store.heap.Classes()
+	return p.runner.store.Heap.Classes()
 }

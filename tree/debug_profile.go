@@ -3,6 +3,10 @@ package tree
 import (
 	"slices"
 	"time"
+
+	"github.com/yohamta/donburi"
+
+	"github.com/kaiware-bt/kaiware/tree/internal/layout"
 )
 
 // A Cost is the real time that all agents have spent in one node, not counting its
@@ -16,23 +20,22 @@ type Cost struct {
 // tick reads the clock twice, and the costs include about one such reading a tick.
 func (p Probe) Profile(on bool) {
 	p.runner.requireIdle("Probe.Profile")
-	o := &p.runner.observers
-	o.profile = nil
-	if on {
-		o.profile = &profile{costs: map[*Tree][]Cost{}, began: time.Now()}
+	p.runner.removeObserver(donburi.Null, p.settings.profile)
+	if p.settings.profile = nil; on {
+		p.settings.profile = &profile{costs: map[*Tree][]Cost{}, began: time.Now()}
+		p.runner.addObserver(donburi.Null, p.settings.profile)
 	}
-	o.changed()
 }
 
 // Costs returns the cost of each node of t, by its index, since [Probe.Profile]
 // started. It returns nil if that is off.
 func (p Probe) Costs(t *Tree) []Cost {
 	p.runner.requireIdle("Probe.Costs")
-	profile := p.runner.observers.profile
+	profile := p.settings.profile
 	if profile == nil || t == nil || t.Len() == 0 {
 		return nil
 	}
-	return slices.Clone(profile.costsOf(t)[rootID:])
+	return slices.Clone(profile.costsOf(t)[layout.RootID:])
 }
 
 // A profile is the costs that have been measured.
@@ -40,24 +43,45 @@ type profile struct {
 	costs   map[*Tree][]Cost // by node id
 	began   time.Time
 	charged time.Duration // since it began
+
+	isStarting bool // whether the time since then has gone to starting a node, and so perhaps to an OnStart
 }
 
 func (p *profile) costsOf(t *Tree) []Cost {
 	if p.costs[t] == nil {
-		p.costs[t] = make([]Cost, len(t.nodes))
+		p.costs[t] = make([]Cost, len(t.shape.Nodes))
 	}
 	return p.costs[t]
 }
 
-// charge adds the time since the last call to the cost of a node, or of none for
-// zero. The profile may be nil.
-func (p *profile) charge(t *Tree, id nodeID) {
-	if p == nil {
-		return
+func (p *profile) wantsDetail() bool { return false }
+
+func (p *profile) observe(c *Context, step TraceStep) {
+	t, id := c.tree, step.Node.id
+	switch step.Kind {
+	case tickBegan:
+		p.charge(t, 0)
+	case NodeStarted, nodeTicked: // the time so far was that of the parent that has led here
+		if p.isStarting {
+			p.charge(t, 0)
+		} else {
+			p.charge(t, t.Nodes[t.TopOf(id)].Parent)
+		}
+		if p.isStarting = step.Kind == NodeStarted; !p.isStarting {
+			p.costsOf(step.Node.tree)[id].Ticks++
+		}
+	case NodeEnded, nodeRunning:
+		if step.Status != Aborted && t.Nodes[id].Kind != layout.FlowKind {
+			p.charge(t, id)
+		}
 	}
+}
+
+// charge adds the time since the last call to the cost of a node, or of none for zero.
+func (p *profile) charge(t *layout.Tree, id layout.NodeID) {
 	now := time.Since(p.began) // only ever measured, never acted on
 	if id != 0 {
-		p.costsOf(t)[id].Time += now - p.charged
+		p.costsOf(treeOf(t))[id].Time += now - p.charged
 	}
 	p.charged = now
 }

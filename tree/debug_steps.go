@@ -2,9 +2,10 @@ package tree
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/yohamta/donburi"
+
+	"github.com/kaiware-bt/kaiware/tree/internal/store"
 )
 
 // A TraceStep is one thing that has happened to a traced agent.
@@ -63,6 +64,9 @@ type Trace struct {
 	entity donburi.Entity       // Null until match has found it
 	match  func(TraceStep) bool // of TraceFirst
 	steps  []TraceStep
+
+	isStopped bool
+	ticks     [][]TraceStep // until match has found the agent: the steps of the ticks under way, by level of nesting
 }
 
 // Trace starts a trace of the agent. Begun in the agent's own hook, it starts with the next tick.
@@ -74,10 +78,10 @@ func (h Agent) Trace() (*Trace, error) {
 	if _, isAgent := h.role(); !isAgent || h.runner.isBeingRemoved(h.entity) {
 		return nil, h.fail(ErrNoAgent)
 	}
-	t := &Trace{runner: h.runner}
-	t.follow(h.entity)
-	if a := h.record(); a != nil && a.is(asleep) && !a.isDone() {
-		a.sleepUntil(a.due) // so that it rechecks
+	t := &Trace{runner: h.runner, entity: h.entity}
+	h.runner.addObserver(h.entity, t)
+	if a := h.record(); a != nil && a.Is(store.Asleep) && !a.IsDone() {
+		a.SleepUntil(a.Due) // so that it rechecks
 	}
 	return t, nil
 }
@@ -87,10 +91,9 @@ func (h Agent) Trace() (*Trace, error) {
 // must only look at the step.
 func (p Probe) TraceFirst(match func(TraceStep) bool) *Trace {
 	p.runner.requireIdle("Probe.TraceFirst")
-	t, o := &Trace{runner: p.runner, match: match}, &p.runner.observers
+	t := &Trace{runner: p.runner, match: match}
 	if match != nil {
-		o.searches = append(o.searches, t)
-		o.changed()
+		p.runner.addObserver(donburi.Null, t)
 	}
 	return t
 }
@@ -109,71 +112,42 @@ func (t *Trace) Take() []TraceStep {
 // Stop ends the trace. The steps so far can still be taken. It may be repeated.
 func (t *Trace) Stop() {
 	t.runner.requireIdle("Trace.Stop")
-	t.stop()
+	t.runner.removeObserver(t.entity, t)
+	t.isStopped = true
 }
 
-func (t *Trace) stop() {
-	o := &t.runner.observers
-	o.searches = t.removedFrom(o.searches)
-	if o.traces[t.entity] = t.removedFrom(o.traces[t.entity]); len(o.traces[t.entity]) == 0 {
-		delete(o.traces, t.entity)
-	}
-	t.runner.updateWatched(t.entity)
-	o.changed()
-}
+func (t *Trace) wantsDetail() bool { return true }
 
-// removedFrom makes a copy, since a tick may be going through the list.
-func (t *Trace) removedFrom(list []*Trace) []*Trace {
-	return slices.DeleteFunc(slices.Clone(list), func(other *Trace) bool { return other == t })
-}
-
-func (t *Trace) follow(e donburi.Entity) {
-	o := &t.runner.observers
-	t.entity, o.traces[e] = e, append(o.traces[e], t)
-	t.runner.updateWatched(e)
-}
-
-func (r *Runner) updateWatched(e donburi.Entity) {
-	if a := r.agents.find(e); a != nil {
-		a.set(watched, r.observers.follows(e))
+func (t *Trace) observe(c *Context, step TraceStep) {
+	switch {
+	case t.isStopped:
+	case t.entity == donburi.Null:
+		t.search(c, step)
+	case t.entity == c.agent.Entity:
+		t.steps = withStep(t.steps, step)
 	}
 }
 
-func (t *tracedTick) followRunning(step TraceStep) {
-	if step.Kind == NodeStarted {
-		t.running = append(t.running, step.Node)
+// search keeps the steps of a tick, in case one of them turns out to match.
+func (t *Trace) search(c *Context, step TraceStep) {
+	for len(t.ticks) <= c.level {
+		t.ticks = append(t.ticks, nil)
 	}
-	if step.Kind != NodeEnded {
-		return
+	steps := &t.ticks[c.level]
+	if *steps = withStep(*steps, step); step.Kind == tickBegan {
+		*steps = (*steps)[:0]
 	}
-	for i, n := range slices.Backward(t.running) {
-		if n == step.Node {
-			t.running = slices.Delete(t.running, i, i+1)
-			return
-		}
+	if step.Kind <= FaultReported && t.match(step) {
+		t.runner.removeObserver(donburi.Null, t)
+		t.entity, t.steps, t.ticks = c.agent.Entity, *steps, nil
+		t.runner.addObserver(t.entity, t)
 	}
 }
 
-// addStep gives a step of the current tick to its traces, and to those that are looking for an agent.
-func (o *observers) addStep(c *Context, step TraceStep) {
-	tick := o.tickOf(c)
-	step.Time = c.now
-	tick.followRunning(step)
-	if tick.isSearched && len(o.searches) > 0 {
-		for _, t := range o.searches {
-			if t.match(step) {
-				t.stop()
-				t.follow(c.agent.entity)
-				t.steps, tick.traces = slices.Clone(tick.steps), o.traces[t.entity]
-			}
-		}
-		if len(tick.steps) < MaxTraceSteps {
-			tick.steps = append(tick.steps, step)
-		}
+// withStep adds a step to a list, if it is of a kind that traces have and there is room.
+func withStep(steps []TraceStep, step TraceStep) []TraceStep {
+	if step.Kind > FaultReported || len(steps) == MaxTraceSteps {
+		return steps
 	}
-	for _, t := range tick.traces {
-		if len(t.steps) < MaxTraceSteps {
-			t.steps = append(t.steps, step)
-		}
-	}
+	return append(steps, step)
 }

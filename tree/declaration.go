@@ -1,34 +1,31 @@
 package tree
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/kaiware-bt/kaiware/tree/internal/layout"
+)
 
 // A Declaration tells a tree of something that its hooks use. It is a [Var], an
 // [Event], or what [Var.Is] or [Event.Into] returns. Each is also an [Option].
 type Declaration interface {
 	Option
-	declared() declaration
+	declared() layout.Declaration
 }
 
-// A declaration has a variable, an event or both.
-type declaration struct {
-	variable *variable
-	outer    *variable // what variable stands for, in an alias
-	isAlias  bool
-	event    *event
-	isEvent  bool
-	into     bool // whether event sets variable
-}
+// A compound is a Declaration of two things: an alias and its variable, or an event and the variable that it sets.
+type compound struct{ both layout.Declaration }
 
-func (d declaration) declared() declaration { return d }
-func (d declaration) apply(k *compiler)     { k.declare(0, k.top, d) }
+func (d compound) declared() layout.Declaration { return d.both }
+func (d compound) apply(k *compiler)            { k.Declare(0, k.Top, d.both) }
 
-func (v Var[T]) declared() declaration { return declaration{variable: v.v} }
-func (v Var[T]) apply(k *compiler)     { v.declared().apply(k) }
+func (v Var[T]) declared() layout.Declaration { return layout.Declaration{Variable: v.v} }
+func (v Var[T]) apply(k *compiler)            { k.Declare(0, k.Top, v.declared()) }
 
 // Is declares, to a [SubTree], that inside it v is the caller's variable outer.
 // It is an alias and not a copy: a write on either side is seen on the other.
 func (v Var[T]) Is(outer Var[T]) Declaration {
-	return declaration{variable: v.v, outer: outer.v, isAlias: true}
+	return compound{layout.Declaration{Variable: v.v, Outer: outer.v, IsAlias: true}}
 }
 
 // Uses returns n with a note of the variables and events that its hooks use, so
@@ -38,7 +35,7 @@ func (n Node) Uses(used ...Declaration) Node {
 	return n.edit(func(s *spec) { s.uses = slices.Concat(s.uses, s.collect(used)) })
 }
 
-func (s *spec) collect(given []Declaration) (all []declaration) {
+func (s *spec) collect(given []Declaration) (all []layout.Declaration) {
 	for _, d := range given {
 		s.require(d != nil, "a declaration is nil")
 		if d != nil {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/kaiware-bt/kaiware/tree/internal/codec"
 	"github.com/kaiware-bt/kaiware/tree/internal/savefile"
+	"github.com/kaiware-bt/kaiware/tree/internal/store"
 )
 
 // ErrNoAgent says that a handle reaches nobody: its entity is gone or is no
@@ -16,7 +17,7 @@ import (
 var ErrNoAgent = errors.New("there is no such agent")
 
 // ErrQueueFull says that an agent missed an event because too many were waiting.
-var ErrQueueFull = errors.New("its queue is full")
+var ErrQueueFull = store.ErrQueueFull
 
 // Why a save cannot be restored, besides alloc.ErrHeapFull.
 var (
@@ -65,7 +66,7 @@ func panicError(value any) error {
 // withHint explains the commonest panic in a hook, since all that donburi says of
 // a missing component is that an index is out of range.
 func withHint(err error, stack []byte) error {
-	if bytes.Contains(stack, []byte("/donburi.(*Entry).Component(")) {
+	if bytes.Contains(stack, []byte("/donburi.(*Entry).Component(")) || bytes.Contains(stack, []byte("/column.Columns.Get(")) {
 		return fmt.Errorf("%w; does the entity have that component?", err)
 	}
 	return err

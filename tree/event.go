@@ -9,6 +9,7 @@ import (
 	"unsafe"
 
 	"github.com/kaiware-bt/kaiware/alloc"
+	"github.com/kaiware-bt/kaiware/tree/internal/layout"
 	"github.com/kaiware-bt/kaiware/tree/internal/value"
 )
 
@@ -18,22 +19,7 @@ import (
 //
 // Events wait in the agent's queue, and wake it. They all arrive, in order, at
 // its next tick, and are gone after that tick, even if it is cut short.
-type Event[T any] struct{ e *event }
-
-// An event is an Event with its type erased.
-type event struct {
-	signature
-	id    identity
-	stamp *variable // when it last came, or zero
-
-	class     alloc.Class // of a queuedEvent
-	payloadAt uintptr
-	unshare   func(unsafe.Pointer) // gives a payload slices and maps of its own
-	delivery
-}
-
-// A delivery is how an event gets through a queue.
-type delivery struct{ keepsLatest, isUrgent bool }
+type Event[T any] struct{ e *layout.Event }
 
 // A queuedEvent is the block that holds an event in a queue.
 type queuedEvent[T any] struct {
@@ -43,10 +29,10 @@ type queuedEvent[T any] struct {
 
 // NewEvent returns a kind of event. Its payload is at most [MaxDataSize] bytes.
 func NewEvent[T any](name string) Event[T] {
-	e := &event{signature: signature{name: name, typ: reflect.TypeFor[T]()}, stamp: newVar(name, Time(0), eventStamp).v}
-	e.id, e.payloadAt = e.identity(), reflect.TypeFor[queuedEvent[T]]().Field(1).Offset
-	e.unshare = value.Unsharer(e.typ)
-	e.class, _ = alloc.ClassOf(reflect.TypeFor[queuedEvent[T]]()) // Compile reports one that is too large
+	e := &layout.Event{Signature: layout.Signature{Name: name, Type: reflect.TypeFor[T]()}, Stamp: newVar(name, Time(0), layout.EventStamp).v}
+	e.ID, e.PayloadAt = e.Identity(), reflect.TypeFor[queuedEvent[T]]().Field(1).Offset
+	e.Unshare = value.Unsharer(e.Type)
+	e.Class, _ = alloc.ClassOf(reflect.TypeFor[queuedEvent[T]]()) // Compile reports one that is too large
 	return Event[T]{e}
 }
 
@@ -54,24 +40,20 @@ func NewEvent[T any](name string) Event[T] {
 // that, and goes last. It is for what is sent again and again, such as a footstep.
 //
 // Declare the result to the agent's tree or a graft, since that is what counts here and for [Event.Urgent].
-func (e Event[T]) KeepLatest() Event[T] { return e.with(delivery{keepsLatest: true}) }
+func (e Event[T]) KeepLatest() Event[T] { return e.with(layout.Delivery{KeepsLatest: true}) }
 
 // Urgent returns the event as one that ordinary ones cannot crowd out: a full queue still accepts it,
 // up to twice its limit. Its agent ticks in the next frame at the latest, whatever its interval, and
 // before the others under a budget. A paused agent still waits.
-func (e Event[T]) Urgent() Event[T] { return e.with(delivery{isUrgent: true}) }
+func (e Event[T]) Urgent() Event[T] { return e.with(layout.Delivery{IsUrgent: true}) }
 
-func (e Event[T]) with(d delivery) Event[T] {
+func (e Event[T]) with(d layout.Delivery) Event[T] {
 	if e.e == nil {
 		return e
 	}
 	changed := *e.e
-	changed.add(d)
+	changed.Add(d)
 	return Event[T]{&changed}
-}
-
-func (d *delivery) add(other delivery) {
-	d.keepsLatest, d.isUrgent = d.keepsLatest || other.keepsLatest, d.isUrgent || other.isUrgent
 }
 
 // Name returns the event's name.
@@ -79,16 +61,16 @@ func (e Event[T]) Name() string {
 	if e.e == nil {
 		return ""
 	}
-	return e.e.name
+	return e.e.Name
 }
 
-func (e Event[T]) declared() declaration { return declaration{event: e.e, isEvent: true} }
-func (e Event[T]) apply(k *compiler)     { e.declared().apply(k) }
+func (e Event[T]) declared() layout.Declaration { return layout.Declaration{Event: e.e, IsEvent: true} }
+func (e Event[T]) apply(k *compiler)            { k.Declare(0, k.Top, e.declared()) }
 
 // Into declares that each arrival of the event sets v to its payload, before
 // the tick, whatever is running.
 func (e Event[T]) Into(v Var[T]) Declaration {
-	return declaration{event: e.e, isEvent: true, variable: v.v, into: true}
+	return compound{layout.Declaration{Event: e.e, IsEvent: true, Variable: v.v, Into: true}}
 }
 
 // Send queues the event for an agent or a crowd. If a queue or the heap is full,
@@ -113,22 +95,18 @@ func (e Event[T]) Received(c *Context) iter.Seq[T] {
 // Since returns how long ago the event last arrived, and false if it never has.
 func (e Event[T]) Since(c *Context) (time.Duration, bool) {
 	c.requireEvent(e.e)
-	if stamp := (Var[Time]{e.e.stamp}).Get(c); stamp != 0 {
+	if stamp := (Var[Time]{e.e.Stamp}).Get(c); stamp != 0 {
 		return c.Now().Sub(stamp), true
 	}
 	return 0, false
 }
 
-// defaultQueueLimit is how many events an agent can have waiting, unless its tree
-// has a [QueueLimit].
-const defaultQueueLimit = 16
-
 // QueueLimit sets how many events, 1 to 255, can wait for one agent of the tree; the default is 16.
 // Those arriving in a tick count until it is over. With an [Event.Urgent], it is at most 127.
 func QueueLimit(events int) Option {
 	return optionFunc(func(k *compiler) {
-		if k.queueLimit = events; events < 1 || events > math.MaxUint8 {
-			k.reject(0, fmt.Sprintf("QueueLimit is %d; give 1 to %d", events, math.MaxUint8))
+		if k.QueueLimit = events; events < 1 || events > math.MaxUint8 {
+			k.Reject(0, fmt.Sprintf("QueueLimit is %d; give 1 to %d", events, math.MaxUint8))
 		}
 	})
 }

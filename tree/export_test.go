@@ -1,5 +1,10 @@
 package tree
 
+import (
+	"github.com/kaiware-bt/kaiware/tree/internal/layout"
+	"github.com/kaiware-bt/kaiware/tree/internal/store"
+)
+
 // ForgetHandles empties the cache of every running branch of the agent, so that
 // its next tick has only the index to go by.
 func (h Agent) ForgetHandles() {
@@ -7,19 +12,19 @@ func (h Agent) ForgetHandles() {
 	if a == nil {
 		return
 	}
-	a.root.block, a.variables = 0, 0
-	for in := range h.runner.store.instancesOf(a) {
-		for _, id := range in.tree.withData {
-			block := h.runner.store.find(in.dataKey(id))
+	a.Root.Block, a.Variables = 0, 0
+	for in := range h.runner.store.InstancesOf(a) {
+		for _, id := range in.Tree.WithData {
+			block := h.runner.store.Find(in.DataKey(id))
 			if block == nil {
 				continue
 			}
-			branches := in.tree.info[id].behavior.branchesIn(block)
+			branches := store.BranchesIn(in.Tree.Nodes[id].Data, block)
 			for i := range branches {
-				branches[i].block = 0
+				branches[i].Block = 0
 			}
-			if g := in.tree.graftIn(id, block); g != nil {
-				g.root.block = 0
+			if g := store.GraftIn(in.Tree, id, block); g != nil {
+				g.Root.Block = 0
 			}
 		}
 	}
@@ -28,17 +33,17 @@ func (h Agent) ForgetHandles() {
 // BlockBytes returns what HeapFor allows one agent between ticks and during one,
 // before it rounds up to pages.
 func (t *Tree) BlockBytes() (held, peak int) {
-	between, during := t.demandOf(rootID)
-	return between.bytes(), during.bytes()
+	between, during := t.shape.DemandOf(layout.RootID)
+	return bytesOf(between), bytesOf(during)
 }
 
 // LastingBytes is like BlockBytes, for what one agent holds outside runs.
 func (t *Tree) LastingBytes() int {
-	each, _ := t.lastingDemand()
-	return each.bytes()
+	each, _ := t.shape.LastingDemand()
+	return bytesOf(each)
 }
 
-func (d demand) bytes() (total int) {
+func bytesOf(d layout.Demand) (total int) {
 	const entryBytes = 16
 	for class, n := range d {
 		total += n * (class.Size() + entryBytes)

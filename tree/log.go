@@ -6,23 +6,25 @@ import (
 
 	"github.com/yohamta/donburi"
 
+	"github.com/kaiware-bt/kaiware/tree/internal/layout"
+	"github.com/kaiware-bt/kaiware/tree/internal/store"
 	"github.com/kaiware-bt/kaiware/tree/internal/value"
 )
 
-func (c *Context) isWatched() bool { return c.agent.is(watched) }
+func (c *Context) isWatched() bool { return c.agent.Is(store.Watched) }
 
 // log is the work of a Log node.
-func (c *Context) log(level slog.Level, message string, variables []*variable) {
+func (c *Context) log(level slog.Level, message string, variables []*layout.Variable) {
 	line, attributes := message, []slog.Attr{
-		slog.Any("entity", c.agent.entity), slog.String("node", c.tree.path(c.node)), slog.Duration("game_time", c.now.Sub(0)),
+		slog.Any("entity", c.agent.Entity), slog.String("node", c.tree.Path(c.node)), slog.Duration("game_time", c.now.Sub(0)),
 	}
 	for _, v := range variables {
-		now := value.Copy(v.valueAt(c.variable(v, false)))
-		line += " " + v.name + "=" + value.Format[Time](now)
-		attributes = append(attributes, slog.Any(v.name, now.Interface()))
+		now := value.Copy(v.ValueAt(c.variable(v)))
+		line += " " + v.Name + "=" + value.Format[Time](now)
+		attributes = append(attributes, slog.Any(v.Name, now.Interface()))
 	}
 	if c.is(traced) {
-		c.worker.tracer.logged(c, line)
+		c.tell(TraceStep{Kind: MessageLogged, Node: refTo(c.tree, c.node), Value: line})
 	}
 	write := func(donburi.World) { slog.Default().LogAttrs(context.Background(), level, message, attributes...) }
 	if c.pooled != nil {

@@ -3,7 +3,8 @@ package tree
 import (
 	"fmt"
 	"slices"
-	"strings"
+
+	"github.com/kaiware-bt/kaiware/tree/internal/layout"
 )
 
 // A Node describes a node and everything under it. It never changes, so one
@@ -12,27 +13,14 @@ import (
 // The constructors accept anything. Their mistakes are reported by [Compile].
 type Node struct{ spec *spec }
 
-// A kind says how the engine runs a node.
-type kind uint8
-
-const (
-	flowKind      kind = iota // only routes its children's results: see flow
-	conditionKind             // a function that says yes or no
-	doKind                    // a function that returns a Status
-	statefulKind              // hooks with runtime data, which tick any children themselves
-	controlKind               // decides which one child runs: see control
-)
-
 // A spec is all that a constructor knows about a node.
 type spec struct {
-	traits
+	layout.Traits
+	nodeCode
 	children []Node
 	mistakes []string
 
-	test func(*Context) bool
-	do   func(*Context) Status
-
-	uses, owns      []declaration
+	uses, owns      []layout.Declaration
 	opensScope      bool
 	guards          *guards // of a Guarded node
 	isAsyncSequence bool
@@ -40,22 +28,19 @@ type spec struct {
 	resists, knowsIfItResists bool // of a StateMachine: see mayResist
 }
 
-// traits are the part of a spec that a compiled tree keeps.
-type traits struct {
-	name      string   // "Sequence", or what a user called their own node
-	label     string   // see Named
-	id        string   // see WithID
-	params    []string // for people to read
-	behavior  *behavior
-	kind      kind
-	flow      flow
-	isTest    bool          // see NodeRef.IsTest
+// nodeCode is what a compiled tree keeps of a spec, besides its traits.
+type nodeCode struct {
+	behavior *behavior
+	test     func(*Context) bool   // of a condition
+	do       func(*Context) Status // of a Do
+
 	source    func() Source // nil if nobody wrote it
 	functions *functionList // those among its params
+	isTest    bool          // see NodeRef.IsTest
 }
 
-func newSpec(kind kind, name string, params ...string) *spec {
-	return &spec{traits: traits{kind: kind, name: name, params: params, behavior: noBehavior, source: callerSource()}}
+func newSpec(kind layout.Kind, name string, params ...string) *spec {
+	return &spec{Traits: layout.Traits{Kind: kind, Name: name, Params: params}, nodeCode: nodeCode{behavior: noBehavior, source: callerSource()}}
 }
 
 // noBehavior is that of every flow and condition, and of a Do that waits for no VariableTest.
@@ -82,20 +67,20 @@ func (n Node) edit(change func(*spec)) Node {
 		return n
 	}
 	s := *n.spec
-	s.params, s.mistakes = slices.Clip(s.params), slices.Clip(s.mistakes)
+	s.Params, s.mistakes = slices.Clip(s.Params), slices.Clip(s.mistakes)
 	change(&s)
 	return s.node()
 }
 
 // Named returns n with a label, by which it goes in listings and node paths.
 func (n Node) Named(label string) Node {
-	return n.edit(func(s *spec) { s.label = label })
+	return n.edit(func(s *spec) { s.Label = label })
 }
 
 // WithID returns n with a stable id, by which a migration knows it after any move or renaming. An id
 // is for one node of a tree; of a subtree that is used twice, each use is told by what is around it.
 func (n Node) WithID(id string) Node {
-	return n.editUnderGuards(func(s *spec) { s.id = id })
+	return n.editUnderGuards(func(s *spec) { s.StableID = id })
 }
 
 // editUnderGuards is edit for what belongs to the node itself, whose conditions come and go.
@@ -112,44 +97,5 @@ func (n Node) editUnderGuards(change func(*spec)) Node {
 // WithParams returns n with the text that listings show in brackets after its
 // name, such as the values that its hooks were made with.
 func (n Node) WithParams(params ...string) Node {
-	return n.edit(func(s *spec) { s.params = slices.Clone(params) })
-}
-
-// title is the node's step in a path.
-func (s *traits) title() string {
-	if s.label != "" {
-		return s.label
-	}
-	return s.name
-}
-
-// String is the node's line in a listing.
-func (s *traits) String() string {
-	line := s.name
-	if len(s.params) > 0 {
-		line += "(" + strings.Join(s.params, ", ") + ")"
-	}
-	if s.label != "" {
-		line += fmt.Sprintf(" %q", s.label)
-	}
-	return line
-}
-
-// A flow is the whole behavior of a node that only routes its children's
-// results. Compile turns flows into jumps, so they cost nothing to run.
-type flow struct {
-	// goOn is the result, besides Skipped, that moves on to the next child.
-	goOn Status
-	// onSuccess and onFailure are the node's results when a child's ends it.
-	onSuccess, onFailure Status
-	// reactive says that every tick begins at the first child.
-	reactive bool
-}
-
-// result returns the node's result when it ends on a child's Success or Failure.
-func (f flow) result(child Status) Status {
-	if child == Success {
-		return f.onSuccess
-	}
-	return f.onFailure
+	return n.edit(func(s *spec) { s.Params = slices.Clone(params) })
 }

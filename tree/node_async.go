@@ -60,7 +60,7 @@ func Async[In, Out any](name string, hooks AsyncHooks[In, Out]) Node {
 		},
 		OnTerminate: func(_ *Context, run *asyncRun, _ Status) { run.stop() },
 	}, 0)
-	s.behavior.discard = func(data unsafe.Pointer) func() {
+	s.behavior.Discard = func(data unsafe.Pointer) func() {
 		run := *(*asyncRun)(data) // invariant: this is the node's own data
 		return run.stop
 	}

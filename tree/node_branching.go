@@ -84,7 +84,7 @@ func Switch[T comparable, P Param[T]](value P, cases []T, children ...Node) Node
 	for i, value := range cases {
 		texts[i] = describe(value)
 	}
-	s.params = append(s.params, fmt.Sprint(texts))
+	s.Params = append(s.Params, fmt.Sprint(texts))
 	s.require(len(children) == len(cases)+1, "needs %d children, one for each case and one for the rest; has %d", len(cases)+1, len(children))
 	return s.node()
 }

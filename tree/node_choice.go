@@ -3,6 +3,8 @@ package tree
 import (
 	"math"
 	"slices"
+
+	"github.com/kaiware-bt/kaiware/tree/internal/layout"
 )
 
 // A Choice is a child with a number: see [Scored] and [Weighted].
@@ -48,7 +50,7 @@ func nodesOf(choices []Choice, constructor string) []Node {
 	nodes := make([]Node, len(choices))
 	for i, choice := range choices {
 		nodes[i] = choice.node.edit(func(s *spec) {
-			s.require(s.name == constructor, "is a %s choice, and its parent needs %s", s.name, constructor)
+			s.require(s.Name == constructor, "is a %s choice, and its parent needs %s", s.Name, constructor)
 		})
 	}
 	return nodes
@@ -134,9 +136,9 @@ func shuffled(name string, goOn Status, children []Node, weight func(*Context, i
 		}
 		return goOn
 	}}, len(children))
-	s.behavior.oneAtATime = true
-	migrateData(s, func(s *series, change childChange) bool {
-		*s = series{uint16(max(change.running, 0)), uint16(change.results[Skipped])}
+	s.behavior.OneAtATime = true
+	migrateData(s, func(s *series, change layout.ChildChange) bool {
+		*s = series{uint16(max(change.Running, 0)), uint16(change.Results[Skipped])}
 		return true
 	})
 	s.adopt(children)

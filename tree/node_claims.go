@@ -2,7 +2,11 @@ package tree
 
 import (
 	"fmt"
+	"reflect"
 	"unsafe"
+
+	"github.com/kaiware-bt/kaiware/tree/internal/layout"
+	"github.com/kaiware-bt/kaiware/tree/internal/store"
 )
 
 // Claim runs child while it holds a place of a key, and passes on its status. If there is none it
@@ -68,7 +72,7 @@ func ClaimAny[K comparable, P Param[[]K]](pool Pool[K], keys P, chosen Var[K], c
 		},
 	})
 	source = newParam[[]K](s, keys, nil)
-	s.params = append(s.params, "into {"+chosen.Name()+"}")
+	s.Params = append(s.Params, "into {"+chosen.Name()+"}")
 	return s.node().Uses(chosen)
 }
 
@@ -77,7 +81,7 @@ type claimSteps[K comparable, S any] struct {
 	// choose returns the data of a new run, with its key, or false to fail at once.
 	choose func(c *Context) (S, bool)
 
-	// These may be nil. answer is that of claiming. begin comes before the child starts, and end
+	// These may be nil. answer is that of a behavior. begin comes before the child starts, and end
 	// before the place is freed.
 	answer func(world Crowd, run *S) bool
 	begin  func(c *Context, run *S)
@@ -90,16 +94,16 @@ func claimSpec[K comparable, S any](name string, pool Pool[K], child Node, steps
 	claimOf := func(run *S) *claimRun[K] { return (*claimRun[K])(unsafe.Pointer(run)) }
 	goOn := func(c *Context) move {
 		run := dataOf[S](c)
-		switch claimOf(run).ticket.state {
-		case claimHeld:
+		switch claimOf(run).ticket.State() {
+		case store.ClaimHeld:
 			if steps.begin != nil {
 				steps.begin(c, run)
 				c.stopIfEnded()
 			}
 			return toChild(0)
-		case claimRefused:
+		case store.ClaimRefused:
 			return returning(Failure)
-		case claimWaiting:
+		case store.ClaimWaiting:
 			if steps.neverWaits {
 				return returning(Failure)
 			}
@@ -130,15 +134,15 @@ func claimSpec[K comparable, S any](name string, pool Pool[K], child Node, steps
 			return goOn(c)
 		},
 		startAbove: func(c *Context) {
-			t := dataOf[ticket](c)
+			t := dataOf[store.Ticket](c)
 			if !ask(c, true) {
-				t.state = claimRefused
-			} else if t.state == claimHeld {
+				t.SetState(store.ClaimRefused)
+			} else if t.State() == store.ClaimHeld {
 				goOn(c)
 			}
 		},
 		resume: func(c *Context) move {
-			if dataOf[ticket](c).state == claimAsked { // a panic cut that frame short
+			if dataOf[store.Ticket](c).State() == store.ClaimAsked { // a panic cut that frame short
 				c.askForPlace()
 			}
 			return goOn(c)
@@ -146,7 +150,7 @@ func claimSpec[K comparable, S any](name string, pool Pool[K], child Node, steps
 		// A restore or a migration may have left it with a running child and no place.
 		polling: pollWhenWoken,
 		poll: func(c *Context, _ int) move {
-			if dataOf[ticket](c).state == claimHeld {
+			if dataOf[store.Ticket](c).State() == store.ClaimHeld {
 				return toChild(0)
 			}
 			c.abortRunningChild()
@@ -159,13 +163,16 @@ func claimSpec[K comparable, S any](name string, pool Pool[K], child Node, steps
 			steps.end(c, run, how)
 		}
 	})
-	s.params = []string{pool.Name()}
+	s.Params = []string{pool.Name()}
 	s.require(pool.p != nil, "its pool is the zero Pool; make it with NewPool")
-	s.require(pool.p == nil || pool.p.places >= 0, "its pool has a negative number of places")
-	s.behavior.subject, s.behavior.claiming = pool.Name(), newClaiming[K](pool.p, steps.answer)
+	s.require(pool.p == nil || pool.p.Places >= 0, "its pool has a negative number of places")
+	s.behavior.Subject, s.behavior.Claiming = pool.Name(), &layout.Claiming{Pool: pool.p, KeyAt: reflect.TypeFor[claimRun[K]]().Field(1).Offset}
+	if steps.answer != nil {
+		s.behavior.answer = func(r *Runner, data unsafe.Pointer) bool { return steps.answer(r.Everyone(), (*S)(data)) }
+	}
 	s.behavior.show = func(data unsafe.Pointer) any {
 		run := (*claimRun[K])(data)
-		return ClaimStatus{pool.Name(), run.key, run.ticket.state == claimHeld}
+		return ClaimStatus{pool.Name(), run.key, run.ticket.State() == store.ClaimHeld}
 	}
 	return s
 }

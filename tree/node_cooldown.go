@@ -1,6 +1,10 @@
 package tree
 
-import "time"
+import (
+	"time"
+
+	"github.com/kaiware-bt/kaiware/tree/internal/store"
+)
 
 type cooldownRun struct {
 	length  time.Duration
@@ -19,12 +23,15 @@ func (run *cooldownRun) cools(c *Context, how Status) bool {
 func Cooldown[D DurationParam](d D, child Node) Node {
 	var length param[time.Duration]
 	s := decoratorSpec("Cooldown", child, control{start: func(c *Context) move {
-		if ready := recall[Time](c); ready != nil && c.Now() < *ready {
+		ready := recall[Time](c)
+		if ready != nil && c.Now() < *ready {
 			Reading(c, "time left", ready.Sub(c.Now()))
 			return returning(Failure)
 		}
 		d, run := length.get(c), newData[cooldownRun](c)
-		remember[Time](c) // now, since the end of the run must not find the heap full
+		if ready == nil {
+			remember[Time](c) // now, since the end of the run must not find the heap full
+		}
 		*run = cooldownRun{length: d, started: true}
 		return toChild(0)
 	}})
@@ -40,7 +47,7 @@ func Cooldown[D DurationParam](d D, child Node) Node {
 			c.forget()
 		}
 	})
-	length, s.behavior.memory = durationParam(s, d), memoryOf[Time]()
+	length, s.behavior.Memory = durationParam(s, d), memoryOf[Time]()
 	return s.node()
 }
 
@@ -78,9 +85,9 @@ func NamedCooldown[D DurationParam](timer CooldownTimer, d D, child Node) Node {
 			startAbove: func(c *Context) { begin(c, dataOf[cooldownRun](c)) },
 		})
 		keepData(s, end)
-		s.behavior.subject = timer.ready.Name()
+		s.behavior.Subject = timer.ready.Name()
 	}
-	s.params = []string{timer.name}
+	s.Params = []string{timer.name}
 	length = durationParam(s, d)
 	return s.node().Uses(timer)
 }
@@ -99,7 +106,7 @@ func sharedCooldownSpec(timer CooldownTimer, child Node, begin func(*Context, *c
 		answer: func(world Crowd, run *sharedCooldownRun) bool { return timer.users.IsFree(world, run.claim.key) },
 		begin:  func(c *Context, run *sharedCooldownRun) { begin(c, &run.cooldown) },
 		end: func(c *Context, run *sharedCooldownRun, how Status) {
-			if run.claim.ticket.state == claimHeld {
+			if run.claim.ticket.State() == store.ClaimHeld {
 				end(c, &run.cooldown, how)
 			}
 		},

@@ -9,7 +9,7 @@ package tree
 // To remember something between runs, put it in a [SubTree] with a variable.
 func Composite[S any](name string, hooks Hooks[S], children ...Node) Node {
 	s := stateful(name, hooks, len(children))
-	s.behavior.custom = true
+	s.behavior.Custom = true
 	s.adopt(children)
 	return s.node()
 }

@@ -51,7 +51,7 @@ func RunOnce[B BoolParam](thenSkip B, child Node) Node {
 			c.forget()
 		}
 	})
-	skips, s.behavior.memory = boolParam(s, thenSkip), memoryOf[Status]()
+	skips, s.behavior.Memory = boolParam(s, thenSkip), memoryOf[Status]()
 	if !skips.isConstant() {
 		s.behavior.control.polling = pollEveryTick
 	}
@@ -76,7 +76,7 @@ func Precondition[B BoolParam](test B, otherwise Status, child Node) Node {
 	if otherwise == Running {
 		wait = waitUntilTrue(s, holds)
 	}
-	s.params = append(s.params, fmt.Sprint("else ", otherwise))
+	s.Params = append(s.Params, fmt.Sprint("else ", otherwise))
 	s.require(otherwise >= Running && otherwise <= Skipped, "cannot give %v; give Running, Success, Failure or Skipped", otherwise)
 	return s.node()
 }
@@ -103,6 +103,6 @@ func Uninterruptible(child Node) Node {
 		c.giveWay()
 		return returning(result)
 	}})
-	s.behavior.isUninterruptible = true
+	s.behavior.IsUninterruptible = true
 	return s.node()
 }

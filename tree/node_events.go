@@ -5,6 +5,8 @@ import (
 	"unsafe"
 
 	"github.com/yohamta/donburi"
+
+	"github.com/kaiware-bt/kaiware/tree/internal/layout"
 )
 
 // WaitForEvent is a leaf that is running until e arrives, and then succeeds. The
@@ -32,7 +34,7 @@ func eraseFilter[T any](filter func(*Context, T) bool) func(*Context, unsafe.Poi
 	}
 }
 
-func waitSpec(e *event, text string, filter func(*Context, unsafe.Pointer) bool) *spec {
+func waitSpec(e *layout.Event, text string, filter func(*Context, unsafe.Pointer) bool) *spec {
 	s := stateful("WaitForEvent", Hooks[bool]{Update: func(c *Context, waiting *bool) Status {
 		from := uint8(0)
 		if !*waiting {
@@ -47,15 +49,15 @@ func waitSpec(e *event, text string, filter func(*Context, unsafe.Pointer) bool)
 		c.WakeAt(Never)
 		return Running
 	}}, 0)
-	s.params = []string{text}
-	detailData(s, func(*bool) (string, Time) { return "waits for the event " + e.name, 0 })
+	s.Params = []string{text}
+	detailData(s, func(*bool) (string, Time) { return "waits for the event " + e.Name, 0 })
 	return s
 }
 
 // EventWithin is a condition: e has arrived, at most d ago. It reads d on every
 // tick.
 func EventWithin[T any, D DurationParam](e Event[T], d D) Node {
-	s := newSpec(conditionKind, "EventWithin", e.Name())
+	s := newSpec(layout.ConditionKind, "EventWithin", e.Name())
 	limit := durationParam(s, d)
 	s.isTest = true
 	s.test = func(c *Context) bool {
@@ -92,12 +94,12 @@ type RecipientParam interface {
 // SendEvent is a leaf that sends e and succeeds, whether or not anyone listens.
 // It reads the recipient, then the payload.
 func SendEvent[T any, R RecipientParam, P Param[T]](e Event[T], to R, payload P) Node {
-	s := newSpec(doKind, "SendEvent", e.Name())
+	s := newSpec(layout.DoKind, "SendEvent", e.Name())
 	s.require(e.e != nil, "its event is the zero Event; make it with NewEvent")
 	var entity param[donburi.Entity]
 	audience, isAudience := any(to).(Audience)
 	if isAudience {
-		s.params = append(s.params, audience.String())
+		s.Params = append(s.Params, audience.String())
 		s.require(audience <= ToEveryone, "%v is no audience", audience)
 	} else {
 		entity = newParam[donburi.Entity](s, to, nil)

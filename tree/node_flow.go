@@ -1,15 +1,17 @@
 package tree
 
+import "github.com/kaiware-bt/kaiware/tree/internal/layout"
+
 func chain(name string, goOn Status, reactive bool, children []Node) Node {
-	s := newSpec(flowKind, name)
-	s.flow = flow{goOn, Success, Failure, reactive}
+	s := newSpec(layout.FlowKind, name)
+	s.Flow = layout.Flow{GoOn: layout.Status(goOn), OnSuccess: layout.Success, OnFailure: layout.Failure, Reactive: reactive}
 	s.adopt(children)
 	return s.node()
 }
 
 func mapping(name string, onSuccess, onFailure Status, child Node) *spec {
-	s := newSpec(flowKind, name)
-	s.flow, s.children = flow{Success, onSuccess, onFailure, false}, []Node{child}
+	s := newSpec(layout.FlowKind, name)
+	s.Flow, s.children = layout.Flow{GoOn: layout.Success, OnSuccess: layout.Status(onSuccess), OnFailure: layout.Status(onFailure), Reactive: false}, []Node{child}
 	return s
 }
 
@@ -62,6 +64,6 @@ func ForceFailure(child Node) Node { return mapping("ForceFailure", Failure, Fai
 // and keep their values between runs. Any other variable is the caller's.
 func SubTree(name string, child Node, own ...Declaration) Node {
 	s := passing("SubTree", child)
-	s.label, s.opensScope, s.owns = name, true, s.collect(own)
+	s.Label, s.opensScope, s.owns = name, true, s.collect(own)
 	return s.node()
 }

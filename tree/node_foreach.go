@@ -48,6 +48,6 @@ func ForEach[T any, P Param[[]T]](items P, item Var[T], child Node) Node {
 	keepData[forEachRun](s, nil)
 	detailData(s, func(run *forEachRun) (string, Time) { return fmt.Sprintf("item %d of %d", run.index+1, run.count), 0 })
 	source = newParam[[]T](s, items, nil)
-	s.params = append(s.params, "into {"+item.Name()+"}")
+	s.Params = append(s.Params, "into {"+item.Name()+"}")
 	return s.node().Uses(item)
 }

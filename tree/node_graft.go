@@ -9,7 +9,7 @@ package tree
 // Its others last for one run.
 func Graft(slot string) Node {
 	s := graftSpec(slot)
-	s.params = []string{slot}
+	s.Params = []string{slot}
 	s.require(slot != "", "its slot needs a name")
 	return s.node()
 }

@@ -1,6 +1,10 @@
 package tree
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/kaiware-bt/kaiware/tree/internal/layout"
+)
 
 // guards are the pre- and post-conditions of a node. They run as a parent of
 // that node, called Guarded, so a node without any pays nothing.
@@ -81,13 +85,13 @@ func (n Node) guarded(name string, given bool, put func(*guards) bool) Node {
 	if n.spec == nil || n.spec.guards == nil || !put(&g) {
 		g = guards{}
 		put(&g)
-		parent := newSpec(controlKind, "Guarded")
+		parent := newSpec(layout.ControlKind, "Guarded")
 		parent.children, parent.isAsyncSequence = []Node{n}, n.spec != nil && n.spec.isAsyncSequence
 		parent.source = nil
 		n = parent.node()
 	}
 	return n.edit(func(s *spec) {
-		s.guards, s.params = &g, append(s.params, name)
+		s.guards, s.Params = &g, append(s.Params, name)
 		s.behavior, s.isTest = g.behavior(), s.isTest || slices.Contains(testNames[:], name)
 		s.require(given, "its %s function is nil", name)
 	})
@@ -101,15 +105,17 @@ func (g *guards) behavior() *behavior {
 		tests:       func(int) childTests { return childTests{whileTrue: g.tests[testWhile]} },
 		testChanged: g.whileFailed,
 		question:    func(int, int) question { return question{ownTest, testNames[testWhile]} },
-		childEnded:  g.childEnded,
 	})
+	if slices.ContainsFunc(g.effects[:], func(do func(*Context)) bool { return do != nil }) {
+		s.behavior.control.childEnded = g.childEnded
+	}
 	if g.hasData() {
 		keepData(s, func(c *Context, started *bool, _ Status) { g.halted(c, started) })
-		migrateData(s, func(started *bool, _ childChange) bool { *started = true; return true })
+		migrateData(s, func(started *bool, _ layout.ChildChange) bool { *started = true; return true })
 	} else {
 		deriveData(s, func(int) bool { return true })
 	}
-	s.behavior.inOrder = 1
+	s.behavior.InOrder = 1
 	return s.behavior
 }
 

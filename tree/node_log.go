@@ -3,6 +3,8 @@ package tree
 import (
 	"context"
 	"log/slog"
+
+	"github.com/kaiware-bt/kaiware/tree/internal/layout"
 )
 
 // A TextParam is a text for a built-in node: see [DurationParam].
@@ -16,12 +18,12 @@ type TextParam interface {
 //
 // It allocates when it writes. With Config.Workers, it writes at the end of the frame, in the order of agents.
 func Log[M TextParam](level slog.Level, message M, variables ...Declaration) Node {
-	s := newSpec(conditionKind, "Log", level.String())
+	s := newSpec(layout.ConditionKind, "Log", level.String())
 	text := newParam[string](s, message, nil)
-	var shown []*variable
+	var shown []*layout.Variable
 	for _, d := range s.collect(variables) {
-		s.require(!d.isEvent && !d.isAlias, "can show only variables")
-		shown, s.uses = append(shown, d.variable), append(s.uses, d)
+		s.require(!d.IsEvent && !d.IsAlias, "can show only variables")
+		shown, s.uses = append(shown, d.Variable), append(s.uses, d)
 	}
 	s.test = func(c *Context) bool {
 		if c.isWatched() || slog.Default().Enabled(context.Background(), level) {

@@ -3,6 +3,8 @@ package tree
 import (
 	"slices"
 	"unsafe"
+
+	"github.com/kaiware-bt/kaiware/tree/internal/layout"
 )
 
 // A MachineState is one state of a [StateMachine]: see [State].
@@ -35,8 +37,8 @@ func (state MachineState) WithParams(params ...string) MachineState {
 // A Transition is a way out of a [State]: see [On], [OnIf], [When], [OnSuccess] and [OnFailure].
 type Transition struct {
 	to    string
-	event *event // of On
-	rest  *cause // nil for On
+	event *layout.Event // of On
+	rest  *cause        // nil for On
 }
 
 // A cause is what any other transition has.
@@ -52,7 +54,7 @@ func On[T any](e Event[T], state string) Transition { return Transition{to: stat
 
 // OnIf is like [On], for the arrivals whose payload passes a filter.
 func OnIf[T any](e Event[T], filter func(c *Context, payload T) bool, state string) Transition {
-	s := newSpec(flowKind, "", e.Name()+" if func")
+	s := newSpec(layout.FlowKind, "", e.Name()+" if func")
 	noteFunction(s, filter)
 	s.require(filter != nil, "the filter of event %q is nil", e.Name())
 	return Transition{state, e.e, &cause{spec: s, accepts: eraseFilter(filter)}}
@@ -61,9 +63,9 @@ func OnIf[T any](e Event[T], filter func(c *Context, payload T) bool, state stri
 // When is a transition that is taken when test is true. That is read on every tick, unless it is a
 // [VariableTest], and before the state's child first starts.
 func When[B BoolParam](test B, state string) Transition {
-	s := newSpec(flowKind, "")
+	s := newSpec(layout.FlowKind, "")
 	holds := testOf(boolParam(s, test))
-	s.params[0] = "when " + s.params[0]
+	s.Params[0] = "when " + s.Params[0]
 	return Transition{to: state, rest: &cause{spec: s, test: holds}}
 }
 
@@ -75,7 +77,7 @@ func OnSuccess(state string) Transition { return onResult(Success, state) }
 func OnFailure(state string) Transition { return onResult(Failure, state) }
 
 func onResult(result Status, state string) Transition {
-	return Transition{to: state, rest: &cause{spec: newSpec(flowKind, "", result.String()), result: result}}
+	return Transition{to: state, rest: &cause{spec: newSpec(layout.FlowKind, "", result.String()), result: result}}
 }
 
 // StateMachine runs the child of its current state, which is at first the first,
@@ -115,10 +117,10 @@ func StateMachineWith(options MachineOptions, states ...MachineState) Node {
 	m.hasData = options.Resume || options.Into.v != nil || len(fromAny) > 0
 	for i, state := range states {
 		child := passing("State", state.child)
-		child.label, child.id, children[i] = state.name, state.id, child.node()
+		child.Label, child.StableID, children[i] = state.name, state.id, child.node()
 		own := describeTransitions(child, state.transitions, index)
 		if state.params != nil {
-			child.params = state.params
+			child.Params = state.params
 		}
 		m.exits = append(m.exits, newExits(i, fromAny, own))
 		child.source, child.isTest = state.source, len(m.exits[i].tests) > 0
@@ -129,10 +131,10 @@ func StateMachineWith(options MachineOptions, states ...MachineState) Node {
 	m.hasData = m.hasData || s.resists
 	m.install(s)
 	if options.Resume {
-		s.name = "StateMachineWithMemory"
+		s.Name = "StateMachineWithMemory"
 	}
 	if options.Into.v != nil {
-		s.params, s.uses = append(s.params, "into {"+options.Into.Name()+"}"), append(s.uses, options.Into.declared())
+		s.Params, s.uses = append(s.Params, "into {"+options.Into.Name()+"}"), append(s.uses, options.Into.declared())
 	}
 	return s.node()
 }
@@ -140,36 +142,36 @@ func StateMachineWith(options MachineOptions, states ...MachineState) Node {
 // An exit is a transition with the index of its state.
 type exit struct {
 	cause
-	event *event
+	event *layout.Event
 	to    int
 }
 
 // describeTransitions checks transitions, and adds their text and what they use to a node.
 func describeTransitions(s *spec, transitions []Transition, index map[string]int) (exits []exit) {
-	unfiltered := map[identity]bool{}
+	unfiltered := map[layout.Identity]bool{}
 	for _, t := range transitions {
 		to, known := index[t.to]
 		e := exit{event: t.event, to: to}
 		if t.rest == nil || t.rest.accepts != nil {
-			s.uses = append(s.uses, declaration{event: t.event, isEvent: true})
+			s.uses = append(s.uses, layout.Declaration{Event: t.event, IsEvent: true})
 			if t.event == nil {
 				continue
 			}
-			s.require(known, "event %q leads to the state %q, which the machine does not have", t.event.name, t.to)
-			s.require(!unfiltered[t.event.id], "has two transitions on event %q", t.event.name)
-			unfiltered[t.event.id] = t.rest == nil
+			s.require(known, "event %q leads to the state %q, which the machine does not have", t.event.Name, t.to)
+			s.require(!unfiltered[t.event.ID], "has two transitions on event %q", t.event.Name)
+			unfiltered[t.event.ID] = t.rest == nil
 		}
 		if t.rest == nil {
-			s.params, exits = append(s.params, t.event.name+" -> "+t.to), append(exits, e)
+			s.Params, exits = append(s.Params, t.event.Name+" -> "+t.to), append(exits, e)
 			continue
 		}
 		e.cause = *t.rest
-		text := e.spec.params[0]
+		text := e.spec.Params[0]
 		s.require(known || e.event != nil, "%s leads to the state %q, which the machine does not have", text, t.to)
 		s.require(e.result == Idle || !slices.ContainsFunc(exits, func(other exit) bool { return other.result == e.result }), "has two transitions on %s", text)
 		s.functions = s.functions.followedBy(e.spec.functions)
 		s.uses, s.mistakes = append(s.uses, e.spec.uses...), append(s.mistakes, e.spec.mistakes...)
-		s.params, exits = append(s.params, text+" -> "+t.to), append(exits, e)
+		s.Params, exits = append(s.Params, text+" -> "+t.to), append(exits, e)
 	}
 	return exits
 }
@@ -183,6 +185,6 @@ func (s *spec) mayResist(seen map[*spec]bool) bool {
 	if seen[s] = true; s.knowsIfItResists {
 		return s.resists
 	}
-	return s.behavior.isUninterruptible || s.behavior.graftSlot != "" ||
+	return s.behavior.IsUninterruptible || s.behavior.GraftSlot != "" ||
 		slices.ContainsFunc(s.children, func(child Node) bool { return child.spec.mayResist(seen) })
 }

@@ -3,6 +3,8 @@ package tree
 import (
 	"slices"
 	"unsafe"
+
+	"github.com/kaiware-bt/kaiware/tree/internal/layout"
 )
 
 // A machine is the steps of a StateMachine.
@@ -27,7 +29,7 @@ type machineRun struct {
 
 // stateExits are the transitions out of one state, by their cause.
 type stateExits struct {
-	onEvent  identityMap[[]exit]
+	onEvent  layout.IdentityMap[[]exit]
 	tests    []func(*Context) bool
 	targets  []int // of those
 	onResult [Failure + 1]*exit
@@ -47,10 +49,10 @@ func newExits(state int, fromAny, own []exit) (x stateExits) {
 			if x.onResult[e.result] == nil {
 				x.onResult[e.result] = &e
 			}
-		case x.onEvent.get(e.event.id) == nil:
-			x.onEvent.add(e.event.id, &[]exit{e})
+		case x.onEvent.Get(e.event.ID) == nil:
+			x.onEvent.Add(e.event.ID, &[]exit{e})
 		default:
-			list := x.onEvent.get(e.event.id)
+			list := x.onEvent.Get(e.event.ID)
 			*list = append(*list, e)
 		}
 	}
@@ -83,34 +85,35 @@ func (m *machine) install(s *spec) {
 		tests: func(state int) childTests { return childTests{whileFalse: m.exits[state].tests} }, testChanged: m.testChanged,
 		question: m.question,
 	}
+	s.behavior.RunsAlone = true
 	keepData(s, m.terminate)
 	migrateData(s, migrateMachine)
 	if m.resumes {
-		s.behavior.memory = memoryOf[uint16]()
-		s.behavior.memory.migrate = func(memory unsafe.Pointer, change childChange) {
+		s.behavior.Memory = memoryOf[uint16]()
+		s.behavior.Memory.Migrate = func(memory unsafe.Pointer, change layout.ChildChange) {
 			state := (*uint16)(memory) // invariant: this is the node's own memory
-			if *state = uint16(max(change.placeOf(int(*state)), 0)); change.running >= 0 {
-				*state = uint16(change.running)
+			if *state = uint16(max(change.PlaceOf(int(*state)), 0)); change.Running >= 0 {
+				*state = uint16(change.Running)
 			}
 		}
 	}
 }
 
 // migrateMachine keeps a transition that is still to be carried out, if its state is still there.
-func migrateMachine(run *machineRun, change childChange) bool {
-	if next := change.placeOf(int(run.state)); !run.waiting && change.hadData && next >= 0 {
+func migrateMachine(run *machineRun, change layout.ChildChange) bool {
+	if next := change.PlaceOf(int(run.state)); !run.waiting && change.HadData && next >= 0 {
 		run.state = int32(next)
 		return true
 	}
-	*run = machineRun{int32(change.running), true}
-	return change.running >= 0
+	*run = machineRun{int32(change.Running), true}
+	return change.Running >= 0
 }
 
 // takeEvents returns the state that this tick's events lead to, from a place on, and whether any did.
 func (m *machine) takeEvents(c *Context, state int, from uint8) (next int, taken bool) {
 	for place := from; place < c.arrivedEvents(); place++ {
 		e, payload := c.eventAt(place)
-		exits := m.exits[state].onEvent.get(e.id)
+		exits := m.exits[state].onEvent.Get(e.ID)
 		if exits == nil {
 			continue
 		}

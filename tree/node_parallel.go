@@ -1,6 +1,12 @@
 package tree
 
-import "fmt"
+import (
+	"fmt"
+	"unsafe"
+
+	"github.com/kaiware-bt/kaiware/tree/internal/layout"
+	"github.com/kaiware-bt/kaiware/tree/internal/store"
+)
 
 // All is the threshold that means every child. Lower numbers count down from there:
 // -2 is all but one.
@@ -9,25 +15,63 @@ const All = -1
 // tally counts the children that have finished in a parallel node's run.
 type tally struct{ successes, failures uint16 }
 
-// tick is tickAlongside for a child that has not finished. It returns the status.
-func (t *tally) tick(c *Context, i int, consumed uint8) Status {
-	child := c.child(i)
-	if last := child.status(); last.finished() {
-		return last
+// A quota says when a parallel node has seen enough.
+type quota struct {
+	successes, failures int
+	countsSkips         bool // as successes
+}
+
+func (q *quota) hasSucceeded(t *tally, skipped int) bool {
+	return int(t.successes) >= q.successes || q.countsSkips && int(t.successes)+skipped >= q.successes
+}
+
+func (q *quota) isMet(t *tally, skipped int) bool {
+	return q.hasSucceeded(t, skipped) || int(t.failures) >= q.failures
+}
+
+// tickUnfinished ticks the children of the current node that have not finished, in order, until a quota
+// is met. It returns how many were skipped.
+func (c *Context) tickUnfinished(t *tally, q *quota) (skipped int) {
+	parent, consumed := c.whereabouts(), c.consumed
+	isMet, n := q.isMet(t, 0), &c.tree.Nodes[c.node]
+	branches := store.BranchesIn(n.Data, unsafe.Pointer(t)) // invariant: the block begins with its data
+	for i, top := range n.Children {
+		if c.branch = &branches[i]; !c.branch.Last.IsFinished() {
+			var status Status
+			if c.arrived == 0 {
+				status = c.run(top)
+			} else {
+				status = c.tickAlongside(childBranch{top, c.branch}, consumed)
+			}
+			if status != Running {
+				skipped += t.count(status)
+				isMet = q.isMet(t, skipped)
+			}
+		}
+		if isMet {
+			break
+		}
 	}
-	status := c.tickAlongside(child, consumed)
-	switch status {
+	c.returnTo(parent)
+	return skipped
+}
+
+// count notes the result of a child. It returns 1 if that was skipped.
+func (t *tally) count(result Status) (skipped int) {
+	switch result {
 	case Success:
 		t.successes++
 	case Failure:
 		t.failures++
+	default:
+		return 1
 	}
-	return status
+	return 0
 }
 
 // migrate counts anew, since a patch may have removed children that had finished.
-func (t *tally) migrate(change childChange) bool {
-	*t = tally{uint16(change.results[Success]), uint16(change.results[Failure])}
+func (t *tally) migrate(change layout.ChildChange) bool {
+	*t = tally{uint16(change.Results[Success]), uint16(change.Results[Failure])}
 	return true
 }
 
@@ -42,25 +86,25 @@ func (t *tally) migrate(change childChange) bool {
 func Parallel[S, F IntParam](successes S, failures F, children ...Node) Node {
 	var toSucceed, toFail param[int]
 	n := len(children)
+	quotaOf := func(successes, failures int) quota {
+		need := threshold(successes, n)
+		return quota{need, min(threshold(failures, n), n-need+1), successes < 0}
+	}
+	var constant *quota // nil unless both thresholds are
 	s := stateful("Parallel", Hooks[tally]{Update: func(c *Context, t *tally) Status {
-		given := toSucceed.get(c)
-		need, limit := threshold(given, n), threshold(toFail.get(c), n)
-		skipped, consumed := 0, c.consumedEvents()
-		for i := range n {
-			if t.tick(c, i, consumed) == Skipped {
-				skipped++
-			}
-			switch successes, failures := int(t.successes), int(t.failures); {
-			case successes >= need, given < 0 && successes+skipped >= need:
-				return Success
-			case failures >= limit, n-failures < need:
-				return Failure
-			}
+		q := constant
+		if q == nil {
+			present := quotaOf(toSucceed.get(c), toFail.get(c))
+			q = &present
 		}
-		if skipped == n {
+		switch skipped := c.tickUnfinished(t, q); {
+		case q.hasSucceeded(t, skipped):
+			return Success
+		case int(t.failures) >= q.failures:
+			return Failure
+		case skipped == n:
 			return Skipped
-		}
-		if skipped == 0 && int(t.successes+t.failures) < n && toSucceed.isConstant() && toFail.isConstant() {
+		case skipped == 0 && int(t.successes+t.failures) < n && constant != nil:
 			c.WakeAt(Never)
 		}
 		return Running
@@ -69,6 +113,9 @@ func Parallel[S, F IntParam](successes S, failures F, children ...Node) Node {
 	s.adopt(children)
 	toSucceed = newParam(s, successes, checkThreshold("success", n))
 	toFail = newParam(s, failures, checkThreshold("failure", n))
+	if q := quotaOf(toSucceed.constant, toFail.constant); toSucceed.isConstant() && toFail.isConstant() {
+		constant = &q
+	}
 	return s.node()
 }
 
@@ -81,17 +128,13 @@ func ParallelAll[F IntParam](maxFailures F, children ...Node) Node {
 	var toFail param[int]
 	n := len(children)
 	s := stateful("ParallelAll", Hooks[tally]{Update: func(c *Context, t *tally) Status {
-		limit, consumed := threshold(toFail.get(c), n), c.consumedEvents()
-		var count [Aborted]int
-		for i := range n {
-			count[t.tick(c, i, consumed)]++
-		}
-		switch {
-		case count[Skipped] == n:
+		limit := threshold(toFail.get(c), n)
+		switch skipped := c.tickUnfinished(t, &quota{successes: n + 1, failures: n + 1}); {
+		case skipped == n:
 			return Skipped
-		case count[Running] == 0:
-			return successIf(count[Failure] < limit)
-		case count[Skipped] == 0 && toFail.isConstant():
+		case int(t.successes+t.failures)+skipped == n:
+			return successIf(int(t.failures) < limit)
+		case skipped == 0 && toFail.isConstant():
 			c.WakeAt(Never)
 		}
 		return Running

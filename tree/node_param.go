@@ -59,12 +59,12 @@ func newParam[T, P any](s *spec, arg P, check func(T) error) param[T] {
 	case Constant[T]:
 		return constantParam(s, arg.value, check)
 	case func(*Context) T:
-		s.params = append(s.params, "func")
+		s.Params = append(s.Params, "func")
 		noteFunction(s, arg)
 		s.require(arg != nil, "a function that it was given is nil")
 		return param[T]{read: arg, check: check}
 	case Var[T]:
-		s.params = append(s.params, "{"+arg.Name()+"}")
+		s.Params = append(s.Params, "{"+arg.Name()+"}")
 		s.uses = append(s.uses, arg.declared())
 		return param[T]{read: arg.Get, check: check}
 	default: // the constraints leave only a bare constant
@@ -73,7 +73,7 @@ func newParam[T, P any](s *spec, arg P, check func(T) error) param[T] {
 }
 
 func constantParam[T any](s *spec, value T, check func(T) error) param[T] {
-	s.params = append(s.params, describe(value))
+	s.Params = append(s.Params, describe(value))
 	if check != nil {
 		err := check(value)
 		s.require(err == nil, "%v", err)
@@ -145,7 +145,7 @@ func waitUntilTrue(s *spec, test func(*Context) bool) func(*Context) {
 	if s.behavior == noBehavior { // which is shared
 		s.behavior = &behavior{}
 	}
-	s.behavior.waitsFor = test
+	s.behavior.waitsFor, s.behavior.WaitsForVariable = test, true
 	return func(c *Context) { c.WakeAt(Never) }
 }
 
@@ -154,6 +154,10 @@ func (p *param[T]) get(c *Context) T {
 	if p.read == nil {
 		return p.constant
 	}
+	return p.compute(c)
+}
+
+func (p *param[T]) compute(c *Context) T {
 	value := p.read(c)
 	c.stopIfEnded()
 	if p.check != nil {

@@ -54,7 +54,7 @@ func Otherwise(child Node) PriorityCase {
 func (pc PriorityCase) Aborts(mode AbortMode) PriorityCase {
 	pc.mode = mode
 	pc.node = pc.node.edit(func(s *spec) {
-		s.params = append(s.params, "aborts "+mode.String())
+		s.Params = append(s.Params, "aborts "+mode.String())
 		s.require(mode <= AbortNone, "%v is no abort mode", mode)
 	})
 	return pc
@@ -85,8 +85,11 @@ func (pc PriorityCase) WithParams(params ...string) PriorityCase {
 // as their [AbortMode] asks. When the pick changes, it aborts the loser before it
 // starts the winner, so one action's clean-up cannot undo the next one's set-up.
 func Priority(cases ...PriorityCase) Node {
-	p := newPriority(cases)
-	s := controlSpec("Priority", control{start: p.start, tests: p.tests, testChanged: p.testChanged, question: p.question})
+	cases = slices.Clone(cases)
+	s := controlSpec("Priority", control{
+		compile:  func(p parentAssembler) *instruction { return compilePriority(p, cases) },
+		question: func(child, _ int) question { return question{child: child} },
+	})
 	deriveData(s, func(child int) uint16 { return uint16(child) })
 	children := make([]Node, len(cases))
 	for i, pc := range cases {
@@ -97,62 +100,40 @@ func Priority(cases ...PriorityCase) Node {
 	return s.node()
 }
 
-// A priority is the cases of a Priority, sorted by what they watch for.
-type priority struct {
-	cases      []PriorityCase
-	conditions []func(*Context) bool // by case
-
-	interrupts []func(*Context) bool // the tests of those that abort lower ones
-	owners     []int                 // the case of each of those tests
-	watched    []childTests          // by case
-}
-
-func newPriority(cases []PriorityCase) *priority {
-	p := &priority{cases: slices.Clone(cases), interrupts: make([]func(*Context) bool, 0, len(cases))}
-	for i, pc := range cases {
-		p.conditions = append(p.conditions, testOf(pc.test))
-		watched := childTests{whileFalse: p.interrupts}
+// compilePriority makes a chain of tests, each of which leads to its case or to the next test. A
+// running case that is dropped goes on in that chain, after its own test.
+func compilePriority(p parentAssembler, cases []PriorityCase) *instruction {
+	next, enter := p.end(Failure), make([]*instruction, len(cases))
+	firstQuiet := slices.IndexFunc(cases, func(pc PriorityCase) bool { return !pc.mode.includes(AbortLower) })
+	for i, pc := range slices.Backward(cases) {
+		test, dropped := testOf(pc.test), next
+		if enter[i] = p.switchTo(i); pc.last {
+			next = enter[i]
+			continue
+		}
+		if firstQuiet >= 0 && firstQuiet < i {
+			dropped = testingQuietCases(p, cases[:i], enter, next)
+		}
 		if pc.mode.includes(AbortSelf) && !pc.test.isConstant() {
-			watched.whileTrue = p.conditions[i]
+			p.whileRunning(i, p.retest(i, test, true, dropped))
 		}
-		p.watched = append(p.watched, watched)
 		if pc.mode.includes(AbortLower) {
-			p.interrupts, p.owners = append(p.interrupts, p.conditions[i]), append(p.owners, i)
+			p.whileLaterRunning(i, p.retest(i, test, false, enter[i]))
 		}
+		next = p.test(i, test, enter[i], next)
 	}
-	return p
+	return next
 }
 
-func (p *priority) start(c *Context) move { return p.pick(c, -1) }
-
-func (p *priority) tests(child int) childTests { return p.watched[child] }
-
-func (p *priority) question(child, test int) question {
-	if test >= 0 {
-		child = p.owners[test]
-	}
-	return question{child: child}
-}
-
-func (p *priority) testChanged(c *Context, child, test int) move {
-	if c.mustWait() {
-		return toChild(child)
-	}
-	if test >= 0 {
-		return toChild(p.owners[test])
-	}
-	return p.pick(c, child)
-}
-
-// pick goes to the first case that is true. It leaves out the case that has just been
-// dropped, if any, and those that were tested before it in this tick.
-func (p *priority) pick(c *Context, dropped int) move {
-	for i := range p.cases {
-		pc := &p.cases[i]
-		tested := i == dropped || i < dropped && pc.mode.includes(AbortLower)
-		if !tested && (pc.last || c.askAbout(question{child: i}, p.conditions[i])) {
-			return toChild(i)
+// testingQuietCases returns an instruction that tests those of some cases which do not abort lower
+// ones. They have not been tested in this tick, and come before the cases after a dropped one.
+func testingQuietCases(p parentAssembler, cases []PriorityCase, enter []*instruction, otherwise *instruction) *instruction {
+	return calling(p.site.id, func(c *Context) *instruction {
+		for i := range cases {
+			if !cases[i].mode.includes(AbortLower) && c.askAbout(question{child: i}, cases[i].test.get) {
+				return enter[i]
+			}
 		}
-	}
-	return returning(Failure)
+		return otherwise
+	})
 }

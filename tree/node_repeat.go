@@ -36,8 +36,7 @@ func (run *loopRun) goesOn() bool { return run.limit == Forever || run.done < ru
 // loop runs child until it has given the result again a number of times.
 func loop[N IntParam](name string, again Status, times N, child Node) Node {
 	var limit param[int]
-	beginTick := func(c *Context) move {
-		run := dataOf[loopRun](c)
+	begin := func(c *Context, run *loopRun) move {
 		run.limit = limit.get(c)
 		if run.goesOn() {
 			return toChild(0)
@@ -45,12 +44,9 @@ func loop[N IntParam](name string, again Status, times N, child Node) Node {
 		return returning(again)
 	}
 	s := decoratorSpec(name, child, control{
-		start: func(c *Context) move {
-			newData[loopRun](c)
-			return beginTick(c)
-		},
-		resume: beginTick,
-		poll:   func(c *Context, _ int) move { return beginTick(c) },
+		start:  func(c *Context) move { return begin(c, newData[loopRun](c)) },
+		resume: func(c *Context) move { return begin(c, dataOf[loopRun](c)) },
+		poll:   func(c *Context, _ int) move { return begin(c, dataOf[loopRun](c)) },
 		childEnded: func(c *Context, _ int, result Status, instant bool) move {
 			if result != again {
 				return returning(result)
@@ -70,7 +66,7 @@ func loop[N IntParam](name string, again Status, times N, child Node) Node {
 		},
 	})
 	keepData[loopRun](s, nil)
-	s.behavior.data = reflect.TypeFor[int]() // invariant: that is the first field
+	s.behavior.Type = reflect.TypeFor[int]() // invariant: that is the first field
 	detailData(s, func(run *loopRun) (string, Time) { return fmt.Sprint("round ", run.done+1), 0 })
 	limit = newParam(s, times, func(n int) error {
 		if n < Forever {

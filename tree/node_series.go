@@ -1,6 +1,10 @@
 package tree
 
-import "unsafe"
+import (
+	"unsafe"
+
+	"github.com/kaiware-bt/kaiware/tree/internal/layout"
+)
 
 // A series is the runtime data of a sequence or fallback that is more than a flow.
 type series struct{ child, skipped uint16 }
@@ -28,8 +32,8 @@ func (s *series) advance(result, goOn Status, n int) Status {
 
 // migrate moves the series to its child in a patched tree. All that its count of skips says is
 // whether every child so far has been skipped.
-func (s *series) migrate(change childChange) bool {
-	child := change.current(int(s.child))
+func (s *series) migrate(change layout.ChildChange) bool {
+	child := change.Current(int(s.child))
 	if child >= 0 && child != int(s.child) {
 		allSkipped := s.child > 0 && s.skipped == s.child
 		if *s = (series{child: uint16(child)}); allSkipped {
@@ -41,7 +45,7 @@ func (s *series) migrate(change childChange) bool {
 
 // runsInOrder says that the node's data is a series over so many of its first children.
 func runsInOrder(s *spec, children int) {
-	s.behavior.inOrder = uint16(children)
+	s.behavior.InOrder = uint16(children)
 	migrateData(s, (*series).migrate)
 }
 
@@ -117,10 +121,10 @@ func SequenceWithMemory(children ...Node) Node {
 	})
 	s.adopt(children)
 	runsInOrder(s, n)
-	s.behavior.memory = memoryOf[uint16]()
-	s.behavior.memory.migrate = func(memory unsafe.Pointer, change childChange) {
+	s.behavior.Memory = memoryOf[uint16]()
+	s.behavior.Memory.Migrate = func(memory unsafe.Pointer, change layout.ChildChange) {
 		place := (*uint16)(memory) // invariant: this is the node's own memory
-		*place = uint16(max(change.current(int(*place)), 0))
+		*place = uint16(max(change.Current(int(*place)), 0))
 	}
 	return s.node()
 }

@@ -7,23 +7,20 @@ import "time"
 // It reads the interval after each call.
 func Service[D DurationParam](name string, interval D, do func(*Context), child Node) Node {
 	var gap param[time.Duration]
-	call := func(c *Context, _ int) move {
+	call := func(c *Context, due *Time) move {
 		do(c)
 		c.stopIfEnded()
-		*dataOf[Time](c) = c.After(gap.get(c))
+		c.setDeadline(due, c.After(gap.get(c)))
 		return toChild(0)
 	}
 	s := decoratorSpec("Service", child, control{
-		start: func(c *Context) move {
-			newData[Time](c)
-			return call(c, 0)
-		},
+		start:   func(c *Context) move { return call(c, newData[Time](c)) },
 		polling: pollWhenDue,
-		poll:    call,
+		poll:    func(c *Context, _ int) move { return call(c, dataOf[Time](c)) },
 	})
 	keepData[Time](s, nil)
 	detailDeadline(s, "next call")
-	gap, s.label = durationParam(s, interval), name
+	gap, s.Label = durationParam(s, interval), name
 	s.require(do != nil, "its function is nil")
 	return s.node()
 }
@@ -49,7 +46,7 @@ func StaggeredService[D DurationParam](name string, interval D, do func(c *Conte
 		case clock.due <= lastTick:
 			*clock = serviceClock{nextDue(clock.due, d, lastTick), notZero(lastTick)}
 		}
-		*dataOf[Time](c) = clock.due
+		c.setDeadline(dataOf[Time](c), clock.due)
 	}
 	call := func(c *Context, _ int) move {
 		d, clock := gap.get(c), remember[serviceClock](c)
@@ -58,7 +55,7 @@ func StaggeredService[D DurationParam](name string, interval D, do func(c *Conte
 		}
 		elapsed := c.Now().Sub(clock.last)
 		*clock = serviceClock{nextDue(clock.due, d, c.Now()), notZero(c.Now())}
-		*dataOf[Time](c) = clock.due
+		c.setDeadline(dataOf[Time](c), clock.due)
 		do(c, elapsed)
 		c.stopIfEnded()
 		return toChild(0)
@@ -77,8 +74,8 @@ func StaggeredService[D DurationParam](name string, interval D, do func(c *Conte
 	})
 	keepData[Time](s, nil)
 	detailDeadline(s, "next call")
-	gap, s.label, s.behavior.memory = durationParam(s, interval), name, memoryOf[serviceClock]()
-	s.behavior.memory.isExpendable = true
+	gap, s.Label, s.behavior.Memory = durationParam(s, interval), name, memoryOf[serviceClock]()
+	s.behavior.Memory.IsExpendable = true
 	s.require(do != nil, "its function is nil")
 	return s.node()
 }

@@ -54,12 +54,12 @@ func Timeout[D DurationParam](d D, child Node) Node {
 	s := decoratorSpec("Timeout", child, control{
 		start: func(c *Context) move {
 			end := deadline(c)
-			*newData[Time](c) = end
+			c.setDeadline(newData[Time](c), end)
 			return toChild(0)
 		},
 		startAbove: func(c *Context) {
 			end := deadline(c)
-			*dataOf[Time](c) = end
+			c.setDeadline(dataOf[Time](c), end)
 		},
 		polling: pollWhenDue,
 		poll:    func(*Context, int) move { return returning(Failure) },

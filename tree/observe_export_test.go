@@ -4,4 +4,4 @@ package tree
 func (c *Context) IsTraced() bool { return c.is(traced) }
 
 // Watches returns how many histories the runner holds.
-func (p Probe) Watches() int { return len(p.runner.observers.watches) }
+func (p Probe) Watches() int { return len(p.runner.observers.byEntity) }

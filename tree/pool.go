@@ -8,29 +8,24 @@ import (
 	"unsafe"
 
 	"github.com/yohamta/donburi"
+
+	"github.com/kaiware-bt/kaiware/tree/internal/layout"
+	"github.com/kaiware-bt/kaiware/tree/internal/store"
 )
 
 // A Pool has places that agents take turns at: attack tokens, cover, seats. Each key, such as a
 // target or a spot, has its own places in each world. Agents take them with [Claim], [TryClaim]
 // and [ClaimAny]. Like a [Var], a pool is known by its name and type.
-type Pool[K comparable] struct{ p *pool }
-
-// A pool is a Pool with its type erased.
-type pool struct {
-	signature // of its keys
-	id        identity
-	places    int
-	newKeys   func() poolKeys
-}
+type Pool[K comparable] struct{ p *layout.Pool }
 
 // knownPools holds every pool that the program has made, by signature, so that a save can name one.
 var knownPools sync.Map
 
 // NewPool returns a pool in which each key has so many places, unless the game sets another number.
 func NewPool[K comparable](name string, places int) Pool[K] {
-	p := &pool{signature: signature{name: name, typ: reflect.TypeFor[K]()}, places: places}
-	p.id, p.newKeys = p.identity(), func() poolKeys { return &typedKeys[K]{queues: map[K]*claimQueue{}} }
-	knownPools.Store(p.signature, p)
+	p := &layout.Pool{Signature: layout.Signature{Name: name, Type: reflect.TypeFor[K]()}, Places: places}
+	p.ID, p.NewKeys = p.Identity(), func() any { return store.NewTypedKeys[K]() }
+	knownPools.Store(p.Signature, p)
 	return Pool[K]{p}
 }
 
@@ -39,7 +34,7 @@ func (p Pool[K]) Name() string {
 	if p.p == nil {
 		return ""
 	}
-	return p.p.name
+	return p.p.Name
 }
 
 // SetPlaces gives one key a number of places, in the world of any handle. Agents that wait take new
@@ -52,7 +47,7 @@ func (p Pool[K]) SetPlaces(in Target, key K, places int) error {
 	case p.p == nil || r == nil || r.closed:
 		return fmt.Errorf("tree: SetPlaces needs a pool from NewPool, and an open system: %w", ErrNoAgent)
 	case places < 0 || !equalsItself(key):
-		return fmt.Errorf("tree: pool %q: cannot give the key %v %d places", p.p.name, key, places)
+		return fmt.Errorf("tree: pool %q: cannot give the key %v %d places", p.p.Name, key, places)
 	}
 	r.setPlaces(origin, p.p, places, func(to unsafe.Pointer) { *(*K)(to) = key })
 	return nil
@@ -62,12 +57,12 @@ func (p Pool[K]) SetPlaces(in Target, key K, places int) error {
 func equalsItself[K comparable](key K) bool { return key == key } //nolint:gocritic // see above
 
 // queueOf returns the queue of a key, or nil if it has no claims and the pool's own number of places.
-func (p Pool[K]) queueOf(r *Runner, key K) *claimQueue {
+func (p Pool[K]) queueOf(r *Runner, key K) *store.ClaimQueue {
 	if p.p == nil || r == nil {
 		return nil
 	}
-	if keys := r.claims.pools.get(p.p.id); keys != nil {
-		return keys.poolKeys.(*typedKeys[K]).queues[key]
+	if keys := r.claims.Pools.Get(p.p.ID); keys != nil {
+		return keys.PoolKeys.(*store.TypedKeys[K]).Queues[key]
 	}
 	return nil
 }
@@ -79,68 +74,32 @@ func (p Pool[K]) Places(in Target, key K) int {
 		return 0
 	}
 	r, _ := worldOf(in)
-	return p.queueOf(r, key).placesIn(p.p)
+	return p.queueOf(r, key).PlacesIn(p.p)
 }
 
 // IsFree reports whether a key has a place that nobody holds.
 func (p Pool[K]) IsFree(in Target, key K) bool {
 	r, _ := worldOf(in)
-	return p.p != nil && p.queueOf(r, key).hasRoomIn(p.p)
+	return p.p != nil && p.queueOf(r, key).HasRoomIn(p.p)
 }
 
 // Holders returns the agents that hold a place of a key, in the order in which they asked.
 func (p Pool[K]) Holders(in Target, key K) []donburi.Entity {
 	r, _ := worldOf(in)
-	return cmp.Or(p.queueOf(r, key), &emptyQueue).holders.entities()
+	return cmp.Or(p.queueOf(r, key), &store.EmptyQueue).Holders.Entities()
 }
 
 // Waiters returns the agents that wait for a place of a key, the next to get one first.
 func (p Pool[K]) Waiters(in Target, key K) []donburi.Entity {
 	r, _ := worldOf(in)
-	return cmp.Or(p.queueOf(r, key), &emptyQueue).waiters.entities()
+	return cmp.Or(p.queueOf(r, key), &store.EmptyQueue).Waiters.Entities()
 }
 
 // A claimRun is the runtime data of a node that claims a place. Invariant: the data of every such
 // node begins with one.
 type claimRun[K comparable] struct {
-	ticket ticket
+	ticket store.Ticket
 	key    K
-}
-
-// A ticket says how a claim stands.
-type ticket struct {
-	state claimState
-	turn  uint64 // orders all the claims of a world
-	claim uint32 `bt:"-"` // its number in the world's table, or zero
-}
-
-type claimState uint8
-
-// These are part of the save format.
-const (
-	claimAsked claimState = iota // to be answered at the end of the frame
-	claimWaiting
-	claimHeld
-	claimRefused
-)
-
-// claiming is what the world needs to know of such a node.
-type claiming struct {
-	pool  *pool
-	keyAt uintptr // in its data
-
-	// answer, if not nil, is for a node that does not wait. It says whether there is a place for
-	// it, and may first change its key.
-	answer func(r *Runner, data unsafe.Pointer) bool
-}
-
-// newClaiming returns that of a node whose runtime data is an S. answer may be nil.
-func newClaiming[K comparable, S any](p *pool, answer func(world Crowd, run *S) bool) *claiming {
-	c := &claiming{pool: p, keyAt: reflect.TypeFor[claimRun[K]]().Field(1).Offset}
-	if answer != nil {
-		c.answer = func(r *Runner, data unsafe.Pointer) bool { return answer(r.Everyone(), (*S)(data)) }
-	}
-	return c
 }
 
 // A ClaimStatus is what a [Snapshot] shows as the data of a node that claims a place.
@@ -154,16 +113,16 @@ type ClaimStatus struct {
 // its answer at the end of the frame.
 func (c *Context) askForPlace() {
 	if c.pooled != nil {
-		c.pooled.add(effect{apply: applyClaim, argument: c.tree, number: int(c.node), index: int(c.id)})
+		c.pooled.add(effect{apply: applyClaim, argument: c.tree, number: int(c.node), index: int(c.instanceID)})
 		return
 	}
-	c.runner.answerClaim(claimant{c.agent.entity, c.tree.nodes[c.node].behavior.claiming, c.dataKey(c.node), dataOf[ticket](c)})
+	c.runner.answerClaim(store.Claimant{Entity: c.agent.Entity, Claiming: c.tree.Nodes[c.node].Data.Claiming, Key: c.dataKey(c.node), Ticket: dataOf[store.Ticket](c)}, behaviorOf(c.tree, c.node))
 }
 
 // leavePlace ends the claim of a node whose run is ending.
-func (c *Context) leavePlace(t *ticket) {
+func (c *Context) leavePlace(t *store.Ticket) {
 	switch {
-	case t.claim == 0:
+	case t.Claim == 0:
 	case c.pooled != nil:
 		c.pooled.add(effect{apply: applyRelease, ticket: *t})
 	default:

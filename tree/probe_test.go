@@ -156,3 +156,28 @@ func checkHistory(t *rapid.T, s tree.Snapshot) {
 		t.Fatalf("the history leaves %v running in\n%v", open, s)
 	}
 }
+
+func TestSeparateProbesDoNotDisturbEachOther(t *testing.T) {
+	l := newLookout(t, tree.Sequence(tree.AlwaysSuccess(), tree.AlwaysSuccess()))
+	probes, starts := []tree.Probe{l.Probe(), l.Probe().Separate(), l.Probe().Separate()}, make([]int, 3)
+	for i, p := range probes {
+		p.OnStart(func(donburi.Entity, tree.NodeRef) { starts[i]++ })
+		p.Profile(true)
+		l.ok(p.Watch(l.agent, 100))
+	}
+	l.run(1)
+	probes[1].OnStart(nil)
+	probes[1].Profile(false)
+	l.ok(probes[1].Watch(l.agent, 0))
+	probes[2].Profile(true)
+	l.run(1)
+	sameAs(t, "starts", starts, []int{6, 3, 6})
+	sameAs(t, "ticks", []int{probes[0].Costs(l.tree)[1].Ticks, len(probes[1].Costs(l.tree)), probes[2].Costs(l.tree)[1].Ticks}, []int{2, 0, 1})
+	var kept []bool
+	for _, p := range probes {
+		snapshot, err := p.Peek(l.agent)
+		l.ok(err)
+		kept = append(kept, len(snapshot.History) > 0)
+	}
+	sameAs(t, "histories", kept, []bool{true, false, true})
+}

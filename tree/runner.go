@@ -2,7 +2,9 @@ package tree
 
 import (
 	"errors"
+	"fmt"
 	"math/bits"
+	"reflect"
 	"runtime"
 	"time"
 
@@ -10,29 +12,30 @@ import (
 
 	"github.com/kaiware-bt/kaiware/alloc"
 	"github.com/kaiware-bt/kaiware/tree/internal/column"
+	"github.com/kaiware-bt/kaiware/tree/internal/store"
 )
 
 // A Runner is not for games: use a systems.BehaviorSystem. It is the engine inside
 // that system, and is exported only because the two are in different packages. It and
 // the names that only it uses carry no promise, and may change in any release.
 //
-// It runs the trees of one world's agents. Its owner says which entities are agents,
-// through the [RunnerConfig], and calls [Runner.Remove] whenever an entity is about
-// to be removed.
+// It runs the trees of one world's agents. Its owner calls [Runner.Remove] whenever an entity is
+// about to be removed.
 type Runner struct {
 	world   donburi.World
 	config  RunnerConfig
 	closed  bool
-	entries *column.Entries
+	columns column.Columns
 
 	clock     clock
 	frame     frame
 	agents    roster
 	members   membership
+	walking   worldWalk
 	pacing    pacing
 	replaced  replacements
-	store     store
-	claims    claimTable
+	store     store.Store
+	claims    store.ClaimTable
 	shortage  shortage
 	errors    errorState
 	saves     saveHistory
@@ -55,23 +58,15 @@ type RunnerConfig struct {
 	Workers, TickBudget int
 	TimeBudget          time.Duration
 
-	// Walk calls [Runner.Notice] for each agent that the runner does not
-	// [Runner.Know] as it is, and returns how many agents there are.
-	Walk func() int
-
-	// Count, if not nil, returns that number at once, without a walk.
-	Count func() int
+	// Component makes an entity an agent. Its type must be laid out like components.BTAgentData.
+	Component donburi.IComponentType
 
 	// WantsLosses, if not nil, says whether OnLoss is of any use just now.
 	WantsLosses func() bool
-
-	// RoleOf returns the component of a live entity, or nil if that is no agent.
-	RoleOf func(*donburi.Entry) *Role
 }
 
-// A Role is what makes an entity an agent, as a [Runner] sees it. Games use
-// components.BTAgentData.
-type Role struct {
+// agentData is components.BTAgentData, which is in a package that imports this one.
+type agentData = struct {
 	Tree  *Tree
 	Group uint32
 	Once  bool
@@ -80,21 +75,24 @@ type Role struct {
 // NewRunner returns a runner with no agents, at time zero. Games call
 // systems.NewBehaviorSystem instead.
 func NewRunner(world donburi.World, config RunnerConfig) (*Runner, error) {
-	if world == nil || config.OnError == nil || config.Walk == nil || config.RoleOf == nil {
-		return nil, errors.New("tree: a Runner needs a world, an OnError, a Walk and a RoleOf")
+	if world == nil || config.OnError == nil || config.Component == nil || !config.Component.Typ().ConvertibleTo(reflect.TypeFor[agentData]()) {
+		return nil, errors.New("tree: a Runner needs a world, an OnError and a Component")
+	}
+	columns, err := column.Of(world)
+	if err != nil {
+		return nil, fmt.Errorf("tree: %w", err)
 	}
 	config.Workers = min(config.Workers, MaxWorkers)
 	heap, err := config.newHeap()
 	if err != nil {
 		return nil, err
 	}
-	r := &Runner{world: world, config: config, entries: column.EntriesOf(world)}
+	r := &Runner{world: world, config: config, columns: columns}
 	r.members.seeds = config.Seed
 	r.replaced = replacements{}
-	r.store.heap, r.store.ids = heap, make([]instanceIDs, heap.Shards())
-	r.observers = observers{worker: &r.worker, watches: map[donburi.Entity]*watch{}, traces: map[donburi.Entity][]*Trace{}}
-	r.observers.ticks = make([][]*tracedTick, 1+max(config.Workers, 0))
-	r.worker = r.newWorker(0, func() *Context { return &Context{runner: r} })
+	r.store.Heap, r.store.IDs = heap, make([]store.InstanceIDs, heap.Shards())
+	r.observers = observers{byEntity: map[donburi.Entity][]observer{}, game: new(probeSettings)}
+	r.worker = r.newWorker(nil)
 	for i := range config.Workers {
 		r.pool.workers = append(r.pool.workers, r.newPoolWorker(i))
 	}
@@ -122,10 +120,11 @@ func (c *RunnerConfig) heapBytes() int {
 	return 1 << 30
 }
 
-func (r *Runner) newWorker(number int, newContext func() *Context) worker {
+// newWorker returns the worker of the game's goroutine or, unless that is nil, of one in the pool.
+func (r *Runner) newWorker(pooled *poolWorker) worker {
 	return worker{
-		number: number, store: &r.store, clock: &r.clock, tracer: &r.observers,
-		makeRoom: r.makeRoom, explain: r.explain, entryOf: r.entryOf, newContext: newContext,
+		store: &r.store, clock: &r.clock, observers: &r.observers, makeRoom: r.makeRoom, explain: r.explain, entryOf: r.entryOf,
+		newContext: func() *Context { return &Context{tickState: tickState{columns: r.columns}, runner: r, pooled: pooled} },
 	}
 }
 
@@ -145,5 +144,5 @@ type Stats struct {
 // Stats returns the runner's totals.
 func (r *Runner) Stats() Stats {
 	r.requireIdle("Stats")
-	return Stats{r.agents.live(), r.store.heap.Stats(), r.frame.ticked, r.frame.putOff}
+	return Stats{r.agents.live(), r.store.Heap.Stats(), r.frame.ticked, r.frame.putOff}
 }

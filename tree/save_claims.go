@@ -9,6 +9,8 @@ import (
 	"slices"
 
 	"github.com/kaiware-bt/kaiware/tree/internal/codec"
+	"github.com/kaiware-bt/kaiware/tree/internal/layout"
+	"github.com/kaiware-bt/kaiware/tree/internal/store"
 )
 
 // Claims are saved as their nodes' runtime data. A save of a whole system also has the numbers of
@@ -17,42 +19,42 @@ import (
 // pools writes them and the count of claims, unless there are none of either.
 func (s *saveWriter) pools() {
 	table := &s.runner.claims
-	pools := slices.SortedStableFunc(slices.Values(table.pools.values), func(a, b *worldPool) int { return cmp.Compare(a.name, b.name) })
+	pools := slices.SortedStableFunc(slices.Values(table.Pools.Values), func(a, b *store.WorldPool) int { return cmp.Compare(a.Name, b.Name) })
 	var list codec.Writer
 	for _, p := range pools {
 		var entries [][]byte
-		for _, q := range p.all() {
-			if q.places == usualPlaces {
+		for _, q := range p.All() {
+			if q.Places == store.UsualPlaces {
 				continue
 			}
 			var entry codec.Writer
-			if codecs.For(p.typ).Write(&entry, q.key); entry.Err != nil {
-				s.Fail(fmt.Errorf("tree: saving a key of pool %q: %w", p.name, entry.Err))
+			if codecs.For(p.Type).Write(&entry, q.Key); entry.Err != nil {
+				s.Fail(fmt.Errorf("tree: saving a key of pool %q: %w", p.Name, entry.Err))
 			}
-			entry.Count(q.places)
+			entry.Count(q.Places)
 			entries = append(entries, entry.Buf)
 		}
 		if len(entries) > 0 {
 			slices.SortFunc(entries, bytes.Compare)
-			list.Text(p.name)
-			list.Text(codecs.For(p.typ).Signature)
+			list.Text(p.Name)
+			list.Text(codecs.For(p.Type).Signature)
 			list.Bytes(bytes.Join(entries, nil))
 		}
 	}
-	if table.turns > 0 || len(list.Buf) > 0 {
+	if table.Turns > 0 || len(list.Buf) > 0 {
 		s.version = max(s.version, 2)
-		s.Uint(table.turns + 1)
+		s.Uint(table.Turns + 1)
 		s.Buf = append(s.Buf, list.Buf...)
 	}
 }
 
 // pools reads the rest of the save into a table without claims.
-func (rd *saveReader) pools() (table claimTable) {
+func (rd *saveReader) pools() (table store.ClaimTable) {
 	if len(rd.Buf) == 0 {
 		return table
 	}
-	table.turns = rd.Uint() - 1
-	rd.Check(table.turns <= math.MaxInt64, "its number of claims is out of range")
+	table.Turns = rd.Uint() - 1
+	rd.Check(table.Turns <= math.MaxInt64, "its number of claims is out of range")
 	converter := newConverter()
 	converter.Time, converter.Entity = rd.Time, rd.Entity
 	for len(rd.Buf) > 0 {
@@ -69,8 +71,8 @@ func (rd *saveReader) pools() (table claimTable) {
 		for len(rd.Buf) > 0 {
 			old, places := codec.Old{Form: form, Bytes: rd.Take(shape)}, rd.Below(math.MaxInt, "a number of places")
 			for _, p := range pools {
-				if key := reflect.New(p.typ); rd.Err == nil && converter.Convert(old, p.typ, key.UnsafePointer()) == nil && key.Elem().Equal(key.Elem()) {
-					table.queueOf(p, key.UnsafePointer()).places = places
+				if key := reflect.New(p.Type); rd.Err == nil && converter.Convert(old, p.Type, key.UnsafePointer()) == nil && key.Elem().Equal(key.Elem()) {
+					table.QueueOf(p, key.UnsafePointer()).Places = places
 				}
 			}
 		}
@@ -81,11 +83,11 @@ func (rd *saveReader) pools() (table claimTable) {
 
 // poolsFor returns the program's pools with a name and a signature or, if keys may be converted,
 // all with the name.
-func poolsFor(name, signature string, convert bool) []*pool {
-	var named, same []*pool
+func poolsFor(name, signature string, convert bool) []*layout.Pool {
+	var named, same []*layout.Pool
 	for _, value := range knownPools.Range {
-		if p := value.(*pool); p.name == name {
-			if named = append(named, p); codecs.For(p.typ).Signature == signature {
+		if p := value.(*layout.Pool); p.Name == name {
+			if named = append(named, p); codecs.For(p.Type).Signature == signature {
 				same = append(same, p)
 			}
 		}
@@ -97,10 +99,10 @@ func poolsFor(name, signature string, convert bool) []*pool {
 }
 
 // ticketsOf returns those of an agent, which may be nil.
-func (r *Runner) ticketsOf(a *agent) (tickets []ticket) {
+func (r *Runner) ticketsOf(a *store.Agent) (tickets []store.Ticket) {
 	if a != nil {
 		for _, who := range r.appendClaimants(nil, a) {
-			tickets = append(tickets, *who.ticket)
+			tickets = append(tickets, *who.Ticket)
 		}
 	}
 	return tickets

@@ -5,24 +5,24 @@ package tree
 func (h Agent) StrayInstances() (stray int) {
 	r := h.runner
 	owners := map[uint32]int{}
-	for shard, ids := range r.store.ids {
-		for n := range ids.issued {
-			owners[(n+1)*uint32(len(r.store.ids))+uint32(shard)] = 0
+	for shard, ids := range r.store.IDs {
+		for n := range ids.Issued {
+			owners[(n+1)*uint32(len(r.store.IDs))+uint32(shard)] = 0
 		}
-		for _, id := range ids.free {
+		for _, id := range ids.Free {
 			owners[id]++
 		}
 	}
 	for a := range r.agents.all() {
-		owners[a.instance]++
-		for in := range r.store.instancesOf(a) {
-			if in.id != a.instance {
-				owners[in.id]++
+		owners[a.Instance]++
+		for in := range r.store.InstancesOf(a) {
+			if in.ID != a.Instance {
+				owners[in.ID]++
 			}
 		}
 	}
-	for _, v := range r.store.shared.values {
-		owners[v.instance]++
+	for _, v := range r.store.Shared.Values {
+		owners[v.Instance]++
 	}
 	for _, n := range owners {
 		if n != 1 {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/kaiware-bt/kaiware/tree/internal/layout"
 	"github.com/kaiware-bt/kaiware/tree/internal/timeline"
 )
 
@@ -13,10 +14,10 @@ import (
 
 // saveHistory is what a system remembers of its own saves, so as to restore them.
 type saveHistory struct {
-	grafts    []*Tree
-	isGraft   map[*Tree]bool
-	byOutline outlineIndex // of grafts
-	shared    []signature  // every shared variable that has been saved
+	grafts    []*layout.Tree
+	isGraft   map[*layout.Tree]bool
+	byOutline outlineIndex       // of grafts
+	shared    []layout.Signature // every shared variable that has been saved
 
 	// recent has what the latest saves with grafts or shared variables refer to. It is all that
 	// can tell two of those with the same outline or shape apart.
@@ -30,29 +31,29 @@ const recentSaves = 4096
 type ownSave struct {
 	checksum uint32
 	grafts   []savedGraft // zero for its other trees
-	shared   []signature
+	shared   []layout.Signature
 }
 
 // A savedGraft is a grafted tree of a save.
 type savedGraft struct {
-	tree     *Tree
+	tree     *layout.Tree
 	replaced bool // already, so that it was only waiting to be aborted
 }
 
 // An outlineIndex finds trees by their encoded outlines.
-type outlineIndex map[string][]*Tree
+type outlineIndex map[string][]*layout.Tree
 
-func (x outlineIndex) add(t *Tree) {
-	for _, key := range []string{string(t.schema().encoded), string(t.schema().withoutIDs)} {
+func (x outlineIndex) add(t *layout.Tree) {
+	for _, key := range []string{string(schemaOf(t).encoded), string(schemaOf(t).withoutIDs)} {
 		if !slices.Contains(x[key], t) && len(x[key]) < 2 { // a third says no more
 			x[key] = append(x[key], t)
 		}
 	}
 }
 
-func (h *saveHistory) addGraft(t *Tree) {
+func (h *saveHistory) addGraft(t *layout.Tree) {
 	if h.isGraft == nil {
-		h.isGraft, h.byOutline = map[*Tree]bool{}, outlineIndex{}
+		h.isGraft, h.byOutline = map[*layout.Tree]bool{}, outlineIndex{}
 	}
 	if !h.isGraft[t] {
 		h.grafts, h.isGraft[t] = append(h.grafts, t), true
@@ -91,12 +92,12 @@ func (rd *saveReader) ownSave() *ownSave {
 // is made on first need.
 type graftSearch struct {
 	given, saved outlineIndex // by the outlines of their present replacements
-	byName       map[string]*Tree
+	byName       map[string]*layout.Tree
 	own          *ownSave
 }
 
 // graft returns the tree that an outline means as a graft, or nil after failing.
-func (rd *saveReader) graft(s *savedTree) *Tree {
+func (rd *saveReader) graft(s *savedTree) *layout.Tree {
 	if !rd.Check(s != nil, "a graft has no tree") {
 		return nil
 	}
@@ -110,19 +111,19 @@ func (rd *saveReader) graft(s *savedTree) *Tree {
 			s.graft = namesake
 			break
 		} else if namesake != nil {
-			rd.Fail(namesake.changeSince(rd.outline(s)))
+			rd.Fail(changeSince(namesake, rd.outline(s)))
 		}
 		rd.Fail(fmt.Errorf("%w: it had the graft %q; pass that tree with WithGrafts", ErrTreeChanged, name))
 	case 1:
 		s.graft = found[0]
 	default:
-		rd.Fail(fmt.Errorf("two grafts named %q look alike; compile each with a Name of its own", found[0].name))
+		rd.Fail(fmt.Errorf("two grafts named %q look alike; compile each with a Name of its own", found[0].Name))
 	}
 	return s.graft
 }
 
 // findGraft returns the trees that have an outline, from the first source that has any.
-func (rd *saveReader) findGraft(s *savedTree) []*Tree {
+func (rd *saveReader) findGraft(s *savedTree) []*layout.Tree {
 	r, search := rd.runner, &rd.search
 	if search.given == nil {
 		search.given = rd.index(rd.grafts)
@@ -132,20 +133,20 @@ func (rd *saveReader) findGraft(s *savedTree) []*Tree {
 		return given
 	}
 	saved := r.saves.byOutline[string(s.encoded)]
-	if len(saved) > 1 || len(saved) == 1 && r.Current(saved[0]) != saved[0] {
+	if len(saved) > 1 || len(saved) == 1 && r.current(saved[0]) != saved[0] {
 		if own := rd.ownSave().grafts; s.index < len(own) && own[s.index].tree != nil {
 			switch g := own[s.index]; {
-			case s.is(r.Current(g.tree)):
-				return []*Tree{r.Current(g.tree)}
+			case s.is(r.current(g.tree)):
+				return []*layout.Tree{r.current(g.tree)}
 			case g.replaced && s.is(g.tree):
-				return []*Tree{g.tree}
+				return []*layout.Tree{g.tree}
 			}
 		}
 	}
 	switch {
 	case len(given) > 0:
 		return given
-	case len(saved) == 1 && r.Current(saved[0]) == saved[0]:
+	case len(saved) == 1 && r.current(saved[0]) == saved[0]:
 		return saved
 	case search.saved == nil:
 		search.saved = rd.index(r.saves.grafts)
@@ -154,17 +155,17 @@ func (rd *saveReader) findGraft(s *savedTree) []*Tree {
 }
 
 // index returns an index of what has taken the place of some trees, and notes their names.
-func (rd *saveReader) index(trees []*Tree) outlineIndex {
+func (rd *saveReader) index(trees []*layout.Tree) outlineIndex {
 	index := outlineIndex{}
 	for _, t := range trees {
-		if t = rd.runner.Current(t); t == nil || t.Len() == 0 {
+		if t = rd.runner.current(t); t == nil || t.Len() == 0 {
 			continue
 		}
 		index.add(t)
 		if rd.search.byName == nil {
-			rd.search.byName = map[string]*Tree{}
+			rd.search.byName = map[string]*layout.Tree{}
 		}
-		rd.search.byName[t.name] = cmp.Or(rd.search.byName[t.name], t)
+		rd.search.byName[t.Name] = cmp.Or(rd.search.byName[t.Name], t)
 	}
 	return index
 }

@@ -11,6 +11,8 @@ import (
 
 	"github.com/kaiware-bt/kaiware/alloc"
 	"github.com/kaiware-bt/kaiware/tree/internal/codec"
+	"github.com/kaiware-bt/kaiware/tree/internal/layout"
+	"github.com/kaiware-bt/kaiware/tree/internal/store"
 )
 
 // A live migration stages the agents, and makes sure that the heap has room. If some runs cannot
@@ -19,25 +21,25 @@ import (
 
 type liveMigration struct {
 	*migration
-	outgoing, incoming *Tree
+	outgoing, incoming *layout.Tree
 	patch              *patch
-	unpatched          map[*Tree]*patch // of the other trees, each to itself
-	payloads           map[*event]*codec.Form
+	unpatched          map[*layout.Tree]*patch // of the other trees, each to itself
+	payloads           map[*layout.Event]*codec.Form
 
 	toEmptyHeap bool // so that no block is dropped or reused
 
-	record  agent // the next one of the present agent
+	record  store.Agent // the next one of the present agent
 	moves   []agentMove
 	cuts    []cut
-	aborted map[*branch][]anchor // see oldRun
+	aborted map[*store.Branch][]anchor // see oldRun
 	shared  []sharedMove
 }
 
 // An agentMove is what changes in the record of an agent.
 type agentMove struct {
-	agent   *agent
-	tree    *Tree
-	root    branch
+	agent   *store.Agent
+	tree    *layout.Tree
+	root    store.Branch
 	marks   uint16
 	queued  uint8
 	changed bool
@@ -45,11 +47,11 @@ type agentMove struct {
 
 // A cut is the highest of some runs that cannot go on, in a branch of the old tree.
 type cut struct {
-	agent  *agent
+	agent  *store.Agent
 	entity donburi.Entity
-	instance
-	node    nodeID
-	branch  *branch
+	store.Instance
+	node    layout.NodeID
+	branch  *store.Branch
 	anchors []anchor
 }
 
@@ -57,18 +59,23 @@ type cut struct {
 // for the end of a frame, and any error then goes to OnError.
 func (r *Runner) Migrate(old, t *Tree) error {
 	r.requireIdle("Migrate")
+	return r.migrate(&old.shape, &t.shape)
+}
+
+func (r *Runner) migrate(old, t *layout.Tree) error {
+	defer r.updateTrees()
 	if r.frame.running || r.worker.inHook() {
-		r.frame.waiting = append(r.frame.waiting, func() error { return r.Migrate(old, t) })
+		r.frame.waiting = append(r.frame.waiting, func() error { return r.migrate(old, t) })
 		return nil
 	}
-	m := &liveMigration{migration: newMigration(r, new(alloc.Batch)), unpatched: map[*Tree]*patch{}, payloads: map[*event]*codec.Form{}}
+	m := &liveMigration{migration: newMigration(r, new(alloc.Batch)), unpatched: map[*layout.Tree]*patch{}, payloads: map[*layout.Event]*codec.Form{}}
 	for !r.closed {
 		outgoing, incoming := r.resolveReplacement(old, t)
 		if outgoing == incoming {
 			break
 		}
 		if outgoing != m.outgoing || incoming != m.incoming { // at first, or if a hook has called Replace
-			m.outgoing, m.incoming, m.patch, m.aborted = outgoing, incoming, livePatch(outgoing, incoming), map[*branch][]anchor{}
+			m.outgoing, m.incoming, m.patch, m.aborted = outgoing, incoming, livePatch(outgoing, incoming), map[*store.Branch][]anchor{}
 		}
 		earlier := len(m.losses)
 		heap := m.stageInOwnHeap()
@@ -84,7 +91,7 @@ func (r *Runner) Migrate(old, t *Tree) error {
 		}
 		if len(m.cuts) == 0 {
 			m.install(heap)
-			r.Replace(old, t)
+			r.replace(old, t)
 			break
 		}
 		// All but the runs are lost only when the agents move, and so are noted again.
@@ -122,14 +129,14 @@ func (m *liveMigration) stageInOwnHeap() *alloc.Heap {
 			}
 		}
 	}
-	return m.tryHeap(m.runner.store.heap)
+	return m.tryHeap(m.runner.store.Heap)
 }
 
 // stageInEmptyHeap stages all that the world has. It returns a new heap if that has room.
 func (m *liveMigration) stageInEmptyHeap() *alloc.Heap {
 	m.beginStaging(true)
 	for a := range m.runner.agents.all() {
-		if a.tree != nil && a.tree.Len() > 0 {
+		if a.Tree != nil && a.Tree.Len() > 0 {
 			m.stageAgent(a, m.isMoving(a))
 		}
 	}
@@ -155,36 +162,36 @@ func (m *liveMigration) tryHeap(heap *alloc.Heap) *alloc.Heap {
 }
 
 // isSimple reports whether an agent is sure to have no cut, and to need no more room than it has.
-func (m *liveMigration) isSimple(a *agent) bool {
-	return a.tree == m.outgoing && a.queued == 0 && !a.root.is(notStarted) && m.patch.nodes[a.root.at].staysInPlace
+func (m *liveMigration) isSimple(a *store.Agent) bool {
+	return a.Tree == m.outgoing && a.Queued == 0 && !a.Root.Is(store.NotStarted) && m.patch.nodes[a.Root.At].staysInPlace
 }
 
 // stageAgent stages an agent as it will be: after the patch if it moves, or else as it is.
-func (m *liveMigration) stageAgent(a *agent, moves bool) {
+func (m *liveMigration) stageAgent(a *store.Agent, moves bool) {
 	next := &m.record
-	next.entity, next.instance, next.marks, next.queued = a.entity, a.instance, 0, 0
+	next.Entity, next.Instance, next.Marks, next.Queued = a.Entity, a.Instance, 0, 0
 	m.beginAgent(next)
-	old := m.describe(a, a.own(), &a.root, moves)
+	old := m.describe(a, a.Own(), &a.Root, moves)
 	root := m.stageInstance(old)
 	m.stageEvents(a)
 	m.dropUnused()
-	m.findCuts(a, old, a.own())
-	m.moves = append(m.moves, agentMove{a, old.tree, root, next.marks, next.queued, m.changed})
+	m.findCuts(a, old, a.Own())
+	m.moves = append(m.moves, agentMove{a, old.tree, root, next.Marks, next.Queued, m.changed})
 }
 
 // isMoving reports whether an agent has the outgoing tree, also in a slot, and is not about to get a third one.
-func (m *liveMigration) isMoving(a *agent) bool {
+func (m *liveMigration) isMoving(a *store.Agent) bool {
 	st := &m.runner.store
-	for in := range st.instancesOf(a) {
-		if in.tree == m.outgoing || slices.ContainsFunc(in.tree.grafts, func(id nodeID) bool { return st.grafted(in, id).tree == m.outgoing }) {
-			role, isAgent := m.runner.roleOf(a.entity)
-			return isAgent && !m.runner.hasNewComponent(a) && (role.Tree == a.tree || role.Tree == m.incoming && a.tree == m.outgoing)
+	for in := range st.InstancesOf(a) {
+		if in.Tree == m.outgoing || slices.ContainsFunc(in.Tree.Grafts, func(id layout.NodeID) bool { return st.Grafted(in, id).Tree == m.outgoing }) {
+			role, isAgent := m.runner.roleOf(a.Entity)
+			return isAgent && !m.runner.hasNewComponent(a) && (role.Tree == a.Tree || role.Tree == m.incoming && a.Tree == m.outgoing)
 		}
 	}
 	return false
 }
 
-func (m *liveMigration) successor(t *Tree, moves bool) *Tree {
+func (m *liveMigration) successor(t *layout.Tree, moves bool) *layout.Tree {
 	if moves && t == m.outgoing {
 		return m.incoming
 	}
@@ -192,7 +199,7 @@ func (m *liveMigration) successor(t *Tree, moves bool) *Tree {
 }
 
 // patchFor returns the patch from a tree to its successor, which may be itself.
-func (m *liveMigration) patchFor(t *Tree, moves bool) *patch {
+func (m *liveMigration) patchFor(t *layout.Tree, moves bool) *patch {
 	if moves && t == m.outgoing {
 		return m.patch
 	}
@@ -203,10 +210,10 @@ func (m *liveMigration) patchFor(t *Tree, moves bool) *patch {
 }
 
 // find returns a block of an instance, which may be zero, and its address.
-func (m *liveMigration) find(in instance, number uint32, cached alloc.Handle) (oldBlock, unsafe.Pointer) {
-	heap := m.runner.store.heap
-	if cached <= noVariables {
-		cached = heap.Find(in.key(number))
+func (m *liveMigration) find(in store.Instance, number uint32, cached alloc.Handle) (oldBlock, unsafe.Pointer) {
+	heap := m.runner.store.Heap
+	if cached <= store.NoVariables {
+		cached = heap.Find(in.Key(number))
 	}
 	switch {
 	case cached == 0:
@@ -238,85 +245,85 @@ func (m *liveMigration) dropUnused() {
 }
 
 // describe reads an instance from the heap.
-func (m *liveMigration) describe(a *agent, in instance, root *branch, moves bool) *oldInstance {
-	t := in.tree
-	old := m.newInstance(m.patchFor(t, moves), in.id)
-	if len(t.own) > 0 {
+func (m *liveMigration) describe(a *store.Agent, in store.Instance, root *store.Branch, moves bool) *oldInstance {
+	t := in.Tree
+	old := m.newInstance(m.patchFor(t, moves), in.ID)
+	if len(t.Own) > 0 {
 		m.describeVariables(a, old, in)
 	}
-	for _, id := range t.withMemory {
-		switch block, p := m.find(in, in.memoryKey(id).Node, 0); {
+	for _, id := range t.WithMemory {
+		switch block, p := m.find(in, in.MemoryKey(id).Node, 0); {
 		case p == nil:
-		case t.isGraft(id):
-			graft := (*grafting)(p).tree
-			old.memories = append(old.memories, oldMemory{node: int(id), block: block, graft: m.successor(graft, moves), graftName: graft.name})
+		case t.IsGraft(id):
+			graft := (*store.Grafting)(p).Tree
+			old.memories = append(old.memories, oldMemory{node: int(id), block: block, graft: m.successor(graft, moves), graftName: graft.Name})
 		default:
 			old.memories = append(old.memories, oldMemory{node: int(id), block: block, value: codec.Old{Form: old.nodes[id].memory, At: p}})
 		}
 	}
-	if old.last = root.last; root.at != 0 {
-		old.last = Running
+	if old.last = root.Last; root.At != 0 {
+		old.last = layout.Running
 		m.describeBranch(a, old, in, root, -1, moves)
 	}
 	return old
 }
 
-func (m *liveMigration) describeVariables(a *agent, old *oldInstance, in instance) {
+func (m *liveMigration) describeVariables(a *store.Agent, old *oldInstance, in store.Instance) {
 	var cached alloc.Handle
-	if in.id == a.instance {
-		cached = a.variables
+	if in.ID == a.Instance {
+		cached = a.Variables
 	}
 	var p unsafe.Pointer
-	old.variablesBlock, p = m.find(in, variablesKey, cached)
+	old.variablesBlock, p = m.find(in, store.VariablesKey, cached)
 	old.hasVariables = p != nil
-	for i, s := range in.tree.ownByName {
-		if s.isWritten(p) {
-			old.values = append(old.values, oldVariable{i, codec.Old{Form: old.variables[i].form, At: unsafe.Add(p, s.offset)}})
+	for i, s := range in.Tree.OwnByName {
+		if s.IsWritten(p) {
+			old.values = append(old.values, oldVariable{i, codec.Old{Form: old.variables[i].form, At: unsafe.Add(p, s.Offset)}})
 		}
 	}
 }
 
-func (m *liveMigration) describeBranch(a *agent, old *oldInstance, in instance, b *branch, parent int, moves bool) {
-	i := m.describeDownTo(a, old, in, b, b.at, parent)
-	n, block := &in.tree.nodes[b.at], old.runs[i].data.At
+func (m *liveMigration) describeBranch(a *store.Agent, old *oldInstance, in store.Instance, b *store.Branch, parent int, moves bool) {
+	i := m.describeDownTo(a, old, in, b, b.At, parent)
+	n, block := &in.Tree.Nodes[b.At], old.runs[i].data.At
 	if block == nil {
 		return
 	}
-	if g := in.tree.graftIn(n.id, block); g != nil {
-		old.runs[i].guest = m.describe(a, g.instance, &g.root, moves)
-		old.runs[i].slotUnchanged = g.serial == m.runner.store.grafted(in, in.tree.info[n.id].slotHolder).serial
+	if g := store.GraftIn(in.Tree, n.ID, block); g != nil {
+		old.runs[i].guest = m.describe(a, g.Instance, &g.Root, moves)
+		old.runs[i].slotUnchanged = g.Serial == m.runner.store.Grafted(in, in.Tree.Nodes[n.ID].SlotHolder).Serial
 	}
-	branches := n.behavior.branchesIn(block)
+	branches := store.BranchesIn(n.Data, block)
 	for child := range branches {
-		if b := &branches[child]; b.at != 0 {
+		if b := &branches[child]; b.At != 0 {
 			m.describeBranch(a, old, in, b, i, moves)
-		} else if b.last != Idle && len(branches) == len(n.children) {
-			old.results = append(old.results, oldResult{int(n.children[child]), b.last})
+		} else if b.Last != layout.Idle && len(branches) == len(n.Children) {
+			old.results = append(old.results, oldResult{int(n.Children[child]), b.Last})
 		}
 	}
 }
 
 // describeDownTo adds the runs of the controls above a node in its branch and then of that node,
 // whose index it returns.
-func (m *liveMigration) describeDownTo(a *agent, old *oldInstance, in instance, b *branch, id nodeID, parent int) int {
-	st, n := &m.runner.store, &in.tree.nodes[id]
-	if n.control != 0 {
-		parent = m.describeDownTo(a, old, in, b, n.control, parent)
+func (m *liveMigration) describeDownTo(a *store.Agent, old *oldInstance, in store.Instance, b *store.Branch, id layout.NodeID, parent int) int {
+	st, n := &m.runner.store, &in.Tree.Nodes[id]
+	if n.Control != 0 {
+		parent = m.describeDownTo(a, old, in, b, n.Control, parent)
 	}
 	i := old.addRun(int(id), parent)
 	run, cached := &old.runs[i], alloc.Handle(0)
-	if run.branch = b; id == b.at {
-		run.notStarted, cached = b.is(notStarted), b.block
+	if run.branch = b; id == b.At {
+		run.notStarted, cached = b.Is(store.NotStarted), b.Block
 	}
 	switch {
 	case run.notStarted:
 		run.aborted = m.aborted[b]
-	case n.behavior.hasBlock():
+	case n.Data.HasBlock():
 		run.data.Form = old.nodes[id].data
 		run.block, run.data.At = m.find(in, uint32(id), cached)
 	}
-	if a.marks > 0 {
-		for flow := range st.marksAbove(in, id) {
+	if a.Marks > 0 {
+		for flow := range st.MarksAbove(in, id) {
 			mark, _ := m.find(in, uint32(flow), 0)
 			m.drop(mark)
 			old.marks = append(old.marks, int(flow))
@@ -325,32 +332,32 @@ func (m *liveMigration) describeDownTo(a *agent, old *oldInstance, in instance, 
 	return i
 }
 
-func (m *liveMigration) stageEvents(a *agent) {
+func (m *liveMigration) stageEvents(a *store.Agent) {
 	st := &m.runner.store
-	for place := range a.queued {
-		e, p := st.queuedEvent(a, place)
-		block, _ := m.find(a.own(), a.eventKey(place).Node, 0)
+	for place := range a.Queued {
+		e, p := st.QueuedEvent(a, place)
+		block, _ := m.find(a.Own(), a.EventKey(place).Node, 0)
 		m.drop(block)
 		if m.payloads[e] == nil {
-			m.payloads[e] = &codec.Form{Type: e.typ}
+			m.payloads[e] = &codec.Form{Type: e.Type}
 		}
-		if payload := (codec.Old{Form: m.payloads[e], At: p}); st.listenerOf(a, e) == nil {
-			m.stageEventAs(e, e.name, payload) // its graft has left, which is no doing of the patch
+		if payload := (codec.Old{Form: m.payloads[e], At: p}); st.ListenerOf(a, e) == nil {
+			m.stageEventAs(e, e.Name, payload) // its graft has left, which is no doing of the patch
 		} else {
-			m.stageEvent(e.name, payload)
+			m.stageEvent(e.Name, payload)
 		}
 	}
 }
 
 // findCuts notes those of an instance that has been staged.
-func (m *liveMigration) findCuts(a *agent, old *oldInstance, in instance) {
+func (m *liveMigration) findCuts(a *store.Agent, old *oldInstance, in store.Instance) {
 	for i := range old.runs {
 		switch run := &old.runs[i]; {
 		case run.kept && run.guest != nil:
-			m.findCuts(a, run.guest, (*graftRun)(run.data.At).instance)
+			m.findCuts(a, run.guest, (*store.GraftRun)(run.data.At).Instance)
 		case !run.keepsAny && !run.notStarted && (run.parent < 0 || old.runs[run.parent].keepsAny):
 			end, _ := old.indexOfRun(old.old.Links[run.node].End)
-			m.cuts = append(doubled(m.cuts), cut{a, a.entity, in, nodeID(run.node), run.branch, old.appendAnchors(nil, old.runs[i:end])})
+			m.cuts = append(doubled(m.cuts), cut{a, a.Entity, in, layout.NodeID(run.node), run.branch, old.appendAnchors(nil, old.runs[i:end])})
 		}
 	}
 }
@@ -363,7 +370,7 @@ func (m *liveMigration) abortCuts() {
 			n++
 		}
 		// An earlier agent's hook may have aborted or removed this one. If not, its cuts are still right.
-		if a.entity == cuts[0].entity && !a.is(leaving) && a.root.at != 0 {
+		if a.Entity == cuts[0].entity && !a.Is(store.Leaving) && a.Root.At != 0 {
 			m.runner.makeUpPause(a)
 			m.abortAgentsCuts(a, cuts[:n])
 		}
@@ -371,38 +378,39 @@ func (m *liveMigration) abortCuts() {
 	}
 }
 
-func (m *liveMigration) abortAgentsCuts(a *agent, cuts []cut) {
+func (m *liveMigration) abortAgentsCuts(a *store.Agent, cuts []cut) {
 	c := m.runner.worker.enter()
 	defer c.leave()
-	c.serveSlowly(a)
+	c.serve(a, c.step)
 	c.mode |= migrating
 	for _, cut := range cuts {
-		c.instance, c.position = cut.instance, position{}
-		c.abort(cut.branch, c.tree.nodes[cut.node].control)
-		*cut.branch = branch{at: cut.node, last: Running, flags: notStarted}
+		c.enterInstance(cut.Instance)
+		c.position = position{}
+		c.abort(cut.branch, c.tree.Nodes[cut.node].Control)
+		*cut.branch = store.Branch{At: cut.node, Last: layout.Running, Flags: store.NotStarted}
 		m.aborted[cut.branch] = cut.anchors
 	}
-	a.wakeNow()
+	a.WakeNow()
 }
 
 // install moves the agents, once a heap has taken the batch.
 func (m *liveMigration) install(heap *alloc.Heap) {
 	r := m.runner
-	r.store.heap = heap
+	r.store.Heap = heap
 	for _, move := range m.moves {
 		a := move.agent
-		a.tree, a.root, a.marks, a.queued, a.variables = move.tree, move.root, move.marks, move.queued, 0
-		if move.changed || !a.is(asleep) || a.isDone() {
+		a.Tree, a.Root, a.Marks, a.Queued, a.Variables = move.tree, move.root, move.marks, move.queued, 0
+		if move.changed || !a.Is(store.Asleep) || a.IsDone() {
 			r.wake(a)
 		} else {
-			a.sleepUntil(a.due) // a default may have changed
+			a.SleepUntil(a.Due) // a default may have changed
 		}
-		if a.is(watched) || r.store.keepsStarts() {
-			r.worker.tracer.agentChanged(a)
+		if a.Is(store.Watched) || r.store.KeepsStarts() {
+			r.agentChanged(a)
 		}
 	}
 	m.installShared()
-	if len(r.claims.claims) > 0 || len(r.pool.segments) > 0 { // those of a frame that was cut short may be claims
+	if len(r.claims.Claims) > 0 || len(r.pool.segments) > 0 { // those of a frame that was cut short may be claims
 		r.relinkClaims()
 	}
 }

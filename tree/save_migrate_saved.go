@@ -5,7 +5,9 @@ import (
 	"slices"
 
 	"github.com/kaiware-bt/kaiware/tree/internal/codec"
+	"github.com/kaiware-bt/kaiware/tree/internal/layout"
 	"github.com/kaiware-bt/kaiware/tree/internal/savefile"
+	"github.com/kaiware-bt/kaiware/tree/internal/store"
 )
 
 // Reading an agent for a migration. It mirrors the rest of the saveReader, but has only an outline
@@ -22,20 +24,20 @@ func Migrate() RestoreOption { return func(o *restoreOptions) { o.migrate = true
 type savedMigration struct {
 	migration *migration
 	patches   map[savedPatch]*patch
-	forms     map[string]*codec.Form // by signature
-	guests    map[*savedTree]*Tree   // nil for one that is not known
+	forms     map[string]*codec.Form      // by signature
+	guests    map[*savedTree]*layout.Tree // nil for one that is not known
 }
 
 type savedPatch struct {
 	from *savedTree
-	to   *Tree
+	to   *layout.Tree
 }
 
 func (rd *saveReader) beginMigration(now Time) {
 	if rd.migrate {
 		m := newMigration(rd.runner, &rd.batch)
 		m.now, m.converter.Time, m.converter.Entity = now, rd.Time, rd.Entity
-		rd.savedMigration = savedMigration{m, map[savedPatch]*patch{}, map[string]*codec.Form{}, map[*savedTree]*Tree{}}
+		rd.savedMigration = savedMigration{m, map[savedPatch]*patch{}, map[string]*codec.Form{}, map[*savedTree]*layout.Tree{}}
 	}
 }
 
@@ -67,7 +69,7 @@ func (rd *saveReader) take(form *codec.Form) codec.Old {
 }
 
 // patchFor returns the patch from an outline to a tree, which may be nil. It is nil after failing.
-func (rd *saveReader) patchFor(s *savedTree, t *Tree) *patch {
+func (rd *saveReader) patchFor(s *savedTree, t *layout.Tree) *patch {
 	if p := rd.patches[savedPatch{s, t}]; p != nil {
 		return p
 	}
@@ -90,19 +92,19 @@ func (rd *saveReader) patchFor(s *savedTree, t *Tree) *patch {
 }
 
 // migrateAgent reads an agent from its variables on. Its new tree may be nil.
-func (rd *saveReader) migrateAgent(a *agent, saved *savedTree, t *Tree) {
+func (rd *saveReader) migrateAgent(a *store.Agent, saved *savedTree, t *layout.Tree) {
 	m, p := rd.migration, rd.patchFor(saved, t)
 	if rd.Err != nil {
 		return
 	}
 	m.beginAgent(a)
-	old := m.newInstance(p, a.instance)
+	old := m.newInstance(p, a.Instance)
 	rd.oldVariables(old)
 	rest, wake := rd.Begin(), Time(rd.Time(rd.Int()))
 	if rd.oldRun(old, 0); rd.Err != nil {
 		return
 	}
-	a.root = m.stageInstance(old)
+	a.Root = m.stageInstance(old)
 	for _, guest := range m.instances[1:m.inUse] {
 		if !guest.staged {
 			rd.obsolete = append(rd.obsolete, guest.id)
@@ -110,7 +112,7 @@ func (rd *saveReader) migrateAgent(a *agent, saved *savedTree, t *Tree) {
 	}
 	rd.oldEvents()
 	if rd.End(rest); wake != 0 && !m.changed {
-		a.sleepUntil(wake)
+		a.SleepUntil(layout.Time(wake))
 	}
 	rd.checkRoom()
 }
@@ -150,9 +152,9 @@ func (rd *saveReader) oldRun(old *oldInstance, depth int) {
 
 // oldBranch reads a branch of the old node owner: that of one child, or of any if child is -1.
 // It returns the branch's status.
-func (rd *saveReader) oldBranch(old *oldInstance, owner, child, parent, depth int) Status {
+func (rd *saveReader) oldBranch(old *oldInstance, owner, child, parent, depth int) layout.Status {
 	status := rd.branchStatus()
-	if status != Running && status != savedNotStarted {
+	if status != layout.Running && status != savedNotStarted {
 		return status
 	}
 	id, links := rd.oldNode(old), old.old.Links
@@ -165,7 +167,7 @@ func (rd *saveReader) oldBranch(old *oldInstance, owner, child, parent, depth in
 	run.notStarted = status == savedNotStarted
 	canRun := n.layout.Role >= savefile.Leaf || id != 0 && run.notStarted
 	if !rd.Check(canRun && links[top].Parent == owner && (child < 0 || top == child), "a node is running where it cannot be") {
-		return Idle
+		return layout.Idle
 	}
 	for below, flow := id, rd.oldNode(old); flow != 0; below, flow = flow, rd.oldNode(old) {
 		rd.Check(flow >= top && flow < below && old.old.Holds(flow, below), "a node has skipped children that it cannot have")
@@ -182,12 +184,12 @@ func (rd *saveReader) oldBranch(old *oldInstance, owner, child, parent, depth in
 		rd.oldBranch(old, id, -1, i, depth)
 	default:
 		for child := range old.old.Children(id) {
-			if last := rd.oldBranch(old, id, child, i, depth); last != Running && last != Idle {
+			if last := rd.oldBranch(old, id, child, i, depth); last != layout.Running && last != layout.Idle {
 				old.results = append(old.results, oldResult{child, last})
 			}
 		}
 	}
-	return Running
+	return layout.Running
 }
 
 func (rd *saveReader) oldGuest(host *oldInstance, run, depth int) {
@@ -199,7 +201,7 @@ func (rd *saveReader) oldGuest(host *oldInstance, run, depth int) {
 	if rd.Err != nil {
 		return
 	}
-	guest := rd.migration.newInstance(p, rd.issue(rd.runner.store.newInstance(host.id)))
+	guest := rd.migration.newInstance(p, rd.issue(rd.runner.store.NewInstance(host.id)))
 	host.runs[run].guest, host.runs[run].slotUnchanged = guest, rd.Bool()
 	rd.oldVariables(guest)
 	rd.oldRun(guest, depth+1)
@@ -219,7 +221,7 @@ func (rd *saveReader) oldEvents() {
 }
 
 // guest returns the tree that an outline now means as a graft, or nil.
-func (rd *saveReader) guest(s *savedTree) *Tree {
+func (rd *saveReader) guest(s *savedTree) *layout.Tree {
 	if _, known := rd.guests[s]; !known {
 		if len(rd.findGraft(s)) > 0 {
 			rd.graft(s)
@@ -233,23 +235,23 @@ func (rd *saveReader) guest(s *savedTree) *Tree {
 
 // patchedGraft looks for a graft that has changed: among the successors of those that this system
 // has saved with that outline, and then by name.
-func (rd *saveReader) patchedGraft(s *savedTree) *Tree {
+func (rd *saveReader) patchedGraft(s *savedTree) *layout.Tree {
 	r, name := rd.runner, rd.outline(s).Name
 	if own := rd.ownSave().grafts; s.index < len(own) && own[s.index].tree != nil {
-		return r.Current(own[s.index].tree)
+		return r.current(own[s.index].tree)
 	}
 	if saved := r.saves.byOutline[string(s.encoded)]; len(saved) == 1 {
-		return r.Current(saved[0])
+		return r.current(saved[0])
 	}
-	for _, known := range [][]*Tree{rd.grafts, r.saves.grafts} {
-		var found []*Tree
+	for _, known := range [][]*layout.Tree{rd.grafts, r.saves.grafts} {
+		var found []*layout.Tree
 		for _, t := range known {
-			if t = r.Current(t); t != nil && t.Len() > 0 && t.name == name && !slices.Contains(found, t) {
+			if t = r.current(t); t != nil && t.Len() > 0 && t.Name == name && !slices.Contains(found, t) {
 				found = append(found, t)
 			}
 		}
 		if name == "" || len(found) > 1 { // so the name says too little
-			found = slices.DeleteFunc(found, func(t *Tree) bool { return !rd.patchFor(s, t).keepsALeaf() })
+			found = slices.DeleteFunc(found, func(t *layout.Tree) bool { return !rd.patchFor(s, t).keepsALeaf() })
 		}
 		if len(found) == 1 {
 			return found[0]
@@ -260,5 +262,5 @@ func (rd *saveReader) patchedGraft(s *savedTree) *Tree {
 
 // keepsALeaf reports whether any leaf has a match. The patch may be nil.
 func (p *patch) keepsALeaf() bool {
-	return p != nil && slices.ContainsFunc(p.nodes, func(n patchedNode) bool { return n.to != 0 && len(p.tree.nodes[n.to].children) == 0 })
+	return p != nil && slices.ContainsFunc(p.nodes, func(n patchedNode) bool { return n.to != 0 && len(p.tree.Nodes[n.to].Children) == 0 })
 }

@@ -8,6 +8,8 @@ import (
 
 	"github.com/kaiware-bt/kaiware/alloc"
 	"github.com/kaiware-bt/kaiware/tree/internal/codec"
+	"github.com/kaiware-bt/kaiware/tree/internal/layout"
+	"github.com/kaiware-bt/kaiware/tree/internal/store"
 )
 
 // A shared variable belongs to the world and not to a tree, so a migration leaves it alone unless
@@ -15,31 +17,31 @@ import (
 
 // A sharedMove is a group's value that a live migration converts.
 type sharedMove struct {
-	from, to *sharedVariable // from is nil if another tree still needs it
+	from, to *store.SharedVariable // from is nil if another tree still needs it
 	group    uint32
 }
 
 // retyped returns the shared variable of a patched tree that is an old one with another type, or nil.
-func retyped(was *variable, old, patched *Tree) *variable {
-	if !was.sharing.isShared() || patched.declares(was) {
+func retyped(was *layout.Variable, old, patched *layout.Tree) *layout.Variable {
+	if !was.Sharing.IsShared() || declares(patched, was) {
 		return nil
 	}
-	for _, s := range patched.slots {
-		if s.name == was.name && s.sharing == was.sharing && !old.declares(s.variable) {
-			return s.variable
+	for _, s := range patched.Slots {
+		if s.Name == was.Name && s.Sharing == was.Sharing && !declares(old, s.Variable) {
+			return s.Variable
 		}
 	}
 	return nil
 }
 
-func (t *Tree) declares(v *variable) bool { return t.top.find(v) != nil }
+func declares(t *layout.Tree, v *layout.Variable) bool { return t.Top.Find(v) != nil }
 
 // isUsedElsewhere reports whether a tree that is staying declares a variable.
-func (m *liveMigration) isUsedElsewhere(v *variable) bool {
+func (m *liveMigration) isUsedElsewhere(v *layout.Variable) bool {
 	st := &m.runner.store
 	for a := range m.runner.agents.all() {
-		for in := range st.instancesOf(a) {
-			if in.tree != m.outgoing && in.tree != m.incoming && in.tree.Len() > 0 && in.tree.declares(v) {
+		for in := range st.InstancesOf(a) {
+			if in.Tree != m.outgoing && in.Tree != m.incoming && in.Tree.Len() > 0 && declares(in.Tree, v) {
 				return true
 			}
 		}
@@ -51,58 +53,58 @@ func (m *liveMigration) isUsedElsewhere(v *variable) bool {
 func (m *liveMigration) stageShared() {
 	st, all := &m.runner.store, m.toEmptyHeap
 	m.shared = m.shared[:0]
-	for _, s := range m.outgoing.slots {
-		if v := retyped(s.variable, m.outgoing, m.incoming); v != nil && st.shared.get(s.id) != nil && !m.isUsedElsewhere(v) {
-			m.stageRetyped(st.shared.get(s.id), v)
+	for _, s := range m.outgoing.Slots {
+		if v := retyped(s.Variable, m.outgoing, m.incoming); v != nil && st.Shared.Get(s.ID) != nil && !m.isUsedElsewhere(v) {
+			m.stageRetyped(st.Shared.Get(s.ID), v)
 		}
 	}
 	replaced := map[alloc.Key]bool{}
 	for _, move := range m.shared {
-		replaced[move.to.key(move.group)] = true
+		replaced[move.to.Key(move.group)] = true
 		if move.from != nil {
-			replaced[move.from.key(move.group)] = true
+			replaced[move.from.Key(move.group)] = true
 		}
 	}
-	for _, shared := range st.shared.values {
+	for _, shared := range st.Shared.Values {
 		if !all && len(replaced) == 0 {
 			break
 		}
-		for _, group := range slices.Sorted(maps.Keys(shared.groups)) {
-			if key := shared.key(group); all && !replaced[key] {
-				shared.valueAt(m.batch.Add(shared.class, key)).Set(shared.valueAt(shared.groups[group]))
+		for _, group := range slices.Sorted(maps.Keys(shared.Groups)) {
+			if key := shared.Key(group); all && !replaced[key] {
+				shared.ValueAt(m.batch.Add(shared.Class, key)).Set(shared.ValueAt(shared.Groups[group]))
 			} else if !all && replaced[key] {
-				m.batch.Drop(st.heap.Find(key))
+				m.batch.Drop(st.Heap.Find(key))
 			}
 		}
 	}
 }
 
-func (m *liveMigration) stageRetyped(from *sharedVariable, v *variable) {
-	st, form := &m.runner.store, &codec.Form{Type: from.typ}
-	move := sharedMove{to: st.sharedRecord(v)}
-	if !m.isUsedElsewhere(from.variable) {
+func (m *liveMigration) stageRetyped(from *store.SharedVariable, v *layout.Variable) {
+	st, form := &m.runner.store, &codec.Form{Type: from.Type}
+	move := sharedMove{to: st.SharedRecord(v)}
+	if !m.isUsedElsewhere(from.Variable) {
 		move.from = from
 	}
-	for _, move.group = range slices.Sorted(maps.Keys(from.groups)) {
-		if p := st.writtenShared(from.variable, move.group); p != nil && m.stageSharedValue(move.to, move.group, codec.Old{Form: form, At: p}) {
+	for _, move.group = range slices.Sorted(maps.Keys(from.Groups)) {
+		if p := st.WrittenShared(from.Variable, move.group); p != nil && m.stageSharedValue(move.to, move.group, codec.Old{Form: form, At: p}) {
 			m.shared = append(m.shared, move)
 		}
 	}
 }
 
 // stageSharedValue converts the value of one group, and reports whether it could.
-func (m *migration) stageSharedValue(to *sharedVariable, group uint32, old codec.Old) bool {
+func (m *migration) stageSharedValue(to *store.SharedVariable, group uint32, old codec.Old) bool {
 	staged := m.batch.Len()
-	err := m.converter.Convert(old, to.typ, m.batch.Add(to.class, to.key(group)))
+	err := m.converter.Convert(old, to.Type, m.batch.Add(to.Class, to.Key(group)))
 	if err != nil {
 		m.batch.Truncate(staged)
-		m.loseShared(sharedName{to.name, to.sharing}, group, old, err.Error())
+		m.loseShared(sharedName{to.Name, to.Sharing}, group, old, err.Error())
 	}
 	return err == nil
 }
 
 func (m *migration) loseShared(name sharedName, group uint32, old codec.Old, reason string) {
-	if name.sharing == perGroup {
+	if name.sharing == layout.PerGroup {
 		reason = fmt.Sprintf("in group %d, %s", group, reason)
 	}
 	m.lose(Loss{Kind: LostVariable, Name: name.name, Reason: reason}, old)
@@ -112,27 +114,27 @@ func (m *liveMigration) installShared() {
 	st := &m.runner.store
 	for _, move := range m.shared {
 		if move.from != nil {
-			delete(move.from.groups, move.group)
-			delete(move.from.unwritten, move.group)
+			delete(move.from.Groups, move.group)
+			delete(move.from.Unwritten, move.group)
 		}
-		move.to.groups[move.group] = nil
-		delete(move.to.unwritten, move.group)
+		move.to.Groups[move.group] = nil
+		delete(move.to.Unwritten, move.group)
 	}
-	st.findSharedAgain()
-	st.writes.noteAll()
+	st.FindSharedAgain()
+	st.Writes.NoteAll()
 }
 
 // migrateShared reads the values of one of a save's namesakes if its type has changed, or it is
 // gone, and reports whether so.
-func (rd *saveReader) migrateShared(all *identityMap[sharedVariable], name sharedName, saved []savedShared, i int, declared []signature) bool {
-	shapeOf := func(s signature) string { return codecs.For(s.typ).Signature }
-	if slices.ContainsFunc(declared, func(s signature) bool { return shapeOf(s) == saved[i].shape }) {
+func (rd *saveReader) migrateShared(all *layout.IdentityMap[store.SharedVariable], name sharedName, saved []savedShared, i int, declared []layout.Signature) bool {
+	shapeOf := func(s layout.Signature) string { return codecs.For(s.Type).Signature }
+	if slices.ContainsFunc(declared, func(s layout.Signature) bool { return shapeOf(s) == saved[i].shape }) {
 		return false
 	}
-	successors := slices.DeleteFunc(slices.Clone(declared), func(s signature) bool {
-		return all.get(s.identity()) != nil || slices.ContainsFunc(saved, func(other savedShared) bool { return other.shape == shapeOf(s) })
+	successors := slices.DeleteFunc(slices.Clone(declared), func(s layout.Signature) bool {
+		return all.Get(s.Identity()) != nil || slices.ContainsFunc(saved, func(other savedShared) bool { return other.shape == shapeOf(s) })
 	})
-	var to *sharedVariable
+	var to *store.SharedVariable
 	if len(successors) == 1 {
 		to = rd.addShared(all, successors[0])
 	} else if _, err := rd.findShared(name, saved, i, declared); !errors.Is(err, ErrTreeChanged) {
@@ -146,7 +148,7 @@ func (rd *saveReader) migrateShared(all *identityMap[sharedVariable], name share
 		case to == nil:
 			m.loseShared(name, group, old, isGone)
 		case m.stageSharedValue(to, group, old):
-			to.groups[group] = nil // until the block has its place
+			to.Groups[group] = nil // until the block has its place
 		}
 		rd.checkRoom()
 	})

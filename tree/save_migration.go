@@ -9,7 +9,9 @@ import (
 
 	"github.com/kaiware-bt/kaiware/alloc"
 	"github.com/kaiware-bt/kaiware/tree/internal/codec"
+	"github.com/kaiware-bt/kaiware/tree/internal/layout"
 	"github.com/kaiware-bt/kaiware/tree/internal/savefile"
+	"github.com/kaiware-bt/kaiware/tree/internal/store"
 )
 
 // A migration moves agents to patched trees, one at a time. Each is first described as an
@@ -26,13 +28,13 @@ type migration struct {
 	newParents []newParent
 
 	// Of the present agent.
-	agent     *agent // its new record
-	changed   bool   // whether any of its trees has
-	listeners []*Tree
+	agent     *store.Agent // its new record
+	changed   bool         // whether any of its trees has
+	listeners []*layout.Tree
 	instances []*oldInstance // the first few are in use, and the rest kept for their memory
 	inUse     int
 
-	noChild branch // see startParents
+	noChild store.Branch // see startParents
 }
 
 // An oldInstance is all that an agent had for one tree, in the terms of that tree's outline.
@@ -47,8 +49,8 @@ type oldInstance struct {
 	values         []oldVariable
 	memories       []oldMemory
 
-	last    Status   // of its root
-	runs    []oldRun // parents first
+	last    layout.Status // of its root
+	runs    []oldRun      // parents first
 	marks   []int
 	results []oldResult
 	anchors []anchor
@@ -85,22 +87,22 @@ type oldMemory struct {
 	staged bool
 
 	// Of a slot: the tree that is to be in it, or nil if that is not known, and its name.
-	graft     *Tree
+	graft     *layout.Tree
 	graftName string
 }
 
 // An oldResult is the last status of a child that is not running, under a node with a branch for each.
 type oldResult struct {
 	child  int
-	status Status
+	status layout.Status
 }
 
 // A newParent is a built-in that a patch has put above a running node, and that has yet to read
 // its parameters.
 type newParent struct {
 	entity donburi.Entity
-	instance
-	node nodeID
+	store.Instance
+	node layout.NodeID
 }
 
 // doubled returns a list with room for one more. A long one that append grew would be copied many times.
@@ -116,7 +118,7 @@ func newMigration(r *Runner, batch *alloc.Batch) *migration {
 }
 
 // beginAgent takes the record that is to be filled in.
-func (m *migration) beginAgent(a *agent) {
+func (m *migration) beginAgent(a *store.Agent) {
 	m.agent, m.changed, m.listeners, m.inUse = a, false, m.listeners[:0], 0
 }
 
@@ -133,16 +135,16 @@ func (m *migration) newInstance(p *patch, id uint32) *oldInstance {
 	return old
 }
 
-func (old *oldInstance) instance() instance { return instance{old.tree, old.id} }
+func (old *oldInstance) instance() store.Instance { return store.Instance{Tree: old.tree, ID: old.id} }
 
 // stageInstance stages all of an instance, and returns the branch of its root.
-func (m *migration) stageInstance(old *oldInstance) (root branch) {
+func (m *migration) stageInstance(old *oldInstance) (root store.Branch) {
 	old.staged, m.changed = true, m.changed || !old.unchanged
 	if old.tree != nil {
-		m.listeners, root.last = append(m.listeners, old.tree), old.last
+		m.listeners, root.Last = append(m.listeners, old.tree), old.last
 	}
-	if old.tree != nil && old.last == Running {
-		root = m.stageBranch(old, rootID, old.findAnchors())
+	if old.tree != nil && old.last == layout.Running {
+		root = m.stageBranch(old, layout.RootID, old.findAnchors())
 	}
 	m.noteLostRuns(old)
 	m.stageMemories(old)
@@ -162,7 +164,7 @@ func (m *migration) lose(loss Loss, old codec.Old) {
 		return
 	}
 	if m.agent != nil {
-		loss.Entity = m.agent.entity
+		loss.Entity = m.agent.Entity
 	}
 	if old.Form != nil {
 		loss.Value = OldValue{value: old.Clone(), converter: m.converter}
@@ -176,27 +178,27 @@ func (p *patch) lossAt(id int, kind LossKind, reason string) Loss {
 }
 
 func (m *migration) stageVariables(old *oldInstance) {
-	if old.sameVariables && m.reuse(&old.variablesBlock, old.instance().key(variablesKey)) {
+	if old.sameVariables && m.reuse(&old.variablesBlock, old.instance().Key(store.VariablesKey)) {
 		return
 	}
 	var block unsafe.Pointer
-	if t := old.tree; old.hasVariables && t != nil && len(t.own) > 0 {
-		block = m.batch.Add(t.variablesClass, old.instance().key(variablesKey))
-		t.resetVariables(block)
+	if t := old.tree; old.hasVariables && t != nil && len(t.Own) > 0 {
+		block = m.batch.Add(t.VariablesClass, old.instance().Key(store.VariablesKey))
+		store.ResetVariables(t, block)
 	}
 	for _, v := range old.values {
 		reason := isGone
 		if s := old.variables[v.index].to; s != nil {
-			p := unsafe.Add(block, s.offset)
-			if v.value.Type != s.typ {
-				s.assign(p, s.zero)
+			p := unsafe.Add(block, s.Offset)
+			if v.value.Type != s.Type {
+				s.Assign(p, s.Zero)
 			}
-			err := m.converter.Convert(v.value, s.typ, p)
+			err := m.converter.Convert(v.value, s.Type, p)
 			if err == nil {
-				s.written.set(block)
+				s.Written.Set(block)
 				continue
 			}
-			s.reset(p)
+			s.Reset(p)
 			reason = err.Error()
 		}
 		if item := old.old.Variables[v.index]; !item.IsStamp {
@@ -235,21 +237,21 @@ func (m *migration) stillMatters(memory codec.Old) bool {
 
 // stageMemory stages the memory of a new node, from an old one that may be nil. Invariant: every
 // memory but a slot begins with a word that is zero if there is nothing to remember.
-func (m *migration) stageMemory(old *oldInstance, id nodeID, from *oldMemory, change childChange, isRunning bool) {
-	memory, key := &old.tree.nodes[id].behavior.memory, old.instance().memoryKey(id)
+func (m *migration) stageMemory(old *oldInstance, id layout.NodeID, from *oldMemory, change layout.ChildChange, isRunning bool) {
+	memory, key := &old.tree.Nodes[id].Data.Memory, old.instance().MemoryKey(id)
 	if from != nil {
 		from.staged = true
-		if memory.migrate == nil && from.block.handle != 0 && (isRunning || *(*uint64)(from.value.At) != 0) && m.reuse(&from.block, key) {
+		if memory.Migrate == nil && from.block.handle != 0 && (isRunning || *(*uint64)(from.value.At) != 0) && m.reuse(&from.block, key) {
 			return
 		}
 	}
 	staged := m.batch.Len()
-	p := m.batch.Add(memory.class, key)
+	p := m.batch.Add(memory.Class, key)
 	if from != nil {
-		_ = m.converter.Convert(from.value, memory.typ, p) // a built-in's always converts
+		_ = m.converter.Convert(from.value, memory.Type, p) // a built-in's always converts
 	}
-	if memory.migrate != nil {
-		memory.migrate(p, change)
+	if memory.Migrate != nil {
+		memory.Migrate(p, change)
 	}
 	if !isRunning && *(*uint64)(p) == 0 {
 		m.batch.Truncate(staged)
@@ -266,8 +268,8 @@ func (m *migration) stageSlot(old *oldInstance, slot *oldMemory) {
 	case slices.ContainsFunc(old.memories, func(other oldMemory) bool { return other.staged && old.nodes[other.node].memoryTo == n.memoryTo }):
 		reason = "its slot has become one with another"
 	default:
-		p := m.batch.Add(old.tree.info[n.memoryTo].behavior.memory.class, old.instance().memoryKey(n.memoryTo))
-		*(*grafting)(p), slot.staged = grafting{slot.graft, restoredSerial}, true
+		p := m.batch.Add(old.tree.Nodes[n.memoryTo].Data.Memory.Class, old.instance().MemoryKey(n.memoryTo))
+		*(*store.Grafting)(p), slot.staged = store.Grafting{Tree: slot.graft, Serial: restoredSerial}, true
 		m.listeners = append(m.listeners, slot.graft)
 		return
 	}
@@ -278,26 +280,26 @@ func (m *migration) stageSlot(old *oldInstance, slot *oldMemory) {
 
 // stageEvent adds a waiting event to the agent's queue, if one of its trees listens to that name.
 func (m *migration) stageEvent(name string, payload codec.Old) {
-	var e *event
+	var e *layout.Event
 	for _, t := range m.listeners {
-		if l := t.listenerNamed(name); l != nil && (e == nil || !m.hasTypeOf(payload, e) && m.hasTypeOf(payload, l.event)) {
-			e = l.event
+		if l := listenerNamed(t, name); l != nil && (e == nil || !m.hasTypeOf(payload, e) && m.hasTypeOf(payload, l.Event)) {
+			e = l.Event
 		}
 	}
 	m.stageEventAs(e, name, payload)
 }
 
-func (m *migration) hasTypeOf(payload codec.Old, e *event) bool {
-	return payload.Type == e.typ || payload.Type == nil && payload.Shape.String() == codecs.For(e.typ).Signature
+func (m *migration) hasTypeOf(payload codec.Old, e *layout.Event) bool {
+	return payload.Type == e.Type || payload.Type == nil && payload.Shape.String() == codecs.For(e.Type).Signature
 }
 
 // stageEventAs is stageEvent for a known event, which may be nil.
-func (m *migration) stageEventAs(e *event, name string, payload codec.Old) {
+func (m *migration) stageEventAs(e *layout.Event, name string, payload codec.Old) {
 	reason := "nothing listens to it any more"
 	if a, staged := m.agent, m.batch.Len(); e != nil {
-		err := m.converter.Convert(payload, e.typ, m.runner.store.initEvent(m.batch.Add(e.class, a.eventKey(a.queued)), e))
+		err := m.converter.Convert(payload, e.Type, m.runner.store.InitEvent(m.batch.Add(e.Class, a.EventKey(a.Queued)), e))
 		if err == nil {
-			a.queued++
+			a.Queued++
 			return
 		}
 		m.batch.Truncate(staged)
@@ -306,9 +308,9 @@ func (m *migration) stageEventAs(e *event, name string, payload codec.Old) {
 	m.lose(Loss{Kind: LostEvent, Name: name, Reason: reason}, payload)
 }
 
-func (t *Tree) listenerNamed(name string) *listener {
-	listeners := t.schema().listeners
-	if i, found := slices.BinarySearchFunc(listeners, name, func(l *listener, name string) int { return cmp.Compare(l.name, name) }); found {
+func listenerNamed(t *layout.Tree, name string) *layout.Listener {
+	listeners := schemaOf(t).listeners
+	if i, found := slices.BinarySearchFunc(listeners, name, func(l *layout.Listener, name string) int { return cmp.Compare(l.Name, name) }); found {
 		return listeners[i]
 	}
 	return nil
@@ -335,20 +337,18 @@ func (m *migration) startParents() {
 		parent := m.newParents[0]
 		m.newParents = m.newParents[1:]
 		a := r.agents.find(parent.entity)
-		if a == nil || a.is(leaving) {
+		if a == nil || a.Is(store.Leaving) || behaviorOf(parent.Tree, parent.node).control.startAbove == nil {
 			continue
 		}
-		block := r.store.runningBlock(a, parent.instance, parent.node)
+		block := r.store.RunningBlock(a, parent.Instance, parent.node)
 		if block == 0 { // an earlier function has ended it
 			continue
 		}
 		r.makeUpPause(a)
-		c.serveSlowly(a)
-		m.noChild = branch{at: parent.node} // so that a parameter's function cannot reach the running child
-		c.instance = parent.instance
-		n := &c.tree.nodes[parent.node]
-		c.enterControl(n, &m.noChild)
-		c.block = block
-		n.behavior.control.startAbove(c)
+		c.serve(a, c.step)
+		m.noChild = store.Branch{At: parent.node} // so that a parameter's function cannot reach the running child
+		c.enterInstance(parent.Instance)
+		c.branch, c.position = &m.noChild, position{node: parent.node, block: block}
+		behaviorOf(c.tree, parent.node).control.startAbove(c)
 	}
 }

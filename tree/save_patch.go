@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/kaiware-bt/kaiware/tree/internal/codec"
+	"github.com/kaiware-bt/kaiware/tree/internal/layout"
 	"github.com/kaiware-bt/kaiware/tree/internal/savefile"
 )
 
@@ -14,7 +15,7 @@ import (
 // agents alike.
 type patch struct {
 	old  *savefile.Structure
-	tree *Tree // nil if there is none to go on with
+	tree *layout.Tree // nil if there is none to go on with
 
 	unchanged     bool          // whether the two differ only in their hooks, if at all
 	sameVariables bool          // whether a block of variables of the one is that of the other, defaults and all
@@ -29,32 +30,32 @@ type patchedNode struct {
 	data, memory *codec.Form
 	isUnder      string // made on first need
 
-	to        nodeID // its match, or zero
-	obstacle  string // why its run cannot go on there, if so
-	restartAt anchor // where its branch goes on if the run does not
+	to        layout.NodeID // its match, or zero
+	obstacle  string        // why its run cannot go on there, if so
+	restartAt anchor        // where its branch goes on if the run does not
 
-	memoryTo       nodeID // the node that takes its memory or its slot, or zero
+	memoryTo       layout.NodeID // the node that takes its memory or its slot, or zero
 	memoryObstacle string
 
 	staysInPlace bool // see liveMigration.isSimple
 
-	hasMoved   bool   // see savefile.Match
-	doneBefore nodeID // the match of what last ran before it in its parent
-	firstMatch nodeID // its own or, failing that, the first under it
-	place      int    // the child of its parent's match that it is in, or -1
-	places     []int  // those of its children
-	goOnWith   []int  // for each child, the child of its match at which to go on in order, or -1
+	hasMoved   bool          // see savefile.Match
+	doneBefore layout.NodeID // the match of what last ran before it in its parent
+	firstMatch layout.NodeID // its own or, failing that, the first under it
+	place      int           // the child of its parent's match that it is in, or -1
+	places     []int         // those of its children
+	goOnWith   []int         // for each child, the child of its match at which to go on in order, or -1
 }
 
 type patchedVariable struct {
 	form *codec.Form
-	to   *slot // nil if it is gone
+	to   *layout.Slot // nil if it is gone
 }
 
 const isGone = "it is gone"
 
 // newPatch matches an old tree with a new one. Its caller fills in the forms.
-func newPatch(old *savefile.Structure, t *Tree) *patch {
+func newPatch(old *savefile.Structure, t *layout.Tree) *patch {
 	p := &patch{old: old, tree: t, nodes: make([]patchedNode, len(old.Links)), variables: make([]patchedVariable, len(old.Variables))}
 	for id := 1; id < len(p.nodes); id++ {
 		p.nodes[id] = patchedNode{layout: old.Node(id).Layout(), isCustom: old.Node(id).IsCustom(), obstacle: "its tree is gone", memoryObstacle: "its tree is gone"}
@@ -62,11 +63,11 @@ func newPatch(old *savefile.Structure, t *Tree) *patch {
 	if t == nil {
 		return p
 	}
-	patched := t.structure()
+	patched := structureOf(t)
 	match := savefile.MatchNodes(old, patched)
 	p.oldOf = match.Old
 	for id, to := range match.New {
-		p.nodes[id].to, p.nodes[id].hasMoved = nodeID(to), match.Moved[id]
+		p.nodes[id].to, p.nodes[id].hasMoved = layout.NodeID(to), match.Moved[id]
 	}
 	for id := len(p.nodes) - 1; id > 0; id-- { // so the first child is the last to give its parent one
 		n := &p.nodes[id]
@@ -86,9 +87,9 @@ func newPatch(old *savefile.Structure, t *Tree) *patch {
 	return p
 }
 
-// structure returns the tree's outline with its links.
-func (t *Tree) structure() *savefile.Structure {
-	s, err := t.schema().Structure()
+// structureOf returns the tree's outline with its links.
+func structureOf(t *layout.Tree) *savefile.Structure {
+	s, err := schemaOf(t).Structure()
 	if err != nil {
 		panic("tree: a built-in node is missing from savefile's table")
 	}
@@ -98,7 +99,7 @@ func (t *Tree) structure() *savefile.Structure {
 // placeChildren works out where the children of an old node are among those of its match. A child
 // that is gone gives way to whatever now follows the one before it.
 func (p *patch) placeChildren(id int) {
-	n, next, done := &p.nodes[id], 0, nodeID(0)
+	n, next, done := &p.nodes[id], 0, layout.NodeID(0)
 	for child := range p.old.Children(id) {
 		c := &p.nodes[child]
 		c.place, c.doneBefore, done = -1, done, cmp.Or(p.lastMatchIn(child), done)
@@ -106,13 +107,13 @@ func (p *patch) placeChildren(id int) {
 			continue
 		}
 		for under := child; under < p.old.Links[child].End && c.place < 0; under++ {
-			if u := &p.nodes[under]; p.tree.nodes[n.to].isAbove(u.to) && (!u.hasMoved || n.hasMoved) {
-				c.place = p.tree.childHolding(n.to, u.to)
+			if u := &p.nodes[under]; p.tree.Nodes[n.to].IsAbove(u.to) && (!u.hasMoved || n.hasMoved) {
+				c.place = p.tree.ChildHolding(n.to, u.to)
 				next = c.place
 			}
 		}
 		n.places = append(n.places, c.place)
-		if next < p.tree.info[n.to].runsInOrder() {
+		if next < childrenInOrder(&p.tree.Nodes[n.to]) {
 			n.goOnWith = append(n.goOnWith, next)
 		} else {
 			n.goOnWith = append(n.goOnWith, -1)
@@ -124,7 +125,7 @@ func (p *patch) placeChildren(id int) {
 }
 
 // lastMatchIn returns the match of an old node or, failing that, the last one under it.
-func (p *patch) lastMatchIn(id int) (last nodeID) {
+func (p *patch) lastMatchIn(id int) (last layout.NodeID) {
 	if n := &p.nodes[id]; n.firstMatch == n.to || n.firstMatch == 0 {
 		return n.firstMatch
 	}
@@ -137,20 +138,20 @@ func (p *patch) lastMatchIn(id int) (last nodeID) {
 // hasOtherIndex reports whether the index of an old node now means another child of its parent's match, or none.
 func (p *patch) hasOtherIndex(id int) bool {
 	link, place := p.old.Links[id], p.nodes[id].place
-	return place != link.Index && (place >= 0 || link.Index >= len(p.tree.nodes[p.nodes[link.Parent].to].children))
+	return place != link.Index && (place >= 0 || link.Index >= len(p.tree.Nodes[p.nodes[link.Parent].to].Children))
 }
 
 // change returns what has become of the node's children, given the one that is now running.
-func (n *patchedNode) change(running int) childChange {
-	return childChange{running: running, places: n.places, goOnWith: n.goOnWith}
+func (n *patchedNode) change(running int) layout.ChildChange {
+	return layout.ChildChange{Running: running, Places: n.places, GoOnWith: n.goOnWith}
 }
 
-// runsInOrder returns how many of the node's first children it runs one after another.
-func (info *nodeInfo) runsInOrder() int {
-	if info.kind == flowKind {
-		return int(info.children)
+// childrenInOrder returns how many of the node's first children it runs one after another.
+func childrenInOrder(info *layout.Node) int {
+	if info.Kind == layout.FlowKind {
+		return len(info.Children)
 	}
-	return int(info.behavior.inOrder)
+	return int(info.Data.InOrder)
 }
 
 // checkNode finds what keeps a node's own run and memory from going on.
@@ -170,7 +171,7 @@ func (p *patch) checkNode(id int, patched *savefile.Structure, match *savefile.M
 	switch {
 	case n.layout.Role == savefile.Graft:
 		n.memoryTo, n.memoryObstacle = p.slotOf(id), "the slot is gone"
-		if n.obstacle == "" && n.memoryTo != p.tree.info[n.to].slotHolder {
+		if n.obstacle == "" && n.memoryTo != p.tree.Nodes[n.to].SlotHolder {
 			n.obstacle = "it has another slot"
 		}
 	case n.obstacle != "" || n.layout.Memory == "":
@@ -196,15 +197,15 @@ func isSameKind(was, is *savefile.Node) bool {
 
 // slotOf returns the new node that holds the slot of an old Graft node, or zero. A slot goes by
 // its name, which an outline has as the node's parameter, unless an id says otherwise.
-func (p *patch) slotOf(id int) nodeID {
+func (p *patch) slotOf(id int) layout.NodeID {
 	t, was, to := p.tree, p.old.Node(id), p.nodes[id].to
-	for _, graft := range slices.Concat([]nodeID{to}, t.grafts) {
-		if graft == 0 || !t.isGraft(graft) {
+	for _, graft := range slices.Concat([]layout.NodeID{to}, t.Grafts) {
+		if graft == 0 || !t.IsGraft(graft) {
 			continue
 		}
-		info := &t.info[graft]
-		if was.ID != "" && was.ID == info.id || was.Params == strings.Join(info.params, ", ") || was.Params == info.behavior.graftSlot {
-			return info.slotHolder
+		info := &t.Nodes[graft]
+		if was.ID != "" && was.ID == info.StableID || was.Params == strings.Join(info.Params, ", ") || was.Params == info.Data.GraftSlot {
+			return info.SlotHolder
 		}
 	}
 	return 0
@@ -216,45 +217,45 @@ func (p *patch) matchVariables() {
 	for i, item := range p.old.Variables {
 		subTree, name := scopes.Split(item.Name)
 		if to := p.nodes[subTree].to; to != 0 {
-			p.variables[i].to = p.tree.ownSlot(p.tree.nodes[to].scope.fullName(name), item.IsStamp)
+			p.variables[i].to = p.tree.OwnSlot(p.tree.Nodes[to].Scope.FullName(name), item.IsStamp)
 		}
-		if s := p.tree.ownSlot(item.Name, item.IsStamp); p.variables[i].to == nil && s != nil && s.top {
+		if s := p.tree.OwnSlot(item.Name, item.IsStamp); p.variables[i].to == nil && s != nil && s.Top {
 			p.variables[i].to = s
 		}
 	}
 }
 
 // livePatch is newPatch for a tree that is in memory.
-func livePatch(old, t *Tree) *patch {
-	p := newPatch(old.structure(), t)
-	p.unchanged = string(old.schema().encoded) == string(t.schema().encoded)
+func livePatch(old, t *layout.Tree) *patch {
+	p := newPatch(structureOf(old), t)
+	p.unchanged = string(schemaOf(old).encoded) == string(schemaOf(t).encoded)
 	for id := 1; id < len(p.nodes); id++ {
-		b := old.nodes[id].behavior
-		p.nodes[id].data, p.nodes[id].memory = &codec.Form{Type: b.data}, &codec.Form{Type: b.memory.typ}
+		b := old.Nodes[id].Data
+		p.nodes[id].data, p.nodes[id].memory = &codec.Form{Type: b.Type}, &codec.Form{Type: b.Memory.Type}
 		// An outline does not show which tests let an agent sleep.
-		p.unchanged = p.unchanged && old.nodes[id].keepsAwake == t.nodes[id].keepsAwake && (b.waitsFor == nil) == (t.nodes[id].behavior.waitsFor == nil)
+		p.unchanged = p.unchanged && old.Nodes[id].KeepsAwake == t.Nodes[id].KeepsAwake && b.WaitsForVariable == t.Nodes[id].Data.WaitsForVariable
 	}
 	for id := range p.nodes {
-		p.nodes[id].staysInPlace = (len(t.own) == 0 || t.variablesClass == old.variablesClass) && (id == 0 || p.needsNoBlock(old, nodeID(id)))
+		p.nodes[id].staysInPlace = (len(t.Own) == 0 || t.VariablesClass == old.VariablesClass) && (id == 0 || p.needsNoBlock(old, layout.NodeID(id)))
 	}
-	p.sameVariables = old.variablesType == t.variablesType
-	for i, s := range old.ownByName {
+	p.sameVariables = old.VariablesType == t.VariablesType
+	for i, s := range old.OwnByName {
 		to := p.variables[i].to
-		p.variables[i].form = &codec.Form{Type: s.typ}
-		p.sameVariables = p.sameVariables && to != nil && to.offset == s.offset && to.written == s.written && to.typ == s.typ && !to.hasChanged(s.initial)
+		p.variables[i].form = &codec.Form{Type: s.Type}
+		p.sameVariables = p.sameVariables && to != nil && to.Offset == s.Offset && to.Written == s.Written && to.Type == s.Type && !to.HasChanged(s.Initial)
 	}
 	return p
 }
 
 // needsNoBlock reports whether an old node is a leaf that is sure to go on, under nodes that have their blocks.
-func (p *patch) needsNoBlock(old *Tree, id nodeID) bool {
-	t, n, b := p.tree, &p.nodes[id], old.nodes[id].behavior
-	if n.layout.Role != savefile.Leaf || n.obstacle != "" || b.data != t.nodes[n.to].behavior.data {
+func (p *patch) needsNoBlock(old *layout.Tree, id layout.NodeID) bool {
+	t, n, b := p.tree, &p.nodes[id], old.Nodes[id].Data
+	if n.layout.Role != savefile.Leaf || n.obstacle != "" || b.Type != t.Nodes[n.to].Data.Type {
 		return false
 	}
-	for above := t.info[n.to].parent; above != 0; above = t.info[above].parent {
-		was, is := nodeID(p.oldOf[above]), t.nodes[above].behavior
-		if is.hasBlock() && (is.branches > 0 || was == 0 || !old.holds(was, id) || p.nodes[was].obstacle != "" || old.nodes[was].behavior.class != is.class) {
+	for above := t.Nodes[n.to].Parent; above != 0; above = t.Nodes[above].Parent {
+		was, is := layout.NodeID(p.oldOf[above]), t.Nodes[above].Data
+		if is.HasBlock() && (is.Branches > 0 || was == 0 || !old.Holds(was, id) || p.nodes[was].obstacle != "" || old.Nodes[was].Data.Class != is.Class) {
 			return false
 		}
 	}

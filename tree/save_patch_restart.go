@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/kaiware-bt/kaiware/tree/internal/layout"
 	"github.com/kaiware-bt/kaiware/tree/internal/savefile"
 )
 
@@ -13,14 +14,14 @@ import (
 // where each branch restarts.
 func (p *patch) checkParents(patched *savefile.Structure) {
 	oldAbove, newAbove := customParents(p.old), customParents(patched)
-	p.nodes[0].restartAt = anchor{node: rootID}
+	p.nodes[0].restartAt = anchor{node: layout.RootID}
 	newParents := map[int]string{}
 	for id := 1; id < len(p.nodes); id++ {
 		n, custom, obstacle := &p.nodes[id], &p.nodes[oldAbove[id]], ""
 		switch hasCustom := oldAbove[id] != 0; {
 		case hasCustom && custom.obstacle != "":
 			obstacle, n.restartAt = p.reasonUnder(oldAbove[id]), custom.restartAt
-		case hasCustom && n.to != 0 && !p.tree.holds(custom.to, n.to):
+		case hasCustom && n.to != 0 && !p.tree.Holds(custom.to, n.to):
 			obstacle, n.restartAt = "it is no longer under "+p.old.Path(oldAbove[id]), custom.restartAt
 		case n.to == 0 || n.hasMoved:
 			obstacle, n.restartAt = "it has moved to another branch; give it an id to let its run move along", p.inPlaceOf(id)
@@ -51,10 +52,10 @@ func (p *patch) inPlaceOf(id int) anchor {
 	switch {
 	case !parentStays:
 	case parent.goOnWith[link.Index] >= 0:
-		return anchor{node: t.nodes[parent.to].children[parent.goOnWith[link.Index]]}
-	case t.info[parent.to].kind == flowKind && p.laterPlace(id) >= 0:
-		return anchor{node: t.nodes[parent.to].children[p.laterPlace(id)]}
-	case t.info[parent.to].name == "Sequence" && p.old.Node(link.Parent).Name == "Sequence":
+		return anchor{node: t.Nodes[parent.to].Children[parent.goOnWith[link.Index]]}
+	case t.Nodes[parent.to].Kind == layout.FlowKind && p.laterPlace(id) >= 0:
+		return anchor{node: t.Nodes[parent.to].Children[p.laterPlace(id)]}
+	case t.Nodes[parent.to].Name == "Sequence" && p.old.Node(link.Parent).Name == "Sequence":
 		return anchor{node: parent.to, hasFinished: true}
 	}
 	return parent.restartAt
@@ -67,7 +68,7 @@ func (p *patch) laterPlace(id int) int {
 	if link.End == p.old.Links[link.Parent].End {
 		return -1
 	}
-	place, children := p.nodes[link.End].place, p.tree.nodes[p.nodes[link.Parent].to].children
+	place, children := p.nodes[link.End].place, p.tree.Nodes[p.nodes[link.Parent].to].Children
 	for place > 0 && p.oldOf[children[place-1]] == 0 {
 		place--
 	}
@@ -76,16 +77,16 @@ func (p *patch) laterPlace(id int) int {
 
 // afterEarlierSibling returns the new node that follows the match of what an old sequence or fallback
 // had run before one of its children, in a parent of the same sort. It is zero if there is none.
-func (p *patch) afterEarlierSibling(id int) nodeID {
+func (p *patch) afterEarlierSibling(id int) layout.NodeID {
 	t, parent := p.tree, p.old.Links[id].Parent
 	bound := parent
 	for bound != 0 && p.nodes[bound].to == 0 {
 		bound = p.old.Links[bound].Parent
 	}
-	top, sort := cmp.Or(p.nodes[bound].to, rootID), orderOf(p.old.Node(parent).Name, p.nodes[parent].isCustom)
-	for n := p.nodes[id].doneBefore; sort != "" && t.nodes[top].isAbove(n); n = t.info[n].parent {
-		if up := &t.info[t.info[n].parent]; orderOf(up.name, up.behavior.custom) == sort && int(t.info[n].index)+1 < up.runsInOrder() {
-			return t.nodes[n].end
+	top, sort := cmp.Or(p.nodes[bound].to, layout.RootID), orderOf(p.old.Node(parent).Name, p.nodes[parent].isCustom)
+	for n := p.nodes[id].doneBefore; sort != "" && t.Nodes[top].IsAbove(n); n = t.Nodes[n].Parent {
+		if up := &t.Nodes[t.Nodes[n].Parent]; orderOf(up.Name, up.Data.Custom) == sort && int(t.Nodes[n].Index)+1 < childrenInOrder(up) {
+			return t.Nodes[n].End
 		}
 	}
 	return 0

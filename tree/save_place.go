@@ -7,7 +7,9 @@ import (
 	"unsafe"
 
 	"github.com/kaiware-bt/kaiware/tree/internal/codec"
+	"github.com/kaiware-bt/kaiware/tree/internal/layout"
 	"github.com/kaiware-bt/kaiware/tree/internal/savefile"
+	"github.com/kaiware-bt/kaiware/tree/internal/store"
 )
 
 // How a migration places a run in the new tree.
@@ -32,7 +34,7 @@ type oldRun struct {
 
 	// Only of a live agent: the branch that it is in, and the anchors of the nodes that have been
 	// aborted in its place.
-	branch  *branch
+	branch  *store.Branch
 	aborted []anchor
 
 	// What the migration has made of it.
@@ -42,7 +44,7 @@ type oldRun struct {
 }
 
 type anchor struct {
-	node        nodeID
+	node        layout.NodeID
 	goesOn      bool
 	hasFinished bool // it is a Sequence with nothing left to run
 }
@@ -72,7 +74,7 @@ func (old *oldInstance) indexOfRun(id int) (int, bool) {
 }
 
 // runFor returns the run that may go on at a new node, or nil.
-func (old *oldInstance) runFor(id nodeID) *oldRun {
+func (old *oldInstance) runFor(id layout.NodeID) *oldRun {
 	if was := old.oldOf[id]; was != 0 && old.nodes[was].obstacle == "" {
 		if i, found := old.indexOfRun(was); found {
 			return &old.runs[i]
@@ -108,7 +110,7 @@ func (old *oldInstance) findAnchors() []anchor {
 }
 
 // anchorsIn returns those that lie in a range of nodes.
-func anchorsIn(anchors []anchor, from, to nodeID) []anchor {
+func anchorsIn(anchors []anchor, from, to layout.NodeID) []anchor {
 	for len(anchors) > 0 && anchors[0].node < from {
 		anchors = anchors[1:]
 	}
@@ -120,59 +122,59 @@ func anchorsIn(anchors []anchor, from, to nodeID) []anchor {
 }
 
 // childToRun returns the child that a node runs, if it runs only one, or -1 for no anchors.
-func (t *Tree) childToRun(id nodeID, anchors []anchor) int {
+func childToRun(t *layout.Tree, id layout.NodeID, anchors []anchor) int {
 	if len(anchors) == 0 {
 		return -1
 	}
 	winner := max(slices.IndexFunc(anchors, func(a anchor) bool { return a.goesOn }), 0)
-	return t.childHolding(id, anchors[winner].node)
+	return t.ChildHolding(id, anchors[winner].node)
 }
 
 // stageBranch stages a branch of the new tree, given the anchors in it, and returns its state.
-func (m *migration) stageBranch(old *oldInstance, top nodeID, anchors []anchor) branch {
+func (m *migration) stageBranch(old *oldInstance, top layout.NodeID, anchors []anchor) store.Branch {
 	t := old.tree
 	for id := top; ; {
-		n := &t.nodes[id]
-		if anchors = anchorsIn(anchors, id, n.end); len(anchors) == 1 && anchors[0].node == id && anchors[0].hasFinished {
-			return branch{at: id, last: Running, flags: notStarted}
+		n := &t.Nodes[id]
+		if anchors = anchorsIn(anchors, id, n.End); len(anchors) == 1 && anchors[0].node == id && anchors[0].hasFinished {
+			return store.Branch{At: id, Last: layout.Running, Flags: store.NotStarted}
 		}
-		anchors = anchorsIn(anchors, id+1, n.end)
-		child := t.childToRun(id, anchors)
-		if n.kind == flowKind && child >= 0 {
-			id = n.children[child]
+		anchors = anchorsIn(anchors, id+1, n.End)
+		child := childToRun(t, id, anchors)
+		if n.Kind == layout.FlowKind && child >= 0 {
+			id = n.Children[child]
 			continue
 		}
-		if n.kind == flowKind || !m.stageNode(old, n, child, anchors) {
-			return branch{at: n.enter.first.id, last: Running, flags: notStarted}
+		if n.Kind == layout.FlowKind || !m.stageNode(old, n, child, anchors) {
+			return store.Branch{At: t.FirstUnder(id), Last: layout.Running, Flags: store.NotStarted}
 		}
 		m.stageMarks(old, id)
-		if n.kind != controlKind || child < 0 {
-			return branch{at: id, last: Running}
+		if n.Kind != layout.ControlKind || child < 0 {
+			return store.Branch{At: id, Last: layout.Running}
 		}
-		id = n.children[child]
+		id = n.Children[child]
 	}
 }
 
 // stageNode stages the run of a node that is no flow, and reports whether it has one.
-func (m *migration) stageNode(old *oldInstance, n *node, child int, anchors []anchor) bool {
-	b, run := n.behavior, old.runFor(n.id)
+func (m *migration) stageNode(old *oldInstance, n *layout.Node, child int, anchors []anchor) bool {
+	b, run := n.Data, old.runFor(n.ID)
 	switch {
-	case n.kind == conditionKind:
+	case n.Kind == layout.ConditionKind:
 		return false
-	case run == nil && (child < 0 || b.custom):
+	case run == nil && (child < 0 || b.Custom):
 		return false
 	case run != nil && run.hasChild && child < 0 && old.nodes[run.node].layout.Role != savefile.EachBranch:
 		return false // it must pick a child anew
-	case child < 0 && b.control != nil && b.control.resume == nil:
+	case child < 0 && n.Kind == layout.ControlKind && !b.RunsAlone:
 		return false
-	case run != nil && b.custom && old.mayPointAtOtherChild(run):
+	case run != nil && b.Custom && old.mayPointAtOtherChild(run):
 		run.reason = "its running child has moved, and its data may hold that child's index"
 		return false
-	case b.hasBlock() && !m.stageData(old, n, run, child, anchors):
+	case b.HasBlock() && !m.stageData(old, n, run, child, anchors):
 		return false
 	}
-	if b.control != nil && b.memory.typ != nil {
-		m.stageRunningMemory(old, n.id, child)
+	if n.Kind == layout.ControlKind && b.Memory.Type != nil {
+		m.stageRunningMemory(old, n.ID, child)
 	}
 	if run != nil {
 		run.kept = true
@@ -194,30 +196,30 @@ func (old *oldInstance) mayPointAtOtherChild(run *oldRun) bool {
 
 // stageData stages a node's block and all that lies under it, and reports whether it could. run is
 // nil for a new parent.
-func (m *migration) stageData(old *oldInstance, n *node, run *oldRun, child int, anchors []anchor) bool {
-	b, staged, key := n.behavior, m.batch.Len(), old.instance().dataKey(n.id)
-	if run != nil && run.data.Form != nil && run.data.Type == b.data && b.branches == 0 && b.migrate == nil && b.graftSlot == "" && m.reuse(&run.block, key) {
+func (m *migration) stageData(old *oldInstance, n *layout.Node, run *oldRun, child int, anchors []anchor) bool {
+	b, staged, key := n.Data, m.batch.Len(), old.instance().DataKey(n.ID)
+	if run != nil && run.data.Form != nil && run.data.Type == b.Type && b.Branches == 0 && b.Migrate == nil && b.GraftSlot == "" && m.reuse(&run.block, key) {
 		return true
 	}
-	block, change, fits := m.batch.Add(b.class, key), childChange{running: child}, true
+	block, change, fits := m.batch.Add(b.Class, key), layout.ChildChange{Running: child}, true
 	switch {
-	case b.graftSlot != "":
-		fits = m.stageGuest(run, (*graftRun)(block))
+	case b.GraftSlot != "":
+		fits = m.stageGuest(run, (*store.GraftRun)(block))
 	case run == nil:
-		if b.control != nil && b.control.startAbove != nil {
-			m.newParents = append(doubled(m.newParents), newParent{m.agent.entity, old.instance(), n.id})
+		if n.Kind == layout.ControlKind {
+			m.newParents = append(doubled(m.newParents), newParent{m.agent.Entity, old.instance(), n.ID})
 		}
 	case run.data.Form != nil:
 		change = old.nodes[run.node].change(child)
-		change.hadData = true
-		if err := m.converter.Convert(run.data, b.data, block); err != nil {
+		change.HadData = true
+		if err := m.converter.Convert(run.data, b.Type, block); err != nil {
 			fits, run.reason = false, "its runtime data does not convert: "+err.Error()
 		}
 	}
-	if fits && b.branches > 0 {
+	if fits && b.Branches > 0 {
 		m.stageBranches(old, n, run, block, &change, anchors)
 	}
-	if !fits || b.migrate != nil && !b.migrate(block, change) {
+	if !fits || b.Migrate != nil && !b.Migrate(block, change) {
 		m.batch.Truncate(staged)
 		return false
 	}
@@ -225,37 +227,37 @@ func (m *migration) stageData(old *oldInstance, n *node, run *oldRun, child int,
 }
 
 // stageRunningMemory stages the memory of a running control, which has one from its start.
-func (m *migration) stageRunningMemory(old *oldInstance, id nodeID, child int) {
+func (m *migration) stageRunningMemory(old *oldInstance, id layout.NodeID, child int) {
 	for i := range old.memories {
 		if was := &old.nodes[old.memories[i].node]; was.memoryTo == id {
 			m.stageMemory(old, id, &old.memories[i], was.change(child), true)
 			return
 		}
 	}
-	m.stageMemory(old, id, nil, childChange{running: child}, true)
+	m.stageMemory(old, id, nil, layout.ChildChange{Running: child}, true)
 }
 
 // stageBranches stages the children of a stateful node, and counts their results.
-func (m *migration) stageBranches(old *oldInstance, n *node, run *oldRun, block unsafe.Pointer, change *childChange, anchors []anchor) {
-	branches := n.behavior.branchesIn(block)
+func (m *migration) stageBranches(old *oldInstance, n *layout.Node, run *oldRun, block unsafe.Pointer, change *layout.ChildChange, anchors []anchor) {
+	branches := store.BranchesIn(n.Data, block)
 	for _, result := range old.results {
 		child, parent := &old.nodes[result.child], old.old.Links[result.child].Parent
 		switch {
 		case run != nil && parent == run.node && child.place >= 0:
-			branches[child.place].last = result.status
-		case n.isAbove(child.firstMatch) && isParallel(old.old.Node(parent)) && isParallel(&old.tree.schema().Nodes[n.id-rootID]):
-			branches[old.tree.childHolding(n.id, child.firstMatch)].last = result.status
+			branches[child.place].Last = result.status
+		case n.IsAbove(child.firstMatch) && isParallel(old.old.Node(parent)) && isParallel(&schemaOf(old.tree).Nodes[n.ID-layout.RootID]):
+			branches[old.tree.ChildHolding(n.ID, child.firstMatch)].Last = result.status
 		}
 	}
-	for i, child := range n.children {
-		anchors = anchorsIn(anchors, child, n.end)
-		own := anchorsIn(anchors, child, old.tree.nodes[child].end)
-		if len(own) > 0 && (i == change.running || !n.behavior.oneAtATime) {
+	for i, child := range n.Children {
+		anchors = anchorsIn(anchors, child, n.End)
+		own := anchorsIn(anchors, child, old.tree.Nodes[child].End)
+		if len(own) > 0 && (i == change.Running || !n.Data.OneAtATime) {
 			branches[min(i, len(branches)-1)] = m.stageBranch(old, child, own)
 		}
 	}
 	for _, b := range branches {
-		change.results[b.last]++
+		change.Results[b.Last]++
 	}
 }
 
@@ -264,28 +266,28 @@ func isParallel(n *savefile.Node) bool {
 }
 
 // stageGuest stages the tree that a Graft node is running, and reports whether there is one.
-func (m *migration) stageGuest(run *oldRun, g *graftRun) bool {
+func (m *migration) stageGuest(run *oldRun, g *store.GraftRun) bool {
 	if run.guest == nil || run.guest.tree == nil {
 		run.reason = "the tree in it is not known"
 		return false
 	}
-	g.instance, g.serial = run.guest.instance(), restoredSerial
+	g.Instance, g.Serial = run.guest.instance(), restoredSerial
 	if !run.slotUnchanged {
-		g.serial--
+		g.Serial--
 	}
-	g.root = m.stageInstance(run.guest)
+	g.Root = m.stageInstance(run.guest)
 	return true
 }
 
 // stageMarks stages those of the flows above a running node.
-func (m *migration) stageMarks(old *oldInstance, id nodeID) {
+func (m *migration) stageMarks(old *oldInstance, id layout.NodeID) {
 	if len(old.marks) == 0 {
 		return
 	}
-	for flow := range old.tree.flowsAbove(id) {
-		if old.tree.info[flow].marksSkips() && slices.Contains(old.marks, old.oldOf[flow]) && m.agent.marks < math.MaxUint16 {
-			m.batch.Add(markClass, old.instance().dataKey(flow))
-			m.agent.marks++
+	for flow := range old.tree.FlowsAbove(id) {
+		if old.tree.Nodes[flow].MarksSkips() && slices.Contains(old.marks, old.oldOf[flow]) && m.agent.Marks < math.MaxUint16 {
+			m.batch.Add(layout.MarkClass, old.instance().DataKey(flow))
+			m.agent.Marks++
 		}
 	}
 }

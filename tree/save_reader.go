@@ -15,7 +15,9 @@ import (
 	"github.com/kaiware-bt/kaiware/alloc"
 	"github.com/kaiware-bt/kaiware/tree/internal/codec"
 	"github.com/kaiware-bt/kaiware/tree/internal/fileonly"
+	"github.com/kaiware-bt/kaiware/tree/internal/layout"
 	"github.com/kaiware-bt/kaiware/tree/internal/savefile"
+	"github.com/kaiware-bt/kaiware/tree/internal/store"
 )
 
 // A saveReader reads one save. It mirrors the saveWriter, and trusts nothing it reads.
@@ -44,7 +46,7 @@ type saveReader struct {
 }
 
 type savedAgent struct {
-	agent
+	store.Agent
 	clock agentClock
 }
 
@@ -52,9 +54,9 @@ type savedAgent struct {
 type savedTree struct {
 	encoded []byte
 	index   int               // in the save
-	same    *Tree             // the latest tree found to match
-	reread  *Tree             // and that found to fit without matching
-	graft   *Tree             // the tree that it means as a graft
+	same    *layout.Tree      // the latest tree found to match
+	reread  *layout.Tree      // and that found to fit without matching
+	graft   *layout.Tree      // the tree that it means as a graft
 	decoded *savefile.Outline // only if it has been needed
 }
 
@@ -91,7 +93,7 @@ func (rd *saveReader) close() {
 		unused = rd.obsolete
 	}
 	for _, id := range slices.Backward(unused) { // so that they are issued in the same order again
-		rd.runner.store.freeInstance(id)
+		rd.runner.store.FreeInstance(id)
 	}
 
 	clear(rd.trees)
@@ -149,8 +151,8 @@ func (rd *saveReader) tree() *savedTree {
 	return nil
 }
 
-func (s *savedTree) is(t *Tree) bool {
-	if s.same != t && (bytes.Equal(s.encoded, t.schema().encoded) || bytes.Equal(s.encoded, t.schema().withoutIDs)) {
+func (s *savedTree) is(t *layout.Tree) bool {
+	if s.same != t && (bytes.Equal(s.encoded, schemaOf(t).encoded) || bytes.Equal(s.encoded, schemaOf(t).withoutIDs)) {
 		s.same = t
 	}
 	return s.same == t
@@ -167,31 +169,31 @@ func (rd *saveReader) outline(s *savedTree) *savefile.Outline {
 }
 
 // agent reads an agent, after its entity. The clock has so many frames behind it.
-func (rd *saveReader) agent(e donburi.Entity, role Role, frame uint64) {
-	rd.agents = append(doubled(rd.agents), savedAgent{agent: agent{entity: e, tree: role.Tree, group: role.Group, rand: rd.Word()}})
+func (rd *saveReader) agent(e donburi.Entity, role store.Role, frame uint64) {
+	rd.agents = append(doubled(rd.agents), savedAgent{Agent: store.Agent{Entity: e, Tree: role.Tree, Group: role.Group, Rand: rd.Word()}})
 	a := &rd.agents[len(rd.agents)-1]
-	a.set(runsOnce, role.Once)
+	a.Set(store.RunsOnce, role.Once)
 	if old := rd.runner.agents.find(e); old != nil {
-		a.instance = rd.issue(rd.runner.store.newInstance(old.instance))
+		a.Instance = rd.issue(rd.runner.store.NewInstance(old.Instance))
 	} else {
-		a.instance = rd.issue(rd.runner.newAgentInstance())
+		a.Instance = rd.issue(rd.runner.newAgentInstance())
 	}
 	rd.pace(a, len(rd.agents)-1, frame)
 
 	saved, hasTree := rd.tree(), role.Tree != nil && role.Tree.Len() > 0
 	switch {
 	case rd.Err != nil || saved == nil && !hasTree:
-	case saved != nil && hasTree && rd.fits(saved, role.Tree) && (!rd.migrate || len(role.Tree.grafts) == 0):
-		rd.variablesOf(saved, a.own())
-		rd.runOrRestart(&a.agent)
+	case saved != nil && hasTree && rd.fits(saved, role.Tree) && (!rd.migrate || len(role.Tree.Grafts) == 0):
+		rd.variablesOf(saved, a.Own())
+		rd.runOrRestart(&a.Agent)
 	case rd.migrate && saved == nil:
 	case rd.migrate && hasTree:
-		rd.migrateAgent(&a.agent, saved, role.Tree)
+		rd.migrateAgent(&a.Agent, saved, role.Tree)
 	case rd.migrate:
-		rd.migrateAgent(&a.agent, saved, nil)
+		rd.migrateAgent(&a.Agent, saved, nil)
 	case rd.keepVariables:
 		if saved != nil {
-			rd.someVariables(rd.outline(saved), a.own(), nil)
+			rd.someVariables(rd.outline(saved), a.Own(), nil)
 			rd.Bytes()
 		}
 	case saved == nil:
@@ -199,7 +201,7 @@ func (rd *saveReader) agent(e donburi.Entity, role Role, frame uint64) {
 	case !hasTree:
 		rd.Fail(fmt.Errorf("%w: the entity has no tree; set its BTAgent first", ErrTreeChanged))
 	default:
-		rd.Fail(role.Tree.changeSince(rd.outline(saved)))
+		rd.Fail(changeSince(role.Tree, rd.outline(saved)))
 	}
 }
 
@@ -207,7 +209,7 @@ func (rd *saveReader) skipAgent() {
 	rd.Word()
 	rd.pace(&savedAgent{}, len(rd.agents), 0)
 	if saved := rd.tree(); saved != nil {
-		rd.someVariables(rd.outline(saved), instance{}, nil)
+		rd.someVariables(rd.outline(saved), store.Instance{}, nil)
 		rd.Bytes()
 	}
 }
@@ -218,7 +220,7 @@ func (rd *saveReader) pace(a *savedAgent, place int, frame uint64) {
 		wait := rd.Below(interval, "a wait")
 		a.clock.interval, a.clock.phase = uint16(interval), uint16((frame+1+uint64(wait))%uint64(interval))
 		a.clock.lastTurn = Time(rd.Int()).Add(rd.shift)
-		a.set(paced, true)
+		a.Set(store.Paced, true)
 		a.clock.newPace = rd.Bool()
 		overdue := rd.Below(overdueAndFirst+1, "a flag")
 		if a.clock.overdue = overdue > 0; overdue == overdueAndFirst {
@@ -227,23 +229,23 @@ func (rd *saveReader) pace(a *savedAgent, place int, frame uint64) {
 	}
 	if rd.Bool() {
 		a.clock.pausedAt = Time(rd.Int()).Add(rd.shift)
-		a.set(paused, true)
+		a.Set(store.Paused, true)
 	}
 }
 
 // stageVariables stages an instance's variables, with their defaults.
-func (rd *saveReader) stageVariables(in instance) unsafe.Pointer {
-	block := rd.stage(in.tree.variablesClass, in.key(variablesKey))
-	in.tree.resetVariables(block)
+func (rd *saveReader) stageVariables(in store.Instance) unsafe.Pointer {
+	block := rd.stage(in.Tree.VariablesClass, in.Key(store.VariablesKey))
+	store.ResetVariables(in.Tree, block)
 	return block
 }
 
-func (rd *saveReader) variable(s *slot, c *codec.Codec, block unsafe.Pointer) {
-	p, rest := unsafe.Add(block, s.offset), rd.Begin()
-	s.assign(p, s.zero)
-	s.written.set(block)
+func (rd *saveReader) variable(s *layout.Slot, c *codec.Codec, block unsafe.Pointer) {
+	p, rest := unsafe.Add(block, s.Offset), rd.Begin()
+	s.Assign(p, s.Zero)
+	s.Written.Set(block)
 	if rd.value(c, p) {
-		rd.Err = fmt.Errorf("variable %q: %w", s.fullName, rd.Err)
+		rd.Err = fmt.Errorf("variable %q: %w", s.FullName, rd.Err)
 	}
 	rd.End(rest)
 }
@@ -257,12 +259,12 @@ func (rd *saveReader) value(c *codec.Codec, p unsafe.Pointer) (failed bool) {
 	return rd.Err != nil
 }
 
-func (rd *saveReader) variables(in instance) {
-	if !rd.Bool() || !rd.Check(len(in.tree.own) > 0, "a tree without variables has some") {
+func (rd *saveReader) variables(in store.Instance) {
+	if !rd.Bool() || !rd.Check(len(in.Tree.Own) > 0, "a tree without variables has some") {
 		return
 	}
-	schema, block := in.tree.schema(), rd.stageVariables(in)
-	for i, s := range in.tree.ownByName {
+	schema, block := schemaOf(in.Tree), rd.stageVariables(in)
+	for i, s := range in.Tree.OwnByName {
 		if rd.Bool() {
 			rd.variable(s, schema.variables[i], block)
 		}
@@ -271,7 +273,7 @@ func (rd *saveReader) variables(in instance) {
 
 // someVariables reads the variables of another tree, and keeps those that the
 // instance, if it has a tree, has too. Those of another type need convert, which may be nil.
-func (rd *saveReader) someVariables(was *savefile.Outline, in instance, convert fileonly.Converter) {
+func (rd *saveReader) someVariables(was *savefile.Outline, in store.Instance, convert fileonly.Converter) {
 	if !rd.Bool() {
 		return
 	}
@@ -280,33 +282,33 @@ func (rd *saveReader) someVariables(was *savefile.Outline, in instance, convert 
 		if !rd.Bool() {
 			continue
 		}
-		var s *slot
-		if in.tree != nil {
-			s = in.tree.ownSlot(item.Name, item.IsStamp)
+		var s *layout.Slot
+		if in.Tree != nil {
+			s = in.Tree.OwnSlot(item.Name, item.IsStamp)
 		}
-		if s == nil || codecs.For(s.typ).Signature != item.Signature && convert == nil {
+		if s == nil || codecs.For(s.Type).Signature != item.Signature && convert == nil {
 			rd.Bytes()
 			continue
 		}
 		if block == nil {
 			block = rd.stageVariables(in)
 		}
-		if c := codecs.For(s.typ); c.Signature == item.Signature {
+		if c := codecs.For(s.Type); c.Signature == item.Signature {
 			rd.variable(s, c, block)
-		} else if value, ok := convert(rd.guessedValue(item.Signature), s.typ); ok {
-			s.setConverted(block, value)
+		} else if value, ok := convert(rd.guessedValue(item.Signature), s.Type); ok {
+			setConverted(s, block, value)
 		}
 	}
 }
 
 // runOrRestart reads an agent's run, or passes over it if a graft has changed and
 // that is allowed.
-func (rd *saveReader) runOrRestart(a *agent) {
+func (rd *saveReader) runOrRestart(a *store.Agent) {
 	rest, staged, issued, fresh := rd.Begin(), rd.batch.Len(), len(rd.issued), *a
 	if wake := Time(rd.Time(rd.Int())); wake != 0 {
-		a.sleepUntil(wake)
+		a.SleepUntil(layout.Time(wake))
 	}
-	rd.run(a, a.own(), &a.root, 0)
+	rd.run(a, a.Own(), &a.Root, 0)
 	rd.events(a)
 	if rd.keepVariables && errors.Is(rd.Err, ErrTreeChanged) {
 		rd.batch.Truncate(staged)
@@ -317,8 +319,8 @@ func (rd *saveReader) runOrRestart(a *agent) {
 }
 
 // node reads the number of a node, and returns 0 for none.
-func (rd *saveReader) node(t *Tree) nodeID {
-	return nodeID(rd.Below(len(t.nodes), "the number of a node"))
+func (rd *saveReader) node(t *layout.Tree) layout.NodeID {
+	return layout.NodeID(rd.Below(len(t.Nodes), "the number of a node"))
 }
 
 // restoredSerial is one that no grafting gets otherwise.
@@ -327,75 +329,75 @@ const restoredSerial = math.MaxUint64
 // maxGraftDepth is how deeply the grafts in a save can nest.
 const maxGraftDepth = 64
 
-func (rd *saveReader) run(a *agent, in instance, root *branch, depth int) {
-	t, previous := in.tree, nodeID(0)
+func (rd *saveReader) run(a *store.Agent, in store.Instance, root *store.Branch, depth int) {
+	t, previous := in.Tree, layout.NodeID(0)
 	for id := rd.node(t); id != 0; previous, id = id, rd.node(t) {
-		memory := t.info[id].behavior.memory
-		if !rd.Check(id > previous && memory.typ != nil, "a node has a memory that it cannot have") {
+		memory := t.Nodes[id].Data.Memory
+		if !rd.Check(id > previous && memory.Type != nil, "a node has a memory that it cannot have") {
 			return
 		}
-		if p := rd.stage(memory.class, in.memoryKey(id)); t.isGraft(id) {
-			*(*grafting)(p) = grafting{rd.graft(rd.tree()), restoredSerial}
+		if p := rd.stage(memory.Class, in.MemoryKey(id)); t.IsGraft(id) {
+			*(*store.Grafting)(p) = store.Grafting{Tree: rd.graft(rd.tree()), Serial: restoredSerial}
 		} else {
-			rd.value(t.schema().memory[id], p)
+			rd.value(schemaOf(t).memory[id], p)
 		}
 	}
-	rd.branch(a, in, root, []nodeID{rootID}, depth)
+	rd.branch(a, in, root, []layout.NodeID{layout.RootID}, depth)
 }
 
 // savedNotStarted stands in place of Running before a node that has yet to start.
-const savedNotStarted = Aborted + 1
+const savedNotStarted = layout.Aborted + 1
 
-func (rd *saveReader) branchStatus() Status {
-	return Status(rd.Below(int(savedNotStarted)+1, "a status"))
+func (rd *saveReader) branchStatus() layout.Status {
+	return layout.Status(rd.Below(int(savedNotStarted)+1, "a status"))
 }
 
 // branch reads a branch that begins at one of tops.
-func (rd *saveReader) branch(a *agent, in instance, b *branch, tops []nodeID, depth int) {
-	if b.last = rd.branchStatus(); b.last == savedNotStarted {
-		b.last, b.flags = Running, notStarted
+func (rd *saveReader) branch(a *store.Agent, in store.Instance, b *store.Branch, tops []layout.NodeID, depth int) {
+	if b.Last = rd.branchStatus(); b.Last == savedNotStarted {
+		b.Last, b.Flags = layout.Running, store.NotStarted
 	}
-	if b.last != Running {
+	if b.Last != layout.Running {
 		return
 	}
-	t := in.tree
-	b.at = rd.node(t)
-	canRun := t.nodes[b.at].kind >= doKind || b.at != 0 && b.is(notStarted)
-	if !rd.Check(canRun && slices.Contains(tops, t.topOf(b.at)), "a node is running where it cannot be") {
+	t := in.Tree
+	b.At = rd.node(t)
+	canRun := t.Nodes[b.At].Kind >= layout.DoKind || b.At != 0 && b.Is(store.NotStarted)
+	if !rd.Check(canRun && slices.Contains(tops, t.TopOf(b.At)), "a node is running where it cannot be") {
 		return
 	}
-	if b.is(notStarted) {
+	if b.Is(store.NotStarted) {
 		rd.Below(1, "a node that has not started")
 		return
 	}
-	rd.marks(a, in, b.at)
-	info := &t.info[b.at]
-	if info.kind == controlKind && rd.Err == nil {
+	rd.marks(a, in, b.At)
+	info := &t.Nodes[b.At]
+	if info.Kind == layout.ControlKind && rd.Err == nil {
 		rd.control(a, in, b, depth)
 	}
-	if info.kind != statefulKind || rd.Err != nil {
+	if info.Kind != layout.StatefulKind || rd.Err != nil {
 		return
 	}
-	block := rd.stage(info.behavior.class, in.dataKey(b.at))
-	if t.isGraft(b.at) {
+	block := rd.stage(info.Data.Class, in.DataKey(b.At))
+	if t.IsGraft(b.At) {
 		saved := rd.tree()
 		if guest := rd.graft(saved); rd.Check(depth < maxGraftDepth, "its grafts nest too deeply") {
-			g := (*graftRun)(block)
-			g.instance = instance{guest, rd.issue(rd.runner.store.newInstance(in.id))}
-			if g.serial = restoredSerial; !rd.Bool() {
-				g.serial-- // its slot has changed since its last tick
+			g := (*store.GraftRun)(block)
+			g.Instance = store.Instance{Tree: guest, ID: rd.issue(rd.runner.store.NewInstance(in.ID))}
+			if g.Serial = restoredSerial; !rd.Bool() {
+				g.Serial-- // its slot has changed since its last tick
 			}
-			rd.variablesOf(saved, g.instance)
-			rd.run(a, g.instance, &g.root, depth+1)
+			rd.variablesOf(saved, g.Instance)
+			rd.run(a, g.Instance, &g.Root, depth+1)
 		}
 		return
 	}
-	if rd.value(t.schema().data[b.at], block) {
-		rd.Err = fmt.Errorf("%s: %w", t.path(b.at), rd.Err)
+	if rd.value(schemaOf(t).data[b.At], block) {
+		rd.Err = fmt.Errorf("%s: %w", t.Path(b.At), rd.Err)
 	}
-	branches := info.behavior.branchesIn(block)
+	branches := store.BranchesIn(info.Data, block)
 	for i := range branches {
-		if tops = t.nodes[b.at].children; len(branches) > 1 {
+		if tops = t.Nodes[b.At].Children; len(branches) > 1 {
 			tops = tops[i : i+1]
 		}
 		rd.branch(a, in, &branches[i], tops, depth)
@@ -403,54 +405,54 @@ func (rd *saveReader) branch(a *agent, in instance, b *branch, tops []nodeID, de
 }
 
 // control reads the rest of a branch whose cursor has got as far as a control.
-func (rd *saveReader) control(a *agent, in instance, b *branch, depth int) {
-	id, info := b.at, &in.tree.info[b.at]
+func (rd *saveReader) control(a *store.Agent, in store.Instance, b *store.Branch, depth int) {
+	id, info := b.At, &in.Tree.Nodes[b.At]
 	data := unsafe.Pointer(&rd.derived)
-	if info.behavior.hasBlock() {
-		data = rd.stage(info.behavior.class, in.dataKey(id))
+	if info.Data.HasBlock() {
+		data = rd.stage(info.Data.Class, in.DataKey(id))
 	}
-	if rd.value(in.tree.schema().data[id], data) {
-		rd.Err = fmt.Errorf("%s: %w", in.tree.path(id), rd.Err)
+	if rd.value(schemaOf(in.Tree).data[id], data) {
+		rd.Err = fmt.Errorf("%s: %w", in.Tree.Path(id), rd.Err)
 	}
-	rd.branch(a, in, b, in.tree.nodes[id].children, depth)
-	if b.last != Running {
-		*b = branch{at: id, last: Running}
-		rd.Check(info.behavior.control.resume != nil, "a node is running without its child")
+	rd.branch(a, in, b, in.Tree.Nodes[id].Children, depth)
+	if b.Last != layout.Running {
+		*b = store.Branch{At: id, Last: layout.Running}
+		rd.Check(info.Data.RunsAlone, "a node is running without its child")
 	}
 }
 
 // marks reads which flows above a running node have had every child skipped.
-func (rd *saveReader) marks(a *agent, in instance, below nodeID) {
-	t := in.tree
+func (rd *saveReader) marks(a *store.Agent, in store.Instance, below layout.NodeID) {
+	t := in.Tree
 	for id := rd.node(t); id != 0; below, id = id, rd.node(t) {
-		if !rd.Check(id < below && t.holds(id, below) && t.topOf(id) == t.topOf(below) && t.info[id].marksSkips() && a.marks < math.MaxUint16,
+		if !rd.Check(id < below && t.Holds(id, below) && t.TopOf(id) == t.TopOf(below) && t.Nodes[id].MarksSkips() && a.Marks < math.MaxUint16,
 			"a node has skipped children that it cannot have") {
 			return
 		}
-		rd.stage(markClass, in.dataKey(id))
-		a.marks++
+		rd.stage(layout.MarkClass, in.DataKey(id))
+		a.Marks++
 	}
 }
 
-func (rd *saveReader) events(a *agent) {
+func (rd *saveReader) events(a *store.Agent) {
 	for saved := rd.tree(); saved != nil; saved = rd.tree() {
-		t := a.tree
+		t := a.Tree
 		if !rd.fits(saved, t) {
 			t = rd.graft(saved)
 		}
-		if !rd.Check(a.queued < math.MaxUint8, "a queue is too long") {
+		if !rd.Check(a.Queued < math.MaxUint8, "a queue is too long") {
 			return
 		}
-		listeners := t.schema().listeners
+		listeners := schemaOf(t).listeners
 		i := rd.Below(len(listeners), "the number of an event")
 		if rd.Err != nil {
 			return
 		}
-		e := listeners[i].event
-		payload := rd.runner.store.initEvent(rd.stage(e.class, a.eventKey(a.queued)), e)
-		if rd.value(codecs.For(e.typ), payload) {
-			rd.Err = fmt.Errorf("event %q: %w", e.name, rd.Err)
+		e := listeners[i].Event
+		payload := rd.runner.store.InitEvent(rd.stage(e.Class, a.EventKey(a.Queued)), e)
+		if rd.value(codecs.For(e.Type), payload) {
+			rd.Err = fmt.Errorf("event %q: %w", e.Name, rd.Err)
 		}
-		a.queued++
+		a.Queued++
 	}
 }

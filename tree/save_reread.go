@@ -5,21 +5,23 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/kaiware-bt/kaiware/tree/internal/layout"
 	"github.com/kaiware-bt/kaiware/tree/internal/savefile"
+	"github.com/kaiware-bt/kaiware/tree/internal/store"
 )
 
 // A tree file that an earlier release misread now gives a slightly different tree. A plain
 // restore must still open that release's saves: see fileonly.Reread.
 
 // fits reports whether a plain restore can read a saved tree's agents into t.
-func (rd *saveReader) fits(s *savedTree, t *Tree) bool {
+func (rd *saveReader) fits(s *savedTree, t *layout.Tree) bool {
 	if s.is(t) || s.reread == t {
 		return true
 	}
-	if t.convertSaved == nil || rd.migrate {
+	if treeOf(t).convertSaved == nil || rd.migrate {
 		return false
 	}
-	was, is := rd.outline(s), &t.schema().Outline
+	was, is := rd.outline(s), &schemaOf(t).Outline
 	if rd.Err == nil && was.Name == is.Name && slices.Equal(was.Events, is.Events) && slices.EqualFunc(was.Nodes, is.Nodes, sameButForParams) {
 		s.reread = t
 	}
@@ -32,11 +34,11 @@ func sameButForParams(was, is savefile.Node) bool {
 }
 
 // variablesOf reads the variables of an instance whose tree fits s.
-func (rd *saveReader) variablesOf(s *savedTree, in instance) {
-	if s.is(in.tree) {
+func (rd *saveReader) variablesOf(s *savedTree, in store.Instance) {
+	if s.is(in.Tree) {
 		rd.variables(in)
 	} else {
-		rd.someVariables(rd.outline(s), in, in.tree.convertSaved)
+		rd.someVariables(rd.outline(s), in, treeOf(in.Tree).convertSaved)
 	}
 }
 
@@ -57,7 +59,7 @@ func (rd *saveReader) guessedValue(signature string) any {
 }
 
 // setConverted writes a variable in a block that is being staged.
-func (s *slot) setConverted(block unsafe.Pointer, value any) {
-	s.valueAt(unsafe.Add(block, s.offset)).Set(reflect.ValueOf(value))
-	s.written.set(block)
+func setConverted(s *layout.Slot, block unsafe.Pointer, value any) {
+	s.ValueAt(unsafe.Add(block, s.Offset)).Set(reflect.ValueOf(value))
+	s.Written.Set(block)
 }

@@ -1,9 +1,5 @@
 package tree
 
-// A restore first reads the whole save into a batch of blocks and a list of
-// records, under new instance ids. Only when the heap has taken the batch does
-// anything else change.
-
 import (
 	"errors"
 	"fmt"
@@ -15,15 +11,21 @@ import (
 	"github.com/yohamta/donburi"
 
 	"github.com/kaiware-bt/kaiware/alloc"
+	"github.com/kaiware-bt/kaiware/tree/internal/layout"
 	"github.com/kaiware-bt/kaiware/tree/internal/savefile"
+	"github.com/kaiware-bt/kaiware/tree/internal/store"
 )
+
+// A restore first reads the whole save into a batch of blocks and a list of
+// records, under new instance ids. Only when the heap has taken the batch does
+// anything else change.
 
 // A RestoreOption is a setting for a restore.
 type RestoreOption func(*restoreOptions)
 
 type restoreOptions struct {
 	mapEntity     func(donburi.Entity) donburi.Entity
-	grafts        []*Tree
+	grafts        []*layout.Tree
 	keepVariables bool
 	migrate       bool
 }
@@ -38,7 +40,11 @@ func MapEntities(successor func(old donburi.Entity) donburi.Entity) RestoreOptio
 // WithGrafts supplies the trees that the save may have in [Graft] slots. The
 // system that made the save knows them already.
 func WithGrafts(trees ...*Tree) RestoreOption {
-	return func(o *restoreOptions) { o.grafts = append(o.grafts, trees...) }
+	return func(o *restoreOptions) {
+		for _, t := range trees {
+			o.grafts = append(o.grafts, shapeOf(t))
+		}
+	}
 }
 
 // KeepVariables accepts a save that would otherwise give [ErrTreeChanged]. An
@@ -56,7 +62,7 @@ func KeepVariables() RestoreOption { return func(o *restoreOptions) { o.keepVari
 // that have left, which then get their OnTerminate hooks as at the start of a frame.
 func (h Agent) Restore(data []byte, options ...RestoreOption) error {
 	err := h.restore(data, options)
-	for errors.Is(err, alloc.ErrHeapFull) && h.runner.makeRoom(noRoom{}) {
+	for errors.Is(err, alloc.ErrHeapFull) && h.runner.makeRoom(store.NoRoomError{}) {
 		err = h.restore(data, options)
 	}
 	return err
@@ -85,13 +91,13 @@ func (h Agent) restore(data []byte, options []RestoreOption) error {
 		if a != nil {
 			rd.drop(a)
 		}
-		rd.commit(r.store.heap)
+		rd.commit(r.store.Heap)
 	}
 	if rd.Err != nil {
 		return h.fail(fmt.Errorf("restoring: %w", rd.Err))
 	}
 	if a == nil {
-		a = r.agents.add(h.entity, nil, r.store.shardOf(rd.agents[0].instance))
+		a = r.agents.add(h.entity, nil, r.store.ShardOf(rd.agents[0].Instance))
 		splitMix(&r.members.seeds) // as if it had joined first
 	}
 	rd.install(a, &rd.agents[0])
@@ -126,8 +132,8 @@ func (r *Runner) RestoreAll(from io.Reader, options ...RestoreOption) error {
 		return fmt.Errorf("tree: restoring: %w", rd.Err)
 	}
 
-	r.clock, r.members.seeds, r.store.shared = clock{now, time.Duration(step), frame}, seeds, shared
-	r.store.findSharedAgain()
+	r.clock, r.members.seeds, r.store.Shared = clock{now, time.Duration(step), frame}, seeds, shared
+	r.store.FindSharedAgain()
 	r.members.changed = r.members.changed[:0]
 	r.worker.pending.changes = slices.Delete(r.worker.pending.changes, 0, len(r.worker.pending.changes))
 	r.pool.clearEffects()
@@ -140,7 +146,7 @@ func (r *Runner) RestoreAll(from io.Reader, options ...RestoreOption) error {
 		clear(load)
 	}
 	for i := range rd.agents {
-		rd.install(r.agents.add(rd.agents[i].entity, nil, r.store.shardOf(rd.agents[i].instance)), &rd.agents[i])
+		rd.install(r.agents.add(rd.agents[i].Entity, nil, r.store.ShardOf(rd.agents[i].Instance)), &rd.agents[i])
 	}
 	r.claims = pools
 	r.relinkClaims()
@@ -196,13 +202,13 @@ func (rd *saveReader) replaceAll() {
 	for a := range r.agents.all() {
 		rd.drop(a)
 	}
-	for _, v := range r.store.shared.values {
-		for group := range v.groups {
-			rd.batch.Drop(r.store.heap.Find(v.key(group)))
+	for _, v := range r.store.Shared.Values {
+		for group := range v.Groups {
+			rd.batch.Drop(r.store.Heap.Find(v.Key(group)))
 		}
-		rd.obsolete = append(rd.obsolete, v.instance)
+		rd.obsolete = append(rd.obsolete, v.Instance)
 	}
-	if rd.commit(r.store.heap); errors.Is(rd.Err, alloc.ErrHeapFull) {
+	if rd.commit(r.store.Heap); errors.Is(rd.Err, alloc.ErrHeapFull) {
 		// The old blocks may only be of the wrong sizes, so try without them.
 		empty, _ := r.config.newHeap() // the size is known to be good
 		rd.Err = nil
@@ -212,18 +218,18 @@ func (rd *saveReader) replaceAll() {
 }
 
 // drop stages the end of all that an agent has.
-func (rd *saveReader) drop(a *agent) {
+func (rd *saveReader) drop(a *store.Agent) {
 	st := &rd.runner.store
-	st.visitBlocks(a, func(b ownedBlock) {
-		rd.batch.Drop(b.handle)
-		if b.node != nil && b.node.discard != nil {
-			rd.discards = append(rd.discards, b.node.discard(b.data))
+	st.VisitBlocks(a, func(b store.OwnedBlock) {
+		rd.batch.Drop(b.Handle)
+		if b.Node != nil && b.Node.Discard != nil {
+			rd.discards = append(rd.discards, b.Node.Discard(b.Data))
 		}
 	})
-	rd.obsolete = append(rd.obsolete, a.instance)
-	for in := range st.instancesOf(a) {
-		if in.id != a.instance {
-			rd.obsolete = append(rd.obsolete, in.id)
+	rd.obsolete = append(rd.obsolete, a.Instance)
+	for in := range st.InstancesOf(a) {
+		if in.ID != a.Instance {
+			rd.obsolete = append(rd.obsolete, in.ID)
 		}
 	}
 }
@@ -235,7 +241,7 @@ func (rd *saveReader) commit(heap *alloc.Heap) {
 		rd.Fail(rd.tooSmall())
 		return
 	}
-	rd.runner.store.heap, rd.committed = heap, true
+	rd.runner.store.Heap, rd.committed = heap, true
 	for _, discard := range rd.discards {
 		discard()
 	}
@@ -247,22 +253,22 @@ func (rd *saveReader) tooSmall() error {
 }
 
 // install makes a the record of an agent that has been read.
-func (rd *saveReader) install(a *agent, loaded *savedAgent) {
+func (rd *saveReader) install(a *store.Agent, loaded *savedAgent) {
 	r := rd.runner
 	r.pacing.stop(a)
 	r.shortage.advice = nil
-	r.agents.setGroup(a, loaded.group)
-	*a = loaded.agent
-	a.entry = r.world.Entry(a.entity)
-	r.agents.roles[a.entity.Id()] = r.componentOf(a.entity)
-	if a.is(paced | paused) {
+	r.agents.setGroup(a, loaded.Group)
+	*a = loaded.Agent
+	a.Entry = r.world.Entry(a.Entity)
+	a.Component = r.componentOf(a.Entity)
+	if a.Is(store.Paced | store.Paused) {
 		*r.pacing.clockOf(a) = loaded.clock
 	}
-	if a.is(paced) {
+	if a.Is(store.Paced) {
 		r.pacing.start(a, int(loaded.clock.interval), int(loaded.clock.phase))
 	}
-	if a.isDone() || a.root.last != Running || a.queued > 0 {
+	if a.IsDone() || a.Root.Last != layout.Running || a.Queued > 0 {
 		r.wake(a)
 	}
-	r.worker.tracer.agentChanged(a)
+	r.agentChanged(a)
 }

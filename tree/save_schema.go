@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/kaiware-bt/kaiware/tree/internal/codec"
+	"github.com/kaiware-bt/kaiware/tree/internal/layout"
 	"github.com/kaiware-bt/kaiware/tree/internal/savefile"
 )
 
@@ -20,48 +21,48 @@ type schema struct {
 
 	data, memory []*codec.Codec // by node id
 	variables    []*codec.Codec // in the order of ownByName
-	listeners    []*listener
+	listeners    []*layout.Listener
 }
 
-// schema returns the tree's schema, which it makes on first need.
-func (t *Tree) schema() *schema {
-	t.saving.once.Do(func() { t.saving.schema = newSchema(t) })
-	return t.saving.schema
+// schemaOf returns the tree's schema, which it makes on first need.
+func schemaOf(t *layout.Tree) *schema {
+	t.Saving.Once.Do(func() { t.Saving.Schema = newSchema(t) })
+	return t.Saving.Schema.(*schema)
 }
 
 // changeSince returns an ErrTreeChanged that says how t differs from a saved outline.
-func (t *Tree) changeSince(was *savefile.Outline) error {
-	return savefile.Change(was, &t.schema().Outline, func(index int) string { return t.Node(index).Path() })
+func changeSince(t *layout.Tree, was *savefile.Outline) error {
+	return savefile.Change(was, &schemaOf(t).Outline, func(index int) string { return t.Path(layout.RootID + layout.NodeID(index)) })
 }
 
-func newSchema(t *Tree) *schema {
-	s := &schema{data: make([]*codec.Codec, len(t.nodes)), memory: make([]*codec.Codec, len(t.nodes))}
-	s.Name = t.name
-	for id := rootID; int(id) < len(t.nodes); id++ {
-		info := &t.info[id]
-		if info.behavior.data != nil && !t.isGraft(id) {
-			s.data[id] = codecs.For(info.behavior.data)
-			if typ := info.behavior.memory.typ; typ != nil {
+func newSchema(t *layout.Tree) *schema {
+	s := &schema{data: make([]*codec.Codec, len(t.Nodes)), memory: make([]*codec.Codec, len(t.Nodes))}
+	s.Name = t.Name
+	for id := layout.RootID; int(id) < len(t.Nodes); id++ {
+		info := &t.Nodes[id]
+		if info.Data.Type != nil && !t.IsGraft(id) {
+			s.data[id] = codecs.For(info.Data.Type)
+			if typ := info.Data.Memory.Type; typ != nil {
 				s.memory[id] = codecs.For(typ)
 			}
 		}
 		s.Nodes = append(s.Nodes, savefile.Node{
-			Name: info.name, Label: info.label, Params: strings.Join(info.params, ", "),
-			Data: info.dataSignature(), Children: int(info.children),
+			Name: info.Name, Label: info.Label, Params: strings.Join(info.Params, ", "),
+			Data: dataSignature(info), Children: len(info.Children),
 		})
 	}
-	for _, slot := range t.ownByName {
-		c := codecs.For(slot.typ)
+	for _, slot := range t.OwnByName {
+		c := codecs.For(slot.Type)
 		s.variables = append(s.variables, c)
-		s.Variables = append(s.Variables, savefile.Item{Name: slot.fullName, IsStamp: slot.sharing == eventStamp, Signature: c.Signature})
+		s.Variables = append(s.Variables, savefile.Item{Name: slot.FullName, IsStamp: slot.Sharing == layout.EventStamp, Signature: c.Signature})
 	}
-	s.listeners = slices.SortedFunc(slices.Values(t.events.values), func(a, b *listener) int { return cmp.Compare(a.name, b.name) })
+	s.listeners = slices.SortedFunc(slices.Values(t.Events.Values), func(a, b *layout.Listener) int { return cmp.Compare(a.Name, b.Name) })
 	for _, l := range s.listeners {
-		s.Events = append(s.Events, savefile.Item{Name: l.name, Signature: codecs.For(l.typ).Signature})
+		s.Events = append(s.Events, savefile.Item{Name: l.Name, Signature: codecs.For(l.Type).Signature})
 	}
 	s.withoutIDs = s.Encode()
 	for i := range s.Nodes {
-		s.Nodes[i].ID = t.info[rootID+nodeID(i)].id
+		s.Nodes[i].ID = t.Nodes[layout.RootID+layout.NodeID(i)].StableID
 	}
 	s.encoded = s.Encode()
 	return s
@@ -69,15 +70,15 @@ func newSchema(t *Tree) *schema {
 
 // dataSignature says what a node keeps while it runs. For a built-in node the
 // format's version says that, which leaves the engine free to change its types.
-func (info *nodeInfo) dataSignature() string {
+func dataSignature(info *layout.Node) string {
 	switch {
-	case info.behavior.custom:
-		return codecs.For(info.behavior.data).Signature
-	case info.behavior.subject != "" || info.behavior.claiming != nil:
-		return savefile.BuiltInAbout(info.behavior.subject, codecs.For(info.behavior.data).Signature)
-	case info.kind == conditionKind:
+	case info.Data.Custom:
+		return codecs.For(info.Data.Type).Signature
+	case info.Data.Subject != "" || info.Data.Claiming != nil:
+		return savefile.BuiltInAbout(info.Data.Subject, codecs.For(info.Data.Type).Signature)
+	case info.Kind == layout.ConditionKind:
 		return savefile.InstantData
-	case info.kind == doKind:
+	case info.Kind == layout.DoKind:
 		return savefile.NoData
 	}
 	return savefile.BuiltInData

@@ -12,6 +12,8 @@ import (
 	"sync/atomic"
 
 	"github.com/kaiware-bt/kaiware/alloc"
+	"github.com/kaiware-bt/kaiware/tree/internal/layout"
+	"github.com/kaiware-bt/kaiware/tree/internal/store"
 	"github.com/kaiware-bt/kaiware/tree/internal/value"
 )
 
@@ -28,40 +30,40 @@ var (
 )
 
 // compareShared is the order of shared variables in a save.
-func compareShared(a, b signature) int {
-	number := func(s signature) uint64 {
+func compareShared(a, b layout.Signature) int {
+	number := func(s layout.Signature) uint64 {
 		n, _ := sharedSignatures.Load(s)
 		return n.(uint64)
 	}
-	return cmp.Or(cmp.Compare(a.name, b.name), cmp.Compare(a.sharing, b.sharing),
-		cmp.Compare(a.typ.String(), b.typ.String()), cmp.Compare(number(a), number(b)))
+	return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Sharing, b.Sharing),
+		cmp.Compare(a.Type.String(), b.Type.String()), cmp.Compare(number(a), number(b)))
 }
 
 // A sharedName is what namesakes have in common.
 type sharedName struct {
 	name    string
-	sharing sharing
+	sharing layout.Sharing
 }
 
 // namesakes are shared variables, by name.
-type namesakes map[sharedName][]signature
+type namesakes map[sharedName][]layout.Signature
 
-func (n namesakes) add(s signature) {
-	if key := (sharedName{s.name, s.sharing}); s.sharing.isShared() && !slices.Contains(n[key], s) {
+func (n namesakes) add(s layout.Signature) {
+	if key := (sharedName{s.Name, s.Sharing}); s.Sharing.IsShared() && !slices.Contains(n[key], s) {
 		n[key] = append(n[key], s)
 	}
 }
 
-func (n namesakes) addAll(signatures []signature) {
+func (n namesakes) addAll(signatures []layout.Signature) {
 	for _, s := range signatures {
 		n.add(s)
 	}
 }
 
-func (n namesakes) addDeclared(t *Tree) {
+func (n namesakes) addDeclared(t *layout.Tree) {
 	if t != nil {
-		for _, s := range t.slots {
-			n.add(s.signature)
+		for _, s := range t.Slots {
+			n.add(s.Signature)
 		}
 	}
 }
@@ -69,11 +71,11 @@ func (n namesakes) addDeclared(t *Tree) {
 // sharedVariables writes the shared variables of a whole system.
 func (s *saveWriter) sharedVariables() {
 	st, history := &s.runner.store, &s.runner.saves
-	groups := map[signature][]uint32{}
-	for _, shared := range st.shared.values {
-		for group := range shared.groups {
-			if p := st.writtenShared(shared.variable, group); p != nil && !shared.isUnsavedDefault(p) {
-				groups[shared.signature] = append(groups[shared.signature], group)
+	groups := map[layout.Signature][]uint32{}
+	for _, shared := range st.Shared.Values {
+		for group := range shared.Groups {
+			if p := st.WrittenShared(shared.Variable, group); p != nil && !isUnsavedDefault(shared.Variable, p) {
+				groups[shared.Signature] = append(groups[shared.Signature], group)
 			}
 		}
 	}
@@ -84,7 +86,7 @@ func (s *saveWriter) sharedVariables() {
 			declared.addDeclared(t)
 		}
 		for written := range groups {
-			all = append(all, declared[sharedName{written.name, written.sharing}]...)
+			all = append(all, declared[sharedName{written.Name, written.Sharing}]...)
 		}
 	}
 	slices.SortFunc(all, compareShared)
@@ -100,17 +102,17 @@ func (s *saveWriter) sharedVariables() {
 	}
 }
 
-func (s *saveWriter) sharedValues(v signature, groups []uint32) {
-	st, c := &s.runner.store, codecs.For(v.typ)
-	s.Text(v.name)
-	s.Bool(v.sharing == perWorld)
+func (s *saveWriter) sharedValues(v layout.Signature, groups []uint32) {
+	st, c := &s.runner.store, codecs.For(v.Type)
+	s.Text(v.Name)
+	s.Bool(v.Sharing == layout.PerWorld)
 	s.Text(c.Signature)
-	values, shared := s.Begin(), st.shared.get(v.identity())
+	values, shared := s.Begin(), st.Shared.Get(v.Identity())
 	slices.Sort(groups)
 	for _, group := range groups {
 		s.Uint(uint64(group))
-		if s.value(c, shared.groups[group]) {
-			s.Err = fmt.Errorf("tree: saving shared variable %q: %w", v.name, s.Err)
+		if s.value(c, shared.Groups[group]) {
+			s.Err = fmt.Errorf("tree: saving shared variable %q: %w", v.Name, s.Err)
 		}
 	}
 	s.End(values)
@@ -123,13 +125,13 @@ type savedShared struct {
 }
 
 // sharedVariables reads the shared variables of a whole system.
-func (rd *saveReader) sharedVariables() (all identityMap[sharedVariable]) {
+func (rd *saveReader) sharedVariables() (all layout.IdentityMap[store.SharedVariable]) {
 	var names []sharedName
 	saved := map[sharedName][]savedShared{}
 	for n := rd.Count(); n > 0 && rd.Err == nil; n-- {
-		name := sharedName{rd.Text(), perGroup}
+		name := sharedName{rd.Text(), layout.PerGroup}
 		if rd.Bool() {
-			name.sharing = perWorld
+			name.sharing = layout.PerWorld
 		}
 		if saved[name] == nil {
 			names = append(names, name)
@@ -161,25 +163,25 @@ func (rd *saveReader) sharedVariables() (all identityMap[sharedVariable]) {
 // maxNamesakes keeps a forged save from taking long to refuse.
 const maxNamesakes = 1000
 
-func (rd *saveReader) sharedValues(all *identityMap[sharedVariable], s signature, values []byte) {
+func (rd *saveReader) sharedValues(all *layout.IdentityMap[store.SharedVariable], s layout.Signature, values []byte) {
 	shared := rd.addShared(all, s)
 	rd.eachGroup(values, func(group uint32) {
-		shared.groups[group] = nil // until the block has its place
-		if rd.value(codecs.For(s.typ), rd.stage(shared.class, shared.key(group))) {
-			rd.Err = fmt.Errorf("shared variable %q: %w", s.name, rd.Err)
+		shared.Groups[group] = nil // until the block has its place
+		if rd.value(codecs.For(s.Type), rd.stage(shared.Class, shared.Key(group))) {
+			rd.Err = fmt.Errorf("shared variable %q: %w", s.Name, rd.Err)
 		}
 	})
 }
 
 // addShared returns the new record of a variable, or nil after failing.
-func (rd *saveReader) addShared(all *identityMap[sharedVariable], s signature) *sharedVariable {
-	class, err := alloc.ClassOf(s.typ)
-	v := &variable{signature: s, id: s.identity(), class: class, assign: value.Assigner(s.typ), unshare: value.Unsharer(s.typ), initial: reflect.New(s.typ).UnsafePointer()}
-	if !rd.Check(err == nil && all.get(v.id) == nil, "a shared variable is too large or comes twice") {
+func (rd *saveReader) addShared(all *layout.IdentityMap[store.SharedVariable], s layout.Signature) *store.SharedVariable {
+	class, err := alloc.ClassOf(s.Type)
+	v := &layout.Variable{Signature: s, ID: s.Identity(), Class: class, Assign: value.Assigner(s.Type), Unshare: value.Unsharer(s.Type), Initial: reflect.New(s.Type).UnsafePointer()}
+	if !rd.Check(err == nil && all.Get(v.ID) == nil, "a shared variable is too large or comes twice") {
 		return nil
 	}
-	shared := newSharedVariable(v, rd.issue(rd.runner.store.newInstance(0)))
-	all.add(v.id, shared)
+	shared := store.NewSharedVariable(v, rd.issue(rd.runner.store.NewInstance(0)))
+	all.Add(v.ID, shared)
 	return shared
 }
 
@@ -201,8 +203,8 @@ func (rd *saveReader) eachGroup(values []byte, readValue func(group uint32)) {
 func (rd *saveReader) declaredShared() namesakes {
 	declared := namesakes{}
 	for i := range rd.agents {
-		if i == 0 || rd.agents[i].tree != rd.agents[i-1].tree {
-			declared.addDeclared(rd.agents[i].tree)
+		if i == 0 || rd.agents[i].Tree != rd.agents[i-1].Tree {
+			declared.addDeclared(rd.agents[i].Tree)
 		}
 	}
 	for i := range rd.trees {
@@ -214,8 +216,8 @@ func (rd *saveReader) declaredShared() namesakes {
 // findShared returns the variable that is meant by one of the saved namesakes. It looks among
 // those that are declared, then in this system's saves, then in the other grafts that it
 // knows, and last in the whole program.
-func (rd *saveReader) findShared(name sharedName, saved []savedShared, i int, declared []signature) (signature, error) {
-	shapeOf := func(s signature) string { return codecs.For(s.typ).Signature }
+func (rd *saveReader) findShared(name sharedName, saved []savedShared, i int, declared []layout.Signature) (layout.Signature, error) {
+	shapeOf := func(s layout.Signature) string { return codecs.For(s.Type).Signature }
 	countAlike := func(entries []savedShared, shape string) (n int) {
 		for _, entry := range entries {
 			if entry.shape == shape {
@@ -231,30 +233,30 @@ func (rd *saveReader) findShared(name sharedName, saved []savedShared, i int, de
 		func() { known.addAll(rd.runner.saves.shared) },
 		func() {
 			for _, t := range slices.Concat(rd.grafts, rd.runner.saves.grafts) {
-				known.addDeclared(rd.runner.Current(t))
+				known.addDeclared(rd.runner.current(t))
 			}
 		},
 	}
 	// A declared one that the save lacks may be this very variable, with another type.
-	changed := slices.IndexFunc(declared, func(s signature) bool { return countAlike(saved, shapeOf(s)) == 0 })
+	changed := slices.IndexFunc(declared, func(s layout.Signature) bool { return countAlike(saved, shapeOf(s)) == 0 })
 	if changed < 0 {
 		widenings = append(widenings, func() {
-			sharedSignatures.Range(func(s, _ any) bool { known.add(s.(signature)); return true })
+			sharedSignatures.Range(func(s, _ any) bool { known.add(s.(layout.Signature)); return true })
 		})
 	}
 	for _, widen := range widenings {
 		widen()
-		alike := slices.DeleteFunc(slices.Clone(known[name]), func(s signature) bool { return shapeOf(s) != shape })
+		alike := slices.DeleteFunc(slices.Clone(known[name]), func(s layout.Signature) bool { return shapeOf(s) != shape })
 		slices.SortFunc(alike, compareShared)
 		switch want := countAlike(saved, shape); {
 		case len(alike) == want:
 			return alike[countAlike(saved[:i], shape)], nil
 		case len(alike) > want:
-			return signature{}, fmt.Errorf("two shared variables named %q look alike, a %v and a %v; rename one", name.name, alike[0].typ, alike[1].typ)
+			return layout.Signature{}, fmt.Errorf("two shared variables named %q look alike, a %v and a %v; rename one", name.name, alike[0].Type, alike[1].Type)
 		}
 	}
 	if len(known[name]) == 0 {
-		return signature{}, fmt.Errorf("%w: shared variable %q is gone", ErrTreeChanged, name.name)
+		return layout.Signature{}, fmt.Errorf("%w: shared variable %q is gone", ErrTreeChanged, name.name)
 	}
-	return signature{}, fmt.Errorf("%w: shared variable %q has the type %s, and had %s", ErrTreeChanged, name.name, shapeOf(known[name][max(changed, 0)]), shape)
+	return layout.Signature{}, fmt.Errorf("%w: shared variable %q has the type %s, and had %s", ErrTreeChanged, name.name, shapeOf(known[name][max(changed, 0)]), shape)
 }

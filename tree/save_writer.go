@@ -11,7 +11,9 @@ import (
 	"github.com/yohamta/donburi"
 
 	"github.com/kaiware-bt/kaiware/tree/internal/codec"
+	"github.com/kaiware-bt/kaiware/tree/internal/layout"
 	"github.com/kaiware-bt/kaiware/tree/internal/savefile"
+	"github.com/kaiware-bt/kaiware/tree/internal/store"
 )
 
 var errMidFrame = errors.New("tree: saving and restoring are for between frames, not for inside one or inside a hook")
@@ -52,7 +54,7 @@ func (r *Runner) SaveAll(w io.Writer) error {
 	if err := r.checkBetweenFrames(); err != nil {
 		return err
 	}
-	r.catchUp(r.config.Walk())
+	r.catchUp(r.walk())
 	s := newSaveWriter(r)
 	defer s.close()
 	s.Int(int64(r.clock.now))
@@ -83,19 +85,19 @@ type saveWriter struct {
 	codec.Writer
 	runner    *Runner
 	version   savefile.Version
-	current   *agent
-	goesFirst *agent // of those that a budget has put off
-	trees     []*Tree
+	current   *store.Agent
+	goesFirst *store.Agent // of those that a budget has put off
+	trees     []*layout.Tree
 	grafts    []savedGraft // for each of trees
-	shared    []signature
+	shared    []layout.Signature
 	hasGrafts bool
-	numbers   map[*Tree]int
+	numbers   map[*layout.Tree]int
 	table     codec.Writer
 	file      []byte
 	derived   uint64 // room for the derived data of a control
 }
 
-var saveWriters = sync.Pool{New: func() any { return &saveWriter{numbers: map[*Tree]int{}} }}
+var saveWriters = sync.Pool{New: func() any { return &saveWriter{numbers: map[*layout.Tree]int{}} }}
 
 func newSaveWriter(r *Runner) *saveWriter {
 	s := saveWriters.Get().(*saveWriter)
@@ -116,7 +118,7 @@ func (s *saveWriter) close() {
 func (s *saveWriter) appendTo(buf []byte, kind savefile.Kind) []byte {
 	s.table.Count(len(s.trees))
 	for _, t := range s.trees {
-		schema := t.schema()
+		schema := schemaOf(t)
 		if s.table.Bytes(schema.encoded); len(schema.encoded) != len(schema.withoutIDs) {
 			s.version = max(s.version, 2)
 		}
@@ -129,7 +131,7 @@ func (s *saveWriter) appendTo(buf []byte, kind savefile.Kind) []byte {
 }
 
 // tree writes the number of a tree in the save, from 1, or 0 for none.
-func (s *saveWriter) tree(t *Tree) {
+func (s *saveWriter) tree(t *layout.Tree) {
 	if t == nil || t.Len() == 0 {
 		s.Count(0)
 		return
@@ -137,7 +139,7 @@ func (s *saveWriter) tree(t *Tree) {
 	s.Count(s.numberOf(t))
 }
 
-func (s *saveWriter) numberOf(t *Tree) int {
+func (s *saveWriter) numberOf(t *layout.Tree) int {
 	if len(s.trees) > 0 && s.trees[0] == t {
 		return 1
 	}
@@ -149,9 +151,9 @@ func (s *saveWriter) numberOf(t *Tree) int {
 }
 
 // graftedTree is tree for a graft, which this runner will then know again.
-func (s *saveWriter) graftedTree(t *Tree) {
+func (s *saveWriter) graftedTree(t *layout.Tree) {
 	s.tree(t)
-	s.grafts[s.numberOf(t)-1], s.hasGrafts = savedGraft{t, s.runner.Current(t) != t}, true
+	s.grafts[s.numberOf(t)-1], s.hasGrafts = savedGraft{t, s.runner.current(t) != t}, true
 	s.runner.saves.addGraft(t)
 }
 
@@ -165,29 +167,29 @@ func (s *saveWriter) value(c *codec.Codec, p unsafe.Pointer) (failed bool) {
 }
 
 func (s *saveWriter) blame(path, what string) {
-	s.Err = &AgentError{Entity: s.current.entity, Path: path, Err: fmt.Errorf("saving %s: %w", what, s.Err)}
+	s.Err = &AgentError{Entity: s.current.Entity, Path: path, Err: fmt.Errorf("saving %s: %w", what, s.Err)}
 }
 
-func (s *saveWriter) agent(a *agent) {
+func (s *saveWriter) agent(a *store.Agent) {
 	s.current = a
-	s.Uint(uint64(a.entity))
-	s.Word(a.rand)
+	s.Uint(uint64(a.Entity))
+	s.Word(a.Rand)
 	s.pace(a)
-	if s.tree(a.tree); a.tree == nil || a.tree.Len() == 0 {
+	if s.tree(a.Tree); a.Tree == nil || a.Tree.Len() == 0 {
 		return
 	}
-	s.variables(a.own())
+	s.variables(a.Own())
 	run := s.Begin()
 	s.wake(a)
-	s.run(a.own(), &a.root, 0)
+	s.run(a.Own(), &a.Root, 0)
 	s.events(a)
 	s.End(run)
 }
 
 // wake writes the time before which the agent needs no tick.
-func (s *saveWriter) wake(a *agent) {
-	if a.is(asleep) {
-		s.Int(int64(a.due))
+func (s *saveWriter) wake(a *store.Agent) {
+	if a.Is(store.Asleep) {
+		s.Int(int64(a.Due))
 	} else {
 		s.Int(0)
 	}
@@ -196,9 +198,9 @@ func (s *saveWriter) wake(a *agent) {
 // overdueAndFirst stands in place of the flag that an agent is overdue.
 const overdueAndFirst = 2
 
-func (s *saveWriter) pace(a *agent) {
+func (s *saveWriter) pace(a *store.Agent) {
 	r := s.runner
-	if s.Bool(a.is(paced)); a.is(paced) {
+	if s.Bool(a.Is(store.Paced)); a.Is(store.Paced) {
 		clock := r.pacing.clockOf(a)
 		s.Count(int(clock.interval) - 1)
 		s.Count(waitFor(int(clock.phase), int(clock.interval), r.clock.frame+1))
@@ -211,27 +213,27 @@ func (s *saveWriter) pace(a *agent) {
 			s.Bool(clock.overdue)
 		}
 	}
-	if s.Bool(a.is(paused)); a.is(paused) {
+	if s.Bool(a.Is(store.Paused)); a.Is(store.Paused) {
 		s.Int(int64(r.pacing.clockOf(a).pausedAt))
 	}
 }
 
-func (s *saveWriter) variables(in instance) {
+func (s *saveWriter) variables(in store.Instance) {
 	var block unsafe.Pointer
-	if len(in.tree.own) > 0 {
-		block = s.runner.store.find(in.key(variablesKey))
+	if len(in.Tree.Own) > 0 {
+		block = s.runner.store.Find(in.Key(store.VariablesKey))
 	}
 	if s.Bool(block != nil); block == nil {
 		return
 	}
-	schema := in.tree.schema()
-	for i, slot := range in.tree.ownByName {
-		c, p := schema.variables[i], unsafe.Add(block, slot.offset)
-		saved := slot.isWritten(block) && (c.Err == nil || !slot.isUnsavedDefault(p))
+	schema := schemaOf(in.Tree)
+	for i, slot := range in.Tree.OwnByName {
+		c, p := schema.variables[i], unsafe.Add(block, slot.Offset)
+		saved := slot.IsWritten(block) && (c.Err == nil || !isUnsavedDefault(slot.Variable, p))
 		if s.Bool(saved); saved {
 			value := s.Begin()
 			if s.value(c, p) {
-				s.blame("", fmt.Sprintf("variable %q", slot.fullName))
+				s.blame("", fmt.Sprintf("variable %q", slot.FullName))
 			}
 			s.End(value)
 		}
@@ -239,58 +241,58 @@ func (s *saveWriter) variables(in instance) {
 }
 
 // run writes what an instance's nodes remember, and those that are running.
-func (s *saveWriter) run(in instance, root *branch, depth int) {
-	for _, id := range in.tree.withMemory {
-		p := s.runner.store.find(in.memoryKey(id))
+func (s *saveWriter) run(in store.Instance, root *store.Branch, depth int) {
+	for _, id := range in.Tree.WithMemory {
+		p := s.runner.store.Find(in.MemoryKey(id))
 		if p == nil {
 			continue
 		}
-		if s.Count(int(id)); in.tree.isGraft(id) {
-			s.graftedTree((*grafting)(p).tree)
+		if s.Count(int(id)); in.Tree.IsGraft(id) {
+			s.graftedTree((*store.Grafting)(p).Tree)
 		} else {
-			s.value(in.tree.schema().memory[id], p)
+			s.value(schemaOf(in.Tree).memory[id], p)
 		}
 	}
 	s.Count(0)
 	s.branch(in, root, depth)
 }
 
-func (s *saveWriter) branch(in instance, b *branch, depth int) {
+func (s *saveWriter) branch(in store.Instance, b *store.Branch, depth int) {
 	switch {
-	case b.last != Running:
-		s.Uint(uint64(b.last))
+	case b.Last != layout.Running:
+		s.Uint(uint64(b.Last))
 		return
-	case b.is(notStarted):
+	case b.Is(store.NotStarted):
 		s.version = max(s.version, 2)
-		s.pathTo(in, b.at, savedNotStarted)
+		s.pathTo(in, b.At, savedNotStarted)
 		return
 	}
-	r, t := s.runner, in.tree
-	s.pathTo(in, b.at, Running)
-	if t.nodes[b.at].kind == controlKind {
-		s.controlData(in, b.at, -1)
-		s.Uint(uint64(Idle))
+	r, t := s.runner, in.Tree
+	s.pathTo(in, b.At, layout.Running)
+	if t.Nodes[b.At].Kind == layout.ControlKind {
+		s.controlData(in, b.At, -1)
+		s.Uint(uint64(layout.Idle))
 	}
-	if t.nodes[b.at].kind != statefulKind {
+	if t.Nodes[b.At].Kind != layout.StatefulKind {
 		return
 	}
-	block := r.store.find(in.dataKey(b.at))
-	if t.isGraft(b.at) {
+	block := r.store.Find(in.DataKey(b.At))
+	if t.IsGraft(b.At) {
 		if depth == maxGraftDepth && s.Err == nil {
 			s.Fail(fmt.Errorf("grafts nest more than %d deep", maxGraftDepth))
-			s.blame(t.path(b.at), "its graft")
+			s.blame(t.Path(b.At), "its graft")
 		}
-		g := (*graftRun)(block)
-		s.graftedTree(g.tree)
-		s.Bool(g.serial == r.store.grafted(in, t.info[b.at].slotHolder).serial)
-		s.variables(g.instance)
-		s.run(g.instance, &g.root, depth+1)
+		g := (*store.GraftRun)(block)
+		s.graftedTree(g.Tree)
+		s.Bool(g.Serial == r.store.Grafted(in, t.Nodes[b.At].SlotHolder).Serial)
+		s.variables(g.Instance)
+		s.run(g.Instance, &g.Root, depth+1)
 		return
 	}
-	if s.value(t.schema().data[b.at], block) {
-		s.blame(t.path(b.at), "its runtime data")
+	if s.value(schemaOf(t).data[b.At], block) {
+		s.blame(t.Path(b.At), "its runtime data")
 	}
-	branches := t.info[b.at].behavior.branchesIn(block)
+	branches := store.BranchesIn(t.Nodes[b.At].Data, block)
 	for i := range branches {
 		s.branch(in, &branches[i], depth)
 	}
@@ -298,15 +300,15 @@ func (s *saveWriter) branch(in instance, b *branch, depth int) {
 
 // pathTo writes that a node is running, after the controls above it in its branch.
 // In a save, each control has a branch of its own.
-func (s *saveWriter) pathTo(in instance, id nodeID, status Status) {
-	if above := in.tree.nodes[id].control; above != 0 {
-		s.pathTo(in, above, Running)
-		s.controlData(in, above, in.tree.childHolding(above, id))
+func (s *saveWriter) pathTo(in store.Instance, id layout.NodeID, status layout.Status) {
+	if above := in.Tree.Nodes[id].Control; above != 0 {
+		s.pathTo(in, above, layout.Running)
+		s.controlData(in, above, in.Tree.ChildHolding(above, id))
 	}
 	s.Uint(uint64(status))
 	s.Count(int(id))
-	if s.current.marks > 0 {
-		for flow := range s.runner.store.marksAbove(in, id) {
+	if s.current.Marks > 0 {
+		for flow := range s.runner.store.MarksAbove(in, id) {
 			s.Count(int(flow))
 		}
 	}
@@ -314,31 +316,31 @@ func (s *saveWriter) pathTo(in instance, id nodeID, status Status) {
 }
 
 // controlData writes the runtime data of a control, given its running child or -1.
-func (s *saveWriter) controlData(in instance, id nodeID, child int) {
+func (s *saveWriter) controlData(in store.Instance, id layout.NodeID, child int) {
 	data := unsafe.Pointer(&s.derived)
-	if b := in.tree.nodes[id].behavior; b.hasBlock() {
-		data = s.runner.store.find(in.dataKey(id))
-	} else if b.derive != nil {
-		b.derive(child, data)
+	if b := in.Tree.Nodes[id].Data; b.HasBlock() {
+		data = s.runner.store.Find(in.DataKey(id))
+	} else if b.Derive != nil {
+		b.Derive(child, data)
 	}
-	if s.value(in.tree.schema().data[id], data) {
-		s.blame(in.tree.path(id), "its runtime data")
+	if s.value(schemaOf(in.Tree).data[id], data) {
+		s.blame(in.Tree.Path(id), "its runtime data")
 	}
 }
 
 // events writes each waiting event as a tree that listens to it, and its place in
 // that tree's outline. Any that no tree listens to any longer would be ignored.
-func (s *saveWriter) events(a *agent) {
-	for place := range a.queued {
-		e, payload := s.runner.store.queuedEvent(a, place)
-		t := s.runner.store.listenerOf(a, e)
+func (s *saveWriter) events(a *store.Agent) {
+	for place := range a.Queued {
+		e, payload := s.runner.store.QueuedEvent(a, place)
+		t := s.runner.store.ListenerOf(a, e)
 		if t == nil {
 			continue
 		}
 		s.tree(t)
-		s.Count(slices.Index(t.schema().listeners, t.events.get(e.id)))
-		if s.value(codecs.For(e.typ), payload) {
-			s.blame("", fmt.Sprintf("event %q", e.name))
+		s.Count(slices.Index(schemaOf(t).listeners, t.Events.Get(e.ID)))
+		if s.value(codecs.For(e.Type), payload) {
+			s.blame("", fmt.Sprintf("event %q", e.Name))
 		}
 	}
 	s.Count(0)

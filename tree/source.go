@@ -35,7 +35,7 @@ func (s Source) String() string {
 // Source returns where the node was written: its element, or the call of its constructor. It is zero
 // for a node that nobody wrote, such as the one that holds the SkipIf of another.
 func (n NodeRef) Source() Source {
-	if source := n.info().source; source != nil {
+	if source := n.code().source; source != nil {
 		return source()
 	}
 	return Source{}
@@ -46,7 +46,7 @@ var packagePath = reflect.TypeFor[Node]().PkgPath()
 // Functions returns the names of the Go functions that its [NodeRef.Params] call "func", or that are
 // its conditions, in order. A function literal, or one of this package, has the name "func".
 func (n NodeRef) Functions() (names []string) {
-	for f := n.info().functions; f != nil; f = f.earlier {
+	for f := n.code().functions; f != nil; f = f.earlier {
 		full := runtime.FuncForPC(f.code).Name()
 		name := strings.TrimSuffix(strings.TrimSuffix(full, "-fm"), "[...]") // which mark a method value, and a generic
 		name = name[strings.LastIndexByte(name, '.')+1:]

@@ -1,6 +1,10 @@
 package tree
 
-import "unsafe"
+import (
+	"unsafe"
+
+	"github.com/kaiware-bt/kaiware/tree/internal/layout"
+)
 
 // What a traced tick tells of its tests, and of the values that they read.
 
@@ -17,15 +21,12 @@ func (c *Context) askAbout(q question, test func(*Context) bool) bool {
 func askTraced[T bool | float64](c *Context, q question, test func(*Context) T) T {
 	id := c.node
 	if q.child != ownTest {
-		id = c.tree.nodes[id].children[q.child]
+		id = c.tree.Nodes[id].Children[q.child]
 	}
-	wanted := c.worker.tracer.wantsReads(c)
-	if wanted {
-		c.worker.tracer.beginTest(c)
-	}
+	c.forgetReads()
 	answer := test(c)
-	if c.stopIfEnded(); wanted {
-		c.worker.tracer.answered(c, id, q.name, answer)
+	if c.stopIfEnded(); c.observed.hasDetail {
+		c.tell(TraceStep{Kind: TestAnswered, Node: refTo(c.tree, id), Name: q.name, Value: answer, Reads: c.takeReads()})
 	}
 	return answer
 }
@@ -41,20 +42,20 @@ func Reading[T any](c *Context, name string, value T) T {
 }
 
 func readTraced[T any](c *Context, name string, value T) {
-	if c.worker.tracer.wantsReads(c) {
-		c.worker.tracer.read(c, name, value)
+	if c.observed.hasDetail {
+		c.noteRead(name, value)
 	}
 }
 
 // readVariable is Reading for the variable of a slot, whose value is at p.
-func (c *Context) readVariable(s *slot, p unsafe.Pointer) {
+func (c *Context) readVariable(s *layout.Slot, p unsafe.Pointer) {
 	switch {
-	case !c.worker.tracer.wantsReads(c):
-	case s.sharing != eventStamp:
-		c.worker.tracer.read(c, s.name, s.valueAt(p).Interface())
+	case !c.observed.hasDetail:
+	case s.Sharing != layout.EventStamp:
+		c.noteRead(s.Name, s.ValueAt(p).Interface())
 	case *(*Time)(p) == 0: // invariant: a stamp is a Time
-		c.worker.tracer.read(c, "last "+s.name, Never)
+		c.noteRead("last "+s.Name, Never)
 	default:
-		c.worker.tracer.read(c, "last "+s.name, (*Time)(p).exact())
+		c.noteRead("last "+s.Name, Time((*layout.Time)(p).Exact()))
 	}
 }

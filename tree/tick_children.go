@@ -3,6 +3,9 @@ package tree
 import (
 	"errors"
 	"fmt"
+
+	"github.com/kaiware-bt/kaiware/tree/internal/layout"
+	"github.com/kaiware-bt/kaiware/tree/internal/store"
 )
 
 // A stateful node with children, such as Parallel or a user's Composite, ticks them
@@ -15,7 +18,7 @@ var (
 )
 
 // Children returns how many children the current node has.
-func (c *Context) Children() int { return len(c.tree.nodes[c.node].children) }
+func (c *Context) Children() int { return len(c.tree.Nodes[c.node].Children) }
 
 // TickChild ticks the current node's child i, counted from 0, and returns its
 // status. It starts a new run of the child unless that is running.
@@ -24,14 +27,14 @@ func (c *Context) TickChild(i int) Status {
 	defer c.endOnPanic()
 	switch {
 	case c.canReachChild(i):
-	case c.tree.nodes[c.node].kind == statefulKind:
+	case c.tree.Nodes[c.node].Kind == layout.StatefulKind:
 		c.Fail(errTickInTerminate)
 	default:
 		c.Fail(errTickInBuiltIn)
 	}
 	child := c.child(i)
-	if c.arrived > 0 || c.agent.due <= c.now { // a second tick in one frame must see its events and deadlines too
-		child.branch.flags |= visitParents
+	if c.arrived > 0 || Time(c.agent.Due) <= c.now { // a second tick in one frame must see its events and deadlines too
+		child.branch.Flags |= store.VisitParents
 	}
 	return c.tickChild(child)
 }
@@ -40,11 +43,11 @@ func (c *Context) TickChild(i int) Status {
 func (c *Context) AbortChild(i int) {
 	c.stopIfEnded()
 	defer c.endOnPanic()
-	switch n := &c.tree.nodes[c.node]; {
+	switch n := &c.tree.Nodes[c.node]; {
 	case c.canReachChild(i):
 		c.abortChild(c.child(i))
-	case !c.isInControl() || !c.tree.holds(n.children[i], c.branch.at):
-	case n.behavior.control.polling == noPolling || n.behavior.control.tests != nil:
+	case !c.isInControl() || !c.tree.Holds(n.Children[i], c.branch.At):
+	case behaviorOf(c.tree, n.ID).control.polling == noPolling || behaviorOf(c.tree, n.ID).control.tests != nil:
 		c.Fail(errAbortInTest)
 	default:
 		c.abortRunningChild()
@@ -59,7 +62,7 @@ func (c *Context) ChildStatus(i int) Status {
 		return c.child(i).status()
 	case !c.isInControl():
 		return Idle
-	case c.tree.nodes[c.node].isAbove(c.branch.at):
+	case c.tree.Nodes[c.node].IsAbove(c.branch.At):
 		return Running
 	}
 	return c.childResult
@@ -68,7 +71,7 @@ func (c *Context) ChildStatus(i int) Status {
 // isInControl reports whether the hook is a function that a step of a built-in parent has
 // called, such as that of a Service.
 func (c *Context) isInControl() bool {
-	return c.tree.nodes[c.node].kind == controlKind && c.ending == 0 && !c.is(ended)
+	return c.tree.Nodes[c.node].Kind == layout.ControlKind && c.ending == 0 && !c.is(ended)
 }
 
 // canReachChild reports whether the current node is stateful, and not yet ending. If it
@@ -77,32 +80,46 @@ func (c *Context) canReachChild(i int) bool {
 	if n := c.Children(); uint(i) >= uint(n) {
 		c.Fail(fmt.Errorf("has no child %d: it has %d, counted from 0", i, n))
 	}
-	return c.block != 0 && c.tree.nodes[c.node].kind == statefulKind
+	return c.block != 0 && c.tree.Nodes[c.node].Kind == layout.StatefulKind
 }
 
 // A childBranch is one child of a stateful node, and its state.
 type childBranch struct {
-	top    nodeID
-	branch *branch
+	top    layout.NodeID
+	branch *store.Branch
 }
 
 // child returns child i of the current node. A node that runs one child at a time
 // has one branch for them all, and must end each before it ticks another.
 func (c *Context) child(i int) childBranch {
-	n := &c.tree.nodes[c.node]
-	branches := n.behavior.branchesIn(c.heap.Pointer(c.block))
-	return childBranch{n.children[i], &branches[min(i, len(branches)-1)]}
+	n := &c.tree.Nodes[c.node]
+	branches := store.BranchesIn(n.Data, c.heap.Pointer(c.block))
+	return childBranch{n.Children[i], &branches[min(i, len(branches)-1)]}
 }
 
 // status returns what the child last returned.
-func (child childBranch) status() Status { return child.branch.last }
+func (child childBranch) status() Status { return Status(child.branch.Last) }
 
-func (child childBranch) isRunning() bool { return child.branch.at != 0 }
+func (child childBranch) isRunning() bool { return child.branch.At != 0 }
+
+// whereabouts are what the tick of a child changes, and its parent needs again.
+type whereabouts struct {
+	position
+	branch    *store.Branch
+	resumedAt layout.NodeID
+}
+
+func (c *Context) whereabouts() whereabouts { return whereabouts{c.position, c.branch, c.resumedAt} }
+
+func (c *Context) returnTo(w whereabouts) {
+	c.position, c.branch, c.resumedAt = w.position, w.branch, w.resumedAt
+}
 
 func (c *Context) tickChild(child childBranch) Status {
-	caller, resumedAt := c.position, c.resumedAt
-	status := c.run(child.top, child.branch)
-	c.position, c.resumedAt = caller, resumedAt
+	parent := c.whereabouts()
+	c.branch = child.branch
+	status := c.run(child.top)
+	c.returnTo(parent)
 	return status
 }
 

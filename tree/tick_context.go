@@ -3,67 +3,97 @@ package tree
 import (
 	"math/rand/v2"
 	"time"
-	"unsafe"
 
 	"github.com/kaiware-bt/kaiware/alloc"
+	"github.com/kaiware-bt/kaiware/tree/internal/column"
+	"github.com/kaiware-bt/kaiware/tree/internal/layout"
+	"github.com/kaiware-bt/kaiware/tree/internal/store"
 )
 
 // tickState is the engine's part of a Context: where a tick has got to.
 type tickState struct {
 	position
-	instance
-	agent *agent
-	mode  mode
-	delta time.Duration
-
-	resumedAt    nodeID       // the lowest node of the current branch that was running when its tick began
-	graftColumns startColumns // of the graft that is being ticked
+	tree       *layout.Tree // these two are the current instance
+	instanceID uint32
+	program    program // of the instance's tree, for the mode
+	agent      *store.Agent
+	location   *column.Location  // of its entity
+	shortcuts  *layout.Shortcuts // to its variables; none in a graft or a traced tick
+	branch     *store.Branch
+	mode       mode
+	delta      time.Duration
 
 	wake Time // the earliest that a running node has asked for so far: see WakeAt
 
-	// The latest answer of Component in this tick, and the *donburi.ComponentType that it was for.
-	component, componentType unsafe.Pointer
+	resumedAt    layout.NodeID      // the lowest node of the current branch that was running when its tick began
+	lastEnded    layout.NodeID      // in a traced tick: the latest node to give a result, flows aside
+	graftColumns store.StartColumns // of the graft that is being ticked
 
 	arrived  uint8 // how many of the agent's queued events are this tick's
 	consumed uint8 // how many of those the tree has moved past: see tick_events.go
 
-	branch       *branch        // of the current node, if that is a control
-	recent       recentBlock    // see find
-	shared       [8]sharedValue // see locateShared
-	childResult  Status         // what that control's child has returned, for ChildStatus
-	retestResult move           // what the latest poll, or retest of a Do, has returned
-	waiting      waitingControl // if the mode has controlWaits
-	ending       alloc.Handle   // the block of the node that is in its OnTerminate
+	childResult Status         // what the child of the current control has returned, for ChildStatus
+	changed     *retest        // the latest that has not given the answer it wants
+	redone      Status         // what the latest Do in a plan has returned
+	polled      move           // what the latest poll has returned
+	waiting     waitingControl // if the mode has controlWaits
+	ending      alloc.Handle   // the block of the node that is in its OnTerminate
+	shared      [8]sharedValue // see locateShared
+	observed    observedTick
 
 	// These stay the same from one agent to the next.
-	heap   *alloc.Heap
-	now    Time
-	step   time.Duration
-	store  *store
-	worker *worker
-	level  int // of nesting
-	rand   *rand.Rand
+	heap    *alloc.Heap
+	blocks  alloc.Locator
+	onFull  func(alloc.Class)
+	columns column.Columns
+	now     Time
+	step    time.Duration
+	slack   time.Duration // usualAllowance of the step
+	store   *store.Store
+	worker  *worker
+	level   int // of nesting
+	rand    *rand.Rand
 }
 
-// A mode is a set of reasons for a tick to climb parent by parent instead of jumping. Zero is the usual case.
+// A mode is a set of reasons for a tick to leave its usual way.
 type mode uint8
 
 const (
 	ended        mode = 1 << iota // nothing more of the tree may run: see stopIfEnded
-	traced                        // see tracer
-	marked                        // the agent has, or in this tick had, marks: see tick_skips.go
+	traced                        // observers are told of each step
+	careful                       // it runs in the careful program, unless it is traced
 	migrating                     // a migration is aborting what cannot go on
 	controlWaits                  // for an Uninterruptible: see tick_uninterruptible.go
 	givingWay                     // that has ended
+	needsTidying                  // something is left to do after the tick: see tidy
+
+	unusual = needsTidying - 1 // any of those before it
 )
 
 func (c *Context) is(m mode) bool { return c.mode&m != 0 }
 
 // A position is the node whose hook is running.
 type position struct {
-	node    nodeID
+	node    layout.NodeID
 	wakeSet bool         // whether it has called WakeAt
 	block   alloc.Handle // its runtime data, if any; zero in OnTerminate
+}
+
+// enterInstance makes an instance the current one.
+func (c *Context) enterInstance(in store.Instance) {
+	c.tree, c.instanceID, c.program = in.Tree, in.ID, treeOf(in.Tree).programFor(c.mode)
+	if c.shortcuts = &in.Tree.Shortcuts; in.ID != c.agent.Instance || c.is(traced) {
+		c.shortcuts = &noShortcuts
+	}
+}
+
+var noShortcuts layout.Shortcuts
+
+func (c *Context) instance() store.Instance { return store.Instance{Tree: c.tree, ID: c.instanceID} }
+
+// dataKey returns the key of the runtime data of a node in the current instance.
+func (c *Context) dataKey(id layout.NodeID) alloc.Key {
+	return store.Instance{ID: c.instanceID}.DataKey(id)
 }
 
 // ask calls a user's test.
@@ -74,10 +104,10 @@ func (c *Context) ask(test func(*Context) bool) bool {
 }
 
 // group returns the agent's group.
-func (c *Context) group() uint32 { return c.agent.group }
+func (c *Context) group() uint32 { return c.agent.Group }
 
 // isRemoved reports whether the agent's entity or component is being removed.
-func (c *Context) isRemoved() bool { return c.agent.is(removed) }
+func (c *Context) isRemoved() bool { return c.agent.Is(store.Removed) }
 
 // isMigrating reports whether the current node is being aborted by a migration.
 func (c *Context) isMigrating() bool { return c.is(migrating) }
@@ -88,7 +118,7 @@ func (c *Context) defersEffects() bool { return c.worker.writeQueue != nil }
 // agentSource draws from the stream of whichever agent a Context is serving.
 type agentSource struct{ c *Context }
 
-func (s agentSource) Uint64() uint64 { return splitMix(&s.c.agent.rand) }
+func (s agentSource) Uint64() uint64 { return splitMix(&s.c.agent.Rand) }
 
 // splitMix is the SplitMix64 generator, whose whole state is one word.
 func splitMix(state *uint64) uint64 {

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"unsafe"
+
+	"github.com/kaiware-bt/kaiware/tree/internal/layout"
 )
 
 // The events that are in an agent's queue when its tick begins have arrived. Every
@@ -15,9 +17,9 @@ import (
 
 // deliverEvents makes the queued events this tick's.
 func (c *Context) deliverEvents() {
-	c.position, c.arrived = position{}, c.agent.queued
+	c.position, c.arrived, c.mode = position{}, c.agent.Queued, c.mode|needsTidying
 	if c.is(traced) {
-		c.worker.tracer.eventsArrived(c)
+		c.tellEvents()
 	}
 	c.storeEvents()
 }
@@ -28,14 +30,14 @@ func (c *Context) deliverEvents() {
 func (c *Context) storeEvents() {
 	earlier := len(c.worker.stored)
 	for place := range c.arrived {
-		e, payload := c.store.queuedEvent(c.agent, place)
-		l := c.tree.events.get(e.id)
+		e, payload := c.store.QueuedEvent(c.agent, place)
+		l := c.tree.Events.Get(e.ID)
 		if l == nil {
 			continue
 		}
-		*(*Time)(c.locate(l.lastCame, true)) = notZero(c.Now()) // zero means never
-		for _, s := range l.into {
-			target := eventTarget{e.id, s.id}
+		*(*Time)(c.locate(l.LastCame, true)) = notZero(c.Now()) // zero means never
+		for _, s := range l.Into {
+			target := eventTarget{e.ID, s.ID}
 			if c.outlastsGrafts(s) {
 				if slices.Contains(c.worker.stored[:earlier], target) {
 					continue
@@ -43,24 +45,24 @@ func (c *Context) storeEvents() {
 				c.worker.stored = append(c.worker.stored, target)
 			}
 			p := c.locate(s, true)
-			s.assign(p, payload)
-			s.unshare(p)
+			s.Assign(p, payload)
+			s.Unshare(p)
 		}
 	}
 }
 
 // An eventTarget is a variable that an event sets.
-type eventTarget struct{ event, variable identity }
+type eventTarget struct{ event, variable layout.Identity }
 
 // outlastsGrafts reports whether a slot of the current tree is one that grafts can share: a
 // group's, the world's, or one at the top of the agent's own tree.
-func (c *Context) outlastsGrafts(s *slot) bool {
-	return !s.isOwn || s.top && c.agent.tree.topSlot(s.variable) != nil
+func (c *Context) outlastsGrafts(s *layout.Slot) bool {
+	return !s.IsOwn || s.Top && c.agent.Tree.TopSlot(s.Variable) != nil
 }
 
 // dropEvents frees this tick's events.
 func (c *Context) dropEvents() {
-	c.store.dropEvents(c.agent, c.arrived)
+	c.store.DropEvents(c.agent, c.arrived)
 	c.arrived, c.consumed, c.worker.stored = 0, 0, c.worker.stored[:0]
 }
 
@@ -71,8 +73,8 @@ func (c *Context) arrivedEvents() uint8 { return c.arrived }
 func (c *Context) consumedEvents() uint8 { return c.consumed }
 
 // eventAt returns the event at a place, and its payload's address.
-func (c *Context) eventAt(place uint8) (*event, unsafe.Pointer) {
-	return c.store.queuedEvent(c.agent, place)
+func (c *Context) eventAt(place uint8) (*layout.Event, unsafe.Pointer) {
+	return c.store.QueuedEvent(c.agent, place)
 }
 
 // passes calls a user's filter.
@@ -84,12 +86,12 @@ func (c *Context) passes(filter func(*Context, unsafe.Pointer) bool, payload uns
 
 // nextEvent returns the place and payload of the first e among this tick's
 // events, from a place on. The payload is nil if there is none.
-func (c *Context) nextEvent(e *event, from uint8) (uint8, unsafe.Pointer) {
+func (c *Context) nextEvent(e *layout.Event, from uint8) (uint8, unsafe.Pointer) {
 	if from == 0 {
 		c.requireEvent(e)
 	}
 	for place := from; place < c.arrived; place++ {
-		if kind, payload := c.store.queuedEvent(c.agent, place); kind.id == e.id {
+		if kind, payload := c.store.QueuedEvent(c.agent, place); kind.ID == e.ID {
 			return place, payload
 		}
 	}
@@ -109,8 +111,8 @@ func (c *Context) tickAlongside(child childBranch, before uint8) Status {
 	return status
 }
 
-func (c *Context) requireEvent(e *event) {
-	if e == nil || c.tree.events.get(e.id) == nil {
+func (c *Context) requireEvent(e *layout.Event) {
+	if e == nil || c.tree.Events.Get(e.ID) == nil {
 		c.Fail(fmt.Errorf("the tree does not declare the event %q; pass it to Compile, or to the node's Uses", Event[struct{}]{e}.Name()))
 	}
 }

@@ -37,9 +37,9 @@ func (c *Context) failStatus(s Status) {
 
 func (c *Context) report(err error, stack []byte) {
 	if c.is(traced) {
-		c.worker.tracer.faulted(c, err)
+		c.tellFault(err)
 	}
-	c.worker.report(&AgentError{c.agent.entity, c.tree.path(c.node), err, stack})
+	c.worker.report(&AgentError{c.agent.Entity, c.tree.Path(c.node), err, stack})
 }
 
 // stopIfEnded follows every call of a user's code, which may have removed or

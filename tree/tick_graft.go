@@ -3,86 +3,101 @@ package tree
 import (
 	"fmt"
 	"unsafe"
+
+	"github.com/kaiware-bt/kaiware/tree/internal/layout"
+	"github.com/kaiware-bt/kaiware/tree/internal/store"
 )
 
 // graftSpec describes a node that runs whatever tree is in the named slot.
 func graftSpec(slot string) *spec {
-	s := stateful("Graft", Hooks[graftRun]{Update: (*Context).tickGraft}, 0)
-	s.behavior.graftSlot, s.behavior.memory = slot, memoryOf[grafting]()
+	s := stateful("Graft", Hooks[store.GraftRun]{Update: (*Context).tickGraft}, 0)
+	s.behavior.GraftSlot, s.behavior.Memory = slot, memoryOf[store.Grafting]()
 	s.behavior.beforeTerminate = func(c *Context, data unsafe.Pointer, _ Status) {
-		c.closeGraft((*graftRun)(data)) // invariant: this is the node's own data
+		c.closeGraft((*store.GraftRun)(data)) // invariant: this is the node's own data
 	}
 	return s
 }
 
 // tickGraft is the Update of a Graft node. It runs the tree in the node's slot as
 // an instance of its own.
-func (c *Context) tickGraft(g *graftRun) Status {
-	holder := c.tree.info[c.node].slotHolder
-	if next := c.store.grafted(c.instance, holder); next.serial != g.serial {
+func (c *Context) tickGraft(g *store.GraftRun) Status {
+	holder := c.tree.Nodes[c.node].SlotHolder
+	if next := c.grafted(holder); next.Serial != g.Serial {
 		c.closeGraft(g)
-		if next.tree != nil {
-			g.instance, g.serial = instance{next.tree, c.store.newInstance(c.id)}, next.serial
+		if next.Tree != nil {
+			g.Instance, g.Serial = store.Instance{Tree: next.Tree, ID: c.store.NewInstance(c.instanceID)}, next.Serial
 		}
 	}
-	if g.tree == nil {
+	if g.Tree == nil {
 		return Failure
 	}
 	c.WakeAt(Never)
-	host, caller, resumedAt, columns := c.instance, c.position, c.resumedAt, c.graftColumns
-	if c.store.keepsStarts() {
-		c.graftColumns = c.startColumns().forGraft(g.instance, c.tree.nodes[c.node].startSlot)
+	host, caller, columns := c.instance(), c.position, c.graftColumns
+	if c.store.KeepsStarts() {
+		c.graftColumns = c.startColumns().ForGraft(g.Instance, c.tree.Nodes[c.node].StartSlot)
 	}
-	c.instance, c.position = g.instance, position{node: rootID}
-	if c.arrived > 0 && g.storedIn != c.worker.clock.frame {
-		g.storedIn = c.worker.clock.frame
+	c.enterInstance(g.Instance)
+	c.position = position{node: layout.RootID}
+	if c.arrived > 0 && g.StoredIn != c.worker.clock.frame {
+		g.StoredIn = c.worker.clock.frame
 		c.storeEvents()
 	}
-	status := c.run(rootID, &g.root)
-	c.instance, c.position, c.resumedAt, c.graftColumns = host, caller, resumedAt, columns
-	if status != Running && c.store.grafted(host, holder).serial == g.serial {
-		c.store.free(host.memoryKey(holder))
-		if c.tree.info[holder].slotPlaces > 1 { // another of them may be running, and must notice
-			c.agent.wakeNow()
+	status := c.tickChild(childBranch{layout.RootID, &g.Root})
+	c.enterInstance(host)
+	c.position, c.graftColumns = caller, columns
+	if status != Running && c.grafted(holder).Serial == g.Serial {
+		c.store.Free(host.MemoryKey(holder))
+		if c.tree.Nodes[holder].SlotPlaces > 1 { // another of them may be running, and must notice
+			c.agent.WakeNow()
 		}
 	}
 	return status
 }
 
+// grafted returns what is in the slot that a Graft node of the current instance holds: zero if nothing.
+func (c *Context) grafted(holder layout.NodeID) store.Grafting {
+	if _, memory := c.blocks.Lookup(c.instanceID, c.program[holder].memory); memory != nil {
+		return *(*store.Grafting)(memory) // invariant: see graftSpec
+	}
+	return store.Grafting{}
+}
+
 // isGrafted reports whether there is a tree in the named slot.
 func (c *Context) isGrafted(slot string) bool {
-	holder, ok := c.tree.graftSlots[slot]
+	holder, ok := c.tree.GraftSlots[slot]
 	if !ok {
 		c.Fail(fmt.Errorf("the tree has no Graft slot %q", slot))
 	}
-	return c.store.grafted(c.instance, holder).tree != nil
+	return c.grafted(holder).Tree != nil
 }
 
 // closeGraft aborts what is running in a graft, and ends its instance.
-func (c *Context) closeGraft(g *graftRun) {
-	if g.tree == nil {
+func (c *Context) closeGraft(g *store.GraftRun) {
+	if g.Tree == nil {
 		return
 	}
-	host, caller := c.instance, c.position
-	c.instance, c.position = g.instance, position{} // the host's means nothing in this tree
-	if g.root.at != 0 {
-		c.abort(&g.root, 0)
+	host, caller := c.instance(), c.position
+	c.enterInstance(g.Instance)
+	c.position = position{} // the host's means nothing in this tree
+	if g.Root.At != 0 {
+		c.abort(&g.Root, 0)
 	}
-	c.store.release(c.instance)
-	c.store.forgetStarts(c.agent, c.instance)
-	*g = graftRun{}
-	c.instance, c.position = host, caller
+	c.store.Release(c.instance())
+	c.store.ForgetStarts(c.agent, c.instance())
+	*g = store.GraftRun{}
+	c.enterInstance(host)
+	c.position = caller
 }
 
 // sweepGraft is closeGraft for a sweep.
-func (c *Context) sweepGraft(g *graftRun) {
-	host := c.instance
-	c.instance = g.instance
+func (c *Context) sweepGraft(g *store.GraftRun) {
+	host := c.instance()
+	c.enterInstance(g.Instance)
 	c.sweepInstance()
-	if g.tree != nil { // unless a nested sweep has been here
-		c.worker.freeLater(pendingFree{agent: c.agent, graft: g.instance})
-		c.store.forgetStarts(c.agent, g.instance)
+	if g.Tree != nil { // unless a nested sweep has been here
+		c.worker.freeLater(pendingFree{agent: c.agent, graft: g.Instance})
+		c.store.ForgetStarts(c.agent, g.Instance)
 	}
-	*g = graftRun{}
-	c.instance = host
+	*g = store.GraftRun{}
+	c.enterInstance(host)
 }

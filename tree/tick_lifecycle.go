@@ -1,46 +1,18 @@
 package tree
 
 import (
-	"unsafe"
-
 	"github.com/kaiware-bt/kaiware/alloc"
+	"github.com/kaiware-bt/kaiware/tree/internal/layout"
+	"github.com/kaiware-bt/kaiware/tree/internal/store"
 )
 
 // A node is in the index from just before its OnInitialize until just before its
 // OnTerminate. That one rule pairs the two hooks, whatever a hook does.
 
-// find returns the block of a node, or zero. The last one that it found or made is
-// remembered for the rest of the tick, since a control's is often needed again.
-func (c *Context) find(id nodeID) alloc.Handle {
-	if key := c.dataKey(id); c.recent.block == 0 || c.recent.key != key {
-		c.recent = recentBlock{key, c.heap.Find(key)}
-	}
-	return c.recent.block
-}
-
-// A recentBlock is a cached answer of the index.
-type recentBlock struct {
-	key   alloc.Key
-	block alloc.Handle
-}
-
-// free frees a block of a node.
-func (c *Context) free(block alloc.Handle) {
-	if c.recent.block == block {
-		c.recent.block = 0
-	}
-	c.heap.Free(block)
-}
-
-// allocate returns a new block, or aborts the agent if the heap is full.
-func (c *Context) allocate(class alloc.Class, key alloc.Key) alloc.Handle {
-	block, err := c.heap.Alloc(class, key)
-	for err != nil {
-		c.makeRoom(noRoom{class.Size()})
-		c.stopIfEnded()
-		block, err = c.heap.Alloc(class, key)
-	}
-	return block
+// makeRoomFor follows an allocation that has found the heap full.
+func (c *Context) makeRoomFor(class alloc.Class) {
+	c.makeRoom(store.NoRoomError{Size: class.Size()})
+	c.stopIfEnded()
 }
 
 // makeRoom takes an error from the store. It returns if there is reason to try again,
@@ -51,90 +23,86 @@ func (c *Context) makeRoom(err error) {
 	}
 }
 
-// newBlock allocates the runtime data of the current node.
-func (c *Context) newBlock() unsafe.Pointer {
-	c.block = c.allocate(c.tree.nodes[c.node].behavior.class, c.dataKey(c.node))
-	c.recent = recentBlock{c.dataKey(c.node), c.block}
-	return c.heap.Pointer(c.block)
-}
-
-// start begins a run of the stateful node n, and makes it the current one.
-func (c *Context) start(n *node) {
-	c.position = position{node: n.id}
-	c.block = c.allocate(n.behavior.class, c.dataKey(n.id))
-	if initialize := n.behavior.initialize; initialize != nil {
-		initialize(c, c.heap.Pointer(c.block))
+// startAction begins a run of the stateful node s, and returns the status of its first update.
+func (c *Context) startAction(s *site) Status {
+	c.node = s.id // for a full heap
+	block, data := c.blocks.Take(c.instanceID, &s.data)
+	c.position = position{node: s.id, block: block}
+	if initialize := s.behavior.initialize; initialize != nil {
+		initialize(c, data)
 		c.stopIfEnded()
 	}
+	return s.update(c, data)
 }
 
 // end ends the run of a node that has a block, after those of its own branches.
-func (c *Context) end(n *node, block alloc.Handle, how Status) {
-	b := n.behavior
-	if b.beforeTerminate != nil {
-		c.position = position{node: n.id, block: block}
-		b.beforeTerminate(c, c.heap.Pointer(block), how)
+func (c *Context) end(s *site, how Status) {
+	if s.endsQuietly {
+		c.blocks.Free(c.instanceID, &s.data)
+		return
 	}
-	if b.branches > 0 {
-		branches := b.branchesIn(c.heap.Pointer(block))
-		for i := range branches {
-			if branches[i].at != 0 {
-				c.node = n.id // the cause, whichever hook ran last
-				c.abort(&branches[i], 0)
-			}
-		}
+	b := s.behavior
+	if b.beforeTerminate != nil || b.Branches > 0 {
+		c.endChildren(s, how)
 	}
+	block, data := c.blocks.Unlink(c.instanceID, &s.data)
 	if b.terminate != nil {
-		c.heap.Unlink(block)
-		c.position, c.ending = position{node: n.id}, block
-		b.terminate(c, c.heap.Pointer(block), how)
+		c.position, c.ending = position{node: s.id}, block
+		b.terminate(c, data, how)
 		c.ending = 0
 	}
-	c.free(block)
+	c.blocks.FreeUnlinked(&s.data, block, data)
 	c.stopIfEnded()
+}
+
+func (c *Context) endChildren(s *site, how Status) {
+	block, data := c.blocks.Lookup(c.instanceID, &s.data)
+	if before := s.behavior.beforeTerminate; before != nil {
+		c.position = position{node: s.id, block: block}
+		before(c, data, how)
+	}
+	branches := store.BranchesIn(&s.behavior.Data, data)
+	for i := range branches {
+		if branches[i].At != 0 {
+			c.node = s.id // the cause, whichever hook ran last
+			c.abort(&branches[i], 0)
+		}
+	}
 }
 
 // abort aborts the node at the cursor of b and those above it, short of those that
 // also hold the node spared, which may be zero.
-func (c *Context) abort(b *branch, spared nodeID) {
-	running, above := *b, c.tree.nodes[b.at].control
-	for above != 0 && !c.tree.holds(above, spared) {
-		above = c.tree.nodes[above].control
+func (c *Context) abort(b *store.Branch, spared layout.NodeID) {
+	sites := c.program
+	running, above := *b, sites[b.At].control
+	for above != 0 && !sites[above].holds(spared) {
+		above = sites[above].control
 	}
-	b.moveUp(above, Aborted)
+	b.MoveUp(above, layout.Aborted)
 	c.abortFrom(running, spared)
 }
 
 // abortFrom is abort for a branch as it was before its cursor moved.
-func (c *Context) abortFrom(was branch, spared nodeID) {
-	t, id, block := c.tree, was.at, was.block
-	if was.is(notStarted) {
-		id = t.nodes[id].control
+func (c *Context) abortFrom(was store.Branch, spared layout.NodeID) {
+	s := c.program[was.At]
+	if was.Is(store.NotStarted) {
+		s = s.outer
 	}
 	if c.is(traced) {
-		c.worker.tracer.beginAbort(c, id, spared)
+		c.beginAbort(was.At, spared)
 	}
-	for ; id != 0 && !t.holds(id, spared); block = 0 {
-		n := &t.nodes[id]
-		if n.kind == flowKind {
-			c.setMark(id, false)
-		} else if n.behavior.hasBlock() {
-			if block == 0 {
-				block = c.find(id)
-			}
-			c.end(n, block, Aborted)
+	for ; s != nil && !s.holds(spared); s = s.outer {
+		if s.behavior.HasBlock() {
+			c.end(s, Aborted)
+		} else if c.agent.Marks > 0 && c.tree.Nodes[s.id].MarksSkips() {
+			c.unmark(s.id)
 		}
 		if c.is(traced) {
-			c.worker.tracer.aborted(c, id)
-		}
-		if c.mode != 0 && t.info[id].inFlow { // otherwise a flow has nothing to end
-			id = t.info[id].parent
-		} else {
-			id = n.control
+			c.tellAborted(s.id)
 		}
 	}
 	if c.is(traced) {
-		c.worker.tracer.endAbort(c)
+		c.endAbort()
 	}
 }
 
@@ -143,23 +111,23 @@ func (c *Context) abortFrom(was branch, spared nodeID) {
 // are freed later, since hooks further up the stack may be using them.
 func (c *Context) sweep() {
 	a, at := c.agent, refTo(c.tree, c.node)
-	c.instance = a.own()
+	c.enterInstance(a.Own())
 	c.sweepInstance()
-	a.root, a.marks = branch{last: Aborted}, 0
-	a.wakeNow()
+	a.Root, a.Marks = store.Branch{Last: layout.Aborted}, 0
+	a.WakeNow()
 	if c.is(traced) {
-		c.worker.tracer.swept(c, at)
+		c.tellSwept(at)
 	}
 }
 
 func (c *Context) sweepInstance() {
 	t := c.tree
-	for _, id := range t.withData {
+	for _, id := range t.WithData {
 		block := c.heap.Find(c.dataKey(id))
 		if block == 0 {
 			continue
 		}
-		if g := t.graftIn(id, c.heap.Pointer(block)); g != nil {
+		if g := store.GraftIn(t, id, c.heap.Pointer(block)); g != nil {
 			c.sweepGraft(g)
 			block = c.heap.Find(c.dataKey(id)) // its hooks may have started a nested sweep
 		}
@@ -168,7 +136,7 @@ func (c *Context) sweepInstance() {
 		}
 		c.heap.Unlink(block)
 		c.worker.freeLater(pendingFree{agent: c.agent, block: block})
-		if terminate := t.nodes[id].behavior.terminate; terminate != nil {
+		if terminate := behaviorOf(t, id).terminate; terminate != nil {
 			c.position = position{node: id}
 			c.callAndRecover(func() { terminate(c, c.heap.Pointer(block), Aborted) })
 		}

@@ -1,253 +1,229 @@
 package tree
 
-// The tick of one branch. Most ticks find the running leaf still the right one, and
-// run handles those by itself: it makes the tests of the leaf's plan, and updates it.
-// When anything else happens, follow takes over from that point, and jumps from node
-// to node until one is running or the branch has a result.
-//
-// Neither visits a flow, and they visit a control only when it has something to decide.
+import (
+	"github.com/kaiware-bt/kaiware/tree/internal/layout"
+	"github.com/kaiware-bt/kaiware/tree/internal/store"
+)
 
-// run ticks the branch b, whose top node is top.
-func (c *Context) run(top nodeID, b *branch) Status {
-	c.resumedAt = b.at
-	if b.at == 0 || c.mode != 0 {
-		return c.follow(&c.tree.nodes[top].enter, b)
+// The tick of one branch. Most ticks find the running leaf still the right one: run makes the retests
+// of the leaf's plan, and updates it. When anything else happens, execute follows the program from
+// there, until a node is running or the branch has a result.
+
+// run ticks the current branch, whose top node is top.
+func (c *Context) run(top layout.NodeID) Status {
+	b := c.branch
+	at := b.At
+	if c.resumedAt = at; at == 0 {
+		return c.execute(c.program[top].entry)
 	}
-	n := &c.tree.nodes[b.at]
-	p := n.plans[usualPlan]
-	if b.flags != 0 {
-		if b.is(notStarted) {
-			return c.follow(&c.tree.nodes[top].enter, b)
+	s := c.program[at]
+	t := s.firstRetest
+	if b.Flags != 0 || c.is(unusual) {
+		if b.Flags != store.VisitParents || c.is(unusual) || !s.isLeaf {
+			return c.execute(c.resume(0))
 		}
-		p = n.plans[duePlan]
+		t = s.firstDueRetest
 	}
-	c.branch = b
-	for t := p.first; t != nil; t = t.next {
+	for ; t != nil; t = t.next {
 		c.node = t.node
-		if t.test(c) != t.want {
-			return c.follow(c.retestChanged(t, b), b)
+		if t.test(c) != t.want || c.is(ended) {
+			c.stopIfEnded()
+			c.changed = t
+			return c.execute(t.exit)
 		}
-		c.stopIfEnded()
-	}
-	if p.continueAt != nil {
-		return c.follow(p.continueAt, b)
 	}
 
 	var status Status
-	b.flags = 0
-	switch {
-	case b.block != 0:
-		c.position = position{node: b.at, block: b.block}
-		status = n.update(c, c.heap.Pointer(b.block))
-	case n.kind == doKind:
-		c.position = position{node: b.at}
-		status = n.do(c)
-	default: // its handle is not cached
-		return c.follow(&n.enter, b)
-	}
-	switch {
-	case status != Running || c.is(ended):
-		return c.follow(c.endLeaf(&c.tree.nodes[c.node], status, b), b)
-	case c.wakeSet:
-		c.noteWake(&c.tree.nodes[c.node])
+	b = c.branch // reading it again is quicker than keeping it across the calls
+	switch block := b.Block; {
+	case s.update != nil && block != 0:
+		c.position, b.Flags = position{node: s.id, block: block}, 0
+		status = s.update(c, c.heap.Pointer(block))
+	case s.do != nil:
+		c.position, b.Flags = position{node: s.id}, 0
+		status = s.do(c)
 	default:
-		c.wake = 0
+		return c.execute(c.resumeNode(s))
 	}
+	if status != Running || c.is(unusual) {
+		return c.execute(c.leafReturned(s, status))
+	}
+	c.noteWake(s)
 	return Running
 }
 
-// retestChanged returns where the branch goes on when a retest has not given the answer that it wants.
-func (c *Context) retestChanged(t *retest, b *branch) *jump {
-	c.stopIfEnded()
-	n := &c.tree.nodes[t.node]
-	switch {
-	case n.kind == conditionKind:
-		return n.after(successIf(!t.want))
-	case n.kind == controlKind:
-		return c.testChanged(n, int(t.index), b)
-	case c.retestResult.status == Running:
-		c.keepRunning(n, b)
-		return &branchExits[Running]
-	}
-	return c.endLeaf(n, c.retestResult.status, b)
-}
-
-// retestDo ticks the current node, which is a Do, and keeps its status for retestChanged.
-func (c *Context) retestDo(do func(*Context) Status) Status {
-	c.position = position{node: c.node}
-	c.retestResult.status = do(c)
-	return c.retestResult.status
-}
-
-// follow ticks the branch b from a jump on.
-func (c *Context) follow(next *jump, b *branch) Status {
-	visitAll := b.is(visitParents) || c.is(traced)
-	b.flags &^= visitParents
+// execute ticks the current branch from an instruction on.
+func (c *Context) execute(in *instruction) Status {
 	for {
-		n := next.first
-		if n == nil {
-			if next.into == 0 {
-				break
-			}
-			next = c.childEnded(next.into, next.result, b)
-			continue
-		}
-		if b.at != 0 && b.at < next.end {
-			if b.at >= next.into {
-				n = c.tree.resumeAt(next.into, b.at, visitAll)
-				if b.is(notStarted) && n.id == b.at {
-					b.moveUp(n.control, Idle) // as if the node before it had just ended
-					c.resumedAt = n.control
-					if n.kind == flowKind {
-						next = c.routeResult(n, Success, b)
-						continue
-					}
+		switch in.op {
+		case opTest:
+			for ; in.op == opTest; c.stopIfEnded() { // a row of one kind is spared the switch
+				if c.node = in.node; in.test(c) {
+					in = in.next
+				} else {
+					in = in.other
 				}
-			} else if c.tree.nodes[b.at].end <= next.into {
-				c.abort(b, next.into) // a reactive flow has ended without it
 			}
-		}
-		if c.is(traced | givingWay) {
-			if c.is(givingWay) && c.stopsBefore(n, b) {
-				return Running
+		case opDo:
+			for in.op == opDo {
+				c.position = position{node: in.node}
+				if status := in.do(c); status == Success && !c.is(ended) {
+					in = in.next
+				} else {
+					in = c.leafReturned(in.site, status)
+				}
 			}
-			if c.is(traced) {
-				c.worker.tracer.enter(c, next.into, n.id, b.at)
+		case opAction:
+			in = c.leafReturned(in.site, c.startAction(in.site))
+		case opStart:
+			in = c.startControl(in.site)
+		case opChildEnded:
+			in = c.childEnded(in.site, int(in.from), in.status)
+		case opEnd:
+			c.position = position{node: in.node}
+			in = c.endControl(in.site, in.status)
+		case opAbort:
+			if in.covers(c.branch.At) {
+				c.abort(c.branch, in.node)
 			}
-		}
-
-		var status Status
-		switch n.kind {
-		case conditionKind:
-			if b.at < n.id && c.mode == 0 {
-				next = c.testConditions(n)
-				continue
-			}
-			c.node = n.id
-			status = successIf(n.test(c))
-			if !c.is(traced | ended) { // no flow above a condition can have a mark
-				next = n.after(status)
-				continue
-			}
-		case doKind:
-			c.position = position{node: n.id}
-			status = n.do(c)
-			if status == Success && c.mode == 0 && n.id != b.at { // so there is nothing to end
-				next = &n.onSuccess
-				continue
-			}
-		case controlKind:
-			next = c.visitControl(n, b)
-			continue
-		default:
-			if n.id == b.at {
-				c.resume(n, b, visitAll)
+			in = in.next
+		case opResume:
+			if in.covers(c.branch.At) {
+				in = c.resume(in.node)
 			} else {
-				c.start(n)
+				in = in.next
 			}
-			status = n.update(c, c.heap.Pointer(c.block))
-		}
-		if status == Running {
-			c.stopIfEnded()
-			if n.id == b.at && c.mode == 0 {
-				c.noteWake(n)
-			} else {
-				c.keepRunning(n, b)
-			}
+		case opCall:
+			in = in.call(c)
+		case opFinish:
+			c.branch.Last = layout.Status(in.status)
+			return in.status
+		case opYield:
 			return Running
 		}
-		next = c.endLeaf(n, status, b)
 	}
-	if next.result != Running {
-		if b.at != 0 {
-			c.abort(b, 0)
-		}
-		b.last = next.result
-	}
-	return next.result
 }
 
-// testConditions ticks the condition n and those that follow it directly, and returns
-// the next jump. No node after n may be running.
-func (c *Context) testConditions(n *node) *jump {
-	for {
-		c.node = n.id
-		holds := n.test(c)
-		c.stopIfEnded()
-		if holds {
-			if !n.onSuccess.toCondition {
-				return &n.onSuccess
-			}
-			n = n.onSuccess.first
-		} else {
-			if !n.onFailure.toCondition {
-				return &n.onFailure
-			}
-			n = n.onFailure.first
+// covers reports whether a node is in the instruction's range.
+func (in *instruction) covers(id layout.NodeID) bool { return in.from <= id && id < in.to }
+
+// resume goes on with the node at the cursor, after those retests of its plan that belong to the
+// node from or to later ones. It returns where that leads.
+func (c *Context) resume(from layout.NodeID) *instruction {
+	s := c.program[c.branch.At]
+	p := s.plan
+	if c.branch.Is(store.VisitParents) {
+		p = s.duePlan
+	}
+	if exit := c.retest(p, from); exit != nil {
+		return exit
+	}
+	return c.resumeNode(s)
+}
+
+// retest makes the retests of a plan whose owners are the node from or later ones. It returns the exit of
+// the first that gives another answer than it wants, or nil.
+func (c *Context) retest(p *plan, from layout.NodeID) *instruction {
+	if p.outer != nil && p.retests[0].owner >= from {
+		if exit := c.retest(p.outer, from); exit != nil {
+			return exit
 		}
 	}
-}
-
-// resume makes the stateful node at the cursor the current one.
-func (c *Context) resume(n *node, b *branch, visitAll bool) {
-	if b.block == 0 {
-		b.block = c.find(n.id)
-	}
-	c.position = position{node: n.id, block: b.block}
-	if !visitAll {
-		return
-	}
-	// The node may not tick every child now, so each branch keeps the flag until it is ticked.
-	data := c.heap.Pointer(b.block)
-	branches := n.behavior.branchesIn(data)
-	for i := range branches {
-		branches[i].flags |= visitParents
-	}
-	if g := c.tree.graftIn(n.id, data); g != nil {
-		g.root.flags |= visitParents
-	}
-}
-
-// keepRunning follows a tick in which the current node n returned Running. It moves
-// the cursor there, and aborts whatever had been running in its place.
-func (c *Context) keepRunning(n *node, b *branch) {
-	c.noteWake(n)
-	if c.is(traced | controlWaits) {
-		if c.is(traced) {
-			c.worker.tracer.result(c, n.id, Running)
+	for i := range p.retests {
+		if t := &p.retests[i]; t.owner >= from && c.repeat(t) != t.want {
+			c.changed = t
+			return t.exit
 		}
-		c.leaveBranch(b)
 	}
-	loser := *b
-	if c.store.keepsStarts() {
-		c.noteStart(n, loser)
-	}
-	*b = branch{at: n.id, last: Running, block: c.block}
-	if loser.at != 0 && !c.tree.holds(loser.at, n.id) {
-		c.abortFrom(loser, n.id)
-	}
+	return nil
 }
 
-// endLeaf ends the run of the current node n, which is no control, and returns where
-// its result leads.
-func (c *Context) endLeaf(n *node, result Status, b *branch) *jump {
+// repeat makes one retest, and returns its answer.
+func (c *Context) repeat(t *retest) bool {
+	if c.node = t.node; t.isAsked && c.is(traced) {
+		return askTraced(c, treeOf(c.tree).questionOf(t), t.test)
+	}
+	return c.ask(t.test)
+}
+
+// resumeNode ticks the node at the cursor, and returns where that leads.
+func (c *Context) resumeNode(s *site) *instruction {
+	b := c.branch
+	if b.Is(store.NotStarted) {
+		return c.startAtCursor(s)
+	}
+	isDue := b.Is(store.VisitParents)
+	if b.Flags = 0; c.is(traced) {
+		c.tellTick(s.id)
+	}
+	if b.Block == 0 && s.behavior.HasBlock() {
+		b.Block, _ = c.blocks.Lookup(c.instanceID, &s.data)
+	}
+	switch c.position = (position{node: s.id, block: b.Block}); {
+	case s.do != nil:
+		return c.leafReturned(s, s.do(c))
+	case s.update == nil:
+		return c.makeMove(s, s.behavior.control.resume(c))
+	}
+	data := c.heap.Pointer(b.Block)
+	if isDue { // the node may not tick every child now, so each branch keeps the flag until it is ticked
+		branches := store.BranchesIn(&s.behavior.Data, data)
+		for i := range branches {
+			branches[i].Flags |= store.VisitParents
+		}
+		if g := store.GraftIn(c.tree, s.id, data); g != nil {
+			g.Root.Flags |= store.VisitParents
+		}
+	}
+	return c.leafReturned(s, s.update(c, data))
+}
+
+// startAtCursor starts the node before which the cursor has been left, as if the node before it had just
+// ended. A flow there has nothing left to run, and succeeds.
+func (c *Context) startAtCursor(s *site) *instruction {
+	c.branch.MoveUp(s.control, layout.Idle)
+	c.resumedAt, c.lastEnded = s.control, s.id
+	if c.tree.Nodes[s.id].Kind == layout.FlowKind {
+		return s.exits.after(Success)
+	}
+	return s.entry
+}
+
+// leafReturned follows the tick of the current node s, which is a leaf of its branch and no
+// condition. It returns where the node's status leads.
+func (c *Context) leafReturned(s *site, status Status) *instruction {
 	c.stopIfEnded()
-	if result > Skipped || result == Idle {
-		c.failStatus(result)
+	if status == Running {
+		return c.keepRunning(s)
 	}
-	if n.id == b.at {
-		b.moveUp(n.control, Idle)
+	if status < Success || status > Skipped {
+		c.failStatus(status)
 	}
-	if n.kind == statefulKind {
-		c.end(n, c.block, result)
+	if c.branch.At == s.id {
+		c.branch.MoveUp(s.control, layout.Idle)
 	}
-	return c.routeResult(n, result, b)
+	if s.update != nil {
+		c.end(s, status)
+	}
+	return s.exits.after(status)
 }
 
-// routeResult returns where the result of n leads.
-func (c *Context) routeResult(n *node, result Status, b *branch) *jump {
-	if result == Skipped || c.mode != 0 {
-		return c.climb(n.id, result, b)
+// keepRunning follows a tick in which the current node s returned Running. It moves the cursor
+// there, and aborts a later child of a reactive flow that had been running.
+func (c *Context) keepRunning(s *site) *instruction {
+	b := c.branch
+	c.noteWake(s)
+	if c.is(traced | controlWaits) {
+		c.tellRunning(s.id)
+		c.leaveBranch()
 	}
-	return n.after(result)
+	was := *b
+	if c.store.KeepsStarts() {
+		c.noteStart(&c.tree.Nodes[s.id], was)
+	}
+	*b = store.Branch{At: s.id, Last: layout.Running, Block: c.block}
+	if was.At > s.id {
+		c.abortFrom(was, s.id)
+	}
+	return yield
 }

@@ -1,25 +1,28 @@
 package tree
 
+import "github.com/kaiware-bt/kaiware/tree/internal/store"
+
 // An agent sleeps while all its running nodes only wait, and all the tests above them only read
 // variables. A write from the game wakes it. Other writes merely mark it for a recheck: its own
 // in the tick that put it to sleep, and anyone's to a shared variable. A recheck repeats those
 // tests, and the agent is ticked only if an answer has changed.
 
-// noteWake works out how long the running node n lets the agent sleep.
-func (c *Context) noteWake(n *node) {
-	if !c.wakeSet || n.keepsAwake {
+// noteWake works out how long the running node s lets the agent sleep.
+func (c *Context) noteWake(s *site) {
+	if !c.wakeSet || s.keepsAwake {
 		c.wake = 0
-	} else if n.hasTimer {
-		c.wakeForTimers(n)
+	} else if s.hasTimer {
+		c.wakeForTimers(s)
 	}
 }
 
-// wakeForTimers keeps the agent from sleeping past any deadline above n in its branch.
-func (c *Context) wakeForTimers(n *node) {
-	for n.hasTimer && c.wake > c.now {
-		n = &c.tree.nodes[n.control]
-		if n.behavior.control.polling == pollWhenDue {
-			c.wake = min(c.wake, *(*Time)(c.store.find(c.dataKey(n.id)))) // invariant: see pollWhenDue
+// wakeForTimers keeps the agent from sleeping past any deadline above s in its branch.
+func (c *Context) wakeForTimers(s *site) {
+	for s.hasTimer && c.wake > c.now {
+		s = c.program[s.control]
+		if s.isTimer {
+			_, due := c.blocks.Lookup(c.instanceID, &s.data)
+			c.wake = min(c.wake, *(*Time)(due)) // invariant: see pollWhenDue
 		}
 	}
 }
@@ -28,38 +31,27 @@ func (c *Context) wakeForTimers(n *node) {
 // gives the same answer.
 func (c *Context) recheck() {
 	a, same := c.agent, true
-	a.set(needsRecheck, false)
-	c.store.visitRunning(a.own(), &a.root, func(running runningNode) {
-		if same && running.child < 0 {
-			c.instance = running.instance
-			same = c.testsAreUnchanged(&running.tree.nodes[running.id])
+	a.Set(store.NeedsRecheck, false)
+	c.store.VisitRunning(a.Own(), &a.Root, func(running store.RunningNode) {
+		if same && running.Child < 0 {
+			c.enterInstance(running.Instance)
+			same = c.testsAreUnchanged(treeOf(running.Tree).usual[running.ID])
 		}
 	})
-	c.instance = a.own()
+	c.enterInstance(a.Own())
 	if !same {
-		a.wakeNow()
+		a.WakeNow()
 	}
 }
 
-func (c *Context) testsAreUnchanged(n *node) bool {
-	if n.keepsAwake {
+// testsAreUnchanged takes a site of the usual program, whose plan has the tests and nothing else.
+func (c *Context) testsAreUnchanged(s *site) bool {
+	if s.keepsAwake {
 		return true // a user's composite has left it out of its last tick, or the agent would be awake
 	}
-	for t := n.plans[usualPlan].first; t != nil; t = t.next {
-		c.position = position{node: t.node}
-		if c.repeat(t, n) != t.want {
-			return false
-		}
+	if c.position = (position{}); c.retest(s.plan, 0) != nil {
+		return false
 	}
-	c.position = position{node: n.id}
-	waitsFor := n.behavior.waitsFor
-	return waitsFor == nil || !c.askAbout(question{child: ownTest}, waitsFor)
-}
-
-// repeat makes one test of the plan of n.
-func (c *Context) repeat(t *retest, n *node) bool {
-	if owner := &c.tree.nodes[t.node]; owner.kind == controlKind && c.is(traced) {
-		return c.retest(owner, owner.children[c.tree.childHolding(owner.id, n.id)], int(t.index), t.test)
-	}
-	return c.askAbout(question{child: ownTest}, t.test)
+	c.position = position{node: s.id}
+	return s.behavior.waitsFor == nil || !c.askAbout(question{child: ownTest}, s.behavior.waitsFor)
 }

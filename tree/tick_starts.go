@@ -1,35 +1,40 @@
 package tree
 
+import (
+	"github.com/kaiware-bt/kaiware/tree/internal/layout"
+	"github.com/kaiware-bt/kaiware/tree/internal/store"
+)
+
 // noteStart keeps the time of the highest node that has started in this tick, of n and those above it
-// in its branch: see store_starts.go. n has just returned Running, and was is the branch from before.
-func (c *Context) noteStart(n *node, was branch) {
-	nodes, kept := c.tree.nodes, c.resumedAt
-	if was.at != 0 && !was.is(childWasRunning) && nodes[was.at].isAbove(n.id) {
-		kept = was.at // a control, which has started a child, perhaps the same one again
+// in its branch: see store.StartTimes. n has just returned Running, and was is the branch from before.
+func (c *Context) noteStart(n *layout.Node, was store.Branch) {
+	nodes, kept := c.tree.Nodes, c.resumedAt
+	if was.At != 0 && !was.Is(store.ChildWasRunning) && nodes[was.At].IsAbove(n.ID) {
+		kept = was.At // a control, which has started a child, perhaps the same one again
 	}
-	if n.id == kept || n.isAbove(kept) {
+	if n.ID == kept || n.IsAbove(kept) {
 		return
 	}
-	for n.parentInBranch != 0 && (kept < n.parentInBranch || kept >= nodes[n.parentInBranch].end) {
-		n = &nodes[n.parentInBranch]
+	for n.ParentInBranch != 0 && (kept < n.ParentInBranch || kept >= nodes[n.ParentInBranch].End) {
+		n = &nodes[n.ParentInBranch]
 	}
 	in, w := c.startColumns(), c.worker
-	if int(n.startSlot) >= in.count {
-		c.store.setOtherStart(c.agent, c.instance, n.startSlot, c.now)
-	} else if w.starts = append(w.starts, pendingStart{uint32(in.first) + uint32(n.startSlot), uint32(c.agent.entity.Id())}); len(w.starts) == startsAtOnce {
+	if int(n.StartSlot) >= in.Count {
+		c.store.SetOtherStart(c.agent, c.instance(), n.StartSlot, layout.Time(c.now))
+	} else if w.starts = append(w.starts, pendingStart{uint32(in.First) + uint32(n.StartSlot), uint32(c.agent.Entity.Id())}); len(w.starts) == startsAtOnce {
 		w.writeStarts()
 	}
 }
 
 // startColumns returns those of the current instance.
-func (c *Context) startColumns() startColumns {
-	switch c.id {
-	case c.agent.instance:
-		return ownColumns(c.agent)
-	case c.graftColumns.instance:
+func (c *Context) startColumns() store.StartColumns {
+	switch c.instanceID {
+	case c.agent.Instance:
+		return store.OwnColumns(c.agent)
+	case c.graftColumns.Instance:
 		return c.graftColumns
 	}
-	return startColumns{instance: c.id} // a graft that is being aborted
+	return store.StartColumns{Instance: c.instanceID} // a graft that is being aborted
 }
 
 // A pendingStart is a write of the present time to a column. Each misses the processor's cache, and
@@ -41,7 +46,7 @@ const startsAtOnce = 512
 // writeStarts comes when a level is left, and before the slots are read or reset.
 func (w *worker) writeStarts() {
 	for _, start := range w.starts {
-		w.store.starts.columns[start.column][start.entity] = w.clock.now
+		w.store.Starts.Columns[start.column][start.entity] = layout.Time(w.clock.now)
 	}
 	w.starts = w.starts[:0]
 }

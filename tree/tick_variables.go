@@ -4,20 +4,37 @@ import (
 	"cmp"
 	"unique"
 	"unsafe"
+
+	"github.com/kaiware-bt/kaiware/tree/internal/layout"
+	"github.com/kaiware-bt/kaiware/tree/internal/store"
+	"github.com/kaiware-bt/kaiware/tree/internal/value"
 )
 
-// variable returns the address of the value that v means at the current node. That
-// may be the default itself, unless it is for writing.
-func (c *Context) variable(v *variable, writing bool) unsafe.Pointer {
-	if a := c.agent; v != nil && a.variables > noVariables && c.id == a.instance && !c.is(traced) {
-		if shortcut := &c.tree.shortcuts[v.id.hash%maxShortcuts]; shortcut.variable == v.id.handle {
-			block := c.heap.Pointer(a.variables)
-			if writing {
-				shortcut.written.set(block)
-			}
-			return unsafe.Add(block, shortcut.offset)
+// variable returns the address of the value that v means at the current node, for reading. That
+// may be the default itself.
+func (c *Context) variable(v *layout.Variable) unsafe.Pointer {
+	if block := c.agent.Variables; v != nil && block > store.NoVariables {
+		if shortcut := c.shortcuts.For(v); shortcut.Variable == v.ID.Handle {
+			return unsafe.Add(c.heap.Pointer(block), shortcut.Offset)
 		}
 	}
+	return c.findVariable(v, false)
+}
+
+// variableToWrite is variable for writing.
+func (c *Context) variableToWrite(v *layout.Variable) unsafe.Pointer {
+	if block := c.agent.Variables; v != nil && block > store.NoVariables {
+		if shortcut := c.shortcuts.For(v); shortcut.Variable == v.ID.Handle {
+			variables := c.heap.Pointer(block)
+			shortcut.Written.Set(variables)
+			return unsafe.Add(variables, shortcut.Offset)
+		}
+	}
+	return c.findVariable(v, true)
+}
+
+// findVariable is variable without a shortcut.
+func (c *Context) findVariable(v *layout.Variable, writing bool) unsafe.Pointer {
 	s := c.slotOf(v)
 	p := c.locate(s, writing)
 	if c.is(traced) && !writing {
@@ -27,79 +44,93 @@ func (c *Context) variable(v *variable, writing bool) unsafe.Pointer {
 }
 
 // slotOf returns the slot that v means at the current node.
-func (c *Context) slotOf(v *variable) *slot {
+func (c *Context) slotOf(v *layout.Variable) *layout.Slot {
 	if v == nil {
-		c.Fail(errZeroVar)
+		c.Fail(layout.ErrZeroVar)
 	}
-	s := c.tree.nodes[c.node].scope.find(v)
+	s := c.tree.Nodes[c.node].Scope.Find(v)
 	if s == nil {
-		c.Fail(c.tree.undeclared(v))
+		c.Fail(c.tree.Undeclared(v))
 	}
 	return s
 }
 
 // locate is variable for a slot of the current tree.
-func (c *Context) locate(s *slot, writing bool) unsafe.Pointer {
-	a, in := c.agent, c.instance
-	if !s.isOwn {
+func (c *Context) locate(s *layout.Slot, writing bool) unsafe.Pointer {
+	a, in := c.agent, c.instance()
+	if !s.IsOwn {
 		return c.locateShared(s, writing)
 	}
-	if s.top && in.id != a.instance { // a graft shares what its host declares too
-		if host := a.tree.top.find(s.variable); host != nil {
-			s, in = host, a.own()
+	if s.Top && in.ID != a.Instance { // a graft shares what its host declares too
+		if host := a.Tree.Top.Find(s.Variable); host != nil {
+			s, in = host, a.Own()
 		}
 	}
-	p, err := c.store.locate(a, in, s, writing)
+	p, err := c.store.Locate(a, in, s, writing)
 	for err != nil {
 		c.makeRoom(err)
-		p, err = c.store.locate(a, in, s, writing)
+		p, err = c.store.Locate(a, in, s, writing)
 	}
 	return p
 }
 
 // locateShared is locate for a group's or the world's variable.
-func (c *Context) locateShared(s *slot, writing bool) unsafe.Pointer {
+func (c *Context) locateShared(s *layout.Slot, writing bool) unsafe.Pointer {
 	a, queue := c.agent, c.worker.writeQueue
-	group := s.groupOf(a.group)
+	group := s.GroupOf(a.Group)
 	if writing && queue != nil {
-		return queue.writeLater(s.variable, group)
+		return queue.writeLater(s.Variable, group)
 	}
-	cached := &c.shared[s.id.hash%uint32(len(c.shared))]
-	if cached.variable == s.id.handle && cached.group == group && cached.epoch == c.store.sharedEpoch {
+	cached := &c.shared[s.ID.Hash%uint32(len(c.shared))]
+	if cached.variable == s.ID.Handle && cached.group == group && cached.epoch == c.store.SharedEpoch {
 		if writing {
-			c.store.writes.note(s.variable, group)
+			c.store.Writes.Note(s.Variable, group)
 		}
 		return cached.value
 	}
 	s = c.withHostsDefault(s)
 	var p unsafe.Pointer
 	if queue != nil {
-		p = c.store.peekShared(s.variable, group)
+		if p = c.store.PeekShared(s.Variable, group); p == s.Initial && s.Deep {
+			return c.worker.copyOfDefault(s.Variable)
+		}
 	}
 	for p == nil {
 		var err error
-		if p, err = c.store.locateShared(s.variable, group, writing); err != nil {
+		if p, err = c.store.LocateShared(s.Variable, group, writing); err != nil {
 			c.makeRoom(err)
 		}
 	}
-	if c.store.isKnownWritten(s.variable, group, p) {
-		*cached = sharedValue{s.id.handle, group, c.store.sharedEpoch, p}
+	if c.store.IsKnownWritten(s.Variable, group, p) {
+		*cached = sharedValue{s.ID.Handle, group, c.store.SharedEpoch, p}
 	}
 	return p
 }
 
+// copyOfDefault is what a worker reads of a shared variable that has not been written. The default itself
+// belongs to every world, so no hook may get hold of its slices and maps.
+func (w *worker) copyOfDefault(v *layout.Variable) unsafe.Pointer {
+	if w.defaults[v] == nil {
+		if w.defaults == nil {
+			w.defaults = map[*layout.Variable]unsafe.Pointer{}
+		}
+		w.defaults[v] = value.Copy(v.ValueAt(v.Initial)).Addr().UnsafePointer()
+	}
+	return w.defaults[v]
+}
+
 // withHostsDefault returns the slot whose default a shared variable has. In a graft, that is the
 // host's if it declares the variable too.
-func (c *Context) withHostsDefault(s *slot) *slot {
-	if s.top && c.id != c.agent.instance {
-		return cmp.Or(c.agent.tree.top.find(s.variable), s)
+func (c *Context) withHostsDefault(s *layout.Slot) *layout.Slot {
+	if s.Top && c.instanceID != c.agent.Instance {
+		return cmp.Or(c.agent.Tree.Top.Find(s.Variable), s)
 	}
 	return s
 }
 
 // A sharedValue caches where a group's or the world's value is, from one agent to the next.
 type sharedValue struct {
-	variable unique.Handle[signature]
+	variable unique.Handle[layout.Signature]
 	group    uint32
 	epoch    uint64
 	value    unsafe.Pointer

@@ -10,6 +10,8 @@ import (
 
 	"github.com/kaiware-bt/kaiware/alloc"
 	"github.com/kaiware-bt/kaiware/tree/internal/column"
+	"github.com/kaiware-bt/kaiware/tree/internal/layout"
+	"github.com/kaiware-bt/kaiware/tree/internal/store"
 )
 
 // Hooks nest: one that removes an entity runs that entity's OnTerminate hooks.
@@ -24,11 +26,10 @@ type clock struct {
 
 // A worker ticks agents, one at a time.
 type worker struct {
-	number int // among those of its world
-	store  *store
-	clock  *clock
+	store *store.Store
+	clock *clock
 
-	tracer    tracer
+	observers *observers
 	tracesAll bool // whether every agent is traced, and not only the watched
 
 	// makeRoom and explain are for an error from the store: see world_room.go.
@@ -41,18 +42,18 @@ type worker struct {
 	contexts   []*Context // by level of nesting
 	depth      int        // how many are in use
 
-	columns []*column.Column // by the id of the component type
-	stored  []eventTarget    // see storeEvents
-	starts  []pendingStart
+	stored []eventTarget // see storeEvents
+	starts []pendingStart
 
 	next  uint32 // the place in the roster of the next agent that it will give a turn
 	ticks int    // in this frame
 
-	pending pendingEffects
+	pending  pendingEffects
+	defaults map[*layout.Variable]unsafe.Pointer // see copyOfDefault
 
 	// writeQueue, if not nil, takes the writes to shared variables, and the worker may only read those.
 	writeQueue interface {
-		writeLater(v *variable, group uint32) unsafe.Pointer
+		writeLater(v *layout.Variable, group uint32) unsafe.Pointer
 	}
 }
 
@@ -65,16 +66,23 @@ type pendingEffects struct {
 	errors  []error
 }
 
+func (w *worker) notePending() {
+	if w.pending.any = true; w.inHook() {
+		w.contexts[0].mode |= needsTidying
+	}
+}
+
 // A pendingFree is memory that a hook of its agent may still be using: a block, the
 // instance of a graft, or else all that the agent has.
 type pendingFree struct {
-	agent *agent
+	agent *store.Agent
 	block alloc.Handle
-	graft instance
+	graft store.Instance
 }
 
 func (w *worker) freeLater(f pendingFree) {
-	w.pending.frees, w.pending.any = append(w.pending.frees, f), true
+	w.pending.frees = append(w.pending.frees, f)
+	w.notePending()
 }
 
 // A worldChange is a function that an entity has deferred or, if that is nil, its despawning.
@@ -84,24 +92,26 @@ type worldChange struct {
 }
 
 func (w *worker) changeLater(change worldChange) {
-	w.pending.changes, w.pending.any = append(w.pending.changes, change), true
+	w.pending.changes = append(w.pending.changes, change)
+	w.notePending()
 }
 
 // report queues an error, so that OnError is never called inside a hook.
 func (w *worker) report(err error) {
-	w.pending.errors, w.pending.any = append(w.pending.errors, err), true
+	w.pending.errors = append(w.pending.errors, err)
+	w.notePending()
 }
 
 // inHook reports whether any hook is running.
 func (w *worker) inHook() bool { return w.depth > 0 }
 
 // isServing reports whether one of a's hooks is running.
-func (w *worker) isServing(a *agent) bool {
+func (w *worker) isServing(a *store.Agent) bool {
 	return slices.ContainsFunc(w.contexts[:w.depth], func(c *Context) bool { return c.agent == a })
 }
 
 // arrivedAt returns how many of a's queued events belong to a tick that is under way.
-func (w *worker) arrivedAt(a *agent) (arrived uint8) {
+func (w *worker) arrivedAt(a *store.Agent) (arrived uint8) {
 	for _, c := range w.contexts[:w.depth] {
 		if c.agent == a {
 			arrived = max(arrived, c.arrived)
@@ -115,36 +125,39 @@ func (w *worker) enter() *Context {
 	if w.depth == len(w.contexts) {
 		c := w.newContext()
 		c.worker, c.store, c.level, c.rand = w, w.store, w.depth, rand.New(agentSource{c})
+		c.onFull = c.makeRoomFor
 		w.contexts = append(w.contexts, c)
 	}
 	c := w.contexts[w.depth]
-	c.heap, c.now, c.step = w.store.heap, w.clock.now, w.clock.step
+	c.heap, c.now, c.step, c.delta, c.slack = w.store.Heap, w.clock.now, w.clock.step, w.clock.step, usualAllowance(w.clock.step)
+	c.blocks = c.heap.Locator()
+	c.blocks.OnFull = c.onFull
 	w.depth++
 	return c
 }
 
-// serve points c at the top of an agent's tree. If it then needsSlowSetup, slowSetup
-// must follow. They are separate so that the usual case is inlined.
-func (c *Context) serve(a *agent, delta time.Duration) {
-	c.agent, c.instance, c.delta, c.mode, c.componentType = a, a.own(), delta, 0, nil
-	c.recent.block = 0
+// serveNext points c at the top of an agent's tree, which is that of the agent before. It is for a tick like most.
+func (c *Context) serveNext(a *store.Agent) {
+	c.agent, c.branch, c.location, c.instanceID = a, &a.Root, column.LocationOf(a.Entry), a.Instance
 }
 
-func (c *Context) needsSlowSetup(a *agent) bool {
-	return a.marks > 0 || a.is(watched) || c.worker.tracesAll || a.entry.Entity() != a.entity
-}
-
-func (c *Context) slowSetup() {
-	a := c.agent
-	if a.marks > 0 {
-		c.mode |= marked
+// serve points c at the top of any agent's tree.
+func (c *Context) serve(a *store.Agent, delta time.Duration) {
+	c.serveNext(a)
+	c.tree, c.program, c.shortcuts = a.Tree, treeOf(a.Tree).usual, &a.Tree.Shortcuts
+	if c.delta, c.mode = delta, 0; delta != c.step {
+		c.mode = needsTidying
 	}
-	if a.is(watched) || c.worker.tracesAll {
+	if a.Marks > 0 {
+		c.takeCare()
+	}
+	if a.Is(store.Watched) || c.worker.tracesAll {
 		c.mode |= traced
-		c.worker.tracer.beginTick(c)
+		c.enterInstance(c.instance())
+		c.beginObservedTick()
 	}
-	if a.entry.Entity() != a.entity {
-		a.entry = c.worker.entryOf(a.entity) // mends what a World.Entry(stale) has done
+	if a.Entry.Entity() != a.Entity {
+		a.Entry = c.worker.entryOf(a.Entity) // mends what a World.Entry(stale) has done
 	}
 }
 
@@ -152,9 +165,9 @@ func (c *Context) slowSetup() {
 // every running control, and those with a deadline set due anew.
 func (c *Context) beginDueTick() {
 	a := c.agent
-	a.due, a.flags = Never, a.flags&^(asleep|needsRecheck)
-	a.root.flags |= visitParents
-	if a.queued > 0 {
+	a.Due, a.Flags = layout.Never, a.Flags&^(store.Asleep|store.NeedsRecheck)
+	a.Root.Flags |= store.VisitParents
+	if a.Queued > 0 {
 		c.deliverEvents()
 	}
 }
@@ -173,13 +186,14 @@ func (c *Context) leave() {
 		c.dropEvents()
 	}
 	c.worker.writeStarts()
-	c.agent, c.mode = nil, 0
+	clear(c.observed.observers)
+	c.agent, c.tree, c.mode, c.childResult = nil, nil, 0, Idle
 	c.worker.depth--
 }
 
 // interrupt ends the run of an agent that is inside a hook, as soon as that
 // returns. It reports whether the agent was.
-func (w *worker) interrupt(a *agent) (inHook bool) {
+func (w *worker) interrupt(a *store.Agent) (inHook bool) {
 	for _, c := range w.contexts[:w.depth] {
 		if c.agent == a {
 			c.mode |= ended
@@ -190,30 +204,24 @@ func (w *worker) interrupt(a *agent) (inHook bool) {
 }
 
 // recheck is Context.recheck, on a level of its own.
-func (w *worker) recheck(a *agent) {
+func (w *worker) recheck(a *store.Agent) {
 	c := w.enter()
 	defer c.leave()
-	c.serveSlowly(a)
+	c.serve(a, c.step)
 	c.recheck()
 }
 
-// serveSlowly is serve for anything but a tick.
-func (c *Context) serveSlowly(a *agent) {
-	c.serve(a, c.step)
-	c.slowSetup()
-}
-
 // halt aborts the run of an agent that has one, on a level of its own.
-func (w *worker) halt(a *agent) {
+func (w *worker) halt(a *store.Agent) {
 	inHook := w.interrupt(a)
 	c := w.enter()
 	defer c.leave()
-	c.serveSlowly(a)
+	c.serve(a, c.step)
 	if inHook {
 		c.mode |= ended // so leave sweeps
 		return
 	}
 	c.position = position{}
-	c.abort(&a.root, 0)
-	a.wakeNow()
+	c.abort(&a.Root, 0)
+	a.WakeNow()
 }

@@ -1,9 +1,10 @@
 package tree
 
 import (
-	"cmp"
 	"math"
 	"time"
+
+	"github.com/kaiware-bt/kaiware/tree/internal/layout"
 )
 
 // A Time is a moment of game time, in nanoseconds since the system began.
@@ -16,18 +17,10 @@ type Time int64
 const Never Time = math.MaxInt64
 
 // Add returns t+d, or [Never] if that is out of range.
-func (t Time) Add(d time.Duration) Time {
-	switch {
-	case d == 0:
-		return t
-	case t == Never || d > 0 && t > Never-Time(d):
-		return Never
-	}
-	return t.exact() + Time(d)
-}
+func (t Time) Add(d time.Duration) Time { return Time(layout.Time(t).Add(d)) }
 
 // Sub returns the duration t-u.
-func (t Time) Sub(u Time) time.Duration { return time.Duration(t.exact() - u.exact()) }
+func (t Time) Sub(u Time) time.Duration { return layout.Time(t).Sub(layout.Time(u)) }
 
 // String formats t like a duration.
 func (t Time) String() string {
@@ -37,28 +30,10 @@ func (t Time) String() string {
 	return time.Duration(t).String()
 }
 
-// shift returns the moment that is to a clock moved by d what t was before. Zero
-// and Never stay as they are, and nothing else becomes zero.
-func (t Time) shift(d time.Duration) Time {
-	if t == 0 {
-		return 0
-	}
-	return notZero(t.Add(d))
-}
+func (t Time) shift(d time.Duration) Time { return Time(layout.Time(t).Shift(d)) }
 
 // notZero returns a moment as a Time that does not mean "not set".
-func notZero(t Time) Time { return cmp.Or(t, timeZero) }
-
-// timeZero stands in for the moment zero, since the zero Time means "not set".
-const timeZero Time = -1
-
-// exact returns the moment that t stands for.
-func (t Time) exact() Time {
-	if t == timeZero {
-		return 0
-	}
-	return t
-}
+func notZero(t Time) Time { return Time(layout.Time(t).NotZero()) }
 
 // roundingAllowance returns by how much so many steps as make up d may fall short of it,
 // each having been rounded down to a nanosecond.
@@ -66,12 +41,21 @@ func roundingAllowance(d, step time.Duration) time.Duration {
 	if d <= 0 {
 		return 0
 	}
-	if step <= 0 || step >= time.Millisecond {
-		return min(d>>20, max(step/2, 100*time.Microsecond))
+	if most := usualAllowance(step); most > 0 {
+		return min(d>>20, most)
 	}
 	fraction := roundedOff(step)
 	steps := float64(d) / (float64(step) + fraction)
 	return min(time.Duration(steps*fraction)+step/2, time.Duration(steps), d-1)
+}
+
+// usualAllowance returns the most that roundingAllowance gives for a step, or zero if the step is
+// so short that each counts.
+func usualAllowance(step time.Duration) time.Duration {
+	if step > 0 && step < time.Millisecond {
+		return 0
+	}
+	return max(step/2, 100*time.Microsecond)
 }
 
 // roundedOff returns the part of a nanosecond that a step lacks, if it is a second divided by a

@@ -2,72 +2,44 @@ package tree
 
 import (
 	"fmt"
-	"reflect"
 	"strings"
-	"sync"
+	"sync/atomic"
+	"unsafe"
 
-	"github.com/kaiware-bt/kaiware/alloc"
 	"github.com/kaiware-bt/kaiware/tree/internal/fileonly"
+	"github.com/kaiware-bt/kaiware/tree/internal/layout"
 )
 
 // A Tree is a compiled behavior tree. It never changes, so any number of agents,
 // worlds and goroutines can share it.
 type Tree struct {
-	name   string
-	serial uint64 // tells it from every other in the process
+	shape layout.Tree // must be first: see treeOf
+	code  []nodeCode  // by node id
 
-	// nodes is the tree in depth-first order, from rootID. A subtree is
-	// therefore a range of ids. info has the rest of what is known about each.
-	nodes []node
-	info  []nodeInfo
-
-	// withData lists the nodes that can have a block, children first.
-	withData []nodeID
-	// withMemory lists those that can remember something between runs.
-	withMemory []nodeID
-
-	top            *scope
-	slots          []*slot // every variable
-	own            []*slot // those that are not shared
-	ownByName      []*slot
-	variablesType  reflect.Type // of the block that holds those
-	variablesClass alloc.Class
-	shortcuts      [maxShortcuts]shortcut
-
-	events     identityMap[listener]
-	queueLimit int
+	usual  program
+	others [tracedVariant + 1]atomic.Pointer[program] // made on first need
 
 	convertSaved fileonly.Converter // nil unless earlier releases read its file in another way
-
-	origin any // see fileonly.WithOrigin
-
-	hasUrgent  bool
-	startSlots int // how many its nodes use
-
-	grafts     []nodeID
-	graftSlots map[string]nodeID // the first Graft node with each name
-
-	// mayTestVariables says whether an agent can sleep under a VariableTest, perhaps of a graft.
-	// testedShared has the bit of each shared variable that such a test may read.
-	mayTestVariables bool
-	testedShared     uint32
-
-	// These say whether it, or a graft in it, can have a node that claims a place, or an Uninterruptible.
-	mayClaim, mayResist bool
-
-	demands func() demands // see HeapFor
-
-	saving struct { // made on first need
-		once   sync.Once
-		schema *schema
-	}
+	origin       any                // see fileonly.WithOrigin
 }
 
+// treeOf returns the Tree that has a shape, or nil. Invariant: every shape is the first field of a Tree.
+func treeOf(t *layout.Tree) *Tree { return (*Tree)(unsafe.Pointer(t)) }
+
+// shapeOf undoes treeOf.
+func shapeOf(t *Tree) *layout.Tree { return (*layout.Tree)(unsafe.Pointer(t)) }
+
+// behaviorOf returns the hooks of a node.
+func behaviorOf(t *layout.Tree, id layout.NodeID) *behavior { return treeOf(t).code[id].behavior }
+
 // Name returns the name that the tree was compiled with, if any.
-func (t *Tree) Name() string { return t.name }
+func (t *Tree) Name() string { return t.shape.Name }
 
 // Len returns the number of nodes.
-func (t *Tree) Len() int { return max(len(t.nodes)-1, 0) }
+func (t *Tree) Len() int { return t.shape.Len() }
+
+// HeapFor is what systems.HeapFor returns, for a tree that is not nil.
+func (t *Tree) HeapFor(agents int) int { return t.shape.HeapFor(agents) }
 
 // String lists the nodes in depth-first order, one to a line, each with its
 // index and indented by its depth.

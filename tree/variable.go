@@ -1,12 +1,11 @@
 package tree
 
 import (
-	"errors"
-	"fmt"
 	"reflect"
 	"unsafe"
 
 	"github.com/kaiware-bt/kaiware/alloc"
+	"github.com/kaiware-bt/kaiware/tree/internal/layout"
 	"github.com/kaiware-bt/kaiware/tree/internal/value"
 )
 
@@ -18,93 +17,28 @@ import (
 //
 // A tree must declare the variables that its hooks use: pass them to [Compile],
 // [Node.Uses] or [SubTree]. Those given to built-in nodes declare themselves.
-type Var[T any] struct{ v *variable }
+type Var[T any] struct{ v *layout.Variable }
 
 // NewVar returns a variable of which each agent has its own. Each also gets its
 // own copy of the slices and maps in the default.
-func NewVar[T any](name string, initial T) Var[T] { return newVar(name, initial, perAgent) }
+func NewVar[T any](name string, initial T) Var[T] { return newVar(name, initial, layout.PerAgent) }
 
 // NewGroupVar returns a variable that agents with the same Group share.
-func NewGroupVar[T any](name string, initial T) Var[T] { return newVar(name, initial, perGroup) }
+func NewGroupVar[T any](name string, initial T) Var[T] { return newVar(name, initial, layout.PerGroup) }
 
 // NewWorldVar returns a variable that all the agents of a world share.
-func NewWorldVar[T any](name string, initial T) Var[T] { return newVar(name, initial, perWorld) }
+func NewWorldVar[T any](name string, initial T) Var[T] { return newVar(name, initial, layout.PerWorld) }
 
-// A sharing says who has a value of a variable.
-type sharing uint8
-
-const (
-	perAgent sharing = iota
-	perGroup
-	perWorld
-	eventStamp // like perAgent, but for when an event last came
-)
-
-func (s sharing) isShared() bool { return s == perGroup || s == perWorld }
-
-// A variable is a Var with its type erased.
-type variable struct {
-	signature
-	id      identity
-	initial unsafe.Pointer // to the default, of type typ
-	zero    unsafe.Pointer // to the zero value
-	deep    bool           // whether the default has slices or maps to copy
-	class   alloc.Class    // of a block that holds it alone
-
-	assign  func(to, from unsafe.Pointer)
-	unshare func(unsafe.Pointer) // gives a value slices and maps of its own
-
-	// update applies the func(T) T of an Update to the value that a crowd shares.
-	update func(change any, of Crowd)
-}
-
-func newVar[T any](name string, initial T, sharing sharing) Var[T] {
-	v := &variable{signature: signature{name, reflect.TypeFor[T](), sharing}, initial: unsafe.Pointer(&initial), zero: unsafe.Pointer(new(T))}
-	v.id, v.assign, v.unshare = v.identity(), value.Assigner(v.typ), value.Unsharer(v.typ)
-	if sharing.isShared() {
-		sharedSignatures.LoadOrStore(v.signature, sharedCount.Add(1))
+func newVar[T any](name string, initial T, sharing layout.Sharing) Var[T] {
+	v := &layout.Variable{Signature: layout.Signature{Name: name, Type: reflect.TypeFor[T](), Sharing: sharing}, Initial: unsafe.Pointer(&initial), Zero: unsafe.Pointer(new(T))}
+	v.ID, v.Assign, v.Unshare = v.Identity(), value.Assigner(v.Type), value.Unsharer(v.Type)
+	if sharing.IsShared() {
+		sharedSignatures.LoadOrStore(v.Signature, sharedCount.Add(1))
 	}
-	v.update = func(change any, of Crowd) {
-		old, _ := Var[T]{v}.Read(of) // the caller has made sure of the block
-		changed := change.(func(T) T)(old)
-		if p, err := of.locateShared(v, true); err == nil {
-			*(*T)(p) = changed
-		}
-	}
-	v.deep = value.Unshare(v.valueAt(v.initial))
-	v.class, _ = alloc.ClassOf(v.typ) // check reports one that is too large
+	v.Change = func(change any, p unsafe.Pointer) { *(*T)(p) = change.(func(T) T)(*(*T)(p)) }
+	v.Deep = value.Unshare(v.ValueAt(v.Initial))
+	v.Class, _ = alloc.ClassOf(v.Type) // check reports one that is too large
 	return Var[T]{v}
-}
-
-var errZeroVar = errors.New("a variable is the zero Var; make it with NewVar")
-
-func (v *variable) check() error {
-	switch {
-	case v == nil:
-		return errZeroVar
-	case v.typ.Size() > MaxDataSize:
-		return fmt.Errorf("variable %q takes %d bytes and the limit is %d; keep the bulk in a slice", v.name, v.typ.Size(), MaxDataSize)
-	}
-	return nil
-}
-
-// valueAt returns the variable's value at p. Invariant: p points to a typ.
-func (v *variable) valueAt(p unsafe.Pointer) reflect.Value { return value.At(v.typ, p) }
-
-// bit is the variable's bit in a set that errs on the side of yes.
-func (v *variable) bit() uint32 { return 1 << (v.id.hash % 32) }
-
-// hasChanged reports whether the value at p differs from the default that it was reset to.
-func (v *variable) hasChanged(p unsafe.Pointer) bool {
-	return !value.Same(v.valueAt(p), v.valueAt(v.initial))
-}
-
-// reset gives the variable at p its default.
-func (v *variable) reset(p unsafe.Pointer) {
-	v.assign(p, v.initial)
-	if v.deep {
-		value.Unshare(v.valueAt(p))
-	}
 }
 
 // Name returns the variable's name.
@@ -112,7 +46,7 @@ func (v Var[T]) Name() string {
 	if v.v == nil {
 		return ""
 	}
-	return v.v.name
+	return v.v.Name
 }
 
 // With returns the same variable with another default, to declare it with.
@@ -120,18 +54,18 @@ func (v Var[T]) With(initial T) Var[T] {
 	if v.v == nil {
 		return v
 	}
-	return newVar(v.v.name, initial, v.v.sharing)
+	return newVar(v.v.Name, initial, v.v.Sharing)
 }
 
 // Get returns the value that the current node sees.
 func (v Var[T]) Get(c *Context) T {
 	// Invariant, here and below: a variable's slot has the variable's type.
-	return *(*T)(c.variable(v.v, false))
+	return *(*T)(c.variable(v.v))
 }
 
 // Set changes the value that the current node sees. Like an assignment, it copies no slice or map.
 func (v Var[T]) Set(c *Context, value T) {
-	*(*T)(c.variable(v.v, true)) = value
+	*(*T)(c.variableToWrite(v.v)) = value
 }
 
 // Update sets the variable to what change makes of its value. Use it for a shared variable that
@@ -167,7 +101,7 @@ func (v Var[T]) Write(to Target, value T) error {
 
 // setCopy is Set for a value that others may hold too. The variable gets slices and maps of its own.
 func (v Var[T]) setCopy(c *Context, value T) {
-	p := c.variable(v.v, true)
+	p := c.variableToWrite(v.v)
 	*(*T)(p) = value
-	v.v.unshare(p)
+	v.v.Unshare(p)
 }

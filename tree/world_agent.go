@@ -1,6 +1,10 @@
 package tree
 
-import "github.com/yohamta/donburi"
+import (
+	"github.com/yohamta/donburi"
+
+	"github.com/kaiware-bt/kaiware/tree/internal/store"
+)
 
 // An Agent is a handle on one entity's agent, for code outside its tree. It is a
 // small value that is safe to keep: once the entity is gone it reaches nobody,
@@ -26,7 +30,7 @@ func (r *Runner) AgentOf(e donburi.Entity) Agent { return Agent{r, e, 0} }
 func (c *Context) AgentOf(e donburi.Entity) Agent { return Agent{c.runner, e, c.origin()} }
 
 // Self returns a handle on the current agent.
-func (c *Context) Self() Agent { return c.AgentOf(c.agent.entity) }
+func (c *Context) Self() Agent { return c.AgentOf(c.agent.Entity) }
 
 // Entity returns the agent's entity.
 func (h Agent) Entity() donburi.Entity { return h.entity }
@@ -41,7 +45,7 @@ func (h Agent) Entry() (*donburi.Entry, bool) {
 }
 
 // record returns the agent's record as it stands, or nil. An entity with a new component has none yet.
-func (h Agent) record() *agent {
+func (h Agent) record() *store.Agent {
 	r := h.runner
 	if r == nil {
 		return nil
@@ -54,21 +58,21 @@ func (h Agent) record() *agent {
 }
 
 // role returns the agent's role as the world has it now.
-func (h Agent) role() (Role, bool) {
+func (h Agent) role() (store.Role, bool) {
 	if h.runner == nil {
-		return Role{}, false
+		return store.Role{}, false
 	}
 	if h.isOtherAgent() { // its component is its own to change just now
 		if a := h.record(); a != nil {
-			return Role{Tree: a.tree, Group: a.group}, true
+			return store.Role{Tree: a.Tree, Group: a.Group}, true
 		}
-		return Role{}, false
+		return store.Role{}, false
 	}
 	return h.runner.roleOf(h.entity)
 }
 
 // joined returns the agent's record, made or brought up to date, or nil.
-func (h Agent) joined() *agent {
+func (h Agent) joined() *store.Agent {
 	if h.runner == nil {
 		return nil
 	}
@@ -78,14 +82,14 @@ func (h Agent) joined() *agent {
 	a := h.runner.sync(h.entity)
 	h.runner.freePending()
 	h.runner.finishCarries()
-	if a == nil || a.entity != h.entity {
+	if a == nil || a.Entity != h.entity {
 		return nil
 	}
 	return a
 }
 
 // join is joined with an error for nil.
-func (h Agent) join() (*agent, error) {
+func (h Agent) join() (*store.Agent, error) {
 	if a := h.joined(); a != nil {
 		return a, nil
 	}
@@ -99,7 +103,7 @@ func (h Agent) fail(err error) error { return &AgentError{Entity: h.entity, Err:
 func (h Agent) Status() Status {
 	h.requireOwn()
 	if a := h.record(); a != nil {
-		return a.root.last
+		return Status(a.Root.Last)
 	}
 	return Idle
 }
@@ -138,7 +142,7 @@ func (h Agent) Reset() {
 		return
 	}
 	old := r.agents.find(h.entity)
-	if old == nil || old.is(leaving) {
+	if old == nil || old.Is(store.Leaving) {
 		return
 	}
 	r.dismiss(old, false)

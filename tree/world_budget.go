@@ -5,6 +5,9 @@ import (
 	"iter"
 	"slices"
 	"time"
+
+	"github.com/kaiware-bt/kaiware/tree/internal/layout"
+	"github.com/kaiware-bt/kaiware/tree/internal/store"
 )
 
 // A frame with a budget gives turns first to the agents with an urgent event, next to those that were
@@ -77,7 +80,7 @@ func (r *Runner) giveUrgentTurns(places uint32) {
 	b := &r.budget
 	b.urgent = b.urgent[:0]
 	for place := range places {
-		if a := r.agents.at(place); a.queued > 0 && r.store.hasUrgentEvent(a) {
+		if a := r.agents.at(place); a.Queued > 0 && r.store.HasUrgentEvent(a) {
 			b.urgent = append(b.urgent, place)
 		}
 	}
@@ -107,7 +110,7 @@ func goRound(start, n uint32) iter.Seq[uint32] {
 }
 
 // firstOverdue returns the overdue agent that goes first in the next frame, or nil if there is none.
-func (r *Runner) firstOverdue() *agent {
+func (r *Runner) firstOverdue() *store.Agent {
 	agents := &r.agents
 	for place := range goRound(min(agents.putOffFrom, max(agents.places, 1)-1), agents.places) {
 		if a := agents.at(place); r.pacing.isOverdue(a) {
@@ -124,7 +127,7 @@ func (r *Runner) offerTurn(place uint32) bool {
 	b.passed[place] = true
 	switch {
 	case !r.needsTick(a):
-		if a.is(paced) {
+		if a.Is(store.Paced) {
 			r.turn(a)
 		}
 		return false
@@ -138,28 +141,28 @@ func (r *Runner) offerTurn(place uint32) bool {
 
 func (r *Runner) grantTurn(place uint32) {
 	if b := &r.budget; r.config.Workers > 0 {
-		b.granted = appendSpan(b.granted, place, r.store.shardOf(r.agents.at(place).instance))
+		b.granted = appendSpan(b.granted, place, r.store.ShardOf(r.agents.at(place).Instance))
 	} else {
 		r.tickPlaces(place, place+1)
 	}
 }
 
 // needsTick reports whether an agent has a turn in this frame, and something to do in it.
-func (r *Runner) needsTick(a *agent) bool {
-	r.store.noteSharedWrites(a)
-	if a.is(paced|paused) && !r.hasTurn(a) {
+func (r *Runner) needsTick(a *store.Agent) bool {
+	r.store.NoteSharedWrites(a)
+	if a.Is(store.Paced|store.Paused) && !r.hasTurn(a) {
 		return false
 	}
-	if a.is(needsRecheck) && a.isAsleepAt(r.clock.now) {
+	if a.Is(store.NeedsRecheck) && a.IsAsleepAt(layout.Time(r.clock.now)) {
 		r.worker.recheck(a)
 		r.freePending()
 	}
-	return !a.isAsleepAt(r.clock.now)
+	return !a.IsAsleepAt(layout.Time(r.clock.now))
 }
 
-func (r *Runner) putOff(a *agent) {
+func (r *Runner) putOff(a *store.Agent) {
 	clock := r.pacing.clockOf(a)
-	if !a.is(paced) {
+	if !a.Is(store.Paced) {
 		r.pacing.start(a, 1, 0)
 		clock.lastTurn, clock.newPace = r.clock.now.Add(-r.clock.step), false
 	}

@@ -1,5 +1,7 @@
 package tree
 
+import "github.com/kaiware-bt/kaiware/tree/internal/store"
+
 // A Target is an [Agent] or a [Crowd]: whoever an event is sent to, or a variable
 // is read from or written to.
 type Target interface{ isTarget() }
@@ -54,9 +56,9 @@ func (w Crowd) Forget() {
 	case caller != nil:
 		caller.add(effect{apply: applyForget, crowd: w})
 	case w.everyone:
-		w.runner.store.forgetShared()
+		w.runner.store.ForgetShared()
 	default:
-		w.runner.store.forgetGroup(w.group)
+		w.runner.store.ForgetGroup(w.group)
 	}
 }
 
@@ -70,7 +72,7 @@ func (r *Runner) Batch(do func()) {
 		do()
 		return
 	}
-	r.catchUp(r.config.Walk())
+	r.catchUp(r.walk())
 	r.members.batching = true
 	defer func() { r.members.batching = false }()
 	do()
@@ -80,16 +82,16 @@ func (r *Runner) Batch(do func()) {
 func (r *Runner) isUpToDate() bool { return r.frame.running || r.worker.inHook() || r.members.batching }
 
 // visitMembers calls visit for the crowd's agents. Between frames that includes new ones.
-func (w Crowd) visitMembers(visit func(*agent)) {
+func (w Crowd) visitMembers(visit func(*store.Agent)) {
 	r := w.runner
 	if r == nil {
 		return
 	}
 	if !r.isUpToDate() {
-		r.catchUp(r.config.Walk())
+		r.catchUp(r.walk())
 	}
-	visitActive := func(a *agent) {
-		if a.tree != nil && !a.is(leaving) {
+	visitActive := func(a *store.Agent) {
+		if a.Tree != nil && !a.Is(store.Leaving) {
 			visit(a)
 		}
 	}

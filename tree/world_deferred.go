@@ -10,6 +10,8 @@ import (
 
 	"github.com/yohamta/donburi"
 
+	"github.com/kaiware-bt/kaiware/tree/internal/layout"
+	"github.com/kaiware-bt/kaiware/tree/internal/store"
 	"github.com/kaiware-bt/kaiware/tree/internal/value"
 )
 
@@ -24,13 +26,13 @@ type effect struct {
 	crowd   Crowd
 	isCrowd bool
 
-	variable *variable
-	event    *event
+	variable *layout.Variable
+	event    *layout.Event
 	values   *valueList // has its value or payload,
 	index    int        // at this index
 	number   int        // an interval, a number of records or a Status
 	slot     string
-	ticket   ticket
+	ticket   store.Ticket
 	argument any // of a pointer's size, so that it is stored without allocating
 }
 
@@ -51,7 +53,7 @@ func (e *effect) copyValue(p unsafe.Pointer) {
 type effectList struct {
 	effects  []effect
 	segments []segment
-	values   identityMap[valueList] // by variable or event
+	values   layout.IdentityMap[valueList] // by variable or event
 }
 
 // A segment is the effects of the agents in one span.
@@ -66,15 +68,15 @@ type valueList struct{ slice reflect.Value }
 
 // add queues an effect of the current agent.
 func (w *poolWorker) add(e effect) {
-	e.cause = w.serving().entity
+	e.cause = w.serving().Entity
 	w.effects = append(w.effects, e)
 }
 
 // addWithValue queues an effect, and returns where to put its value at once.
-func (w *poolWorker) addWithValue(e effect, id identity, typ reflect.Type) unsafe.Pointer {
-	if e.values = w.values.get(id); e.values == nil {
+func (w *poolWorker) addWithValue(e effect, id layout.Identity, typ reflect.Type) unsafe.Pointer {
+	if e.values = w.values.Get(id); e.values == nil {
 		e.values = &valueList{reflect.New(reflect.SliceOf(typ)).Elem()}
-		w.values.add(id, e.values)
+		w.values.Add(id, e.values)
 	}
 	slice := e.values.slice
 	e.index = slice.Len()
@@ -85,9 +87,9 @@ func (w *poolWorker) addWithValue(e effect, id identity, typ reflect.Type) unsaf
 }
 
 // writeLater queues a write to a shared variable, and returns where to put the value.
-func (w *poolWorker) writeLater(v *variable, group uint32) unsafe.Pointer {
+func (w *poolWorker) writeLater(v *layout.Variable, group uint32) unsafe.Pointer {
 	e := effect{apply: applyWrite, variable: v, crowd: w.runner.Group(group), isCrowd: true}
-	return w.addWithValue(e, v.id, v.typ)
+	return w.addWithValue(e, v.ID, v.Type)
 }
 
 // queuePending turns what the last tick has left pending into effects, and frees its memory.
@@ -97,7 +99,7 @@ func (w *poolWorker) queuePending() {
 		return
 	}
 	for _, f := range pending.frees {
-		w.store.freeSwept(f.block, f.graft)
+		w.store.FreeSwept(f.block, f.graft)
 	}
 	for _, err := range pending.errors {
 		w.effects = append(w.effects, effect{apply: applyReport, argument: err})
@@ -140,7 +142,7 @@ func (p *workerPool) clearEffects() {
 	for _, w := range p.workers {
 		clear(w.effects)
 		w.effects, w.segments = w.effects[:0], w.segments[:0]
-		for _, list := range w.values.values {
+		for _, list := range w.values.Values {
 			list.slice.Clear()
 			list.slice.SetLen(0)
 		}
@@ -161,9 +163,16 @@ func applyWrite(r *Runner, e *effect) { e.blame(r, write(e.target(), e.variable,
 
 func applyUpdate(r *Runner, e *effect) {
 	r.callGame(e.cause, "Update", func() {
-		_, err := e.crowd.locateShared(e.variable, true) // so a full heap is an error like that of a write
+		// The function works on a copy, since it may free the value, by Forget.
+		v, changed := e.variable, e.values.slice.Index(e.index).Addr().UnsafePointer()
+		p, err := e.crowd.locateShared(v, true)
 		if err == nil {
-			e.variable.update(e.argument, e.crowd)
+			v.Assign(changed, p)
+			v.Change(e.argument, changed)
+			p, err = e.crowd.locateShared(v, true)
+		}
+		if err == nil {
+			v.Assign(p, changed)
 		}
 		e.blame(r, err)
 	})
@@ -180,7 +189,7 @@ func applyWatch(r *Runner, e *effect)       { e.blame(r, e.agent.Watch(e.number)
 func applyGraft(r *Runner, e *effect)       { e.blame(r, e.agent.Graft(e.slot, e.argument.(*Tree))) }
 
 func applyFinish(r *Runner, e *effect) {
-	if a := r.agents.find(e.cause); a != nil && !a.is(leaving) {
+	if a := r.agents.find(e.cause); a != nil && !a.Is(store.Leaving) {
 		r.callGame(e.cause, "OnFinish", func() { r.config.OnFinish(r.world.Entry(e.cause), Status(e.number)) })
 	}
 }

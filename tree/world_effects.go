@@ -20,8 +20,8 @@ func (r *Runner) freePending() {
 		switch {
 		case r.worker.isServing(f.agent):
 			return false
-		case f.block != 0 || f.graft.tree != nil:
-			r.store.freeSwept(f.block, f.graft)
+		case f.block != 0 || f.graft.Tree != nil:
+			r.store.FreeSwept(f.block, f.graft)
 		default:
 			r.forget(f.agent)
 		}
@@ -81,6 +81,6 @@ func (r *Runner) Close() {
 			r.changeWorld(r.flushErrorsIfSafe)
 		}
 		r.flushErrorsIfSafe() // those that OnError has caused
-		r.store.forgetShared()
+		r.store.ForgetShared()
 	}
 }

@@ -7,6 +7,9 @@ import (
 	"time"
 
 	"github.com/yohamta/donburi/ecs"
+
+	"github.com/kaiware-bt/kaiware/tree/internal/layout"
+	"github.com/kaiware-bt/kaiware/tree/internal/store"
 )
 
 // frame is how far the present frame has got.
@@ -60,9 +63,9 @@ func (r *Runner) runFrame(dt time.Duration, game *ecs.ECS) {
 		r.applyEffects()
 	}
 
-	r.store.writes.nextFrame()
+	r.store.Writes.NextFrame()
 	r.agents.compact(&r.store)
-	agents := r.config.Walk()
+	agents := r.walk()
 	r.worker.next, r.frame.end = 0, r.agents.places // those who join from here on start next frame
 	r.renewAgents()
 	r.catchUp(agents)
@@ -99,6 +102,7 @@ func (r *Runner) giveAllTurns() {
 		r.tickWithWorkers(r.agents.spans)
 	default:
 		for _, s := range r.agents.spans {
+			r.preload(s)
 			r.tickPlaces(s.from, min(s.to, r.frame.end))
 		}
 	}
@@ -109,6 +113,21 @@ func (r *Runner) giveAllTurns() {
 	}
 	r.pool.sortEffects()
 	r.applyEffects()
+}
+
+// preloads reports whether the ticks of a frame are likely to use more than the processor's cache holds.
+func (r *Runner) preloads() bool {
+	const cacheBytes = 2 << 20
+	return r.store.Heap.HeldBytes()*int64(r.frame.ticked) > cacheBytes*int64(r.agents.places)
+}
+
+// preload readies that cache for the ticks of a span, if they will use enough of its shard.
+func (r *Runner) preload(s span) {
+	const bytesPerTick, mostBytes = 1024, 4 << 20
+	if r.preloads() {
+		expected := uint64(s.to-s.from) * uint64(r.frame.ticked) / uint64(r.agents.places)
+		r.store.Heap.Preload(s.shard, int(min(expected*bytesPerTick, mostBytes)))
+	}
 }
 
 // tickPlaces gives turns to a row of agents, each with its effects at once.
@@ -125,69 +144,104 @@ func (r *Runner) tickPlaces(from, to uint32) {
 func (r *Runner) giveTurns(w *worker, end uint32) {
 	c := w.enter()
 	defer c.leave()
-	for more := true; more && w.next < end; more = !w.pending.any && !c.is(ended) {
-		c.tickEach(r.agents.slice(w.next, end))
+	for goesOn := true; goesOn && w.next < end; {
+		goesOn = c.tickEach(rowOf(r.agents.slice(w.next, end)))
 	}
 }
 
-// tickEach is giveTurns for a row of agents, the first of which has the next turn.
-func (c *Context) tickEach(agents []agent) {
-	for i := range agents {
-		c.worker.next++
-		a, delta := &agents[i], c.step
-		if a.is(paced | paused | asleep) {
-			if !a.is(paced|paused|needsRecheck) && a.due > c.now && !c.store.writes.any {
-				continue
+// tickEach is giveTurns for a row of agents, the first of which has the next turn. It reports whether the
+// turns may go on.
+func (c *Context) tickEach(agents row) bool {
+	for !agents.isEmpty() {
+		a, w := agents.first(), c.worker
+		agents = agents.rest()
+		w.next++
+		switch {
+		case a.Tree == c.tree && !a.Is(store.Paced|store.Paused|store.Asleep|store.Watched) && a.Marks == 0 && a.Entry.Entity() == a.Entity:
+			c.serveNext(a)
+		case isSoundAsleep(a, c.now) && !c.store.Writes.Any:
+			awake := skipSoundAsleep(agents, c.now)
+			w.next, agents = w.next+uint32(agents.len()-awake.len()), awake
+			continue
+		case !c.takeTurn(a):
+			if c.mode != 0 && !c.tidy() {
+				return false
 			}
-			var ticks bool
-			if delta, ticks = c.takeTurn(a); !ticks {
-				continue
-			}
+			continue
 		}
 		c.worker.ticks++
-		c.serve(a, delta)
-		if c.needsSlowSetup(a) {
-			c.slowSetup()
-		}
-		if a.due <= c.now {
+		if Time(c.agent.Due) <= c.now {
 			c.beginDueTick()
 		}
 		c.wake = Never
-		if status := c.run(rootID, &a.root); status != Running {
-			c.finish(status)
-		} else if c.wake > c.now && c.agent.due > c.now { // or else something has woken it during the tick
-			c.agent.sleepUntil(c.wake)
+		if status := c.run(layout.RootID); status != Running {
+			if a := c.agent; a.Flags&store.RunsOnce != 0 || c.runner.config.OnFinish != nil {
+				c.finish(status)
+			}
+		} else if c.wake > c.now && Time(c.agent.Due) > c.now { // or else something has woken it during the tick
+			c.agent.SleepUntil(layout.Time(c.wake))
 		}
-		if c.arrived > 0 {
-			c.dropEvents()
-		}
-		if c.worker.pending.any || c.is(ended) {
-			return
+		if c.mode != 0 && !c.tidy() {
+			return false
 		}
 	}
+	return true
 }
 
-// takeTurn reports whether an agent that is asleep, paced or paused ticks in this frame, and if
-// so, how long ago its last turn was.
-func (c *Context) takeTurn(a *agent) (delta time.Duration, ticks bool) {
-	c.store.noteSharedWrites(a)
-	delta = c.step
-	if a.is(paced | paused) {
+// tidy follows a turn that was not like most, and reports whether the next may follow at once.
+func (c *Context) tidy() bool {
+	if c.arrived > 0 {
+		c.dropEvents()
+	}
+	if c.worker.pending.any || c.is(ended) {
+		return false
+	}
+	if c.is(unusual) {
+		c.tree = nil
+	}
+	c.delta, c.mode = c.step, 0
+	return true
+}
+
+// isSoundAsleep reports whether only a write to a shared variable could give an agent a turn.
+func isSoundAsleep(a *store.Agent, now Time) bool {
+	return a.Flags&(store.Paced|store.Paused|store.Asleep|store.NeedsRecheck) == store.Asleep && Time(a.Due) > now
+}
+
+// skipSoundAsleep returns a row from its first agent that is not.
+//
+//go:noinline // or its loop would be short of registers
+func skipSoundAsleep(agents row, now Time) row {
+	for !agents.isEmpty() && isSoundAsleep(agents.first(), now) {
+		agents = agents.rest()
+	}
+	return agents
+}
+
+// takeTurn reports whether an agent that may be asleep, paced or paused ticks in this frame, and if so serves it.
+func (c *Context) takeTurn(a *store.Agent) (ticks bool) {
+	c.store.NoteSharedWrites(a)
+	delta := c.step
+	if a.Is(store.Paced | store.Paused) {
 		if delta, ticks = c.runner.turn(a); !ticks {
-			return 0, false
+			return false
 		}
 	}
-	if a.is(needsRecheck) && a.isAsleepAt(c.now) {
-		c.serveSlowly(a)
+	if a.Is(store.NeedsRecheck) && a.IsAsleepAt(layout.Time(c.now)) {
+		c.serve(a, c.step)
 		c.recheck()
 	}
-	return delta, !a.isAsleepAt(c.now)
+	if a.IsAsleepAt(layout.Time(c.now)) {
+		return false
+	}
+	c.serve(a, delta)
+	return true
 }
 
 // finish follows the end of the root's run.
 func (c *Context) finish(status Status) {
 	r := c.runner
-	if c.agent.is(runsOnce) {
+	if c.agent.Is(store.RunsOnce) {
 		if c.arrived > 0 {
 			c.dropEvents()
 		}
@@ -205,7 +259,7 @@ func (c *Context) finish(status Status) {
 // tellFinish ends the tick and calls OnFinish. The agent is no longer in a hook,
 // so a new Tree can take variables and events at once, and the result stands.
 func (c *Context) tellFinish(result Status) {
-	r, entity, entry := c.runner, c.agent.entity, c.Entry()
+	r, entity, entry := c.runner, c.agent.Entity, c.Entry()
 	if c.arrived > 0 {
 		c.dropEvents()
 	}

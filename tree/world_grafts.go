@@ -16,23 +16,23 @@ func (h Agent) Graft(slot string, t *Tree) error {
 	if t != nil && t.Len() == 0 {
 		return h.fail(errZeroTree)
 	}
-	r, t := h.runner, h.runner.Current(t)
-	places, err := r.store.graft(a, slot, t)
-	for r.makeRoom(err) && a.entity == h.entity {
-		places, err = r.store.graft(a, slot, t)
+	r, guest := h.runner, h.runner.current(shapeOf(t))
+	places, err := r.store.Graft(a, slot, guest)
+	for r.makeRoom(err) && a.Entity == h.entity {
+		places, err = r.store.Graft(a, slot, guest)
 	}
 	switch {
-	case a.entity != h.entity:
+	case a.Entity != h.entity:
 		return h.fail(ErrNoAgent)
 	case places == 0:
 		return h.fail(fmt.Errorf("its tree has no Graft slot %q", slot))
 	case err != nil:
 		if !r.workersAreTicking() {
-			r.shortage.refuse(t, places)
+			r.shortage.refuse(guest, places)
 		}
 		return h.fail(fmt.Errorf("slot %q: %w", slot, r.explain(err)))
 	}
-	r.shortage.advice.add(t, places)
-	a.wakeNow()
+	r.shortage.advice.add(guest, places)
+	a.WakeNow()
 	return nil
 }

@@ -1,6 +1,10 @@
 package tree
 
-import "github.com/yohamta/donburi"
+import (
+	"github.com/yohamta/donburi"
+
+	"github.com/kaiware-bt/kaiware/tree/internal/store"
+)
 
 // A groupIndex lists the members of each group, by their places in the roster. It is made on
 // first need, so a world that never reaches for a group pays nothing.
@@ -25,25 +29,25 @@ func (g *groupIndex) update(agents *roster) {
 	for place := uint32(len(g.next)); place < agents.places; place++ {
 		g.next = append(g.next, 0)
 		a := agents.at(place)
-		if a.entity == donburi.Null {
+		if a.Entity == donburi.Null {
 			continue
 		}
-		list, exists := g.lists[a.group]
+		list, exists := g.lists[a.Group]
 		if exists {
 			g.next[list.last] = place
 		} else {
 			list.first = place
 		}
-		g.lists[a.group] = memberList{list.first, place}
+		g.lists[a.Group] = memberList{list.first, place}
 	}
 }
 
 // visitGroup calls visit for each agent of a group, in the order of ticks.
-func (r *roster) visitGroup(group uint32, visit func(*agent)) {
+func (r *roster) visitGroup(group uint32, visit func(*store.Agent)) {
 	r.groups.update(r)
 	list, exists := r.groups.lists[group]
 	for place := list.first; exists; exists = place != 0 {
-		if a := r.at(place); a.entity != donburi.Null && a.group == group {
+		if a := r.at(place); a.Entity != donburi.Null && a.Group == group {
 			visit(a)
 		}
 		r.groups.update(r) // visit may have run hooks
@@ -52,9 +56,9 @@ func (r *roster) visitGroup(group uint32, visit func(*agent)) {
 }
 
 // setGroup moves an agent to a group.
-func (r *roster) setGroup(a *agent, group uint32) {
-	if a.group != group && r.placeOf(a) < uint32(len(r.groups.next)) {
+func (r *roster) setGroup(a *store.Agent, group uint32) {
+	if a.Group != group && r.placeOf(a) < uint32(len(r.groups.next)) {
 		r.groups.reset()
 	}
-	a.group = group
+	a.Group = group
 }

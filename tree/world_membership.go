@@ -6,6 +6,9 @@ import (
 	"slices"
 
 	"github.com/yohamta/donburi"
+
+	"github.com/kaiware-bt/kaiware/tree/internal/layout"
+	"github.com/kaiware-bt/kaiware/tree/internal/store"
 )
 
 // membership is what is needed to keep the roster in line with the world.
@@ -25,23 +28,13 @@ type membership struct {
 // for the other agents that are moving, which may be leaving that tree.
 type carry struct {
 	entity donburi.Entity
-	to     *Tree
-	values []carriedValue
+	to     *layout.Tree
+	values []store.CarriedValue
 }
 
-// Know reports whether the runner has e as an agent in just that role.
-func (r *Runner) Know(e donburi.Entity, role *Role) bool {
-	id := uint(e.Id())
-	if id >= uint(len(r.agents.byID)) {
-		return false
-	}
-	a := r.agents.in(r.agents.byID[id])
-	return a.entity == e && r.agents.roles[id] == role && a.tree == role.Tree && a.group == role.Group && (a.flags&runsOnce != 0) == role.Once
-}
-
-// Notice tells the runner that e is a new agent, or has a new role. It runs no
-// hook, so it may be called while walking the world.
-func (r *Runner) Notice(e donburi.Entity) {
+// notice takes in that e is a new agent, or has a new role. It runs no hook, so it may be
+// called while walking the world.
+func (r *Runner) notice(e donburi.Entity) {
 	switch a := r.agents.find(e); {
 	case a == nil:
 		r.sync(e)
@@ -53,9 +46,9 @@ func (r *Runner) Notice(e donburi.Entity) {
 }
 
 // hasNewComponent reports whether the entity's component is another than the one with which a began.
-func (r *Runner) hasNewComponent(a *agent) bool {
-	role := r.componentOf(a.entity)
-	return role != nil && role != r.agents.roles[a.entity.Id()]
+func (r *Runner) hasNewComponent(a *store.Agent) bool {
+	role := r.componentOf(a.Entity)
+	return role != nil && role != a.Component
 }
 
 // renewAgents replaces the agents whose entities have a new component. The new ones count as spawned
@@ -85,7 +78,7 @@ func (r *Runner) Remove(e donburi.Entity) {
 		last--
 	}
 	r.members.removals = append(r.members.removals[:last], e)
-	defer r.worker.tracer.entityRemoved(e)
+	defer delete(r.observers.byEntity, e)
 	if a := r.agents.find(e); a != nil {
 		r.dismiss(a, true)
 		r.freePending()
@@ -97,30 +90,30 @@ func (r *Runner) Remove(e donburi.Entity) {
 // Remove will not be called for e again, so it must not get a new record.
 func (r *Runner) isBeingRemoved(e donburi.Entity) bool { return slices.Contains(r.members.removals, e) }
 
-func (r *Runner) roleOf(e donburi.Entity) (Role, bool) {
-	if role := r.componentOf(e); role != nil {
-		return *role, true
+func (r *Runner) roleOf(e donburi.Entity) (store.Role, bool) {
+	if component := r.componentOf(e); component != nil {
+		return *component, true
 	}
-	return Role{}, false
+	return store.Role{}, false
 }
 
 // componentOf returns the component that makes e an agent, or nil.
-func (r *Runner) componentOf(e donburi.Entity) *Role {
-	if a := r.agents.find(e); a != nil && !a.is(leaving) && !r.closed {
-		return r.config.RoleOf(a.entry) // it is alive, or Remove would have been called
+func (r *Runner) componentOf(e donburi.Entity) *store.Role {
+	if a := r.agents.find(e); a != nil && !a.Is(store.Leaving) && !r.closed {
+		return r.componentIn(a.Entry) // it is alive, or Remove would have been called
 	}
 	entry, alive := r.lookup(e)
 	if !alive || r.closed {
 		return nil
 	}
-	return r.config.RoleOf(entry)
+	return r.componentIn(entry)
 }
 
 // catchUp acts on the changes of role since the last frame.
 func (r *Runner) catchUp(agents int) {
 	if r.agents.live() != agents {
 		for a := range r.agents.all() {
-			if _, isAgent := r.roleOf(a.entity); !isAgent && !r.worker.isServing(a) {
+			if _, isAgent := r.roleOf(a.Entity); !isAgent && !r.worker.isServing(a) {
 				r.dismiss(a, true)
 			}
 		}
@@ -143,10 +136,10 @@ func (r *Runner) finishCarries() {
 		r.members.carries = r.members.carries[1:]
 		a := r.agents.find(next.entity)
 		err := r.withRoom(a, func() error {
-			if a == nil || a.tree != next.to {
+			if a == nil || a.Tree != next.to {
 				return nil
 			}
-			return r.store.putVariables(a, next.values)
+			return r.store.PutVariables(a, next.values)
 		})
 		if err != nil {
 			r.worker.report(&AgentError{Entity: next.entity, Err: fmt.Errorf("keeping its variables: %w", err)})
@@ -156,20 +149,20 @@ func (r *Runner) finishCarries() {
 
 // sync brings the record of e in line with its role and returns it, or nil if e
 // is no agent.
-func (r *Runner) sync(e donburi.Entity) *agent {
+func (r *Runner) sync(e donburi.Entity) *store.Agent {
 	a := r.agents.find(e)
 	if a != nil && r.worker.isServing(a) {
 		return a // its change waits for the next frame
 	}
 	component := r.componentOf(e)
-	if a != nil && component != nil && component != r.agents.roles[e.Id()] && !a.is(leaving) {
+	if a != nil && component != nil && component != a.Component && !a.Is(store.Leaving) {
 		r.dismiss(a, true)
 		r.pacing.stop(a)
 		a, component = nil, r.componentOf(e) // its hooks may have changed anything
 	}
-	var role Role
+	var next store.Role
 	if component != nil {
-		role = *component
+		next = *component
 	}
 	switch {
 	case component == nil:
@@ -181,23 +174,23 @@ func (r *Runner) sync(e donburi.Entity) *agent {
 		return nil
 	case a == nil:
 		a = r.admit(e)
-	case a.is(leaving):
-	case r.Know(e, component):
+	case a.Is(store.Leaving):
+	case a.HasRole(component):
 		return a
-	case a.tree != role.Tree:
+	case a.Tree != next.Tree:
 		r.halt(a)
 	}
-	if a.is(leaving) { // a hook has removed it
+	if a.Is(store.Leaving) { // a hook has removed it
 		return nil
 	}
-	r.assign(a, role)
+	r.assign(a, next)
 	return a
 }
 
-func (r *Runner) admit(e donburi.Entity) *agent {
+func (r *Runner) admit(e donburi.Entity) *store.Agent {
 	id := r.newAgentInstance()
-	a := r.agents.add(e, r.componentOf(e), r.store.shardOf(id))
-	a.entry, a.instance, a.rand = r.world.Entry(e), id, splitMix(&r.members.seeds)
+	a := r.agents.add(e, r.componentOf(e), r.store.ShardOf(id))
+	a.Entry, a.Instance, a.Rand = r.world.Entry(e), id, splitMix(&r.members.seeds)
 	return a
 }
 
@@ -209,39 +202,39 @@ func (r *Runner) newAgentInstance() uint32 {
 	if r.config.Workers > 1 {
 		perShard = min(max(r.world.Len()/(jobsPerWorker*r.config.Workers), fewest), enough)
 	}
-	return r.store.newAgentInstance(max(perShard, r.world.Len()/len(r.store.ids)))
+	return r.store.NewAgentInstance(max(perShard, r.world.Len()/len(r.store.IDs)), r.agents.live())
 }
 
 // assign gives an agent a role. If the tree is new, the old one has been halted.
-func (r *Runner) assign(a *agent, role Role) {
-	if a.tree != role.Tree {
-		var values []carriedValue
-		if a.tree != nil {
-			values = r.store.writtenVariables(a.own(), role.Tree)
-			r.store.freeVariablesAndMemories(a)
+func (r *Runner) assign(a *store.Agent, role store.Role) {
+	if a.Tree != role.Tree {
+		var values []store.CarriedValue
+		if a.Tree != nil {
+			values = r.store.WrittenVariables(a.Own(), role.Tree)
+			r.store.FreeVariablesAndMemories(a)
 			r.members.departures++
 		}
-		a.tree, a.root = role.Tree, branch{}
-		if r.store.putVariables(a, values) != nil {
-			r.members.carries = append(r.members.carries, carry{a.entity, a.tree, values})
+		a.Tree, a.Root = role.Tree, store.Branch{}
+		if r.store.PutVariables(a, values) != nil {
+			r.members.carries = append(r.members.carries, carry{a.Entity, a.Tree, values})
 		}
-		r.shortage.advice.add(a.tree, 1)
-		r.store.dropUnwantedEvents(a)
-		r.worker.tracer.agentChanged(a)
+		r.shortage.advice.add(a.Tree, 1)
+		r.store.DropUnwantedEvents(a)
+		r.agentChanged(a)
 	}
 	r.agents.setGroup(a, role.Group)
-	a.set(runsOnce, role.Once)
+	a.Set(store.RunsOnce, role.Once)
 	r.wake(a)
-	if a.tree != nil && a.tree.Len() == 0 {
-		r.worker.report(&AgentError{Entity: a.entity, Err: errZeroTree})
+	if a.Tree != nil && a.Tree.Len() == 0 {
+		r.worker.report(&AgentError{Entity: a.Entity, Err: errZeroTree})
 	}
 }
 
 // wake is agent.wakeNow for an agent that may just have become done.
-func (r *Runner) wake(a *agent) {
-	a.wakeNow()
-	if a.queued > 0 && a.isDone() {
-		r.members.finished = append(r.members.finished, a.entity)
+func (r *Runner) wake(a *store.Agent) {
+	a.WakeNow()
+	if a.Queued > 0 && a.IsDone() {
+		r.members.finished = append(r.members.finished, a.Entity)
 	}
 }
 
@@ -249,42 +242,42 @@ func (r *Runner) wake(a *agent) {
 // a new tree can still take them, just as it would from an agent that runs on.
 func (r *Runner) dropStaleEvents() {
 	for _, e := range r.members.finished {
-		if a := r.agents.find(e); a != nil && a.isDone() {
-			r.store.dropEvents(a, a.queued)
+		if a := r.agents.find(e); a != nil && a.IsDone() {
+			r.store.DropEvents(a, a.Queued)
 		}
 	}
 	r.members.finished = r.members.finished[:0]
 }
 
 // halt aborts an agent's run now.
-func (r *Runner) halt(a *agent) {
-	if a.root.at != 0 || r.worker.isServing(a) {
+func (r *Runner) halt(a *store.Agent) {
+	if a.Root.At != 0 || r.worker.isServing(a) {
 		r.makeUpPause(a)
 		r.worker.halt(a)
 	}
 }
 
 // dismiss runs an agent's last hooks. Its record lasts until freePending.
-func (r *Runner) dismiss(a *agent, isRemoval bool) {
-	if a.is(leaving) {
+func (r *Runner) dismiss(a *store.Agent, isRemoval bool) {
+	if a.Is(store.Leaving) {
 		if isRemoval { // by one of those hooks, so the rest cannot wait
-			a.set(removed, true)
+			a.Set(store.Removed, true)
 			r.halt(a)
 		}
 		return
 	}
-	a.set(leaving, true)
-	a.set(removed, isRemoval)
+	a.Set(store.Leaving, true)
+	a.Set(store.Removed, isRemoval)
 	r.halt(a)
-	a.wakeNow()
+	a.WakeNow()
 	r.worker.freeLater(pendingFree{agent: a})
 }
 
 // forget frees all that a dismissed agent had.
-func (r *Runner) forget(a *agent) {
-	r.store.dropEvents(a, a.queued)
+func (r *Runner) forget(a *store.Agent) {
+	r.store.DropEvents(a, a.Queued)
 	r.pacing.stop(a)
-	r.store.release(a.own())
+	r.store.Release(a.Own())
 	r.agents.vacate(a)
 }
 
@@ -299,7 +292,7 @@ func (r *Runner) lookup(e donburi.Entity) (*donburi.Entry, bool) {
 // entryOf returns the entry of a live entity.
 func (r *Runner) entryOf(e donburi.Entity) *donburi.Entry {
 	if r.workersAreTicking() {
-		return r.entries.Get(e)
+		return r.columns.Entry(e)
 	}
 	return r.world.Entry(e)
 }

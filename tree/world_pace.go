@@ -3,6 +3,8 @@ package tree
 import (
 	"fmt"
 	"time"
+
+	"github.com/kaiware-bt/kaiware/tree/internal/store"
 )
 
 // maxInterval is the longest interval between an agent's ticks, in frames.
@@ -27,7 +29,7 @@ func (h Agent) SetInterval(frames int) error {
 	r := h.runner
 	r.makeUpPause(a)
 	clock := r.pacing.clockOf(a)
-	if !a.is(paced) {
+	if !a.Is(store.Paced) {
 		clock.lastTurn, clock.overdue = r.timeOf(a), false
 	}
 	next := r.frameOf(a) + 1
@@ -40,8 +42,8 @@ func (h Agent) SetInterval(frames int) error {
 
 // allowedWaits returns how many frames, from the next one on, an agent may sit out before its
 // first turn at a new interval.
-func (r *Runner) allowedWaits(a *agent, next uint64, interval int) (soonest, latest int) {
-	if !a.is(paced) {
+func (r *Runner) allowedWaits(a *store.Agent, next uint64, interval int) (soonest, latest int) {
+	if !a.Is(store.Paced) {
 		return 0, interval - 1
 	}
 	clock := r.pacing.clockOf(a)
@@ -83,7 +85,7 @@ func (p *pacing) quietestPhase(interval int, next uint64, soonest, latest int) i
 // Interval returns the number of frames from one of the agent's ticks to the next.
 func (h Agent) Interval() int {
 	h.requireOwn()
-	if a := h.record(); a != nil && a.is(paced) {
+	if a := h.record(); a != nil && a.Is(store.Paced) {
 		return int(h.runner.pacing.clockOf(a).interval)
 	}
 	return 1
@@ -104,11 +106,11 @@ type agentClock struct {
 	overdue         bool // it has been put off, and gets a turn out of step
 }
 
-func (p *pacing) clockOf(a *agent) *agentClock {
-	for int(a.entity.Id()) >= len(p.clocks) {
+func (p *pacing) clockOf(a *store.Agent) *agentClock {
+	for int(a.Entity.Id()) >= len(p.clocks) {
 		p.clocks = append(p.clocks, agentClock{})
 	}
-	return &p.clocks[a.entity.Id()]
+	return &p.clocks[a.Entity.Id()]
 }
 
 func (p *pacing) loadOf(interval int) []int32 {
@@ -122,35 +124,35 @@ func (p *pacing) loadOf(interval int) []int32 {
 }
 
 // start makes an agent tick on the frames whose number, modulo interval, is phase.
-func (p *pacing) start(a *agent, interval, phase int) {
+func (p *pacing) start(a *store.Agent, interval, phase int) {
 	clock := p.clockOf(a)
 	clock.interval, clock.phase = uint16(interval), uint16(phase)
-	a.set(paced, true)
+	a.Set(store.Paced, true)
 	if interval > 1 {
 		p.loadOf(interval)[phase]++
 	}
 }
 
 // stop takes away an agent's interval, if it has one.
-func (p *pacing) stop(a *agent) {
-	if a.is(paced) {
+func (p *pacing) stop(a *store.Agent) {
+	if a.Is(store.Paced) {
 		if clock := p.clockOf(a); clock.interval > 1 { // a worker may be stopping one of 1
 			p.loadOf(int(clock.interval))[clock.phase]--
 		}
-		a.set(paced, false)
+		a.Set(store.Paced, false)
 	}
 }
 
-func (p *pacing) isOverdue(a *agent) bool { return a.is(paced) && p.clockOf(a).overdue }
+func (p *pacing) isOverdue(a *store.Agent) bool { return a.Is(store.Paced) && p.clockOf(a).overdue }
 
 // hasTurn reports whether a paced or paused agent has a turn in this frame.
-func (r *Runner) hasTurn(a *agent) bool {
+func (r *Runner) hasTurn(a *store.Agent) bool {
 	clock := r.pacing.clockOf(a)
-	return !a.is(paused) && (clock.overdue || r.clock.frame%uint64(clock.interval) == uint64(clock.phase) || r.store.hasUrgentEvent(a))
+	return !a.Is(store.Paused) && (clock.overdue || r.clock.frame%uint64(clock.interval) == uint64(clock.phase) || r.store.HasUrgentEvent(a))
 }
 
 // turn takes that turn, if there is one, and returns how long ago the last was.
-func (r *Runner) turn(a *agent) (time.Duration, bool) {
+func (r *Runner) turn(a *store.Agent) (time.Duration, bool) {
 	if !r.hasTurn(a) {
 		return 0, false
 	}
@@ -164,7 +166,7 @@ func (r *Runner) turn(a *agent) (time.Duration, bool) {
 }
 
 // isWaitingForTurn reports whether the present frame has yet to reach the agent.
-func (r *Runner) isWaitingForTurn(a *agent) bool {
+func (r *Runner) isWaitingForTurn(a *store.Agent) bool {
 	place := r.agents.placeOf(a)
 	if place < uint32(len(r.budget.passed)) {
 		return r.frame.running && !r.budget.passed[place]
@@ -173,7 +175,7 @@ func (r *Runner) isWaitingForTurn(a *agent) bool {
 }
 
 // timeOf returns the time of the latest frame whose turns have passed the agent.
-func (r *Runner) timeOf(a *agent) Time {
+func (r *Runner) timeOf(a *store.Agent) Time {
 	if r.isWaitingForTurn(a) {
 		return r.clock.now.Add(-r.clock.step)
 	}
@@ -181,7 +183,7 @@ func (r *Runner) timeOf(a *agent) Time {
 }
 
 // frameOf returns the number of that frame.
-func (r *Runner) frameOf(a *agent) uint64 {
+func (r *Runner) frameOf(a *store.Agent) uint64 {
 	if r.isWaitingForTurn(a) {
 		return r.clock.frame - 1
 	}
@@ -194,8 +196,8 @@ func (h Agent) Pause() {
 	if h.queueIfOnWorker(effect{apply: applyPause}) {
 		return
 	}
-	if a := h.joined(); a != nil && !a.is(paused) {
-		a.set(paused, true)
+	if a := h.joined(); a != nil && !a.Is(store.Paused) {
+		a.Set(store.Paused, true)
 		h.runner.pacing.clockOf(a).pausedAt = h.runner.timeOf(a)
 	}
 }
@@ -208,24 +210,24 @@ func (h Agent) Resume() {
 		return
 	}
 	a := h.record()
-	if a == nil || !a.is(paused) {
+	if a == nil || !a.Is(store.Paused) {
 		return
 	}
 	h.runner.makeUpPause(a)
-	a.set(paused, false)
-	a.wakeNow()
+	a.Set(store.Paused, false)
+	a.WakeNow()
 }
 
 // makeUpPause moves the Times of a paused agent on by its pause so far. It comes
 // before whatever may give the agent a new Time, which that part must not move.
-func (r *Runner) makeUpPause(a *agent) {
-	if !a.is(paused) || a.is(leaving) {
+func (r *Runner) makeUpPause(a *store.Agent) {
+	if !a.Is(store.Paused) || a.Is(store.Leaving) {
 		return
 	}
 	clock, now := r.pacing.clockOf(a), r.timeOf(a)
 	if gap := now.Sub(clock.pausedAt); gap > 0 {
 		clock.pausedAt, clock.lastTurn = now, clock.lastTurn.Add(gap)
-		r.store.shiftTimes(a, gap)
+		shiftTimes(&r.store, a, gap)
 	}
 }
 
@@ -233,5 +235,5 @@ func (r *Runner) makeUpPause(a *agent) {
 func (h Agent) IsPaused() bool {
 	h.requireOwn()
 	a := h.record()
-	return a != nil && a.is(paused)
+	return a != nil && a.Is(store.Paused)
 }

@@ -7,6 +7,8 @@ import (
 	"github.com/yohamta/donburi"
 
 	"github.com/kaiware-bt/kaiware/alloc"
+	"github.com/kaiware-bt/kaiware/tree/internal/layout"
+	"github.com/kaiware-bt/kaiware/tree/internal/store"
 )
 
 // What happens when the heap has no room for a block.
@@ -23,8 +25,8 @@ type shortage struct {
 	// one. Or a frame in which every agent fails would take time in proportion to their number squared.
 	visits, skips, skipsLeft int
 
-	advice  *heapAdvice   // nil until it is needed
-	refused map[*Tree]int // the grafts that there was no room for
+	advice  *heapAdvice          // nil until it is needed
+	refused map[*layout.Tree]int // the grafts that there was no room for
 }
 
 const (
@@ -36,13 +38,13 @@ const (
 
 // withRoom calls try, which does something to an agent or to none, and again for as long as
 // that lacks room and some can be made. If the agent leaves meanwhile, there is no more to do.
-func (r *Runner) withRoom(a *agent, try func() error) error {
+func (r *Runner) withRoom(a *store.Agent, try func() error) error {
 	err := try()
 	if err == nil {
 		return nil
 	}
 	for r.makeRoom(err) {
-		if a != nil && a.entity == donburi.Null {
+		if a != nil && a.Entity == donburi.Null {
 			return nil
 		}
 		err = try()
@@ -53,7 +55,7 @@ func (r *Runner) withRoom(a *agent, try func() error) error {
 // makeRoom reports whether err is for lack of room, and it has freed some. It may run the
 // OnTerminate hooks of agents that are not in a hook.
 func (r *Runner) makeRoom(err error) bool {
-	if _, isFull := err.(noRoom); !isFull || r.workersAreTicking() { //nolint:errorlint // the store never wraps it
+	if _, isFull := err.(store.NoRoomError); !isFull || r.workersAreTicking() { //nolint:errorlint // the store never wraps it
 		return false
 	}
 	s, before := &r.shortage, r.members.departures
@@ -70,7 +72,7 @@ func (r *Runner) makeRoom(err error) bool {
 	s.searches++
 	defer func() { s.searches-- }()
 	r.emptyDespawned()
-	r.catchUp(r.config.Walk())
+	r.catchUp(r.walk())
 	s.advice = nil
 	if r.members.departures != before {
 		return true
@@ -86,21 +88,21 @@ func (r *Runner) makeRoom(err error) bool {
 func (r *Runner) emptyDespawned() {
 	for _, change := range r.worker.pending.changes {
 		a := r.agents.find(change.entity)
-		if change.do != nil || a == nil || a.is(leaving|removed) || r.worker.isServing(a) {
+		if change.do != nil || a == nil || a.Is(store.Leaving|store.Removed) || r.worker.isServing(a) {
 			continue
 		}
-		a.set(removed, true)
+		a.Set(store.Removed, true)
 		r.halt(a)
-		r.store.dropEvents(a, a.queued)
-		r.store.freeVariablesAndMemories(a)
+		r.store.DropEvents(a, a.Queued)
+		r.store.FreeVariablesAndMemories(a)
 		r.members.departures++
 	}
 }
 
 // explain adds to an error for lack of room what to do about it. It returns any other as it is.
 func (r *Runner) explain(err error) error {
-	need, isFull := err.(noRoom)          //nolint:errorlint // the store never wraps it
-	if !isFull || r.workersAreTicking() { // applyReport comes back to it
+	need, isFull := err.(store.NoRoomError) //nolint:errorlint // the store never wraps it
+	if !isFull || r.workersAreTicking() {   // applyReport comes back to it
 		return err
 	}
 	if r.shortage.advice == nil {
@@ -110,23 +112,23 @@ func (r *Runner) explain(err error) error {
 	if advice := r.shortage.advice; advice.bytes > int64(r.config.heapBytes()) && r.knowsAllAgents() {
 		remedy = fmt.Sprintf("set Config.HeapBytes to %d, which systems.HeapFor gives for these %d agents", advice.bytes, r.agents.live())
 	}
-	return fmt.Errorf("needs a block of %d bytes, but %w at %d bytes; %s", need.size, alloc.ErrHeapFull, r.config.heapBytes(), remedy)
+	return fmt.Errorf("needs a block of %d bytes, but %w at %d bytes; %s", need.Size, alloc.ErrHeapFull, r.config.heapBytes(), remedy)
 }
 
 // knowsAllAgents reports whether no more entities are agents than the runner has records of.
 func (r *Runner) knowsAllAgents() bool {
-	return r.config.Count == nil || r.config.Count() <= r.agents.live()
+	return r.countAgents() <= r.agents.live()
 }
 
 // heapAdvice is a heap size that is enough for the present agents. Counting them takes
 // a pass, so those who come later are added to it.
 type heapAdvice struct {
 	bytes  int64
-	crowds map[*Tree]int
+	crowds map[*layout.Tree]int
 }
 
 // add counts so many more instances of a tree. The advice and the tree may be nil.
-func (h *heapAdvice) add(t *Tree, n int) {
+func (h *heapAdvice) add(t *layout.Tree, n int) {
 	if h == nil || t == nil {
 		return
 	}
@@ -140,26 +142,26 @@ func (h *heapAdvice) add(t *Tree, n int) {
 // countDemand counts each agent's tree, and each graft once for every place in which it
 // could run, whether or not it has started.
 func (r *Runner) countDemand() *heapAdvice {
-	crowds := map[*Tree]int{}
+	crowds := map[*layout.Tree]int{}
 	maps.Copy(crowds, r.shortage.refused)
 	for a := range r.agents.all() {
 		if r.worker.isServing(a) { // so it may have a new tree, and not have moved yet
-			if role, _ := r.roleOf(a.entity); role.Tree != a.tree {
+			if role, _ := r.roleOf(a.Entity); role.Tree != a.Tree {
 				crowds[role.Tree]++
 			}
 		}
-		crowds[a.tree]++
-		for in := range r.store.instancesOf(a) {
-			for _, id := range in.tree.grafts {
-				waiting := r.store.grafted(in, in.tree.info[id].slotHolder).tree
+		crowds[a.Tree]++
+		for in := range r.store.InstancesOf(a) {
+			for _, id := range in.Tree.Grafts {
+				waiting := r.store.Grafted(in, in.Tree.Nodes[id].SlotHolder).Tree
 				crowds[waiting]++
-				if g := in.tree.graftIn(id, r.store.find(in.dataKey(id))); g != nil && g.tree != waiting {
-					crowds[g.tree]++
+				if g := store.GraftIn(in.Tree, id, r.store.Find(in.DataKey(id))); g != nil && g.Tree != waiting {
+					crowds[g.Tree]++
 				}
 			}
 		}
 	}
-	advice := &heapAdvice{crowds: map[*Tree]int{}}
+	advice := &heapAdvice{crowds: map[*layout.Tree]int{}}
 	for t, n := range crowds {
 		advice.add(t, n)
 	}
@@ -167,9 +169,9 @@ func (r *Runner) countDemand() *heapAdvice {
 }
 
 // refuse notes that a graft, which would run in so many places, did not fit in its slot.
-func (s *shortage) refuse(t *Tree, places int) {
+func (s *shortage) refuse(t *layout.Tree, places int) {
 	if s.refused == nil {
-		s.refused = map[*Tree]int{}
+		s.refused = map[*layout.Tree]int{}
 	}
 	s.refused[t] += places
 	s.advice.add(t, places)

@@ -2,19 +2,42 @@ package tree
 
 import (
 	"iter"
+	"unsafe"
 
 	"github.com/yohamta/donburi"
+
+	"github.com/kaiware-bt/kaiware/tree/internal/layout"
+	"github.com/kaiware-bt/kaiware/tree/internal/store"
 )
 
 // chunkSize leaves room for the Go allocator's header in 8 KiB.
-const chunkSize = 127
+const chunkSize = 113
+
+// A chunk is some records in a row.
+type chunk struct {
+	records [chunkSize]store.Agent
+	_       byte // so that the end of the records is an address within the chunk
+}
+
+// A row is some records of one chunk. A loop over it takes a third fewer instructions than one over a slice.
+// Invariant: both addresses are those of records of that chunk, or of their end.
+type row struct{ from, to unsafe.Pointer }
+
+func rowOf(records []store.Agent) row {
+	from := unsafe.Pointer(unsafe.SliceData(records))
+	return row{from, unsafe.Add(from, uintptr(len(records))*unsafe.Sizeof(store.Agent{}))}
+}
+
+func (r row) isEmpty() bool       { return r.from == r.to }
+func (r row) first() *store.Agent { return (*store.Agent)(r.from) }
+func (r row) rest() row           { return row{unsafe.Add(r.from, unsafe.Sizeof(store.Agent{})), r.to} }
+func (r row) len() int            { return int((uintptr(r.to) - uintptr(r.from)) / unsafe.Sizeof(store.Agent{})) }
 
 // A roster holds the agents in the order in which they joined, which is the
 // order of their ticks. It grows by chunks, so a record moves only in compact.
 type roster struct {
-	chunks []*[chunkSize]agent
+	chunks []*chunk
 	byID   []address // where each entity id's latest record was; that says whether it still is
-	roles  []*Role   // by entity id: the component with which that record began
 	places uint32    // in use, vacant ones too
 	vacant uint32
 
@@ -36,9 +59,11 @@ func appendSpan(spans []span, place, shard uint32) []span {
 	return append(spans, span{place, place + 1, shard})
 }
 
-func (r *roster) placeOf(a *agent) uint32 { return r.byID[a.entity.Id()].place() }
+func (r *roster) placeOf(a *store.Agent) uint32 { return r.byID[a.Entity.Id()].place() }
 
-func (r *roster) at(place uint32) *agent { return &r.chunks[place/chunkSize][place%chunkSize] }
+func (r *roster) at(place uint32) *store.Agent {
+	return &r.chunks[place/chunkSize].records[place%chunkSize]
+}
 
 // An address is a place as its chunk and its index there, which takes no division to reach.
 type address uint32
@@ -47,33 +72,42 @@ func addressOf(place uint32) address { return address(place/chunkSize<<8 | place
 
 func (s address) place() uint32 { return uint32(s>>8*chunkSize + s&0xff) }
 
-func (r *roster) in(s address) *agent { return &r.chunks[s>>8][uint8(s)] }
+func (r *roster) in(s address) *store.Agent { return &r.chunks[s>>8].records[uint8(s)] }
 
 // slice returns the records from one place up to another, or to the end of a chunk.
-func (r *roster) slice(from, to uint32) []agent {
-	rest := r.chunks[from/chunkSize][from%chunkSize:]
+func (r *roster) slice(from, to uint32) []store.Agent {
+	rest := r.chunks[from/chunkSize].records[from%chunkSize:]
 	return rest[:min(uint32(len(rest)), to-from)]
 }
 
 func (r *roster) live() int { return int(r.places - r.vacant) }
 
 // find returns the record of an entity, or nil.
-func (r *roster) find(e donburi.Entity) *agent {
+func (r *roster) find(e donburi.Entity) *store.Agent {
 	if uint(e.Id()) < uint(len(r.byID)) && e != donburi.Null {
-		if a := r.in(r.byID[e.Id()]); a.entity == e {
+		if a := r.in(r.byID[e.Id()]); a.Entity == e {
 			return a
 		}
 	}
 	return nil
 }
 
+// recordsFrom returns the records from the latest with an entity's id to the end of its chunk, or none.
+func (r *roster) recordsFrom(e donburi.Entity) []store.Agent {
+	if uint(e.Id()) >= uint(len(r.byID)) {
+		return nil
+	}
+	at := r.byID[e.Id()]
+	return r.chunks[at>>8].records[uint8(at):]
+}
+
 // all yields the agents that are there when it starts and when their turn comes.
-func (r *roster) all() iter.Seq[*agent] {
-	return func(yield func(*agent) bool) {
+func (r *roster) all() iter.Seq[*store.Agent] {
+	return func(yield func(*store.Agent) bool) {
 		for from, end := uint32(0), r.places; from < end; from += chunkSize {
-			chunk := r.slice(from, end)
-			for i := range chunk {
-				if a := &chunk[i]; a.entity != donburi.Null && !yield(a) {
+			records := r.slice(from, end)
+			for i := range records {
+				if a := &records[i]; a.Entity != donburi.Null && !yield(a) {
 					return
 				}
 			}
@@ -82,39 +116,36 @@ func (r *roster) all() iter.Seq[*agent] {
 }
 
 // add returns a blank record for an entity whose blocks will be in a shard, last in the order.
-func (r *roster) add(e donburi.Entity, role *Role, shard uint32) *agent {
+func (r *roster) add(e donburi.Entity, component *store.Role, shard uint32) *store.Agent {
 	r.spans = appendSpan(r.spans, r.places, shard)
 	if int(r.places) == len(r.chunks)*chunkSize {
-		r.chunks = append(r.chunks, new([chunkSize]agent))
+		r.chunks = append(r.chunks, new(chunk))
 	}
 	for int(e.Id()) >= len(r.byID) {
-		r.byID, r.roles = append(r.byID, 0), append(r.roles, nil)
+		r.byID = append(r.byID, 0)
 	}
-	r.byID[e.Id()], r.roles[e.Id()] = addressOf(r.places), role
+	r.byID[e.Id()] = addressOf(r.places)
 	a := r.at(r.places)
-	*a = agent{entity: e, due: Never, flags: asleep}
+	*a = store.Agent{Entity: e, Component: component, Due: layout.Never, Flags: store.Asleep}
 	r.places++
 	return a
 }
 
-func (r *roster) vacate(a *agent) {
-	if r.find(a.entity) == a {
-		r.roles[a.entity.Id()] = nil
-	}
-	*a = agent{due: Never, flags: asleep}
+func (r *roster) vacate(a *store.Agent) {
+	*a = store.Agent{Due: layout.Never, Flags: store.Asleep}
 	r.vacant++
 }
 
 func (r *roster) reset() {
 	for place := range r.places {
-		*r.at(place) = agent{}
+		*r.at(place) = store.Agent{}
 	}
 	r.places, r.vacant, r.putOffFrom, r.spans = 0, 0, 0, r.spans[:0]
 	r.groups.reset()
 }
 
 // compact closes the gaps, once there are enough to be worth it.
-func (r *roster) compact(st *store) {
+func (r *roster) compact(st *store.Store) {
 	if r.vacant <= r.places/8 {
 		return
 	}
@@ -126,15 +157,15 @@ func (r *roster) compact(st *store) {
 			r.putOffFrom = kept
 		}
 		a := r.at(place)
-		if a.entity == donburi.Null {
+		if a.Entity == donburi.Null {
 			continue
 		}
-		r.spans = appendSpan(r.spans, kept, st.shardOf(a.instance))
+		r.spans = appendSpan(r.spans, kept, st.ShardOf(a.Instance))
 		if kept < place {
-			if id := a.entity.Id(); r.byID[id] == addressOf(place) {
+			if id := a.Entity.Id(); r.byID[id] == addressOf(place) {
 				r.byID[id] = addressOf(kept)
 			}
-			*r.at(kept), *a = *a, agent{}
+			*r.at(kept), *a = *a, store.Agent{}
 		}
 		kept++
 	}

@@ -6,24 +6,26 @@ import (
 	"fmt"
 	"unsafe"
 
+	"github.com/kaiware-bt/kaiware/tree/internal/layout"
+	"github.com/kaiware-bt/kaiware/tree/internal/store"
 	"github.com/kaiware-bt/kaiware/tree/internal/value"
 )
 
 // Variables as code outside the tree reads and writes them.
 
 // locateShared returns the address of a value that the crowd shares.
-func (w Crowd) locateShared(v *variable, writing bool) (p unsafe.Pointer, err error) {
+func (w Crowd) locateShared(v *layout.Variable, writing bool) (p unsafe.Pointer, err error) {
 	switch {
 	case w.runner == nil || w.runner.closed:
 		return nil, ErrNoAgent
-	case !v.sharing.isShared() || v.sharing == perGroup && w.everyone:
-		return nil, fmt.Errorf("tree: this crowd has no one value of variable %q, which is %v", v.name, v)
+	case !v.Sharing.IsShared() || v.Sharing == layout.PerGroup && w.everyone:
+		return nil, fmt.Errorf("tree: this crowd has no one value of variable %q, which is %v", v.Name, v)
 	}
 	if w.runner.workersAreTicking() {
-		return w.runner.store.peekShared(v, w.group), nil
+		return w.runner.store.PeekShared(v, w.group), nil
 	}
 	err = w.runner.withRoom(nil, func() (err error) {
-		p, err = w.runner.store.locateShared(v, w.group, writing)
+		p, err = w.runner.store.LocateShared(v, w.group, writing)
 		return err
 	})
 	return p, err
@@ -31,8 +33,8 @@ func (w Crowd) locateShared(v *variable, writing bool) (p unsafe.Pointer, err er
 
 // read returns the address of the value of v that a target has. It changes
 // nothing about any agent.
-func read(from Target, v *variable) (unsafe.Pointer, error) {
-	if err := v.check(); err != nil {
+func read(from Target, v *layout.Variable) (unsafe.Pointer, error) {
+	if err := v.Check(); err != nil {
 		return nil, fmt.Errorf("tree: %w", err)
 	}
 	h, w, isCrowd := unpack(from)
@@ -46,18 +48,18 @@ func read(from Target, v *variable) (unsafe.Pointer, error) {
 	if !ok {
 		return nil, h.fail(ErrNoAgent)
 	}
-	declared := role.Tree.topSlot(v)
-	if v.sharing.isShared() {
+	declared := role.Tree.TopSlot(v)
+	if v.Sharing.IsShared() {
 		if declared != nil {
-			v = declared.variable
+			v = declared.Variable
 		}
 		return h.Group().locateShared(v, false)
 	}
 	if a := h.record(); a != nil {
-		if in, s := h.runner.store.findSlot(a, v); s != nil && (declared != nil || a.tree == role.Tree) {
+		if in, s := h.runner.store.FindSlot(a, v); s != nil && (declared != nil || a.Tree == role.Tree) {
 			// Of a tree that is on its way out, only a written value counts.
-			if block := h.runner.store.variablesOf(a, in); block != nil && (a.tree == role.Tree || s.isWritten(block)) {
-				return unsafe.Add(block, s.offset), nil
+			if block := h.runner.store.VariablesOf(a, in); block != nil && (a.Tree == role.Tree || s.IsWritten(block)) {
+				return unsafe.Add(block, s.Offset), nil
 			}
 			if declared == nil {
 				declared = s
@@ -66,40 +68,40 @@ func read(from Target, v *variable) (unsafe.Pointer, error) {
 	}
 	switch {
 	case declared == nil:
-		return nil, h.fail(role.Tree.undeclared(v))
-	case declared.deep:
-		return value.Copy(declared.valueAt(declared.initial)).Addr().UnsafePointer(), nil
+		return nil, h.fail(role.Tree.Undeclared(v))
+	case declared.Deep:
+		return value.Copy(declared.ValueAt(declared.Initial)).Addr().UnsafePointer(), nil
 	}
-	return declared.initial, nil
+	return declared.Initial, nil
 }
 
 // write calls assign with the address of each value of v that a target has, and unshares what that stores.
-func write(to Target, v *variable, assign func(unsafe.Pointer)) error {
-	if err := v.check(); err != nil {
+func write(to Target, v *layout.Variable, assign func(unsafe.Pointer)) error {
+	if err := v.Check(); err != nil {
 		return fmt.Errorf("tree: %w", err)
 	}
-	store := func(p unsafe.Pointer) {
+	put := func(p unsafe.Pointer) {
 		assign(p)
-		v.unshare(p)
+		v.Unshare(p)
 	}
 	h, w, isCrowd := unpack(to)
-	if !isCrowd && v.sharing.isShared() {
+	if !isCrowd && v.Sharing.IsShared() {
 		w, isCrowd = h.Group(), true
 	}
 	switch caller := cmp.Or(h.runner, w.runner).caller(h.origin | w.origin); {
-	case caller != nil && (isCrowd || caller.serving().entity != h.entity):
-		store(caller.addWithValue(effect{apply: applyWrite, variable: v, agent: h, crowd: w, isCrowd: isCrowd}, v.id, v.typ))
+	case caller != nil && (isCrowd || caller.serving().Entity != h.entity):
+		put(caller.addWithValue(effect{apply: applyWrite, variable: v, agent: h, crowd: w, isCrowd: isCrowd}, v.ID, v.Type))
 		return nil
-	case v.sharing.isShared():
+	case v.Sharing.IsShared():
 		p, err := w.locateShared(v, true)
 		if err == nil {
-			store(p)
+			put(p)
 		}
 		return err
 	case isCrowd:
 		var failures []error
-		w.visitMembers(func(a *agent) {
-			if _, err := w.runner.write(a, v, store); err != nil {
+		w.visitMembers(func(a *store.Agent) {
+			if _, err := w.runner.write(a, v, put); err != nil {
 				failures = append(failures, err)
 			}
 		})
@@ -109,46 +111,46 @@ func write(to Target, v *variable, assign func(unsafe.Pointer)) error {
 	if err != nil {
 		return err
 	}
-	declared, err := h.runner.write(a, v, store)
+	declared, err := h.runner.write(a, v, put)
 	if !declared {
-		return h.fail(a.tree.undeclared(v))
+		return h.fail(a.Tree.Undeclared(v))
 	}
 	return err
 }
 
-func (r *Runner) write(a *agent, v *variable, store func(unsafe.Pointer)) (declared bool, err error) {
-	return r.writeSlot(a, v.name, func() (instance, *slot) { return r.store.findSlot(a, v) }, store)
+func (r *Runner) write(a *store.Agent, v *layout.Variable, put func(unsafe.Pointer)) (declared bool, err error) {
+	return r.writeSlot(a, v.Name, func() (store.Instance, *layout.Slot) { return r.store.FindSlot(a, v) }, put)
 }
 
 // writeSlot writes to the agent's own slot that find gives, if it gives one.
-func (r *Runner) writeSlot(a *agent, name string, find func() (instance, *slot), store func(unsafe.Pointer)) (declared bool, err error) {
+func (r *Runner) writeSlot(a *store.Agent, name string, find func() (store.Instance, *layout.Slot), put func(unsafe.Pointer)) (declared bool, err error) {
 	err = r.withRoom(a, func() error {
 		in, s := find()
 		if declared = s != nil; !declared {
 			return nil
 		}
 		r.makeUpPause(a)
-		p, err := r.store.locate(a, in, s, true)
+		p, err := r.store.Locate(a, in, s, true)
 		if err == nil {
-			store(p)
-			a.wakeNow()
+			put(p)
+			a.WakeNow()
 		}
 		return err
 	})
 	if err != nil {
-		return true, &AgentError{Entity: a.entity, Err: fmt.Errorf("variable %q: %w", name, err)}
+		return true, &AgentError{Entity: a.Entity, Err: fmt.Errorf("variable %q: %w", name, err)}
 	}
 	return declared, nil
 }
 
 // updateLater queues the func(T) T of an Update, if that has to wait, and reports whether so.
-func (c *Context) updateLater(v *variable, change any) bool {
+func (c *Context) updateLater(v *layout.Variable, change any) bool {
 	if c.pooled == nil {
 		return false
 	}
 	s := c.slotOf(v)
-	if !s.isOwn {
-		c.pooled.add(effect{apply: applyUpdate, variable: c.withHostsDefault(s).variable, crowd: c.runner.Group(c.group()), argument: change})
+	if !s.IsOwn {
+		c.pooled.addWithValue(effect{apply: applyUpdate, variable: c.withHostsDefault(s).Variable, crowd: c.runner.Group(c.group()), argument: change}, v.ID, v.Type)
 	}
-	return !s.isOwn
+	return !s.IsOwn
 }

@@ -8,7 +8,9 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/kaiware-bt/kaiware/tree/internal/layout"
 	"github.com/kaiware-bt/kaiware/tree/internal/race"
+	"github.com/kaiware-bt/kaiware/tree/internal/store"
 )
 
 // With Config.Workers, a frame has three parts. The game's goroutine looks at the world. Then
@@ -17,7 +19,7 @@ import (
 // agents: see world_deferred.go. So who ticked whom makes no difference.
 
 // MaxWorkers is the most goroutines that tick the agents of one world.
-const MaxWorkers = 64
+const MaxWorkers = layout.MaxWorkers
 
 // jobsPerWorker is how many shards each worker should have to choose from, so that they all
 // finish at about the same time.
@@ -64,7 +66,7 @@ type poolWorker struct {
 
 func (r *Runner) newPoolWorker(index int) *poolWorker {
 	w := &poolWorker{runner: r, index: index}
-	w.worker = r.newWorker(index+1, func() *Context { return &Context{runner: r, pooled: w} })
+	w.worker = r.newWorker(w)
 	w.writeQueue = w
 	w.help = func() {
 		defer r.pool.helpers.Done()
@@ -82,7 +84,7 @@ func (r *Runner) tickWithWorkers(spans []span) {
 	for _, s := range spans {
 		agents += int(s.to - s.from)
 	}
-	p.planJobs(spans, len(r.store.ids))
+	p.planJobs(spans, len(r.store.IDs))
 	helpers := min(len(p.workers), len(p.jobs)) - 1
 	// A profile and OnStart are not made for several goroutines. Under the race detector even
 	// the smallest round is shared, so that it can see what a leaf shares.
@@ -115,8 +117,8 @@ func (r *Runner) runRound(helpers int) {
 		r.tickAlone(p.spans)
 		return
 	}
-	r.store.heap.SetConcurrent(true)
-	defer r.store.heap.SetConcurrent(false)
+	r.store.Heap.SetConcurrent(true)
+	defer r.store.Heap.SetConcurrent(false)
 	p.helpers.Add(helpers)
 	p.busy.Store(int32(helpers))
 	defer p.helpers.Wait()
@@ -129,11 +131,11 @@ func (r *Runner) runRound(helpers int) {
 	}
 }
 
-// tickAlone is a round without helpers.It joins spans, since shards do not matter to it.
+// tickAlone is a round without helpers. It joins spans, since shards matter to it only for preloading.
 func (r *Runner) tickAlone(spans []span) {
 	for i := 0; i < len(spans); i++ {
 		s := spans[i]
-		for ; i+1 < len(spans) && spans[i+1].from == s.to; i++ {
+		for ; i+1 < len(spans) && spans[i+1].from == s.to && !r.preloads(); i++ {
 			s.to = spans[i+1].to
 		}
 		r.pool.workers[0].tickSpan(s)
@@ -179,6 +181,7 @@ func (w *poolWorker) takeJobs() {
 func (w *poolWorker) tickSpan(s span) {
 	first := len(w.effects)
 	end := min(s.to, w.runner.frame.end)
+	w.runner.preload(s)
 	for w.next = s.from; w.next < end; {
 		w.runner.giveTurns(&w.worker, end)
 		w.queuePending()
@@ -228,7 +231,7 @@ var errForeignHandle = errors.New("with Config.Workers, a hook must get its hand
 	"keep the entity, and use c.Self, c.AgentOf, c.Group or c.Everyone")
 
 // serving returns the agent whose hook the worker is running.
-func (w *poolWorker) serving() *agent { return w.contexts[0].agent }
+func (w *poolWorker) serving() *store.Agent { return w.contexts[0].agent }
 
 // requireIdle panics if workers are ticking, which aborts the calling agent with the error.
 func (r *Runner) requireIdle(what string) {
@@ -240,7 +243,7 @@ func (r *Runner) requireIdle(what string) {
 // isOtherAgent reports whether a worker's hook is using a handle on an agent other than its own.
 func (h Agent) isOtherAgent() bool {
 	w := h.runner.caller(h.origin)
-	return w != nil && w.serving().entity != h.entity
+	return w != nil && w.serving().Entity != h.entity
 }
 
 // checkOwn returns an error if a worker's hook is using a handle on another agent.

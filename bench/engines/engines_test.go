@@ -2,7 +2,6 @@ package engines
 
 import (
 	"math"
-	"slices"
 	"testing"
 
 	"github.com/kaiware-bt/kaiware/bench/harness"
@@ -29,19 +28,18 @@ func TestKnownChecksums(t *testing.T) {
 	}
 }
 
-func TestDefaultHeapCarriesACrowd(t *testing.T) {
+func TestAnAgentIsSmall(t *testing.T) {
+	const agents = 40_000
 	growth := map[string]float64{}
-	for _, name := range defaultHeapWorkloads {
+	for name, limit := range map[string]float64{"guard": 160, "patrol": 160, "big": 160, "asleep": 160, "sentry": 260} {
 		w, err := workload.Named(name)
 		must(t, err)
-		total := footprint(t, w, defaultHeapAgents)
-		each := total / defaultHeapAgents
-		t.Logf("%s: %.1f bytes an agent in all", w.Name, each)
-		if each > 170 {
-			t.Errorf("%s takes %.1f bytes an agent, want at most 170", w.Name, each)
+		total := footprint(t, w, agents)
+		// One agent pays for the shared tree; the rest add this.
+		growth[w.Name] = (total - footprint(t, w, 1)) / (agents - 1)
+		if growth[w.Name] > limit {
+			t.Errorf("%s takes %.1f bytes an agent, want at most %v", w.Name, growth[w.Name], limit)
 		}
-		// One agent pays for the shared tree and the fixed heap; the rest add this.
-		growth[w.Name] = (total - footprint(t, w, 1)) / (defaultHeapAgents - 1)
 	}
 	if big, patrol := growth["big"], growth["patrol"]; math.Abs(big-patrol) > 1 {
 		t.Errorf("a further agent takes %.1f bytes on big and %.1f on patrol, want the same", big, patrol)
@@ -59,13 +57,10 @@ func footprint(t *testing.T, w workload.Workload, agents int) float64 {
 
 func TestFramesDoNotAllocate(t *testing.T) {
 	for _, w := range workload.All() {
-		agents := 1000
-		if slices.Contains(defaultHeapWorkloads, w.Name) {
-			agents = defaultHeapAgents // which nearly fill that heap
-		}
 		for _, e := range []harness.Engine{kaiware, kaiwareXML} {
-			run, err := harness.Start(e, w, agents)
+			run, err := harness.Start(e, w, 5000)
 			must(t, err)
+			must(t, run.Advance(256)) // until the default heap has the pages that it needs
 			// AllocsPerRun warms up with one call. It rounds its average down, so
 			// one counted call of many frames is stricter than many calls of one.
 			// It also counts the Go runtime's own rare allocations, so one is counted again.
@@ -76,13 +71,6 @@ func TestFramesDoNotAllocate(t *testing.T) {
 			must(t, err)
 		}
 	}
-}
-
-func TestLargerCrowdGetsALargerHeap(t *testing.T) {
-	run, err := harness.Start(kaiware, workload.All()[0], 5*defaultHeapAgents)
-	must(t, err)
-	must(t, run.Advance(4))
-	must(t, run.Check())
 }
 
 func must(tb testing.TB, err error) {

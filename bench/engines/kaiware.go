@@ -2,7 +2,6 @@ package engines
 
 import (
 	"cmp"
-	"slices"
 	"time"
 
 	"github.com/yohamta/donburi"
@@ -14,13 +13,12 @@ import (
 	"github.com/kaiware-bt/kaiware/tree"
 )
 
-// A crowd of up to defaultHeapAgents runs defaultHeapWorkloads on the default
-// heap. Any other run gets what HeapFor advises.
-const defaultHeapAgents = 40_000
-
-var defaultHeapWorkloads = []string{"guard", "patrol", "big", "decide", "asleep"}
-
-var kaiware = kaiwareWith("kaiware", plainLeaves.compile)
+// kaiware has leaves that reach the Body with tree.Component, as the manual teaches. Those of
+// kaiwareGet ask donburi each time, as the leaves of every other tree do.
+var (
+	kaiware    = kaiwareWith("kaiware", componentLeaves.compile)
+	kaiwareGet = kaiwareWith("kaiware-get", getLeaves.compile)
+)
 
 // A behavior is what every agent of a crowd is given.
 type behavior struct {
@@ -42,10 +40,7 @@ func kaiwareWith(name string, build func(workload.Node, *workload.Crowd) (behavi
 			if err != nil {
 				return nil, err
 			}
-			if crowd.Agents <= defaultHeapAgents && slices.Contains(defaultHeapWorkloads, w.Name) {
-				return b.attach(crowd, 0)
-			}
-			return b.attach(crowd, b.heapFor(crowd.Agents))
+			return b.attach(crowd, 0)
 		},
 	}
 }
@@ -94,7 +89,7 @@ func (b behavior) attach(crowd *workload.Crowd, heapBytes int) (harness.Frame, e
 
 // Compile returns the tree that the engine kaiware gives a crowd for a workload without grafts.
 func Compile(w workload.Workload, crowd *workload.Crowd) (*tree.Tree, error) {
-	b, err := plainLeaves.compile(w.Root, crowd)
+	b, err := componentLeaves.compile(w.Root, crowd)
 	return b.main, err
 }
 

@@ -100,7 +100,7 @@ func (f treeFile) script(n workload.Node) string {
 
 //go:noinline
 func noise(crowd *workload.Crowd) func(*tree.Context) int {
-	return func(c *tree.Context) int { return workload.Body.Get(c.Entry()).Alert(crowd.Frame) }
+	return func(c *tree.Context) int { return tree.Component(c, workload.Body).Alert(crowd.Frame) }
 }
 
 // ports are a leaf's K and N, as in a workload.Node. Its methods stay out of
@@ -110,14 +110,14 @@ type ports struct{ K, N btxml.In[uint32] }
 //go:noinline
 func (p ports) when(crowd *workload.Crowd) tree.Node {
 	return tree.Condition("When", func(c *tree.Context) bool {
-		return workload.Body.Get(c.Entry()).When(crowd.Frame, p.K.Get(c), p.N.Get(c))
+		return tree.Component(c, workload.Body).When(crowd.Frame, p.K.Get(c), p.N.Get(c))
 	})
 }
 
 //go:noinline
 func (p ports) do() tree.Node {
 	return tree.Do("Do", func(c *tree.Context) tree.Status {
-		workload.Body.Get(c.Entry()).Record(p.K.Get(c))
+		tree.Component(c, workload.Body).Record(p.K.Get(c))
 		return tree.Success
 	})
 }
@@ -125,9 +125,9 @@ func (p ports) do() tree.Node {
 //go:noinline
 func (p ports) work() tree.Node {
 	return tree.Action("Work", tree.Hooks[uint32]{
-		OnInitialize: func(c *tree.Context, left *uint32) { *left = workload.Body.Get(c.Entry()).WorkTicks(p.N.Get(c)) },
+		OnInitialize: func(c *tree.Context, left *uint32) { *left = tree.Component(c, workload.Body).WorkTicks(p.N.Get(c)) },
 		Update: func(c *tree.Context, left *uint32) tree.Status {
-			if workload.Body.Get(c.Entry()).Work(p.K.Get(c), left) {
+			if tree.Component(c, workload.Body).Work(p.K.Get(c), left) {
 				return tree.Success
 			}
 			return tree.Running

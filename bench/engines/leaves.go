@@ -13,7 +13,7 @@ type leaves struct {
 	work  func(k, n uint32) tree.Node
 }
 
-var plainLeaves = leaves{when, setAlert, do, work}
+var componentLeaves = leaves{when, setAlert, do, work}
 
 var alert = tree.NewVar("alert", 0)
 
@@ -25,18 +25,18 @@ func isCalm(c *tree.Context) bool { return alert.Get(c) == 0 }
 
 //go:noinline
 func when(crowd *workload.Crowd, k, p uint32) func(*tree.Context) bool {
-	return func(c *tree.Context) bool { return workload.Body.Get(c.Entry()).When(crowd.Frame, k, p) }
+	return func(c *tree.Context) bool { return tree.Component(c, workload.Body).When(crowd.Frame, k, p) }
 }
 
 //go:noinline
 func setAlert(crowd *workload.Crowd) func(*tree.Context) {
-	return func(c *tree.Context) { alert.Set(c, workload.Body.Get(c.Entry()).Alert(crowd.Frame)) }
+	return func(c *tree.Context) { alert.Set(c, tree.Component(c, workload.Body).Alert(crowd.Frame)) }
 }
 
 //go:noinline
 func do(k uint32) tree.Node {
 	return tree.Do("Do", func(c *tree.Context) tree.Status {
-		workload.Body.Get(c.Entry()).Record(k)
+		tree.Component(c, workload.Body).Record(k)
 		return tree.Success
 	})
 }
@@ -44,9 +44,9 @@ func do(k uint32) tree.Node {
 //go:noinline
 func work(k, n uint32) tree.Node {
 	return tree.Action("Work", tree.Hooks[uint32]{
-		OnInitialize: func(c *tree.Context, left *uint32) { *left = workload.Body.Get(c.Entry()).WorkTicks(n) },
+		OnInitialize: func(c *tree.Context, left *uint32) { *left = tree.Component(c, workload.Body).WorkTicks(n) },
 		Update: func(c *tree.Context, left *uint32) tree.Status {
-			if workload.Body.Get(c.Entry()).Work(k, left) {
+			if tree.Component(c, workload.Body).Work(k, left) {
 				return tree.Success
 			}
 			return tree.Running

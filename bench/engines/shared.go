@@ -27,13 +27,13 @@ func Shared(w workload.Workload) (harness.Engine, error) {
 //go:noinline
 func sharedWhen(_ *workload.Crowd, k, p uint32) func(*tree.Context) bool {
 	return func(c *tree.Context) bool {
-		return workload.Body.Get(c.Entry()).When(tree.Env[*workload.Crowd](c).Frame, k, p)
+		return tree.Component(c, workload.Body).When(tree.Env[*workload.Crowd](c).Frame, k, p)
 	}
 }
 
 //go:noinline
 func sharedAlert(*workload.Crowd) func(*tree.Context) {
 	return func(c *tree.Context) {
-		alert.Set(c, workload.Body.Get(c.Entry()).Alert(tree.Env[*workload.Crowd](c).Frame))
+		alert.Set(c, tree.Component(c, workload.Body).Alert(tree.Env[*workload.Crowd](c).Frame))
 	}
 }

@@ -67,5 +67,5 @@
 // Times are given in queries, so that they carry from one machine to another.
 // One query is the time per entity of a donburi Query.Each over a crowd of the
 // same size, whose callback fetches the Body and records 1. Tree engines reach
-// the Body as a game would, by Body.Get in every call of a leaf.
+// the Body as a game would, in every call of a leaf: by tree.Component in kaiware, and otherwise by Body.Get.
 package workload

@@ -16,12 +16,15 @@ func InValue[T any](value T) In[T] { return literalInput(value) }
 
 // InFunc returns an input that calls read at each Get. With nil, it is not set.
 func InFunc[T any](read func(*tree.Context) T) In[T] {
-	return In[T]{read: read, isSet: read != nil, isComputed: read != nil}
+	if read == nil {
+		return In[T]{}
+	}
+	return computedInput(read, nil)
 }
 
 // InVar returns an input that reads v. The tree must declare v, which [MustBuild] sees to.
 func InVar[T any](v tree.Var[T]) In[T] {
-	return In[T]{read: v.Get, isSet: true, isComputed: true, uses: v}
+	return computedInput(v.Get, v)
 }
 
 // OutVar is like [InVar], for an output that writes v.

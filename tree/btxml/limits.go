@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kaiware-bt/kaiware/tree"
 	"github.com/kaiware-bt/kaiware/tree/internal/document"
+	"github.com/kaiware-bt/kaiware/tree/internal/layout"
 )
 
 const (
@@ -40,7 +40,7 @@ func (l *loader) measure(t *document.Tree) size {
 
 func (l *loader) measureStep(st *step) (total size) {
 	add := func(part size) {
-		total.nodes = min(total.nodes+part.nodes, tree.MaxNodes+1)
+		total.nodes = min(total.nodes+part.nodes, layout.MaxNodes+1)
 		total.text = min(total.text+part.text, maxText+1)
 		total.depth = max(total.depth, part.depth)
 	}
@@ -78,10 +78,10 @@ func (l *loader) reportRecursion(st *step) {
 func (l *loader) canExpand(t *document.Tree) bool {
 	const past = "with its subtrees expanded, tree %q is past the limit of %d %s"
 	switch size := l.measure(t); {
-	case size.nodes > tree.MaxNodes:
-		l.errors.Addf(t.Pos, past, t.ID, tree.MaxNodes, "nodes; use large subtrees in fewer places")
-	case size.depth > tree.MaxDepth:
-		l.errors.Addf(t.Pos, past, t.ID, tree.MaxDepth, "levels; nest it less deeply")
+	case size.nodes > layout.MaxNodes:
+		l.errors.Addf(t.Pos, past, t.ID, layout.MaxNodes, "nodes; use large subtrees in fewer places")
+	case size.depth > layout.MaxDepth:
+		l.errors.Addf(t.Pos, past, t.ID, layout.MaxDepth, "levels; nest it less deeply")
 	case size.text > maxText:
 		l.errors.Addf(t.Pos, past, t.ID, maxText, "bytes of ports and scripts; use large subtrees in fewer places")
 	default:

@@ -17,16 +17,29 @@ import (
 // A [time.Duration] is written as milliseconds, or with a unit, as in "1.5s".
 // To fill ports from Go, see [MustBuild].
 type In[T any] struct {
-	read       func(*tree.Context) T // nil if Get can return literal as it is
-	literal    T
-	isSet      bool
-	isComputed bool             // whether its value is no literal
+	read    func(*tree.Context) T // nil if Get can return literal as it is
+	literal T
+	source  *inputSource // nil if it is not set. It is apart so that an In fits in registers.
+}
+
+// An inputSource is where the value of an input comes from.
+type inputSource struct {
+	isComputed bool             // whether it is no literal
 	uses       tree.Declaration // the variable, if it reads one
 }
 
+var fromLiteral = new(inputSource)
+
+// computedInput returns an input that calls read. uses may be nil.
+func computedInput[T any](read func(*tree.Context) T, uses tree.Declaration) In[T] {
+	return In[T]{read: read, source: &inputSource{true, uses}}
+}
+
+func (p In[T]) isComputed() bool { return p.source != nil && p.source.isComputed }
+
 // literalInput returns an input that gives each caller its own copy of the slices and maps in literal.
 func literalInput[T any](literal T) In[T] {
-	p := In[T]{literal: literal, isSet: true}
+	p := In[T]{literal: literal, source: fromLiteral}
 	if values.Unshare(reflect.ValueOf(&p.literal).Elem()) {
 		own, clone := p.literal, values.Copier[T]()
 		p.read = func(*tree.Context) T { return clone(own) }
@@ -44,15 +57,15 @@ func (p In[T]) Get(c *tree.Context) T {
 }
 
 // IsSet reports whether the file or a default gives the port a value.
-func (p In[T]) IsSet() bool { return p.isSet }
+func (p In[T]) IsSet() bool { return p.source != nil }
 
 // Literal returns the port's value, and true, unless that comes from a variable. It serves what must be
 // known while the node is built. It makes no copy, so a leaf can use it for a list that it only reads.
-func (p In[T]) Literal() (T, bool) { return p.literal, !p.isComputed }
+func (p In[T]) Literal() (T, bool) { return p.literal, !p.isComputed() }
 
 // peek is Get without the copy, for built-in nodes that only read a value, or copy it themselves.
 func (p In[T]) peek(c *tree.Context) T {
-	if p.isComputed {
+	if p.isComputed() {
 		return p.read(c)
 	}
 	return p.literal
@@ -107,7 +120,7 @@ type field interface {
 	declaration() tree.Declaration
 }
 
-func (p *In[T]) declaration() tree.Declaration    { return p.uses }
+func (p *In[T]) declaration() tree.Declaration    { return cmp.Or(p.source, fromLiteral).uses }
 func (p *Out[T]) declaration() tree.Declaration   { return p.uses }
 func (p *InOut[T]) declaration() tree.Declaration { return p.out.uses }
 
@@ -121,11 +134,13 @@ func (p *In[T]) connect(v value) {
 		literal, _ := v.literal.(T)
 		*p = literalInput(literal)
 	case fieldVariable:
-		*p = In[T]{read: reader[T](from), isComputed: true, uses: from.root.declaration()}
+		*p = computedInput(reader[T](from), from.root.declaration())
 	default:
-		*p = In[T]{read: reader[T](from), isComputed: true, uses: from.declaration()}
+		*p = computedInput(reader[T](from), from.declaration())
 	}
-	p.isSet = v.isSet
+	if !v.isSet {
+		p.source = nil
+	}
 }
 
 func (p *Out[T]) connect(v value) {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/kaiware-bt/kaiware/tree"
 	"github.com/kaiware-bt/kaiware/tree/internal/document"
+	"github.com/kaiware-bt/kaiware/tree/internal/fileonly"
 )
 
 // A Registry says what the names in a file mean. Fill it in any order; mistakes
@@ -212,9 +213,14 @@ func Var[T any](r *Registry, v tree.Var[T]) {
 // Sensor is like [Var], for a value that files can only read, and that read
 // works out each time. It is how a script, a Case or a score asks the game.
 func Sensor[T any](r *Registry, name string, read func(*tree.Context) T) {
-	if r.require(read != nil, "sensor %q: its function is nil", name) {
-		r.addVariable(name, typed[T]{get: func(c *tree.Context) T { return tree.Reading(c, name, read(c)) }})
+	if !r.require(read != nil, "sensor %q: its function is nil", name) {
+		return
 	}
+	get := func(c *tree.Context) T { return tree.Reading(c, name, read(c)) }
+	if named, isTest := fileonly.NamedTest.(func(string, func(*tree.Context) T) func(*tree.Context) T); isTest {
+		get = named(name, read)
+	}
+	r.addVariable(name, typed[T]{get: get})
 }
 
 func (r *Registry) addVariable(name string, v variable) {

@@ -1,56 +1,100 @@
-// Package column reads an entity's component straight from donburi's storage. That
-// gives what Entry.Component gives, without its two calls through an interface. It also
-// finds entries without writing to them.
+// Package column reads components straight from donburi's storage. That gives what Entry.Component
+// gives, without its two calls through an interface. It also finds entries without writing to them.
 //
-// It relies on unexported fields of donburi. Invariant: they are read only after
-// reflection has shown that they have the types assumed here.
+// It relies on unexported fields of donburi. Invariant: they are read only after [Of] has shown by
+// reflection that they have the types assumed here.
 package column
 
 import (
+	"errors"
 	"reflect"
 	"unsafe"
 
 	"github.com/yohamta/donburi"
 )
 
-// A Column is one world's components of one type, by archetype and then by row.
-type Column [][]unsafe.Pointer
-
-// A location says where an entity is in each of its columns.
-type location struct{ archetype, row int }
-
-var locationOffset, hasLocation = findLocation()
-
-// findLocation returns where an Entry keeps the pointer to its location.
-func findLocation() (offset uintptr, ok bool) {
-	field, ok := reflect.TypeFor[donburi.Entry]().FieldByName("loc")
-	if !ok || field.Type.Kind() != reflect.Pointer || field.Type.Elem().Kind() != reflect.Struct {
-		return 0, false
-	}
-	isIntAt := func(name string, offset uintptr) bool {
-		part, ok := field.Type.Elem().FieldByName(name)
-		return ok && part.Type.Kind() == reflect.Int && part.Offset == offset
-	}
-	return field.Offset, isIntAt("Archetype", 0) && isIntAt("Component", unsafe.Offsetof(location{}.row))
+// Columns are the components of one world, now and as it changes.
+type Columns struct {
+	byType  *[]*[][]unsafe.Pointer // then by archetype, and by row
+	entries *[]*donburi.Entry      // by id
 }
 
-// Of returns a world's column for a type, which stays valid as the world changes. It
-// returns nil if this version of donburi stores its components in some other way.
-func Of(world donburi.World, t donburi.IComponentType) *Column {
-	field := reflect.ValueOf(world.StorageAccessor().Components.Storage(t)).Elem().FieldByName("storages")
-	if !hasLocation || !field.IsValid() || field.Type() != reflect.TypeFor[[][]unsafe.Pointer]() {
-		return nil
-	}
-	return (*Column)(field.Addr().UnsafePointer())
+// An entry is laid out like a donburi.Entry.
+type entry struct {
+	world  unsafe.Pointer
+	id     uint32
+	entity donburi.Entity
+	at     *Location
 }
 
-// Get returns the component of an entry, or nil if it finds none.
-func (c *Column) Get(entry *donburi.Entry) unsafe.Pointer {
-	at, archetypes := *(**location)(unsafe.Add(unsafe.Pointer(entry), locationOffset)), *c
-	if uint(at.archetype) < uint(len(archetypes)) {
-		if rows := archetypes[at.archetype]; uint(at.row) < uint(len(rows)) {
-			return rows[at.row]
+// A Location says where an entity is in each of its columns.
+type Location struct{ archetype, row int }
+
+// LocationOf returns an entry's Location. donburi keeps one for each entity id, and changes it in place.
+func LocationOf(e *donburi.Entry) *Location { return (*entry)(unsafe.Pointer(e)).at }
+
+// Of returns the columns of a world.
+func Of(world donburi.World) (Columns, error) {
+	byType := fieldOf(reflect.ValueOf(world.StorageAccessor().Components), "storages")
+	var entries reflect.Value
+	for inner := reflect.ValueOf(world); inner.IsValid() && !entries.IsValid(); inner = fieldOf(inner, "World") { // a game may wrap its world
+		entries = fieldOf(inner, "entries")
+	}
+	if !byType.IsValid() || !entries.CanAddr() || entries.Type() != reflect.TypeFor[[]*donburi.Entry]() || !isAsAssumed(byType.Type()) {
+		return Columns{}, errors.New("this version of donburi keeps its components in a way that kaiware does not know; use one from v1.15.4 to v1.15.8")
+	}
+	return Columns{(*[]*[][]unsafe.Pointer)(byType.Addr().UnsafePointer()), (*[]*donburi.Entry)(entries.Addr().UnsafePointer())}, nil
+}
+
+// fieldOf returns a field of the struct that v is or leads to, or the zero Value.
+func fieldOf(v reflect.Value, name string) reflect.Value {
+	for v.Kind() == reflect.Pointer || v.Kind() == reflect.Interface {
+		v = v.Elem()
+	}
+	if v.Kind() != reflect.Struct {
+		return reflect.Value{}
+	}
+	return v.FieldByName(name)
+}
+
+func isAsAssumed(byType reflect.Type) bool {
+	has := func(pointer reflect.Type, name string, offset uintptr, kind reflect.Kind) (reflect.Type, bool) {
+		if pointer.Kind() != reflect.Pointer || pointer.Elem().Kind() != reflect.Struct {
+			return pointer, false
 		}
+		field, ok := pointer.Elem().FieldByName(name)
+		if !ok {
+			return pointer, false
+		}
+		return field.Type, field.Offset == offset && field.Type.Kind() == kind
 	}
-	return nil
+	rows, hasRows := has(byType.Elem(), "storages", 0, reflect.Slice)
+	_, hasEntity := has(reflect.TypeFor[*donburi.Entry](), "entity", unsafe.Offsetof(entry{}.entity), reflect.Uint64)
+	at, hasLocation := has(reflect.TypeFor[*donburi.Entry](), "loc", unsafe.Offsetof(entry{}.at), reflect.Pointer)
+	_, hasArchetype := has(at, "Archetype", 0, reflect.Int)
+	_, hasRow := has(at, "Component", unsafe.Offsetof(Location{}.row), reflect.Int)
+	return hasRows && rows == reflect.TypeFor[[][]unsafe.Pointer]() && hasEntity && hasLocation && hasArchetype && hasRow
+}
+
+// Get returns an entity's component with the id of a type. Like Entry.Component, it panics if there is none.
+func (c Columns) Get(at *Location, typeID int) unsafe.Pointer {
+	return (*(*c.byType)[typeID])[at.archetype][at.row]
+}
+
+// Rows returns the components of one type in an archetype that has that type, and some entities.
+func (c Columns) Rows(typeID, archetype int) []unsafe.Pointer {
+	return (*(*c.byType)[typeID])[archetype]
+}
+
+// Entry returns the entry of a live entity, for goroutines that only read the world. World.Entry will not
+// do for them, since it writes to the entry. If a World.Entry of a stale entity has spoiled that, it
+// returns a mended copy.
+func (c Columns) Entry(entity donburi.Entity) *donburi.Entry {
+	found := (*c.entries)[entity.Id()]
+	if found.Entity() != entity {
+		mended := *found
+		(*entry)(unsafe.Pointer(&mended)).entity = entity
+		return &mended
+	}
+	return found
 }

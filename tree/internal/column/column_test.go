@@ -3,7 +3,6 @@ package column_test
 import (
 	"math/rand/v2"
 	"testing"
-	"unsafe"
 
 	"github.com/yohamta/donburi"
 
@@ -13,9 +12,9 @@ import (
 func TestGetAgreesWithDonburiAsTheWorldChanges(t *testing.T) {
 	base, wanted := donburi.NewTag(), donburi.NewComponentType[int]()
 	world := donburi.NewWorld()
-	col := column.Of(world, wanted)
-	if col == nil {
-		t.Fatal("this version of donburi is not recognized, so tree.Component is no faster than Get")
+	columns, err := column.Of(struct{ donburi.World }{world})
+	if err != nil {
+		t.Fatal(err)
 	}
 	random, entities := rand.New(rand.NewPCG(1, 2)), world.CreateMany(20, base, wanted)
 	for range 500 {
@@ -32,12 +31,9 @@ func TestGetAgreesWithDonburiAsTheWorldChanges(t *testing.T) {
 			entry.AddComponent(donburi.NewTag()) // a new archetype
 		}
 		for _, e := range entities {
-			entry, want := world.Entry(e), unsafe.Pointer(nil)
-			if entry.HasComponent(wanted) {
-				want = entry.Component(wanted)
-			}
-			if got := col.Get(entry); got != want {
-				t.Fatalf("%v: got %p, want %p", e, got, want)
+			entry := columns.Entry(e)
+			if entry != world.Entry(e) || entry.HasComponent(wanted) && columns.Get(column.LocationOf(entry), int(wanted.Id())) != entry.Component(wanted) {
+				t.Fatalf("%v: the columns differ from the world", e)
 			}
 		}
 	}

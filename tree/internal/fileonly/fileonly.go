@@ -11,6 +11,10 @@ var RetestingPrecondition any
 // Instant is like tree.Condition, and of the same type, for a leaf that is no test.
 var Instant any
 
+// NamedTest is a func(name string, test func(*tree.Context) bool) func(*tree.Context) bool. It passes the answers of
+// a test through tree.Reading, at no cost to a tick that is not traced.
+var NamedTest any
+
 // Candidate takes a *tree.Context, and returns a pointer to the payload that an event's filter is being
 // asked about, or nil outside one. A file's scripts take only a Context.
 var Candidate func(context any) any

@@ -1,0 +1,92 @@
+package layout
+
+import (
+	"reflect"
+	"unsafe"
+
+	"github.com/kaiware-bt/kaiware/alloc"
+)
+
+// Data is what a node keeps in the heap, and how that fares in saves and migrations. The
+// block of a running node holds its runtime data, and then the cursors of its branches.
+type Data struct {
+	Type       reflect.Type // of the runtime data
+	Class      alloc.Class  // of the block; zero if the node has none
+	Branches   int          // how many children can be running at once
+	BranchesAt uintptr
+	Memory     Memory
+
+	// Derive is for a control that has data but no block. It fills in the data that goes with a running child.
+	Derive func(child int, to unsafe.Pointer)
+
+	// Migrate, if not nil, fits a built-in parent's data to its children in a patched tree, and
+	// reports whether it could. The data is zero if the parent is new.
+	Migrate func(data unsafe.Pointer, change ChildChange) bool
+
+	// Discard, if not nil, lets go of what runtime data holds outside the heap, when a
+	// restore drops it without any hook. Such data is not shown in snapshots.
+	Discard func(unsafe.Pointer) (later func())
+
+	Claiming  *Claiming // of a node that claims a place
+	Subject   string    // what a built-in's data is about, such as a pool; the data means nothing for another
+	GraftSlot string    // of a Graft node
+
+	InOrder           uint16 // how many of its first children it runs one after another
+	OneAtATime        bool   // whether only one of its branches may be running
+	Custom            bool   // whether the hooks and their data are a user's
+	IsUninterruptible bool
+	RunsAlone         bool // whether it is a control that can be running while no child is
+	WaitsForVariable  bool // whether it is running until a VariableTest is true
+}
+
+// HasBlock reports whether the node keeps runtime data in the heap while it runs.
+func (d *Data) HasBlock() bool { return d.Class.Size() > 0 }
+
+// A Memory is the type of what a node remembers between runs, if it does.
+type Memory struct {
+	Type  reflect.Type
+	Class alloc.Class
+
+	IsExpendable bool // whether losing it in a patch is not worth telling
+
+	Migrate func(memory unsafe.Pointer, change ChildChange) // as for runtime data; may be nil
+}
+
+// Claiming says where a node that claims a place keeps its key.
+type Claiming struct {
+	Pool  *Pool
+	KeyAt uintptr // in its runtime data
+}
+
+// A Pool is a tree.Pool with its type erased.
+type Pool struct {
+	Signature // of its keys
+	ID        Identity
+	Places    int
+	NewKeys   func() any // returns the store's table of keys for one world
+}
+
+// A ChildChange is what a migration has made of a node's children.
+type ChildChange struct {
+	Running  int              // the child that is, or -1
+	GoOnWith []int            // for each old child, the new one to go on with, or -1
+	Places   []int            // for each old child, the new one that it is in, or -1
+	HadData  bool             // whether the data is an old node's, and not zero
+	Results  [Aborted + 1]int // how many branches have each status
+}
+
+// Current returns the running child or else the one to go on with in place of an old one, or -1.
+func (c ChildChange) Current(old int) int {
+	if c.Running < 0 && old < len(c.GoOnWith) {
+		return c.GoOnWith[old]
+	}
+	return c.Running
+}
+
+// PlaceOf returns the new child that an old one is in, or -1.
+func (c ChildChange) PlaceOf(old int) int {
+	if uint(old) < uint(len(c.Places)) {
+		return c.Places[old]
+	}
+	return -1
+}

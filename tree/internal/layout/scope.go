@@ -1,0 +1,263 @@
+package layout
+
+import (
+	"cmp"
+	"fmt"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"unique"
+	"unsafe"
+
+	"github.com/kaiware-bt/kaiware/alloc"
+)
+
+// A Scope says which slot each variable means, in the whole tree or a SubTree.
+type Scope struct {
+	outer *Scope
+	slots IdentityMap[Slot]
+
+	name     string
+	number   int // among the scopes of that name in outer, from 1
+	byName   map[string]*Variable
+	subtrees map[string]int // how many of each name it has so far
+}
+
+// A Slot is one variable of a compiled tree.
+type Slot struct {
+	*Variable
+	FullName string  // see scope.fullName
+	Offset   uintptr // in an instance's block of variables, unless it is shared
+	IsOwn    bool    // whether it is not shared
+	Written  writtenFlag
+	Top      bool // whether it belongs to the whole tree
+	implicit bool // whether it was declared only by being used
+}
+
+// A writtenFlag is the bit in a block of variables that says whether one has been written.
+// The zero writtenFlag is no bit.
+type writtenFlag struct {
+	offset uint16
+	mask   uint8
+}
+
+// Invariant, in these two: block is the variables of the flag's tree.
+func (f writtenFlag) Set(block unsafe.Pointer) { *(*uint8)(unsafe.Add(block, f.offset)) |= f.mask }
+func (f writtenFlag) isSet(block unsafe.Pointer) bool {
+	return *(*uint8)(unsafe.Add(block, f.offset))&f.mask != 0
+}
+
+// IsWritten reports whether a slot has been assigned to, or has had a slice or map changed in
+// place. The block may be nil.
+func (s *Slot) IsWritten(block unsafe.Pointer) bool {
+	return block != nil && (s.Written.isSet(block) || (s.Deep || s.Written.mask == 0) && s.HasChanged(unsafe.Add(block, s.Offset)))
+}
+
+// A Shortcut gives the place of an agent's variable that means the same at every node,
+// without a search through the scopes. Of two with the same hash, one goes without.
+type Shortcut struct {
+	Variable unique.Handle[Signature]
+	Offset   uint16
+	Written  writtenFlag
+}
+
+// Shortcuts are a table of them, by the variable's hash.
+type Shortcuts [64]Shortcut
+
+// For returns the only shortcut that could be v's.
+func (s *Shortcuts) For(v *Variable) *Shortcut { return &s[v.ID.Hash%uint32(len(s))] }
+
+// Find returns the slot that v means here, or nil.
+func (s *Scope) Find(v *Variable) *Slot {
+	for ; s != nil; s = s.outer {
+		if slot := s.slots.Get(v.ID); slot != nil {
+			return slot
+		}
+	}
+	return nil
+}
+
+// Open returns a scope inside s.
+func (s *Scope) Open(name string) *Scope {
+	if s.subtrees == nil {
+		s.subtrees = map[string]int{}
+	}
+	s.subtrees[name]++
+	return &Scope{outer: s, name: name, number: s.subtrees[name]}
+}
+
+// FullName returns a variable's name after those of the scopes around it. That depends only on
+// them and on earlier scopes of their names, so it outlasts most edits to the tree.
+func (s *Scope) FullName(name string) string {
+	steps := []string{name}
+	for ; s.outer != nil; s = s.outer {
+		if steps = append(steps, s.name); s.number > 1 {
+			steps[len(steps)-1] += "#" + strconv.Itoa(s.number)
+		}
+	}
+	slices.Reverse(steps)
+	return strings.Join(steps, "/")
+}
+
+// Declare makes d a part of scope s, for the node id.
+func (k *Builder) Declare(id NodeID, s *Scope, d Declaration) {
+	switch {
+	case d.IsEvent || !d.IsAlias && d.Variable != nil && d.Variable.Sharing.IsShared() && s != k.Top:
+		k.Use(id, s, d)
+	case !d.IsAlias:
+		k.bind(id, s, d.Variable, nil)
+	case s.outer == nil:
+		k.Reject(id, "an alias made with Is belongs in a SubTree's declarations")
+	default:
+		if outer := k.useVariable(id, s.outer, d.Outer); outer != nil {
+			k.bind(id, s, d.Variable, outer)
+		}
+	}
+}
+
+// Use makes sure that d is declared where scope s can see it.
+func (k *Builder) Use(id NodeID, s *Scope, d Declaration) {
+	switch {
+	case d.IsEvent:
+		k.useEvent(id, s, d)
+	case d.IsAlias:
+		k.Declare(id, k.Top, d)
+	default:
+		k.useVariable(id, s, d.Variable)
+	}
+}
+
+func (k *Builder) useVariable(id NodeID, s *Scope, v *Variable) *Slot {
+	if v != nil {
+		if slot := s.Find(v); slot != nil {
+			if slot.implicit && slot.ID == v.ID && !slot.hasDefaultOf(v) {
+				k.Reject(id, fmt.Sprintf("variable %q is used with two defaults; pass the one you mean to Compile, or rename one", v.Name))
+			}
+			return slot
+		}
+	}
+	slot := k.bind(id, k.Top, v, nil)
+	if slot != nil {
+		slot.implicit = true
+	}
+	return slot
+}
+
+func (v *Variable) hasDefaultOf(other *Variable) bool {
+	return v == other || reflect.DeepEqual(v.ValueAt(v.Initial).Interface(), other.ValueAt(other.Initial).Interface())
+}
+
+// bind gives v a meaning in scope s: the slot given, or else a new one.
+func (k *Builder) bind(id NodeID, s *Scope, v *Variable, to *Slot) *Slot {
+	if err := v.Check(); err != nil {
+		k.Reject(id, err.Error())
+		return nil
+	}
+	if s.byName == nil {
+		s.byName = map[string]*Variable{}
+	}
+	if other := s.byName[v.Name]; other != nil && v.Sharing != EventStamp {
+		if other.ID != v.ID || to != nil || !other.hasDefaultOf(v) {
+			k.Reject(id, fmt.Sprintf("variable %q is declared twice, as %v and as %v; rename one", v.Name, other, v))
+		}
+		return s.slots.Get(v.ID)
+	}
+	if to == nil {
+		to = &Slot{Variable: v, FullName: s.FullName(v.Name), IsOwn: !v.Sharing.IsShared(), Top: s == k.Top}
+		k.Slots = append(k.Slots, to)
+	}
+	s.slots.Add(v.ID, to)
+	if s != k.Top && to != k.Top.slots.Get(v.ID) {
+		k.shadowed[v.ID] = true
+	}
+	if v.Sharing != EventStamp {
+		s.byName[v.Name] = v
+	}
+	return to
+}
+
+func (v *Variable) String() string {
+	return fmt.Sprintf("%s %v with default %v", [...]string{"an agent's", "a group's", "a world's", "an event's"}[v.Sharing], v.Type, v.ValueAt(v.Initial))
+}
+
+// layOutVariables gives the slots that are not shared their places in one block.
+func (k *Builder) layOutVariables() {
+	for _, slot := range k.Slots {
+		if slot.IsOwn {
+			k.Own = append(k.Own, slot)
+		}
+	}
+	if len(k.Own) == 0 {
+		return
+	}
+	k.OwnByName = slices.SortedStableFunc(slices.Values(k.Own), func(a, b *Slot) int { return a.compare(b.FullName, b.Sharing) })
+	packed := slices.SortedStableFunc(slices.Values(k.Own), func(a, b *Slot) int {
+		return cmp.Compare(b.Type.Align(), a.Type.Align())
+	})
+	fields, size := make([]reflect.StructField, len(packed)), uintptr(0)
+	for i, slot := range packed {
+		fields[i] = reflect.StructField{Name: "V" + strconv.Itoa(i), Type: slot.Type}
+		size += slot.Type.Size()
+	}
+	if size > MaxDataSize {
+		k.Reject(RootID, fmt.Sprintf("its %d variables take %d bytes and the limit is %d", len(fields), size, MaxDataSize))
+		return
+	}
+	// Only thousands of variables in a block that is nearly full leave some without a flag.
+	const padding = 16
+	flagBytes := min((len(packed)+7)/8, alloc.MaxSize-int(size)-padding)
+	flags := reflect.StructField{Name: "Written", Type: reflect.ArrayOf(flagBytes, reflect.TypeFor[byte]())}
+	block := reflect.StructOf(slices.Concat(fields, []reflect.StructField{flags}))
+	for i, slot := range packed {
+		slot.Offset = block.Field(i).Offset
+		if i/8 < flagBytes {
+			slot.Written = writtenFlag{uint16(block.Field(len(packed)).Offset) + uint16(i/8), 1 << (i % 8)}
+		}
+	}
+	for _, slot := range k.Own {
+		if slot.Top && !k.shadowed[slot.ID] {
+			*k.Shortcuts.For(slot.Variable) = Shortcut{slot.ID.Handle, uint16(slot.Offset), slot.Written}
+		}
+	}
+	k.VariablesType = block
+	k.VariablesClass, _ = alloc.ClassOf(block) // its size is checked above
+}
+
+// Undeclared explains that t, which may be nil, does not have v.
+func (t *Tree) Undeclared(v *Variable) error {
+	if t != nil && t.Top != nil {
+		for _, s := range t.Top.slots.Values {
+			if s.Name == v.Name && s.ID != v.ID && s.Sharing != EventStamp {
+				return fmt.Errorf("the tree's variable %q is %v, not %v", v.Name, s.Variable, v)
+			}
+		}
+	}
+	return fmt.Errorf("the tree does not declare the %v variable %q; pass it to Compile, or to the node's Uses", v.Type, v.Name)
+}
+
+func (s *Slot) compare(fullName string, sharing Sharing) int {
+	return cmp.Or(cmp.Compare(s.FullName, fullName), cmp.Compare(s.Sharing, sharing))
+}
+
+// OwnSlot returns the agent's variable, or the arrival time, that has a full name, or nil.
+// This is how a variable is known from one tree to another.
+func (t *Tree) OwnSlot(fullName string, isStamp bool) *Slot {
+	sharing := PerAgent
+	if isStamp {
+		sharing = EventStamp
+	}
+	i, found := slices.BinarySearchFunc(t.OwnByName, fullName, func(s *Slot, name string) int { return s.compare(name, sharing) })
+	if !found {
+		return nil
+	}
+	return t.OwnByName[i]
+}
+
+// TopSlot returns the slot that v means at the root of t, which may be nil.
+func (t *Tree) TopSlot(v *Variable) *Slot {
+	if t == nil {
+		return nil
+	}
+	return t.Top.Find(v)
+}

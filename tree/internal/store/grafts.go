@@ -1,0 +1,86 @@
+package store
+
+import (
+	"iter"
+	"unsafe"
+
+	"github.com/kaiware-bt/kaiware/tree/internal/layout"
+)
+
+// A GraftRun is the runtime data of a Graft node: the tree that it is running.
+type GraftRun struct {
+	Instance
+	Root     Branch
+	Serial   uint64 // of its grafting
+	StoredIn uint64 // the last frame whose events have set its variables
+}
+
+// A Grafting is what is in a slot. It is the memory of the first Graft node with
+// the slot's name.
+type Grafting struct {
+	Tree   *layout.Tree
+	Serial uint64 // tells it from an earlier one of the same tree
+}
+
+// NewGrafting returns a Grafting that differs from all earlier ones.
+func (st *Store) NewGrafting(t *layout.Tree) Grafting {
+	return Grafting{t, st.graftings.Add(1)}
+}
+
+// GraftIn returns a node's block as the run of a graft, or nil if it is none.
+func GraftIn(t *layout.Tree, id layout.NodeID, block unsafe.Pointer) *GraftRun {
+	if block == nil || !t.IsGraft(id) || (*GraftRun)(block).Tree == nil {
+		return nil
+	}
+	return (*GraftRun)(block)
+}
+
+// Grafted returns what is in the slot that a Graft node holds: zero if nothing.
+func (st *Store) Grafted(in Instance, holder layout.NodeID) Grafting {
+	if g := (*Grafting)(st.Find(in.MemoryKey(holder))); g != nil {
+		return *g
+	}
+	return Grafting{}
+}
+
+// Graft puts t, which may be nil, in the first slot of an agent that has the name. It
+// returns in how many places of its tree that slot stands, or zero if there is none.
+func (st *Store) Graft(a *Agent, slot string, t *layout.Tree) (places int, err error) {
+	for in := range st.InstancesOf(a) {
+		holder, ok := in.Tree.GraftSlots[slot]
+		if !ok {
+			continue
+		}
+		st.Free(in.MemoryKey(holder))
+		if t != nil {
+			var p unsafe.Pointer
+			if p, err = st.allocate(in.Tree.Nodes[holder].Data.Memory.Class, in.MemoryKey(holder)); err == nil {
+				*(*Grafting)(p) = st.NewGrafting(t)
+			}
+		}
+		return int(in.Tree.Nodes[holder].SlotPlaces), err
+	}
+	return 0, nil
+}
+
+// InstancesOf yields the instance of an agent's tree, then of its running grafts.
+func (st *Store) InstancesOf(a *Agent) iter.Seq[Instance] {
+	return func(yield func(Instance) bool) {
+		if a.Tree != nil {
+			st.yieldInstances(a.Own(), yield)
+		}
+	}
+}
+
+func (st *Store) yieldInstances(in Instance, yield func(Instance) bool) bool {
+	if !yield(in) {
+		return false
+	}
+	for _, id := range in.Tree.Grafts {
+		g := GraftIn(in.Tree, id, st.Find(in.DataKey(id)))
+		if g != nil && !st.yieldInstances(g.Instance, yield) {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,131 @@
+package store
+
+import (
+	"cmp"
+	"unsafe"
+
+	"github.com/kaiware-bt/kaiware/alloc"
+	"github.com/kaiware-bt/kaiware/tree/internal/layout"
+)
+
+// A SharedVariable is the record of a group or world variable. It has an instance
+// id of its own, and each group's value is a block whose number comes from the group.
+type SharedVariable struct {
+	*layout.Variable
+	Instance uint32
+	Groups   map[uint32]unsafe.Pointer // caches the index, which workers may be changing; a world's is group 0
+
+	// Unwritten has the groups whose value was made only for a read, since the default has
+	// slices or maps to copy. For each, it has the variable whose default that was.
+	Unwritten map[uint32]*layout.Variable
+}
+
+// NewSharedVariable returns a record without values.
+func NewSharedVariable(v *layout.Variable, instance uint32) *SharedVariable {
+	return &SharedVariable{v, instance, map[uint32]unsafe.Pointer{}, map[uint32]*layout.Variable{}}
+}
+
+// Key returns the key of a group's value.
+func (s *SharedVariable) Key(group uint32) alloc.Key {
+	return alloc.Key{Instance: s.Instance, Node: group * 0x9e3779b1} // odd, so no two groups share one; large, so they spread over the shards
+}
+
+// SharedRecord returns that of a variable, which it makes on first need.
+func (st *Store) SharedRecord(v *layout.Variable) *SharedVariable {
+	shared := st.Shared.Get(v.ID)
+	if shared == nil {
+		shared = NewSharedVariable(v, st.NewInstance(0))
+		st.Shared.Add(v.ID, shared)
+	}
+	return shared
+}
+
+// FindSharedAgain follows a batch that may have moved or changed any shared value.
+func (st *Store) FindSharedAgain() {
+	st.SharedEpoch++
+	for _, v := range st.Shared.Values {
+		for group := range v.Groups {
+			v.Groups[group] = st.Find(v.Key(group))
+		}
+	}
+}
+
+// WrittenShared returns the address of a shared value, or nil if it has not been written.
+func (st *Store) WrittenShared(v *layout.Variable, group uint32) unsafe.Pointer {
+	shared, group := st.Shared.Get(v.ID), v.GroupOf(group)
+	if shared == nil {
+		return nil
+	}
+	p := shared.Groups[group]
+	if origin := shared.Unwritten[group]; origin != nil && !origin.HasChanged(p) {
+		return nil
+	}
+	return p
+}
+
+// PeekShared is Peek for a group's or the world's value.
+func (st *Store) PeekShared(v *layout.Variable, group uint32) unsafe.Pointer {
+	return cmp.Or(st.WrittenShared(v, group), v.Initial)
+}
+
+// LocateShared is Locate for a group's or the world's value.
+func (st *Store) LocateShared(v *layout.Variable, group uint32, writing bool) (unsafe.Pointer, error) {
+	if !writing && !v.Deep {
+		return st.PeekShared(v, group), nil
+	}
+	shared, group := st.SharedRecord(v), v.GroupOf(group)
+	p := shared.Groups[group]
+	if p == nil {
+		var err error
+		if p, err = st.allocate(v.Class, shared.Key(group)); err != nil {
+			return nil, err
+		}
+		v.Reset(p)
+		shared.Groups[group], shared.Unwritten[group] = p, v
+	}
+	if writing {
+		st.Writes.Note(v, group)
+	}
+	switch origin := shared.Unwritten[group]; {
+	case origin == nil || origin == v && !writing:
+	case writing || origin.HasChanged(p):
+		delete(shared.Unwritten, group)
+	default: // it was made from the default of another tree
+		if v.HasChanged(p) {
+			v.Reset(p)
+		}
+		shared.Unwritten[group] = v
+	}
+	return p, nil
+}
+
+// IsKnownWritten reports whether the shared value at p has been found to be written.
+func (st *Store) IsKnownWritten(v *layout.Variable, group uint32, p unsafe.Pointer) bool {
+	return p != v.Initial && st.Shared.Get(v.ID).Unwritten[v.GroupOf(group)] == nil
+}
+
+// ForgetGroup frees the values of one group.
+func (st *Store) ForgetGroup(group uint32) {
+	st.SharedEpoch++
+	st.Writes.NoteAll()
+	for _, shared := range st.Shared.Values {
+		if shared.Sharing == layout.PerGroup {
+			st.Free(shared.Key(group))
+			delete(shared.Groups, group)
+			delete(shared.Unwritten, group)
+		}
+	}
+}
+
+// ForgetShared frees the values of every group, and of the world.
+func (st *Store) ForgetShared() {
+	st.Writes.NoteAll()
+	st.SharedEpoch++
+	for _, shared := range st.Shared.Values {
+		for group := range shared.Groups {
+			st.Free(shared.Key(group))
+		}
+		clear(shared.Groups)
+		clear(shared.Unwritten)
+	}
+}

@@ -1,0 +1,154 @@
+package tree
+
+import (
+	"sync"
+	"unsafe"
+
+	"github.com/yohamta/donburi"
+
+	"github.com/kaiware-bt/kaiware/tree/internal/column"
+	"github.com/kaiware-bt/kaiware/tree/internal/layout"
+	"github.com/kaiware-bt/kaiware/tree/internal/store"
+)
+
+// donburi gives no sign when a component is added, removed or changed. So each frame begins with a walk
+// over the world's storage, which compares every agent's component with its record.
+
+// A worldWalk is what the walk keeps from one frame to the next.
+type worldWalk struct {
+	archetypes     []int // those whose entities are agents
+	archetypesSeen int
+
+	// A large archetype is cut into parts, which goroutines share.
+	parts   []rows
+	skips   []func() // one for each part; kept, so that a go statement allocates nothing
+	pending sync.WaitGroup
+}
+
+// rows are some of the entities of an archetype, with their components.
+type rows struct {
+	entities   []donburi.Entity
+	components []unsafe.Pointer // invariant: each is a *role
+}
+
+func (r rows) slice(from, to int) rows { return rows{r.entities[from:to], r.components[from:to]} }
+
+// eachArchetype calls visit with the rows of each archetype that has agents.
+func (r *Runner) eachArchetype(visit func(rows)) {
+	w, all := &r.walking, r.world.Archetypes()
+	for ; w.archetypesSeen < len(all); w.archetypesSeen++ {
+		if all[w.archetypesSeen].Layout().HasComponent(r.config.Component) {
+			w.archetypes = append(w.archetypes, w.archetypesSeen)
+		}
+	}
+	for _, i := range w.archetypes {
+		if entities := all[i].Entities(); len(entities) > 0 {
+			visit(rows{entities, r.columns.Rows(int(r.config.Component.Id()), i)})
+		}
+	}
+}
+
+// countAgents returns how many entities are agents, and takes no longer for many than for few.
+func (r *Runner) countAgents() (agents int) {
+	r.eachArchetype(func(all rows) { agents += len(all.entities) })
+	return agents
+}
+
+// walk notices every entity that is a new agent or has a new role, and counts the agents. It runs no hook.
+func (r *Runner) walk() (agents int) {
+	r.eachArchetype(func(all rows) {
+		agents += len(all.entities)
+		if r.config.Workers < 2 || len(all.entities) < 2*rowsPerGoroutine {
+			r.noticeUnknown(all)
+			return
+		}
+		for _, part := range r.skipKnownInParallel(all) {
+			r.noticeUnknown(part)
+		}
+	})
+	return agents
+}
+
+func (r *Runner) noticeUnknown(rest rows) {
+	for rest = r.skipKnown(rest); len(rest.entities) > 0; rest = r.skipKnown(rest.slice(1, len(rest.entities))) {
+		r.notice(rest.entities[0])
+	}
+}
+
+// skipKnown returns the rows from the first whose agent is not as its record says. It only reads.
+func (r *Runner) skipKnown(all rows) rows {
+	row, entities, components := 0, all.entities, all.components[:len(all.entities)]
+	for row < len(entities) {
+		// Records mostly follow each other as rows do, so only the first of such a run is looked up.
+		n := matching(r.agents.recordsFrom(entities[row]), entities[row:], components[row:])
+		if row += n; n == 0 {
+			break
+		}
+	}
+	return all.slice(row, len(entities))
+}
+
+// matching returns how many of the first records are those of the first entities, and up to date.
+//
+//go:noinline // or its loop would be short of registers
+func matching(records []store.Agent, entities []donburi.Entity, components []unsafe.Pointer) int {
+	n := min(len(records), len(entities))
+	entities, components = entities[:n], components[:n]
+	for i, rest := 0, rowOf(records); i < len(entities); i, rest = i+1, rest.rest() {
+		if a := rest.first(); a.Entity != entities[i] || !a.HasRole((*store.Role)(components[i])) {
+			return i
+		}
+	}
+	return n
+}
+
+// rowsPerGoroutine take about as long to look at as a goroutine takes to wake.
+const rowsPerGoroutine = 16 << 10
+
+// skipKnownInParallel cuts an archetype into parts, and returns each from its first unknown agent on.
+func (r *Runner) skipKnownInParallel(all rows) []rows {
+	w, count := &r.walking, len(all.entities)
+	n := min(r.config.Workers, count/rowsPerGoroutine)
+	for i := len(w.parts); i < n; i++ {
+		w.parts, w.skips = append(w.parts, rows{}), append(w.skips, func() {
+			defer w.pending.Done()
+			w.parts[i] = r.skipKnown(w.parts[i])
+		})
+	}
+	w.pending.Add(n)
+	for i, size := n-1, (count+n-1)/n; i >= 0; i-- {
+		w.parts[i] = all.slice(i*size, min((i+1)*size, count))
+		if i > 0 {
+			go w.skips[i]()
+		}
+	}
+	w.skips[0]()
+	w.pending.Wait()
+	return w.parts[:n]
+}
+
+// updateTrees gives every agent's component the successor of its tree.
+func (r *Runner) updateTrees() {
+	var old, current *layout.Tree
+	r.eachArchetype(func(all rows) {
+		for _, p := range all.components {
+			component := (*store.Role)(p)
+			if component.Tree != old {
+				old, current = component.Tree, r.current(component.Tree)
+			}
+			component.Tree = current
+		}
+	})
+}
+
+// componentIn returns the component that makes an entry an agent, or nil. It first brings its tree up to date.
+func (r *Runner) componentIn(entry *donburi.Entry) *store.Role {
+	if !entry.HasComponent(r.config.Component) {
+		return nil
+	}
+	component := (*store.Role)(r.columns.Get(column.LocationOf(entry), int(r.config.Component.Id())))
+	if current := r.current(component.Tree); current != component.Tree {
+		component.Tree = current
+	}
+	return component
+}
