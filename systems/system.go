@@ -143,5 +143,5 @@ func (s *BehaviorSystem) Group(id uint32) tree.Crowd { return s.runner.Group(id)
 func (s *BehaviorSystem) Batch(do func()) { s.runner.Batch(do) }
 
 // Probe returns a handle for looking at all the agents: where they are in their
-// trees, and what that costs.
+// trees, and what that costs. It is the game's own: a tool takes another with [tree.Probe.Separate].
 func (s *BehaviorSystem) Probe() tree.Probe { return s.runner.Probe() }

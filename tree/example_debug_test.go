@@ -2,6 +2,7 @@ package tree_test
 
 import (
 	"fmt"
+	"log"
 	"time"
 
 	"github.com/yohamta/donburi"
@@ -68,6 +69,27 @@ func ExampleProbe() {
 	// Scared 0 300
 	// Flee 100 100
 	// Graze 0 200
+}
+
+func ExampleProbe_Separate() {
+	bt := exampleSystem(systems.Config{})
+	agent := exampleSpawn(bt, components.BTAgentData{Tree: exampleSheep()})
+
+	mine := bt.Probe().Separate()
+	if err := mine.Watch(agent, 100); err != nil {
+		log.Fatal(err)
+	}
+	bt.Step(time.Second)
+	if snapshot, err := mine.Peek(agent); err == nil { // agent.Peek, with this probe's history
+		fmt.Println(len(snapshot.History), "records")
+	}
+
+	if snapshot, err := agent.Peek(); err == nil {
+		fmt.Println(len(snapshot.History), "for the game")
+	}
+	// Output:
+	// 6 records
+	// 0 for the game
 }
 
 func ExampleProbe_OnStart() {

@@ -179,7 +179,7 @@ func (in *Inspector) drawVariables(area box) {
 		name := line.left(min(names, line.Dx()*2/5))
 		line.left(2 * gap)
 		c.words(&name, variables[i].Name, body, accent)
-		c.words(&line, describe(variables[i].Value, in.subject.snapshot.Time), body, plain)
+		c.words(&line, in.subject.values[i], body, plain)
 	})
 }
 

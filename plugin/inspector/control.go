@@ -10,6 +10,7 @@ import (
 // control decides on which frames the trees run.
 type control struct {
 	bt      *systems.BehaviorSystem
+	probe   tree.Probe
 	subject *subject
 	enabled bool // the panel is open
 	ended   bool // the system is closed
@@ -20,7 +21,7 @@ type control struct {
 	held     bool // the verdict on this frame, which the game may have acted on
 
 	forSelected, forAnyone nodeSet // the breakpoints
-	listening              bool    // the system's OnStart is ours
+	listening              bool    // the probe's OnStart is set
 	carried                bool    // the breakpoints are on this frame's trees
 	hit                    hit     // what caused this pause, if anything
 	hitIsNews              bool
@@ -33,8 +34,8 @@ type hit struct {
 	time  tree.Time
 }
 
-func newControl(bt *systems.BehaviorSystem, s *subject) *control {
-	return &control{bt: bt, subject: s, forSelected: newNodeSet(bt), forAnyone: newNodeSet(bt)}
+func newControl(bt *systems.BehaviorSystem, probe tree.Probe, s *subject) *control {
+	return &control{bt: bt, probe: probe, subject: s, forSelected: newNodeSet(bt), forAnyone: newNodeSet(bt)}
 }
 
 func (c *control) isActive() bool { return c.enabled && !c.ended }
@@ -103,10 +104,10 @@ func (c *control) listen() {
 	case wanted == c.listening:
 	case wanted:
 		c.listening = true
-		c.bt.Probe().OnStart(c.started)
+		c.probe.OnStart(c.started)
 	default:
 		c.listening = false
-		c.bt.Probe().OnStart(nil)
+		c.probe.OnStart(nil)
 	}
 }
 

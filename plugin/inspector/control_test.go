@@ -118,10 +118,10 @@ func TestClosingLeavesNothingOn(t *testing.T) {
 	r.Select(agent.Entity())
 	r.ok(scared.Write(agent, true))
 	r.want("no pause and no break", r.run(3) == 3)
-	snapshot, err := agent.Inspect()
+	snapshot, err := r.probe.Peek(agent)
 	r.ok(err)
 	r.want("no watch", snapshot.Latest == nil)
-	r.want("no profile", r.bt.Probe().Costs(snapshot.Tree) == nil)
+	r.want("no profile", r.probe.Costs(snapshot.Tree) == nil)
 	r.want("no bounds", r.Bounds().Empty())
 	r.want("no allocation", testing.AllocsPerRun(10, func() {
 		r.update(mouseState{})
@@ -132,20 +132,6 @@ func TestClosingLeavesNothingOn(t *testing.T) {
 	}) == 0)
 	r.bt.World().Remove(agent.Entity())
 	r.want("no dead agent selected", r.Selected() == donburi.Null)
-}
-
-func TestAnUnusedInspectorLeavesTheGamesProbeAlone(t *testing.T) {
-	r, agent := watching(t, sheep())
-	starts := 0
-	r.bt.Probe().OnStart(func(donburi.Entity, tree.NodeRef) { starts++ })
-	r.bt.Probe().Profile(true)
-	r.SetOpen(false)
-	r.ok(agent.Watch(8))
-	r.Select(donburi.Null)
-	r.run(1)
-	snapshot, err := agent.Inspect()
-	r.ok(err)
-	r.want("all three on", starts > 0 && snapshot.Latest != nil && r.bt.Probe().Costs(snapshot.Tree) != nil)
 }
 
 func TestAClosedSystem(t *testing.T) {

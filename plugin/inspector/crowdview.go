@@ -22,10 +22,10 @@ type crowdView struct {
 	selected  *tree.Tree // that of the selected agent, which is shown when it changes
 }
 
-func (v *crowdView) profile(bt *systems.BehaviorSystem, on bool) {
+func (v *crowdView) profile(probe tree.Probe, on bool) {
 	if on != v.profiling {
 		v.profiling = on
-		bt.Probe().Profile(on)
+		probe.Profile(on)
 	}
 }
 
@@ -48,7 +48,7 @@ func (v *crowdView) listTrees(bt *systems.BehaviorSystem, crowds map[*tree.Tree]
 }
 
 func (in *Inspector) drawCrowd(area box) {
-	c, v, crowds := &in.canvas, &in.crowdView, in.bt.Probe().Trees()
+	c, v, crowds := &in.canvas, &in.crowdView, in.probe.Trees()
 	if v.listTrees(in.bt, crowds, in.subject.snapshot.Tree); len(v.trees) == 0 {
 		c.note(area.inset(0, padding), "No agent has a tree.")
 		return
@@ -72,7 +72,7 @@ func (in *Inspector) drawCrowd(area box) {
 }
 
 func (in *Inspector) drawCensus(area box, t *tree.Tree, agents int) {
-	c, o, census := &in.canvas, &in.crowdView.outline, in.bt.Probe().Census(t)
+	c, o, census := &in.canvas, &in.crowdView.outline, in.probe.Census(t)
 	title := "Agents in each node"
 	if c.bounds.Dx() < narrow {
 		title = "Nodes"
@@ -115,7 +115,7 @@ func (in *Inspector) showAgentIn(node tree.NodeRef) {
 func (in *Inspector) drawCosts(area box, t *tree.Tree) {
 	c, v := &in.canvas, &in.crowdView
 	bar := v.costs.header(c, &area, "Costliest nodes")
-	c.chip(&bar, "Profile", v.profiling, func() { v.profile(in.bt, !v.profiling) })
+	c.chip(&bar, "Profile", v.profiling, func() { v.profile(in.probe, !v.profiling) })
 	if v.costs.closed {
 		return
 	}
@@ -124,7 +124,7 @@ func (in *Inspector) drawCosts(area box, t *tree.Tree) {
 		return
 	}
 	written := in.items.outlineOf(t)
-	costs := costsByItem(written, in.bt.Probe().Costs(t))
+	costs := costsByItem(written, in.probe.Costs(t))
 	order, total := rank(costs)
 	v.costs.table(c, area, cells{"Node", "In all", "Per tick", "Share"}, len(order), func(line box, i int) (cells, float64) {
 		item, spent := &written.Items[order[i]], costs[order[i]]

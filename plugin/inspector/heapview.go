@@ -90,7 +90,7 @@ func (c *canvas) chart(area box, samples []float64, ink rgba) {
 }
 
 func (in *Inspector) drawClasses(area box, heap alloc.Stats) {
-	c, classes := &in.canvas, in.bt.Probe().HeapClasses()
+	c, classes := &in.canvas, in.probe.HeapClasses()
 	if in.heapView.header(c, &area, "Size classes"); in.heapView.closed {
 		return
 	}

@@ -3,6 +3,8 @@
 // It can pause the trees, step them, and break when a node starts.
 //
 // It reads the mouse and no keys: the game chooses those, and picks the agent.
+// It observes through a probe of its own, so it disturbs neither the game's
+// Watch, OnStart and Profile nor another debugger.
 package inspector
 
 import (
@@ -12,11 +14,13 @@ import (
 	"github.com/yohamta/donburi"
 
 	"github.com/kaiware-bt/kaiware/systems"
+	"github.com/kaiware-bt/kaiware/tree"
 )
 
 // An Inspector is the panel of one system. It belongs to the game's goroutine.
 type Inspector struct {
 	bt      *systems.BehaviorSystem
+	probe   tree.Probe // separate from the game's
 	open    bool
 	control *control
 	subject *subject
@@ -38,9 +42,9 @@ type Inspector struct {
 // New returns a closed inspector for a system, which may be driven by an ECS or
 // by Step.
 func New(bt *systems.BehaviorSystem) *Inspector {
-	items := itemCache{}
-	in := &Inspector{bt: bt, subject: &subject{bt: bt, items: items}, items: items}
-	in.control = newControl(bt, in.subject)
+	probe, items := bt.Probe().Separate(), itemCache{}
+	in := &Inspector{bt: bt, probe: probe, subject: &subject{bt: bt, probe: probe, items: items}, items: items}
+	in.control = newControl(bt, probe, in.subject)
 	in.agentView.outline = newOutline(bt, items)
 	in.agentView.following = true
 	in.crowdView.outline = newOutline(bt, items)
@@ -73,9 +77,7 @@ func (in *Inspector) DrawFinal(screen ebiten.FinalScreen, offscreen *ebiten.Imag
 }
 
 // SetOpen opens or closes the panel. Closing it ends a pause at once, and stops
-// all watching, tracing, profiling and breaking; the breakpoints wait for the next opening.
-// An open panel takes over the Watch of the selected agent, and the Probe's OnStart
-// and Profile while it needs them.
+// its watching, tracing, profiling and breaking; the breakpoints wait for the next opening.
 func (in *Inspector) SetOpen(open bool) {
 	if open == in.open {
 		return
@@ -84,7 +86,7 @@ func (in *Inspector) SetOpen(open bool) {
 	in.control.enable(open)
 	in.subject.watch(open)
 	if !open {
-		in.crowdView.profile(in.bt, false)
+		in.crowdView.profile(in.probe, false)
 		in.canvas, in.heap, in.mouse.drag = canvas{}, heapGauge{}, nil
 		clear(in.items)
 	}

@@ -15,12 +15,14 @@ const historyLength = 256
 // The subject is the selected agent, as it was last seen.
 type subject struct {
 	bt       *systems.BehaviorSystem
+	probe    tree.Probe // keeps the history
 	items    itemCache
 	entity   donburi.Entity
 	watching bool
 	seen     bool // it has been an agent, so snapshot holds something
 	gone     bool
 	snapshot tree.Snapshot
+	values   []string  // of the snapshot's variables, whose slices and maps may since have changed
 	root     *instance // nil if it has no tree
 	journal  journal
 }
@@ -53,14 +55,14 @@ func (in *instance) stop() {
 func (s *subject) choose(entity donburi.Entity) {
 	if entity != s.entity {
 		s.stopRecording()
-		*s = subject{bt: s.bt, items: s.items, entity: entity, watching: s.watching}
+		*s = subject{bt: s.bt, probe: s.probe, items: s.items, entity: entity, watching: s.watching}
 		s.refresh()
 	}
 }
 
 // chooseNext moves so many places along the order of ticks, round at its ends.
 func (s *subject) chooseNext(places int) {
-	agents := s.bt.Probe().Agents()
+	agents := s.probe.Agents()
 	if at := slices.Index(agents, s.entity); at >= 0 {
 		s.choose(agents[(at+places+len(agents))%len(agents)])
 	} else if len(agents) > 0 {
@@ -70,8 +72,8 @@ func (s *subject) chooseNext(places int) {
 
 // chooseRunning chooses an agent that is running a node, if there is one.
 func (s *subject) chooseRunning(node tree.NodeRef) bool {
-	for _, entity := range s.bt.Probe().Agents() {
-		snapshot, err := s.bt.AgentOf(entity).Inspect()
+	for _, entity := range s.probe.Agents() {
+		snapshot, err := s.probe.Peek(s.bt.AgentOf(entity))
 		if err == nil && slices.ContainsFunc(snapshot.Running, func(n tree.RunningNode) bool { return n.Node == node }) {
 			s.choose(entity)
 			return true
@@ -91,14 +93,14 @@ func (s *subject) watch(on bool) {
 func (s *subject) record() {
 	if s.watching {
 		agent := s.bt.AgentOf(s.entity)
-		_ = agent.Watch(historyLength) // it fails only if the agent is gone
+		_ = s.probe.Watch(agent, historyLength) // it fails only if the agent is gone
 		s.journal.follow(agent, s.items)
 	}
 }
 
 func (s *subject) stopRecording() {
 	if s.watching {
-		_ = s.bt.AgentOf(s.entity).Watch(0) // likewise
+		_ = s.probe.Watch(s.bt.AgentOf(s.entity), 0) // likewise
 		s.journal.stop()
 	}
 }
@@ -114,7 +116,7 @@ func (s *subject) refresh() {
 		s.stopRecording()
 	}
 	s.record()
-	snapshot, err := s.bt.AgentOf(s.entity).Inspect()
+	snapshot, err := s.probe.Peek(s.bt.AgentOf(s.entity))
 	if s.gone = err != nil; s.gone {
 		s.journal.stop()
 		return
@@ -122,7 +124,10 @@ func (s *subject) refresh() {
 	if s.seen && snapshot.Tree != s.snapshot.Tree {
 		s.journal.forgetNodesOf(s.snapshot.Tree)
 	}
-	s.seen, s.snapshot = true, snapshot
+	s.seen, s.snapshot, s.values = true, snapshot, s.values[:0]
+	for _, v := range snapshot.Variables {
+		s.values = append(s.values, describe(v.Value, snapshot.Time))
+	}
 	if s.root = instanceOf(snapshot.Tree, s.root); s.root != nil {
 		s.placeRunning()
 	}

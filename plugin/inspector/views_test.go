@@ -60,6 +60,17 @@ func TestAnAgentThatDiesKeepsItsLastState(t *testing.T) {
 	r.want("the heir selected", r.Selected() == heir.Entity())
 }
 
+func TestADeadAgentsVariablesStayAsLastSeen(t *testing.T) {
+	route := tree.NewVar("route", []int{1, 2})
+	var live []int
+	r, agent := watching(t, tree.MustCompile(tree.Script(func(c *tree.Context) { live = route.Get(c) }), route))
+	r.shows("route [1, 2]")
+	r.bt.World().Remove(agent.Entity())
+	live[0] = 9
+	r.run(1)
+	r.shows("gone", "route [1, 2]")
+}
+
 func TestNoWatchIsLeftOnAnEntityThatWasNoAgentForAWhile(t *testing.T) {
 	r, agent := watching(t, sheep())
 	entry := r.bt.World().Entry(agent.Entity())
@@ -70,7 +81,7 @@ func TestNoWatchIsLeftOnAnEntityThatWasNoAgentForAWhile(t *testing.T) {
 	r.SetOpen(false)
 	donburi.Add(entry, components.BTAgent, &components.BTAgentData{Tree: sheep()})
 	r.run(1)
-	snapshot, err := agent.Inspect()
+	snapshot, err := r.probe.Peek(agent)
 	r.ok(err)
 	r.want("no watch", snapshot.Latest == nil)
 }
@@ -152,7 +163,7 @@ func TestTheCrowdTab(t *testing.T) {
 	r.ok(scared.Write(last, true))
 	r.click("Crowd")
 	r.shows("sheep 1,201 agents 1 of 2", "Graze 1,200", "Flee 1 ")
-	r.want("no profile until it is asked for", r.bt.Probe().Costs(r.crowdView.shown) == nil)
+	r.want("no profile until it is asked for", r.probe.Costs(r.crowdView.shown) == nil)
 	r.click("Profile")
 	r.shows("Per tick", "% \n")
 	r.clickHinted("Next tree")

@@ -34,7 +34,7 @@ func (b *breakpoints) set(v *viewer, list []breakpoint) error {
 
 func (b *breakpoints) startSearch(v *viewer) {
 	if b.search = nil; slices.ContainsFunc(b.list, func(point breakpoint) bool { return point.Agent == 0 }) {
-		b.search = v.system.bt.Probe().TraceFirst(func(s tree.TraceStep) bool { return b.isHit(&v.system.catalog, 0, s) })
+		b.search = v.system.probe.TraceFirst(func(s tree.TraceStep) bool { return b.isHit(&v.system.catalog, 0, s) })
 	}
 }
 

@@ -79,7 +79,7 @@ func (w *Workbench) serveCommand(out http.ResponseWriter, r *http.Request) error
 }
 
 func watchAgent(v *viewer, c *command) error {
-	agents := v.system.bt.Probe().Agents()
+	agents := v.system.probe.Agents()
 	i := slices.IndexFunc(agents, func(e donburi.Entity) bool { return uint32(e.Id()) == c.Agent })
 	if i < 0 {
 		return refuse(http.StatusNotFound, "there is no agent #%d", c.Agent)

@@ -46,7 +46,7 @@ func (w *Workbench) findLoadedTrees() {
 	w.eachSystem(func(s *system) {
 		_ = s.call(func() error {
 			var found []*tree.Tree
-			for _, t := range slices.AppendSeq(slices.Clone(s.loadedTrees()), maps.Keys(s.bt.Probe().Trees())) {
+			for _, t := range slices.AppendSeq(slices.Clone(s.loadedTrees()), maps.Keys(s.probe.Trees())) {
 				if _, isLoaded := edit.OriginOf(s.bt.Current(t)); isLoaded && !slices.Contains(found, s.bt.Current(t)) {
 					found = append(found, s.bt.Current(t))
 				}
@@ -147,7 +147,7 @@ func (s *system) migrate(old, patched *tree.Tree, counts *migration) error {
 		}
 	}})
 	defer detach()
-	counts.Agents = s.bt.Probe().Trees()[s.bt.Current(old)]
+	counts.Agents = s.probe.Trees()[s.bt.Current(old)]
 	err := s.bt.Migrate(old, patched)
 	counts.Restarted = len(restarted)
 	return err

@@ -1,17 +1,12 @@
 package workbench
 
-import (
-	"slices"
-
-	"github.com/kaiware-bt/kaiware/tree"
-)
+import "slices"
 
 // A profiler measures the cost of nodes while a page wants that. A profiled frame is several times
 // slower, so it takes only one in framesPerSample, which is prime so as to meet agents of any interval.
 type profiler struct {
-	frames int
-	before map[*knownTree][]tree.Cost // nil unless this frame is a sample
-	isOurs bool                       // whether the profile is, and not the game's or its inspector's
+	frames     int
+	isSampling bool // whether this frame is a sample
 
 	samples float64              // how many, the older counting for less
 	totals  map[string][]float64 // seconds in those, by the id of the tree and by item
@@ -27,26 +22,20 @@ func (p *profiler) beforeFrame(s *system) {
 		p.stop(s)
 		return
 	}
-	if p.frames++; p.frames%framesPerSample != 1 || len(s.catalog.trees) == 0 || p.before != nil {
+	if p.frames++; p.frames%framesPerSample != 1 || len(s.catalog.trees) == 0 || p.isSampling {
 		return
 	}
-	p.before = map[*knownTree][]tree.Cost{}
-	for _, t := range s.catalog.trees {
-		p.before[t] = s.bt.Probe().Costs(t.Tree)
-		p.isOurs = p.before[t] == nil
-	}
-	if p.isOurs {
-		s.bt.Probe().Profile(true)
-	}
+	p.isSampling = true
+	s.probe.Profile(true)
 }
 
 // afterFrame reports whether the frame was a sample.
 func (p *profiler) afterFrame(s *system) bool {
-	if p.before == nil {
+	if !p.isSampling {
 		return false
 	}
 	totals := map[string][]float64{}
-	for t, before := range p.before {
+	for _, t := range s.catalog.trees {
 		id := t.view.ID
 		if totals[id] == nil {
 			totals[id] = make([]float64, len(t.Items))
@@ -54,11 +43,8 @@ func (p *profiler) afterFrame(s *system) bool {
 				totals[id][item] = old * sampleFade
 			}
 		}
-		for index, cost := range s.bt.Probe().Costs(t.Tree) {
-			if before != nil {
-				cost.Time -= before[index].Time
-			}
-			totals[id][t.ItemOf(t.Tree.Node(index))] += max(cost.Time, 0).Seconds()
+		for index, cost := range s.probe.Costs(t.Tree) {
+			totals[id][t.ItemOf(t.Tree.Node(index))] += cost.Time.Seconds()
 		}
 	}
 	p.samples, p.totals = p.samples*sampleFade+1, totals
@@ -67,10 +53,10 @@ func (p *profiler) afterFrame(s *system) bool {
 }
 
 func (p *profiler) endSample(s *system) {
-	if p.before != nil && p.isOurs {
-		s.bt.Probe().Profile(false)
+	if p.isSampling {
+		p.isSampling = false
+		s.probe.Profile(false)
 	}
-	p.before = nil
 }
 
 func (p *profiler) stop(s *system) {

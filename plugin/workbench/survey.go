@@ -64,7 +64,7 @@ func (sv *survey) goOn(s *system, now time.Time) {
 	}
 	visit := func(e donburi.Entity, t *tree.Tree, running []tree.RunningNode) { sv.add(&s.catalog, e, t, running) }
 	for sv.allowance > 0 && sv.counting != nil {
-		if sv.next = s.bt.Probe().Survey(sv.next, agentsAtOnce, visit); sv.next == 0 {
+		if sv.next = s.probe.Survey(sv.next, agentsAtOnce, visit); sv.next == 0 {
 			sv.counted, sv.counting, sv.version = sv.counting, nil, sv.version+1
 			s.catalog.forgetUnused()
 		}

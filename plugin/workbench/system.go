@@ -22,6 +22,7 @@ type system struct {
 	run       string // tells it from an earlier one of that name, also before a restart
 	workbench *Workbench
 	bt        *systems.BehaviorSystem
+	probe     tree.Probe // separate from the game's
 
 	// Other goroutines reach it through these.
 	tasks      chan *task
@@ -55,11 +56,11 @@ type frameTimes struct {
 }
 
 func newSystem(w *Workbench, bt *systems.BehaviorSystem) *system {
-	return &system{run: rand.Text(), workbench: w, bt: bt, tasks: make(chan *task, maxTasks)}
+	return &system{run: rand.Text(), workbench: w, bt: bt, probe: bt.Probe().Separate(), tasks: make(chan *task, maxTasks)}
 }
 
 func (s *system) attach() {
-	s.stopAges = s.bt.Probe().KeepAges()
+	s.stopAges = s.probe.KeepAges()
 	s.detach = s.bt.Attach(systems.Extension{
 		BeforeFrame: s.beforeFrame,
 		AfterFrame:  s.afterFrame,

@@ -157,17 +157,36 @@ func TestTheCrowdHasCountsAgesCostsAndErrors(t *testing.T) {
 	})
 }
 
+func TestASampleIsApartFromTheGamesProfile(t *testing.T) {
+	g := newGame(t, Options{}, systems.Config{}, brain, 1)
+	p, probe := g.open(), g.bench.systemOf(g.BehaviorSystem).probe
+	p.keyOf("wait")
+	p.do(`{"do":"costs","on":true}`)
+	isSampled := false
+	g.Attach(systems.Extension{BeforeFrame: func() bool {
+		if !isSampled && probe.Costs(brain) != nil {
+			isSampled = true
+			same(t, "the game's profile is on", g.Probe().Costs(brain) != nil, false)
+			g.Probe().Profile(true)
+		}
+		return true
+	}})
+	g.runUntil("a sample", func() bool { return isSampled })
+	same(t, "the sample goes on", probe.Costs(brain) != nil, false)
+	same(t, "the game's profile goes on", g.Probe().Costs(brain) != nil, true)
+}
+
 func TestClosingLetsGoOfTheSystem(t *testing.T) {
 	g := newGame(t, Options{}, systems.Config{}, brain, 1)
 	p := g.open()
 	p.do(`{"do":"costs","on":true}`)
 	p.do(`{"do":"pause"}`)
-	before := g.Now()
+	before, probe := g.Now(), g.bench.systemOf(g.BehaviorSystem).probe
 	g.bench.Close()
 	g.Step(frame)
 	same(t, "time", g.Now().Sub(before), frame)
 	same(t, "ages", g.Probe().AgentsIn(brain.Node(0))[0].Since, 0)
-	same(t, "profiled", g.Probe().Costs(brain) != nil, false)
+	same(t, "profiled", probe.Costs(brain) != nil, false)
 	has(t, "the page", fetch(http.MethodGet, g.base+g.bench.URL(), ""), "503 the workbench is closed")
 }
 

@@ -6,7 +6,8 @@
 // that has a server of its own. docs/workbench.md is the manual.
 //
 // A workbench touches a system only between frames, on the goroutine that calls its Update or Step.
-// No frame ever waits for a browser.
+// No frame ever waits for a browser. It observes through a probe of its own, so it disturbs neither the
+// game's Watch, OnStart and Profile nor another debugger.
 package workbench
 
 import (
