@@ -28,7 +28,7 @@ func TestSheepWandersUntilItIsScared(t *testing.T) {
 		Update:       func(c *tree.Context, s *walk) tree.Status { return stepToward(c.Entry(), s.goal, c.Delta()) },
 		OnTerminate:  func(c *tree.Context, s *walk, how tree.Status) {},
 	})
-	scared := tree.Condition("Scared", func(c *tree.Context) bool { return Fear.Get(c.Entry()).Level > 0 })
+	scared := tree.Condition("Scared", func(c *tree.Context) bool { return tree.Component(c, Fear).Level > 0 })
 	flee := tree.Do("Flee", func(c *tree.Context) tree.Status { return tree.Running })
 
 	sheep, err := tree.Compile(tree.ReactiveFallback(

@@ -18,10 +18,10 @@ import (
 func Example() {
 	Energy := donburi.NewComponentType[int]()
 
-	tired := func(c *tree.Context) bool { return Energy.GetValue(c.Entry()) == 0 }
+	tired := func(c *tree.Context) bool { return *tree.Component(c, Energy) == 0 }
 
 	eat := tree.Do("Eat", func(c *tree.Context) tree.Status {
-		Energy.SetValue(c.Entry(), 1)
+		*tree.Component(c, Energy) = 1
 		return tree.Success
 	})
 

@@ -14,7 +14,7 @@ type posePorts struct {
 
 func pose(p posePorts) tree.Node {
 	return tree.Do("Pose", func(c *tree.Context) tree.Status {
-		b := body.Get(c.Entry())
+		b := tree.Component(c, body)
 		b.Activity, b.Since = p.As.Get(c), c.Now()
 		return tree.Success
 	})
@@ -33,7 +33,7 @@ type stroll struct{ goal Vec }
 func wander(p wanderPorts) tree.Node {
 	return tree.Action("Wander", tree.Hooks[stroll]{
 		OnInitialize: func(c *tree.Context, s *stroll) {
-			middle := body.Get(c.Entry()).Position
+			middle := tree.Component(c, body).Position
 			if p.Around.IsSet() {
 				middle = p.Around.Get(c)
 			}
@@ -50,7 +50,7 @@ const reach = 16
 
 // approach moves the animal toward goal, and succeeds once it is there.
 func approach(c *tree.Context, goal Vec, speed float64) tree.Status {
-	b := body.Get(c.Entry())
+	b := tree.Component(c, body)
 	if distance(goal, b.Position) <= reach {
 		return tree.Success
 	}

@@ -48,7 +48,7 @@ type bleatPorts struct {
 // bleat passes the alarm on, which is how it ripples through a flock.
 func bleat(p bleatPorts) tree.Node {
 	return tree.Do("Bleat", func(c *tree.Context) tree.Status {
-		if here := body.Get(c.Entry()).Position; distance(here, danger.Get(c)) < p.Within.Get(c) {
+		if here := tree.Component(c, body).Position; distance(here, danger.Get(c)) < p.Within.Get(c) {
 			callOut(c, here, p.Range.Get(c), danger.Get(c))
 		}
 		return tree.Success
@@ -62,7 +62,7 @@ type fleePorts struct {
 // flee runs from the latest danger until it is aborted.
 func flee(p fleePorts) tree.Node {
 	return tree.Do("Flee", func(c *tree.Context) tree.Status {
-		b := body.Get(c.Entry())
+		b := tree.Component(c, body)
 		move(c, b, b.Position.Sub(danger.Get(c)), p.Speed.Get(c))
 		return tree.Running
 	}).Uses(alarm.Into(danger))
@@ -70,7 +70,7 @@ func flee(p fleePorts) tree.Node {
 
 // canBreed is true of an adult while the meadow has room for one more.
 func canBreed(c *tree.Context) bool {
-	return meadowOf(c).hasRoom() && body.Get(c.Entry()).Growth(c.Now()) == 1
+	return meadowOf(c).hasRoom() && tree.Component(c, body).Growth(c.Now()) == 1
 }
 
 func (m *Meadow) hasRoom() bool { return m.Len() < m.state.Capacity }
@@ -79,7 +79,7 @@ var giveBirth = tree.Do("GiveBirth", func(c *tree.Context) tree.Status {
 	if !canBreed(c) { // whatever a tree file says, the heap is sized for MaxAgents
 		return tree.Failure
 	}
-	m, mother, pasture := meadowOf(c), body.Get(c.Entry()), home.Get(c)
+	m, mother, pasture := meadowOf(c), tree.Component(c, body), home.Get(c)
 	lamb := Body{Position: mother.Position, Heading: mother.Heading, Born: c.Now()}
 	c.Defer(func(donburi.World) {
 		if !m.hasRoom() { // with workers, other mothers have seen the same free place

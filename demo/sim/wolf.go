@@ -20,7 +20,7 @@ type sniffPorts struct {
 // sniff is a service: while its child runs, it looks for prey now and then.
 func sniff(p sniffPorts, child tree.Node) tree.Node {
 	return tree.Service("Sniff", p.Every.Get, func(c *tree.Context) {
-		here, prey, gap := body.Get(c.Entry()).Position, donburi.Null, math.Inf(1)
+		here, prey, gap := tree.Component(c, body).Position, donburi.Null, math.Inf(1)
 		for s := range meadowOf(c).grid.near(here, p.Range.Get(c)) {
 			if d := distance(here, s.position); d < gap {
 				prey, gap = s.sheep, d
@@ -52,7 +52,7 @@ type snarlPorts struct {
 
 func snarl(p snarlPorts) tree.Node {
 	return tree.Do("Snarl", func(c *tree.Context) tree.Status {
-		here := body.Get(c.Entry()).Position
+		here := tree.Component(c, body).Position
 		callOut(c, here, p.Range.Get(c), here)
 		return tree.Success
 	})

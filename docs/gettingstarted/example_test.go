@@ -15,11 +15,11 @@ import (
 
 var Energy = donburi.NewComponentType[int]()
 
-func tired(c *tree.Context) bool { return Energy.GetValue(c.Entry()) == 0 }
+func tired(c *tree.Context) bool { return *tree.Component(c, Energy) == 0 }
 
 var eat = tree.Do("Eat", func(c *tree.Context) tree.Status {
 	fmt.Println("eat")
-	Energy.SetValue(c.Entry(), 1)
+	*tree.Component(c, Energy) = 1
 	return tree.Success
 })
 

@@ -13,7 +13,7 @@ import (
 var Hunger = donburi.NewComponentType[int]()
 
 var eat = tree.Do("Eat", func(c *tree.Context) tree.Status {
-	hunger := Hunger.Get(c.Entry())
+	hunger := tree.Component(c, Hunger)
 	if *hunger--; *hunger > 0 {
 		return tree.Running
 	}

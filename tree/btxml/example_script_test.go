@@ -20,7 +20,7 @@ func ExampleScriptFunc() {
 		if !ok {
 			return math.Inf(1)
 		}
-		return math.Abs(*place.Get(other) - *place.Get(c.Entry()))
+		return math.Abs(*place.Get(other) - *tree.Component(c, place))
 	})
 	btxml.ScriptFunc(nodes, "roll", func(c *tree.Context, args struct{ Low, High int }) int {
 		return args.Low + c.Rand().IntN(args.High-args.Low+1)

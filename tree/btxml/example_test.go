@@ -119,7 +119,7 @@ func ExampleVar() {
 	body := donburi.NewComponentType[struct{ Health int }]()
 	mode := tree.NewVar("mode", "IDLE")
 	btxml.Var(nodes, mode)
-	btxml.Sensor(nodes, "health", func(c *tree.Context) int { return body.Get(c.Entry()).Health })
+	btxml.Sensor(nodes, "health", func(c *tree.Context) int { return tree.Component(c, body).Health })
 
 	bt, entry := startAgent(loadBranch(nodes, `
 <Sequence _skipIf="health < 30 || mode == 'FLEE'">

@@ -113,7 +113,7 @@ func Example_tuningByComponent() {
 	nodes := strikingNodes()
 	type Body struct{ Stats *Stats }
 	body := donburi.NewComponentType[Body]()
-	btxml.Sensor(nodes, "stats", func(c *tree.Context) *Stats { return body.Get(c.Entry()).Stats })
+	btxml.Sensor(nodes, "stats", func(c *tree.Context) *Stats { return tree.Component(c, body).Stats })
 	enemy, err := btxml.Load(folderWith("enemy.xml", enemyXML), "enemy.xml", nodes)
 	exitOn(err)
 
