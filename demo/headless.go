@@ -51,5 +51,5 @@ func milliseconds(d time.Duration) string { return fmt.Sprintf("%.2f ms", d.Seco
 
 func heapUse(m *sim.Meadow) string {
 	heap := m.BT.Stats().Heap
-	return fmt.Sprintf("%d KiB used, %d KiB peak", heap.UsedBytes>>10, heap.PeakBytes>>10)
+	return fmt.Sprintf("%d KiB used, peak at most %d KiB", heap.UsedBytes>>10, (heap.PeakBytes+1023)>>10)
 }

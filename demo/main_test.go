@@ -46,7 +46,7 @@ func TestChecksumDependsOnlyOnFlags(t *testing.T) {
 func TestHeadlessFigures(t *testing.T) {
 	for args, want := range map[string]string{
 		"-agents 300": `^frames +600\nagents +\d+: [1-9]\d* sheep, [1-9]\d* lambs, 6 wolves\n` +
-			`simulation +[\d.]+ ms a frame\ntrees +[\d.]+ ms of that\nheap +[1-9].* used, [1-9].* peak\n` +
+			`simulation +[\d.]+ ms a frame\ntrees +[\d.]+ ms of that\nheap +[1-9].* used, peak at most [1-9].*\n` +
 			`walking +[1-9]\d*\ngrazing +[1-9]\d*\nresting +[1-9]\d*\n(\w+ +\d+\n){5}checksum `,
 		"-agents 0 -frames 1": `^frames +1\nagents +0: .*\n.*\n.*\nheap +0 KiB used`,
 	} {

@@ -30,7 +30,7 @@ var BTAgent = components.BTAgent
 func From(world donburi.World) *BehaviorSystem { return systems.From(world) }
 
 // Install makes a system for the game's world, and adds it after the systems
-// that the game has so far.
+// that the game has so far. It fails if [systems.NewBehaviorSystem] does.
 func Install(game *ecs.ECS, config Config) (*BehaviorSystem, error) {
 	if game == nil {
 		return nil, errors.New("plugin: the ECS is nil")

@@ -32,7 +32,8 @@ type BehaviorSystem struct {
 }
 
 // NewBehaviorSystem returns a system for a world, which must not have one
-// already. Add its Update to an ECS, or call its Step.
+// already. Add its Update to an ECS, or call its Step. It returns an error for a
+// donburi whose storage has an unknown layout; v1.15.4 to v1.15.8 work.
 func NewBehaviorSystem(world donburi.World, config Config) (*BehaviorSystem, error) {
 	if world == nil {
 		return nil, errors.New("systems: the world is nil")

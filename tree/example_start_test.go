@@ -73,10 +73,7 @@ func Example_rooms() {
 	rooms := make([]room, 3)
 	for i := range rooms {
 		world := donburi.NewWorld() // not on the room's goroutine: NewWorld has no lock
-		bt, err := systems.NewBehaviorSystem(world, systems.Config{
-			HeapBytes: systems.HeapFor(miner, 1),
-			Env:       &rooms[i],
-		})
+		bt, err := systems.NewBehaviorSystem(world, systems.Config{Env: &rooms[i]})
 		if err != nil {
 			log.Fatal(err)
 		}

@@ -3,6 +3,7 @@ package inspector
 import (
 	"fmt"
 	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/kaiware-bt/kaiware/alloc"
@@ -13,11 +14,14 @@ const (
 	warnFrom, warnUntil = 0.8, 0.7
 
 	chartFrames = 600
+
+	// A heap that stays emptier than this, as the default one does, is charted on a scale of its own.
+	zoomBelow = 0.1
 )
 
 // A heapGauge follows how full the heap is while the panel is open.
 type heapGauge struct {
-	samples  []float64 // one a frame, oldest first
+	samples  []int // the pages in use, one a frame, oldest first
 	alarming bool
 }
 
@@ -26,7 +30,7 @@ func fullness(heap alloc.Stats) float64 { return shareOf(heap.UsedPages, heap.To
 func (g *heapGauge) follow(heap alloc.Stats, frameHasRun bool) {
 	full := fullness(heap)
 	if frameHasRun {
-		g.samples = append(g.samples[max(len(g.samples)+1-chartFrames, 0):], full)
+		g.samples = append(g.samples[max(len(g.samples)+1-chartFrames, 0):], heap.UsedPages)
 	}
 	g.alarming = full >= warnFrom || g.alarming && full >= warnUntil
 }
@@ -49,13 +53,13 @@ func (in *Inspector) drawHeap(area box) {
 	next(space)
 	c.facts(next(2*rowHeight), [][2]string{
 		{"In use", byteSize(heap.UsedBytes)},
-		{"Peak", byteSize(heap.PeakBytes)},
+		{"Peak ≤", byteSize(heap.PeakBytes)},
 		{"Size", byteSize(heap.TotalBytes)},
 		{"Blocks", count(heap.Blocks)},
 		{"Agents", count(stats.Agents)},
 	})
 	next(space)
-	c.chart(next(area.Dy()/4), in.heap.samples, ink)
+	c.chart(next(area.Dy()/4), in.heap.samples, heap.TotalPages, ink)
 	next(space)
 	in.drawClasses(area, heap)
 }
@@ -71,22 +75,40 @@ func (c *canvas) facts(area box, facts [][2]string) {
 	}
 }
 
-// chart plots fullness against frames, the newest at the right.
-func (c *canvas) chart(area box, samples []float64, ink rgba) {
+// chartScale returns how many pages the chart's height stands for. Zoomed in, that is a
+// power of two, so that it seldom changes.
+func chartScale(samples []int, totalPages int) int {
+	most := 0
+	if len(samples) > 0 {
+		most = slices.Max(samples)
+	}
+	if shareOf(most, totalPages) >= zoomBelow {
+		return totalPages
+	}
+	return min(1<<bits.Len(uint(most)), totalPages)
+}
+
+// chart plots the pages in use against frames, the newest at the right.
+func (c *canvas) chart(area box, samples []int, totalPages int, ink rgba) {
 	c.fill(area, deep)
+	scale := chartScale(samples, totalPages)
 	plot, perColumn := area, chartFrames/max(area.Dx()/2, 1)+1
 	for len(samples) > 0 && !plot.Empty() {
 		from := max(len(samples)-perColumn, 0)
 		column := plot.right(2)
-		column = column.bottom(int(math.Ceil(slices.Max(samples[from:]) * float64(area.Dy()))))
+		column = column.bottom(int(math.Ceil(shareOf(slices.Max(samples[from:]), scale) * float64(area.Dy()))))
 		c.fill(column, tint(ink))
 		c.fill(column.top(2), ink)
 		samples = samples[:from]
 	}
-	below := area.bottom(int(warnFrom * float64(area.Dy())))
+	level, label := warnFrom, "warns at "+percent(warnFrom)
+	if scale < totalPages {
+		level, label = 1, plural(scale, "page")
+	}
+	below := area.bottom(int(level * float64(area.Dy())))
 	c.fill(below.top(1), edge)
 	below = below.inset(gap, 0)
-	c.write(below.top(rowHeight), "warns at "+percent(warnFrom), small, muted)
+	c.write(below.top(rowHeight), label, small, muted)
 }
 
 func (in *Inspector) drawClasses(area box, heap alloc.Stats) {

@@ -192,6 +192,7 @@ func TestTheHeapWarnsOnEveryTabBeforeItFills(t *testing.T) {
 		r.click(name)
 		r.shows("The heap is 8")
 	}
+	r.shows("warns at 80%")
 	peak := byteSize(r.bt.Stats().Heap.PeakBytes)
 	for _, agent := range agents {
 		r.bt.World().Remove(agent.Entity())
@@ -199,4 +200,16 @@ func TestTheHeapWarnsOnEveryTabBeforeItFills(t *testing.T) {
 	r.run(1)
 	r.hides("The heap is")
 	r.shows("0 B "+peak+" 64.0 KiB 0 0", "8 B 0 0 B 0")
+}
+
+func TestTheChartZoomsInOnANearlyEmptyHeap(t *testing.T) {
+	r, _ := watching(t, sheep())
+	r.click("Heap")
+	r.shows("0% full", byteSize(r.bt.Stats().Heap.TotalBytes), "\n2 pages")
+	r.hides("warns at")
+	for most, want := range map[int]int{0: 1, 5: 8, 8: 16, 99: 128, 100: 1000, 1000: 1000} {
+		if got := chartScale([]int{0, most, 0}, 1000); got != want {
+			t.Errorf("with up to %d of 1,000 pages, the scale is %d, want %d", most, got, want)
+		}
+	}
 }

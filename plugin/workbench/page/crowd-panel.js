@@ -49,7 +49,7 @@ function figures({ statuses }, status) {
       last ? `at most ${cost(last.longestFrame)}` : "",
       el("div", { class: "bars" }, bars),
     ),
-    tile("Heap", bytes(status.heapUsed), `peak ${bytes(status.heapPeak)} of ${bytes(status.heapTotal)}`, heap),
+    tile("Heap", bytes(status.heapUsed), `peak ≤ ${bytes(status.heapPeak)} of ${bytes(status.heapTotal)}`, heap),
   );
 }
 

@@ -52,7 +52,9 @@ export function cost(seconds) {
 
 /** @param {number} n */
 export function bytes(n) {
-  return n < 2 ** 20 ? `${(n / 2 ** 10).toFixed(1)} KiB` : `${(n / 2 ** 20).toFixed(1)} MiB`;
+  if (n < 2 ** 20) return `${(n / 2 ** 10).toFixed(1)} KiB`;
+  if (n < 2 ** 30) return `${(n / 2 ** 20).toFixed(1)} MiB`;
+  return `${(n / 2 ** 30).toFixed(1)} GiB`;
 }
 
 /** @param {import("./protocol.js").NamedText[] | undefined} reads */
