@@ -86,7 +86,7 @@ func (h *Heap) reserve(s *shard, class Class, key Key) (Handle, unsafe.Pointer) 
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	if own.reserve, own.reserved = first, int32(n); n > 0 {
-		h.notePage(first, class, key)
+		h.addShardPage(first, class, key)
 	}
 	return h.popReserve(s, own, class, key)
 }

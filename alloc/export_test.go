@@ -1,9 +1,13 @@
 package alloc
 
+import "fmt"
+
 // The package's layout, for tests that work out what a heap should report.
 const (
 	EntryBytes = headerBytes
 	SpanPages  = spanPages
+
+	LocatableNodes = 1 << nodeBits
 )
 
 var Sizes = sizes
@@ -35,3 +39,26 @@ func (k Key) PlaceInWindow() uint32 {
 
 // HeldPages returns how many pages classes hold, whether or not those have live blocks.
 func (h *Heap) HeldPages() int { return h.pool.heldPages }
+
+// CheckShardPages returns an error unless each page of small blocks is on one shard's list, and nothing else is.
+func (h *Heap) CheckShardPages() error {
+	listed := map[pageID]bool{}
+	for shard, pages := range h.shardPages {
+		for _, p := range pages {
+			if listed[p.id] || p.memory != h.pool.entries[p.id].memory || int(h.pool.pages[p.id].shard) != shard+1 {
+				return fmt.Errorf("shard %d lists page %d, which is released or another's", shard, p.id)
+			}
+			listed[p.id] = true
+		}
+	}
+	want := 0
+	for _, c := range h.pool.classes {
+		if c.stride() <= maxPreloadStride {
+			want += c.held
+		}
+	}
+	if len(listed) != want {
+		return fmt.Errorf("the shards list %d pages, want %d", len(listed), want)
+	}
+	return nil
+}

@@ -62,6 +62,8 @@ const (
 	fewestChains   = 64
 	maxShards      = 1024
 	lazyShards     = 256
+
+	nodeBits = 18 // a key's Node changes its shard only if it has more bits than these
 )
 
 // New returns a heap whose blocks, index and page table take at most the given
@@ -108,7 +110,7 @@ func newHeap(bytes int, isLazy bool, wantedShards func(chains int) int) (*Heap, 
 // Keys with higher Nodes are spread over them all.
 func (h *Heap) Shards() int { return len(h.shards) }
 
-func (h *Heap) shardNumber(key Key) uint32 { return (key.Instance + key.Node>>18) & h.shardMask }
+func (h *Heap) shardNumber(key Key) uint32 { return (key.Instance + key.Node>>nodeBits) & h.shardMask }
 
 func (h *Heap) shardOf(key Key) *shard { return &h.shards[h.shardNumber(key)] }
 

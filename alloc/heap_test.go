@@ -64,9 +64,10 @@ func TestEmptyPagesServeEveryOtherClass(t *testing.T) {
 
 func TestMisusePanics(t *testing.T) {
 	for name, misuse := range map[string]func(*alloc.Heap, alloc.Handle){
-		"second Free": func(h *alloc.Heap, b alloc.Handle) { h.Free(b); h.Free(b) },
-		"zero Handle": func(h *alloc.Heap, _ alloc.Handle) { h.Free(0) },
-		"zero Class":  func(h *alloc.Heap, _ alloc.Handle) { must(h.Alloc(alloc.Class{}, key(2))) },
+		"second Free":               func(h *alloc.Heap, b alloc.Handle) { h.Free(b); h.Free(b) },
+		"second Free, after Unlink": func(h *alloc.Heap, b alloc.Handle) { h.Free(b); h.Unlink(b); h.Free(b) },
+		"zero Handle":               func(h *alloc.Heap, _ alloc.Handle) { h.Free(0) },
+		"zero Class":                func(h *alloc.Heap, _ alloc.Handle) { must(h.Alloc(alloc.Class{}, key(2))) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			h := must(alloc.New(alloc.MinBytes))
@@ -93,5 +94,20 @@ func TestSteadyUseMakesNoGoAllocation(t *testing.T) {
 	})
 	if allocs != 0 {
 		t.Errorf("%v Go allocations a round, want none", allocs)
+	}
+}
+
+// The time should not grow with the pages, since every agent of a crowd may be refused in every frame.
+func BenchmarkRefusal(b *testing.B) {
+	for _, size := range []int{1 << 20, 16 << 20} {
+		b.Run(fmt.Sprint(size>>20, "MiB"), func(b *testing.B) {
+			h, class := must(alloc.New(size)), plain(8).Class
+			next := key(len(fill(b, h, class)))
+			for b.Loop() {
+				if _, err := h.Alloc(class, next); err == nil {
+					b.Fatal("the full heap had room")
+				}
+			}
+		})
 	}
 }

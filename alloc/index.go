@@ -100,8 +100,10 @@ func (s *shard) link(b Handle, to *header, key Key, chain uint32) {
 // The block keeps its memory until it is freed.
 func (h *Heap) Unlink(b Handle) {
 	header := h.headerOf(b)
-	h.unlink(h.shardOf(header.key), b, header)
-	header.chain = isUnlinked
+	if header.chain < isUnlinked {
+		h.unlink(h.shardOf(header.key), b, header)
+		header.chain = isUnlinked
+	}
 }
 
 func (h *Heap) unlink(s *shard, b Handle, header *header) {

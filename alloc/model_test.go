@@ -3,6 +3,7 @@ package alloc_test
 import (
 	"bytes"
 	"errors"
+	"math"
 	"slices"
 	"testing"
 	"unsafe"
@@ -41,11 +42,57 @@ type model struct {
 	live       []*block
 	keys       []alloc.Key // all that have been used
 	used, peak int
+
+	locator alloc.Locator // kept from call to call, as a tick keeps one
 }
+
+// setConcurrent switches the heap's locks, and makes the new Locator that this calls for.
+func (m *model) setConcurrent(on bool) {
+	m.heap.SetConcurrent(on)
+	m.locator = m.heap.Locator()
+}
+
+// isLocatable reports whether a Locator can reach a key.
+func isLocatable(k alloc.Key) bool { return k.Node < alloc.LocatableNodes }
+
+// pickLocatable returns a block in the index that a Locator can reach.
+func (m *model) pickLocatable(t *rapid.T) (*block, *alloc.Place) {
+	b := m.pick(t)
+	if !isLocatable(b.key) || m.index[b.key] != b.handle {
+		t.Skip("a Locator cannot reach the block")
+	}
+	return b, b.place()
+}
+
+func (b *block) place() *alloc.Place {
+	p := alloc.PlaceOf(b.Class, b.key.Node)
+	return &p
+}
+
+// take allocates a block in either of the two ways.
+func (m *model) take(t *rapid.T, b *block) (handle alloc.Handle, err error) {
+	if !isLocatable(b.key) || rapid.Bool().Draw(t, "by key") {
+		return m.heap.Alloc(b.Class, b.key)
+	}
+	handle, data := m.locator.Take(b.key.Instance, b.place())
+	switch {
+	case handle == 0 && data == nil:
+		return 0, alloc.ErrHeapFull
+	case handle == 0 || data != m.heap.Pointer(handle):
+		t.Fatalf("Take(%v) = %v, %p", b.key, handle, data)
+	}
+	return handle, nil
+}
+
+// Most keys are near each other, and so share chains and free lists.
+var (
+	instances = rapid.OneOf(rapid.Uint32Range(0, 40), rapid.Uint32Range(0, 40), rapid.Uint32())
+	nodes     = rapid.OneOf(rapid.Uint32Range(0, 40), rapid.Uint32Range(0, alloc.LocatableNodes-1), rapid.Uint32())
+)
 
 // freshKey returns a key that is not in the index, and often one that has been.
 func (m *model) freshKey(t *rapid.T) alloc.Key {
-	k := alloc.Key{Instance: rapid.Uint32Range(0, 40).Draw(t, "instance"), Node: rapid.Uint32().Draw(t, "node")}
+	k := alloc.Key{Instance: instances.Draw(t, "instance"), Node: nodes.Draw(t, "node")}
 	for m.index[k] != 0 {
 		k.Node++
 	}
@@ -63,7 +110,7 @@ func (m *model) pick(t *rapid.T) *block {
 func (m *model) alloc(t *rapid.T, k kind) {
 	b := &block{kind: k, key: m.freshKey(t), paint: byte(len(m.keys)%255 + 1)}
 	var err error
-	if b.handle, err = m.heap.Alloc(k.Class, b.key); err != nil {
+	if b.handle, err = m.take(t, b); err != nil {
 		if s := m.heap.Stats(); !errors.Is(err, alloc.ErrHeapFull) || k.Capacity()*k.Size() < alloc.MaxSize/alloc.SpanPages && m.heap.HeldPages() < s.TotalPages {
 			t.Fatalf("Alloc of %d bytes: %v, with %+v", k.Size(), err, s)
 		}
@@ -88,6 +135,10 @@ func (m *model) forget(b *block) {
 
 func (m *model) free(b *block) {
 	m.heap.Free(b.handle)
+	m.noteFreed(b)
+}
+
+func (m *model) noteFreed(b *block) {
 	m.forget(b)
 	m.live = slices.DeleteFunc(m.live, func(other *block) bool { return other == b })
 	m.used -= b.Size() + alloc.EntryBytes
@@ -103,7 +154,11 @@ func (m *model) check(t *rapid.T) {
 		if got := m.heap.Find(k); got != m.index[k] {
 			t.Fatalf("Find(%v) = %v, want %v", k, got, m.index[k])
 		}
+		if isLocatable(k) {
+			m.checkLookup(t, k)
+		}
 	}
+	m.checkPreload(t)
 	if entries, _ := m.heap.Chains(); entries != len(m.index) {
 		t.Fatalf("the index has %d entries, want %d", entries, len(m.index))
 	}
@@ -113,6 +168,31 @@ func (m *model) check(t *rapid.T) {
 		}
 	}
 	m.checkStats(t)
+}
+
+func (m *model) checkLookup(t *rapid.T, k alloc.Key) {
+	place, want := alloc.PlaceOf(alloc.Class{}, k.Node), m.index[k]
+	got, data := m.locator.Lookup(k.Instance, &place)
+	if got != want || want == 0 && data != nil || want != 0 && data != m.heap.Pointer(want) {
+		t.Fatalf("Lookup(%v) = %v, %p, want %v", k, got, data, want)
+	}
+	if want != 0 {
+		return
+	}
+	m.locator.Free(k.Instance, &place) // there is nothing to free
+	if got, data := m.locator.Unlink(k.Instance, &place); got != 0 || data != nil {
+		t.Fatalf("Unlink(%v) = %v, %p, want nothing", k, got, data)
+	}
+}
+
+// checkPreload makes sure that the shards together preload each page of small blocks once, and no other memory.
+func (m *model) checkPreload(t *rapid.T) {
+	if err := m.heap.CheckShardPages(); err != nil {
+		t.Fatal(err)
+	}
+	for shard := range m.heap.Shards() {
+		m.heap.Preload(uint32(shard), math.MaxInt)
+	}
 }
 
 func (m *model) checkStats(t *rapid.T) {
@@ -144,6 +224,7 @@ func TestHeapBehavesLikeAMap(t *testing.T) {
 		size := rapid.IntRange(alloc.MinBytes, 200<<10).Draw(t, "size")
 		newHeap := rapid.SampledFrom([]func(int, int) (*alloc.Heap, error){alloc.NewSharded, alloc.NewLazy}).Draw(t, "kind")
 		m := &model{heap: must(newHeap(size, rapid.IntRange(1, 4).Draw(t, "shards"))), index: map[alloc.Key]alloc.Handle{}}
+		m.setConcurrent(false)
 		t.Repeat(map[string]func(*rapid.T){
 			"": m.check,
 			"alloc": func(t *rapid.T) {
@@ -158,6 +239,25 @@ func TestHeapBehavesLikeAMap(t *testing.T) {
 				}
 			},
 			"unlink": func(t *rapid.T) { m.unlink(m.pick(t)) },
+			"free by place": func(t *rapid.T) {
+				b, place := m.pickLocatable(t)
+				m.locator.Free(b.key.Instance, place)
+				m.noteFreed(b)
+			},
+			"end as a node does": func(t *rapid.T) {
+				b, place := m.pickLocatable(t)
+				handle, data := m.locator.Unlink(b.key.Instance, place)
+				if handle != b.handle || data != b.address {
+					t.Fatalf("Unlink(%v) = %v, %p, want %v, %p", b.key, handle, data, b.handle, b.address)
+				}
+				if m.forget(b); rapid.Bool().Draw(t, "hook") { // which moves the Locator, and may sweep
+					m.alloc(t, rapid.SampledFrom(kinds).Draw(t, "kind"))
+					m.check(t)
+				}
+				m.locator.FreeUnlinked(place, handle, data)
+				m.noteFreed(b)
+			},
+			"concurrent": func(t *rapid.T) { m.setConcurrent(rapid.Bool().Draw(t, "on")) },
 			"link": func(t *rapid.T) {
 				b := m.pick(t)
 				m.unlink(b)
@@ -167,6 +267,7 @@ func TestHeapBehavesLikeAMap(t *testing.T) {
 			},
 		})
 
+		m.setConcurrent(false)
 		for len(m.live) > 0 {
 			m.free(m.live[0])
 		}

@@ -31,7 +31,7 @@ type page struct {
 	count uint8  // of those
 	lent  uint8  // in a split span's first page: how many of its pages classes hold
 
-	hasShard bool // see shardPage
+	shard uint16 // one more than the number of the shard that has it as a shardPage, or zero
 }
 
 // A pool has the pages of a heap.
@@ -58,6 +58,8 @@ type classPages struct {
 	open  []pageID // those with free blocks of their own
 	held  int
 	extra int // of those: see heapSlack
+
+	mayHaveEmptyPage bool // whether a page has got all its blocks back since the last sweep
 }
 
 func (p *pool) pagesOf(class Class) *classPages {
@@ -135,28 +137,35 @@ func (h *Heap) sweepIfWasteful() {
 	p.nextCheck = p.heldPages + p.heldPages/8 + 1
 }
 
-// sweep empties every bucket, and returns the empty pages to the pool.
+// sweep empties every bucket, and returns the empty pages to the pool. A full heap sweeps for each block
+// that it refuses, so sweep looks through no list of pages unless a page has become empty.
 func (h *Heap) sweep() {
+	held := h.pool.heldPages
 	for _, c := range h.pool.classes {
-		if c.held == 0 {
-			continue
-		}
-		if h.tallyOf(c.Class).inBuckets > 0 {
+		if c.held > 0 {
 			h.emptyBuckets(c)
 		}
-		c.open = slices.DeleteFunc(c.open, func(id pageID) bool {
-			isEmpty := int(h.pool.pages[id].count) == c.capacity()
-			if isEmpty {
-				h.pool.release(c, id)
-			}
-			return isEmpty
-		})
-		if c.held == 0 {
-			c.open = nil
+		if c.mayHaveEmptyPage {
+			h.releaseEmptyPages(c)
 		}
 	}
-	h.pool.joinSpans()
-	h.forgetReleasedPages()
+	if h.pool.heldPages < held {
+		h.pool.joinSpans()
+	}
+}
+
+func (h *Heap) releaseEmptyPages(c *classPages) {
+	c.open = slices.DeleteFunc(c.open, func(id pageID) bool {
+		isEmpty := int(h.pool.pages[id].count) == c.capacity()
+		if isEmpty {
+			h.removeShardPage(id)
+			h.pool.release(c, id)
+		}
+		return isEmpty
+	})
+	if c.mayHaveEmptyPage = false; c.held == 0 {
+		c.open = nil
+	}
 }
 
 // giveBack returns a list of free blocks to their pages, and counts them.
@@ -171,6 +180,7 @@ func (h *Heap) giveBack(c *classPages, list Handle) (n int32) {
 		if p.count++; p.count == 1 {
 			c.open = append(c.open, id)
 		}
+		c.mayHaveEmptyPage = c.mayHaveEmptyPage || int(p.count) == c.capacity()
 	}
 	return n
 }
@@ -229,7 +239,6 @@ func popID(list *[]pageID) (id pageID) {
 // release takes an empty page or span from a class.
 func (p *pool) release(c *classPages, id pageID) {
 	clear(p.entries[id:][:c.pages()])
-	p.pages[id].hasShard = false
 	repaid := min(c.extra, c.pages())
 	c.held, c.extra = c.held-c.pages(), c.extra-repaid
 	p.heldPages, p.extraPages = p.heldPages-c.pages(), p.extraPages-repaid

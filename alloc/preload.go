@@ -16,8 +16,8 @@ type shardPage struct {
 }
 
 const (
-	lineBytes       = 64
-	mostPreloadSize = 4 * lineBytes // of a block; little of a larger one may be in use
+	lineBytes        = 64
+	maxPreloadStride = 4 * lineBytes // ticks may use little of a larger block
 )
 
 // HeldBytes returns roughly how much memory the blocks are spread over.
@@ -51,17 +51,26 @@ func (h *Heap) Preload(shard uint32, limit int) (sum byte) {
 	return sum
 }
 
-// notePage follows the taking of a block from its page for a key. The heap and the shard are locked.
-func (h *Heap) notePage(b Handle, class Class, key Key) {
-	if p := &h.pool.pages[b.page()]; !p.hasShard && class.stride() <= mostPreloadSize {
-		list := &h.shardPages[h.shardNumber(key)]
-		p.hasShard, *list = true, append(*list, shardPage{b.page(), int32(class.capacity() * class.stride()), h.entryOf(b).memory})
+// addShardPage gives the page of a block to the shard of its key, unless another shard has that page.
+// The heap and the shard are locked.
+func (h *Heap) addShardPage(b Handle, class Class, key Key) {
+	if p := &h.pool.pages[b.page()]; p.shard == 0 && class.stride() <= maxPreloadStride {
+		shard := h.shardNumber(key)
+		p.shard = uint16(shard + 1)
+		h.shardPages[shard] = append(h.shardPages[shard], shardPage{b.page(), int32(class.capacity() * class.stride()), h.entryOf(b).memory})
 	}
 }
 
-// forgetReleasedPages ends a sweep.
-func (h *Heap) forgetReleasedPages() {
-	h.eachShard(func(i int) {
-		h.shardPages[i] = slices.DeleteFunc(h.shardPages[i], func(p shardPage) bool { return !h.pool.pages[p.id].hasShard })
-	})
+// removeShardPage takes a page from the shard that has it, if any. The heap is locked.
+func (h *Heap) removeShardPage(id pageID) {
+	p := &h.pool.pages[id]
+	if p.shard == 0 {
+		return
+	}
+	shard := p.shard - 1
+	if p.shard = 0; h.locksShards {
+		h.shards[shard].mutex.Lock()
+		defer h.shards[shard].mutex.Unlock()
+	}
+	h.shardPages[shard] = slices.DeleteFunc(h.shardPages[shard], func(listed shardPage) bool { return listed.id == id })
 }

@@ -37,7 +37,8 @@ func TestBytesForIsEnoughInAnyShardsAtOnce(t *testing.T) {
 					if held[g] == nil {
 						held[g] = map[alloc.Class][]alloc.Key{}
 					}
-					random := seeded(uint64(round*goroutines + g))
+					random, locator := seeded(uint64(round*goroutines+g)), h.Locator()
+					h.Preload(uint32(g), 1<<20)
 					for class, total := range demand {
 						want, keys := total/8, held[g][class]
 						if g == round%goroutines {
@@ -49,7 +50,11 @@ func TestBytesForIsEnoughInAnyShardsAtOnce(t *testing.T) {
 							if got := *(*uint64)(h.Pointer(b)); got != uint64(keys[i].Node) {
 								t.Errorf("%v holds %d", keys[i], got)
 							}
-							h.Free(b)
+							if place := alloc.PlaceOf(class, keys[i].Node); i%2 == 0 {
+								locator.Free(keys[i].Instance, &place)
+							} else {
+								h.Free(b)
+							}
 							keys[i], keys = keys[len(keys)-1], keys[:len(keys)-1]
 						}
 						for grow && len(keys) < want {
