@@ -13,10 +13,10 @@ type Batch struct {
 	moved   []movedBlock
 	bytes   int
 
-	classes []Class               // by id: those that have been added
+	classes []Class               // by id: the classes of the added blocks
 	chunks  []*[chunkWords]uint64 // where plain blocks are staged
-	next    uint32                // the first free word of those
-	typed   []unsafe.Pointer      // the other staged blocks
+	next    uint32                // the first free word of the chunks
+	typed   []unsafe.Pointer      // the staged blocks that hold pointers
 
 	spare [][]Handle // for Commit: the dropped blocks that are not yet reused, by the id of their class
 }
@@ -57,7 +57,7 @@ func doubled[T any](list []T) []T {
 	return slices.Grow(list, len(list)+1)
 }
 
-// Move stages another key for a live block that is not dropped. By the time of the commit, that
+// Move stages another key for a live block that is not dropped. By the time of the commit, the key
 // must be free or belong to a block that is dropped or moved.
 func (b *Batch) Move(block Handle, key Key) {
 	b.moved = append(doubled(b.moved), movedBlock{block, key})
@@ -149,7 +149,7 @@ func (h *Heap) place(b *Batch) bool {
 			s.block, b.spare[s.class] = spare[len(spare)-1], spare[:len(spare)-1]
 			continue
 		}
-		if s.block, _ = h.reserve(h.shardOf(s.key), b.classes[s.class], s.key); s.block == 0 {
+		if s.block, _ = h.takeFree(h.shardOf(s.key), b.classes[s.class], s.key); s.block == 0 {
 			h.unplace(b.added[:i], peak)
 			return false
 		}

@@ -12,8 +12,8 @@ type bucket struct {
 	handedOut int32 // how many have come out of the reserve, and not been swept since
 	lists     [listsPerBucket]Handle
 
-	reserve  Handle // fresh blocks, so that two shards seldom share a cache line
-	reserved int32
+	reserve  Handle // a list of blocks that came from a page together, so that two shards seldom share a cache line
+	reserved int32  // its length
 }
 
 const (
@@ -22,6 +22,7 @@ const (
 	reserveBytes     = 512
 )
 
+// listNumber returns the free list of the instance with that number in its shard, modulo listsPerBucket.
 func listNumber(inShard uint32) uint32 { return inShard / instancesPerList }
 
 func (h *Heap) listOf(key Key) uint32 { return listNumber(key.Instance >> (h.shardBits & 31)) }
@@ -62,8 +63,9 @@ func (to *bucket) push(list uint32, b Handle, header *header) {
 	to.listed++
 }
 
-// reserve returns a block for a key from wherever there is one, or zero. The block is not in the index.
-func (h *Heap) reserve(s *shard, class Class, key Key) (Handle, unsafe.Pointer) {
+// takeFree returns a block for a key, or zero if the heap is full. It tries the key's free list, the bucket's
+// reserve, its other lists and then the pages. The block is not in the index.
+func (h *Heap) takeFree(s *shard, class Class, key Key) (Handle, unsafe.Pointer) {
 	s.mutex.Lock()
 	own := s.makeBucket(class.id)
 	b, data := h.pop(own, h.listOf(key))
@@ -91,6 +93,7 @@ func (h *Heap) reserve(s *shard, class Class, key Key) (Handle, unsafe.Pointer) 
 	return h.popReserve(s, own, class, key)
 }
 
+// popReserve takes the first block of a bucket's reserve, or returns zero. The shard is locked.
 func (h *Heap) popReserve(s *shard, from *bucket, class Class, key Key) (Handle, unsafe.Pointer) {
 	if from.reserve == 0 {
 		return 0, nil
@@ -104,7 +107,7 @@ func (h *Heap) popReserve(s *shard, from *bucket, class Class, key Key) (Handle,
 	return b, data
 }
 
-// transfer counts a live block of a class as another key's.
+// transfer moves a live block from the counts of one key's shard to those of another's.
 func (h *Heap) transfer(class int32, from, to Key) {
 	if old, next := h.shardOf(from), h.shardOf(to); old != next {
 		old.buckets[class].handedOut--

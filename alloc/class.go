@@ -29,7 +29,7 @@ type Class struct {
 // A typedClass is what a class knows of its type with pointers.
 type typedClass struct {
 	typ      reflect.Type
-	pointers []uintptr // their offsets
+	pointers []uintptr // the offsets of its pointers
 	page     func() reflect.Type
 }
 
@@ -86,7 +86,7 @@ func appendPointers(offsets []uintptr, t reflect.Type, at uintptr) []uintptr {
 // Size returns the size of the class's blocks, in bytes.
 func (c Class) Size() int { return int(c.size) }
 
-// HoldsPointers reports whether the class is that of one type with pointers.
+// HoldsPointers reports whether the class belongs to one type, which has pointers.
 func (c Class) HoldsPointers() bool { return c.typed != nil }
 
 // stride returns the bytes that a block takes with its header.
@@ -100,7 +100,7 @@ func (c Class) pages() int {
 	return 1
 }
 
-// capacity returns how many blocks the class gets from them.
+// capacity returns how many blocks fit in the class's page or span.
 func (c Class) capacity() int { return c.pages() * pageBytes / c.stride() }
 
 // pagesFor returns how many pages so many blocks fill.

@@ -31,7 +31,7 @@ type Heap struct {
 	shardBits  uint8
 
 	isConcurrent bool
-	locksShards  bool // so that a goroutine which is short of room can sweep the others' free lists
+	locksShards  bool // whether free lists are used under the shard's mutex, so that a goroutine can sweep the others'
 
 	totalBytes int
 	maxChains  int // of one shard
@@ -39,7 +39,7 @@ type Heap struct {
 	_                   [64]byte     // keeps what follows, which changes, off the cache lines that every goroutine reads
 	outBytes, peakBytes atomic.Int64 // see countOut
 
-	mutex sync.Mutex // guards the rest; its holder may lock a shard, but not the other way round
+	mutex sync.Mutex // guards the pool; its holder may lock a shard, but not the other way round
 	pool  pool
 }
 
@@ -50,9 +50,9 @@ type shard struct {
 	buckets []*bucket // by the id of the class; nil until that is used
 	mutex   sync.Mutex
 
-	// These say how many chains it should have.
-	blocks       int32 // live, or on its free lists
-	lastInstance uint32
+	// From these, fitIndex works out how many chains the shard should have.
+	blocks       int32  // live, or on its free lists
+	lastInstance uint32 // the highest that has had a block, counted within the shard
 }
 
 const (
@@ -70,8 +70,8 @@ const (
 // number of bytes. It takes that memory at once.
 func New(bytes int) (*Heap, error) { return newHeap(bytes, false, func(int) int { return 1 }) }
 
-// NewSharded is [New] for a heap with one shard for every 128 to 256 KiB, and at least
-// so many if it is large enough for that.
+// NewSharded is [New] for a heap with one shard for every 128 to 256 KiB, and atLeast
+// shards if it is large enough for that.
 func NewSharded(bytes, atLeast int) (*Heap, error) {
 	return newHeap(bytes, false, func(chains int) int { return max(chains/chainsPerShard, atLeast) })
 }
@@ -106,7 +106,7 @@ func newHeap(bytes int, isLazy bool, wantedShards func(chains int) int) (*Heap, 
 }
 
 // Shards returns how many shards the heap has, which is a power of two. A key belongs to
-// the one whose number is its Instance modulo that, so long as its Node is under 262,144.
+// shard number Instance % Shards(), so long as its Node is under 262,144.
 // Keys with higher Nodes are spread over them all.
 func (h *Heap) Shards() int { return len(h.shards) }
 
@@ -114,7 +114,7 @@ func (h *Heap) shardNumber(key Key) uint32 { return (key.Instance + key.Node>>no
 
 func (h *Heap) shardOf(key Key) *shard { return &h.shards[h.shardNumber(key)] }
 
-// eachShard calls visit with the number of each shard, which is locked if it has to be.
+// eachShard calls visit with the number of each shard, and holds that shard's lock if locksShards is set.
 func (h *Heap) eachShard(visit func(int)) {
 	for i := range h.shards {
 		if h.locksShards {

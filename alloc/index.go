@@ -28,7 +28,7 @@ const fnvBasis, fnvPrime = 2166136261, 16777619
 type header struct {
 	key   Key
 	next  Handle // in its chain, or in a list of free blocks
-	chain uint32 // its number in the shard, or one of these:
+	chain uint32 // the number of its chain in the shard, or isFree or isUnlinked
 }
 
 const (
@@ -38,18 +38,20 @@ const (
 
 const headerBytes = 16
 
-// noChains are those of a shard that has no blocks yet.
+// noChains is the index of every lazy shard that has no blocks yet. Nothing writes to it.
 var noChains = make([]Handle, 1)
 
 // A key's hash picks its chain from a window of a few. Windows follow each other as instances do, so a pass
 // over the instances reads the index in order. They are scattered for every 32 nodes and 4,096 instances, so no
-// pattern of keys crowds one place. Bits 16 and 17 of the node are left out of that, for keys that belong together.
+// pattern of keys crowds one place. Bits 16 and 17 of the node do not move the window, so that package tree's
+// keys for a node's data and for its memory lie together.
 const chainsPerInstance = 4
 
 // A chainPart is what the instance or the node of a key adds to the number of its chain: the start of a
 // window and, in the lowest bits, a pick within that.
 type chainPart uint32
 
+// partOfInstance also takes the instance's number within its shard. 0x9e3779b1 is the multiplier of Fibonacci hashing.
 func partOfInstance(instance, inShard uint32) chainPart {
 	return chainPart((inShard+inShard>>12*1021*0x9e3779b1>>12)*chainsPerInstance + (pickOf(instance) ^ fnvBasis%chainsPerInstance))
 }

@@ -3,31 +3,32 @@ package alloc
 import "unsafe"
 
 // A Place is a kind of block that any instance may have: a class, and the Node of its key. It holds
-// the node's half of the work of finding the block.
+// the node's part of the hash, so that is worked out only once.
 type Place struct {
 	class Class
 	node  uint32
 	part  chainPart
 }
 
-// PlaceOf returns the Place of a node's blocks. Lookup needs no class.
+// PlaceOf returns the Place of a node's blocks. Every block there must be of that class, since
+// a Locator frees by it. Only for Lookup may the class be zero.
 func PlaceOf(class Class, node uint32) Place { return Place{class, node, partOfNode(node)} }
 
-// A Locator reaches blocks by instance and [Place]. It keeps the instance's half of the work from one call to
-// the next. Its places must have nodes under 262,144, and it lasts until the next [Heap.SetConcurrent].
+// A Locator reaches blocks by instance and [Place]. It keeps the instance's shard and part of the hash from
+// one call to the next. Its places must have nodes under 262,144, and it is valid until the next [Heap.SetConcurrent].
 type Locator struct {
 	heap     *Heap
 	shard    *shard
 	instance uint32
 	part     chainPart
-	list     uint32
-	locks    bool
+	list     uint32 // the instance's free list in each bucket
+	locks    bool   // a copy of Heap.locksShards
 
 	// OnFull, if not nil, is called when there is no room for a block. If it returns, Take tries again.
 	OnFull func(Class)
 }
 
-// Locator returns a new one.
+// Locator returns a new Locator for the heap.
 func (h *Heap) Locator() (l Locator) {
 	l.heap, l.locks = h, h.locksShards
 	l.moveTo(Key{})
@@ -50,7 +51,7 @@ func (l *Locator) Take(instance uint32, p *Place) (b Handle, data unsafe.Pointer
 		b, data = l.heap.pop(from, l.list)
 	}
 	if b == 0 {
-		if b, data = l.reserve(p); b == 0 {
+		if b, data = l.takeSlowly(p); b == 0 {
 			return 0, nil
 		}
 	}
@@ -59,9 +60,10 @@ func (l *Locator) Take(instance uint32, p *Place) (b Handle, data unsafe.Pointer
 	return b, data
 }
 
-func (l *Locator) reserve(p *Place) (Handle, unsafe.Pointer) {
+// takeSlowly is for when the free list is empty, or needs a lock.
+func (l *Locator) takeSlowly(p *Place) (Handle, unsafe.Pointer) {
 	for {
-		if b, data := l.heap.reserve(l.shard, p.class, Key{l.instance, p.node}); b != 0 || l.OnFull == nil {
+		if b, data := l.heap.takeFree(l.shard, p.class, Key{l.instance, p.node}); b != 0 || l.OnFull == nil {
 			return b, data
 		}
 		l.OnFull(p.class)
@@ -91,6 +93,7 @@ func (l *Locator) Unlink(instance uint32, p *Place) (Handle, unsafe.Pointer) {
 	return l.remove(instance, p, false)
 }
 
+// remove takes the block at a place out of the index, and frees it or else returns it.
 func (l *Locator) remove(instance uint32, p *Place, frees bool) (Handle, unsafe.Pointer) {
 	if l.instance != instance {
 		l.moveTo(Key{Instance: instance})
@@ -117,7 +120,7 @@ func (l *Locator) remove(instance uint32, p *Place, frees bool) (Handle, unsafe.
 	return 0, nil
 }
 
-// FreeUnlinked frees what Unlink has returned.
+// FreeUnlinked frees a block that Unlink has returned, which must not be zero.
 func (l *Locator) FreeUnlinked(p *Place, b Handle, data unsafe.Pointer) {
 	if header := headerOf(data); l.locks || p.class.typed != nil || header.key.Instance != l.instance {
 		l.heap.Free(b)

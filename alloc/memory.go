@@ -6,7 +6,7 @@ import (
 	"unsafe"
 )
 
-// This file holds all of the package's pointer arithmetic. Its invariant: a Handle is the id of
+// Apart from Preload, this file holds all of the package's pointer arithmetic. Its invariant: a Handle is the id of
 // a page that the table has, and the offset from that page's memory of a block, which comes just
 // after its header.
 

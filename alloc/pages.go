@@ -13,8 +13,9 @@ const (
 	pageCost  = pageBytes + int(unsafe.Sizeof(page{})+unsafe.Sizeof(pageEntry{}))
 )
 
-// A class takes another page while its free blocks are at most one for every classSlack live ones. Beyond
-// that, all classes together may take one in heapSlack of the heap's pages. [BytesFor] allows for both.
+// Free blocks in other shards' buckets take a sweep to reach. So a class takes another page instead, while it has at most
+// one such block for every classSlack live ones. Beyond that, all classes together may take one in heapSlack of
+// the heap's pages, which are called extra. [BytesFor] allows for both.
 const (
 	classSlack = 8
 	heapSlack  = 16
@@ -28,7 +29,7 @@ func spanOf(id pageID) pageID { return (id-1)/spanPages*spanPages + 1 }
 // A page is what the pool knows of one page, or one span.
 type page struct {
 	free  Handle // its blocks that no bucket has
-	count uint8  // of those
+	count uint8  // the length of that list
 	lent  uint8  // in a split span's first page: how many of its pages classes hold
 
 	shard uint16 // one more than the number of the shard that has it as a shardPage, or zero
@@ -45,19 +46,19 @@ type pool struct {
 
 	totalPages int
 	usedIDs    int // how many ids have been in use
-	heldPages  int // by classes
-	extraPages int // of those: see heapSlack
+	heldPages  int // how many pages classes hold
+	extraPages int // how many of the held pages are extra: see heapSlack
 
 	peakPages int // the most that the live blocks have been seen to need
-	nextCheck int // of sweepIfWasteful, in held pages
+	nextCheck int // the heldPages at which sweepIfWasteful next counts the live blocks
 }
 
 // classPages are the pages of one class.
 type classPages struct {
 	Class
-	open  []pageID // those with free blocks of their own
-	held  int
-	extra int // of those: see heapSlack
+	open  []pageID // the pages with free blocks that no bucket has
+	held  int      // how many pages the class holds
+	extra int      // how many of the held pages are extra: see heapSlack
 
 	mayHaveEmptyPage bool // whether a page has got all its blocks back since the last sweep
 }
@@ -98,7 +99,7 @@ func (h *Heap) takeFromPages(class Class, wanted int) (first Handle, n int) {
 // findRoom gives a class an open page, if that can be done.
 func (h *Heap) findRoom(c *classPages) {
 	p := &h.pool
-	if h.isConcurrent && !h.locksShards {
+	if h.isConcurrent && !h.locksShards { // the other shards cannot be looked at
 		h.addPage(c)
 		return
 	}
@@ -119,7 +120,7 @@ func (h *Heap) findRoom(c *classPages) {
 	}
 }
 
-// sweepIfWasteful keeps a heap from holding many times the pages that it has ever needed, as
+// sweepIfWasteful keeps a lazy heap from holding many times the pages that it has ever needed, as
 // it would when one class after another comes and goes.
 func (h *Heap) sweepIfWasteful() {
 	p := &h.pool
@@ -250,7 +251,7 @@ func (p *pool) release(c *classPages, id pageID) {
 	}
 }
 
-// joinSpans makes a free span of each whole one whose pages are all free.
+// joinSpans turns each split span whose pages are all free into a free span. A short last span stays split.
 func (p *pool) joinSpans() {
 	p.freePages = slices.DeleteFunc(p.freePages, func(id pageID) bool {
 		span := spanOf(id)

@@ -20,7 +20,8 @@ const (
 	maxPreloadStride = 4 * lineBytes // ticks may use little of a larger block
 )
 
-// HeldBytes returns roughly how much memory the blocks are spread over.
+// HeldBytes returns the size of the blocks that are live or on a free list, which is roughly
+// how much memory the live ones are spread over.
 func (h *Heap) HeldBytes() int64 { return h.outBytes.Load() }
 
 // Preload brings a shard's pages and its part of the index into the processor's cache, unless they

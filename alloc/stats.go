@@ -1,8 +1,6 @@
 package alloc
 
-import (
-	"reflect"
-)
+import "reflect"
 
 // Stats says how much of a heap is in use.
 type Stats struct {
@@ -26,8 +24,8 @@ func (h *Heap) Stats() Stats {
 	return s
 }
 
-// countOut notes that blocks have come out of the reserves or, for negative bytes, have been swept. In
-// between, a free list and the live blocks from it are as many as its instances have ever had at once.
+// countOut adds to outBytes, the size of the blocks that are live or on a free list. Blocks count from when they
+// leave a reserve until they are swept, so taking and freeing count nothing, and the peak is an upper bound.
 func (h *Heap) countOut(bytes int) {
 	out := h.outBytes.Add(int64(bytes))
 	for peak := h.peakBytes.Load(); out > peak && !h.peakBytes.CompareAndSwap(peak, out); {
