@@ -7,6 +7,14 @@
 //	go run ./bench -workloads guard -engines kaiware -rounds 200 -cpuprofile cpu.prof
 //	go run ./bench -chart speed.svg
 //
+// The engines are:
+//
+//	kaiware      trees written in Go, whose leaves call tree.Component
+//	kaiware-xml  the same trees loaded from XML, whose leaves also read their ports
+//	kaiware-get  the trees in Go, with leaves that call donburi's Get
+//	objects      a tree of objects for each agent, with leaves that call Get
+//	machine      a hand-written state machine, which calls Get once a frame for each component
+//
 // All the chosen workloads and engines take a turn in every round, so any two rows
 // can be compared.
 //
@@ -18,16 +26,17 @@
 // To count instructions, run one engine with -untimed for two numbers of frames,
 // and take the difference.
 //
-//	go build -o today ./bench
-//	perf stat -e instructions ./today -untimed -engines kaiware -workloads guard -frames 100
+//	go build -o /tmp/bench ./bench
+//	perf stat -e instructions /tmp/bench -untimed -engines kaiware -workloads guard -frames 100
 //
 // Under valgrind, also set GODEBUG=asyncpreemptoff=1.
 //
-// Three subcommands run kaiware at scale; each lists its flags with -h:
+// Four subcommands run kaiware at scale; each lists its flags with -h:
 //
 //	go run ./bench million   # a million agents in one world
 //	go run ./bench rooms     # 1,000 worlds of 20 agents, on all cores
 //	go run ./bench churn     # 1,000 agents spawned and removed in every frame
+//	go run ./bench rough     # beside the machine: after churn, in 16 archetypes, and with three components
 //
 // The comparison with other libraries is in bench/peers, and that of workers in bench/crowds.
 //

@@ -22,7 +22,8 @@ type Plan struct {
 	Frames int // in one turn
 }
 
-func (p Plan) validate() error {
+// Validate returns an error that names each count below 1.
+func (p Plan) Validate() error {
 	return errors.Join(AtLeastOne("agents", p.Agents), AtLeastOne("rounds", p.Rounds), AtLeastOne("frames", p.Frames))
 }
 
@@ -51,7 +52,7 @@ type Result struct {
 // It returns a group for each workload that some engine runs: the query's result,
 // and then the engines' in their order.
 func Measure(p Plan, works []workload.Workload, engines []Engine) (groups [][]Result, err error) {
-	if err := p.validate(); err != nil {
+	if err := p.Validate(); err != nil {
 		return nil, err
 	}
 	field := lineup{agents: p.Agents}
@@ -60,6 +61,11 @@ func Measure(p Plan, works []workload.Workload, engines []Engine) (groups [][]Re
 	}
 	if err := play(p, field.trials); err != nil {
 		return nil, err
+	}
+	for _, t := range field.trials {
+		if err := t.run.Check(); err != nil {
+			return nil, err
+		}
 	}
 	unit := field.trials[0]
 	for i, w := range works {
@@ -76,7 +82,24 @@ func Measure(p Plan, works []workload.Workload, engines []Engine) (groups [][]Re
 	return groups, nil
 }
 
-// play gives the trials their turns, and then checks them.
+// TimeInTurns times warm runs as [Measure] does, and returns each one's nanoseconds per agent and
+// frame. It is for crowds whose history the workload does not know, so the caller checks their checksums.
+func TimeInTurns(p Plan, runs []*Run) (nanos []float64, err error) {
+	var trials []*trial
+	for _, run := range runs {
+		trials = append(trials, &trial{run: run})
+	}
+	runtime.GC() // or the collection of the set-up's garbage is timed too
+	if err := play(p, trials); err != nil {
+		return nil, err
+	}
+	for _, t := range trials {
+		nanos = append(nanos, Median(t.nanos))
+	}
+	return nanos, nil
+}
+
+// play gives the trials their turns.
 func play(p Plan, trials []*trial) error {
 	// The order changes, so that no engine always inherits another's garbage.
 	order := rand.New(rand.NewPCG(1, 2))
@@ -89,11 +112,6 @@ func play(p Plan, trials []*trial) error {
 			}
 			t.nanos = append(t.nanos, float64(elapsed)/float64(p.Frames)/float64(p.Agents))
 			t.allocs += allocs
-		}
-	}
-	for _, t := range trials {
-		if err := t.run.Check(); err != nil {
-			return err
 		}
 	}
 	return nil

@@ -4,12 +4,15 @@
 // workload after another unless it is given -apart=false.
 //
 //	go -C bench/peers run .
-//	go -C bench/peers run . -engines kaiware,go-behaviortree,behavior3go -chart speed.svg
+//	go -C bench/peers run . -engines kaiware,kaiware-get,go-behaviortree,behavior3go -chart speed.svg
 //
 // Each library runs its own composite nodes, driven by a donburi query, with
-// leaves that call Body.Get as kaiware's do. Both are told what kaiware is not:
-// that these trees run one leaf at a time, so that one counter in the agent's
-// component serves every leaf.
+// leaves that call Body.Get. So do the leaves of kaiware-get, which is the row to
+// compare like with like; the engines kaiware and kaiware-xml use the faster
+// tree.Component.
+//
+// Both libraries are told what kaiware is not: that these trees run one leaf at a
+// time, so that one counter in the agent's component serves every leaf.
 //
 // Neither has a Service, or timers in game time, so those are written here as
 // their users would have to. Neither has a state machine or events, so they are

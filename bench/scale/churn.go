@@ -82,7 +82,7 @@ func (c *churn) validate() error {
 // play returns a run's stretches, and the checksum of all who ever lived in it.
 func (c *churn) play(engine harness.Engine) ([]stretch, uint32, error) {
 	all, before := make([]stretch, stretches), harness.LiveBytes()
-	p, err := newPopulation(engine, c.agents)
+	p, err := newPopulation(engine, "guard", c.agents)
 	if err != nil {
 		return nil, 0, err
 	}
@@ -94,7 +94,7 @@ func (c *churn) play(engine harness.Engine) ([]stretch, uint32, error) {
 		}
 		s.bytes = harness.LiveBytes() - before
 	}
-	return all, p.departed + p.Crowd.Checksum(), nil
+	return all, p.checksum(), nil
 }
 
 // A population is a run whose agents come and go, alike in every run.
@@ -107,12 +107,12 @@ type population struct {
 	departed uint32 // the total of the removed agents' Sums
 }
 
-func newPopulation(engine harness.Engine, agents int) (*population, error) {
-	guard, err := workload.Named("guard")
+func newPopulation(engine harness.Engine, workloadName string, agents int) (*population, error) {
+	w, err := workload.Named(workloadName)
 	if err != nil {
 		return nil, err
 	}
-	run, err := harness.Start(engine, guard, agents)
+	run, err := harness.Start(engine, w, agents)
 	if err != nil {
 		return nil, err
 	}
@@ -129,6 +129,9 @@ func newPopulation(engine harness.Engine, agents int) (*population, error) {
 	})
 	return p, nil
 }
+
+// checksum covers all who have ever lived in the population.
+func (p *population) checksum() uint32 { return p.departed + p.Crowd.Checksum() }
 
 // live runs the frames of s, and fills in its times.
 func (p *population) live(s *stretch, turnover int) (err error) {

@@ -1,6 +1,6 @@
 // Package scale measures kaiware's time and memory where a game strains it: with
-// a million agents, with many small worlds on all cores, and with agents that come
-// and go. A wrong checksum is an error.
+// a million agents, with many small worlds on all cores, with agents that come and
+// go, and with crowds that are no longer in neat order. A wrong checksum is an error.
 package scale
 
 import (
@@ -23,9 +23,9 @@ type experiment interface {
 
 // Run runs the named subcommand and prints its report.
 func Run(out io.Writer, name string, args []string) error {
-	e := map[string]experiment{"million": new(million), "rooms": new(rooms), "churn": new(churn)}[name]
+	e := map[string]experiment{"million": new(million), "rooms": new(rooms), "churn": new(churn), "rough": new(rough)}[name]
 	if e == nil {
-		return fmt.Errorf("no subcommand is named %q; choose from million, rooms, churn, nodes, or give the table's -workloads and -engines", name)
+		return fmt.Errorf("no subcommand is named %q; choose from million, rooms, churn, rough, nodes, or give the table's -workloads and -engines", name)
 	}
 	flags := flag.NewFlagSet("bench "+name, flag.ExitOnError)
 	e.declare(flags)

@@ -25,6 +25,7 @@ func TestSmallRunsReachTheirChecksums(t *testing.T) {
 		"rooms -rooms 1 -agents 1 -rounds 1":        "asleep",
 		"churn -agents 200 -turnover 20 -frames 95": "85-94",
 		"churn -agents 20 -turnover 20 -frames 10":  "9-9",
+		"rough -agents 200 -rounds 2":               "3 components",
 	} {
 		if out, err := runLine(line); err != nil || !strings.Contains(out, lastRow) {
 			t.Errorf("%s: got error %v, want a row %s in\n%s", line, err, lastRow, out)
@@ -39,11 +40,32 @@ func TestErrorsNameTheirCause(t *testing.T) {
 		"rooms -rooms 0":    "rooms must be at least 1, not 0",
 		"million -agents 0": "agents must be at least 1, not 0",
 		"churn -agents 10":  "turnover must be from 0 to the 10 agents, not 1000",
+		"rough -rounds 0":   "rounds must be at least 1, not 0",
 		"churn -frames 9":   "frames must be at least 10, not 9",
 	} {
 		if out, err := runLine(line); err == nil || !strings.Contains(err.Error(), want) || out != "" {
 			t.Errorf("%s: got error %v and report %q, want only the error %q", line, err, out, want)
 		}
+	}
+}
+
+func TestRoughRefusesChecksumsThatDiffer(t *testing.T) {
+	r := rough{harness.Plan{Agents: 50, Rounds: 1, Frames: 1}}
+	_, err := r.measure([]setting{{"priority", "unlike", equippedKaiware, engines.Machine(), nil}})
+	if err == nil || !strings.Contains(err.Error(), "priority, unlike: kaiware's checksum") {
+		t.Errorf("got error %v, want one about the checksums", err)
+	}
+}
+
+func TestScatterFillsEveryArchetype(t *testing.T) {
+	p, err := setting{workload: "priority", prepare: (*population).scatter}.start(engines.Kaiware(), 200)
+	if err != nil {
+		t.Fatal(err)
+	}
+	used := map[any]bool{}
+	p.Crowd.Each(func(e *donburi.Entry) { used[e.Archetype()] = true })
+	if len(used) != 16 {
+		t.Errorf("the agents are in %d archetypes, want 16", len(used))
 	}
 }
 
