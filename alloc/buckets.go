@@ -73,7 +73,7 @@ func (h *Heap) takeFree(s *shard, class Class, key Key) (Handle, unsafe.Pointer)
 		b, data = h.popReserve(s, own, class, key)
 	}
 	// Each list would otherwise grow to its own peak, and a steady crowd would take new pages for a long time.
-	for list := h.listOf(key); b == 0 && own.listed > own.handedOut/16; list++ {
+	for list := h.listOf(key); b == 0 && own.listed > max(own.handedOut/16, int32(listNumber(s.lastInstance)+1)); list++ {
 		b, data = h.pop(own, list)
 	}
 	wanted := max(reserveBytes/class.stride(), int(own.handedOut)/4, 1) // so a large shard has whole pages

@@ -67,7 +67,7 @@ func TestHeapForCoversVariablesQueuesGroupsAndGrafts(t *testing.T) {
 			for range 16 {
 				send()
 			}
-			equal(t, "queues are full", r.Stats().Heap.Blocks > n*16, true)
+			equal(t, "queues are full", r.Stats().Heap.UsedBytes > n*16*16, true)
 			r.Step(frame)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -201,9 +202,16 @@ func (w *chaos) node(t *rapid.T, path string, depth int) tree.Node {
 	}
 	flows := []func(...tree.Node) tree.Node{tree.Sequence, tree.Fallback, tree.ReactiveSequence, tree.ReactiveFallback}
 	switch pick(w, "timeout", "repeat", "cooldown", "parallel", "composite", "composite", "machine", "graft", "graft", "flow", "flow", "flow",
-		"priority", "utility", "service", "while", "claim", "claim", "try", "named", "finish", "finish", "states", "staggered", "each") {
+		"priority", "utility", "service", "while", "claim", "claim", "try", "follow", "paced", "named", "finish", "finish", "states", "staggered", "each") {
 	case "claim":
 		return tree.Claim(tokens, tree.Const(w.dice.IntN(2)), child("/0"))
+	case "follow":
+		key := tree.VariableTest(func(c *tree.Context) int { return morale.Get(c) & 1 })
+		return pick(w, tree.Claim[int, func(*tree.Context) int], tree.TryClaim)(tokens, key, child("/0"))
+	case "paced":
+		score := tree.VariableTest(func(c *tree.Context) float64 { return float64(morale.Get(c) % 3) })
+		options := tree.UtilityOptions{Interval: pick(w, 0, 2*frame), Retry: pick(w, 0, 2*frame)}
+		return tree.UtilityWith(options, 0, tree.Scored(score, child("/0")), tree.Scored(1, child("/1")))
 	case "try":
 		return tree.ClaimAny(tokens, tree.Const([]int{0, 1}), ammo, child("/0"))
 	case "named":
@@ -356,7 +364,7 @@ func (w *chaos) onError(err error) {
 	defer within(&w.errorCalls)()
 	noSlot := w.config.Workers > 0 && strings.Contains(err.Error(), "no Graft slot") // which a worker's hook cannot be told
 	twice := strings.Contains(err.Error(), "is being removed already")
-	w.require(noSlot || twice || errors.Is(err, errPlanned) || errors.Is(err, tree.ErrQueueFull) || w.bytes == alloc.MinBytes && errors.Is(err, alloc.ErrHeapFull), "%v", err)
+	w.require(noSlot || twice || errors.Is(err, errPlanned) || errors.Is(err, tree.ErrQueueFull) || errors.Is(err, tree.ErrDeadlock) || w.bytes == alloc.MinBytes && errors.Is(err, alloc.ErrHeapFull), "%v", err)
 	blamed := new(tree.AgentError)
 	if !errors.As(err, &blamed) || w.states[blamed.Entity] == nil {
 		return
@@ -421,7 +429,7 @@ var tokens = tree.NewPool[int]("tokens", 2)
 
 // checkClaims compares the pool with the agents' running nodes.
 func (w *chaos) checkClaims() {
-	holding := map[any]int{}
+	holding := map[any]map[donburi.Entity]bool{0: {}, 1: {}}
 	for _, e := range w.Probe().Agents() {
 		snapshot, err := w.AgentOf(e).Inspect()
 		if err != nil || w.states[e].renewed == w.frame { // its old agent keeps its places until the next frame
@@ -429,13 +437,14 @@ func (w *chaos) checkClaims() {
 		}
 		for _, n := range snapshot.Running {
 			if claim, ok := n.Data.(tree.ClaimStatus); ok && claim.Pool == tokens.Name() && claim.Holding {
-				holding[claim.Key]++
+				holding[claim.Key][e] = true
 			}
 		}
 	}
 	for key := range 2 {
 		holders, waiters := tokens.Holders(w.Everyone(), key), tokens.Waiters(w.Everyone(), key)
-		w.require(len(holders) == holding[key] && len(holders) <= 2, "%v hold key %d, and %d nodes say so", holders, key, holding[key])
+		w.require(len(holders) == len(holding[key]) && len(holders) <= 2, "%v hold key %d, and %d agents say so", holders, key, len(holding[key]))
+		waiters = slices.DeleteFunc(waiters, func(e donburi.Entity) bool { return w.AgentOf(e).IsPaused() })
 		w.require(len(waiters) == 0 || len(holders) == 2, "%v wait for a free place", waiters)
 	}
 }

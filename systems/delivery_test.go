@@ -54,8 +54,8 @@ func TestAnUrgentEventGetsThroughAFullQueueAndAnInterval(t *testing.T) {
 		r.Step(frame)
 		equal(t, "running", strings.Contains(a.Running()[0], "WaitForEvent"), false)
 	}
-	_, err := tree.Compile(waiting, ping.Urgent(), tree.QueueLimit(128))
-	mentions(t, err, "at most 127")
+	_, err := tree.Compile(waiting, ping.Urgent(), tree.QueueLimit(30_001))
+	mentions(t, err, "1 to 30000")
 }
 
 func TestAnUrgentEventGoesFirstUnderABudget(t *testing.T) {

@@ -17,8 +17,8 @@ type Context struct {
 	runner *Runner
 	pooled *poolWorker // nil unless its effects wait for the end of the frame
 
-	candidate any      // a pointer to the payload that a filter is testing: see fileonly.Candidate
-	unwrapped *wrapper // only in the Context of wrapperOf
+	candidate any // a pointer to the payload that a filter is testing: see fileonly.Candidate
+	unwrapped any // a *wrapper[T], only in the Context of wrapperOf
 }
 
 // Entry returns the agent's entry. To reach its components, use [Component].

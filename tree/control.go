@@ -34,6 +34,9 @@ type control struct {
 	poll    func(c *Context, child int) move
 	polling polling
 
+	// deadline, if not nil, returns a time past which the agent must not sleep while a child runs.
+	deadline func(c *Context) Time
+
 	// childEnded follows the result of a child, which is instant if it ended in the
 	// tick it began. Nil passes the result on.
 	childEnded func(c *Context, child int, result Status, instant bool) move
@@ -66,6 +69,7 @@ type polling uint8
 const (
 	noPolling     polling = iota
 	pollEveryTick         // which keeps the agent awake
+	pollOnWrites          // in every tick, and in a recheck; it is like a VariableTest
 	pollOnEvents          // in each tick in which events arrive
 	pollWhenWoken         // in those, and in any tick after the agent has been woken, restored or migrated
 	pollWhenDue           // once Now reaches its deadline: its runtime data, which is a Time. See setDeadline.
@@ -83,6 +87,9 @@ func toChild(i int) move { return move{child: i} }
 // returning is the move that returns a status. Any but Running ends the node's run, and
 // aborts a running child. Running is only for when no child is.
 func returning(status Status) move { return move{status: status} }
+
+// putOff is a status for childEnded to return. The child stays the current one, so that the next tick can poll.
+const putOff = Aborted
 
 // controlSpec describes a control that needs no runtime data.
 func controlSpec(name string, steps control) *spec {

@@ -1,6 +1,9 @@
 package tree
 
 import (
+	"fmt"
+	"reflect"
+	"strings"
 	"time"
 
 	"github.com/kaiware-bt/kaiware/tree/internal/layout"
@@ -24,11 +27,18 @@ func NewGroupCooldown(name string) CooldownTimer { return newCooldown(name, layo
 func NewWorldCooldown(name string) CooldownTimer { return newCooldown(name, layout.PerWorld) }
 
 func newCooldown(name string, sharing layout.Sharing) CooldownTimer {
-	t := CooldownTimer{name: name, ready: newVar("cooldown "+name, Time(0), sharing)}
+	t := CooldownTimer{name: name, ready: newVar(cooldownPrefix+name, Time(0), sharing)}
 	if sharing.IsShared() {
 		t.users = NewPool[uint32]([...]string{layout.PerGroup: "group", layout.PerWorld: "world"}[sharing]+" cooldown "+name, 1)
 	}
 	return t
+}
+
+const cooldownPrefix = "cooldown "
+
+// isCooldown reports whether a variable is the ReadyAt of a cooldown.
+func isCooldown(v *layout.Variable) bool {
+	return strings.HasPrefix(v.Name, cooldownPrefix) && v.Type == reflect.TypeFor[Time]()
 }
 
 // Name returns the cooldown's name.
@@ -51,10 +61,24 @@ func (t CooldownTimer) IsReady(c *Context) bool {
 		return true
 	}
 	q := t.users.queueOf(c.runner, t.keyOf(c))
-	return q == nil || q.Holders.First == nil || q.Holders.First.Entity == c.agent.Entity
+	return q == nil || len(q.Holders) == 0 || q.Holders[0].Entity == c.agent.Entity
 }
 
 func (t CooldownTimer) keyOf(c *Context) uint32 { return t.ready.v.GroupOf(c.group()) }
 
 func (t CooldownTimer) declared() layout.Declaration { return t.ready.declared() }
 func (t CooldownTimer) apply(k *compiler)            { t.ready.apply(k) }
+
+// startCooling puts off the end of a shared cooldown. Any error goes to the worker.
+func (r *Runner) startCooling(w *worker, c cooling) {
+	err := r.withRoom(nil, func() error {
+		ready, err := r.store.LocateShared(c.ready, c.group, true)
+		if err == nil {
+			*(*Time)(ready) = max(*(*Time)(ready), c.until) // invariant: a cooldown is a Time
+		}
+		return err
+	})
+	if err != nil {
+		w.report(fmt.Errorf("tree: starting %s: %w", c.ready.Name, err))
+	}
+}

@@ -33,20 +33,20 @@ func (r *Runner) detailOf(a *store.Agent, n store.RunningNode, data any) (string
 func (r *Runner) claimDetail(how *layout.Claiming, data unsafe.Pointer) string {
 	const mostNamed = 8
 	who := store.Claimant{Claiming: how, Ticket: (*store.Ticket)(data)}
-	place := fmt.Sprintf("a place of %s %s", how.Pool.Name, Format(copyOf(how.Pool.Type, who.PoolKey())))
+	place := fmt.Sprintf("a place of %s %s", how.Pool.Name, Format(copyOf(how.Pool.Type, who.Key())))
 	if who.Ticket.State() == store.ClaimHeld {
 		return "holds " + place
 	}
-	q := r.claims.FindQueue(who)
-	if q == nil || q.Holders.Len == 0 {
+	all := r.claims.Find(who.Pool, who.Key()).HolderEntities()
+	if len(all) == 0 {
 		return "waits for " + place
 	}
 	var holders []string
-	for c := q.Holders.First; c != nil && len(holders) < mostNamed; c = c.Next {
-		holders = append(holders, Format(c.Entity))
+	for _, e := range all[:min(len(all), mostNamed)] {
+		holders = append(holders, Format(e))
 	}
-	if q.Holders.Len > mostNamed {
-		holders = append(holders, fmt.Sprintf("and %d more", q.Holders.Len-mostNamed))
+	if len(all) > mostNamed {
+		holders = append(holders, fmt.Sprintf("and %d more", len(all)-mostNamed))
 	}
 	return fmt.Sprintf("waits for %s, held by %s", place, strings.Join(holders, ", "))
 }

@@ -97,9 +97,8 @@ func (h Agent) inspect(p Probe, copied copier) (Snapshot, error) {
 	for v := range r.variablesOf(a) {
 		s.Variables = append(s.Variables, NamedValue{v.name(), copied.at(v.slot.Type, r.store.Peek(a, v.instance, v.slot))})
 	}
-	for place := range a.Queued {
-		e, payload := r.store.QueuedEvent(a, place)
-		s.Queue = append(s.Queue, NamedValue{e.Name, copyOf(e.Type, payload)})
+	for _, e := range r.store.AppendEvents(nil, a) {
+		s.Queue = append(s.Queue, NamedValue{e.Name, copyOf(e.Type, e.Payload)})
 	}
 	if w := p.watchOf(h.entity); w != nil {
 		s.History, s.Latest = slices.Clone(w.records.Latest()), make(map[NodeRef]Record, len(w.nodes))

@@ -47,6 +47,7 @@ func (r *Runner) setObservers(e donburi.Entity, list []observer) {
 	switch o := &r.observers; {
 	case e == donburi.Null:
 		o.ofAll, r.worker.tracesAll = list, len(list) > 0
+		r.worker.notePending() // so that a row of turns ends, and the next begins afresh
 	case len(list) > 0:
 		o.byEntity[e] = list
 	default:

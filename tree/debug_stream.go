@@ -162,9 +162,9 @@ func (c *Context) tellFault(err error) {
 }
 
 func (c *Context) tellEvents() {
-	for place := uint8(0); place < c.arrived && c.observed.hasDetail; place++ {
-		e, payload := c.eventAt(place)
-		c.tell(TraceStep{Kind: EventArrived, Name: e.Name, Value: copyOf(e.Type, payload)})
+	for i := 0; i < len(c.arrived) && c.observed.hasDetail; i++ {
+		e := c.arrived[i]
+		c.tell(TraceStep{Kind: EventArrived, Name: e.Name, Value: copyOf(e.Type, e.Payload)})
 	}
 }
 

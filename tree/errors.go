@@ -19,6 +19,9 @@ var ErrNoAgent = errors.New("there is no such agent")
 // ErrQueueFull says that an agent missed an event because too many were waiting.
 var ErrQueueFull = store.ErrQueueFull
 
+// ErrDeadlock says that a [Claim] has failed, since it would have waited for ever.
+var ErrDeadlock = errors.New("deadlock")
+
 // Why a save cannot be restored, besides alloc.ErrHeapFull.
 var (
 	// ErrDamagedSave says that data is cut short or altered, or is no save.

@@ -3,7 +3,6 @@ package tree
 import (
 	"fmt"
 	"iter"
-	"math"
 	"reflect"
 	"time"
 	"unsafe"
@@ -21,25 +20,21 @@ import (
 // its next tick, and are gone after that tick, even if it is cut short.
 type Event[T any] struct{ e *layout.Event }
 
-// A queuedEvent is the block that holds an event in a queue.
-type queuedEvent[T any] struct {
-	Kind    uint32 // a position in store.eventKinds.values
-	Payload T
-}
-
 // NewEvent returns a kind of event. Its payload is at most [MaxDataSize] bytes.
 func NewEvent[T any](name string) Event[T] {
 	e := &layout.Event{Signature: layout.Signature{Name: name, Type: reflect.TypeFor[T]()}, Stamp: newVar(name, Time(0), layout.EventStamp).v}
-	e.ID, e.PayloadAt = e.Identity(), reflect.TypeFor[queuedEvent[T]]().Field(1).Offset
-	e.Unshare = value.Unsharer(e.Type)
-	e.Class, _ = alloc.ClassOf(reflect.TypeFor[queuedEvent[T]]()) // Compile reports one that is too large
+	e.ID = e.Identity()
+	e.Unshare, e.MayShare, e.Zero = value.Unsharer(e.Type), value.MayShare(e.Type), unsafe.Pointer(new(T))
+	e.Assign = func(to, from unsafe.Pointer) { *(*T)(to) = *(*T)(from) } // invariant: these are payloads of e
+	e.Class, _ = alloc.ClassOf(e.Type)                                   // Compile reports one that is too large
+	e.FitsInSlot = e.Type.Size() <= unsafe.Sizeof(layout.EventSlot{}.Payload) && !e.Class.HoldsPointers()
 	return Event[T]{e}
 }
 
 // KeepLatest returns the event as one of which only the latest waits in a queue: a new one drops
 // that, and goes last. It is for what is sent again and again, such as a footstep.
 //
-// Declare the result to the agent's tree or a graft, since that is what counts here and for [Event.Urgent].
+// Here and for [Event.Urgent], it is enough that the sender uses the result, or that the agent's tree declares it.
 func (e Event[T]) KeepLatest() Event[T] { return e.with(layout.Delivery{KeepsLatest: true}) }
 
 // Urgent returns the event as one that ordinary ones cannot crowd out: a full queue still accepts it,
@@ -73,10 +68,10 @@ func (e Event[T]) Into(v Var[T]) Declaration {
 	return compound{layout.Declaration{Event: e.e, IsEvent: true, Variable: v.v, Into: true}}
 }
 
-// Send queues the event for an agent or a crowd. If a queue or the heap is full,
-// that agent misses the event, and Config.OnError is told. An agent that is gone,
-// or whose tree does not declare this name with this type, misses it in silence.
-// Each recipient gets its own copy of the payload's slices and maps. Send panics for the zero Event.
+// Send queues the event for an agent or a crowd. Each recipient gets its own copy of the payload's slices
+// and maps. An agent that is gone, or whose tree has no event of this name, ignores it. One whose queue is
+// full, or whose tree expects another type of payload, misses it, and Config.OnError is told.
+// Send panics for the zero Event.
 func (e Event[T]) Send(to Target, payload T) {
 	// Invariant, here and below: a queued event has the event's type of payload.
 	send(to, e.e, func(p unsafe.Pointer) { *(*T)(p) = payload })
@@ -101,12 +96,12 @@ func (e Event[T]) Since(c *Context) (time.Duration, bool) {
 	return 0, false
 }
 
-// QueueLimit sets how many events, 1 to 255, can wait for one agent of the tree; the default is 16.
-// Those arriving in a tick count until it is over. With an [Event.Urgent], it is at most 127.
+// QueueLimit sets how many events, 1 to 30,000, can wait for one agent of the tree; the default is 4,096.
+// Those arriving in a tick count until it is over.
 func QueueLimit(events int) Option {
 	return optionFunc(func(k *compiler) {
-		if k.QueueLimit = events; events < 1 || events > math.MaxUint8 {
-			k.Reject(0, fmt.Sprintf("QueueLimit is %d; give 1 to %d", events, math.MaxUint8))
+		if k.QueueLimit = events; events < 1 || events > layout.MaxQueueLimit {
+			k.Reject(0, fmt.Sprintf("QueueLimit is %d; give 1 to %d", events, layout.MaxQueueLimit))
 		}
 	})
 }

@@ -22,13 +22,14 @@ func exampleSquad(agents int, root tree.Node) *systems.BehaviorSystem {
 }
 
 func ExampleClaim() {
-	player, attack := donburi.Null, tree.Sleep(time.Minute)
+	player, attack := donburi.NewWorld().Create(donburi.NewTag()), tree.Sleep(time.Minute)
 
 	target := tree.NewVar("target", donburi.Null)
 	attackers := tree.NewPool[donburi.Entity]("attackers", 2) // for each target
 	fight := tree.Claim(attackers, target, attack)
 
 	bt := exampleSquad(5, fight)
+	exampleCheck(target.Write(bt.Everyone(), player))
 	exampleRun(bt, 1)
 	fmt.Println(len(attackers.Holders(bt.Everyone(), player)), "attack, and", len(attackers.Waiters(bt.Everyone(), player)), "wait")
 	// Output: 2 attack, and 3 wait

@@ -14,7 +14,7 @@ func init() {
 	fileonly.WritesWait = func(c *Context) bool { return c.pooled != nil }
 	fileonly.Blame = func(h Agent, err error) { (&effect{cause: h.entity}).blame(h.runner, err) }
 	fileonly.NamedTest = func(name string, test func(*Context) bool) func(*Context) bool {
-		return wrap(wrapper{test: test, reading: name})
+		return wrap(wrapper[bool]{test: test, reading: name})
 	}
 	fileonly.SetSource = setSource
 	fileonly.Reread = func(convert fileonly.Converter) Option {

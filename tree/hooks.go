@@ -41,10 +41,6 @@ type behavior struct {
 	control  *control            // the steps of a control, which has no hook but terminate
 	waitsFor func(*Context) bool // the VariableTest that it is running until, if any
 
-	// answer, if not nil, is for a claim that does not wait. It says whether there is a place for
-	// the node, and may first change its key.
-	answer func(r *Runner, data unsafe.Pointer) bool
-
 	// show, if not nil, returns what snapshots show in place of the data.
 	show func(data unsafe.Pointer) any
 

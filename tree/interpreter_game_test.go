@@ -5,6 +5,7 @@ package tree_test
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/kaiware-bt/kaiware/tree"
 )
@@ -39,16 +40,33 @@ func startPriority(m *model) work {
 }
 
 func startUtility(m *model) work {
+	failures, outUntil := make([]int, len(m.children)), make([]time.Duration, len(m.children))
+	// best reads the scores, and returns them with the best of the choices that are allowed.
+	best := func(isAllowed func(int) bool) (scores []int, pick int) {
+		pick = -1
+		for i := range m.children {
+			if scores = append(scores, m.param(1+i)); isAllowed(i) && (pick < 0 || scores[i] > scores[pick]) {
+				pick = i
+			}
+		}
+		return scores, pick
+	}
 	return func() tree.Status {
-		margin, scores := m.param(0), make([]int, len(m.children))
-		for i := range scores {
-			scores[i] = m.param(1 + i)
+		margin, current := m.param(0), slices.IndexFunc(m.children, (*model).running)
+		scores, pick := best(func(i int) bool { return i == current || outUntil[i] <= *m.clock })
+		if current >= 0 && scores[pick]-scores[current] <= margin {
+			pick = current
 		}
-		best := slices.Max(scores)
-		if current := slices.IndexFunc(m.children, (*model).running); current >= 0 && best-scores[current] <= margin {
-			return m.tickOnly(current)
+		for {
+			if status := m.tickOnly(pick); status != tree.Failure {
+				return status
+			}
+			outUntil[pick] = *m.clock + time.Second<<failures[pick]
+			if failures[pick]++; !slices.Contains(failures, 0) {
+				return tree.Failure
+			}
+			_, pick = best(func(i int) bool { return failures[i] == 0 })
 		}
-		return m.tickOnly(slices.Index(scores, best))
 	}
 }
 
@@ -229,17 +247,26 @@ func startSendEvent(m *model) work {
 }
 
 func startStateMachine(m *model) work {
-	events, state := m.listen(), 0
+	events, state, hasSucceeded := m.listen(), 0, false
 	return func() tree.Status {
 		events(func(cue byte, use func()) bool {
 			if cue == m.letterFor(state) {
+				hasSucceeded = false
 				m.children[state].halt()
 				use()
 				state = (state + 1) % len(m.children)
 			}
 			return false
 		})
-		return m.children[state].tick()
+		if hasSucceeded {
+			return tree.Success
+		}
+		status := m.children[state].tick()
+		if status != tree.Running && slices.Contains(m.queued, m.letterFor(state)) {
+			hasSucceeded = status == tree.Success
+			return tree.Running
+		}
+		return status
 	}
 }
 

@@ -56,46 +56,6 @@ func nodesOf(choices []Choice, constructor string) []Node {
 	return nodes
 }
 
-// Utility runs the child with the highest score, the first among equals, and
-// passes on its status. It reads the margin and every score on every tick.
-// Another child takes over only if it beats the running one by more than the
-// margin, and the loser is aborted before the winner starts.
-func Utility[F FloatParam](margin F, choices ...Choice) Node {
-	var lead param[float64]
-	choices = slices.Clone(choices)
-	pick := func(c *Context, running int) move {
-		margin, best := lead.get(c), 0
-		var bestScore, runningScore float64
-		for i := range choices {
-			var score float64
-			if c.is(traced) {
-				score = askTraced(c, question{child: i}, choices[i].number.get)
-			} else {
-				score = choices[i].number.get(c)
-			}
-			if i == 0 || score > bestScore {
-				best, bestScore = i, score
-			}
-			if i == running {
-				runningScore = score
-			}
-		}
-		if running < 0 || bestScore > runningScore+margin && !c.mustWait() {
-			return toChild(best)
-		}
-		return toChild(running)
-	}
-	s := controlSpec("Utility", control{
-		start:   func(c *Context) move { return pick(c, -1) },
-		polling: pollEveryTick,
-		poll:    pick,
-	})
-	deriveData(s, func(child int) uint16 { return uint16(child) })
-	s.adopt(nodesOf(choices, "Scored"))
-	lead = floatParam(s, margin, "margin", 0, math.Inf(1))
-	return s.node()
-}
-
 // RandomFallback is a [Fallback] that draws each child to try from those that it
 // has not tried in this run, with chances in proportion to their weights. It
 // reads those weights at each draw, and never tries a child whose weight is zero.

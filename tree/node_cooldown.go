@@ -2,6 +2,9 @@ package tree
 
 import (
 	"time"
+	"unsafe"
+
+	"github.com/yohamta/donburi"
 
 	"github.com/kaiware-bt/kaiware/tree/internal/store"
 )
@@ -65,14 +68,9 @@ func NamedCooldown[D DurationParam](timer CooldownTimer, d D, child Node) Node {
 		}
 		*run = cooldownRun{length: d, started: true}
 	}
-	end := func(c *Context, run *cooldownRun, how Status) {
-		if run.cools(c, how) {
-			timer.ready.Set(c, max(timer.ready.Get(c), c.After(run.length)))
-		}
-	}
 	var s *spec
 	if timer.users.p != nil {
-		s = sharedCooldownSpec(timer, child, begin, end)
+		s = sharedCooldownSpec(timer, child, begin)
 	} else {
 		s = decoratorSpec("NamedCooldown", child, control{
 			start: func(c *Context) move {
@@ -84,7 +82,11 @@ func NamedCooldown[D DurationParam](timer CooldownTimer, d D, child Node) Node {
 			},
 			startAbove: func(c *Context) { begin(c, dataOf[cooldownRun](c)) },
 		})
-		keepData(s, end)
+		keepData(s, func(c *Context, run *cooldownRun, how Status) {
+			if run.cools(c, how) {
+				timer.ready.Set(c, max(timer.ready.Get(c), c.After(run.length)))
+			}
+		})
 		s.behavior.Subject = timer.ready.Name()
 	}
 	s.Params = []string{timer.name}
@@ -97,19 +99,30 @@ type sharedCooldownRun struct {
 	cooldown cooldownRun
 }
 
-func sharedCooldownSpec(timer CooldownTimer, child Node, begin func(*Context, *cooldownRun), end func(*Context, *cooldownRun, Status)) *spec {
-	return claimSpec("NamedCooldown", timer.users, child, claimSteps[uint32, sharedCooldownRun]{
+// sharedCooldownSpec describes a claim on the one place of the agent's group. That is the group which
+// cools, whichever the agent is in by then.
+func sharedCooldownSpec(timer CooldownTimer, child Node, begin func(*Context, *cooldownRun)) *spec {
+	n := &claimNode[uint32, sharedCooldownRun]{
+		pool: timer.users,
 		choose: func(c *Context) (run sharedCooldownRun, ready bool) {
 			run.claim.key = timer.keyOf(c)
-			return run, timer.Left(c) == 0 && timer.users.IsFree(c.Everyone(), run.claim.key)
+			return run, timer.IsReady(c)
 		},
-		answer: func(world Crowd, run *sharedCooldownRun) bool { return timer.users.IsFree(world, run.claim.key) },
-		begin:  func(c *Context, run *sharedCooldownRun) { begin(c, &run.cooldown) },
+		begin: func(c *Context, run *sharedCooldownRun) { begin(c, &run.cooldown) },
 		end: func(c *Context, run *sharedCooldownRun, how Status) {
-			if run.claim.ticket.State() == store.ClaimHeld {
-				end(c, &run.cooldown, how)
+			if run.claim.ticket.State() != store.ClaimHeld || !run.cooldown.cools(c, how) {
+				return
+			}
+			if started := (cooling{timer.ready.v, run.claim.key, c.After(run.cooldown.length)}); c.defersClaims() {
+				c.pooled.claims.coolings = append(c.pooled.claims.coolings, started)
+			} else {
+				c.runner.startCooling(c.worker, started)
 			}
 		},
 		neverWaits: true,
-	})
+	}
+	n.kind.pick = func(r *Runner, _ donburi.Entity, data unsafe.Pointer) bool { // invariant: this is the node's own data
+		return *(*Time)(r.store.PeekShared(timer.ready.v, (*sharedCooldownRun)(data).claim.key)) <= r.clock.now
+	}
+	return n.spec("NamedCooldown", child)
 }

@@ -36,11 +36,11 @@ func eraseFilter[T any](filter func(*Context, T) bool) func(*Context, unsafe.Poi
 
 func waitSpec(e *layout.Event, text string, filter func(*Context, unsafe.Pointer) bool) *spec {
 	s := stateful("WaitForEvent", Hooks[bool]{Update: func(c *Context, waiting *bool) Status {
-		from := uint8(0)
+		from := 0
 		if !*waiting {
-			from, *waiting = c.consumedEvents(), true
+			from, *waiting = c.consumed, true
 		}
-		for place, payload := c.nextEvent(e, from); payload != nil; place, payload = c.nextEvent(e, place+1) {
+		for place, payload := c.nextDeclaredEvent(e, from); payload != nil; place, payload = c.nextDeclaredEvent(e, place+1) {
 			if filter == nil || c.passes(filter, payload) {
 				c.consume(place)
 				return Success

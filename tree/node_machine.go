@@ -87,6 +87,9 @@ func onResult(result Status, state string) Transition {
 // transition for it, if there is one. Then the first [When] that is true is taken. A
 // transition aborts the child, even if it leads to the same state. Of several in one tick,
 // only the last one's state is started.
+//
+// If a state ends in a tick in which the agent has sent itself an event that it has a transition for, the machine
+// runs on until that event arrives, and takes it.
 func StateMachine(states ...MachineState) Node { return StateMachineWith(MachineOptions{}, states...) }
 
 // MachineOptions are those of [StateMachineWith].

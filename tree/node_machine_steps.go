@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/kaiware-bt/kaiware/tree/internal/layout"
+	"github.com/kaiware-bt/kaiware/tree/internal/store"
 )
 
 // A machine is the steps of a StateMachine.
@@ -75,8 +76,16 @@ func unless(test func(*Context) bool, others []func(*Context) bool) func(*Contex
 func (m *machine) install(s *spec) {
 	steps := s.behavior.control
 	if !m.hasData {
-		steps.start = func(c *Context) move { return m.onlyEvents(c, 0, c.consumedEvents()) }
+		steps.start = func(c *Context) move { return m.onlyEvents(c, 0, c.consumed) }
 		steps.polling, steps.poll = pollOnEvents, func(c *Context, state int) move { return m.onlyEvents(c, state, 0) }
+		if slices.ContainsFunc(m.exits, func(x stateExits) bool { return len(x.onEvent.Values) > 0 }) {
+			steps.childEnded = func(c *Context, ended int, result Status, _ bool) move {
+				if m.hasSentExit(c, ended) {
+					return returning(putOff)
+				}
+				return returning(result)
+			}
+		}
 		deriveData(s, func(child int) machineRun { return machineRun{state: int32(child), waiting: true} })
 		return
 	}
@@ -110,26 +119,45 @@ func migrateMachine(run *machineRun, change layout.ChildChange) bool {
 }
 
 // takeEvents returns the state that this tick's events lead to, from a place on, and whether any did.
-func (m *machine) takeEvents(c *Context, state int, from uint8) (next int, taken bool) {
-	for place := from; place < c.arrivedEvents(); place++ {
-		e, payload := c.eventAt(place)
-		exits := m.exits[state].onEvent.Get(e.ID)
-		if exits == nil {
-			continue
-		}
-		for _, exit := range *exits {
-			if exit.accepts == nil || c.passes(exit.accepts, payload) {
-				c.consume(place)
-				state, taken = exit.to, true
-				break
-			}
+func (m *machine) takeEvents(c *Context, state int, from int) (next int, taken bool) {
+	for place := from; place < len(c.arrived); place++ {
+		if x := m.exitFor(c, state, c.arrived[place]); x != nil {
+			c.consume(place)
+			state, taken = x.to, true
 		}
 	}
 	return state, taken
 }
 
+// hasSentExit reports whether the agent has, in this tick, sent itself an event for which a state has a transition.
+func (m *machine) hasSentExit(c *Context, state int) bool {
+	if c.store.QueueLength(c.agent) <= len(c.arrived) {
+		return false
+	}
+	c.sent = c.store.AppendEvents(c.sent[:0], c.agent)
+	defer clear(c.sent)
+	for _, e := range c.sent[len(c.arrived):] {
+		if m.exitFor(c, state, e) != nil {
+			return true
+		}
+	}
+	return false
+}
+
+// exitFor returns a state's transition for an event, or nil.
+func (m *machine) exitFor(c *Context, state int, e store.WaitingEvent) *exit {
+	if exits := m.exits[state].onEvent.Get(e.ID); exits != nil {
+		for i := range *exits {
+			if x := &(*exits)[i]; x.accepts == nil || c.passes(x.accepts, e.Payload) {
+				return x
+			}
+		}
+	}
+	return nil
+}
+
 // onlyEvents is the start and the poll of a machine without data.
-func (m *machine) onlyEvents(c *Context, state int, from uint8) move {
+func (m *machine) onlyEvents(c *Context, state int, from int) move {
 	state, taken := m.takeEvents(c, state, from)
 	if taken {
 		c.abortRunningChild()
@@ -142,7 +170,7 @@ func (m *machine) start(c *Context) move {
 	if m.resumes {
 		run.state = int32(*remember[uint16](c))
 	}
-	state, _ := m.takeEvents(c, int(run.state), c.consumedEvents())
+	state, _ := m.takeEvents(c, int(run.state), c.consumed)
 	return m.enter(c, state)
 }
 
@@ -208,30 +236,40 @@ func (m *machine) poll(c *Context, running int) move {
 }
 
 func (m *machine) testChanged(c *Context, running, test int) move {
-	next := m.exits[running].targets[test]
-	if !c.mustWait() {
-		return m.enter(c, next)
+	if c.mustWait() {
+		return toChild(running)
 	}
-	if dataOf[machineRun](c).waiting { // or else it has taken another transition already
-		m.setState(c, next, false)
-	}
-	return toChild(running)
+	return m.enter(c, m.exits[running].targets[test])
 }
 
 func (m *machine) childEnded(c *Context, ended int, result Status, instant bool) move {
 	run := dataOf[machineRun](c)
 	state := int(run.state)
 	if run.waiting {
-		if !result.finished() || m.exits[ended].onResult[result] == nil {
+		switch test := m.retest(c, ended); {
+		case test >= 0:
+			state = m.exits[ended].targets[test]
+		case m.hasSentExit(c, ended):
+			return returning(putOff)
+		case !result.finished() || m.exits[ended].onResult[result] == nil:
 			return returning(result)
+		default:
+			state, _ = m.takeEvents(c, m.exits[ended].onResult[result].to, c.consumed)
 		}
-		state, _ = m.takeEvents(c, m.exits[ended].onResult[result].to, c.consumedEvents())
 	}
 	if instant {
 		m.setState(c, state, false)
 		return returning(Running)
 	}
 	return m.enter(c, state)
+}
+
+// retest is firstTrueTest for a state that has ended, if the machine has been waiting to leave it.
+func (m *machine) retest(c *Context, state int) int {
+	if !c.waits.endsWait {
+		return -1
+	}
+	return m.firstTrueTest(c, state)
 }
 
 func (m *machine) terminate(c *Context, run *machineRun, how Status) {

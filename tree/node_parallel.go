@@ -38,7 +38,7 @@ func (c *Context) tickUnfinished(t *tally, q *quota) (skipped int) {
 	for i, top := range n.Children {
 		if c.branch = &branches[i]; !c.branch.Last.IsFinished() {
 			var status Status
-			if c.arrived == 0 {
+			if len(c.arrived) == 0 {
 				status = c.run(top)
 			} else {
 				status = c.tickAlongside(childBranch{top, c.branch}, consumed)
@@ -116,6 +116,7 @@ func Parallel[S, F IntParam](successes S, failures F, children ...Node) Node {
 	if q := quotaOf(toSucceed.constant, toFail.constant); toSucceed.isConstant() && toFail.isConstant() {
 		constant = &q
 	}
+	s.behavior.CanEndWithout = func(int) bool { return constant == nil || constant.successes < n }
 	return s.node()
 }
 
@@ -160,8 +161,10 @@ func SimpleParallelDelayed(main, background Node) Node {
 
 func withBackground(name string, delayed bool, main, background Node) Node {
 	s := stateful(name, Hooks[struct{}]{Update: func(c *Context, _ *struct{}) Status {
-		main, background := c.child(0), c.child(1)
-		result, consumed := main.status(), c.consumedEvents()
+		n := &c.tree.Nodes[c.node]
+		branches := store.BranchesIn(n.Data, c.heap.Pointer(c.block))
+		main, background := childBranch{n.Children[0], &branches[0]}, childBranch{n.Children[1], &branches[1]}
+		result, consumed := main.status(), c.consumed
 		if result == Idle || result == Running {
 			result = c.tickChild(main)
 		}
@@ -172,6 +175,7 @@ func withBackground(name string, delayed bool, main, background Node) Node {
 		return result
 	}}, 2)
 	s.children = []Node{main, background}
+	s.behavior.CanEndWithout = func(child int) bool { return child == 1 && !delayed }
 	return s.node()
 }
 

@@ -51,6 +51,8 @@ type param[T any] struct {
 	constant T
 	read     func(*Context) T // nil for a constant
 	check    func(T) error    // nil if every value will do
+
+	readsOnlyVariables bool // false for a constant
 }
 
 // newParam turns a constructor's argument into a param of the node s.
@@ -62,11 +64,11 @@ func newParam[T, P any](s *spec, arg P, check func(T) error) param[T] {
 		s.Params = append(s.Params, "func")
 		noteFunction(s, arg)
 		s.require(arg != nil, "a function that it was given is nil")
-		return param[T]{read: arg, check: check}
+		return param[T]{read: arg, check: check, readsOnlyVariables: isVariableTest(arg)}
 	case Var[T]:
 		s.Params = append(s.Params, "{"+arg.Name()+"}")
 		s.uses = append(s.uses, arg.declared())
-		return param[T]{read: arg.Get, check: check}
+		return param[T]{read: func(c *Context) T { return arg.Get(c) }, check: check, readsOnlyVariables: true} //nolint:gocritic // a method value would be one more call
 	default: // the constraints leave only a bare constant
 		return constantParam(s, arg.(T), check)
 	}
@@ -120,8 +122,8 @@ func floatParam[P FloatParam](s *spec, arg P, what string, low, high float64) pa
 
 func boolParam[P BoolParam](s *spec, arg P) param[bool] {
 	p := newParam[bool](s, arg, nil)
-	if v, ok := any(arg).(Var[bool]); ok {
-		p.read = VariableTest(func(c *Context) bool { return v.Get(c) }) //nolint:gocritic // a method value would be one more call
+	if _, isVariable := any(arg).(Var[bool]); isVariable {
+		p.read = VariableTest(p.read)
 	}
 	return p
 }

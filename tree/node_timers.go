@@ -66,6 +66,7 @@ func Timeout[D DurationParam](d D, child Node) Node {
 	})
 	keepData[Time](s, nil)
 	detailDeadline(s, "times out")
+	s.behavior.IsTimeLimit = true
 	limit = durationParam(s, d)
 	return s.node()
 }

@@ -18,14 +18,22 @@ import (
 // and [ClaimAny]. Like a [Var], a pool is known by its name and type.
 type Pool[K comparable] struct{ p *layout.Pool }
 
-// knownPools holds every pool that the program has made, by signature, so that a save can name one.
-var knownPools sync.Map
+// knownPools holds every pool that the program has made, by name and then by type, so that a save can name one.
+var knownPools = struct {
+	sync.Mutex
+	named map[string]map[reflect.Type]*layout.Pool
+}{named: map[string]map[reflect.Type]*layout.Pool{}}
 
 // NewPool returns a pool in which each key has so many places, unless the game sets another number.
 func NewPool[K comparable](name string, places int) Pool[K] {
 	p := &layout.Pool{Signature: layout.Signature{Name: name, Type: reflect.TypeFor[K]()}, Places: places}
-	p.ID, p.NewKeys = p.Identity(), func() any { return store.NewTypedKeys[K]() }
-	knownPools.Store(p.Signature, p)
+	p.ID, p.NewKeys, p.HasEntityKeys = p.Identity(), store.NewKeys[K], p.Type == reflect.TypeFor[donburi.Entity]()
+	knownPools.Lock()
+	defer knownPools.Unlock()
+	if knownPools.named[name] == nil {
+		knownPools.named[name] = map[reflect.Type]*layout.Pool{}
+	}
+	knownPools.named[name][p.Type] = p
 	return Pool[K]{p}
 }
 
@@ -39,7 +47,7 @@ func (p Pool[K]) Name() string {
 
 // SetPlaces gives one key a number of places, in the world of any handle. Agents that wait take new
 // places at once; those that hold one too many keep it until they are done. The number lasts, and is
-// saved, until it is set back to the pool's own. With Config.Workers, a hook's call takes effect at
+// saved, until it is set back to the pool's own, or an entity in the key is removed. With Config.Workers, a hook's call takes effect at
 // the end of the frame.
 func (p Pool[K]) SetPlaces(in Target, key K, places int) error {
 	r, origin := worldOf(in)
@@ -49,22 +57,36 @@ func (p Pool[K]) SetPlaces(in Target, key K, places int) error {
 	case places < 0 || !equalsItself(key):
 		return fmt.Errorf("tree: pool %q: cannot give the key %v %d places", p.p.Name, key, places)
 	}
-	r.setPlaces(origin, p.p, places, func(to unsafe.Pointer) { *(*K)(to) = key })
+	set := func(donburi.World) { r.setPlaces(p.p, unsafe.Pointer(&key), places) }
+	if w := r.caller(origin); w != nil {
+		w.add(effect{apply: applyChange, argument: set})
+	} else {
+		set(nil)
+	}
 	return nil
 }
 
 // equalsItself is false for a key with a NaN in it, which no map could find again.
 func equalsItself[K comparable](key K) bool { return key == key } //nolint:gocritic // see above
 
+func (p Pool[K]) isNull(key K) bool {
+	return p.p.HasEntityKeys && *(*donburi.Entity)(unsafe.Pointer(&key)) == donburi.Null // invariant: then K is that type
+}
+
+func (p Pool[K]) isUsable(key K) bool { return equalsItself(key) && !p.isNull(key) }
+
+// worldOf returns the runner of a target, which may be nil, and where its handle came from.
+func worldOf(target Target) (*Runner, origin) {
+	h, w, _ := unpack(target)
+	return cmp.Or(h.runner, w.runner), h.origin | w.origin
+}
+
 // queueOf returns the queue of a key, or nil if it has no claims and the pool's own number of places.
 func (p Pool[K]) queueOf(r *Runner, key K) *store.ClaimQueue {
 	if p.p == nil || r == nil {
 		return nil
 	}
-	if keys := r.claims.Pools.Get(p.p.ID); keys != nil {
-		return keys.PoolKeys.(*store.TypedKeys[K]).Queues[key]
-	}
-	return nil
+	return store.FindKey(&r.claims.ClaimTable, p.p, key)
 }
 
 // Places returns how many places a key has, in the world of any handle. Like the methods below, it
@@ -86,20 +108,13 @@ func (p Pool[K]) IsFree(in Target, key K) bool {
 // Holders returns the agents that hold a place of a key, in the order in which they asked.
 func (p Pool[K]) Holders(in Target, key K) []donburi.Entity {
 	r, _ := worldOf(in)
-	return cmp.Or(p.queueOf(r, key), &store.EmptyQueue).Holders.Entities()
+	return p.queueOf(r, key).HolderEntities()
 }
 
-// Waiters returns the agents that wait for a place of a key, the next to get one first.
+// Waiters returns the agents that wait for a place of a key, in the order in which they asked.
 func (p Pool[K]) Waiters(in Target, key K) []donburi.Entity {
 	r, _ := worldOf(in)
-	return cmp.Or(p.queueOf(r, key), &store.EmptyQueue).Waiters.Entities()
-}
-
-// A claimRun is the runtime data of a node that claims a place. Invariant: the data of every such
-// node begins with one.
-type claimRun[K comparable] struct {
-	ticket store.Ticket
-	key    K
+	return p.queueOf(r, key).WaiterEntities()
 }
 
 // A ClaimStatus is what a [Snapshot] shows as the data of a node that claims a place.
@@ -107,25 +122,4 @@ type ClaimStatus struct {
 	Pool    string
 	Key     any
 	Holding bool // or else it is waiting
-}
-
-// askForPlace makes the claim of the current node, whose key is in its data. A worker's hook gets
-// its answer at the end of the frame.
-func (c *Context) askForPlace() {
-	if c.pooled != nil {
-		c.pooled.add(effect{apply: applyClaim, argument: c.tree, number: int(c.node), index: int(c.instanceID)})
-		return
-	}
-	c.runner.answerClaim(store.Claimant{Entity: c.agent.Entity, Claiming: c.tree.Nodes[c.node].Data.Claiming, Key: c.dataKey(c.node), Ticket: dataOf[store.Ticket](c)}, behaviorOf(c.tree, c.node))
-}
-
-// leavePlace ends the claim of a node whose run is ending.
-func (c *Context) leavePlace(t *store.Ticket) {
-	switch {
-	case t.Claim == 0:
-	case c.pooled != nil:
-		c.pooled.add(effect{apply: applyRelease, ticket: *t})
-	default:
-		c.runner.releaseClaim(*t)
-	}
 }

@@ -181,3 +181,18 @@ func TestSeparateProbesDoNotDisturbEachOther(t *testing.T) {
 	}
 	sameAs(t, "histories", kept, []bool{true, false, true})
 }
+
+func TestAnObserverThatIsAddedInAFrameSeesTheLaterAgents(t *testing.T) {
+	var l *lookout
+	seen := map[donburi.Entity]bool{}
+	l = newLookout(t, tree.Script(func(c *tree.Context) {
+		if c.Self().Entity() == l.agent.Entity() {
+			l.Probe().OnStart(func(e donburi.Entity, _ tree.NodeRef) { seen[e] = true })
+		}
+	}))
+	for range 9 {
+		l.spawn(l.tree)
+	}
+	l.run(1)
+	sameAs(t, "agents seen", len(seen), 9)
+}

@@ -98,7 +98,7 @@ type site struct {
 	control layout.NodeID // the nearest above it in its branch, or zero
 
 	keepsAwake  bool
-	isTimer     bool // whether it is a control with a deadline
+	isTimer     bool // whether it is a control that is due at some time
 	hasTimer    bool // whether there is one above it
 	isLeaf      bool // whether it has no branches under it, of its own tree or a graft
 	endsQuietly bool // whether there is no more to its end than freeing its block

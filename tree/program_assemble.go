@@ -78,7 +78,7 @@ func (k *assembler) newSite(n *layout.Node, to exits) site {
 	s := site{
 		id: n.ID, end: n.End, control: n.Control, exits: to,
 		behavior: b, update: b.update, do: code.do, data: store.DataPlace(&b.Data, n.ID),
-		isTimer:     b.control != nil && b.control.polling == pollWhenDue,
+		isTimer:     b.control != nil && (b.control.polling == pollWhenDue || b.control.deadline != nil),
 		isLeaf:      len(n.Children) == 0 && !k.tree.shape.IsGraft(n.ID),
 		endsQuietly: b.beforeTerminate == nil && b.terminate == nil && b.Branches == 0,
 	}
@@ -119,7 +119,7 @@ func (k *assembler) makePlans(id layout.NodeID, from above) {
 	switch {
 	case n.Kind == layout.StatefulKind:
 		from = above{plan: noPlan, duePlan: noPlan}
-	case n.Data.HasBlock() || k.variant == tracedVariant || k.variant == carefulVariant && n.MarksSkips():
+	case n.Data.HasBlock() || n.Data.Memory.LastsOneRun || k.variant == tracedVariant || k.variant == carefulVariant && n.MarksSkips():
 		from.outer = s
 	}
 	from.hasTimer = from.hasTimer || s.isTimer

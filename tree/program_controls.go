@@ -16,7 +16,7 @@ func (k *assembler) control(n *layout.Node, s *site) *instruction {
 			if steps.childEnded != nil {
 				to = &instruction{op: opChildEnded, node: n.ID, site: s, status: result, from: layout.NodeID(i)}
 			}
-			if k.variant >= carefulVariant && k.tree.shape.MayResist {
+			if k.variant >= carefulVariant && n.MayResist {
 				to = stoppingWait(n.ID, to)
 			}
 			return to
@@ -46,10 +46,9 @@ func (k *assembler) control(n *layout.Node, s *site) *instruction {
 func (k *assembler) retestsOf(s *site, child int, polled, changed *instruction) (retests []retest) {
 	steps := s.behavior.control
 	if steps.polling != noPolling {
-		always := steps.polling == pollEveryTick
 		retests = append(retests, retest{
 			test: pollOf(s, child), want: true, exit: polled,
-			node: s.id, owner: s.id, onlyWhenDue: !always, keepsAwake: always,
+			node: s.id, owner: s.id, onlyWhenDue: steps.polling > pollOnWrites, keepsAwake: steps.polling == pollEveryTick,
 		})
 	}
 	if steps.tests == nil {
@@ -58,10 +57,10 @@ func (k *assembler) retestsOf(s *site, child int, polled, changed *instruction) 
 	tests := steps.tests(child)
 	retests = slices.Grow(retests, len(tests.whileFalse)+1)
 	for i, test := range tests.whileFalse {
-		retests = append(retests, k.retesting(s.id, child, i, test, false, changed))
+		retests = append(retests, k.retestOfControl(s.id, child, i, test, false, changed))
 	}
 	if tests.whileTrue != nil {
-		retests = append(retests, k.retesting(s.id, child, -1, tests.whileTrue, true, changed))
+		retests = append(retests, k.retestOfControl(s.id, child, -1, tests.whileTrue, true, changed))
 	}
 	return retests
 }
@@ -70,7 +69,7 @@ func (k *assembler) retestsOf(s *site, child int, polled, changed *instruction) 
 func pollOf(s *site, child int) func(*Context) bool {
 	switch s.behavior.control.polling {
 	case pollOnEvents:
-		return func(c *Context) bool { return c.arrived == 0 || c.poll(s, child, 0) }
+		return func(c *Context) bool { return len(c.arrived) == 0 || c.poll(s, child, 0) }
 	case pollWhenDue:
 		return func(c *Context) bool {
 			block, data := c.blocks.Lookup(c.instanceID, &s.data)
@@ -85,8 +84,8 @@ func pollOf(s *site, child int) func(*Context) bool {
 	return func(c *Context) bool { return c.poll(s, child, 0) }
 }
 
-// retesting returns the retest of a user's test by a control.
-func (k *assembler) retesting(control layout.NodeID, child, index int, test func(*Context) bool, want bool, exit *instruction) retest {
+// retestOfControl returns the retest of a user's test by a control.
+func (k *assembler) retestOfControl(control layout.NodeID, child, index int, test func(*Context) bool, want bool, exit *instruction) retest {
 	return retest{
 		test: k.unwrapped(test), want: want, exit: exit, node: control, owner: control, child: uint16(child), index: int32(index),
 		isAsked: true, keepsAwake: !isVariableTest(test),
@@ -124,7 +123,7 @@ func (p parentAssembler) test(child int, test func(*Context) bool, ifTrue, ifFal
 // unless the running child cannot be interrupted yet.
 func (p parentAssembler) retest(child int, test func(*Context) bool, want bool, exit *instruction) retest {
 	s, interrupt := p.site, exit
-	if p.assembler.tree.shape.MayResist {
+	if p.assembler.nodes[s.id].MayResist {
 		exit = calling(s.id, func(c *Context) *instruction {
 			if c.mustWait() {
 				return c.resume(s.id + 1)
@@ -132,7 +131,7 @@ func (p parentAssembler) retest(child int, test func(*Context) bool, want bool, 
 			return interrupt
 		})
 	}
-	return p.assembler.retesting(s.id, child, 0, test, want, exit)
+	return p.assembler.retestOfControl(s.id, child, 0, test, want, exit)
 }
 
 // whileRunning adds a retest to the ticks in which a child is running.

@@ -126,18 +126,19 @@ func isNever(*Context) bool { return false }
 // which is running. Where both answers could lead there, it expects the one that gets further. If it
 // meets anything else, it also returns that instruction.
 func (k *assembler) leavesUpTo(child layout.NodeID, at *instruction) (retests []retest, stuckAt *instruction) {
+	const mostRepeated = 32 // so that flows within flows take memory in proportion to their size
 	// arrive passes the instructions that do nothing while child is running, and says how far that gets.
 	arrive := func(in *instruction) (_ *instruction, progress layout.NodeID) {
 		for (in.op == opAbort || in.op == opResume) && !in.covers(child) {
 			in = in.next
 		}
-		if in.op > opStart && in.op != opResume || in.node > child {
+		if !slices.Contains([]opcode{opTest, opDo, opAction, opStart, opResume}, in.op) || in.node > child {
 			return in, 0
 		}
 		return in, in.node
 	}
 	for at, _ = arrive(at); at != k.sites[child].entry; {
-		if at.op != opDo && (at.op != opTest || k.nodes[at.node].Kind != layout.ConditionKind) {
+		if len(retests) == mostRepeated || at.op != opDo && (at.op != opTest || k.nodes[at.node].Kind != layout.ConditionKind) {
 			return retests, at
 		}
 		leaf := k.sites[at.node]
@@ -149,13 +150,13 @@ func (k *assembler) leavesUpTo(child layout.NodeID, at *instruction) (retests []
 		if progress == 0 {
 			return retests, at
 		}
-		retests, at = append(retests, repeating(at, expected)), next
+		retests, at = append(retests, retestOfLeaf(at, expected)), next
 	}
 	return retests, nil
 }
 
-// repeating returns the retest of a leaf's instruction, which is expected to give a result.
-func repeating(leaf *instruction, expected Status) retest {
+// retestOfLeaf returns the retest of a leaf's instruction, which is expected to give a result.
+func retestOfLeaf(leaf *instruction, expected Status) retest {
 	switch {
 	case leaf.op == opTest && expected == Success:
 		return retest{test: leaf.test, want: true, exit: leaf.other, isAsked: true, node: leaf.node}
@@ -167,10 +168,10 @@ func repeating(leaf *instruction, expected Status) retest {
 		test: func(c *Context) bool {
 			c.position = position{node: id}
 			status := do(c)
-			c.redone = status
+			c.doResult = status
 			return status == expected
 		},
-		want: true, node: id, exit: calling(id, func(c *Context) *instruction { return c.leafReturned(leaf.site, c.redone) }),
+		want: true, node: id, exit: calling(id, func(c *Context) *instruction { return c.leafReturned(leaf.site, c.doResult) }),
 	}
 }
 

@@ -32,7 +32,7 @@ func (w *twin) remembered() (blocks span) {
 			blocks.min++
 		}
 	}
-	blocks.min += len(w.queued)
+	blocks.min += min(len(w.queued), 1)
 	blocks.max = blocks.min
 	// The times of events are in one block, made between a first sending and its arrival.
 	if w.stamped {

@@ -22,10 +22,11 @@ import (
 // It runs the trees of one world's agents. Its owner calls [Runner.Remove] whenever an entity is
 // about to be removed.
 type Runner struct {
-	world   donburi.World
-	config  RunnerConfig
-	closed  bool
-	columns column.Columns
+	world       donburi.World
+	config      RunnerConfig
+	closed      bool
+	columns     column.Columns
+	componentID int // of config.Component
 
 	clock     clock
 	frame     frame
@@ -35,7 +36,7 @@ type Runner struct {
 	pacing    pacing
 	replaced  replacements
 	store     store.Store
-	claims    store.ClaimTable
+	claims    worldClaims
 	shortage  shortage
 	errors    errorState
 	saves     saveHistory
@@ -87,10 +88,10 @@ func NewRunner(world donburi.World, config RunnerConfig) (*Runner, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Runner{world: world, config: config, columns: columns}
+	r := &Runner{world: world, config: config, columns: columns, componentID: int(config.Component.Id())}
 	r.members.seeds = config.Seed
 	r.replaced = replacements{}
-	r.store.Heap, r.store.IDs = heap, make([]store.InstanceIDs, heap.Shards())
+	r.store.Init(heap)
 	r.observers = observers{byEntity: map[donburi.Entity][]observer{}, game: new(probeSettings)}
 	r.worker = r.newWorker(nil)
 	for i := range config.Workers {

@@ -7,6 +7,7 @@ import (
 	"math"
 	"reflect"
 	"slices"
+	"unsafe"
 
 	"github.com/kaiware-bt/kaiware/tree/internal/codec"
 	"github.com/kaiware-bt/kaiware/tree/internal/layout"
@@ -23,8 +24,8 @@ func (s *saveWriter) pools() {
 	var list codec.Writer
 	for _, p := range pools {
 		var entries [][]byte
-		for _, q := range p.All() {
-			if q.Places == store.UsualPlaces {
+		for _, q := range p.Queues {
+			if !q.HasOwnPlaces {
 				continue
 			}
 			var entry codec.Writer
@@ -48,8 +49,30 @@ func (s *saveWriter) pools() {
 	}
 }
 
-// pools reads the rest of the save into a table without claims.
-func (rd *saveReader) pools() (table store.ClaimTable) {
+// savedPools are what a save has of claims, besides its nodes' data.
+type savedPools struct {
+	Turns  uint64
+	places []savedPlaces
+}
+
+type savedPlaces struct {
+	pool   *layout.Pool
+	key    unsafe.Pointer
+	places int
+}
+
+// installPools makes the table anew, once the agents have been installed.
+func (r *Runner) installPools(saved savedPools) {
+	r.claims = worldClaims{}
+	r.claims.Turns = saved.Turns
+	for _, p := range saved.places {
+		r.setPlaces(p.pool, p.key, p.places)
+	}
+	r.relinkClaims()
+}
+
+// pools reads the rest of the save.
+func (rd *saveReader) pools() (table savedPools) {
 	if len(rd.Buf) == 0 {
 		return table
 	}
@@ -72,7 +95,7 @@ func (rd *saveReader) pools() (table store.ClaimTable) {
 			old, places := codec.Old{Form: form, Bytes: rd.Take(shape)}, rd.Below(math.MaxInt, "a number of places")
 			for _, p := range pools {
 				if key := reflect.New(p.Type); rd.Err == nil && converter.Convert(old, p.Type, key.UnsafePointer()) == nil && key.Elem().Equal(key.Elem()) {
-					table.QueueOf(p, key.UnsafePointer()).Places = places
+					table.places = append(table.places, savedPlaces{p, key.UnsafePointer(), places})
 				}
 			}
 		}
@@ -85,25 +108,15 @@ func (rd *saveReader) pools() (table store.ClaimTable) {
 // all with the name.
 func poolsFor(name, signature string, convert bool) []*layout.Pool {
 	var named, same []*layout.Pool
-	for _, value := range knownPools.Range {
-		if p := value.(*layout.Pool); p.Name == name {
-			if named = append(named, p); codecs.For(p.Type).Signature == signature {
-				same = append(same, p)
-			}
+	knownPools.Lock()
+	defer knownPools.Unlock()
+	for _, p := range knownPools.named[name] {
+		if named = append(named, p); codecs.For(p.Type).Signature == signature {
+			same = append(same, p)
 		}
 	}
 	if convert {
 		return named
 	}
 	return same
-}
-
-// ticketsOf returns those of an agent, which may be nil.
-func (r *Runner) ticketsOf(a *store.Agent) (tickets []store.Ticket) {
-	if a != nil {
-		for _, who := range r.appendClaimants(nil, a) {
-			tickets = append(tickets, *who.Ticket)
-		}
-	}
-	return tickets
 }

@@ -41,7 +41,7 @@ type agentMove struct {
 	tree    *layout.Tree
 	root    store.Branch
 	marks   uint16
-	queued  uint8
+	events  []store.WaitingEvent
 	changed bool
 }
 
@@ -163,20 +163,21 @@ func (m *liveMigration) tryHeap(heap *alloc.Heap) *alloc.Heap {
 
 // isSimple reports whether an agent is sure to have no cut, and to need no more room than it has.
 func (m *liveMigration) isSimple(a *store.Agent) bool {
-	return a.Tree == m.outgoing && a.Queued == 0 && !a.Root.Is(store.NotStarted) && m.patch.nodes[a.Root.At].staysInPlace
+	return a.Tree == m.outgoing && !a.HasEvents && !a.Root.Is(store.NotStarted) && m.patch.nodes[a.Root.At].staysInPlace
 }
 
 // stageAgent stages an agent as it will be: after the patch if it moves, or else as it is.
 func (m *liveMigration) stageAgent(a *store.Agent, moves bool) {
 	next := &m.record
-	next.Entity, next.Instance, next.Marks, next.Queued = a.Entity, a.Instance, 0, 0
+	next.Entity, next.Instance, next.Marks = a.Entity, a.Instance, 0
 	m.beginAgent(next)
+	m.runner.store.EvictEvents(a) // so that the batch need not know of them
 	old := m.describe(a, a.Own(), &a.Root, moves)
 	root := m.stageInstance(old)
 	m.stageEvents(a)
 	m.dropUnused()
 	m.findCuts(a, old, a.Own())
-	m.moves = append(m.moves, agentMove{a, old.tree, root, next.Marks, next.Queued, m.changed})
+	m.moves = append(m.moves, agentMove{a, old.tree, root, next.Marks, m.events, m.changed})
 }
 
 // isMoving reports whether an agent has the outgoing tree, also in a slot, and is not about to get a third one.
@@ -334,17 +335,15 @@ func (m *liveMigration) describeDownTo(a *store.Agent, old *oldInstance, in stor
 
 func (m *liveMigration) stageEvents(a *store.Agent) {
 	st := &m.runner.store
-	for place := range a.Queued {
-		e, p := st.QueuedEvent(a, place)
-		block, _ := m.find(a.Own(), a.EventKey(place).Node, 0)
-		m.drop(block)
+	for _, waiting := range st.AppendEvents(nil, a) {
+		e := waiting.Event
 		if m.payloads[e] == nil {
 			m.payloads[e] = &codec.Form{Type: e.Type}
 		}
-		if payload := (codec.Old{Form: m.payloads[e], At: p}); st.ListenerOf(a, e) == nil {
-			m.stageEventAs(e, e.Name, payload) // its graft has left, which is no doing of the patch
+		if payload := (codec.Old{Form: m.payloads[e], At: waiting.Payload}); st.ListenerOf(a, e) == nil {
+			m.stageEventAs(e, e.Name, payload, waiting.Urgent) // its graft has left, which is no doing of the patch
 		} else {
-			m.stageEvent(e.Name, payload)
+			m.stageEvent(e.Name, payload, waiting.Urgent)
 		}
 	}
 }
@@ -399,7 +398,9 @@ func (m *liveMigration) install(heap *alloc.Heap) {
 	r.store.Heap = heap
 	for _, move := range m.moves {
 		a := move.agent
-		a.Tree, a.Root, a.Marks, a.Queued, a.Variables = move.tree, move.root, move.marks, move.queued, 0
+		r.store.DropAllEvents(a)
+		a.Tree, a.Root, a.Marks, a.Variables = move.tree, move.root, move.marks, 0
+		r.store.PutEvents(a, move.events)
 		if move.changed || !a.Is(store.Asleep) || a.IsDone() {
 			r.wake(a)
 		} else {
@@ -410,7 +411,7 @@ func (m *liveMigration) install(heap *alloc.Heap) {
 		}
 	}
 	m.installShared()
-	if len(r.claims.Claims) > 0 || len(r.pool.segments) > 0 { // those of a frame that was cut short may be claims
+	if !r.claims.IsEmpty() {
 		r.relinkClaims()
 	}
 }

@@ -1,13 +1,11 @@
 package tree
 
 import (
-	"math"
 	"slices"
 
 	"github.com/kaiware-bt/kaiware/tree/internal/codec"
 	"github.com/kaiware-bt/kaiware/tree/internal/layout"
 	"github.com/kaiware-bt/kaiware/tree/internal/savefile"
-	"github.com/kaiware-bt/kaiware/tree/internal/store"
 )
 
 // Reading an agent for a migration. It mirrors the rest of the saveReader, but has only an outline
@@ -92,12 +90,12 @@ func (rd *saveReader) patchFor(s *savedTree, t *layout.Tree) *patch {
 }
 
 // migrateAgent reads an agent from its variables on. Its new tree may be nil.
-func (rd *saveReader) migrateAgent(a *store.Agent, saved *savedTree, t *layout.Tree) {
+func (rd *saveReader) migrateAgent(a *savedAgent, saved *savedTree, t *layout.Tree) {
 	m, p := rd.migration, rd.patchFor(saved, t)
 	if rd.Err != nil {
 		return
 	}
-	m.beginAgent(a)
+	m.beginAgent(&a.Agent)
 	old := m.newInstance(p, a.Instance)
 	rd.oldVariables(old)
 	rest, wake := rd.Begin(), Time(rd.Time(rd.Int()))
@@ -111,6 +109,7 @@ func (rd *saveReader) migrateAgent(a *store.Agent, saved *savedTree, t *layout.T
 		}
 	}
 	rd.oldEvents()
+	a.events = m.events
 	if rd.End(rest); wake != 0 && !m.changed {
 		a.SleepUntil(layout.Time(wake))
 	}
@@ -210,12 +209,12 @@ func (rd *saveReader) oldGuest(host *oldInstance, run, depth int) {
 func (rd *saveReader) oldEvents() {
 	for n, saved := 0, rd.tree(); saved != nil; n, saved = n+1, rd.tree() {
 		events := rd.outline(saved).Events
-		i := rd.Below(len(events), "the number of an event")
-		if !rd.Check(n < math.MaxUint8, "a queue is too long") {
+		i, isUrgent := rd.eventPlace(len(events))
+		if !rd.Check(n < layout.MaxQueueLength, "a queue is too long") {
 			return
 		}
 		if payload := rd.take(rd.form(events[i].Signature)); rd.Err == nil {
-			rd.migration.stageEvent(events[i].Name, payload)
+			rd.migration.stageEvent(events[i].Name, payload, isUrgent)
 		}
 	}
 }

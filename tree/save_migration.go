@@ -2,6 +2,7 @@ package tree
 
 import (
 	"cmp"
+	"reflect"
 	"slices"
 	"unsafe"
 
@@ -31,6 +32,7 @@ type migration struct {
 	agent     *store.Agent // its new record
 	changed   bool         // whether any of its trees has
 	listeners []*layout.Tree
+	events    []store.WaitingEvent
 	instances []*oldInstance // the first few are in use, and the rest kept for their memory
 	inUse     int
 
@@ -120,6 +122,7 @@ func newMigration(r *Runner, batch *alloc.Batch) *migration {
 // beginAgent takes the record that is to be filled in.
 func (m *migration) beginAgent(a *store.Agent) {
 	m.agent, m.changed, m.listeners, m.inUse = a, false, m.listeners[:0], 0
+	m.events = nil
 }
 
 func (m *migration) newInstance(p *patch, id uint32) *oldInstance {
@@ -216,7 +219,7 @@ func (m *migration) stageMemories(old *oldInstance) {
 		case n.layout.Role == savefile.Graft:
 			m.stageSlot(old, memory)
 		case n.memoryTo == 0:
-			if m.stillMatters(memory.value) {
+			if old.old.Node(memory.node).Name != "Utility" && m.stillMatters(memory.value) {
 				m.lose(old.lossAt(memory.node, LostMemory, n.memoryObstacle), codec.Old{})
 			}
 		case !memory.staged:
@@ -253,7 +256,7 @@ func (m *migration) stageMemory(old *oldInstance, id layout.NodeID, from *oldMem
 	if memory.Migrate != nil {
 		memory.Migrate(p, change)
 	}
-	if !isRunning && *(*uint64)(p) == 0 {
+	if !isRunning && (*(*uint64)(p) == 0 || memory.LastsOneRun) || memory.LastsOneRun && from == nil {
 		m.batch.Truncate(staged)
 	}
 }
@@ -269,7 +272,7 @@ func (m *migration) stageSlot(old *oldInstance, slot *oldMemory) {
 		reason = "its slot has become one with another"
 	default:
 		p := m.batch.Add(old.tree.Nodes[n.memoryTo].Data.Memory.Class, old.instance().MemoryKey(n.memoryTo))
-		*(*store.Grafting)(p), slot.staged = store.Grafting{Tree: slot.graft, Serial: restoredSerial}, true
+		*(*store.Grafting)(p), slot.staged = m.runner.store.GraftingWith(slot.graft, restoredSerial), true
 		m.listeners = append(m.listeners, slot.graft)
 		return
 	}
@@ -279,14 +282,14 @@ func (m *migration) stageSlot(old *oldInstance, slot *oldMemory) {
 }
 
 // stageEvent adds a waiting event to the agent's queue, if one of its trees listens to that name.
-func (m *migration) stageEvent(name string, payload codec.Old) {
+func (m *migration) stageEvent(name string, payload codec.Old, isUrgent bool) {
 	var e *layout.Event
 	for _, t := range m.listeners {
 		if l := listenerNamed(t, name); l != nil && (e == nil || !m.hasTypeOf(payload, e) && m.hasTypeOf(payload, l.Event)) {
-			e = l.Event
+			e, isUrgent = l.Event, isUrgent || l.Delivery.IsUrgent
 		}
 	}
-	m.stageEventAs(e, name, payload)
+	m.stageEventAs(e, name, payload, isUrgent)
 }
 
 func (m *migration) hasTypeOf(payload codec.Old, e *layout.Event) bool {
@@ -294,15 +297,15 @@ func (m *migration) hasTypeOf(payload codec.Old, e *layout.Event) bool {
 }
 
 // stageEventAs is stageEvent for a known event, which may be nil.
-func (m *migration) stageEventAs(e *layout.Event, name string, payload codec.Old) {
+func (m *migration) stageEventAs(e *layout.Event, name string, payload codec.Old, isUrgent bool) {
 	reason := "nothing listens to it any more"
-	if a, staged := m.agent, m.batch.Len(); e != nil {
-		err := m.converter.Convert(payload, e.Type, m.runner.store.InitEvent(m.batch.Add(e.Class, a.EventKey(a.Queued)), e))
+	if e != nil {
+		converted := reflect.New(e.Type).UnsafePointer()
+		err := m.converter.Convert(payload, e.Type, converted)
 		if err == nil {
-			a.Queued++
+			m.events = append(m.events, store.WaitingEvent{Event: e, Payload: converted, Urgent: isUrgent})
 			return
 		}
-		m.batch.Truncate(staged)
 		reason = err.Error()
 	}
 	m.lose(Loss{Kind: LostEvent, Name: name, Reason: reason}, payload)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"reflect"
 	"slices"
 	"sync"
 	"time"
@@ -47,7 +48,8 @@ type saveReader struct {
 
 type savedAgent struct {
 	store.Agent
-	clock agentClock
+	clock  agentClock
+	events []store.WaitingEvent
 }
 
 // A savedTree is an outline in a save.
@@ -185,12 +187,12 @@ func (rd *saveReader) agent(e donburi.Entity, role store.Role, frame uint64) {
 	case rd.Err != nil || saved == nil && !hasTree:
 	case saved != nil && hasTree && rd.fits(saved, role.Tree) && (!rd.migrate || len(role.Tree.Grafts) == 0):
 		rd.variablesOf(saved, a.Own())
-		rd.runOrRestart(&a.Agent)
+		rd.runOrRestart(a)
 	case rd.migrate && saved == nil:
 	case rd.migrate && hasTree:
-		rd.migrateAgent(&a.Agent, saved, role.Tree)
+		rd.migrateAgent(a, saved, role.Tree)
 	case rd.migrate:
-		rd.migrateAgent(&a.Agent, saved, nil)
+		rd.migrateAgent(a, saved, nil)
 	case rd.keepVariables:
 		if saved != nil {
 			rd.someVariables(rd.outline(saved), a.Own(), nil)
@@ -303,12 +305,12 @@ func (rd *saveReader) someVariables(was *savefile.Outline, in store.Instance, co
 
 // runOrRestart reads an agent's run, or passes over it if a graft has changed and
 // that is allowed.
-func (rd *saveReader) runOrRestart(a *store.Agent) {
+func (rd *saveReader) runOrRestart(a *savedAgent) {
 	rest, staged, issued, fresh := rd.Begin(), rd.batch.Len(), len(rd.issued), *a
 	if wake := Time(rd.Time(rd.Int())); wake != 0 {
 		a.SleepUntil(layout.Time(wake))
 	}
-	rd.run(a, a.Own(), &a.Root, 0)
+	rd.run(&a.Agent, a.Own(), &a.Root, 0)
 	rd.events(a)
 	if rd.keepVariables && errors.Is(rd.Err, ErrTreeChanged) {
 		rd.batch.Truncate(staged)
@@ -337,7 +339,7 @@ func (rd *saveReader) run(a *store.Agent, in store.Instance, root *store.Branch,
 			return
 		}
 		if p := rd.stage(memory.Class, in.MemoryKey(id)); t.IsGraft(id) {
-			*(*store.Grafting)(p) = store.Grafting{Tree: rd.graft(rd.tree()), Serial: restoredSerial}
+			*(*store.Grafting)(p) = rd.runner.store.GraftingWith(rd.graft(rd.tree()), restoredSerial)
 		} else {
 			rd.value(schemaOf(t).memory[id], p)
 		}
@@ -434,25 +436,32 @@ func (rd *saveReader) marks(a *store.Agent, in store.Instance, below layout.Node
 	}
 }
 
-func (rd *saveReader) events(a *store.Agent) {
+func (rd *saveReader) events(a *savedAgent) {
 	for saved := rd.tree(); saved != nil; saved = rd.tree() {
 		t := a.Tree
 		if !rd.fits(saved, t) {
 			t = rd.graft(saved)
 		}
-		if !rd.Check(a.Queued < math.MaxUint8, "a queue is too long") {
+		if !rd.Check(len(a.events) < layout.MaxQueueLength, "a queue is too long") {
 			return
 		}
 		listeners := schemaOf(t).listeners
-		i := rd.Below(len(listeners), "the number of an event")
+		i, isUrgent := rd.eventPlace(len(listeners))
 		if rd.Err != nil {
 			return
 		}
-		e := listeners[i].Event
-		payload := rd.runner.store.InitEvent(rd.stage(e.Class, a.EventKey(a.Queued)), e)
-		if rd.value(codecs.For(e.Type), payload) {
+		l := listeners[i]
+		e := store.WaitingEvent{Event: l.Event, Payload: reflect.New(l.Type).UnsafePointer(), Urgent: isUrgent || l.Delivery.IsUrgent}
+		if a.events = append(a.events, e); rd.value(codecs.For(e.Type), e.Payload) {
 			rd.Err = fmt.Errorf("event %q: %w", e.Name, rd.Err)
 		}
-		a.Queued++
 	}
+}
+
+// eventPlace reads the place of an event among so many, and whether its sender has made it urgent.
+func (rd *saveReader) eventPlace(events int) (place int, isUrgent bool) {
+	if place = rd.Below(2*events, "the number of an event"); place >= events && events > 0 {
+		return place - events, true
+	}
+	return place, false
 }

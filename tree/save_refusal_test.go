@@ -49,7 +49,7 @@ func TestRestoreRefusesDamageToAnyByte(t *testing.T) {
 			for _, bits := range []byte{0x01, 0x80, 0xff} {
 				damaged := slices.Clone(data)
 				if damaged[i] ^= bits; damaged[versionAt] > 1 {
-					s.refuses(form, damaged, tree.ErrNewerSave, fmt.Sprintf("it has version %d, and this release reads up to 2", damaged[i]))
+					s.refuses(form, damaged, tree.ErrNewerSave, fmt.Sprintf("it has version %d, and this release reads up to 3", damaged[i]))
 				} else {
 					s.refuses(form, damaged, tree.ErrDamagedSave, "")
 				}

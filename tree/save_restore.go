@@ -86,7 +86,6 @@ func (h Agent) restore(data []byte, options []RestoreOption) error {
 	rd.self.was, rd.self.is = donburi.Entity(rd.Uint()), h.entity
 	rd.agent(h.entity, role, r.clock.frame)
 	a := r.agents.find(h.entity)
-	tickets := r.ticketsOf(a)
 	if rd.End(nil); rd.Err == nil {
 		if a != nil {
 			rd.drop(a)
@@ -101,7 +100,7 @@ func (h Agent) restore(data []byte, options []RestoreOption) error {
 		splitMix(&r.members.seeds) // as if it had joined first
 	}
 	rd.install(a, &rd.agents[0])
-	r.exchangeClaims(a, tickets)
+	r.exchangeClaims(a)
 	rd.finishMigration()
 	return nil
 }
@@ -140,6 +139,9 @@ func (r *Runner) RestoreAll(from io.Reader, options ...RestoreOption) error {
 	for _, e := range despawns {
 		r.worker.changeLater(worldChange{entity: e})
 	}
+	for a := range r.agents.all() {
+		r.store.DropAllEvents(a)
+	}
 	r.agents.reset()
 	r.agents.putOffFrom, r.shortage = rd.putOffFrom, shortage{}
 	for _, load := range r.pacing.phaseLoad {
@@ -148,8 +150,7 @@ func (r *Runner) RestoreAll(from io.Reader, options ...RestoreOption) error {
 	for i := range rd.agents {
 		rd.install(r.agents.add(rd.agents[i].Entity, nil, r.store.ShardOf(rd.agents[i].Instance)), &rd.agents[i])
 	}
-	r.claims = pools
-	r.relinkClaims()
+	r.installPools(pools)
 	rd.finishMigration()
 	return nil
 }
@@ -220,6 +221,7 @@ func (rd *saveReader) replaceAll() {
 // drop stages the end of all that an agent has.
 func (rd *saveReader) drop(a *store.Agent) {
 	st := &rd.runner.store
+	st.EvictEvents(a) // so that the batch need not know of them
 	st.VisitBlocks(a, func(b store.OwnedBlock) {
 		rd.batch.Drop(b.Handle)
 		if b.Node != nil && b.Node.Discard != nil {
@@ -258,7 +260,9 @@ func (rd *saveReader) install(a *store.Agent, loaded *savedAgent) {
 	r.pacing.stop(a)
 	r.shortage.advice = nil
 	r.agents.setGroup(a, loaded.Group)
+	r.store.DropAllEvents(a)
 	*a = loaded.Agent
+	r.store.PutEvents(a, loaded.events)
 	a.Entry = r.world.Entry(a.Entity)
 	a.Component = r.componentOf(a.Entity)
 	if a.Is(store.Paced | store.Paused) {
@@ -267,7 +271,7 @@ func (rd *saveReader) install(a *store.Agent, loaded *savedAgent) {
 	if a.Is(store.Paced) {
 		r.pacing.start(a, int(loaded.clock.interval), int(loaded.clock.phase))
 	}
-	if a.IsDone() || a.Root.Last != layout.Running || a.Queued > 0 {
+	if a.IsDone() || a.Root.Last != layout.Running || a.HasEvents {
 		r.wake(a)
 	}
 	r.agentChanged(a)

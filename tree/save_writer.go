@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"slices"
 	"sync"
 	"unsafe"
@@ -94,6 +95,7 @@ type saveWriter struct {
 	numbers   map[*layout.Tree]int
 	table     codec.Writer
 	file      []byte
+	waiting   []store.WaitingEvent
 	derived   uint64 // room for the derived data of a control
 }
 
@@ -182,7 +184,10 @@ func (s *saveWriter) agent(a *store.Agent) {
 	run := s.Begin()
 	s.wake(a)
 	s.run(a.Own(), &a.Root, 0)
-	s.events(a)
+	if a.HasEvents {
+		s.events(a)
+	}
+	s.Count(0)
 	s.End(run)
 }
 
@@ -251,6 +256,9 @@ func (s *saveWriter) run(in store.Instance, root *store.Branch, depth int) {
 			s.graftedTree((*store.Grafting)(p).Tree)
 		} else {
 			s.value(schemaOf(in.Tree).memory[id], p)
+		}
+		if in.Tree.Nodes[id].Data.Memory.LastsOneRun {
+			s.version = max(s.version, 3)
 		}
 	}
 	s.Count(0)
@@ -331,19 +339,26 @@ func (s *saveWriter) controlData(in store.Instance, id layout.NodeID, child int)
 // events writes each waiting event as a tree that listens to it, and its place in
 // that tree's outline. Any that no tree listens to any longer would be ignored.
 func (s *saveWriter) events(a *store.Agent) {
-	for place := range a.Queued {
-		e, payload := s.runner.store.QueuedEvent(a, place)
-		t := s.runner.store.ListenerOf(a, e)
+	s.waiting = s.runner.store.AppendEvents(s.waiting[:0], a)
+	defer clear(s.waiting)
+	if len(s.waiting) > math.MaxUint8 {
+		s.version = max(s.version, 3)
+	}
+	for _, e := range s.waiting {
+		t := s.runner.store.ListenerOf(a, e.Event)
 		if t == nil {
 			continue
 		}
 		s.tree(t)
-		s.Count(slices.Index(schemaOf(t).listeners, t.Events.Get(e.ID)))
-		if s.value(codecs.For(e.Type), payload) {
+		listeners, l := schemaOf(t).listeners, t.Events.Get(e.ID)
+		place := slices.Index(listeners, l)
+		if e.Urgent && !l.Delivery.IsUrgent {
+			place, s.version = place+len(listeners), max(s.version, 3)
+		}
+		if s.Count(place); s.value(codecs.For(e.Type), e.Payload) {
 			s.blame("", fmt.Sprintf("event %q", e.Name))
 		}
 	}
-	s.Count(0)
 }
 
 // despawns writes the entities that hooks have left for the next frame to remove.

@@ -33,7 +33,7 @@ func (c *Context) TickChild(i int) Status {
 		c.Fail(errTickInBuiltIn)
 	}
 	child := c.child(i)
-	if c.arrived > 0 || Time(c.agent.Due) <= c.now { // a second tick in one frame must see its events and deadlines too
+	if len(c.arrived) > 0 || Time(c.agent.Due) <= c.now { // a second tick in one frame must see its events and deadlines too
 		child.branch.Flags |= store.VisitParents
 	}
 	return c.tickChild(child)

@@ -29,14 +29,16 @@ type tickState struct {
 	lastEnded    layout.NodeID      // in a traced tick: the latest node to give a result, flows aside
 	graftColumns store.StartColumns // of the graft that is being ticked
 
-	arrived  uint8 // how many of the agent's queued events are this tick's
-	consumed uint8 // how many of those the tree has moved past: see tick_events.go
+	arrived  []store.WaitingEvent // those of the agent's events that are this tick's
+	sent     []store.WaitingEvent // room for hasSentExit
+	consumed int                  // how many of those the tree has moved past: see tick_events.go
 
 	childResult Status         // what the child of the current control has returned, for ChildStatus
 	changed     *retest        // the latest that has not given the answer it wants
-	redone      Status         // what the latest Do in a plan has returned
+	doResult    Status         // what the latest Do in a plan has returned
 	polled      move           // what the latest poll has returned
-	waiting     waitingControl // if the mode has controlWaits
+	waits       waits          // if the mode has controlWaits
+	scores      []float64      // room for a Utility
 	ending      alloc.Handle   // the block of the node that is in its OnTerminate
 	shared      [8]sharedValue // see locateShared
 	observed    observedTick
@@ -56,7 +58,7 @@ type tickState struct {
 }
 
 // A mode is a set of reasons for a tick to leave its usual way.
-type mode uint8
+type mode uint16
 
 const (
 	ended        mode = 1 << iota // nothing more of the tree may run: see stopIfEnded
@@ -65,6 +67,7 @@ const (
 	migrating                     // a migration is aborting what cannot go on
 	controlWaits                  // for an Uninterruptible: see tick_uninterruptible.go
 	givingWay                     // that has ended
+	rechecking                    // it is no tick, but a recheck
 	needsTidying                  // something is left to do after the tick: see tidy
 
 	unusual = needsTidying - 1 // any of those before it

@@ -30,7 +30,32 @@ func (c *Context) startControl(s *site) *instruction {
 func (c *Context) childEnded(s *site, child int, result Status) *instruction {
 	c.enterControl(s)
 	c.childResult = result
-	return c.makeMove(s, s.behavior.control.childEnded(c, child, result, c.branch.At != s.id || !c.branch.Is(store.ChildWasRunning)))
+	m := s.behavior.control.childEnded(c, child, result, c.branch.At != s.id || !c.branch.Is(store.ChildWasRunning))
+	if c.waits.endsWait = false; m.status == putOff {
+		return c.putOffEnd(c.tree.Nodes[s.id].Children[child], result)
+	}
+	return c.makeMove(s, m)
+}
+
+// putOffEnd leaves the cursor so that a child, which is a flow, succeeds in the next tick. If it has
+// not succeeded, it is left to start again.
+func (c *Context) putOffEnd(child layout.NodeID, result Status) *instruction {
+	for result != Success && c.tree.Nodes[child].Kind == layout.FlowKind {
+		child++
+	}
+	was := *c.branch
+	c.childResult = Idle
+	c.leaveAt(child)
+	if was.At > child {
+		c.abortFrom(was, child)
+	}
+	return yield
+}
+
+// leaveAt ends the tick of the branch, with the cursor at a node that has not started.
+func (c *Context) leaveAt(id layout.NodeID) {
+	*c.branch, c.wake = store.Branch{At: id, Last: layout.Running, Flags: store.NotStarted}, 0
+	c.leaveBranch()
 }
 
 // poll polls the control s, and reports whether that stays with its running child. If not, its move
@@ -81,6 +106,8 @@ func (c *Context) endControl(s *site, result Status) *instruction {
 	}
 	if s.behavior.HasBlock() {
 		c.end(s, result)
+	} else if s.memory != nil {
+		c.forgetRun(s)
 	}
 	return s.exits.after(result)
 }

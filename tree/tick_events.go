@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/kaiware-bt/kaiware/tree/internal/layout"
+	"github.com/kaiware-bt/kaiware/tree/internal/store"
 )
 
 // The events that are in an agent's queue when its tick begins have arrived. Every
@@ -17,7 +18,7 @@ import (
 
 // deliverEvents makes the queued events this tick's.
 func (c *Context) deliverEvents() {
-	c.position, c.arrived, c.mode = position{}, c.agent.Queued, c.mode|needsTidying
+	c.position, c.arrived, c.mode = position{}, c.store.AppendEvents(c.arrived, c.agent), c.mode|needsTidying
 	if c.is(traced) {
 		c.tellEvents()
 	}
@@ -29,25 +30,33 @@ func (c *Context) deliverEvents() {
 // first to get here, or a payload that the tree has dealt with would arrive again.
 func (c *Context) storeEvents() {
 	earlier := len(c.worker.stored)
-	for place := range c.arrived {
-		e, payload := c.store.QueuedEvent(c.agent, place)
-		l := c.tree.Events.Get(e.ID)
-		if l == nil {
-			continue
-		}
-		*(*Time)(c.locate(l.LastCame, true)) = notZero(c.Now()) // zero means never
-		for _, s := range l.Into {
-			target := eventTarget{e.ID, s.ID}
-			if c.outlastsGrafts(s) {
-				if slices.Contains(c.worker.stored[:earlier], target) {
-					continue
-				}
-				c.worker.stored = append(c.worker.stored, target)
+	var previous *layout.Event
+	var l *layout.Listener
+	for i := range c.arrived {
+		e := &c.arrived[i]
+		if e.Event != previous {
+			if previous, l = e.Event, c.tree.Events.Get(e.ID); l != nil {
+				*(*Time)(c.locate(l.LastCame, true)) = notZero(c.Now()) // zero means never
 			}
-			p := c.locate(s, true)
-			s.Assign(p, payload)
-			s.Unshare(p)
 		}
+		if l != nil && len(l.Into) > 0 {
+			c.storePayload(e, l, earlier)
+		}
+	}
+}
+
+func (c *Context) storePayload(e *store.WaitingEvent, l *layout.Listener, earlier int) {
+	for _, s := range l.Into {
+		if target := (eventTarget{e.ID, s.ID}); len(c.agent.Tree.Grafts) > 0 && c.outlastsGrafts(s) {
+			if i := slices.Index(c.worker.stored, target); i < 0 {
+				c.worker.stored = append(c.worker.stored, target)
+			} else if i < earlier {
+				continue
+			}
+		}
+		p := c.locate(s, true)
+		s.Assign(p, e.Payload)
+		s.Unshare(p)
 	}
 }
 
@@ -62,19 +71,11 @@ func (c *Context) outlastsGrafts(s *layout.Slot) bool {
 
 // dropEvents frees this tick's events.
 func (c *Context) dropEvents() {
-	c.store.DropEvents(c.agent, c.arrived)
-	c.arrived, c.consumed, c.worker.stored = 0, 0, c.worker.stored[:0]
-}
-
-// arrivedEvents returns how many events this tick has. Their places count from 0.
-func (c *Context) arrivedEvents() uint8 { return c.arrived }
-
-// consumedEvents returns the place after that of the last consumed event.
-func (c *Context) consumedEvents() uint8 { return c.consumed }
-
-// eventAt returns the event at a place, and its payload's address.
-func (c *Context) eventAt(place uint8) (*layout.Event, unsafe.Pointer) {
-	return c.store.QueuedEvent(c.agent, place)
+	c.store.DropEvents(c.agent, len(c.arrived))
+	if c.arrived = c.arrived[:0]; cap(c.arrived) > 256 { // it would keep a flood's payloads alive
+		c.arrived = nil
+	}
+	c.consumed, c.worker.stored = 0, c.worker.stored[:0]
 }
 
 // passes calls a user's filter.
@@ -86,24 +87,29 @@ func (c *Context) passes(filter func(*Context, unsafe.Pointer) bool, payload uns
 
 // nextEvent returns the place and payload of the first e among this tick's
 // events, from a place on. The payload is nil if there is none.
-func (c *Context) nextEvent(e *layout.Event, from uint8) (uint8, unsafe.Pointer) {
-	if from == 0 {
+func (c *Context) nextEvent(e *layout.Event, from int) (int, unsafe.Pointer) {
+	if from == 0 && (e == nil || c.tree.Events.Get(e.ID) == nil) {
 		c.requireEvent(e)
 	}
-	for place := from; place < c.arrived; place++ {
-		if kind, payload := c.store.QueuedEvent(c.agent, place); kind.ID == e.ID {
-			return place, payload
+	return c.nextDeclaredEvent(e, from)
+}
+
+// nextDeclaredEvent is nextEvent for an event that the tree is known to declare.
+func (c *Context) nextDeclaredEvent(e *layout.Event, from int) (int, unsafe.Pointer) {
+	for place := from; place < len(c.arrived); place++ {
+		if other := &c.arrived[place]; other.ID.Handle == e.ID.Handle {
+			return place, other.Payload
 		}
 	}
 	return 0, nil
 }
 
 // consume notes that the event at a place has moved the tree on.
-func (c *Context) consume(place uint8) { c.consumed = max(c.consumed, place+1) }
+func (c *Context) consume(place int) { c.consumed = max(c.consumed, place+1) }
 
 // tickAlongside ticks a child of a parallel node, whose children do not consume
-// events for each other. before is consumedEvents from before the first of them.
-func (c *Context) tickAlongside(child childBranch, before uint8) Status {
+// events for each other. before is c.consumed from before the first of them.
+func (c *Context) tickAlongside(child childBranch, before int) Status {
 	siblings := c.consumed
 	c.consumed = before
 	status := c.tickChild(child)

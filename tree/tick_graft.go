@@ -36,15 +36,17 @@ func (c *Context) tickGraft(g *store.GraftRun) Status {
 	if c.store.KeepsStarts() {
 		c.graftColumns = c.startColumns().ForGraft(g.Instance, c.tree.Nodes[c.node].StartSlot)
 	}
+	wasHeld := c.waits.graftIsHeld
+	c.waits.graftIsHeld = c.is(controlWaits) && c.isHeld(c.node)
 	c.enterInstance(g.Instance)
 	c.position = position{node: layout.RootID}
-	if c.arrived > 0 && g.StoredIn != c.worker.clock.frame {
+	if len(c.arrived) > 0 && g.StoredIn != c.worker.clock.frame {
 		g.StoredIn = c.worker.clock.frame
 		c.storeEvents()
 	}
 	status := c.tickChild(childBranch{layout.RootID, &g.Root})
 	c.enterInstance(host)
-	c.position, c.graftColumns = caller, columns
+	c.position, c.graftColumns, c.waits.graftIsHeld = caller, columns, wasHeld
 	if status != Running && c.grafted(holder).Serial == g.Serial {
 		c.store.Free(host.MemoryKey(holder))
 		if c.tree.Nodes[holder].SlotPlaces > 1 { // another of them may be running, and must notice

@@ -92,9 +92,12 @@ func (c *Context) abortFrom(was store.Branch, spared layout.NodeID) {
 		c.beginAbort(was.At, spared)
 	}
 	for ; s != nil && !s.holds(spared); s = s.outer {
-		if s.behavior.HasBlock() {
+		switch {
+		case s.behavior.HasBlock():
 			c.end(s, Aborted)
-		} else if c.agent.Marks > 0 && c.tree.Nodes[s.id].MarksSkips() {
+		case s.memory != nil:
+			c.forgetRun(s)
+		case c.agent.Marks > 0 && c.tree.Nodes[s.id].MarksSkips():
 			c.unmark(s.id)
 		}
 		if c.is(traced) {
@@ -122,6 +125,12 @@ func (c *Context) sweep() {
 
 func (c *Context) sweepInstance() {
 	t := c.tree
+	for _, id := range t.WithMemory {
+		if block := c.heap.Find(c.instance().MemoryKey(id)); block != 0 && t.Nodes[id].Data.Memory.LastsOneRun {
+			c.heap.Unlink(block)
+			c.worker.freeLater(pendingFree{agent: c.agent, block: block})
+		}
+	}
 	for _, id := range t.WithData {
 		block := c.heap.Find(c.dataKey(id))
 		if block == 0 {

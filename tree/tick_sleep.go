@@ -20,9 +20,15 @@ func (c *Context) noteWake(s *site) {
 func (c *Context) wakeForTimers(s *site) {
 	for s.hasTimer && c.wake > c.now {
 		s = c.program[s.control]
-		if s.isTimer {
+		switch steps := s.behavior.control; {
+		case !s.isTimer:
+		case steps.deadline == nil:
 			_, due := c.blocks.Lookup(c.instanceID, &s.data)
 			c.wake = min(c.wake, *(*Time)(due)) // invariant: see pollWhenDue
+		default:
+			leaf := c.node
+			c.node = s.id
+			c.wake, c.node = min(c.wake, steps.deadline(c)), leaf
 		}
 	}
 }
@@ -32,6 +38,7 @@ func (c *Context) wakeForTimers(s *site) {
 func (c *Context) recheck() {
 	a, same := c.agent, true
 	a.Set(store.NeedsRecheck, false)
+	c.mode |= rechecking
 	c.store.VisitRunning(a.Own(), &a.Root, func(running store.RunningNode) {
 		if same && running.Child < 0 {
 			c.enterInstance(running.Instance)
@@ -39,7 +46,7 @@ func (c *Context) recheck() {
 		}
 	})
 	c.enterInstance(a.Own())
-	if !same {
+	if c.mode &^= rechecking; !same {
 		a.WakeNow()
 	}
 }

@@ -1,6 +1,8 @@
 package tree
 
 import (
+	"slices"
+
 	"github.com/kaiware-bt/kaiware/tree/internal/layout"
 	"github.com/kaiware-bt/kaiware/tree/internal/store"
 )
@@ -8,20 +10,29 @@ import (
 // A control that wants another child must wait while an Uninterruptible runs under it. It asks again
 // on every tick. In the tick in which that ends, its result goes up as usual, but nothing more may
 // start under the waiting control: the cursor stops before the next node, and the control has its
-// way in the next tick.
+// way in the next tick. Nor may another Uninterruptible start meanwhile, or the wait might never end.
 
-// A waitingControl is the outermost one that is waiting above the current node. It stops counting
-// when its child ends, or the tick of its branch does.
-type waitingControl struct {
-	branch   *store.Branch
+// waits are those of one tick.
+type waits struct {
+	// The outermost control that is waiting above the current node. It stops counting when its child
+	// ends, or the tick of its branch does.
+	outermost controlID
+	branch    *store.Branch
+	endedIn   uint32 // the instance of the Uninterruptible that has ended
+
+	all         []controlID // that have waited since then
+	endsWait    bool        // whether the control whose child has just ended was waiting
+	graftIsHeld bool        // whether the current graft may start no Uninterruptible
+}
+
+type controlID struct {
 	instance uint32
 	node     layout.NodeID
-	endedIn  uint32 // the instance of the Uninterruptible that has ended
 }
 
 // mustWait reports whether the current control may not abort its running child yet.
 func (c *Context) mustWait() (waits bool) {
-	if !c.tree.MayResist || !c.tree.Nodes[c.node].IsAbove(c.branch.At) {
+	if n := &c.tree.Nodes[c.node]; !n.MayResist || c.is(rechecking) || !n.IsAbove(c.branch.At) {
 		return false
 	}
 	c.store.VisitRunning(c.instance(), c.branch, func(n store.RunningNode) {
@@ -31,9 +42,11 @@ func (c *Context) mustWait() (waits bool) {
 	if waits {
 		c.agent.WakeNow()
 		if !c.is(controlWaits) {
-			c.mode, c.waiting = c.mode|controlWaits, waitingControl{branch: c.branch, instance: c.instanceID, node: c.node}
+			c.waits.outermost, c.waits.branch, c.waits.all, c.waits.graftIsHeld = controlID{c.instanceID, c.node}, c.branch, c.waits.all[:0], false
+			c.mode |= controlWaits
 			c.takeCare()
 		}
+		c.waits.all = append(c.waits.all, controlID{c.instanceID, c.node})
 	}
 	return waits
 }
@@ -41,14 +54,15 @@ func (c *Context) mustWait() (waits bool) {
 // giveWay follows the end of an Uninterruptible's child.
 func (c *Context) giveWay() {
 	if c.is(controlWaits) {
-		c.mode, c.waiting.endedIn = c.mode|givingWay, c.instanceID
+		c.mode, c.waits.endedIn = c.mode|givingWay, c.instanceID
 	}
 }
 
 // givingWayBefore returns the entry of a node that may have to wait for the next tick.
 func (k *assembler) givingWayBefore(id layout.NodeID, next *instruction) *instruction {
+	isUninterruptible := k.nodes[id].Data.IsUninterruptible
 	return calling(id, func(c *Context) *instruction {
-		if c.is(givingWay) && c.stopsBefore(id) {
+		if (c.is(givingWay) && c.isGivingWay(id) || isUninterruptible && c.isHeld(id)) && c.stopsBefore(id) {
 			return yield
 		}
 		return next
@@ -58,39 +72,63 @@ func (k *assembler) givingWayBefore(id layout.NodeID, next *instruction) *instru
 // stoppingWait returns the instruction that follows the end of a control's child.
 func stoppingWait(control layout.NodeID, next *instruction) *instruction {
 	return calling(control, func(c *Context) *instruction {
-		if c.isWaiting(control) {
+		if c.waits.endsWait = c.hasWaited(control); c.isWaiting(control) {
 			c.stopWaiting()
 		}
 		return next
 	})
 }
 
-// stopsBefore reports whether the tick of the branch ends before a node, and if so puts the cursor there.
-func (c *Context) stopsBefore(id layout.NodeID) bool {
-	isUnder := c.instanceID == c.waiting.endedIn
-	if c.instanceID == c.waiting.instance {
-		isUnder = c.tree.Nodes[c.waiting.node].IsAbove(id)
+// isGivingWay reports whether a node is under the waiting control, after an Uninterruptible has ended.
+func (c *Context) isGivingWay(id layout.NodeID) bool {
+	if waiting := c.waits.outermost; c.instanceID == waiting.instance {
+		return c.tree.Nodes[waiting.node].IsAbove(id)
 	}
-	if !isUnder || c.branch.At >= id {
+	return c.instanceID == c.waits.endedIn
+}
+
+// isHeld reports whether a node is under a waiting control, with no Uninterruptible between them.
+func (c *Context) isHeld(id layout.NodeID) bool {
+	if !c.is(controlWaits) {
+		return false
+	}
+	for id = c.tree.Nodes[id].Parent; id != 0; id = c.tree.Nodes[id].Parent {
+		if c.tree.Nodes[id].Data.IsUninterruptible {
+			return false
+		}
+		if c.hasWaited(id) {
+			return true
+		}
+	}
+	return c.waits.graftIsHeld
+}
+
+// hasWaited reports whether a control of the current tree has had to wait in this tick.
+func (c *Context) hasWaited(control layout.NodeID) bool {
+	return c.is(controlWaits) && slices.Contains(c.waits.all, controlID{c.instanceID, control})
+}
+
+// stopsBefore reports whether the tick of the branch can end before a node, and if so puts the cursor there.
+func (c *Context) stopsBefore(id layout.NodeID) bool {
+	if c.branch.At >= id {
 		return false
 	}
 	for flow := range c.tree.FlowsAbove(id) { // a node that has not started has no marks above it
 		c.unmark(flow)
 	}
-	*c.branch, c.wake = store.Branch{At: id, Last: layout.Running, Flags: store.NotStarted}, 0
 	c.mode &^= givingWay
-	c.leaveBranch()
+	c.leaveAt(id)
 	return true
 }
 
 // isWaiting reports whether a control of the current tree is the one that is waiting.
 func (c *Context) isWaiting(control layout.NodeID) bool {
-	return c.is(controlWaits) && c.waiting.instance == c.instanceID && c.waiting.node == control
+	return c.is(controlWaits) && c.waits.outermost == controlID{c.instanceID, control}
 }
 
 // leaveBranch follows a tick that leaves the current branch running.
 func (c *Context) leaveBranch() {
-	if c.waiting.branch == c.branch {
+	if c.waits.branch == c.branch {
 		c.stopWaiting()
 	}
 }

@@ -2,7 +2,6 @@ package tree
 
 import (
 	"cmp"
-	"unique"
 	"unsafe"
 
 	"github.com/kaiware-bt/kaiware/tree/internal/layout"
@@ -61,6 +60,9 @@ func (c *Context) locate(s *layout.Slot, writing bool) unsafe.Pointer {
 	if !s.IsOwn {
 		return c.locateShared(s, writing)
 	}
+	if in.ID == a.Instance && a.Variables > store.NoVariables {
+		return s.In(c.heap.Pointer(a.Variables), writing)
+	}
 	if s.Top && in.ID != a.Instance { // a graft shares what its host declares too
 		if host := a.Tree.Top.Find(s.Variable); host != nil {
 			s, in = host, a.Own()
@@ -82,27 +84,27 @@ func (c *Context) locateShared(s *layout.Slot, writing bool) unsafe.Pointer {
 		return queue.writeLater(s.Variable, group)
 	}
 	cached := &c.shared[s.ID.Hash%uint32(len(c.shared))]
-	if cached.variable == s.ID.Handle && cached.group == group && cached.epoch == c.store.SharedEpoch {
+	if cached.slot == s && cached.host == a.Tree && cached.group == group && cached.epoch == c.store.SharedEpoch && (cached.isWritten || !writing) {
 		if writing {
 			c.store.Writes.Note(s.Variable, group)
 		}
 		return cached.value
 	}
-	s = c.withHostsDefault(s)
+	v := c.withHostsDefault(s).Variable
 	var p unsafe.Pointer
 	if queue != nil {
-		if p = c.store.PeekShared(s.Variable, group); p == s.Initial && s.Deep {
-			return c.worker.copyOfDefault(s.Variable)
+		if p = c.store.PeekShared(v, group); p == v.Initial && v.Deep {
+			p = c.worker.copyOfDefault(v)
 		}
 	}
 	for p == nil {
 		var err error
-		if p, err = c.store.LocateShared(s.Variable, group, writing); err != nil {
+		if p, err = c.store.LocateShared(v, group, writing); err != nil {
 			c.makeRoom(err)
 		}
 	}
-	if c.store.IsKnownWritten(s.Variable, group, p) {
-		*cached = sharedValue{s.ID.Handle, group, c.store.SharedEpoch, p}
+	if queue != nil || p != v.Initial || !c.store.HasSharedValue(v, group) { // or else a change in place would put that in force
+		*cached = sharedValue{s, a.Tree, c.store.SharedEpoch, p, group, writing}
 	}
 	return p
 }
@@ -130,8 +132,10 @@ func (c *Context) withHostsDefault(s *layout.Slot) *layout.Slot {
 
 // A sharedValue caches where a group's or the world's value is, from one agent to the next.
 type sharedValue struct {
-	variable unique.Handle[layout.Signature]
-	group    uint32
-	epoch    uint64
-	value    unsafe.Pointer
+	slot      *layout.Slot
+	host      *layout.Tree // whose default it may be
+	epoch     uint64
+	value     unsafe.Pointer
+	group     uint32
+	isWritten bool // whether it may be written too
 }

@@ -42,6 +42,7 @@ type worker struct {
 	contexts   []*Context // by level of nesting
 	depth      int        // how many are in use
 
+	route  store.Route   // of the last event that it has sent
 	stored []eventTarget // see storeEvents
 	starts []pendingStart
 
@@ -110,11 +111,15 @@ func (w *worker) isServing(a *store.Agent) bool {
 	return slices.ContainsFunc(w.contexts[:w.depth], func(c *Context) bool { return c.agent == a })
 }
 
+func (c *Context) isServing(e donburi.Entity) bool {
+	return c.agent != nil && c.agent.Entity == e && !c.agent.Is(store.Leaving)
+}
+
 // arrivedAt returns how many of a's queued events belong to a tick that is under way.
-func (w *worker) arrivedAt(a *store.Agent) (arrived uint8) {
+func (w *worker) arrivedAt(a *store.Agent) (arrived int) {
 	for _, c := range w.contexts[:w.depth] {
 		if c.agent == a {
-			arrived = max(arrived, c.arrived)
+			arrived = max(arrived, len(c.arrived))
 		}
 	}
 	return arrived
@@ -145,7 +150,7 @@ func (c *Context) serveNext(a *store.Agent) {
 func (c *Context) serve(a *store.Agent, delta time.Duration) {
 	c.serveNext(a)
 	c.tree, c.program, c.shortcuts = a.Tree, treeOf(a.Tree).usual, &a.Tree.Shortcuts
-	if c.delta, c.mode = delta, 0; delta != c.step {
+	if c.delta, c.mode = delta, 0; delta != c.step || c.mayBePostponed() {
 		c.mode = needsTidying
 	}
 	if a.Marks > 0 {
@@ -167,7 +172,7 @@ func (c *Context) beginDueTick() {
 	a := c.agent
 	a.Due, a.Flags = layout.Never, a.Flags&^(store.Asleep|store.NeedsRecheck)
 	a.Root.Flags |= store.VisitParents
-	if a.Queued > 0 {
+	if a.HasEvents {
 		c.deliverEvents()
 	}
 }
@@ -182,7 +187,7 @@ func (c *Context) leave() {
 	if c.is(ended) {
 		c.sweep()
 	}
-	if c.arrived > 0 {
+	if len(c.arrived) > 0 {
 		c.dropEvents()
 	}
 	c.worker.writeStarts()

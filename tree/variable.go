@@ -31,7 +31,7 @@ func NewWorldVar[T any](name string, initial T) Var[T] { return newVar(name, ini
 
 func newVar[T any](name string, initial T, sharing layout.Sharing) Var[T] {
 	v := &layout.Variable{Signature: layout.Signature{Name: name, Type: reflect.TypeFor[T](), Sharing: sharing}, Initial: unsafe.Pointer(&initial), Zero: unsafe.Pointer(new(T))}
-	v.ID, v.Assign, v.Unshare = v.Identity(), value.Assigner(v.Type), value.Unsharer(v.Type)
+	v.ID, v.Assign, v.Unshare = v.Identity(), func(to, from unsafe.Pointer) { *(*T)(to) = *(*T)(from) }, value.Unsharer(v.Type)
 	if sharing.IsShared() {
 		sharedSignatures.LoadOrStore(v.Signature, sharedCount.Add(1))
 	}

@@ -9,19 +9,20 @@ import (
 // and looks at no component, time, event, or slice or map that is changed in place. Such a test
 // is not repeated until a variable has been written, so an agent can sleep under a [Case] that
 // watches it, in a [WaitUntil], and so on. It is noticed in the very tick that it would be anyway.
+// It serves as well for the score of a [Scored], and the key of a [Claim].
 //
-// A Var[bool], and a script without sensors or calls of the game's functions, count as such a test already.
-func VariableTest(test func(*Context) bool) func(*Context) bool {
+// A Var, and a script without sensors or calls of the game's functions, count as such a test already.
+func VariableTest[T any](test func(*Context) T) func(*Context) T {
 	if test == nil {
 		return nil
 	}
-	return wrap(wrapper{test: test, readsOnlyVariables: true})
+	return wrap(wrapper[T]{test: test, readsOnlyVariables: true})
 }
 
 // A wrapper is a test with something that is said about it. It passes for a plain function, and
 // programs that are not traced call the test itself.
-type wrapper struct {
-	test               func(*Context) bool
+type wrapper[T any] struct {
+	test               func(*Context) T
 	readsOnlyVariables bool
 	reading            string // if not empty, the name under which a trace shows its answer
 }
@@ -29,12 +30,12 @@ type wrapper struct {
 // wrap returns a wrapper as a function. All its results share their code, which is how they are known.
 //
 //go:noinline
-func wrap(w wrapper) func(*Context) bool {
-	return func(c *Context) bool {
+func wrap[T any](w wrapper[T]) func(*Context) T {
+	return func(c *Context) (answer T) {
 		switch {
-		case c.unwrapped != nil:
-			*c.unwrapped = w
-			return false
+		case c.runner == nil: // so wrapperOf is asking
+			c.unwrapped = &w
+			return answer
 		case w.reading != "":
 			return Reading(c, w.reading, w.test(c))
 		}
@@ -42,19 +43,29 @@ func wrap(w wrapper) func(*Context) bool {
 	}
 }
 
-var wrapperCode = reflect.ValueOf(wrap(wrapper{})).Pointer()
-
 // wrapperOf undoes wrap. For any other function, it returns the zero wrapper.
-func wrapperOf(test func(*Context) bool) wrapper {
-	if test == nil || reflect.ValueOf(test).Pointer() != wrapperCode {
-		return wrapper{}
+func wrapperOf[T any](test func(*Context) T) wrapper[T] {
+	if test == nil || reflect.ValueOf(test).Pointer() != wrapperCode[T]() {
+		return wrapper[T]{}
 	}
 	c := unwrappers.Get().(*Context)
 	defer unwrappers.Put(c)
 	test(c)
-	return *c.unwrapped
+	return *c.unwrapped.(*wrapper[T])
 }
 
-var unwrappers = sync.Pool{New: func() any { return &Context{unwrapped: new(wrapper)} }}
+// wrapperCode returns the code of the results of wrap.
+func wrapperCode[T any]() uintptr {
+	code, isKnown := wrapperCodes.Load(reflect.TypeFor[T]())
+	if !isKnown {
+		code = reflect.ValueOf(wrap(wrapper[T]{})).Pointer()
+		wrapperCodes.Store(reflect.TypeFor[T](), code)
+	}
+	return code.(uintptr)
+}
 
-func isVariableTest(test func(*Context) bool) bool { return wrapperOf(test).readsOnlyVariables }
+var wrapperCodes sync.Map
+
+var unwrappers = sync.Pool{New: func() any { return new(Context) }}
+
+func isVariableTest[T any](test func(*Context) T) bool { return wrapperOf(test).readsOnlyVariables }

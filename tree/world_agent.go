@@ -79,6 +79,9 @@ func (h Agent) joined() *store.Agent {
 	if h.runner.workersAreTicking() { // so it is the caller's own
 		return h.record()
 	}
+	if a := h.runner.agents.find(h.entity); a != nil && h.runner.isUpToDateWith(a) {
+		return a
+	}
 	a := h.runner.sync(h.entity)
 	h.runner.freePending()
 	h.runner.finishCarries()
@@ -114,7 +117,7 @@ func (h Agent) Status() Status {
 func (h Agent) Abort() {
 	if w := h.runner.caller(h.origin); w != nil {
 		if !w.interrupt(h.record()) {
-			w.add(effect{apply: applyAbort, agent: h})
+			w.add(effect{apply: applyAbort, to: targetAddress{entity: h.entity}})
 		}
 		return
 	}
@@ -134,7 +137,7 @@ func (h Agent) Abort() {
 func (h Agent) Reset() {
 	if w := h.runner.caller(h.origin); w != nil {
 		w.interrupt(h.record())
-		w.add(effect{apply: applyReset, agent: h})
+		w.add(effect{apply: applyReset, to: targetAddress{entity: h.entity}})
 		return
 	}
 	r := h.runner

@@ -13,7 +13,8 @@ import (
 // A frame with a budget gives turns first to the agents with an urgent event, next to those that were
 // put off, going round from the first of them, and then to the others, going round from where those
 // ended. Once the budget is spent, it puts off the rest. An agent that is put off has an interval,
-// of 1 if no other, and is overdue: so its Delta covers the gap.
+// of 1 if no other, and is overdue: so its Delta covers the gap. When urgent events keep the others
+// waiting for too long, some of those go first.
 
 // A budget is what a frame may spend, and has spent.
 type budget struct {
@@ -58,6 +59,9 @@ func (r *Runner) giveBudgetedTurns() {
 	if first != nil {
 		start = r.agents.placeOf(first)
 	}
+	if first != nil && r.isStarving(first) {
+		r.giveReservedTurns(start, places)
+	}
 	r.giveUrgentTurns(places)
 	if first != nil {
 		for place := range goRound(start, places) {
@@ -74,13 +78,42 @@ func (r *Runner) giveBudgetedTurns() {
 	r.tickGranted()
 }
 
+// usualTicks returns how many ticks the budget gives in a frame.
+func (r *Runner) usualTicks() int {
+	if r.config.TimeBudget > 0 {
+		return max(r.frame.ticked, 1)
+	}
+	return r.config.TickBudget
+}
+
+// isStarving reports whether an overdue agent has waited for four times as long as it takes to go round.
+func (r *Runner) isStarving(a *store.Agent) bool {
+	clock := r.pacing.clockOf(a)
+	frames := int(clock.interval) + 4*(r.agents.live()/r.usualTicks()+1)
+	return r.clock.now.Sub(clock.lastTurn)/time.Duration(frames) >= r.clock.step
+}
+
+// giveReservedTurns gives a quarter of the budget, on average, to overdue agents without an urgent event.
+func (r *Runner) giveReservedTurns(start, places uint32) {
+	left := (r.usualTicks() + int(r.clock.frame%4)) / 4
+	for place := range goRound(start, places) {
+		if left == 0 {
+			return
+		}
+		if a := r.agents.at(place); r.pacing.isOverdue(a) && !r.store.HasUrgentEvent(a) && r.needsTick(a) && r.spend() {
+			r.budget.passed[place], left = true, left-1
+			r.grantTurn(place)
+		}
+	}
+}
+
 // giveUrgentTurns serves the agents with an urgent event, those that have been put off longest first.
 // It puts nobody off, since that would move the place from which the next frame goes round.
 func (r *Runner) giveUrgentTurns(places uint32) {
 	b := &r.budget
 	b.urgent = b.urgent[:0]
 	for place := range places {
-		if a := r.agents.at(place); a.Queued > 0 && r.store.HasUrgentEvent(a) {
+		if a := r.agents.at(place); !b.passed[place] && r.store.HasUrgentEvent(a) {
 			b.urgent = append(b.urgent, place)
 		}
 	}

@@ -1,181 +1,145 @@
 package tree
 
 import (
-	"cmp"
 	"reflect"
-	"slices"
 	"unsafe"
 
 	"github.com/yohamta/donburi"
 
 	"github.com/kaiware-bt/kaiware/tree/internal/layout"
 	"github.com/kaiware-bt/kaiware/tree/internal/store"
+	"github.com/kaiware-bt/kaiware/tree/internal/value"
 )
 
-// How claims are answered, released and restored. Package store has their table.
+// How claims are answered and released. Package store has their table.
+
+// worldClaims are those of one world.
+type worldClaims struct {
+	store.ClaimTable
+
+	// placesAbout has, for each entity, the keys that mention it and have a number of places of their own.
+	placesAbout map[donburi.Entity]map[*store.ClaimQueue]struct{}
+
+	answers   answerRound
+	deadlocks deadlockSearch
+}
 
 // answerClaim answers a claim that has been asked.
-func (r *Runner) answerClaim(who store.Claimant, of *behavior) {
-	if of.answer != nil && !of.answer(r, unsafe.Pointer(who.Ticket)) {
-		who.Ticket.SetState(store.ClaimRefused)
+func (r *Runner) answerClaim(who store.Claimant, of *claimKind) {
+	if of.pick != nil && !of.pick(r, who.Agent.Entity, unsafe.Pointer(who.Ticket)) {
+		who.Ticket.Refuse()
 		return
 	}
-	q := who.QueueIn(&r.claims)
-	r.claims.Turns++
-	who.Ticket.SetTurn(r.claims.Turns)
-	r.claims.Enter(who, q, q.HasRoomIn(who.Pool))
+	r.answerIn(r.claims.QueueOf(who.Pool, who.Key()), who, of.waits)
 }
 
-// releaseClaim ends the claim of a ticket, if it has one, and passes any place on.
-func (r *Runner) releaseClaim(t store.Ticket) {
+// answerIn is answerClaim for a claim whose key is settled.
+func (r *Runner) answerIn(q *store.ClaimQueue, who store.Claimant, waits bool) {
 	table := &r.claims
-	if t.Claim == 0 || int(t.Claim) > len(table.Claims) {
+	seat := table.SeatIn(q, who.Agent.Entity)
+	holds := seat != nil && seat.Holds() || seat == nil && q.HasRoom()
+	if !holds && !waits {
+		who.Ticket.Refuse()
 		return
 	}
-	c := table.Claims[t.Claim-1]
-	if q := c.Queue; q != nil && c.Turn == t.Turn() { // or else the table has been made anew meanwhile
-		table.Remove(c)
+	if seat == nil {
+		seat = table.NewSeat(who.Agent, q, table.Turns+1, holds)
+	}
+	if seat.Add(who); !holds && table.HoldsAny(seat.Entity) {
+		table.deadlocks.suspect(q)
+	}
+}
+
+// releaseClaim ends a claim, if it has a seat, and passes any place on.
+func (r *Runner) releaseClaim(t *store.Ticket) {
+	seat := r.claims.SeatOf(t)
+	if seat == nil {
+		return
+	}
+	q := seat.Queue
+	if seat.Drop(t) {
+		r.claims.Remove(seat)
 		r.passPlacesOn(q)
 	}
 }
 
-// passPlacesOn gives the free places of a key to those who wait, and forgets a key that has nothing left.
+// passPlacesOn gives the free places of a key to those who wait.
 func (r *Runner) passPlacesOn(q *store.ClaimQueue) {
-	for c := q.Waiters.First; c != nil && q.HasRoomIn(c.Pool); c = q.Waiters.First {
-		q.Waiters.Remove(c)
-		q.Holders.Push(c)
-		// With workers its run may have ended already, and its release is still to come.
-		if t := (*store.Ticket)(r.store.Find(c.Data)); t != nil && t.Claim == c.Number {
-			t.SetState(store.ClaimHeld)
-			r.agents.find(c.Entity).WakeNow()
-		}
+	if q.NoteRoom(); len(q.Waiters) > 0 && len(q.Holders) >= q.Places {
+		r.claims.deadlocks.suspect(q) // those who are left may all be waiting
 	}
-	if q.Holders.Len+q.Waiters.Len == 0 && q.Places == store.UsualPlaces {
-		q.Keys.Forget(q)
+	for len(q.Waiters) > 0 && q.HasRoom() {
+		seat := q.Waiters[0].Seat
+		seat.Grant()
+		r.wakeEntity(seat.Entity)
 	}
 }
 
-// setPlaces is Pool.SetPlaces. It calls putKey with where to put the key.
-func (r *Runner) setPlaces(from origin, p *layout.Pool, places int, putKey func(unsafe.Pointer)) {
-	key := reflect.New(p.Type).UnsafePointer()
-	putKey(key)
-	set := func(donburi.World) {
-		q := r.claims.QueueOf(p, key)
-		if q.Places = places; places == p.Places {
-			q.Places = store.UsualPlaces
-		}
-		r.passPlacesOn(q)
-	}
-	if w := r.caller(from); w != nil {
-		w.add(effect{apply: applyChange, argument: set})
-	} else {
-		set(nil)
+func (r *Runner) wakeEntity(e donburi.Entity) {
+	if a := r.agents.find(e); a != nil {
+		a.WakeNow()
 	}
 }
 
-// worldOf returns the runner of a target, which may be nil, and where its handle came from.
-func worldOf(target Target) (*Runner, origin) {
-	h, w, _ := unpack(target)
-	return cmp.Or(h.runner, w.runner), h.origin | w.origin
-}
-
-func applyClaim(r *Runner, e *effect) {
-	a, in, id := r.agents.find(e.cause), store.Instance{Tree: e.argument.(*layout.Tree), ID: uint32(e.index)}, layout.NodeID(e.number)
-	if a == nil {
-		return
-	}
-	if block := r.store.RunningBlock(a, in, id); block != 0 {
-		if t := (*store.Ticket)(r.store.Heap.Pointer(block)); t.State() == store.ClaimAsked {
-			r.answerClaim(store.Claimant{Entity: a.Entity, Claiming: in.Tree.Nodes[id].Data.Claiming, Key: in.DataKey(id), Ticket: t}, behaviorOf(in.Tree, id))
-			if t.State() != store.ClaimWaiting {
-				a.WakeNow()
-			}
+// pauseClaims follows the start or the end of an agent's pause.
+func (r *Runner) pauseClaims(a *store.Agent) {
+	for seat := r.claims.SeatsOf(a.Entity); seat != nil; seat = seat.Next {
+		if seat.Entity == a.Entity && !seat.Holds() {
+			seat.SetPaused(a.Is(store.Paused))
+			r.passPlacesOn(seat.Queue)
 		}
 	}
 }
 
-func applyRelease(r *Runner, e *effect) { r.releaseClaim(e.ticket) }
-
-// appendClaimants appends those of an agent that is not in a tick.
-func (r *Runner) appendClaimants(all []store.Claimant, a *store.Agent) []store.Claimant {
-	if a.Tree == nil || !a.Tree.MayClaim {
-		return all
+// setPlaces gives a key a number of places, unless it mentions an entity that has gone.
+func (r *Runner) setPlaces(p *layout.Pool, key unsafe.Pointer, places int) {
+	mentioned := entitiesIn(value.At(p.Type, key))
+	for _, e := range mentioned {
+		if !r.isAlive(e) || r.isBeingRemoved(e) {
+			return
+		}
 	}
-	r.store.VisitRunning(a.Own(), &a.Root, func(n store.RunningNode) {
-		if claiming := n.Tree.Nodes[n.ID].Data.Claiming; claiming != nil {
-			all = append(all, store.Claimant{Entity: a.Entity, Claiming: claiming, Key: n.DataKey(n.ID), Ticket: (*store.Ticket)(r.store.Heap.Pointer(n.Block))})
+	r.givePlaces(r.claims.QueueOf(p, key), mentioned, places, places != p.Places)
+}
+
+func (r *Runner) givePlaces(q *store.ClaimQueue, mentioned []donburi.Entity, places int, areOwn bool) {
+	for _, e := range mentioned {
+		r.claims.noteMention(e, q, areOwn)
+	}
+	q.Places, q.HasOwnPlaces = places, areOwn
+	r.passPlacesOn(q)
+}
+
+var entityChanger = value.NewChanger[donburi.Entity]()
+
+// entitiesIn returns the entities in a key, but for Null.
+func entitiesIn(key reflect.Value) (all []donburi.Entity) {
+	entityChanger.Change(value.Clone(key), func(e *donburi.Entity) {
+		if *e != donburi.Null {
+			all = append(all, *e)
 		}
 	})
 	return all
 }
 
-func byTurn(a, b store.Claimant) int { return cmp.Compare(a.Ticket.Turn(), b.Ticket.Turn()) }
-
-// relinkClaims makes the table anew from the agents' data. It keeps the keys' numbers of places.
-func (r *Runner) relinkClaims() {
-	table := &r.claims
-	table.Claims, table.Spare = nil, nil
-	for _, p := range table.Pools.Values {
-		for _, q := range p.All() {
-			q.Holders, q.Waiters = store.ClaimList{}, store.ClaimList{}
-		}
+// noteMention keeps placesAbout up to date, when a key that mentions an entity gains or loses a number of its own.
+func (w *worldClaims) noteMention(e donburi.Entity, q *store.ClaimQueue, hasOwnPlaces bool) {
+	if w.placesAbout == nil {
+		w.placesAbout = map[donburi.Entity]map[*store.ClaimQueue]struct{}{}
 	}
-	var all []store.Claimant
-	for a := range r.agents.all() {
-		all = r.appendClaimants(all, a)
+	if hasOwnPlaces && w.placesAbout[e] == nil {
+		w.placesAbout[e] = map[*store.ClaimQueue]struct{}{}
 	}
-	slices.SortStableFunc(all, byTurn)
-	for _, who := range all {
-		if who.Ticket.Claim = 0; who.Ticket.State() == store.ClaimHeld || who.Ticket.State() == store.ClaimWaiting {
-			table.Turns = max(table.Turns, who.Ticket.Turn())
-			table.Enter(who, who.QueueIn(table), who.Ticket.State() == store.ClaimHeld)
-		} else {
-			r.agents.find(who.Entity).WakeNow() // to ask again, or to fail
-		}
-	}
-	for _, p := range table.Pools.Values {
-		for _, q := range p.All() {
-			r.passPlacesOn(q)
-		}
+	if hasOwnPlaces {
+		w.placesAbout[e][q] = struct{}{}
+	} else if delete(w.placesAbout[e], q); len(w.placesAbout[e]) == 0 {
+		delete(w.placesAbout, e)
 	}
 }
 
-// exchangeClaims follows the restore of one agent, which had some tickets before. A claim that it
-// still had keeps its turn. The others queue behind everyone else's, but a holder takes a free place.
-func (r *Runner) exchangeClaims(a *store.Agent, before []store.Ticket) {
-	table, restored := &r.claims, r.appendClaimants(nil, a)
-	var left []*store.ClaimQueue
-	for _, t := range before {
-		if t.Claim == 0 {
-			continue
-		}
-		c := table.Claims[t.Claim-1]
-		if i := slices.IndexFunc(restored, func(who store.Claimant) bool {
-			return who.Ticket.Turn() == t.Turn() && who.Ticket.State() == t.State() && table.FindQueue(who) == c.Queue
-		}); i >= 0 {
-			c.Data, restored[i].Ticket.Claim = restored[i].Key, c.Number
-			restored = slices.Delete(restored, i, i+1)
-			continue
-		}
-		if !slices.Contains(left, c.Queue) {
-			left = append(left, c.Queue)
-		}
-		table.Remove(c)
-	}
-	slices.SortStableFunc(restored, byTurn)
-	for _, who := range restored {
-		if t := who.Ticket; t.State() == store.ClaimHeld || t.State() == store.ClaimWaiting {
-			q, was := who.QueueIn(table), t.State()
-			table.Turns++
-			t.SetTurn(table.Turns)
-			if table.Enter(who, q, q.HasRoomIn(who.Pool) && (was == store.ClaimHeld || q.Waiters.Len == 0)); t.State() != was {
-				a.WakeNow()
-			}
-		} else {
-			a.WakeNow()
-		}
-	}
-	for _, q := range left {
-		r.passPlacesOn(q)
+// forgetPlacesAbout gives the keys that mention an entity their pool's number of places again.
+func (r *Runner) forgetPlacesAbout(e donburi.Entity) {
+	for q := range r.claims.placesAbout[e] {
+		r.givePlaces(q, entitiesIn(value.At(q.Pool.Type, q.Key)), q.Pool.Places, false)
 	}
 }

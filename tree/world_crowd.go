@@ -54,7 +54,7 @@ func (w Crowd) Forget() {
 	}
 	switch caller := w.runner.caller(w.origin); {
 	case caller != nil:
-		caller.add(effect{apply: applyForget, crowd: w})
+		caller.add(effect{apply: applyForget, to: addressOfTarget(Agent{}, w, true)})
 	case w.everyone:
 		w.runner.store.ForgetShared()
 	default:
@@ -90,17 +90,14 @@ func (w Crowd) visitMembers(visit func(*store.Agent)) {
 	if !r.isUpToDate() {
 		r.catchUp(r.walk())
 	}
-	visitActive := func(a *store.Agent) {
-		if a.Tree != nil && !a.Is(store.Leaving) {
-			visit(a)
-		}
-	}
 	if !w.everyone {
-		r.agents.visitGroup(w.group, visitActive)
+		r.agents.visitGroup(w.group, visit)
 		return
 	}
 	for a := range r.agents.all() {
-		visitActive(a)
+		if a.Tree != nil && !a.Is(store.Leaving) {
+			visit(a)
+		}
 	}
 }
 

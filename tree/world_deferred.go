@@ -1,7 +1,6 @@
 package tree
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"reflect"
@@ -12,7 +11,6 @@ import (
 
 	"github.com/kaiware-bt/kaiware/tree/internal/layout"
 	"github.com/kaiware-bt/kaiware/tree/internal/store"
-	"github.com/kaiware-bt/kaiware/tree/internal/value"
 )
 
 // What workers' hooks do to anything but their own agents, kept for the end of the frame.
@@ -21,32 +19,54 @@ import (
 type effect struct {
 	apply func(r *Runner, e *effect)
 	cause donburi.Entity // the agent whose tick it came from
-
-	agent   Agent
-	crowd   Crowd
-	isCrowd bool
+	to    targetAddress
 
 	variable *layout.Variable
 	event    *layout.Event
-	values   *valueList // has its value or payload,
-	index    int        // at this index
-	number   int        // an interval, a number of records or a Status
-	slot     string
-	ticket   store.Ticket
-	argument any // of a pointer's size, so that it is stored without allocating
+	value    unsafe.Pointer // of that variable, or the payload of that event
+	number   int            // an interval, a number of records or a Status
+	argument any
 }
 
-func (e *effect) target() Target {
-	if e.isCrowd {
-		return &e.crowd
+// A targetAddress is a Target, less what all those of one world share.
+type targetAddress struct {
+	entity donburi.Entity
+	group  uint32
+	kind   targetKind
+}
+
+type targetKind uint8
+
+const (
+	oneAgent targetKind = iota
+	oneGroup
+	allAgents
+)
+
+func addressOfTarget(h Agent, w Crowd, isCrowd bool) targetAddress {
+	switch {
+	case !isCrowd:
+		return targetAddress{entity: h.entity}
+	case w.everyone:
+		return targetAddress{kind: allAgents}
 	}
-	return &e.agent
+	return targetAddress{group: w.group, kind: oneGroup}
 }
 
-// copyValue copies the effect's value or payload to p.
-func (e *effect) copyValue(p unsafe.Pointer) {
-	from := e.values.slice.Index(e.index)
-	value.At(from.Type(), p).Set(from)
+func (t targetAddress) includes(a *store.Agent) bool {
+	return t.kind == allAgents || t.kind == oneGroup && t.group == a.Group || t.kind == oneAgent && t.entity == a.Entity
+}
+
+// handles returns the target as both kinds of handle, of which its kind says which counts.
+func (t targetAddress) handles(r *Runner) (Agent, Crowd) {
+	return r.AgentOf(t.entity), Crowd{runner: r, group: t.group, everyone: t.kind == allAgents}
+}
+
+func (e *effect) agent(r *Runner) Agent { return r.AgentOf(e.to.entity) }
+
+func (e *effect) crowd(r *Runner) Crowd {
+	_, w := e.to.handles(r)
+	return w
 }
 
 // An effectList is the effects of one worker in one frame.
@@ -63,8 +83,30 @@ type segment struct {
 	from, to int
 }
 
-// A valueList is values of one type. Its memory is reused from frame to frame.
-type valueList struct{ slice reflect.Value }
+// A valueList is room for values of one type, which is reused from frame to frame.
+type valueList struct {
+	slice      reflect.Value // when it is full, a larger one takes its place; effects keep the old one alive
+	start      unsafe.Pointer
+	size       uintptr
+	used, room int
+}
+
+func (l *valueList) next(typ reflect.Type) unsafe.Pointer {
+	if l.used == l.room {
+		l.used, l.room, l.size = 0, 2*l.room+1, typ.Size()
+		l.slice = reflect.MakeSlice(reflect.SliceOf(typ), l.room, l.room)
+		l.start = l.slice.UnsafePointer()
+	}
+	l.used++
+	return unsafe.Add(l.start, uintptr(l.used-1)*l.size) // invariant: that is an element of the slice
+}
+
+func (l *valueList) reset() {
+	if l.used > 0 {
+		l.slice.Clear()
+		l.used = 0
+	}
+}
 
 // add queues an effect of the current agent.
 func (w *poolWorker) add(e effect) {
@@ -74,21 +116,19 @@ func (w *poolWorker) add(e effect) {
 
 // addWithValue queues an effect, and returns where to put its value at once.
 func (w *poolWorker) addWithValue(e effect, id layout.Identity, typ reflect.Type) unsafe.Pointer {
-	if e.values = w.values.Get(id); e.values == nil {
-		e.values = &valueList{reflect.New(reflect.SliceOf(typ)).Elem()}
-		w.values.Add(id, e.values)
+	list := w.values.Get(id)
+	if list == nil {
+		list = new(valueList)
+		w.values.Add(id, list)
 	}
-	slice := e.values.slice
-	e.index = slice.Len()
-	slice.Grow(1)
-	slice.SetLen(e.index + 1)
+	e.value = list.next(typ)
 	w.add(e)
-	return slice.Index(e.index).Addr().UnsafePointer()
+	return e.value
 }
 
 // writeLater queues a write to a shared variable, and returns where to put the value.
 func (w *poolWorker) writeLater(v *layout.Variable, group uint32) unsafe.Pointer {
-	e := effect{apply: applyWrite, variable: v, crowd: w.runner.Group(group), isCrowd: true}
+	e := effect{apply: applyWrite, variable: v, to: targetAddress{group: group, kind: oneGroup}}
 	return w.addWithValue(e, v.ID, v.Type)
 }
 
@@ -117,7 +157,7 @@ func (p *workerPool) sortEffects() {
 	for _, w := range p.workers {
 		p.segments, w.segments = append(p.segments, w.segments...), w.segments[:0]
 	}
-	slices.SortFunc(p.segments, func(a, b segment) int { return cmp.Compare(a.place, b.place) })
+	slices.SortFunc(p.segments, byPlace)
 }
 
 // applyEffects carries out the sorted effects. If a function of the game's panics, the rest are
@@ -143,8 +183,7 @@ func (p *workerPool) clearEffects() {
 		clear(w.effects)
 		w.effects, w.segments = w.effects[:0], w.segments[:0]
 		for _, list := range w.values.Values {
-			list.slice.Clear()
-			list.slice.SetLen(0)
+			list.reset()
 		}
 	}
 }
@@ -157,19 +196,24 @@ func (e *effect) blame(r *Runner, err error) {
 	}
 }
 
-func applySend(_ *Runner, e *effect) { send(e.target(), e.event, e.copyValue) }
-
-func applyWrite(r *Runner, e *effect) { e.blame(r, write(e.target(), e.variable, e.copyValue)) }
+func applyWrite(r *Runner, e *effect) {
+	assign := func(to unsafe.Pointer) { e.variable.Assign(to, e.value) }
+	if e.to.kind == oneAgent {
+		e.blame(r, write(e.agent(r), e.variable, assign))
+	} else {
+		e.blame(r, write(e.crowd(r), e.variable, assign))
+	}
+}
 
 func applyUpdate(r *Runner, e *effect) {
 	r.callGame(e.cause, "Update", func() {
 		// The function works on a copy, since it may free the value, by Forget.
-		v, changed := e.variable, e.values.slice.Index(e.index).Addr().UnsafePointer()
-		p, err := e.crowd.locateShared(v, true)
+		v, changed := e.variable, e.value
+		p, err := e.crowd(r).locateShared(v, true)
 		if err == nil {
 			v.Assign(changed, p)
 			v.Change(e.argument, changed)
-			p, err = e.crowd.locateShared(v, true)
+			p, err = e.crowd(r).locateShared(v, true)
 		}
 		if err == nil {
 			v.Assign(p, changed)
@@ -178,15 +222,19 @@ func applyUpdate(r *Runner, e *effect) {
 	})
 }
 
-func applyAbort(_ *Runner, e *effect)  { e.agent.Abort() }
-func applyReset(_ *Runner, e *effect)  { e.agent.Reset() }
-func applyPause(_ *Runner, e *effect)  { e.agent.Pause() }
-func applyResume(_ *Runner, e *effect) { e.agent.Resume() }
-func applyForget(_ *Runner, e *effect) { e.crowd.Forget() }
+func applyAbort(r *Runner, e *effect)  { e.agent(r).Abort() }
+func applyReset(r *Runner, e *effect)  { e.agent(r).Reset() }
+func applyPause(r *Runner, e *effect)  { e.agent(r).Pause() }
+func applyResume(r *Runner, e *effect) { e.agent(r).Resume() }
+func applyForget(r *Runner, e *effect) { e.crowd(r).Forget() }
 
-func applySetInterval(r *Runner, e *effect) { e.blame(r, e.agent.SetInterval(e.number)) }
-func applyWatch(r *Runner, e *effect)       { e.blame(r, e.agent.Watch(e.number)) }
-func applyGraft(r *Runner, e *effect)       { e.blame(r, e.agent.Graft(e.slot, e.argument.(*Tree))) }
+func applySetInterval(r *Runner, e *effect) { e.blame(r, e.agent(r).SetInterval(e.number)) }
+func applyWatch(r *Runner, e *effect)       { e.blame(r, e.agent(r).Watch(e.number)) }
+
+func applyGraft(r *Runner, e *effect) {
+	g := e.argument.(laterGraft)
+	e.blame(r, e.agent(r).Graft(g.slot, g.tree))
+}
 
 func applyFinish(r *Runner, e *effect) {
 	if a := r.agents.find(e.cause); a != nil && !a.Is(store.Leaving) {
@@ -210,7 +258,7 @@ func applyChange(r *Runner, e *effect) {
 func (h Agent) queueIfOnWorker(e effect) bool {
 	w := h.runner.caller(h.origin)
 	if w != nil {
-		e.agent = h
+		e.to.entity = h.entity
 		w.add(e)
 	}
 	return w != nil

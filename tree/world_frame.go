@@ -8,6 +8,7 @@ import (
 
 	"github.com/yohamta/donburi/ecs"
 
+	"github.com/kaiware-bt/kaiware/tree/internal/column"
 	"github.com/kaiware-bt/kaiware/tree/internal/layout"
 	"github.com/kaiware-bt/kaiware/tree/internal/store"
 )
@@ -72,6 +73,9 @@ func (r *Runner) runFrame(dt time.Duration, game *ecs.ECS) {
 	r.dropStaleEvents()
 	r.flushEffects()
 	r.giveAllTurns()
+	r.breakDeadlocks()
+	r.claims.Sweep(r.clock.frame)
+	r.forgetSpentCooldowns()
 	r.resumeLaterErrors()
 	r.flushEffects()
 	if r.closed {
@@ -117,13 +121,13 @@ func (r *Runner) giveAllTurns() {
 
 // preloads reports whether the ticks of a frame are likely to use more than the processor's cache holds.
 func (r *Runner) preloads() bool {
-	const cacheBytes = 2 << 20
-	return r.store.Heap.HeldBytes()*int64(r.frame.ticked) > cacheBytes*int64(r.agents.places)
+	const cacheBytes = 6 << 20
+	return r.store.Heap.HeldBytes() > cacheBytes && r.frame.ticked > int(r.agents.places/64)
 }
 
-// preload readies that cache for the ticks of a span, if they will use enough of its shard.
+// preload readies the processor's cache for the ticks of a span, if they will use enough of its shard.
 func (r *Runner) preload(s span) {
-	const bytesPerTick, mostBytes = 1024, 4 << 20
+	const bytesPerTick, mostBytes = 2048, 4 << 20
 	if r.preloads() {
 		expected := uint64(s.to-s.from) * uint64(r.frame.ticked) / uint64(r.agents.places)
 		r.store.Heap.Preload(s.shard, int(min(expected*bytesPerTick, mostBytes)))
@@ -145,8 +149,25 @@ func (r *Runner) giveTurns(w *worker, end uint32) {
 	c := w.enter()
 	defer c.leave()
 	for goesOn := true; goesOn && w.next < end; {
-		goesOn = c.tickEach(rowOf(r.agents.slice(w.next, end)))
+		agents := r.agents.slice(w.next, end)
+		if r.walking.isScattered() && len(agents) > chunkSize/2 {
+			preloadEntries(agents, c.now)
+		}
+		goesOn = c.tickEach(rowOf(agents))
 	}
+}
+
+// preloadEntries reads the entries of the agents that are awake. In a loop of their own, the waits for
+// main memory overlap. Its result only keeps the compiler from leaving out the reads.
+//
+//go:noinline
+func preloadEntries(agents []store.Agent, now Time) (sum int) {
+	for i := range agents {
+		if a := &agents[i]; !isSoundAsleep(a, now) {
+			sum += column.LocationOf(a.Entry).Row()
+		}
+	}
+	return sum
 }
 
 // tickEach is giveTurns for a row of agents, the first of which has the next turn. It reports whether the
@@ -190,13 +211,13 @@ func (c *Context) tickEach(agents row) bool {
 
 // tidy follows a turn that was not like most, and reports whether the next may follow at once.
 func (c *Context) tidy() bool {
-	if c.arrived > 0 {
+	if len(c.arrived) > 0 {
 		c.dropEvents()
 	}
 	if c.worker.pending.any || c.is(ended) {
 		return false
 	}
-	if c.is(unusual) {
+	if c.is(unusual) || c.mayBePostponed() {
 		c.tree = nil
 	}
 	c.delta, c.mode = c.step, 0
@@ -208,7 +229,7 @@ func isSoundAsleep(a *store.Agent, now Time) bool {
 	return a.Flags&(store.Paced|store.Paused|store.Asleep|store.NeedsRecheck) == store.Asleep && Time(a.Due) > now
 }
 
-// skipSoundAsleep returns a row from its first agent that is not.
+// skipSoundAsleep returns a row without the agents at its start that are sound asleep.
 //
 //go:noinline // or its loop would be short of registers
 func skipSoundAsleep(agents row, now Time) row {
@@ -220,6 +241,9 @@ func skipSoundAsleep(agents row, now Time) row {
 
 // takeTurn reports whether an agent that may be asleep, paced or paused ticks in this frame, and if so serves it.
 func (c *Context) takeTurn(a *store.Agent) (ticks bool) {
+	if c.pooled != nil && c.pooled.postpones(a) {
+		return false
+	}
 	c.store.NoteSharedWrites(a)
 	delta := c.step
 	if a.Is(store.Paced | store.Paused) {
@@ -242,7 +266,7 @@ func (c *Context) takeTurn(a *store.Agent) (ticks bool) {
 func (c *Context) finish(status Status) {
 	r := c.runner
 	if c.agent.Is(store.RunsOnce) {
-		if c.arrived > 0 {
+		if len(c.arrived) > 0 {
 			c.dropEvents()
 		}
 		r.wake(c.agent)
@@ -260,7 +284,7 @@ func (c *Context) finish(status Status) {
 // so a new Tree can take variables and events at once, and the result stands.
 func (c *Context) tellFinish(result Status) {
 	r, entity, entry := c.runner, c.agent.Entity, c.Entry()
-	if c.arrived > 0 {
+	if len(c.arrived) > 0 {
 		c.dropEvents()
 	}
 	c.agent = nil

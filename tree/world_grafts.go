@@ -6,7 +6,7 @@ import "fmt"
 // a running graft. What was running in the slot is aborted when the node is next
 // ticked, even if it is the same tree. A nil t empties the slot.
 func (h Agent) Graft(slot string, t *Tree) error {
-	if h.isOtherAgent() && h.queueIfOnWorker(effect{apply: applyGraft, slot: slot, argument: t}) {
+	if h.isOtherAgent() && h.queueIfOnWorker(effect{apply: applyGraft, argument: laterGraft{slot, t}}) {
 		return nil
 	}
 	a, err := h.join()
@@ -35,4 +35,10 @@ func (h Agent) Graft(slot string, t *Tree) error {
 	r.shortage.advice.add(guest, places)
 	a.WakeNow()
 	return nil
+}
+
+// A laterGraft is the arguments of a Graft that waits for the end of the frame.
+type laterGraft struct {
+	slot string
+	tree *Tree
 }

@@ -83,6 +83,7 @@ func (r *Runner) Remove(e donburi.Entity) {
 		r.dismiss(a, true)
 		r.freePending()
 	}
+	r.forgetPlacesAbout(e)
 }
 
 // isBeingRemoved reports whether the live entity e is in the middle of its removal. The
@@ -198,11 +199,11 @@ func (r *Runner) admit(e donburi.Entity) *store.Agent {
 // enough agents in a row to fill its pages, unless workers need smaller jobs.
 func (r *Runner) newAgentInstance() uint32 {
 	const enough, fewest = 512, 4
-	perShard := enough
+	perShard, agents := enough, max(r.walking.agents, r.agents.live())
 	if r.config.Workers > 1 {
-		perShard = min(max(r.world.Len()/(jobsPerWorker*r.config.Workers), fewest), enough)
+		perShard = min(max(agents/(jobsPerWorker*r.config.Workers), fewest), enough)
 	}
-	return r.store.NewAgentInstance(max(perShard, r.world.Len()/len(r.store.IDs)), r.agents.live())
+	return r.store.NewAgentInstance(max(perShard, agents/len(r.store.IDs)), r.agents.live())
 }
 
 // assign gives an agent a role. If the tree is new, the old one has been halted.
@@ -230,10 +231,10 @@ func (r *Runner) assign(a *store.Agent, role store.Role) {
 	}
 }
 
-// wake is agent.wakeNow for an agent that may just have become done.
+// wake is WakeNow for an agent that may just have become done.
 func (r *Runner) wake(a *store.Agent) {
 	a.WakeNow()
-	if a.Queued > 0 && a.IsDone() {
+	if a.HasEvents && a.IsDone() {
 		r.members.finished = append(r.members.finished, a.Entity)
 	}
 }
@@ -243,7 +244,7 @@ func (r *Runner) wake(a *store.Agent) {
 func (r *Runner) dropStaleEvents() {
 	for _, e := range r.members.finished {
 		if a := r.agents.find(e); a != nil && a.IsDone() {
-			r.store.DropEvents(a, a.Queued)
+			r.store.DropAllEvents(a)
 		}
 	}
 	r.members.finished = r.members.finished[:0]
@@ -275,7 +276,7 @@ func (r *Runner) dismiss(a *store.Agent, isRemoval bool) {
 
 // forget frees all that a dismissed agent had.
 func (r *Runner) forget(a *store.Agent) {
-	r.store.DropEvents(a, a.Queued)
+	r.store.DropAllEvents(a)
 	r.pacing.stop(a)
 	r.store.Release(a.Own())
 	r.agents.vacate(a)

@@ -199,6 +199,7 @@ func (h Agent) Pause() {
 	if a := h.joined(); a != nil && !a.Is(store.Paused) {
 		a.Set(store.Paused, true)
 		h.runner.pacing.clockOf(a).pausedAt = h.runner.timeOf(a)
+		h.runner.pauseClaims(a)
 	}
 }
 
@@ -216,6 +217,7 @@ func (h Agent) Resume() {
 	h.runner.makeUpPause(a)
 	a.Set(store.Paused, false)
 	a.WakeNow()
+	h.runner.pauseClaims(a)
 }
 
 // makeUpPause moves the Times of a paused agent on by its pause so far. It comes

@@ -74,7 +74,7 @@ func (r *Runner) makeRoom(err error) bool {
 	r.emptyDespawned()
 	r.catchUp(r.walk())
 	s.advice = nil
-	if r.members.departures != before {
+	if r.members.departures != before || r.evictEvents() {
 		return true
 	}
 	if s.visits += r.agents.live(); s.visits > freeVisits {
@@ -93,10 +93,18 @@ func (r *Runner) emptyDespawned() {
 		}
 		a.Set(store.Removed, true)
 		r.halt(a)
-		r.store.DropEvents(a, a.Queued)
+		r.store.DropAllEvents(a)
 		r.store.FreeVariablesAndMemories(a)
 		r.members.departures++
 	}
+}
+
+// evictEvents moves waiting events out of the heap, since runs need it more. It reports whether there were any.
+func (r *Runner) evictEvents() (evicted bool) {
+	for a := range r.agents.all() {
+		evicted = !r.worker.isServing(a) && r.store.EvictEvents(a) || evicted
+	}
+	return evicted
 }
 
 // explain adds to an error for lack of room what to do about it. It returns any other as it is.

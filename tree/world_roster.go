@@ -132,6 +132,9 @@ func (r *roster) add(e donburi.Entity, component *store.Role, shard uint32) *sto
 }
 
 func (r *roster) vacate(a *store.Agent) {
+	if place, isListed := r.listedPlaceOf(a); isListed {
+		r.groups.remove(a.Group, place)
+	}
 	*a = store.Agent{Due: layout.Never, Flags: store.Asleep}
 	r.vacant++
 }

@@ -90,7 +90,7 @@ func write(to Target, v *layout.Variable, assign func(unsafe.Pointer)) error {
 	}
 	switch caller := cmp.Or(h.runner, w.runner).caller(h.origin | w.origin); {
 	case caller != nil && (isCrowd || caller.serving().Entity != h.entity):
-		put(caller.addWithValue(effect{apply: applyWrite, variable: v, agent: h, crowd: w, isCrowd: isCrowd}, v.ID, v.Type))
+		put(caller.addWithValue(effect{apply: applyWrite, variable: v, to: addressOfTarget(h, w, isCrowd)}, v.ID, v.Type))
 		return nil
 	case v.Sharing.IsShared():
 		p, err := w.locateShared(v, true)
@@ -150,7 +150,7 @@ func (c *Context) updateLater(v *layout.Variable, change any) bool {
 	}
 	s := c.slotOf(v)
 	if !s.IsOwn {
-		c.pooled.addWithValue(effect{apply: applyUpdate, variable: c.withHostsDefault(s).Variable, crowd: c.runner.Group(c.group()), argument: change}, v.ID, v.Type)
+		c.pooled.addWithValue(effect{apply: applyUpdate, variable: c.withHostsDefault(s).Variable, to: targetAddress{group: c.group(), kind: oneGroup}, argument: change}, v.ID, v.Type)
 	}
 	return !s.IsOwn
 }

@@ -2,6 +2,7 @@ package tree
 
 import (
 	"sync"
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/yohamta/donburi"
@@ -18,6 +19,10 @@ import (
 type worldWalk struct {
 	archetypes     []int // those whose entities are agents
 	archetypesSeen int
+
+	// Of the latest walk: the agents, and in how many runs their records follow each other as their rows do.
+	agents int
+	runs   atomic.Int64
 
 	// A large archetype is cut into parts, which goroutines share.
 	parts   []rows
@@ -43,7 +48,7 @@ func (r *Runner) eachArchetype(visit func(rows)) {
 	}
 	for _, i := range w.archetypes {
 		if entities := all[i].Entities(); len(entities) > 0 {
-			visit(rows{entities, r.columns.Rows(int(r.config.Component.Id()), i)})
+			visit(rows{entities, r.columns.Rows(r.componentID, i)})
 		}
 	}
 }
@@ -56,8 +61,9 @@ func (r *Runner) countAgents() (agents int) {
 
 // walk notices every entity that is a new agent or has a new role, and counts the agents. It runs no hook.
 func (r *Runner) walk() (agents int) {
+	r.walking.agents = r.countAgents()
+	r.walking.runs.Store(0)
 	r.eachArchetype(func(all rows) {
-		agents += len(all.entities)
 		if r.config.Workers < 2 || len(all.entities) < 2*rowsPerGoroutine {
 			r.noticeUnknown(all)
 			return
@@ -66,8 +72,11 @@ func (r *Runner) walk() (agents int) {
 			r.noticeUnknown(part)
 		}
 	})
-	return agents
+	return r.walking.agents
 }
+
+// isScattered reports whether a pass over the roster jumps about in more of donburi's memory than the cache holds.
+func (w *worldWalk) isScattered() bool { return w.runs.Load() > int64(max(w.agents/4, 10_000)) }
 
 func (r *Runner) noticeUnknown(rest rows) {
 	for rest = r.skipKnown(rest); len(rest.entities) > 0; rest = r.skipKnown(rest.slice(1, len(rest.entities))) {
@@ -75,15 +84,19 @@ func (r *Runner) noticeUnknown(rest rows) {
 	}
 }
 
-// skipKnown returns the rows from the first whose agent is not as its record says. It only reads.
+// skipKnown returns the rows from the first whose agent is not as its record says. Several goroutines may call it.
 func (r *Runner) skipKnown(all rows) rows {
 	row, entities, components := 0, all.entities, all.components[:len(all.entities)]
-	for row < len(entities) {
+	runs := int64(0)
+	for ; row < len(entities); runs++ {
 		// Records mostly follow each other as rows do, so only the first of such a run is looked up.
 		n := matching(r.agents.recordsFrom(entities[row]), entities[row:], components[row:])
 		if row += n; n == 0 {
 			break
 		}
+	}
+	if runs > 0 {
+		r.walking.runs.Add(runs)
 	}
 	return all.slice(row, len(entities))
 }
@@ -127,6 +140,15 @@ func (r *Runner) skipKnownInParallel(all rows) []rows {
 	return w.parts[:n]
 }
 
+// isUpToDateWith reports whether an agent is still as its component says, and nothing waits to be freed.
+func (r *Runner) isUpToDateWith(a *store.Agent) bool {
+	if a.Is(store.Leaving) || r.closed || len(r.worker.pending.frees)+len(r.members.carries) > 0 || len(r.replaced) > 0 && r.current(a.Tree) != a.Tree {
+		return false
+	}
+	component := r.columns.Find(column.LocationOf(a.Entry), r.componentID)
+	return component != nil && a.HasRole((*store.Role)(component))
+}
+
 // updateTrees gives every agent's component the successor of its tree.
 func (r *Runner) updateTrees() {
 	var old, current *layout.Tree
@@ -146,7 +168,7 @@ func (r *Runner) componentIn(entry *donburi.Entry) *store.Role {
 	if !entry.HasComponent(r.config.Component) {
 		return nil
 	}
-	component := (*store.Role)(r.columns.Get(column.LocationOf(entry), int(r.config.Component.Id())))
+	component := (*store.Role)(r.columns.Get(column.LocationOf(entry), r.componentID))
 	if current := r.current(component.Tree); current != component.Tree {
 		component.Tree = current
 	}

@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"runtime"
@@ -48,14 +49,15 @@ type workerPool struct {
 	helpers  sync.WaitGroup
 	busy     atomic.Int32 // how many helpers are still at work, which a WaitGroup does not tell
 
-	perAgent time.Duration // the work in the last round, which says whether to share the next
-	segments []segment     // of the whole frame
+	perAgent float64   // the nanoseconds of work in recent rounds, which says whether to share the next
+	segments []segment // of the whole frame
 }
 
 // A poolWorker is a worker whose effects wait for the end of the frame.
 type poolWorker struct {
 	worker
 	effectList
+	claims claimNotes
 	runner *Runner
 	index  int
 	exited bool   // whether a hook has ended its goroutine, as t.Fatal does
@@ -88,7 +90,7 @@ func (r *Runner) tickWithWorkers(spans []span) {
 	helpers := min(len(p.workers), len(p.jobs)) - 1
 	// A profile and OnStart are not made for several goroutines. Under the race detector even
 	// the smallest round is shared, so that it can see what a leaf shares.
-	if r.worker.tracesAll || p.perAgent*time.Duration(agents) < worthSharing && !race.IsDetected {
+	if r.worker.tracesAll || time.Duration(cmp.Or(p.perAgent, usualWork)*float64(agents)) < worthSharing && !race.IsDetected {
 		helpers = 0
 	}
 	for _, w := range p.workers {
@@ -96,23 +98,39 @@ func (r *Runner) tickWithWorkers(spans []span) {
 	}
 	layout, began := r.worldLayout(), time.Now()
 	r.runRound(max(helpers, 0))
+	took := time.Since(began)
+	r.tickPostponed()
 	for _, w := range p.workers {
 		if w.exited { // with one worker, it would have ended the game's
 			w.exited = false
 			runtime.Goexit()
 		}
 	}
-	p.perAgent = time.Since(began) * time.Duration(max(helpers, 0)+1) / time.Duration(max(agents, 1))
+	p.noteWork(took*time.Duration(max(helpers, 0)+1), agents)
 	if r.worldLayout() != layout {
 		r.worker.report(errWorldChanged)
 	}
+}
+
+// usualWork is the nanoseconds that an agent is taken to need while the clock says nothing.
+const usualWork = 50
+
+// noteWork takes in how long a round has taken. A coarse clock, as on Windows, reads most rounds as zero and a
+// few as very long, so one reading counts for little.
+func (p *workerPool) noteWork(took time.Duration, agents int) {
+	latest := cmp.Or(float64(took)/float64(max(agents, 1)), usualWork)
+	p.perAgent = (3*cmp.Or(p.perAgent, latest) + latest) / 4
 }
 
 func (r *Runner) runRound(helpers int) {
 	p := &r.pool
 	r.shortage.advice = nil
 	p.ticking, p.round = true, p.round+1
-	defer func() { p.ticking = false }()
+	r.store.SharedEpoch++ // the game may have changed a value in place
+	defer func() {
+		p.ticking = false
+		r.answerClaims()
+	}()
 	if helpers == 0 {
 		r.tickAlone(p.spans)
 		return
@@ -179,15 +197,22 @@ func (w *poolWorker) takeJobs() {
 }
 
 func (w *poolWorker) tickSpan(s span) {
-	first := len(w.effects)
-	end := min(s.to, w.runner.frame.end)
-	w.runner.preload(s)
+	first, firstAsk := len(w.effects), len(w.claims.asks)
+	place, end := s.from, min(s.to, w.runner.frame.end)
+	if w.claims.isAlone {
+		place += w.runner.frame.end // after all the others
+	} else {
+		w.runner.preload(s)
+	}
 	for w.next = s.from; w.next < end; {
 		w.runner.giveTurns(&w.worker, end)
 		w.queuePending()
 	}
 	if len(w.effects) > first {
-		w.segments = append(w.segments, segment{s.from, w, first, len(w.effects)})
+		w.segments = append(w.segments, segment{place, w, first, len(w.effects)})
+	}
+	if len(w.claims.asks) > firstAsk {
+		w.claims.askedIn = append(w.claims.askedIn, segment{place, w, firstAsk, len(w.claims.asks)})
 	}
 }
 

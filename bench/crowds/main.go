@@ -41,7 +41,7 @@ func run(out io.Writer, args []string) error {
 	s := settings{sizes: numbers{100, 1000, 10_000, 100_000, 1_000_000}, workers: numbers{0, 1, 2}}
 	flags := flag.NewFlagSet("crowds", flag.ExitOnError)
 	parts := flags.String("parts", "scaling,serial,watchful,orders", "what to measure")
-	flags.StringVar(&s.workloads, "workloads", "sentry,priority,guard,asleep", "for scaling")
+	flags.StringVar(&s.workloads, "workloads", "sentry,priority,squad,courier,asleep", "for scaling")
 	flags.StringVar(&s.chart, "chart", "", "also draw the scaling as an SVG `file`")
 	flags.Var(&s.sizes, "agents", "sizes of the crowd, for scaling and serial")
 	flags.Var(&s.workers, "workers", "numbers of workers; the others are compared with the first")

@@ -6,13 +6,9 @@ import (
 	"os"
 	"strings"
 
-	"github.com/yohamta/donburi"
-
 	"github.com/kaiware-bt/kaiware/bench/engines"
 	"github.com/kaiware-bt/kaiware/bench/harness"
 	"github.com/kaiware-bt/kaiware/bench/workload"
-	"github.com/kaiware-bt/kaiware/components"
-	"github.com/kaiware-bt/kaiware/systems"
 )
 
 // scaling prints the cost of an agent for each workload, size and number of workers.
@@ -20,7 +16,7 @@ func (s *settings) scaling(out io.Writer) error {
 	var lineup []harness.Engine
 	heading := "\n| ns an agent | Agents |"
 	for _, n := range s.workers {
-		lineup = append(lineup, withWorkers(n))
+		lineup = append(lineup, engines.WithWorkers(n))
 		heading += fmt.Sprintf(" Workers %d |", n)
 	}
 	fmt.Fprintf(out, "%s Speed of %d over %d |\n| --- |%s\n", heading, s.workers[len(s.workers)-1], s.workers[0], strings.Repeat(" --: |", len(lineup)+2))
@@ -51,16 +47,4 @@ func (s *settings) scaling(out io.Writer) error {
 	}
 	note := fmt.Sprintf("Median of %d runs. %s", s.runs, harness.Machine())
 	return os.WriteFile(s.chart, harness.DrawPanels("Nanoseconds per agent and frame (lower is faster)", note, s.sizes, panels), 0o644)
-}
-
-func withWorkers(n int) harness.Engine {
-	return engine(fmt.Sprint("Workers ", n), func(crowd *workload.Crowd, w workload.Workload) (harness.Frame, error) {
-		t, err := engines.Compile(w, crowd)
-		if err != nil {
-			return nil, err
-		}
-		crowd.Each(func(e *donburi.Entry) { components.BTAgent.Get(e).Tree = t })
-		_, frame, err := newSystem(crowd, systems.Config{HeapBytes: systems.HeapFor(t, crowd.Agents), Workers: n})
-		return frame, err
-	})
 }

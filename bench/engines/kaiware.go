@@ -2,6 +2,7 @@ package engines
 
 import (
 	"cmp"
+	"fmt"
 	"time"
 
 	"github.com/yohamta/donburi"
@@ -25,6 +26,8 @@ type behavior struct {
 	main    *tree.Tree
 	graft   *tree.Tree // for GraftSlot, or nil
 	grouped bool       // into squads, and not all in group 0
+
+	beforeFrame func(*systems.BehaviorSystem, *workload.Crowd) func() // returns the game's part of a frame; may be nil
 }
 
 // GraftSlot names the slot that an engine fills for every agent.
@@ -40,9 +43,33 @@ func kaiwareWith(name string, build func(workload.Node, *workload.Crowd) (behavi
 			if err != nil {
 				return nil, err
 			}
-			return b.attach(crowd, 0)
+			return b.attach(crowd, systems.Config{})
 		},
 	}
+}
+
+// WithWorkers returns kaiware with so many workers. Where agents act on each other, those give another
+// checksum than none does, and are held to that of one worker.
+func WithWorkers(n int) harness.Engine {
+	e := harness.Engine{Name: fmt.Sprint("Workers ", n), Components: kaiware.Components}
+	e.Attach = func(crowd *workload.Crowd, w workload.Workload) (harness.Frame, error) {
+		b, err := componentLeaves.compile(w.Root, crowd)
+		if err != nil {
+			return nil, err
+		}
+		return b.attach(crowd, systems.Config{Workers: n})
+	}
+	e.Checksum = func(w workload.Workload, agents, frames int) uint32 {
+		if n == 0 || w.Root.Kind < workload.Squad {
+			return w.Checksum(agents, frames)
+		}
+		run, err := harness.Start(WithWorkers(1), w, agents)
+		if err != nil || run.Advance(frames) != nil {
+			return 0
+		}
+		return run.Crowd.Checksum()
+	}
+	return e
 }
 
 // Custom returns kaiware running root, for workload.Empty. The agents are in
@@ -62,10 +89,11 @@ func (b behavior) heapFor(agents int) int {
 	return bytes
 }
 
-func (b behavior) attach(crowd *workload.Crowd, heapBytes int) (harness.Frame, error) {
+func (b behavior) attach(crowd *workload.Crowd, config systems.Config) (harness.Frame, error) {
 	var failure error
 	fail := func(err error) { failure = cmp.Or(failure, err) }
-	bt, err := systems.NewBehaviorSystem(crowd.World, systems.Config{HeapBytes: heapBytes, Env: crowd, OnError: fail})
+	config.Env, config.OnError = crowd, fail
+	bt, err := systems.NewBehaviorSystem(crowd.World, config)
 	if err != nil {
 		return nil, err
 	}
@@ -81,7 +109,12 @@ func (b behavior) attach(crowd *workload.Crowd, heapBytes int) (harness.Frame, e
 			fail(bt.Agent(e).Graft(GraftSlot, b.graft))
 		}
 	})
+	game := func() {}
+	if b.beforeFrame != nil {
+		game = b.beforeFrame(bt, crowd)
+	}
 	return func() error {
+		game()
 		bt.Step(workload.Step)
 		return failure
 	}, failure

@@ -17,6 +17,9 @@ var kaiwareXML = kaiwareWith("kaiware-xml", func(root workload.Node, crowd *work
 	if root.Kind == workload.Squad {
 		return f.loadSquad()
 	}
+	if root.Kind == workload.Courier {
+		return f.loadCourier()
+	}
 	main, err := f.load(`<root BTCPP_format="4"><BehaviorTree ID="Main">`+f.element(root)+`</BehaviorTree></root>`, "Main")
 	return behavior{main: main}, err
 })

@@ -34,6 +34,8 @@ var machine = harness.Engine{
 			tick = func(e *donburi.Entry) { decide(workload.Body.Get(e), crowd.Frame) }
 		case "asleep":
 			tick = func(e *donburi.Entry) { machineState.Get(e).asleep(e) }
+		case "courier":
+			return handWrittenCourier(crowd), nil
 		default:
 			return nil, errors.New("no state machine is written for this workload")
 		}
@@ -50,6 +52,8 @@ type state struct {
 	alert   uint8
 	senseIn uint8 // frames until alert is set again
 	coolFor uint8 // frames until it may aim again
+
+	errand workload.Errand // of a courier
 
 	left uint32 // ticks of the task
 	leg  uint32 // of a patrol

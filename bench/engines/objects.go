@@ -11,7 +11,7 @@ import (
 // ticks it from the root.
 var objects = harness.Engine{
 	Name:       "objects",
-	Omits:      []string{"squad"},
+	Omits:      []string{"squad", "courier"},
 	Components: []donburi.IComponentType{ownTree},
 	Attach: func(crowd *workload.Crowd, w workload.Workload) (harness.Frame, error) {
 		crowd.Each(func(e *donburi.Entry) { ownTree.Get(e).root = newObject(w.Root, new(blackboard)) })

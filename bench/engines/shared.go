@@ -6,6 +6,7 @@ import (
 	"github.com/kaiware-bt/kaiware/bench/harness"
 	"github.com/kaiware-bt/kaiware/bench/workload"
 	"github.com/kaiware-bt/kaiware/components"
+	"github.com/kaiware-bt/kaiware/systems"
 	"github.com/kaiware-bt/kaiware/tree"
 )
 
@@ -17,7 +18,7 @@ func Shared(w workload.Workload) (harness.Engine, error) {
 		Name:       "kaiware",
 		Components: []donburi.IComponentType{components.BTAgent},
 		Attach: func(crowd *workload.Crowd, _ workload.Workload) (harness.Frame, error) {
-			return shared.attach(crowd, shared.heapFor(crowd.Agents))
+			return shared.attach(crowd, systems.Config{HeapBytes: shared.heapFor(crowd.Agents)})
 		},
 	}, err
 }

@@ -13,6 +13,9 @@ func (l leaves) compile(root workload.Node, crowd *workload.Crowd) (behavior, er
 	if root.Kind == workload.Squad {
 		return l.compileSquad(crowd)
 	}
+	if root.Kind == workload.Courier {
+		return l.compileCourier()
+	}
 	main, err := tree.Compile(l.translate(root, crowd))
 	return behavior{main: main}, err
 }

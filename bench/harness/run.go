@@ -19,6 +19,9 @@ type Engine struct {
 	// Omits names the workloads that the engine cannot express.
 	Omits []string
 
+	// Checksum, if not nil, takes the place of the workload's, for an engine whose agents act on each other in another order.
+	Checksum func(w workload.Workload, agents, frames int) uint32
+
 	// Components are what each agent is created with, besides its Body.
 	Components []donburi.IComponentType
 
@@ -55,14 +58,18 @@ func EachAgent(crowd *workload.Crowd, tick func(*donburi.Entry)) Frame {
 type Run struct {
 	Crowd *workload.Crowd
 
-	engine string
-	work   workload.Workload
-	frame  Frame
+	engine   string
+	checksum func(workload.Workload, int, int) uint32
+	work     workload.Workload
+	frame    Frame
 }
 
 // Start makes a crowd and attaches the engine to it.
 func Start(e Engine, w workload.Workload, agents int) (*Run, error) {
-	r := &Run{Crowd: workload.NewCrowd(agents, e.Components...), engine: e.Name, work: w}
+	if e.Checksum == nil {
+		e.Checksum = workload.Workload.Checksum
+	}
+	r := &Run{Crowd: workload.NewCrowd(agents, e.Components...), checksum: e.Checksum, engine: e.Name, work: w}
 	var err error
 	if r.frame, err = e.Attach(r.Crowd, w); err != nil {
 		return nil, r.failed(err)
@@ -88,7 +95,7 @@ func (r *Run) Advance(frames int) error {
 // that it has run.
 func (r *Run) Check() error {
 	agents, frames := r.Crowd.Agents, int(r.Crowd.Frame)
-	if got, want := r.Crowd.Checksum(), r.work.Checksum(agents, frames); got != want {
+	if got, want := r.Crowd.Checksum(), r.checksum(r.work, agents, frames); got != want {
 		return r.failed(fmt.Errorf("checksum of %d agents after %d frames is %d, want %d", agents, frames, got, want))
 	}
 	return nil

@@ -29,7 +29,7 @@ import (
 
 var peers = []harness.Engine{goBehaviorTree, behavior3}
 
-var beyondPeers = []string{"wrapped", "squad"}
+var beyondPeers = []string{"wrapped", "squad", "courier"}
 
 func main() {
 	// The libraries make garbage. With every workload's crowds alive, collections

@@ -41,8 +41,14 @@
 //	sentry    a Priority with a Service, a variable, a Cooldown and a Timeout
 //	wrapped   patrol under four parents that never step in
 //	squad     groups of eight that change state on each other's events
+//	courier   waits for an event, and then for a place: most agents are asleep
 //
-// [All] spells them out, except for squad:
+// [All] spells them out, except for two. courier is
+//
+//	Sequence(Do(1), WaitForEvent(arrived), Claim(docks, Phase % (agents/8), Sleep(3 frames)), Do(2))
+//
+// with two places for each key. Before frame f, the game sends arrived to each agent i with i%16 == f%16,
+// and the time includes that. squad is:
 //
 //	StateMachine
 //	  State patrol, on spotted to fight

@@ -27,7 +27,9 @@ const (
 	KeepRunningUntilFailure
 	StateMachine // has one state, with a transition whose event is never sent
 
-	Squad // stands for the whole tree of that workload, which an engine must write out
+	// These stand for the whole tree of a workload, which an engine must write out.
+	Squad
+	Courier
 )
 
 // A Node describes a tree, for an engine to translate into its own terms.

@@ -10,6 +10,9 @@ func (w Workload) Checksum(agents, frames int) uint32 {
 	if w.Root.Kind == Squad {
 		return squadChecksum(agents, frames)
 	}
+	if w.Root.Kind == Courier {
+		return courierChecksum(agents, frames)
+	}
 	var alike [period]uint32
 	for i := range agents {
 		alike[phase(i)%period]++

@@ -32,6 +32,7 @@ func All() []Workload {
 		{"wrapped", "patrol", wrapped(), patrolSums},
 		// The long run of squad has many fights, and a last group that is not full.
 		{"squad", "guard", Squad.of(), []Known{{1000, 256, 3924513239}, {20, 8192, 2519861009}}},
+		{"courier", "guard", Courier.of(), []Known{{1000, 256, 2236963869}}},
 	}
 }
 

@@ -17,7 +17,7 @@ func TestChecksumGivesTheKnownValues(t *testing.T) {
 
 func TestTreeSizes(t *testing.T) {
 	want := map[string]int{"guard": 14, "patrol": 37, "big": 1153, "decide": 30, "asleep": 3,
-		"priority": 14, "sentry": 19, "wrapped": 41, "squad": 1}
+		"priority": 14, "sentry": 19, "wrapped": 41, "squad": 1, "courier": 1}
 	for _, w := range All() {
 		nodes := 0
 		walk(w.Root, func(Node) { nodes++ })

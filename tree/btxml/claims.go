@@ -43,11 +43,19 @@ func (p typedPool[K]) key() *valueType  { return typeOf[K]() }
 func (p typedPool[K]) keys() *valueType { return typeOf[[]K]() }
 
 func (p typedPool[K]) claim(s *site) tree.Node {
-	return tree.Claim(p.Pool, in[K](s, "key").Get, s.child())
+	return tree.Claim(p.Pool, p.keyOf(s), s.child())
 }
 
 func (p typedPool[K]) tryClaim(s *site) tree.Node {
-	return tree.TryClaim(p.Pool, in[K](s, "key").Get, s.child())
+	return tree.TryClaim(p.Pool, p.keyOf(s), s.child())
+}
+
+// keyOf returns a key that the node follows only if it can change.
+func (p typedPool[K]) keyOf(s *site) func(*tree.Context) K {
+	if key := in[K](s, "key"); key.isComputed() {
+		return key.function()
+	}
+	return in[K](s, "key").Get
 }
 
 func (p typedPool[K]) claimAny(s *site) tree.Node {

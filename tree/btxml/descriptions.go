@@ -49,7 +49,7 @@ var descriptions = map[string]string{
 
 	"Priority":       "Runs the first Case whose test is true, and changes over when the answers do. Its last child may be any node, for when none is true.",
 	"Case":           "A branch of a Priority, which runs while its test is true.",
-	"Utility":        "Runs the child with the highest score, and changes over when another beats it.",
+	"Utility":        "Runs the child with the highest score, and changes over when another beats it or it fails.",
 	"Scored":         "A branch of a Utility, with its score.",
 	"RandomFallback": "A Fallback that tries its children in a random order.",
 	"Weighted":       "A branch of a RandomFallback, which is tried first more often the more it weighs.",

@@ -60,7 +60,7 @@ func ExamplePool() {
 	btxml.Pool(nodes, tree.NewPool[donburi.Entity]("attack", 2))
 	btxml.Cooldown(nodes, tree.NewGroupCooldown("shout"))
 	btxml.Func(nodes, "look", func(c *tree.Context, elapsed time.Duration) { /* update what the guard sees */ })
-	bt, _ := startAgent(loadBranch(nodes, `
+	bt, guard := startAgent(loadBranch(nodes, `
 <StaggeredService interval_msec="200" call="look">
   <Sequence>
     <ForceSuccess><Cooldown key="shout" msec="5s"><Shout/></Cooldown></ForceSuccess>
@@ -70,6 +70,7 @@ func ExamplePool() {
   </Sequence>
 </StaggeredService>
 `))
+	exitOn(tree.NewVar("target", donburi.Null).Write(bt.Agent(guard), guard.Entity()))
 	bt.Step(time.Second / 60)
 	// Output:
 	// Over here!

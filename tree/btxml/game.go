@@ -14,7 +14,9 @@ func gameKinds() []*kind {
 		part("Priority", "Case",
 			untyped(conditionForm, "if", "A script: the child runs while it is true."),
 			setting[tree.AbortMode]("aborts", "both", "What to interrupt when the answer changes.")),
-		control("Utility", buildUtility, input[float64]("margin", "0", "By how much a score must beat the running child's.")),
+		control("Utility", buildUtility, input[float64]("margin", "0", "By how much a score must beat the running child's."),
+			setting[time.Duration]("interval_msec", "0", "The time between readings of the scores while a child runs; 0 is every tick."),
+			setting[time.Duration]("retry_msec", "0", "How long a child that has failed cannot take over; 0 is a second, doubling.")),
 		part("Utility", "Scored", untyped(numberForm, "score", "A number or an expression: the highest runs.")),
 		control("RandomFallback", buildRandomFallback),
 		part("RandomFallback", "Weighted", untyped(numberForm, "weight", "A number or an expression. A child that is in no Weighted weighs 1.")),
@@ -99,16 +101,17 @@ func buildPriority(s *site) tree.Node {
 func buildUtility(s *site) tree.Node {
 	var choices []tree.Choice
 	for _, child := range parts(s.children, "put each child of a Utility in a Scored") {
-		choices = append(choices, described(child, tree.Scored(in[float64](child, "score").Get, child.node)))
+		choices = append(choices, described(child, tree.Scored(in[float64](child, "score").function(), child.node)))
 	}
 	margin := in[float64](s, "margin")
+	options := tree.UtilityOptions{Interval: s.constantDuration("interval_msec"), Retry: s.constantDuration("retry_msec")}
 	switch {
 	case len(choices) == 0:
 		return placeholder
 	case margin.read == nil:
-		return tree.Utility(margin.literal, choices...)
+		return tree.UtilityWith(options, margin.literal, choices...)
 	}
-	return tree.Utility(margin.read, choices...)
+	return tree.UtilityWith(options, margin.function(), choices...)
 }
 
 func buildRandomFallback(s *site) tree.Node {

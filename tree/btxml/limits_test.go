@@ -120,6 +120,9 @@ var costlyFiles = map[string]func(size int) string{
 	"cases": func(n int) string {
 		return "<Priority>" + numbered(30*n, `<Case if="got==%[1]d">`+wait+"</Case>") + "</Priority>"
 	},
+	"reactive flows around a long sequence": func(n int) string {
+		return strings.Repeat("<ReactiveSequence>", 20*n) + seq(strings.Repeat(ok, 1000*n)) + strings.Repeat(wait+"</ReactiveSequence>", 20*n)
+	},
 	"reactive leaves": func(n int) string {
 		return "<ReactiveSequence>" + strings.Repeat(check("got")+wait, 30*n) + "</ReactiveSequence>"
 	},

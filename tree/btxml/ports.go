@@ -63,6 +63,17 @@ func (p In[T]) IsSet() bool { return p.source != nil }
 // known while the node is built. It makes no copy, so a leaf can use it for a list that it only reads.
 func (p In[T]) Literal() (T, bool) { return p.literal, !p.isComputed() }
 
+// function returns Get for a built-in node, as a tree.VariableTest if it is one.
+func (p In[T]) function() func(*tree.Context) T {
+	switch {
+	case !p.isComputed():
+		return tree.VariableTest(p.Get)
+	case p.source.uses != nil:
+		return tree.VariableTest(p.read)
+	}
+	return p.read
+}
+
 // peek is Get without the copy, for built-in nodes that only read a value, or copy it themselves.
 func (p In[T]) peek(c *tree.Context) T {
 	if p.isComputed() {

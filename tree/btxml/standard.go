@@ -99,9 +99,15 @@ func buildSleep(s *site) tree.Node {
 
 // duration returns the named input of a node that gains nothing from a constant.
 func (s *site) duration(name string) func(*tree.Context) time.Duration {
-	p := in[time.Duration](s, name)
-	if p.literal < 0 {
-		s.reject(s.arg(name), "the duration %v is negative; write 0 or more", p.literal)
+	s.constantDuration(name)
+	return in[time.Duration](s, name).Get
+}
+
+// constantDuration returns the literal of the named input, or zero.
+func (s *site) constantDuration(name string) time.Duration {
+	d := in[time.Duration](s, name).literal
+	if d < 0 {
+		s.reject(s.arg(name), "the duration %v is negative; write 0 or more", d)
 	}
-	return p.Get
+	return max(d, 0)
 }

@@ -138,7 +138,9 @@
     </Decorator>
     <Control ID="Utility">
       <input_port name="margin" type="double" default="0">By how much a score must beat the running child&#39;s.</input_port>
-      <MetadataFields><Metadata description="Runs the child with the highest score, and changes over when another beats it."/></MetadataFields>
+      <input_port name="interval_msec" type="std::chrono::milliseconds" default="0">The time between readings of the scores while a child runs; 0 is every tick.</input_port>
+      <input_port name="retry_msec" type="std::chrono::milliseconds" default="0">How long a child that has failed cannot take over; 0 is a second, doubling.</input_port>
+      <MetadataFields><Metadata description="Runs the child with the highest score, and changes over when another beats it or it fails."/></MetadataFields>
     </Control>
     <Action ID="WaitForEvent">
       <input_port name="event" type="std::string" required="true">The name of the event.</input_port>

@@ -30,31 +30,54 @@ type entry struct {
 // A Location says where an entity is in each of its columns.
 type Location struct{ archetype, row int }
 
+// Row returns the entity's place in its archetype.
+func (at *Location) Row() int { return at.row }
+
 // LocationOf returns an entry's Location. donburi keeps one for each entity id, and changes it in place.
 func LocationOf(e *donburi.Entry) *Location { return (*entry)(unsafe.Pointer(e)).at }
 
 // Of returns the columns of a world.
 func Of(world donburi.World) (Columns, error) {
-	byType := fieldOf(reflect.ValueOf(world.StorageAccessor().Components), "storages")
-	var entries reflect.Value
-	for inner := reflect.ValueOf(world); inner.IsValid() && !entries.IsValid(); inner = fieldOf(inner, "World") { // a game may wrap its world
-		entries = fieldOf(inner, "entries")
-	}
+	components := reflect.ValueOf(world.StorageAccessor().Components)
+	byType, entries := fieldOf(components, "storages"), entriesOf(reflect.ValueOf(world), components, 5)
 	if !byType.IsValid() || !entries.CanAddr() || entries.Type() != reflect.TypeFor[[]*donburi.Entry]() || !isAsAssumed(byType.Type()) {
 		return Columns{}, errors.New("this version of donburi keeps its components in a way that kaiware does not know; use one from v1.15.4 to v1.15.8")
 	}
 	return Columns{(*[]*[][]unsafe.Pointer)(byType.Addr().UnsafePointer()), (*[]*donburi.Entry)(entries.Addr().UnsafePointer())}, nil
 }
 
-// fieldOf returns a field of the struct that v is or leads to, or the zero Value.
-func fieldOf(v reflect.Value, name string) reflect.Value {
+// entriesOf returns the entries of the world that has some components, or the zero Value. A game may have
+// wrapped that world, up to some depth.
+func entriesOf(world, components reflect.Value, depth int) reflect.Value {
+	if own := fieldOf(world, "components"); own.Kind() == reflect.Pointer && own.UnsafePointer() == components.UnsafePointer() {
+		return fieldOf(world, "entries")
+	}
+	wrapper := behind(world)
+	for i := 0; depth > 0 && wrapper.Kind() == reflect.Struct && i < wrapper.NumField(); i++ {
+		if entries := entriesOf(wrapper.Field(i), components, depth-1); entries.IsValid() {
+			return entries
+		}
+	}
+	return reflect.Value{}
+}
+
+// behind returns what v leads to.
+func behind(v reflect.Value) reflect.Value {
 	for v.Kind() == reflect.Pointer || v.Kind() == reflect.Interface {
 		v = v.Elem()
 	}
-	if v.Kind() != reflect.Struct {
+	return v
+}
+
+// fieldOf returns a field of the struct that v is or leads to, or the zero Value.
+func fieldOf(v reflect.Value, name string) reflect.Value {
+	if v = behind(v); v.Kind() != reflect.Struct {
 		return reflect.Value{}
 	}
-	return v.FieldByName(name)
+	if field, ok := v.Type().FieldByName(name); ok && len(field.Index) == 1 {
+		return v.Field(field.Index[0])
+	}
+	return reflect.Value{}
 }
 
 func isAsAssumed(byType reflect.Type) bool {
@@ -79,6 +102,14 @@ func isAsAssumed(byType reflect.Type) bool {
 // Get returns an entity's component with the id of a type. Like Entry.Component, it panics if there is none.
 func (c Columns) Get(at *Location, typeID int) unsafe.Pointer {
 	return (*(*c.byType)[typeID])[at.archetype][at.row]
+}
+
+// Find is Get for a type that some entity has had, but returns nil if this one has none.
+func (c Columns) Find(at *Location, typeID int) unsafe.Pointer {
+	if columns := *(*c.byType)[typeID]; at.archetype < len(columns) && at.row < len(columns[at.archetype]) {
+		return columns[at.archetype][at.row]
+	}
+	return nil
 }
 
 // Rows returns the components of one type in an archetype that has that type, and some entities.

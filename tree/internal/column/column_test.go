@@ -38,3 +38,16 @@ func TestGetAgreesWithDonburiAsTheWorldChanges(t *testing.T) {
 		}
 	}
 }
+
+func TestAWorldMayBeWrapped(t *testing.T) {
+	type inner = donburi.World
+	type game struct {
+		menu donburi.World
+		inner
+	}
+	world := &game{donburi.NewWorld(), donburi.NewWorld()}
+	columns, err := column.Of(world)
+	if e := world.Create(donburi.NewTag()); err != nil || columns.Entry(e) != world.Entry(e) {
+		t.Errorf("the columns are not those of the wrapped world; the error is %v", err)
+	}
+}

@@ -110,7 +110,9 @@ func (k *Builder) hasRoom(parent NodeID, depth int) bool {
 func (k *Builder) Close(id NodeID) {
 	n := &k.Nodes[id]
 	n.End, n.maySkip = NodeID(len(k.Nodes)), n.Kind != ConditionKind
+	n.MayResist = n.Data.IsUninterruptible || n.Data.GraftSlot != ""
 	for _, child := range n.Children {
+		n.MayResist = n.MayResist || k.Nodes[child].MayResist
 		n.maySkip = n.maySkip && (n.Kind != FlowKind || k.Nodes[child].maySkip)
 	}
 	if n.Data.HasBlock() || n.MarksSkips() {
@@ -121,19 +123,27 @@ func (k *Builder) Close(id NodeID) {
 // Finish follows the root's close. It returns all the mistakes.
 func (k *Builder) Finish() error {
 	k.layOutVariables()
-	if k.HasUrgent && k.QueueLimit > math.MaxUint8/2 {
-		k.Reject(0, fmt.Sprintf("QueueLimit is %d; with an urgent event, give at most %d", k.QueueLimit, math.MaxUint8/2))
-	}
+	k.EventsInHeap = min(k.QueueLimit, mostInHeap)
 	if len(k.Mistakes) > 0 {
 		return errors.Join(k.Mistakes...)
 	}
 	k.Nodes = slices.Clone(k.Nodes) // sheds spare room
+	k.findRetriedNodes()
 	k.StartSlots, _ = k.assignStartSlots(RootID, 0)
 	k.Serial, k.demands = lastSerial.Add(1), sync.OnceValue(k.sumDemands)
 	if len(k.Grafts) > 0 {
 		k.MayTestVariables, k.TestedShared = true, math.MaxUint32
 	}
 	return nil
+}
+
+func (k *Builder) findRetriedNodes() {
+	for id := RootID + 1; int(id) < len(k.Nodes); id++ {
+		n := &k.Nodes[id]
+		up := &k.Nodes[n.Parent]
+		n.IsRetried = up.IsRetried || up.Flow.Reactive && n.End < up.End
+		k.RetriesClaims = k.RetriesClaims || n.IsRetried && n.Data.Claiming != nil
+	}
 }
 
 // NoteVariableTest says that an agent can sleep under a VariableTest of the tree.

@@ -27,6 +27,9 @@ type Data struct {
 	// restore drops it without any hook. Such data is not shown in snapshots.
 	Discard func(unsafe.Pointer) (later func())
 
+	// CanEndWithout, if not nil, says whether a parallel node can succeed while one child is still running.
+	CanEndWithout func(child int) bool
+
 	Claiming  *Claiming // of a node that claims a place
 	Subject   string    // what a built-in's data is about, such as a pool; the data means nothing for another
 	GraftSlot string    // of a Graft node
@@ -35,6 +38,7 @@ type Data struct {
 	OneAtATime        bool   // whether only one of its branches may be running
 	Custom            bool   // whether the hooks and their data are a user's
 	IsUninterruptible bool
+	IsTimeLimit       bool // whether it aborts its child at the Time that is its data
 	RunsAlone         bool // whether it is a control that can be running while no child is
 	WaitsForVariable  bool // whether it is running until a VariableTest is true
 }
@@ -47,6 +51,7 @@ type Memory struct {
 	Type  reflect.Type
 	Class alloc.Class
 
+	LastsOneRun  bool // whether it is freed when the node ends
 	IsExpendable bool // whether losing it in a patch is not worth telling
 
 	Migrate func(memory unsafe.Pointer, change ChildChange) // as for runtime data; may be nil
@@ -60,10 +65,11 @@ type Claiming struct {
 
 // A Pool is a tree.Pool with its type erased.
 type Pool struct {
-	Signature // of its keys
-	ID        Identity
-	Places    int
-	NewKeys   func() any // returns the store's table of keys for one world
+	Signature     // of its keys
+	ID            Identity
+	Places        int
+	HasEntityKeys bool
+	NewKeys       func() any // returns the store's table of keys for one world
 }
 
 // A ChildChange is what a migration has made of a node's children.

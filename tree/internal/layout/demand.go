@@ -68,7 +68,12 @@ func (t *Tree) sumDemands() demands {
 func (t *Tree) LastingDemand() (each, once Demand) {
 	each, once = Demand{}, Demand{}
 	for _, l := range t.Events.Values {
-		each[l.Class] = max(each[l.Class], t.LimitFor(l))
+		if !l.FitsInSlot {
+			each[l.Class] = t.EventsInHeap
+		}
+	}
+	if len(t.Events.Values) > 0 {
+		each[QueueClass]++
 	}
 	if len(t.Own) > 0 {
 		each[t.VariablesClass]++

@@ -2,20 +2,24 @@ package layout
 
 import (
 	"fmt"
+	"reflect"
 	"unsafe"
 
 	"github.com/kaiware-bt/kaiware/alloc"
 )
 
-// An Event is an Event with its type erased.
+// An Event is a tree.Event with its type erased.
 type Event struct {
 	Signature
 	ID    Identity
 	Stamp *Variable // when it last came, or zero
 
-	Class     alloc.Class // of a queuedEvent
-	PayloadAt uintptr
-	Unshare   func(unsafe.Pointer) // gives a payload slices and maps of its own
+	FitsInSlot bool
+	Class      alloc.Class // of a payload that does not
+	Zero       unsafe.Pointer
+	Assign     func(to, from unsafe.Pointer)
+	Unshare    func(unsafe.Pointer) // gives a payload slices and maps of its own
+	MayShare   bool                 // whether Unshare has anything to do
 	Delivery
 }
 
@@ -27,9 +31,28 @@ func (d *Delivery) Add(other Delivery) {
 	d.KeepsLatest, d.IsUrgent = d.KeepsLatest || other.KeepsLatest, d.IsUrgent || other.IsUrgent
 }
 
-// defaultQueueLimit is how many events an agent can have waiting, unless its tree
-// has a [QueueLimit].
-const defaultQueueLimit = 16
+const (
+	defaultQueueLimit = 4096 // how many events an agent can have waiting, unless its tree has a QueueLimit
+	mostInHeap        = 16   // of those
+
+	// MaxQueueLimit is the highest QueueLimit.
+	MaxQueueLimit = 30_000
+	// MaxQueueLength allows for urgent events, which can fill a queue to twice its limit.
+	MaxQueueLength = 2 * MaxQueueLimit
+)
+
+// A QueueBlock has the first events that wait for an agent.
+type QueueBlock [mostInHeap]EventSlot
+
+// QueueClass is the class of one.
+var QueueClass, _ = alloc.ClassOf(reflect.TypeFor[QueueBlock]())
+
+// An EventSlot is one event in a QueueBlock.
+type EventSlot struct {
+	Kind    uint32       // twice its number in the shard, plus one if it is urgent
+	Block   alloc.Handle // of its payload, unless that is small and has no pointers
+	Payload uint64
+}
 
 // A Listener is one event of a compiled tree.
 type Listener struct {
@@ -58,18 +81,9 @@ func (k *Builder) useEvent(id NodeID, s *Scope, d Declaration) {
 		k.Events.Add(e.ID, l)
 	}
 	l.Delivery.Add(e.Delivery)
-	k.HasUrgent = k.HasUrgent || e.IsUrgent
 	if d.Into {
 		if slot := k.useVariable(id, s, d.Variable); slot != nil {
 			l.Into = append(l.Into, slot)
 		}
 	}
-}
-
-// LimitFor returns how long a queue may be and still take an event.
-func (t *Tree) LimitFor(l *Listener) int {
-	if l.Delivery.IsUrgent {
-		return 2 * t.QueueLimit
-	}
-	return t.QueueLimit
 }

@@ -48,6 +48,14 @@ func (f writtenFlag) isSet(block unsafe.Pointer) bool {
 	return *(*uint8)(unsafe.Add(block, f.offset))&f.mask != 0
 }
 
+// In returns the address of the slot's value in a block of variables.
+func (s *Slot) In(block unsafe.Pointer, writing bool) unsafe.Pointer {
+	if writing {
+		s.Written.Set(block)
+	}
+	return unsafe.Add(block, s.Offset)
+}
+
 // IsWritten reports whether a slot has been assigned to, or has had a slice or map changed in
 // place. The block may be nil.
 func (s *Slot) IsWritten(block unsafe.Pointer) bool {

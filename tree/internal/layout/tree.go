@@ -31,9 +31,9 @@ type Tree struct {
 	VariablesClass alloc.Class
 	Shortcuts      Shortcuts
 
-	Events     IdentityMap[Listener]
-	QueueLimit int
-	HasUrgent  bool
+	Events       IdentityMap[Listener]
+	QueueLimit   int
+	EventsInHeap int // how many of an agent's waiting events HeapFor allows for
 
 	StartSlots int // how many its nodes use
 	Grafts     []NodeID
@@ -46,6 +46,7 @@ type Tree struct {
 
 	// These say whether it, or a graft in it, can have a node that claims a place, or an Uninterruptible.
 	MayClaim, MayResist bool
+	RetriesClaims       bool // whether a node that claims a place IsRetried
 
 	demands func() demands // see HeapFor
 
@@ -148,6 +149,8 @@ type Node struct {
 
 	inFlow     bool // whether its parent is a flow
 	maySkip    bool // whether it can give Skipped
+	MayResist  bool // whether it or a node under it is an Uninterruptible or a Graft
+	IsRetried  bool // whether a reactive flow above it starts it again while a later child runs
 	KeepsAwake bool // whether a node above it has more to do in each tick than to repeat a VariableTest
 }
 

@@ -34,7 +34,7 @@ func (s *scenario) newHost(r random) *tree.Tree {
 		ints:   []tree.Var[int]{xVar, xVar, yVar, groupVar, worldVar},
 		events: commonEvents[:r.between(2, 3)],
 	}}
-	options := []tree.Option{tree.Name(s.newName("host")), wakeVar}
+	options := []tree.Option{tree.Name(s.newName("host")), wakeVar, tree.QueueLimit(16)} // the release's default
 	for _, e := range b.events {
 		if r.oneIn(3) {
 			options = append(options, e.Into(b.intVar()))

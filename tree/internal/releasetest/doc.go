@@ -38,6 +38,9 @@
 //   - steps between zero and a millisecond;
 //   - an OnError that does more than log.
 //
+// Some runs have no hash, since a Utility's choice fails in them, or a state ends after it has sent
+// its agent an event. Both now mean something else. Their saves must still open and play on.
+//
 // The release also let a function of a built-in parent, such as a Service's, tick that parent's
 // child, and let a Case's or a While's test abort it. Those are now reported as faults.
 package releasetest

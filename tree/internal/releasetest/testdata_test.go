@@ -18,6 +18,9 @@ const (
 	savesFile    = "testdata/saves.gz"     // each save, after its length as a uvarint
 )
 
+// outdated stands for the hash of a run whose meaning has changed since.
+const outdated = 0
+
 func must(t *testing.T, err error) {
 	t.Helper()
 	if err != nil {

@@ -19,7 +19,7 @@ var ErrNewer = errors.New("the save is in a newer format")
 
 const (
 	magic         = "KWBT"
-	latestVersion = 2
+	latestVersion = 3
 
 	// The header is the magic, the version, the kind and the payload's length.
 	headerBytes   = len(magic) + 2 + 8

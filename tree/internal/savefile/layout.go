@@ -1,6 +1,7 @@
 package savefile
 
 import (
+	"fmt"
 	"strconv"
 	"strings"
 )
@@ -79,7 +80,6 @@ var (
 		"SequenceWithMemory":      {OneBranch, seriesData, "uint16"},
 		"IfThenElse":              {OneBranch, "uint8", ""},
 		"Priority":                {OneBranch, "uint16", ""},
-		"Utility":                 {OneBranch, "uint16", ""},
 		"StateMachine":            {OneBranch, "{state int32; waiting bool}", ""},
 		"StateMachineWithMemory":  {OneBranch, "{state int32; waiting bool}", "uint16"},
 		"StaggeredService":        {OneBranch, "time", "{due time; last time}"},
@@ -121,6 +121,8 @@ func (n Node) Layout() Layout {
 	case n.Data != BuiltInData:
 		_, signature := n.Subject()
 		return Layout{Role: OneBranch, Data: signature}
+	case n.Children > 0 && n.Name == "Utility":
+		return Layout{OneBranch, "uint16", fmt.Sprintf("{Next time; Until [%d]time; Failures [%[1]d]uint8}", n.Children)}
 	case n.Children > 0:
 		return builtInParents[strings.TrimRight(n.Name, "0123456789")] // as in Switch3
 	case builtInLeaves[n.Name].Role != Unknown && n.Params != "":

@@ -22,7 +22,7 @@ type Agent struct {
 	Tree      *layout.Tree
 	Group     uint32
 	Flags     agentFlags
-	Queued    uint8  // how many events are in its queue
+	HasEvents bool   // in its queue
 	Marks     uint16 // how many it holds: see afterSkip in package tree
 
 	Entry     *donburi.Entry
@@ -83,9 +83,12 @@ func (a *Agent) WakeNow() {
 	if a.IsDone() {
 		a.Due, a.Flags = layout.Never, a.Flags&^NeedsRecheck|Asleep
 	} else {
-		a.Due, a.Flags = 0, a.Flags&^(Asleep|NeedsRecheck)
+		a.Wake()
 	}
 }
+
+// Wake is WakeNow for an agent that is not done.
+func (a *Agent) Wake() { a.Due, a.Flags = 0, a.Flags&^(Asleep|NeedsRecheck) }
 
 // SleepUntil puts a running agent to sleep.
 func (a *Agent) SleepUntil(t layout.Time) {
@@ -98,7 +101,7 @@ func (a *Agent) SleepUntil(t layout.Time) {
 // IsAsleepAt reports whether the agent has nothing to do at a time.
 func (a *Agent) IsAsleepAt(t layout.Time) bool { return a.Is(Asleep) && a.Due > t }
 
-// A Branch is the state of one branch of a tree: see node. Its cursor is at the
+// A Branch is the state of one branch of a tree. Its cursor is at the
 // running leaf, and that says which child is current in every flow and control
 // above. While a control has no running child, the cursor is at the control.
 type Branch struct {
@@ -115,7 +118,7 @@ const (
 	VisitParents branchFlags = 1 << iota
 	// ChildWasRunning says that the cursor has just come up from a child of the control.
 	ChildWasRunning
-	// NotStarted says that a migration has put the cursor at a node that the next tick is to start.
+	// NotStarted says that the cursor has been left at a node that the next tick is to start.
 	// The controls above it are running. If it is a flow, that has nothing left to run, and is to succeed.
 	NotStarted
 )

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"math/bits"
 	"sync/atomic"
 	"unsafe"
 
@@ -9,23 +10,31 @@ import (
 )
 
 // A Store holds all that the agents of one world keep in the heap: runtime data,
-// what nodes remember, variables and events. Each is a block, whose key is an
+// what nodes remember, variables and events. Each is a block, and all but events have a key: an
 // instance id and a number within that instance.
 type Store struct {
 	Heap *alloc.Heap
 
-	IDs       []InstanceIDs // by shard
-	filling   uint32        // the shard that new agents get,
-	filled    int           // and how many have so far
-	graftings atomic.Uint64 // how many trees have been put in slots
+	IDs         []InstanceIDs // by shard
+	shardBits   uint8
+	filling     uint32        // the shard that new agents get,
+	filled      int           // and how many have so far
+	graftings   atomic.Uint64 // how many trees have been put in slots
+	graftsClaim atomic.Bool
 
 	Shared      layout.IdentityMap[SharedVariable]
-	SharedEpoch uint64 // changes whenever a shared value is freed
+	SharedEpoch uint64 // changes whenever a search for a shared value may give another answer
 	Writes      sharedWrites
 
-	eventKinds layout.IdentityMap[eventKind] // those that have been sent
+	queues []*shardQueues // by shard; nil until it has had an event
 
 	Starts *StartTimes // nil unless ages are kept
+}
+
+// Init readies a zero Store.
+func (st *Store) Init(heap *alloc.Heap) {
+	st.Heap, st.IDs, st.queues = heap, make([]InstanceIDs, heap.Shards()), make([]*shardQueues, heap.Shards())
+	st.shardBits = uint8(bits.TrailingZeros(uint(heap.Shards())))
 }
 
 // NoRoomError is the store's only error for a full heap. The world layer explains it.
@@ -51,7 +60,6 @@ func (a *Agent) Own() Instance { return Instance{a.Tree, a.Instance} }
 const (
 	VariablesKey = 0
 	memoryKeys   = 1 << 16 // plus the id of the node that remembers
-	eventKeys    = 2 << 16 // plus the place in the queue
 )
 
 // Key returns the key of one of the instance's blocks.

@@ -2,34 +2,34 @@ package store
 
 import (
 	"cmp"
-	"maps"
+	"container/heap"
 	"slices"
 	"unsafe"
 
 	"github.com/yohamta/donburi"
 
-	"github.com/kaiware-bt/kaiware/alloc"
 	"github.com/kaiware-bt/kaiware/tree/internal/layout"
 )
+
+// A claim lives in the runtime data of its node, so whatever ends or drops that run ends the claim.
+// The table here only links the claims of each key, and is made anew from that data whenever a
+// restore or a migration has replaced it. Workers only read it.
 
 // A Ticket says how a claim stands. The names of its fields are part of the save format.
 type Ticket struct {
 	state ClaimState
-	turn  uint64 // orders all the claims of a world
-	Claim uint32 `bt:"-"` // its number in the world's table, or zero
+	turn  uint64 // orders all the seats of a world
+	Seat  uint32 `bt:"-"` // its number in the table, or zero
 }
 
 // State returns how the claim stands.
 func (t *Ticket) State() ClaimState { return t.state }
 
-// SetState changes that.
-func (t *Ticket) SetState(s ClaimState) { t.state = s }
-
 // Turn returns the claim's place in the order of all claims.
 func (t *Ticket) Turn() uint64 { return t.turn }
 
-// SetTurn changes that.
-func (t *Ticket) SetTurn(turn uint64) { t.turn = turn }
+// Refuse fails a claim that has no seat.
+func (t *Ticket) Refuse() { t.state, t.Seat = ClaimRefused, 0 }
 
 // A ClaimState says how a claim stands.
 type ClaimState uint8
@@ -42,198 +42,239 @@ const (
 	ClaimRefused
 )
 
-// A claim lives in the runtime data of its node, so whatever ends or drops that run ends the claim.
-// The table here only links the claims of each key, and is made anew from that data whenever a
-// restore or a migration has replaced it. Workers only read it.
-
-// A ClaimTable has the claims of one world.
-type ClaimTable struct {
-	Pools  layout.IdentityMap[WorldPool]
-	Claims []*claim // by number, less one
-	Spare  []*claim
-	Turns  uint64 // how many claims there have been
-}
-
-// A WorldPool is the keys of one pool that have claims, or a number of places of their own.
-type WorldPool struct {
-	*layout.Pool
-	PoolKeys
-}
-
-// PoolKeys is a TypedKeys[K]. Invariant: its methods are given only pointers to a K.
-type PoolKeys interface {
-	find(key unsafe.Pointer) *ClaimQueue
-	queueOf(key unsafe.Pointer) *ClaimQueue // which it makes on first need
-	Forget(*ClaimQueue)
-	All() []*ClaimQueue
-}
-
-// TypedKeys are the keys of a pool, each with its claims.
-type TypedKeys[K comparable] struct {
-	Queues map[K]*ClaimQueue
-	spare  []*ClaimQueue
-}
-
-// NewTypedKeys returns an empty set.
-func NewTypedKeys[K comparable]() *TypedKeys[K] { return &TypedKeys[K]{Queues: map[K]*ClaimQueue{}} }
-
-func (k *TypedKeys[K]) find(key unsafe.Pointer) *ClaimQueue { return k.Queues[*(*K)(key)] }
-
-func (k *TypedKeys[K]) queueOf(key unsafe.Pointer) *ClaimQueue {
-	q := k.find(key)
-	if q != nil {
-		return q
-	}
-	if last := len(k.spare) - 1; last >= 0 {
-		q, k.spare = k.spare[last], k.spare[:last]
-	} else {
-		q = &ClaimQueue{Keys: k, Key: unsafe.Pointer(new(K)), Places: UsualPlaces}
-	}
-	*(*K)(q.Key), k.Queues[*(*K)(key)] = *(*K)(key), q
-	return q
-}
-
-// Forget drops a key that has no claims.
-func (k *TypedKeys[K]) Forget(q *ClaimQueue) {
-	delete(k.Queues, *(*K)(q.Key))
-	*(*K)(q.Key), k.spare = *new(K), append(k.spare, q)
-}
-
-// All returns the queue of each key, in no order.
-func (k *TypedKeys[K]) All() []*ClaimQueue { return slices.Collect(maps.Values(k.Queues)) }
-
-// A ClaimQueue is the claims of one key.
-type ClaimQueue struct {
-	Keys             PoolKeys
-	Key              unsafe.Pointer
-	Places           int
-	Holders, Waiters ClaimList
-}
-
-// UsualPlaces says that a key has as many as its pool gives.
-const UsualPlaces = -1
-
-// EmptyQueue stands for a key without claims.
-var EmptyQueue ClaimQueue
-
-// PlacesIn returns the number of places of a key, whose queue may be nil.
-func (q *ClaimQueue) PlacesIn(p *layout.Pool) int {
-	if q == nil || q.Places == UsualPlaces {
-		return p.Places
-	}
-	return q.Places
-}
-
-// HasRoomIn reports whether a key, whose queue may be nil, has a free place.
-func (q *ClaimQueue) HasRoomIn(p *layout.Pool) bool {
-	return cmp.Or(q, &EmptyQueue).Holders.Len < q.PlacesIn(p)
-}
-
-type claim struct {
-	Number uint32
-	Turn   uint64
-	Pool   *layout.Pool
-	Entity donburi.Entity
-	Data   alloc.Key // of its node
-
-	Queue      *ClaimQueue
-	list       *ClaimList
-	prev, Next *claim
-}
-
-// A ClaimList is in the order of turns.
-type ClaimList struct {
-	First, last *claim
-	Len         int
-}
-
-// Push adds a claim at the end.
-func (l *ClaimList) Push(c *claim) {
-	c.list, c.prev, c.Next = l, l.last, nil
-	if l.last == nil {
-		l.First = c
-	} else {
-		l.last.Next = c
-	}
-	l.last = c
-	l.Len++
-}
-
-// Remove takes a claim out.
-func (l *ClaimList) Remove(c *claim) {
-	if c.prev == nil {
-		l.First = c.Next
-	} else {
-		c.prev.Next = c.Next
-	}
-	if c.Next == nil {
-		l.last = c.prev
-	} else {
-		c.Next.prev = c.prev
-	}
-	l.Len--
-}
-
-// Entities returns whose the claims are.
-func (l *ClaimList) Entities() (all []donburi.Entity) {
-	for c := l.First; c != nil; c = c.Next {
-		all = append(all, c.Entity)
-	}
-	return all
-}
-
-// QueueOf returns the queue of a key, which it makes on first need.
-func (t *ClaimTable) QueueOf(p *layout.Pool, key unsafe.Pointer) *ClaimQueue {
-	keys := t.Pools.Get(p.ID)
-	if keys == nil {
-		keys = &WorldPool{p, p.NewKeys().(PoolKeys)}
-		t.Pools.Add(p.ID, keys)
-	}
-	return keys.queueOf(key)
-}
-
 // A Claimant is a running node that claims a place.
 type Claimant struct {
-	Entity donburi.Entity
+	Agent *Agent
 	*layout.Claiming
-	Key    alloc.Key
 	Ticket *Ticket // at the start of its data
 }
 
-// PoolKey returns the address of the key that it claims.
-func (c Claimant) PoolKey() unsafe.Pointer { return unsafe.Add(unsafe.Pointer(c.Ticket), c.KeyAt) }
+// Key returns the address of the key that it claims.
+func (c Claimant) Key() unsafe.Pointer { return unsafe.Add(unsafe.Pointer(c.Ticket), c.KeyAt) }
 
-// QueueIn is QueueOf for its key.
-func (c Claimant) QueueIn(t *ClaimTable) *ClaimQueue { return t.QueueOf(c.Pool, c.PoolKey()) }
+// A Seat is all the claims of one agent on one key. They hold one place together, or wait for one.
+type Seat struct {
+	Queue   *ClaimQueue // nil while it is spare
+	Turn    uint64
+	Entity  donburi.Entity
+	Next    *Seat      // of the same entity id
+	Tickets []*Ticket  // of its claims
+	first   [1]*Ticket // room for those
 
-// FindQueue is QueueIn, but returns nil instead of making one.
-func (t *ClaimTable) FindQueue(c Claimant) *ClaimQueue {
-	if keys := t.Pools.Get(c.Pool.ID); keys != nil {
-		return keys.find(c.PoolKey())
+	number uint32
+	index  int32 // in its list
+	list   listKind
+}
+
+// A listKind says in which list of its queue a seat is.
+type listKind uint8
+
+const (
+	holding listKind = iota
+	waiting
+	paused
+)
+
+// seatsPerChunk keeps the list of chunks short enough to stay in the cache.
+const seatsPerChunk = 64
+
+// Holds reports whether the seat has a place.
+func (s *Seat) Holds() bool { return s.list == holding }
+
+// A ClaimTable has the claims of one world.
+type ClaimTable struct {
+	Pools layout.IdentityMap[WorldPool]
+	Turns uint64 // how many seats there have been
+
+	seats    []*[seatsPerChunk]Seat // by number, less one
+	count    uint32
+	spare    []*Seat
+	byEntity []*Seat // by id: the first of a list
+}
+
+// IsEmpty reports whether there has been no claim since the table was made.
+func (t *ClaimTable) IsEmpty() bool { return t.count == 0 }
+
+// SeatsOf returns the first of the seats of the entities with an entity's id, or nil.
+func (t *ClaimTable) SeatsOf(e donburi.Entity) *Seat {
+	if uint(e.Id()) < uint(len(t.byEntity)) {
+		return t.byEntity[e.Id()]
 	}
 	return nil
 }
 
-// Remove ends a claim, and passes its place to nobody.
-func (t *ClaimTable) Remove(c *claim) {
-	c.list.Remove(c)
-	*c, t.Spare = claim{Number: c.Number}, append(t.Spare, c)
+// SeatIn returns an entity's seat in a queue, which may be nil, or nil.
+func (t *ClaimTable) SeatIn(q *ClaimQueue, e donburi.Entity) *Seat {
+	s := t.SeatsOf(e)
+	for s != nil && (s.Queue != q || s.Entity != e) {
+		s = s.Next
+	}
+	return s
 }
 
-// Enter puts a claim in the table, as a holder or last among the waiters.
-func (t *ClaimTable) Enter(who Claimant, q *ClaimQueue, holds bool) {
-	if len(t.Spare) == 0 {
-		t.Claims = append(t.Claims, &claim{Number: uint32(len(t.Claims) + 1)})
-		t.Spare = append(t.Spare, t.Claims[len(t.Claims)-1])
+// HoldsAny reports whether an entity holds any place.
+func (t *ClaimTable) HoldsAny(e donburi.Entity) bool {
+	s := t.SeatsOf(e)
+	for s != nil && !s.Holds() {
+		s = s.Next
 	}
-	c := t.Spare[len(t.Spare)-1]
-	t.Spare = t.Spare[:len(t.Spare)-1]
-	c.Turn, c.Pool, c.Entity, c.Data, c.Queue = who.Ticket.turn, who.Pool, who.Entity, who.Key, q
-	if who.Ticket.Claim = c.Number; holds {
-		who.Ticket.state = ClaimHeld
-		q.Holders.Push(c)
+	return s != nil
+}
+
+// SeatOf returns a ticket's seat, or nil if it has none or the table has been made anew meanwhile.
+func (t *ClaimTable) SeatOf(ticket *Ticket) *Seat {
+	if i := ticket.Seat - 1; i < t.count {
+		if s := &t.seats[i/seatsPerChunk][i%seatsPerChunk]; s.Queue != nil && s.Turn == ticket.turn {
+			return s
+		}
+	}
+	return nil
+}
+
+// NewSeat gives an agent a seat without claims, as a holder or as a waiter.
+func (t *ClaimTable) NewSeat(a *Agent, q *ClaimQueue, turn uint64, holds bool) (s *Seat) {
+	if last := len(t.spare) - 1; last >= 0 {
+		s, t.spare = t.spare[last], t.spare[:last]
 	} else {
-		who.Ticket.state = ClaimWaiting
-		q.Waiters.Push(c)
+		if t.count%seatsPerChunk == 0 {
+			t.seats = append(t.seats, new([seatsPerChunk]Seat))
+		}
+		s = &t.seats[t.count/seatsPerChunk][t.count%seatsPerChunk]
+		t.count++
+		s.number, s.Tickets = t.count, s.first[:0]
 	}
+	id := int(a.Entity.Id())
+	if id >= len(t.byEntity) {
+		t.byEntity = append(t.byEntity, make([]*Seat, id+1-len(t.byEntity))...)
+	}
+	s.Entity, s.Queue, s.Turn, s.Next, t.byEntity[id] = a.Entity, q, turn, t.byEntity[id], s
+	if t.Turns = max(t.Turns, turn); holds {
+		s.hold()
+	} else {
+		s.wait(a.Is(Paused))
+	}
+	return s
+}
+
+// Add makes a claim one of the seat's.
+func (s *Seat) Add(who Claimant) {
+	s.Tickets = append(s.Tickets, who.Ticket)
+	if *who.Ticket = (Ticket{ClaimWaiting, s.Turn, s.number}); s.Holds() {
+		who.Ticket.state = ClaimHeld
+	}
+}
+
+// Drop ends one of the seat's claims, and reports whether that was the last.
+func (s *Seat) Drop(ticket *Ticket) bool {
+	if i, last := slices.Index(s.Tickets, ticket), len(s.Tickets)-1; i >= 0 {
+		s.Tickets[i], s.Tickets = s.Tickets[last], s.Tickets[:last]
+	}
+	return len(s.Tickets) == 0
+}
+
+// Remove ends a seat, and passes its place to nobody.
+func (t *ClaimTable) Remove(s *Seat) {
+	link := &t.byEntity[s.Entity.Id()]
+	for *link != s {
+		link = &(*link).Next
+	}
+	*link = s.Next
+	s.leaveList()
+	s.Queue, s.Tickets, t.spare = nil, s.Tickets[:0], append(t.spare, s)
+}
+
+// Clear removes all the seats. The keys keep their numbers of places.
+func (t *ClaimTable) Clear() {
+	t.seats, t.count, t.spare, t.byEntity = nil, 0, nil, nil
+	for _, p := range t.Pools.Values {
+		for _, q := range p.Queues {
+			q.emptyLists()
+		}
+		p.forgetFull()
+	}
+}
+
+func (s *Seat) hold() { s.Queue.Holders.add(s, holding) }
+
+func (s *Seat) wait(isPaused bool) {
+	if isPaused {
+		s.Queue.paused.add(s, paused)
+		return
+	}
+	waiters := &s.Queue.Waiters
+	if waiters.add(s, waiting); s.Turn < (*waiters)[(s.index-1)/2].Turn {
+		heap.Fix(waiters, int(s.index))
+	}
+}
+
+func (s *Seat) leaveList() {
+	switch q := s.Queue; s.list {
+	case holding:
+		q.Holders.remove(s)
+	case paused:
+		q.paused.remove(s)
+	case waiting:
+		if q.Waiters.remove(s); int(s.index) < len(q.Waiters) && len(q.Waiters) > 1 {
+			heap.Fix(&q.Waiters, int(s.index))
+		}
+	}
+}
+
+// SetPaused says whether the agent of a seat is paused. If that waits, it keeps its turn, but is passed over.
+func (s *Seat) SetPaused(isPaused bool) {
+	if !s.Holds() {
+		s.leaveList()
+		s.wait(isPaused)
+	}
+}
+
+// Grant gives a waiting seat a place.
+func (s *Seat) Grant() {
+	s.leaveList()
+	s.hold()
+	for _, t := range s.Tickets {
+		t.state = ClaimHeld
+	}
+}
+
+// A seatList is some seats of one key. It is in no order, but for the waiters, which are a heap by turn.
+type seatList []listedSeat
+
+// A listedSeat has its turn at hand, so that sorting need not fetch the seat.
+type listedSeat struct {
+	*Seat
+	Turn uint64
+}
+
+func (l *seatList) add(s *Seat, kind listKind) {
+	s.list, s.index, *l = kind, int32(len(*l)), append(*l, listedSeat{s, s.Turn})
+}
+
+// remove puts the last seat in the place of s.
+func (l *seatList) remove(s *Seat) {
+	last := len(*l) - 1
+	moved := (*l)[last]
+	(*l)[s.index], moved.index, *l = moved, s.index, (*l)[:last]
+}
+
+func (l seatList) Len() int           { return len(l) }
+func (l seatList) Less(i, j int) bool { return l[i].Turn < l[j].Turn }
+
+func (l seatList) Swap(i, j int) {
+	l[i], l[j] = l[j], l[i]
+	l[i].index, l[j].index = int32(i), int32(j)
+}
+
+// Push and Pop are there for heap.Fix, which calls neither.
+func (seatList) Push(any) {}
+func (seatList) Pop() any { return nil }
+
+// entitiesOf returns whose some seats are, in the order of their turns.
+func entitiesOf(lists ...seatList) (all []donburi.Entity) {
+	seats := slices.Concat(lists...)
+	slices.SortFunc(seats, func(a, b listedSeat) int { return cmp.Compare(a.Turn, b.Turn) })
+	for _, s := range seats {
+		all = append(all, s.Entity)
+	}
+	return all
 }

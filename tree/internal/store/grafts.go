@@ -24,7 +24,36 @@ type Grafting struct {
 
 // NewGrafting returns a Grafting that differs from all earlier ones.
 func (st *Store) NewGrafting(t *layout.Tree) Grafting {
-	return Grafting{t, st.graftings.Add(1)}
+	return st.GraftingWith(t, st.graftings.Add(1))
+}
+
+// GraftingWith returns a Grafting with a given serial, for a slot of this store. The tree may be nil.
+func (st *Store) GraftingWith(t *layout.Tree, serial uint64) Grafting {
+	if t != nil && t.MayClaim {
+		st.graftsClaim.Store(true)
+	}
+	return Grafting{t, serial}
+}
+
+// GraftsMayClaim reports whether any agent has had a graft that can claim a place.
+func (st *Store) GraftsMayClaim() bool { return st.graftsClaim.Load() }
+
+// RetriesClaims reports whether an agent has a claim that a reactive flow starts again while a later child runs.
+func (st *Store) RetriesClaims(a *Agent) bool {
+	return a.Tree.RetriesClaims || st.GraftsMayClaim() && st.graftsRetryClaims(a.Own(), false)
+}
+
+func (st *Store) graftsRetryClaims(host Instance, isRetried bool) bool {
+	for _, id := range host.Tree.Grafts {
+		n := &host.Tree.Nodes[id]
+		if t := st.Grafted(host, n.SlotHolder).Tree; t != nil && (t.RetriesClaims || t.MayClaim && (isRetried || n.IsRetried)) {
+			return true
+		}
+		if g := GraftIn(host.Tree, id, st.Find(host.DataKey(id))); g != nil && st.graftsRetryClaims(g.Instance, isRetried || n.IsRetried) {
+			return true
+		}
+	}
+	return false
 }
 
 // GraftIn returns a node's block as the run of a graft, or nil if it is none.

@@ -14,6 +14,8 @@ type InstanceIDs struct {
 // ShardOf returns the shard that has an instance's blocks.
 func (st *Store) ShardOf(id uint32) uint32 { return id & uint32(len(st.IDs)-1) }
 
+func (st *Store) numberInShard(id uint32) int { return int(id >> (st.shardBits & 31)) }
+
 // NewInstance returns an id that no block has, in the same shard as another.
 func (st *Store) NewInstance(beside uint32) uint32 {
 	shard := st.ShardOf(beside)

@@ -63,8 +63,18 @@ func (st *Store) WrittenShared(v *layout.Variable, group uint32) unsafe.Pointer 
 	return p
 }
 
+// HasSharedValue reports whether a group has a value in the heap, written or not.
+func (st *Store) HasSharedValue(v *layout.Variable, group uint32) bool {
+	shared := st.Shared.Get(v.ID)
+	return shared != nil && shared.Groups[group] != nil
+}
+
 // PeekShared is Peek for a group's or the world's value.
 func (st *Store) PeekShared(v *layout.Variable, group uint32) unsafe.Pointer {
+	shared, group := st.Shared.Get(v.ID), v.GroupOf(group)
+	if shared != nil && len(shared.Unwritten) > 0 && shared.Unwritten[group] == v { // changed or not, it is right
+		return shared.Groups[group]
+	}
 	return cmp.Or(st.WrittenShared(v, group), v.Initial)
 }
 
@@ -82,6 +92,7 @@ func (st *Store) LocateShared(v *layout.Variable, group uint32, writing bool) (u
 		}
 		v.Reset(p)
 		shared.Groups[group], shared.Unwritten[group] = p, v
+		st.SharedEpoch++
 	}
 	if writing {
 		st.Writes.Note(v, group)
@@ -90,18 +101,15 @@ func (st *Store) LocateShared(v *layout.Variable, group uint32, writing bool) (u
 	case origin == nil || origin == v && !writing:
 	case writing || origin.HasChanged(p):
 		delete(shared.Unwritten, group)
+		st.SharedEpoch++
 	default: // it was made from the default of another tree
 		if v.HasChanged(p) {
 			v.Reset(p)
 		}
 		shared.Unwritten[group] = v
+		st.SharedEpoch++
 	}
 	return p, nil
-}
-
-// IsKnownWritten reports whether the shared value at p has been found to be written.
-func (st *Store) IsKnownWritten(v *layout.Variable, group uint32, p unsafe.Pointer) bool {
-	return p != v.Initial && st.Shared.Get(v.ID).Unwritten[v.GroupOf(group)] == nil
 }
 
 // ForgetGroup frees the values of one group.
@@ -110,11 +118,17 @@ func (st *Store) ForgetGroup(group uint32) {
 	st.Writes.NoteAll()
 	for _, shared := range st.Shared.Values {
 		if shared.Sharing == layout.PerGroup {
-			st.Free(shared.Key(group))
-			delete(shared.Groups, group)
-			delete(shared.Unwritten, group)
+			st.ForgetValue(shared, group)
 		}
 	}
+}
+
+// ForgetValue frees one group's value of a variable. It wakes nobody.
+func (st *Store) ForgetValue(shared *SharedVariable, group uint32) {
+	st.SharedEpoch++
+	st.Free(shared.Key(group))
+	delete(shared.Groups, group)
+	delete(shared.Unwritten, group)
 }
 
 // ForgetShared frees the values of every group, and of the world.

@@ -24,10 +24,7 @@ func (st *Store) Locate(a *Agent, in Instance, s *layout.Slot, writing bool) (un
 	if err != nil {
 		return nil, err
 	}
-	if writing {
-		s.Written.Set(block)
-	}
-	return unsafe.Add(block, s.Offset), nil
+	return s.In(block, writing), nil
 }
 
 // Peek is Locate for a look that changes nothing, and so may share memory with the default.
@@ -52,6 +49,12 @@ func (st *Store) makeVariables(a *Agent, in Instance) (unsafe.Pointer, error) {
 		a.Variables = 0
 	}
 	return block, err
+}
+
+// MakeOwnVariables makes the block of an agent's variables, if it has none.
+func (st *Store) MakeOwnVariables(a *Agent) error {
+	_, err := st.makeVariables(a, a.Own())
+	return err
 }
 
 // VariablesOf returns the address of the variables of an agent's instance, or nil.

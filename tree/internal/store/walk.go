@@ -95,13 +95,9 @@ type OwnedBlock struct {
 }
 
 // VisitBlocks calls visit for every block of an agent that is not in the middle
-// of a tick.
+// of a tick, but for its events.
 func (st *Store) VisitBlocks(a *Agent, visit func(OwnedBlock)) {
 	st.visitLasting(a.Own(), visit)
-	for place := range a.Queued {
-		e, payload := st.QueuedEvent(a, place)
-		visit(OwnedBlock{Handle: st.Heap.Find(a.EventKey(place)), Data: payload, Type: e.Type})
-	}
 	st.VisitRunning(a.Own(), &a.Root, func(n RunningNode) {
 		in, id, block := n.Instance, n.ID, n.Block
 		if a.Marks > 0 {

@@ -142,6 +142,9 @@ func (k compiler) number() (func(*tree.Context) float64, error) {
 	if e.kind != Bool && !e.kind.isNumber() {
 		return nil, errorAt(statements[0].tokens[0].offset, "%v is no number; write an expression that gives one", e)
 	}
+	if k.onlyReadsVariables(statements) {
+		return tree.VariableTest(evalOf[float64](e.to(Float))), nil
+	}
 	return evalOf[float64](e.to(Float)), nil
 }
 

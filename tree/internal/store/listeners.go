@@ -1,0 +1,74 @@
+package store
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+
+	"github.com/kaiware-bt/kaiware/tree/internal/layout"
+)
+
+// ErrQueueFull is tree.ErrQueueFull.
+var ErrQueueFull = errors.New("its queue is full")
+
+// ListenerOf returns the agent's first tree or graft that listens to e, or nil.
+func (st *Store) ListenerOf(a *Agent, e *layout.Event) *layout.Tree {
+	for t := range st.listeningTrees(a) {
+		if t.Events.Get(e.ID) != nil {
+			return t
+		}
+	}
+	return nil
+}
+
+// listeningTrees yields the agent's tree and its grafts. A graft listens from when it is put in its slot.
+func (st *Store) listeningTrees(a *Agent) iter.Seq[*layout.Tree] {
+	return func(yield func(*layout.Tree) bool) {
+		for in := range st.InstancesOf(a) {
+			if !yield(in.Tree) {
+				return
+			}
+			for _, id := range in.Tree.Grafts {
+				if t := st.Grafted(in, id).Tree; t != nil && !yield(t) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// DeliveryOf returns all that the agent's listeners ask for e, and the QueueLimit of the first. That
+// is zero if there are none.
+func (st *Store) DeliveryOf(a *Agent, e *layout.Event) (d layout.Delivery, limit int) {
+	if t := a.Tree; t != nil && len(t.Grafts) == 0 {
+		if l := t.Events.Get(e.ID); l != nil {
+			return l.Delivery, t.QueueLimit
+		}
+		return d, 0
+	}
+	return st.deliveryWithGrafts(a, e)
+}
+
+func (st *Store) deliveryWithGrafts(a *Agent, e *layout.Event) (d layout.Delivery, limit int) {
+	for t := range st.listeningTrees(a) {
+		if l := t.Events.Get(e.ID); l != nil {
+			d.Add(l.Delivery)
+			limit = cmp.Or(limit, t.QueueLimit)
+		}
+	}
+	return d, limit
+}
+
+// CheckNamesake is for an event that an agent does not listen to. It returns an error if that listens
+// to another of the same name.
+func (st *Store) CheckNamesake(a *Agent, e *layout.Event) error {
+	for t := range st.listeningTrees(a) {
+		if t.Top.Find(e.Stamp) != nil { // which goes by the name alone
+			i := slices.IndexFunc(t.Events.Values, func(l *layout.Listener) bool { return l.Name == e.Name })
+			return fmt.Errorf("its payload is of type %v, but the tree listens for %v; give both one type, or rename one", e.Type, t.Events.Values[i].Type)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,198 @@
+package tree
+
+import (
+	"cmp"
+	"math"
+	"reflect"
+	"slices"
+	"time"
+	"unsafe"
+
+	"github.com/kaiware-bt/kaiware/alloc"
+	"github.com/kaiware-bt/kaiware/tree/internal/layout"
+)
+
+// Utility runs the child with the highest score, the first among equals, and passes on its Success or Skipped.
+// When a child fails, the best of those that have not yet failed runs in the same tick. Once all have, it fails.
+//
+// Another child takes over only if it beats the running one by more than the margin, and the loser is aborted
+// before the winner starts. A child that has failed cannot take over for a second, and for twice as long after each
+// further failure in this run. So it gets another try, and the running one gets to finish.
+//
+// It reads the margin and every score on every tick. If those only read variables, the agent can sleep.
+func Utility[F FloatParam](margin F, choices ...Choice) Node {
+	return UtilityWith(UtilityOptions{}, margin, choices...)
+}
+
+// UtilityOptions are those of [UtilityWith].
+type UtilityOptions struct {
+	// Interval is the time between readings of the scores while a child runs, during which the agent can sleep.
+	// Zero means every tick.
+	Interval time.Duration
+
+	// Retry is how long a child that has failed cannot take over. Zero means a second, doubling.
+	Retry time.Duration
+}
+
+// UtilityWith is a [Utility] with options.
+func UtilityWith[F FloatParam](options UtilityOptions, margin F, choices ...Choice) Node {
+	u := &utility{UtilityOptions: options, choices: slices.Clone(choices)}
+	s := controlSpec("Utility", control{start: u.start, childEnded: u.childEnded, poll: u.poll, polling: pollEveryTick})
+	deriveData(s, func(child int) uint16 { return uint16(child) })
+	s.adopt(nodesOf(choices, "Scored"))
+	u.margin = floatParam(s, margin, "margin", 0, math.Inf(1))
+	s.require(options.Interval >= 0 && options.Retry >= 0, "its Interval or Retry is negative")
+
+	mustPoll := func(p param[float64]) bool { return !p.isConstant() && !p.readsOnlyVariables }
+	if options.Interval > 0 {
+		s.behavior.control.polling, s.behavior.control.deadline = pollWhenWoken, u.deadline
+	} else if !mustPoll(u.margin) && !slices.ContainsFunc(choices, func(ch Choice) bool { return mustPoll(ch.number) }) {
+		s.behavior.control.polling, s.behavior.control.deadline = pollOnWrites, u.deadline
+	}
+	u.remember(s)
+	return s.node()
+}
+
+// A utility is the steps of a Utility.
+type utility struct {
+	UtilityOptions
+	choices []Choice
+	margin  param[float64]
+}
+
+// A utilityMemory is a view of what a Utility remembers in a run with a failure or an Interval.
+type utilityMemory struct {
+	nextReading *Time
+	outUntil    []Time  // by choice
+	failures    []uint8 // by choice
+}
+
+// remember gives the node its memory, which lasts for one run.
+func (u *utility) remember(s *spec) {
+	n := len(u.choices)
+	typ := reflect.StructOf([]reflect.StructField{
+		{Name: "Next", Type: reflect.TypeFor[Time]()},
+		{Name: "Until", Type: reflect.ArrayOf(n, reflect.TypeFor[Time]())},
+		{Name: "Failures", Type: reflect.ArrayOf(n, reflect.TypeFor[uint8]())},
+	})
+	class, err := alloc.ClassOf(typ)
+	s.require(err == nil, "has %d choices, and room for 2,000; put them in groups", n)
+	s.behavior.Memory = layout.Memory{Type: typ, Class: class, IsExpendable: true, LastsOneRun: true, Migrate: func(memory unsafe.Pointer, change layout.ChildChange) {
+		for old, place := range change.Places {
+			if place != old || len(change.Places) != n { // so each choice gets another try
+				reflect.NewAt(typ, memory).Elem().SetZero()
+			}
+		}
+	}}
+}
+
+// memoryOf returns the view, which is zero if there is no memory and it is not to make one.
+func (u *utility) memoryOf(c *Context, makes bool) (m utilityMemory) {
+	if p := c.findMemory(makes); p != nil { // invariant: it has the type that remember has made
+		n, timeSize := len(u.choices), int(unsafe.Sizeof(Never))
+		return utilityMemory{(*Time)(p), unsafe.Slice((*Time)(unsafe.Add(p, timeSize)), n), unsafe.Slice((*uint8)(unsafe.Add(p, (1+n)*timeSize)), n)}
+	}
+	return m
+}
+
+// readScores returns the scores, which last until the next call, and the best choice.
+func (u *utility) readScores(c *Context) (scores []float64, best int) {
+	c.scores = slices.Grow(c.scores[:0], len(u.choices))
+	scores = c.scores[:len(u.choices)]
+	for i := range scores {
+		switch number := &u.choices[i].number; {
+		case c.is(traced):
+			scores[i] = askTraced(c, question{child: i}, number.get)
+		case number.read == nil:
+			scores[i] = number.constant
+		default:
+			scores[i] = number.read(c)
+			if c.stopIfEnded(); math.IsNaN(scores[i]) {
+				c.Fail(number.check(scores[i]))
+			}
+		}
+		if scores[i] > scores[best] {
+			best = i
+		}
+	}
+	return scores, best
+}
+
+// bestOf returns the best of the choices that are allowed, or -1.
+func bestOf(scores []float64, isAllowed func(choice int) bool) int {
+	best := -1
+	for i, score := range scores {
+		if isAllowed(i) && (best < 0 || score > scores[best]) {
+			best = i
+		}
+	}
+	return best
+}
+
+func (u *utility) start(c *Context) move {
+	c.forget() // a migration may have left one
+	u.margin.get(c)
+	_, best := u.readScores(c)
+	u.planReading(c)
+	return toChild(best)
+}
+
+// planReading follows a reading of the scores.
+func (u *utility) planReading(c *Context) {
+	if u.Interval > 0 {
+		c.setDeadline(u.memoryOf(c, true).nextReading, c.After(u.Interval))
+	}
+}
+
+// deadline returns when the node must next be polled, even if no variable is written.
+func (u *utility) deadline(c *Context) Time {
+	m, soonest := u.memoryOf(c, false), Never
+	if u.Interval > 0 && m.nextReading != nil {
+		return *m.nextReading
+	}
+	for _, until := range m.outUntil {
+		if until > c.now {
+			soonest = min(soonest, until)
+		}
+	}
+	return soonest
+}
+
+func (u *utility) poll(c *Context, running int) move {
+	if u.Interval > 0 {
+		if next := u.memoryOf(c, true).nextReading; *next > c.now {
+			c.setDeadline(next, *next)
+			return toChild(running)
+		}
+	}
+	margin := u.margin.get(c)
+	scores, best := u.readScores(c)
+	if scores[best] > scores[running]+margin {
+		if m := u.memoryOf(c, false); m.outUntil != nil {
+			best = bestOf(scores, func(i int) bool { return i == running || m.outUntil[i] <= c.now })
+		}
+	}
+	switch {
+	case !(scores[best] > scores[running]+margin):
+		best = running
+	case c.mustWait():
+		return toChild(running)
+	}
+	u.planReading(c)
+	return toChild(best)
+}
+
+func (u *utility) childEnded(c *Context, ended int, result Status, _ bool) move {
+	if result != Failure {
+		return returning(result)
+	}
+	const mostDoublings = 30
+	m := u.memoryOf(c, true)
+	m.outUntil[ended] = c.After(cmp.Or(u.Retry, time.Second<<min(m.failures[ended], mostDoublings)))
+	if m.failures[ended] = min(m.failures[ended], mostDoublings) + 1; !slices.Contains(m.failures, 0) {
+		return returning(Failure)
+	}
+	scores, _ := u.readScores(c)
+	u.planReading(c)
+	return toChild(bestOf(scores, func(i int) bool { return m.failures[i] == 0 }))
+}

@@ -1,0 +1,209 @@
+package tree
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/kaiware-bt/kaiware/tree/internal/layout"
+	"github.com/kaiware-bt/kaiware/tree/internal/store"
+)
+
+// Workers only note which claims begin and end. When their round is over, the places are freed
+// and then given out. Agents that ask in one round are rivals who have seen nothing of each other, so
+// two things are left to chance, or the same one would win each time, or none: the order of those who
+// try for one place, and who gives up first. The dice depend on nothing that a save lacks.
+
+// claimNotes are what one worker has noted in a round.
+type claimNotes struct {
+	asks      []ask
+	releases  []release
+	coolings  []cooling
+	askedIn   []segment // of asks
+	postponed []uint32  // the places of agents that need their answers at once: see tickPostponed
+	isAlone   bool      // whether it is ticking those
+}
+
+// An ask is a claim that waits for its answer. Its Ticket is nil if its run has ended meanwhile.
+type ask struct {
+	store.Claimant
+	kind     *claimKind
+	queue    *store.ClaimQueue
+	isNested bool // whether its agent holds a place
+}
+
+type release struct {
+	ticket store.Ticket
+	at     *store.Ticket // where that was; the block may have another use by now
+}
+
+// A cooling starts a shared cooldown.
+type cooling struct {
+	ready *layout.Variable
+	group uint32
+	until Time
+}
+
+// An answerRound has the lists of answerClaims, which are kept for their memory.
+type answerRound struct {
+	number    uint64
+	segments  []segment
+	freed     []*store.ClaimQueue
+	asks      []*ask
+	contested []*ask
+	waiters   []*ask
+}
+
+// defersClaims reports whether the hook's claims are answered only when the round is over.
+func (c *Context) defersClaims() bool { return c.pooled != nil && !c.pooled.claims.isAlone }
+
+// answerClaims follows a round. It runs no hook.
+func (r *Runner) answerClaims() {
+	r.applyReleases()
+	round := &r.claims.answers
+	round.segments, round.asks = round.segments[:0], round.asks[:0]
+	for _, w := range r.pool.workers {
+		round.segments, w.claims.askedIn = append(round.segments, w.claims.askedIn...), w.claims.askedIn[:0]
+	}
+	slices.SortFunc(round.segments, byPlace)
+	hasTries := false
+	for _, s := range round.segments {
+		for i := s.from; i < s.to; i++ {
+			if a := &s.worker.claims.asks[i]; a.Ticket != nil {
+				round.asks, hasTries = append(round.asks, a), hasTries || !a.kind.waits
+			}
+		}
+	}
+	if hasTries {
+		r.answerRivals()
+	} else {
+		for _, a := range round.asks {
+			r.answerAsk(a)
+		}
+	}
+	for _, w := range r.pool.workers {
+		clear(w.claims.asks)
+		w.claims.asks = w.claims.asks[:0]
+	}
+}
+
+// applyReleases ends all the claims before it passes a place on, since those who wait for it may be among them.
+func (r *Runner) applyReleases() {
+	table, round := &r.claims, &r.claims.answers
+	round.freed = round.freed[:0]
+	for _, w := range r.pool.workers {
+		for i := range w.claims.releases {
+			ended := &w.claims.releases[i]
+			if seat := table.SeatOf(&ended.ticket); seat != nil && seat.Drop(ended.at) {
+				round.freed = append(round.freed, seat.Queue)
+				table.Remove(seat)
+			}
+		}
+		for _, started := range w.claims.coolings {
+			r.startCooling(&r.worker, started)
+		}
+		w.claims.releases, w.claims.coolings = w.claims.releases[:0], w.claims.coolings[:0]
+	}
+	for _, q := range round.freed {
+		r.passPlacesOn(q)
+	}
+}
+
+func (r *Runner) answerAsk(a *ask) {
+	if a.Ticket.Seat = 0; a.queue != nil && a.kind.pick == nil {
+		r.answerIn(a.queue, a.Claimant, a.kind.waits)
+	} else {
+		r.answerClaim(a.Claimant, a.kind)
+	}
+	if a.Ticket.State() != store.ClaimWaiting {
+		a.Agent.WakeNow()
+	}
+}
+
+// answerRivals answers a round in which some claims do not wait.
+func (r *Runner) answerRivals() {
+	table, round := &r.claims, &r.claims.answers
+	isFirst, dice := table.Turns == 0, r.clock.frame<<32^table.Turns
+	round.number++
+	holders := 0
+	for _, a := range round.asks {
+		if a.queue = table.QueueOf(a.Pool, a.Key()); a.queue.Notes.AskedIn != round.number {
+			a.queue.Notes.AskedIn, a.queue.Notes.Asks = round.number, len(a.queue.Holders)
+		}
+		if a.queue.Notes.Asks++; table.HoldsAny(a.Agent.Entity) {
+			a.isNested, holders = true, holders+1
+		}
+	}
+	round.contested = round.contested[:0]
+	for _, a := range round.asks {
+		if a.kind.pick != nil || a.queue.Notes.Asks > a.queue.Places {
+			round.contested = append(round.contested, a)
+		} else {
+			r.answerAsk(a)
+		}
+	}
+	if !isFirst {
+		round.shuffle(&dice)
+	}
+	for _, a := range round.contested {
+		// Two that each want the other's place must not both give up, again and again.
+		if r.answerAsk(a); a.isNested && holders > 1 && a.Ticket.State() == store.ClaimRefused && splitMix(&dice)%2 == 0 {
+			*a.Ticket = store.Ticket{}
+		}
+	}
+}
+
+// shuffle puts the contested claims in a random order, in which those that wait still follow each other as before.
+func (round *answerRound) shuffle(dice *uint64) {
+	all := round.contested
+	round.waiters = round.waiters[:0]
+	for i, a := range all {
+		if a.kind.waits {
+			round.waiters = append(round.waiters, a)
+		}
+		j := splitMix(dice) >> 32 * uint64(i+1) >> 32
+		all[i], all[j] = all[j], a
+	}
+	for i, next := 0, 0; next < len(round.waiters); i++ {
+		if all[i].kind.waits {
+			all[i], next = round.waiters[next], next+1
+		}
+	}
+}
+
+// postpones reports whether an agent's turn has to wait for tickPostponed, and if so notes that.
+func (w *poolWorker) postpones(a *store.Agent) bool {
+	if a.Tree == nil || !a.Tree.MayClaim || w.claims.isAlone || !w.store.RetriesClaims(a) {
+		return false
+	}
+	w.claims.postponed = append(w.claims.postponed, w.next-1)
+	return true
+}
+
+// mayBePostponed reports whether the next agent on the current tree may be, though this one was not.
+func (c *Context) mayBePostponed() bool {
+	return c.pooled != nil && c.tree != nil && len(c.tree.Grafts) > 0 && c.store.GraftsMayClaim()
+}
+
+// tickPostponed ticks the agents that have a claim under a reactive flow, on one goroutine, so that they get
+// their answers at once. A claim that was running for want of one would abort the flow's later child.
+func (r *Runner) tickPostponed() {
+	p := &r.pool
+	w := p.workers[0]
+	for _, other := range p.workers[1:] {
+		w.claims.postponed, other.claims.postponed = append(w.claims.postponed, other.claims.postponed...), other.claims.postponed[:0]
+	}
+	places := w.claims.postponed
+	slices.Sort(places)
+	p.ticking, w.claims.isAlone, w.claims.postponed = true, true, places[:0]
+	defer func() { p.ticking, w.claims.isAlone = false, false }()
+	for len(places) > 0 {
+		n := 1
+		for n < len(places) && places[n] == places[0]+uint32(n) {
+			n++
+		}
+		w.tickSpan(span{from: places[0], to: places[0] + uint32(n)})
+		places = places[n:]
+	}
+}
+
+func byPlace(a, b segment) int { return cmp.Compare(a.place, b.place) }

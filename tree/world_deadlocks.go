@@ -1,0 +1,251 @@
+package tree
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/kaiware-bt/kaiware/tree/internal/store"
+	"github.com/kaiware-bt/kaiware/tree/internal/value"
+)
+
+// A holder is blocked while a claim under its own waits. A key can get on if it has enough holders that are not
+// blocked, or are blocked only by keys that can get on. At the end of a frame, the search starts from the keys for
+// which a holder has begun to wait. Of each ring of keys that cannot get on, the latest to wait gives way.
+
+// A deadlockSearch is the graph of one search. Its lists are kept for their memory.
+type deadlockSearch struct {
+	suspects []*store.ClaimQueue
+	number   uint64
+
+	keys    []searchedKey
+	holders []searchedHolder
+	blocks  []blockage
+	work    []int
+	running []store.RunningNode
+}
+
+type searchedKey struct {
+	*store.ClaimQueue
+	needs    int // how many more of its holders must get on before it does
+	blocking int // the first of the blockages that it causes, plus one
+	blocked  int // how many blockages that are still there it causes
+	from, to int // the blockages of its holders
+}
+
+type searchedHolder struct{ key, blockages int }
+
+// A blockage is a waiting seat that keeps a holder from freeing its place.
+type blockage struct {
+	holder, key int
+	next        int // of the same key, plus one
+	waiter      *store.Seat
+	turn        uint64
+	node        store.RunningNode
+	isGone      bool
+}
+
+func (d *deadlockSearch) suspect(q *store.ClaimQueue) {
+	if q.Notes.IsSuspect {
+		return
+	}
+	q.Notes.IsSuspect, d.suspects = true, append(d.suspects, q)
+}
+
+// breakDeadlocks follows the ticks of a frame.
+func (r *Runner) breakDeadlocks() {
+	d := &r.claims.deadlocks
+	if len(d.suspects) == 0 {
+		return
+	}
+	d.number, d.keys, d.holders, d.blocks = d.number+1, d.keys[:0], d.holders[:0], d.blocks[:0]
+	for _, q := range d.suspects {
+		q.Notes.IsSuspect = false
+		d.keyOf(q)
+	}
+	d.suspects = d.suspects[:0]
+	for key := 0; key < len(d.keys); key++ { //nolint:intrange // each may add more
+		r.addHolders(key)
+	}
+	for key := range d.keys {
+		if d.keys[key].needs <= 0 {
+			d.getOn(key)
+		}
+	}
+	for _, i := range d.rings() {
+		if b := &d.blocks[i]; !b.isGone {
+			if b.waiter.Queue != nil { // or else it has given way to another of its agent's holders
+				r.giveUp(b)
+			}
+			if key := d.lift(i); key >= 0 {
+				d.getOn(key)
+			}
+		}
+	}
+}
+
+func (d *deadlockSearch) keyOf(q *store.ClaimQueue) int {
+	if q.Notes.SearchedIn != d.number {
+		q.Notes.SearchedIn, q.Notes.Vertex = d.number, len(d.keys)
+		d.keys = append(d.keys, searchedKey{ClaimQueue: q})
+	}
+	return q.Notes.Vertex
+}
+
+// addHolders adds the holders of a key to the graph, until enough of them are not blocked.
+func (r *Runner) addHolders(key int) {
+	d := &r.claims.deadlocks
+	q, from := d.keys[key].ClaimQueue, len(d.blocks)
+	needs := len(q.Holders) - q.Places + 1
+	if q.Places == 0 { // only the game can help, and that is no fault
+		needs = 0
+	}
+	for i := 0; i < len(q.Holders) && needs > 0; i++ {
+		before := len(d.blocks)
+		if r.addBlockages(q.Holders[i].Seat); len(d.blocks) == before {
+			needs--
+		} else {
+			d.holders = append(d.holders, searchedHolder{key, len(d.blocks) - before})
+		}
+	}
+	d.keys[key].needs, d.keys[key].from, d.keys[key].to = needs, from, len(d.blocks)
+}
+
+// addBlockages adds those of the holder that is about to be added.
+func (r *Runner) addBlockages(holder *store.Seat) {
+	d, waits := &r.claims.deadlocks, false
+	for seat := r.claims.SeatsOf(holder.Entity); seat != nil; seat = seat.Next {
+		waits = waits || !seat.Holds()
+	}
+	a := r.agents.find(holder.Entity)
+	if !waits || a == nil {
+		return
+	}
+	d.running = d.running[:0]
+	r.store.VisitRunning(a.Own(), &a.Root, func(n store.RunningNode) { d.running = append(d.running, n) })
+	for i, n := range d.running {
+		if n.Tree.Nodes[n.ID].Data.Claiming == nil {
+			continue
+		}
+		if waiter := r.claims.SeatOf((*store.Ticket)(r.store.Heap.Pointer(n.Block))); waiter != nil && !waiter.Holds() && r.isBlocking(i, waiter, holder) {
+			key := d.keyOf(waiter.Queue)
+			d.blocks = append(d.blocks, blockage{holder: len(d.holders), key: key, next: d.keys[key].blocking, waiter: waiter, turn: waiter.Turn, node: n})
+			d.keys[key].blocking = len(d.blocks)
+		}
+	}
+}
+
+// isBlocking reports whether one of the running nodes, which waits, is under a claim of a holder, and nothing above it
+// is bound to end it.
+func (r *Runner) isBlocking(waiting int, waiter, holder *store.Seat) (isUnder bool) {
+	d := &r.claims.deadlocks
+	below := d.running[waiting]
+	for _, n := range slices.Backward(d.running[:waiting]) {
+		if !r.isAbove(n, below) {
+			continue
+		}
+		switch data := n.Tree.Nodes[n.ID].Data; {
+		case data.IsTimeLimit && *(*Time)(r.store.Heap.Pointer(n.Block)) != Never: // invariant: that is its deadline
+			return false
+		case data.CanEndWithout != nil && r.isRacing(n, n.Tree.ChildHolding(n.ID, below.ID)):
+			d.suspect(waiter.Queue) // the race may end without a winner
+			return false
+		}
+		below, isUnder = n, isUnder || n.Block != 0 && slices.Contains(holder.Tickets, (*store.Ticket)(r.store.Heap.Pointer(n.Block)))
+	}
+	return isUnder
+}
+
+// isAbove reports whether a running node is above another in its tree, or is the Graft that runs the other's tree.
+func (r *Runner) isAbove(n, other store.RunningNode) bool {
+	if n.Instance == other.Instance {
+		return n.Tree.Nodes[n.ID].IsAbove(other.ID)
+	}
+	g := store.GraftIn(n.Tree, n.ID, r.store.Find(n.DataKey(n.ID)))
+	return g != nil && g.Instance == other.Instance
+}
+
+// isRacing reports whether a parallel node has another running child, which can end it without this one.
+func (r *Runner) isRacing(n store.RunningNode, child int) bool {
+	data := n.Tree.Nodes[n.ID].Data
+	for i, b := range store.BranchesIn(data, r.store.Heap.Pointer(n.Block)) {
+		if i != child && b.At != 0 && data.CanEndWithout(child) {
+			return true
+		}
+	}
+	return false
+}
+
+// lift removes a blockage. It returns the key that can get on because of that, or -1.
+func (d *deadlockSearch) lift(i int) int {
+	b := &d.blocks[i]
+	holder := &d.holders[b.holder]
+	if b.isGone, holder.blockages = true, holder.blockages-1; holder.blockages == 0 {
+		if d.keys[holder.key].needs--; d.keys[holder.key].needs == 0 {
+			return holder.key
+		}
+	}
+	return -1
+}
+
+// getOn lifts the blockages of a key that can get on, and so on.
+func (d *deadlockSearch) getOn(key int) {
+	for d.work = append(d.work[:0], key); len(d.work) > 0; {
+		key, d.work = d.work[len(d.work)-1], d.work[:len(d.work)-1]
+		for i := d.keys[key].blocking - 1; i >= 0; i = d.blocks[i].next - 1 {
+			if !d.blocks[i].isGone {
+				if next := d.lift(i); next >= 0 {
+					d.work = append(d.work, next)
+				}
+			}
+		}
+	}
+}
+
+// rings returns the blockages that are left, the latest first, but for those that only queue behind a ring.
+func (d *deadlockSearch) rings() (all []int) {
+	eachLeft := func(key int, visit func(int)) {
+		for i := d.keys[key].from; i < d.keys[key].to && d.keys[key].needs > 0; i++ {
+			if !d.blocks[i].isGone {
+				visit(i)
+			}
+		}
+	}
+	for key := range d.keys {
+		eachLeft(key, func(i int) { d.keys[d.blocks[i].key].blocked++ })
+	}
+	d.work = d.work[:0]
+	for key := range d.keys {
+		if d.keys[key].blocked == 0 {
+			d.work = append(d.work, key)
+		}
+	}
+	for i := 0; i < len(d.work); i++ { // each may add more
+		eachLeft(d.work[i], func(i int) {
+			key := d.blocks[i].key
+			if d.keys[key].blocked--; d.keys[key].blocked == 0 {
+				d.work = append(d.work, key)
+			}
+		})
+	}
+	for key := range d.keys {
+		if d.keys[key].blocked > 0 {
+			eachLeft(key, func(i int) { all = append(all, i) })
+		}
+	}
+	slices.SortStableFunc(all, func(i, j int) int { return cmp.Compare(d.blocks[j].turn, d.blocks[i].turn) })
+	return all
+}
+
+// giveUp fails the claims of a seat that would wait for ever.
+func (r *Runner) giveUp(b *blockage) {
+	seat, q := b.waiter, b.waiter.Queue
+	r.worker.report(&AgentError{Entity: seat.Entity, Path: b.node.Tree.Path(b.node.ID), Err: fmt.Errorf(
+		"%w: the holders of %v in pool %q wait, in the end, for a place that this agent holds, so its claim fails; claim keys in one order everywhere, or use TryClaim",
+		ErrDeadlock, value.At(q.Pool.Type, q.Key), q.Pool.Name)})
+	for _, t := range seat.Tickets {
+		t.Refuse()
+	}
+	r.claims.Remove(seat)
+	r.wakeEntity(seat.Entity)
+}
