@@ -69,15 +69,18 @@ func (t CooldownTimer) keyOf(c *Context) uint32 { return t.ready.v.GroupOf(c.gro
 func (t CooldownTimer) declared() layout.Declaration { return t.ready.declared() }
 func (t CooldownTimer) apply(k *compiler)            { t.ready.apply(k) }
 
-// startCooling puts off the end of a shared cooldown. Any error goes to the worker.
-func (r *Runner) startCooling(w *worker, c cooling) {
-	err := r.withRoom(nil, func() error {
-		ready, err := r.store.LocateShared(c.ready, c.group, true)
-		if err == nil {
-			*(*Time)(ready) = max(*(*Time)(ready), c.until) // invariant: a cooldown is a Time
-		}
+// startCooling puts off the end of a shared cooldown.
+func (r *Runner) startCooling(c cooling) error {
+	ready, err := r.store.LocateShared(c.ready, c.group, true)
+	if err != nil {
 		return err
-	})
+	}
+	*(*Time)(ready) = max(*(*Time)(ready), c.until) // invariant: a cooldown is a Time
+	return nil
+}
+
+// report tells a worker of the error from startCooling, if there was one.
+func (c cooling) report(w *worker, err error) {
 	if err != nil {
 		w.report(fmt.Errorf("tree: starting %s: %w", c.ready.Name, err))
 	}

@@ -116,7 +116,7 @@ func sharedCooldownSpec(timer CooldownTimer, child Node, begin func(*Context, *c
 			if started := (cooling{timer.ready.v, run.claim.key, c.After(run.cooldown.length)}); c.defersClaims() {
 				c.pooled.claims.coolings = append(c.pooled.claims.coolings, started)
 			} else {
-				c.runner.startCooling(c.worker, started)
+				started.report(c.worker, c.runner.withRoom(nil, func() error { return c.runner.startCooling(started) }))
 			}
 		},
 		neverWaits: true,

@@ -21,6 +21,7 @@ type worldClaims struct {
 	placesAbout map[donburi.Entity]map[*store.ClaimQueue]struct{}
 
 	answers   answerRound
+	postponed postponedTurns
 	deadlocks deadlockSearch
 }
 
@@ -77,6 +78,7 @@ func (r *Runner) passPlacesOn(q *store.ClaimQueue) {
 
 func (r *Runner) wakeEntity(e donburi.Entity) {
 	if a := r.agents.find(e); a != nil {
+		r.postponeSleeper(a)
 		a.WakeNow()
 	}
 }

@@ -19,7 +19,7 @@ type claimNotes struct {
 	releases  []release
 	coolings  []cooling
 	askedIn   []segment // of asks
-	postponed []uint32  // the places of agents that need their answers at once: see tickPostponed
+	postponed []uint32  // the places of agents that need their answers at once: see finishRound
 	isAlone   bool      // whether it is ticking those
 }
 
@@ -99,7 +99,7 @@ func (r *Runner) applyReleases() {
 			}
 		}
 		for _, started := range w.claims.coolings {
-			r.startCooling(&r.worker, started)
+			started.report(&r.worker, r.explain(r.startCooling(started))) // to make room would run hooks
 		}
 		w.claims.releases, w.claims.coolings = w.claims.releases[:0], w.claims.coolings[:0]
 	}
@@ -167,42 +167,6 @@ func (round *answerRound) shuffle(dice *uint64) {
 		if all[i].kind.waits {
 			all[i], next = round.waiters[next], next+1
 		}
-	}
-}
-
-// postpones reports whether an agent's turn has to wait for tickPostponed, and if so notes that.
-func (w *poolWorker) postpones(a *store.Agent) bool {
-	if a.Tree == nil || !a.Tree.MayClaim || w.claims.isAlone || !w.store.RetriesClaims(a) {
-		return false
-	}
-	w.claims.postponed = append(w.claims.postponed, w.next-1)
-	return true
-}
-
-// mayBePostponed reports whether the next agent on the current tree may be, though this one was not.
-func (c *Context) mayBePostponed() bool {
-	return c.pooled != nil && c.tree != nil && len(c.tree.Grafts) > 0 && c.store.GraftsMayClaim()
-}
-
-// tickPostponed ticks the agents that have a claim under a reactive flow, on one goroutine, so that they get
-// their answers at once. A claim that was running for want of one would abort the flow's later child.
-func (r *Runner) tickPostponed() {
-	p := &r.pool
-	w := p.workers[0]
-	for _, other := range p.workers[1:] {
-		w.claims.postponed, other.claims.postponed = append(w.claims.postponed, other.claims.postponed...), other.claims.postponed[:0]
-	}
-	places := w.claims.postponed
-	slices.Sort(places)
-	p.ticking, w.claims.isAlone, w.claims.postponed = true, true, places[:0]
-	defer func() { p.ticking, w.claims.isAlone = false, false }()
-	for len(places) > 0 {
-		n := 1
-		for n < len(places) && places[n] == places[0]+uint32(n) {
-			n++
-		}
-		w.tickSpan(span{from: places[0], to: places[0] + uint32(n)})
-		places = places[n:]
 	}
 }
 

@@ -99,7 +99,7 @@ func (r *Runner) tickWithWorkers(spans []span) {
 	layout, began := r.worldLayout(), time.Now()
 	r.runRound(max(helpers, 0))
 	took := time.Since(began)
-	r.tickPostponed()
+	r.finishRound()
 	for _, w := range p.workers {
 		if w.exited { // with one worker, it would have ended the game's
 			w.exited = false
@@ -127,14 +127,22 @@ func (r *Runner) runRound(helpers int) {
 	r.shortage.advice = nil
 	p.ticking, p.round = true, p.round+1
 	r.store.SharedEpoch++ // the game may have changed a value in place
+	isCutShort := true
 	defer func() {
-		p.ticking = false
-		r.answerClaims()
+		if p.ticking = false; isCutShort { // by a hook that has ended the game's goroutine
+			r.answerClaims()
+		}
 	}()
 	if helpers == 0 {
 		r.tickAlone(p.spans)
-		return
+	} else {
+		r.tickWithHelpers(helpers)
 	}
+	isCutShort = false
+}
+
+func (r *Runner) tickWithHelpers(helpers int) {
+	p := &r.pool
 	r.store.Heap.SetConcurrent(true)
 	defer r.store.Heap.SetConcurrent(false)
 	p.helpers.Add(helpers)
