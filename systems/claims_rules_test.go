@@ -112,6 +112,34 @@ func TestNothingIsKeptForTheDead(t *testing.T) {
 	equal(t, "blocks", r.Stats().Heap.Blocks, 0)
 }
 
+func TestSpentCooldownsAreFreedHoweverFastTheyCome(t *testing.T) {
+	const frames, perFrame = 300, 300
+	r, radio := newRoom(t, systems.Config{}), tree.NewGroupCooldown("radio")
+	for group := range uint32(frames * perFrame) {
+		if r.ok(radio.ReadyAt().Write(r.Group(group), r.Now())); group%perFrame == perFrame-1 {
+			r.Step(frame)
+		}
+	}
+	if blocks := r.Stats().Heap.Blocks; blocks > frames*perFrame/2 {
+		t.Errorf("%d cooldowns are kept", blocks)
+	}
+}
+
+func TestAGroupThatAResetAgentHasLeftIsEmpty(t *testing.T) {
+	r, radio := newRoom(t, systems.Config{}), tree.NewGroupCooldown("radio")
+	r.spawnMany(50, tree.MustCompile(forever)) // so that one gap is not worth closing
+	entry := inGroup(r.spawn("a", tree.Sequence(tree.WaitForEvent(ping), r.say(""))), 1)
+	for group := range uint32(3) {
+		r.ok(radio.ReadyAt().Write(r.Group(1+group), 1))
+		ping.Send(r.Group(1+group), 0)
+		r.play("a")
+		holds(r, radio.ReadyAt(), r.Group(1+group), 1)
+		r.Agent(inGroup(entry, 2+group)).Reset()
+		r.play("")
+		holds(r, radio.ReadyAt(), r.Group(1+group), 0)
+	}
+}
+
 func TestTheGroupWhosePlaceWasTakenCools(t *testing.T) {
 	eachWorkerCount(t, func(t *testing.T, r *room) {
 		grenade := tree.NewGroupCooldown("grenade")
@@ -126,11 +154,15 @@ func TestTheGroupWhosePlaceWasTakenCools(t *testing.T) {
 	})
 }
 
-// The list is long enough for the table to remember which of its keys are full.
+// The lists are long enough for the table to remember which of their keys are full, and too many for it to remember all.
 func TestClaimAnyTakesTheFirstFreeKeyOfAListThatChanges(t *testing.T) {
 	r, dice := newRoom(t, systems.Config{}), rand.New(rand.NewPCG(1, 2))
-	spots, want, taken := append(dice.Perm(150), 3, 4), -1, 0
+	lists, want, taken := [][]int{append(dice.Perm(150), 3, 4)}, -1, 0
+	for range 3 {
+		lists = append(lists, dice.Perm(150), append(slices.Clone(lists[0][:40]), dice.Perm(100)...))
+	}
 	list := func(c *tree.Context) []int {
+		spots := lists[dice.IntN(1+dice.IntN(len(lists)))]
 		if dice.IntN(50) == 0 {
 			i, j := dice.IntN(len(spots)), dice.IntN(len(spots))
 			spots[i], spots[j] = spots[j], spots[i]
@@ -145,6 +177,19 @@ func TestClaimAnyTakesTheFirstFreeKeyOfAListThatChanges(t *testing.T) {
 	r.spawnMany(200, tree.MustCompile(tree.Fallback(tree.ClaimAny(desks, list, ammo, tree.Sequence(got, tree.RandomSleep(9*frame, 9*frame))), none)))
 	r.run(300)
 	equal(t, "many were taken", taken > 2000, true)
+}
+
+func TestClaimAnyNoticesAListThatHasChangedBetweenFrames(t *testing.T) {
+	eachWorkerCount(t, func(t *testing.T, r *room) {
+		spots := rand.New(rand.NewPCG(1, 2)).Perm(100)
+		settler := tree.MustCompile(tree.ClaimAny(desks, func(*tree.Context) []int { return spots }, ammo, forever))
+		r.spawnMany(80, settler)
+		r.run(2)
+		spots[0] = 100
+		late := r.Agent(r.spawnOn("late", settler))
+		r.run(2)
+		holds(r, ammo, late, 100)
+	})
 }
 
 func TestGroupsKeepTheirOrderWhileAgentsMove(t *testing.T) {

@@ -64,6 +64,22 @@ func TestAUtilityFailsOnceAllItsChoicesHave(t *testing.T) {
 	equal(t, "blocks", r.Stats().Heap.Blocks, 0)
 }
 
+func TestManyChoicesFailOnTwoReadingsOfTheScores(t *testing.T) {
+	r, readings := newRoom(t, systems.Config{}), 0
+	inner := tree.Utility(0, tree.Scored(1, tree.AlwaysFailure()), tree.Scored(1, tree.AlwaysFailure()))
+	choices := []tree.Choice{tree.Scored(-1, tree.Sequence(r.say("idles"), forever))}
+	for i := range 1999 {
+		choices = append(choices, tree.Scored(func(*tree.Context) float64 { readings++; return float64(i % 7) }, inner))
+	}
+	r.spawn("", tree.Utility(0, choices...))
+	r.play("idles")
+	equal(t, "readings", readings, 2*1999)
+	r.restoreOwnSave()
+	r.play("")
+	_, err := tree.Compile(tree.Utility(0, append(choices, choices[0])...))
+	mentions(t, err, "2001 choices", "2,000")
+}
+
 func TestScoresAreReadWhenTheyMayHaveChanged(t *testing.T) {
 	eachWorkerCount(t, func(t *testing.T, r *room) {
 		hunger, readings := tree.NewWorldVar("hunger", 0.0), 0

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math/rand/v2"
 	"slices"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -13,23 +14,23 @@ import (
 )
 
 func TestAFloodCostsNobodyItsRunAndIsFreed(t *testing.T) {
-	hit, hits := tree.NewEvent[[4]int]("hit"), 0
+	hit, hits := tree.NewEvent[[4]int]("hit"), new(atomic.Int32)
 	boss := tree.MustCompile(together(tree.Repeat(tree.Forever, tree.Timeout(time.Hour, holder[[30]int](nil))), act(func(c *tree.Context) {
 		for range hit.Received(c) {
-			hits++
+			hits.Add(1)
 		}
 	})), hit)
-	for _, heapBytes := range []int{0, systems.HeapFor(boss, 20), 3 * alloc.MinBytes} {
-		r := newRoom(t, systems.Config{HeapBytes: heapBytes})
+	for _, config := range []systems.Config{{}, {HeapBytes: systems.HeapFor(boss, 20)}, {HeapBytes: 3 * alloc.MinBytes}, {HeapBytes: 3 * alloc.MinBytes, Workers: 2}} {
+		r := newRoom(t, config)
 		r.spawnMany(20, boss)
 		hit.Send(r.Everyone(), [4]int{})
 		before := liveBytes()
 		for range 4095 {
 			hit.Send(r.Everyone(), [4]int{})
 		}
-		hits = 0
+		hits.Store(0)
 		r.run(2)
-		equal(t, "hits", hits, 20*4096)
+		equal(t, "hits", hits.Load(), 20*4096)
 		if kept := liveBytes() - before; kept > 200<<10 {
 			t.Errorf("the flood leaves %d bytes behind", kept)
 		}
@@ -98,6 +99,39 @@ func TestAnEventThatItsSenderMakesUrgentStaysSoInASave(t *testing.T) {
 	ping.Urgent().Send(a, 0)
 	r.restoreOwnSave()
 	r.play("a")
+}
+
+func TestTheLatestEventIsUrgentIfTheOneThatItDropsWas(t *testing.T) {
+	r := newRoom(t, systems.Config{})
+	a := r.Agent(r.spawn("a", r.ticker(nil).Uses(ping)))
+	r.play("a")
+	r.ok(a.SetInterval(3600))
+	r.run(2)
+	r.events = nil
+	ping.Urgent().Send(a, 0)
+	ping.KeepLatest().Send(a, 1)
+	r.play("a")
+}
+
+func TestAPauseMovesTheTimesInAFlood(t *testing.T) {
+	type note struct{ times map[int][]tree.Time }
+	r, stamped, heard := newRoom(t, systems.Config{}), tree.NewEvent[note]("stamped"), 0
+	a := r.Agent(r.spawn("a", act(func(c *tree.Context) {
+		for n := range stamped.Received(c) {
+			equal(t, "its age", c.Now().Sub(n.times[0][0]), frame)
+			heard++
+		}
+	}).Uses(ping, stamped)))
+	a.Pause()
+	for i := range 60 {
+		r.Step(frame)
+		if ping.Send(a, 0); i >= 30 {
+			stamped.Send(a, note{map[int][]tree.Time{0: {r.Now()}}})
+		}
+	}
+	a.Resume()
+	r.Step(frame)
+	equal(t, "heard", heard, 30)
 }
 
 func TestEndlessUrgentEventsLeaveTheOthersSomeTurns(t *testing.T) {

@@ -147,6 +147,31 @@ func TestWrittenPointersAndFunctionsStay(t *testing.T) {
 	}
 }
 
+func TestEachOfManyVariablesInAFullBlockCanBeWritten(t *testing.T) {
+	var all []tree.Option
+	for i := range tree.MaxDataSize/2 - 1 {
+		all = append(all, tree.NewVar(fmt.Sprint("v", i), int16(0)))
+	}
+	r, last := newRoom(t, systems.Config{}), tree.NewVar("last", int16(1))
+	a := r.Agent(r.spawnOn("a", tree.MustCompile(waiting, append(all, last)...)))
+	r.ok(last.Write(a, 1))
+	r.restoreOwnSave()
+	holds(r, last, byNewTree(r, a, nil, tree.MustCompile(waiting, last.With(2))), 1)
+}
+
+func TestTreesWithOneDefaultShareItsSliceAndOthersGetTheirOwn(t *testing.T) {
+	eachWorkerCount(t, func(_ *testing.T, r *room) {
+		for _, first := range []int{1, 1, 2, 1} {
+			grid := tree.NewWorldVar("grid", []int{first})
+			_, err := grid.Read(r.Everyone())
+			r.ok(err)
+			r.spawn("", act(func(c *tree.Context) { r.later(c, grid.Get(c)[0]) }).Uses(grid))
+		}
+		r.play("1 1 2 1")
+		r.play("1 1 2 1")
+	})
+}
+
 func TestAValueStaysWrittenThroughATreeWithThatDefault(t *testing.T) {
 	r := newRoom(t, systems.Config{})
 	a := r.Agent(r.spawnOn("a", tree.MustCompile(waiting, ammo)))

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"iter"
 	"reflect"
+	"slices"
 	"time"
 	"unsafe"
 
@@ -28,11 +29,28 @@ func NewEvent[T any](name string) Event[T] {
 	e.Assign = func(to, from unsafe.Pointer) { *(*T)(to) = *(*T)(from) } // invariant: these are payloads of e
 	e.Class, _ = alloc.ClassOf(e.Type)                                   // Compile reports one that is too large
 	e.FitsInSlot = e.Type.Size() <= unsafe.Sizeof(layout.EventSlot{}.Payload) && !e.Class.HoldsPointers()
+	e.MayHoldTime = mayHoldTime(e.Type, map[reflect.Type]bool{})
 	return Event[T]{e}
 }
 
+// mayHoldTime reports whether a value of a type can have a Time in it, short of one behind a pointer.
+func mayHoldTime(typ reflect.Type, seen map[reflect.Type]bool) bool {
+	if seen[typ] {
+		return false
+	}
+	switch seen[typ] = true; typ.Kind() {
+	case reflect.Array, reflect.Slice:
+		return mayHoldTime(typ.Elem(), seen)
+	case reflect.Map:
+		return mayHoldTime(typ.Key(), seen) || mayHoldTime(typ.Elem(), seen)
+	case reflect.Struct:
+		return slices.ContainsFunc(reflect.VisibleFields(typ), func(f reflect.StructField) bool { return mayHoldTime(f.Type, seen) })
+	}
+	return typ == reflect.TypeFor[Time]() || typ.Kind() == reflect.Interface
+}
+
 // KeepLatest returns the event as one of which only the latest waits in a queue: a new one drops
-// that, and goes last. It is for what is sent again and again, such as a footstep.
+// that, goes last, and is urgent if that was. It is for what is sent again and again, such as a footstep.
 //
 // Here and for [Event.Urgent], it is enough that the sender uses the result, or that the agent's tree declares it.
 func (e Event[T]) KeepLatest() Event[T] { return e.with(layout.Delivery{KeepsLatest: true}) }

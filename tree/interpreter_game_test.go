@@ -41,23 +41,29 @@ func startPriority(m *model) work {
 
 func startUtility(m *model) work {
 	failures, outUntil := make([]int, len(m.children)), make([]time.Duration, len(m.children))
-	// best reads the scores, and returns them with the best of the choices that are allowed.
-	best := func(isAllowed func(int) bool) (scores []int, pick int) {
-		pick = -1
+	read := func() (scores []int) {
 		for i := range m.children {
-			if scores = append(scores, m.param(1+i)); isAllowed(i) && (pick < 0 || scores[i] > scores[pick]) {
+			scores = append(scores, m.param(1+i))
+		}
+		return scores
+	}
+	best := func(scores []int, isAllowed func(int) bool) int {
+		pick := -1
+		for i := range scores {
+			if isAllowed(i) && (pick < 0 || scores[i] > scores[pick]) {
 				pick = i
 			}
 		}
-		return scores, pick
+		return pick
 	}
 	return func() tree.Status {
 		margin, current := m.param(0), slices.IndexFunc(m.children, (*model).running)
-		scores, pick := best(func(i int) bool { return i == current || outUntil[i] <= *m.clock })
+		scores := read()
+		pick := best(scores, func(i int) bool { return i == current || outUntil[i] <= *m.clock })
 		if current >= 0 && scores[pick]-scores[current] <= margin {
 			pick = current
 		}
-		for {
+		for isFirst := true; ; isFirst = false {
 			if status := m.tickOnly(pick); status != tree.Failure {
 				return status
 			}
@@ -65,7 +71,10 @@ func startUtility(m *model) work {
 			if failures[pick]++; !slices.Contains(failures, 0) {
 				return tree.Failure
 			}
-			_, pick = best(func(i int) bool { return failures[i] == 0 })
+			if isFirst {
+				scores = read()
+			}
+			pick = best(scores, func(i int) bool { return failures[i] == 0 })
 		}
 	}
 }

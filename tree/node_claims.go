@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"cmp"
 	"slices"
 	"unsafe"
 
@@ -44,9 +45,10 @@ type anyClaimRun[K comparable] struct {
 	keys  []K `bt:"-"` // those that it may still take, until it has its answer
 }
 
-// takeFirstFree makes the run's key the first in its list at which an agent can hold a place.
-func (run *anyClaimRun[K]) takeFirstFree(r *Runner, pool Pool[K], agent donburi.Entity, mayWrite bool) bool {
-	i := store.FirstFree(&r.claims.ClaimTable, pool.p, run.keys, pool.isUsable, mayWrite)
+// takeFirstFree makes the run's key the first in its list at which an agent can hold a place. The version is
+// that of a store.KeyList.
+func (run *anyClaimRun[K]) takeFirstFree(r *Runner, pool Pool[K], agent donburi.Entity, version uint64, mayWrite bool) bool {
+	i := store.FirstFree(&r.claims.ClaimTable, pool.p, store.KeyList[K]{Keys: run.keys, Version: version}, pool.isUsable, mayWrite)
 	if i < 0 {
 		i = len(run.keys)
 	}
@@ -68,6 +70,7 @@ func (run *anyClaimRun[K]) takeFirstFree(r *Runner, pool Pool[K], agent donburi.
 // then stay as it is until the end of the frame.
 func ClaimAny[K comparable, P Param[[]K]](pool Pool[K], keys P, chosen Var[K], child Node) Node {
 	var source param[[]K]
+	var version uint64
 	n := &claimNode[K, anyClaimRun[K]]{
 		pool: pool,
 		choose: func(c *Context) (anyClaimRun[K], bool) {
@@ -75,7 +78,7 @@ func ClaimAny[K comparable, P Param[[]K]](pool Pool[K], keys P, chosen Var[K], c
 			if c.defersClaims() && (len(run.keys) >= store.LongList || c.runner.claims.HoldsAny(c.agent.Entity)) {
 				return run, true // the end of the round will tell
 			}
-			return run, run.takeFirstFree(c.runner, pool, c.agent.Entity, !c.defersClaims())
+			return run, run.takeFirstFree(c.runner, pool, c.agent.Entity, version, !c.defersClaims())
 		},
 		begin: func(c *Context, run *anyClaimRun[K]) {
 			run.keys = nil
@@ -83,10 +86,12 @@ func ClaimAny[K comparable, P Param[[]K]](pool Pool[K], keys P, chosen Var[K], c
 		},
 	}
 	n.kind.pick = func(r *Runner, agent donburi.Entity, data unsafe.Pointer) bool {
-		return (*anyClaimRun[K])(data).takeFirstFree(r, pool, agent, true) // invariant: this is the node's own data
+		return (*anyClaimRun[K])(data).takeFirstFree(r, pool, agent, cmp.Or(version, r.pool.round), true) // invariant: this is the node's own data
 	}
 	s := n.spec("ClaimAny", child)
-	source = newParam[[]K](s, keys, nil)
+	if source = newParam[[]K](s, keys, nil); source.isConstant() {
+		version = store.Unchanging
+	}
 	s.Params = append(s.Params, "into {"+chosen.Name()+"}")
 	return s.node().Uses(chosen)
 }

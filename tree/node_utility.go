@@ -10,6 +10,7 @@ import (
 
 	"github.com/kaiware-bt/kaiware/alloc"
 	"github.com/kaiware-bt/kaiware/tree/internal/layout"
+	"github.com/kaiware-bt/kaiware/tree/internal/store"
 )
 
 // Utility runs the child with the highest score, the first among equals, and passes on its Success or Skipped.
@@ -19,7 +20,8 @@ import (
 // before the winner starts. A child that has failed cannot take over for a second, and for twice as long after each
 // further failure in this run. So it gets another try, and the running one gets to finish.
 //
-// It reads the margin and every score on every tick. If those only read variables, the agent can sleep.
+// It reads the margin and every score on every tick, and the scores again after the tick's first failure. If those
+// only read variables, the agent can sleep. It has at most 2,000 choices.
 func Utility[F FloatParam](margin F, choices ...Choice) Node {
 	return UtilityWith(UtilityOptions{}, margin, choices...)
 }
@@ -75,8 +77,9 @@ func (u *utility) remember(s *spec) {
 		{Name: "Until", Type: reflect.ArrayOf(n, reflect.TypeFor[Time]())},
 		{Name: "Failures", Type: reflect.ArrayOf(n, reflect.TypeFor[uint8]())},
 	})
-	class, err := alloc.ClassOf(typ)
-	s.require(err == nil, "has %d choices, and room for 2,000; put them in groups", n)
+	const mostChoices = 2000
+	s.require(n <= mostChoices, "has %d choices, and room for 2,000; put them in groups", n)
+	class, _ := alloc.ClassOf(typ) // which has room for so many
 	s.behavior.Memory = layout.Memory{Type: typ, Class: class, IsExpendable: true, LastsOneRun: true, Migrate: func(memory unsafe.Pointer, change layout.ChildChange) {
 		for old, place := range change.Places {
 			if place != old || len(change.Places) != n { // so each choice gets another try
@@ -131,6 +134,7 @@ func bestOf(scores []float64, isAllowed func(choice int) bool) int {
 
 func (u *utility) start(c *Context) move {
 	c.forget() // a migration may have left one
+	c.dropRanking()
 	u.margin.get(c)
 	_, best := u.readScores(c)
 	u.planReading(c)
@@ -177,22 +181,87 @@ func (u *utility) poll(c *Context, running int) move {
 		best = running
 	case c.mustWait():
 		return toChild(running)
+	default:
+		c.dropRanking()
 	}
 	u.planReading(c)
 	return toChild(best)
 }
 
-func (u *utility) childEnded(c *Context, ended int, result Status, _ bool) move {
+func (u *utility) childEnded(c *Context, ended int, result Status, instant bool) move {
 	if result != Failure {
 		return returning(result)
 	}
 	const mostDoublings = 30
 	m := u.memoryOf(c, true)
 	m.outUntil[ended] = c.After(cmp.Or(u.Retry, time.Second<<min(m.failures[ended], mostDoublings)))
-	if m.failures[ended] = min(m.failures[ended], mostDoublings) + 1; !slices.Contains(m.failures, 0) {
+	m.failures[ended] = min(m.failures[ended], mostDoublings) + 1
+	if !instant {
+		c.dropRanking()
+	}
+	left := c.findRanking()
+	if left == nil {
+		if !slices.Contains(m.failures, 0) {
+			return returning(Failure)
+		}
+		left = u.rank(c, m.failures)
+		u.planReading(c)
+	}
+	if len(left.choices) == 0 {
 		return returning(Failure)
 	}
+	next := left.choices[len(left.choices)-1]
+	left.choices = left.choices[:len(left.choices)-1]
+	return toChild(int(next))
+}
+
+// A ranking is the choices of one Utility that have not failed, the best last. With it, many can fail in a tick on one
+// reading of the scores.
+type ranking struct {
+	of      controlID
+	choices []uint16
+}
+
+// rankings are those of one tick, the innermost last.
+type rankings struct {
+	agent *store.Agent
+	frame uint64
+	all   []ranking
+}
+
+// rank reads the scores, and adds the node's ranking.
+func (u *utility) rank(c *Context, failures []uint8) *ranking {
 	scores, _ := u.readScores(c)
-	u.planReading(c)
-	return toChild(bestOf(scores, func(i int) bool { return m.failures[i] == 0 }))
+	all := slices.Grow(c.rankings.all, 1)[:len(c.rankings.all)+1]
+	c.rankings = rankings{c.agent, c.runner.clock.frame, all}
+	r := &all[len(all)-1]
+	r.of, r.choices = controlID{c.instanceID, c.node}, r.choices[:0]
+	for i, n := range failures {
+		if n == 0 {
+			r.choices = append(r.choices, uint16(i))
+		}
+	}
+	slices.SortFunc(r.choices, func(i, j uint16) int { return cmp.Or(cmp.Compare(scores[i], scores[j]), cmp.Compare(j, i)) })
+	return r
+}
+
+// findRanking returns the current node's ranking, or nil. It drops those of the nodes under that, and of earlier ticks.
+func (c *Context) findRanking() *ranking {
+	r := &c.rankings
+	if r.agent != c.agent || r.frame != c.runner.clock.frame {
+		r.all = r.all[:0]
+	}
+	for i := len(r.all) - 1; i >= 0; i-- {
+		if r.all[i].of == (controlID{c.instanceID, c.node}) {
+			r.all = r.all[:i+1]
+			return &r.all[i]
+		}
+	}
+	return nil
+}
+
+func (c *Context) dropRanking() {
+	if len(c.rankings.all) > 0 && c.findRanking() != nil {
+		c.rankings.all = c.rankings.all[:len(c.rankings.all)-1]
+	}
 }

@@ -39,6 +39,7 @@ type tickState struct {
 	polled      move           // what the latest poll has returned
 	waits       waits          // if the mode has controlWaits
 	scores      []float64      // room for a Utility
+	rankings    rankings       // of the Utilities whose choices have failed in this tick
 	ending      alloc.Handle   // the block of the node that is in its OnTerminate
 	shared      [8]sharedValue // see locateShared
 	observed    observedTick

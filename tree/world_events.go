@@ -108,8 +108,8 @@ func (r *Runner) enqueue(w *worker, a *store.Agent, e *layout.Event) (unsafe.Poi
 		limit *= 2
 	}
 	if length := r.store.QueueLength(a); length > 0 {
-		if d.KeepsLatest {
-			r.store.DropEarlier(a, e, w.arrivedAt(a))
+		if d.KeepsLatest && r.store.DropEarlier(a, e, w.arrivedAt(a)) {
+			d.IsUrgent = true
 		}
 		if length >= limit && r.store.QueueLength(a) == length {
 			return nil, fmt.Errorf("%w at %d events; compile its tree with a higher QueueLimit", ErrQueueFull, limit)

@@ -1,6 +1,8 @@
 package tree
 
 import (
+	"maps"
+	"math/bits"
 	"slices"
 
 	"github.com/yohamta/donburi"
@@ -17,7 +19,8 @@ type groupIndex struct {
 	visited []uint32              // the places of the visits that are under way
 }
 
-// A memberList is a ring. An agent that changes group joins it last, and it is sorted again on demand.
+// A memberList is a ring. An agent that changes group joins it last, and it is sorted again on demand. One
+// that has left may stay in it until that is noticed: see listedPlaceOf.
 type memberList struct {
 	first      uint32
 	isUnsorted bool
@@ -90,7 +93,8 @@ func (r *roster) visitGroup(group uint32, visit func(*store.Agent)) {
 	g.update(r)
 	from := len(g.visited)
 	g.visited = g.appendMembers(g.visited, group)
-	for _, place := range g.visited[from:] {
+	members := slices.DeleteFunc(g.visited[from:], func(place uint32) bool { return r.unlistIfVacant(group, place) })
+	for _, place := range members {
 		if a := r.at(place); a.Group == group && a.Tree != nil && !a.Is(store.Leaving) {
 			visit(a)
 		}
@@ -101,21 +105,30 @@ func (r *roster) visitGroup(group uint32, visit func(*store.Agent)) {
 // hasMembers reports whether any agent is in a group.
 func (r *roster) hasMembers(group uint32) bool {
 	r.groups.update(r)
-	_, exists := r.groups.lists[group]
-	return exists
+	for {
+		if list, exists := r.groups.lists[group]; !exists || !r.unlistIfVacant(group, list.first) {
+			return exists
+		}
+	}
 }
 
-// listedPlaceOf returns an agent's place, and whether the group index has it.
+// unlistIfVacant takes a place off its group's list if its agent has left, and reports whether so.
+func (r *roster) unlistIfVacant(group, place uint32) bool {
+	isVacant := r.at(place).Entity == donburi.Null
+	if isVacant {
+		r.groups.remove(group, place)
+	}
+	return isVacant
+}
+
+// listedPlaceOf returns an agent's place, and whether the group index has it. It cannot find an agent that is
+// leaving once another has its entity's id, as after a Reset.
 func (r *roster) listedPlaceOf(a *store.Agent) (place uint32, isListed bool) {
 	if len(r.groups.links) == 0 {
 		return 0, false
 	}
-	if place = r.placeOf(a); r.at(place) != a { // it is leaving, and another has its entity's id
-		for place = 0; r.at(place) != a; {
-			place++
-		}
-	}
-	return place, place < uint32(len(r.groups.links))
+	place = r.placeOf(a)
+	return place, place < uint32(len(r.groups.links)) && r.at(place) == a
 }
 
 // setGroup moves an agent to a group.
@@ -131,17 +144,22 @@ func (r *roster) setGroup(a *store.Agent, group uint32) {
 }
 
 // forgetSpentCooldowns frees the cooldowns of groups without members, once they have run out. It looks at
-// them only so often that a frame pays for a few hundred.
+// them only so often that a frame pays for a few hundred, but at least every few seconds.
 func (r *Runner) forgetSpentCooldowns() {
-	const perFrame = 256
+	const perFrame, longestWait = 256, 256
 	for _, v := range r.store.Shared.Values {
-		if v.Sharing != layout.PerGroup || !isCooldown(v.Variable) || r.clock.frame%uint64(1+len(v.Groups)/perFrame) != 0 {
+		before := len(v.Groups)
+		period := min(1<<bits.Len(uint(before/perFrame)), longestWait) // a power of two, so a growing one skips no sweep for long
+		if v.Sharing != layout.PerGroup || !isCooldown(v.Variable) || r.clock.frame%uint64(period) != 0 {
 			continue
 		}
 		for group, ready := range v.Groups {
 			if *(*Time)(ready) <= r.clock.now && !r.agents.hasMembers(group) { // invariant: a cooldown is a Time
 				r.store.ForgetValue(v, group)
 			}
+		}
+		if before > perFrame && len(v.Groups) < before/4 { // a map never shrinks, and nor does the time to go through it
+			v.Groups = maps.Collect(maps.All(v.Groups))
 		}
 	}
 }

@@ -86,6 +86,9 @@ func (r *Runner) tickWithWorkers(spans []span) {
 	for _, s := range spans {
 		agents += int(s.to - s.from)
 	}
+	if r.store.EventsFilledHeap() { // a worker's hook cannot make room
+		r.evictEvents()
+	}
 	p.planJobs(spans, len(r.store.IDs))
 	helpers := min(len(p.workers), len(p.jobs)) - 1
 	// A profile and OnStart are not made for several goroutines. Under the race detector even

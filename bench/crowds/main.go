@@ -1,5 +1,5 @@
 // Crowds measures what a large world costs: by size and number of workers, asleep on variables,
-// and with an order for every squad. A wrong checksum is an error.
+// with an order for every squad, and call by call at ten times the usual size. A wrong checksum is an error.
 //
 //	go run ./bench/crowds -chart crowds.svg
 //	go run ./bench/crowds -parts scaling -workloads sentry -agents 100000 -workers 0,4,8
@@ -32,6 +32,7 @@ func main() {
 
 type settings struct {
 	workloads, chart string
+	jobs             string
 	sizes, workers   numbers
 	runs, rounds     int
 	ticks            int
@@ -40,8 +41,9 @@ type settings struct {
 func run(out io.Writer, args []string) error {
 	s := settings{sizes: numbers{100, 1000, 10_000, 100_000, 1_000_000}, workers: numbers{0, 1, 2}}
 	flags := flag.NewFlagSet("crowds", flag.ExitOnError)
-	parts := flags.String("parts", "scaling,serial,watchful,orders", "what to measure")
+	parts := flags.String("parts", "scaling,serial,watchful,orders,growth", "what to measure")
 	flags.StringVar(&s.workloads, "workloads", "sentry,priority,squad,courier,asleep", "for scaling")
+	flags.StringVar(&s.jobs, "jobs", "", "for growth, only the jobs with this `text` in their names")
 	flags.StringVar(&s.chart, "chart", "", "also draw the scaling as an SVG `file`")
 	flags.Var(&s.sizes, "agents", "sizes of the crowd, for scaling and serial")
 	flags.Var(&s.workers, "workers", "numbers of workers; the others are compared with the first")
@@ -56,9 +58,9 @@ func run(out io.Writer, args []string) error {
 	}
 	fmt.Fprintf(out, "%s\nRanges over %d runs, each the median of %d interleaved turns.\n", harness.Machine(), s.runs, s.rounds)
 	for name := range strings.SplitSeq(*parts, ",") {
-		part := map[string]func(io.Writer) error{"scaling": s.scaling, "serial": s.serial, "watchful": s.watchful, "orders": s.orders}[name]
+		part := map[string]func(io.Writer) error{"scaling": s.scaling, "serial": s.serial, "watchful": s.watchful, "orders": s.orders, "growth": s.growth}[name]
 		if part == nil {
-			return fmt.Errorf("no part is named %q; choose from scaling, serial, watchful, orders", name)
+			return fmt.Errorf("no part is named %q; choose from scaling, serial, watchful, orders, growth", name)
 		}
 		if err := part(out); err != nil {
 			return fmt.Errorf("%s: %w", name, err)

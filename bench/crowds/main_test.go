@@ -15,7 +15,7 @@ func TestASmallRunReachesItsChecksumsAndDrawsEachLine(t *testing.T) {
 	if err := run(&out, args); err != nil {
 		t.Fatal(err)
 	}
-	for _, want := range []string{"| `guard` | 2000 |", "| 2000 | 2 |", "times asleep", "in a Batch"} {
+	for _, want := range []string{"| `guard` | 2000 |", "| 2000 | 2 |", "times asleep", "in a Batch", "| Group cooldowns | 1000 |"} {
 		if !strings.Contains(out.String(), want) {
 			t.Errorf("no %q in\n%s", want, &out)
 		}

@@ -14,12 +14,13 @@ type Event struct {
 	ID    Identity
 	Stamp *Variable // when it last came, or zero
 
-	FitsInSlot bool
-	Class      alloc.Class // of a payload that does not
-	Zero       unsafe.Pointer
-	Assign     func(to, from unsafe.Pointer)
-	Unshare    func(unsafe.Pointer) // gives a payload slices and maps of its own
-	MayShare   bool                 // whether Unshare has anything to do
+	FitsInSlot  bool
+	Class       alloc.Class // of a payload that does not
+	Zero        unsafe.Pointer
+	Assign      func(to, from unsafe.Pointer)
+	Unshare     func(unsafe.Pointer) // gives a payload slices and maps of its own
+	MayShare    bool                 // whether Unshare has anything to do
+	MayHoldTime bool                 // whether a pause may have to move something in its payload
 	Delivery
 }
 

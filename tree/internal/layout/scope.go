@@ -36,7 +36,6 @@ type Slot struct {
 }
 
 // A writtenFlag is the bit in a block of variables that says whether one has been written.
-// The zero writtenFlag is no bit.
 type writtenFlag struct {
 	offset uint16
 	mask   uint8
@@ -59,7 +58,7 @@ func (s *Slot) In(block unsafe.Pointer, writing bool) unsafe.Pointer {
 // IsWritten reports whether a slot has been assigned to, or has had a slice or map changed in
 // place. The block may be nil.
 func (s *Slot) IsWritten(block unsafe.Pointer) bool {
-	return block != nil && (s.Written.isSet(block) || (s.Deep || s.Written.mask == 0) && s.HasChanged(unsafe.Add(block, s.Offset)))
+	return block != nil && (s.Written.isSet(block) || s.Deep && s.HasChanged(unsafe.Add(block, s.Offset)))
 }
 
 // A Shortcut gives the place of an agent's variable that means the same at every node,
@@ -212,16 +211,16 @@ func (k *Builder) layOutVariables() {
 		k.Reject(RootID, fmt.Sprintf("its %d variables take %d bytes and the limit is %d", len(fields), size, MaxDataSize))
 		return
 	}
-	// Only thousands of variables in a block that is nearly full leave some without a flag.
-	const padding = 16
-	flagBytes := min((len(packed)+7)/8, alloc.MaxSize-int(size)-padding)
+	flagBytes := (len(packed) + 7) / 8
+	if int(size)+flagBytes > alloc.MaxSize { // which takes over 16,000 of them
+		k.Reject(RootID, fmt.Sprintf("its %d variables are too many; keep some in an array", len(packed)))
+		return
+	}
 	flags := reflect.StructField{Name: "Written", Type: reflect.ArrayOf(flagBytes, reflect.TypeFor[byte]())}
 	block := reflect.StructOf(slices.Concat(fields, []reflect.StructField{flags}))
 	for i, slot := range packed {
 		slot.Offset = block.Field(i).Offset
-		if i/8 < flagBytes {
-			slot.Written = writtenFlag{uint16(block.Field(len(packed)).Offset) + uint16(i/8), 1 << (i % 8)}
-		}
+		slot.Written = writtenFlag{uint16(block.Field(len(packed)).Offset) + uint16(i/8), 1 << (i % 8)}
 	}
 	for _, slot := range k.Own {
 		if slot.Top && !k.shadowed[slot.ID] {

@@ -190,7 +190,7 @@ func (t *ClaimTable) Clear() {
 		for _, q := range p.Queues {
 			q.emptyLists()
 		}
-		p.forgetFull()
+		p.full = [knownLists]fullKeys{}
 	}
 }
 

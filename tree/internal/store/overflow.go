@@ -11,8 +11,9 @@ import (
 // An overflow is the events of a queue that come after those in the heap. They are on Go's heap, so
 // no flood can take the room that runs need.
 type overflow struct {
-	events []WaitingEvent
-	serial uint32
+	events      []WaitingEvent
+	serial      uint32
+	mayHoldTime bool // whether any that has entered it may
 
 	// searched has, by kind, a serial before which DropEarlier has left none.
 	searched map[layout.Identity]uint32
@@ -36,7 +37,7 @@ func (s *shardQueues) closeIfEmpty(a *Agent, o *overflow) {
 	if len(o.events) == 0 {
 		delete(s.overflows, a.Instance)
 		if clear(o.searched); cap(o.events) <= mostSpareEvents {
-			o.serial, s.spare = 0, o
+			o.serial, o.mayHoldTime, s.spare = 0, false, o
 		}
 	}
 }
@@ -44,6 +45,7 @@ func (s *shardQueues) closeIfEmpty(a *Agent, o *overflow) {
 // add adds an event, and returns the address of its payload.
 func (o *overflow) add(kind *eventKind, isUrgent bool) unsafe.Pointer {
 	payload := kind.newPayload()
+	o.mayHoldTime = o.mayHoldTime || kind.MayHoldTime
 	o.events, o.serial = append(o.events, WaitingEvent{kind.Event, payload, isUrgent, o.serial}), o.serial+1
 	return payload
 }
@@ -96,6 +98,18 @@ func (s *shardQueues) dropEarlierInOverflow(a *Agent, q *queue, e *layout.Event,
 	s.closeIfEmpty(a, o)
 }
 
+func (st *Store) noteFullHeap(a *Agent) { st.queues[st.ShardOf(a.Instance)].foundHeapFull = true }
+
+// EventsFilledHeap reports whether an event has found the heap full since the last call.
+func (st *Store) EventsFilledHeap() (filled bool) {
+	for _, s := range st.queues {
+		if s != nil && s.foundHeapFull {
+			filled, s.foundHeapFull = true, false
+		}
+	}
+	return filled
+}
+
 // EvictEvents moves an agent's events out of the heap, and reports whether there were any. The agent
 // must not be in a tick.
 func (st *Store) EvictEvents(a *Agent) bool {
@@ -112,6 +126,7 @@ func (st *Store) EvictEvents(a *Agent) bool {
 		e := st.read(s, &slots[i])
 		o.events[i] = WaitingEvent{Event: e.Event, Payload: s.kindOf(e.Event).newPayload(), Urgent: e.Urgent}
 		e.Assign(o.events[i].Payload, e.Payload)
+		o.mayHoldTime = o.mayHoldTime || e.MayHoldTime
 	}
 	length, urgent := q.length, q.urgent
 	st.removeSlots(q, 0, len(slots))

@@ -1,8 +1,6 @@
 package store
 
 import (
-	"bytes"
-	"math/bits"
 	"slices"
 	"unsafe"
 
@@ -19,15 +17,14 @@ type WorldPool struct {
 
 	sweepAt int // the number of queues at which the idle ones are dropped
 
-	// full has a bit for each key of the list that FirstFree last searched. If it is set, the key has no free place.
-	full []uint64
+	full [knownLists]fullKeys // of the lists that FirstFree has searched lately
 }
 
 // A ClaimQueue is the seats of one key.
 type ClaimQueue struct {
 	Holders, Waiters seatList
 	Places           int
-	placeInList      int32 // see WorldPool.full; plus one
+	placeInList      [knownLists]int32 // see WorldPool.full; plus one
 	HasOwnPlaces     bool
 	wasUsed          bool // since the last sweep
 
@@ -73,8 +70,10 @@ func (q *ClaimQueue) WaiterEntities() []donburi.Entity {
 
 // NoteRoom follows anything that may have given the key a free place.
 func (q *ClaimQueue) NoteRoom() {
-	if place := int(q.placeInList) - 1; place >= 0 && place/64 < len(q.Pool.full) {
-		q.Pool.full[place/64] &^= 1 << (place % 64)
+	if q.placeInList != [knownLists]int32{} {
+		for list := range q.placeInList {
+			q.unlist(list)
+		}
 	}
 }
 
@@ -88,9 +87,10 @@ type poolKeys interface {
 type typedKeys[K comparable] struct {
 	queues  map[K]*ClaimQueue
 	spare   []*ClaimQueue
-	scratch K   // so that a key need not escape
-	list    []K // a copy of the start of the list that WorldPool.full is about
-	places  int // of the pool, when that was made
+	scratch K // so that a key need not escape
+
+	lists  [knownLists]knownList[K]
+	oldest int // of those
 }
 
 // NewKeys is the NewKeys of a layout.Pool.
@@ -137,7 +137,7 @@ func (t *ClaimTable) QueueOf(p *layout.Pool, key unsafe.Pointer) *ClaimQueue {
 	q := pool.keys.find(key)
 	if q == nil {
 		q = pool.keys.add(key)
-		q.Pool, q.placeInList, pool.Queues = pool, 0, append(pool.Queues, q)
+		q.Pool, pool.Queues = pool, append(pool.Queues, q)
 	}
 	return q.use(p)
 }
@@ -186,42 +186,6 @@ func (t *ClaimTable) Sweep(frame uint64) {
 	}
 }
 
-// LongList is the length of a list of keys from which FirstFree remembers which of them are full.
-const LongList = 64
-
-// FirstFree returns the index of the first key in a list that has a free place, or -1. It passes over those that
-// are not usable. Many agents can search one long list in a time that grows little with its length. It writes to
-// the table only if it may.
-func FirstFree[K comparable](t *ClaimTable, p *layout.Pool, list []K, isUsable func(K) bool, mayWrite bool) int {
-	pool := t.Pools.Get(p.ID)
-	if pool == nil {
-		return slices.IndexFunc(list, func(key K) bool { return p.Places > 0 && isUsable(key) })
-	}
-	keys := pool.keys.(*typedKeys[K])
-	isLong, i := len(list) >= LongList, 0
-	isKnown := isLong && keys.places == p.Places && len(keys.list) <= len(list) && bytes.Equal(bytesOf(keys.list), bytesOf(list[:len(keys.list)]))
-	if mayWrite = mayWrite && isLong; mayWrite && !isKnown {
-		clear(keys.list)
-		keys.list, keys.places, pool.full, isKnown = keys.list[:0], p.Places, pool.full[:0], true
-	}
-	for ; ; i++ {
-		if isKnown {
-			i = pool.nextUnknown(i)
-		}
-		if i >= len(list) {
-			return -1
-		}
-		q := keys.queues[list[i]]
-		if q.HasRoomIn(p) && isUsable(list[i]) {
-			return i
-		}
-		if mayWrite && q != nil && !q.HasRoomIn(p) {
-			keys.list = append(keys.list, list[min(len(keys.list), i+1):i+1]...)
-			pool.noteFull(q, i)
-		}
-	}
-}
-
 // HasRoomIn is HasRoom for a queue that may be nil, or may have been made for another pool of the same name.
 func (q *ClaimQueue) HasRoomIn(p *layout.Pool) bool {
 	return q == nil && p.Places > 0 || q != nil && len(q.Holders) < q.PlacesIn(p)
@@ -233,31 +197,4 @@ func (q *ClaimQueue) PlacesIn(p *layout.Pool) int {
 		return p.Places
 	}
 	return q.Places
-}
-
-// nextUnknown returns the first place in the list, from one on, that is not known to be full.
-func (p *WorldPool) nextUnknown(from int) int {
-	for ; from/64 < len(p.full); from += 64 - from%64 {
-		if unknown := ^p.full[from/64] >> (from % 64); unknown != 0 {
-			return from + bits.TrailingZeros64(unknown)
-		}
-	}
-	return from
-}
-
-// noteFull sets the bit of a key. One that is in the list twice has only one bit at a time.
-func (p *WorldPool) noteFull(q *ClaimQueue, place int) {
-	q.NoteRoom()
-	for place/64 >= len(p.full) {
-		p.full = append(p.full, 0)
-	}
-	p.full[place/64] |= 1 << (place % 64)
-	q.placeInList = int32(place + 1)
-}
-
-func (p *WorldPool) forgetFull() { clear(p.full) }
-
-// bytesOf returns the memory of some keys. Keys with the same bytes are equal, if they equal themselves.
-func bytesOf[K comparable](keys []K) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(keys))), len(keys)*int(unsafe.Sizeof(*new(K))))
 }

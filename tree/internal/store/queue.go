@@ -29,10 +29,11 @@ type queue struct {
 
 // shardQueues are those of the agents in one shard, so that workers need not share any.
 type shardQueues struct {
-	queues    []queue              // by the instance's number in the shard
-	overflows map[uint32]*overflow // by instance
-	spare     *overflow
-	kinds     layout.IdentityMap[eventKind]
+	queues        []queue              // by the instance's number in the shard
+	overflows     map[uint32]*overflow // by instance
+	spare         *overflow
+	foundHeapFull bool // see EventsFilledHeap
+	kinds         layout.IdentityMap[eventKind]
 }
 
 // An eventKind gives an event a number, so that a queue's block need hold no pointer.
@@ -165,6 +166,7 @@ func (st *Store) addToHeap(a *Agent, q *queue, kind *eventKind, isUrgent bool) (
 	switch {
 	case q.block == 0:
 		if q.block, slots = st.Heap.TakeUnindexed(layout.QueueClass, a.Instance); slots == nil {
+			st.noteFullHeap(a)
 			return nil
 		}
 		q.isPlain = true
@@ -179,6 +181,7 @@ func (st *Store) addToHeap(a *Agent, q *queue, kind *eventKind, isUrgent bool) (
 	}
 	if !kind.FitsInSlot {
 		if slot.Block, payload = st.Heap.TakeUnindexed(kind.Class, a.Instance); payload == nil {
+			st.noteFullHeap(a)
 			st.removeSlots(q, 0, 0) // which frees a block that is empty
 			return nil
 		}
@@ -208,6 +211,15 @@ func (st *Store) removeSlots(q *queue, from, to int) {
 
 // AppendEvents appends an agent's events, in order. A payload stays where it is until an earlier event is dropped.
 func (st *Store) AppendEvents(all []WaitingEvent, a *Agent) []WaitingEvent {
+	return st.appendEvents(all, a, false)
+}
+
+// AppendTimedEvents is AppendEvents, but spares itself a flood in which no payload can hold a Time.
+func (st *Store) AppendTimedEvents(all []WaitingEvent, a *Agent) []WaitingEvent {
+	return st.appendEvents(all, a, true)
+}
+
+func (st *Store) appendEvents(all []WaitingEvent, a *Agent, onlyTimed bool) []WaitingEvent {
 	if !a.HasEvents {
 		return all
 	}
@@ -219,7 +231,9 @@ func (st *Store) AppendEvents(all []WaitingEvent, a *Agent) []WaitingEvent {
 		}
 	}
 	if q.length > uint16(q.inHeap) {
-		all = append(all, s.overflows[a.Instance].events...)
+		if o := s.overflows[a.Instance]; o.mayHoldTime || !onlyTimed {
+			all = append(all, o.events...)
+		}
 	}
 	return all
 }
@@ -243,12 +257,13 @@ func (st *Store) DropEvents(a *Agent, n int) {
 // DropAllEvents empties a queue.
 func (st *Store) DropAllEvents(a *Agent) { st.DropEvents(a, layout.MaxQueueLength) }
 
-// DropEarlier frees the events of one kind in a queue, from a place on.
-func (st *Store) DropEarlier(a *Agent, e *layout.Event, from int) {
+// DropEarlier frees the events of one kind in a queue, from a place on. It reports whether any was urgent.
+func (st *Store) DropEarlier(a *Agent, e *layout.Event, from int) (wasUrgent bool) {
 	if !a.HasEvents {
-		return
+		return false
 	}
 	s, q := st.queueOf(a)
+	urgent := q.urgent
 	if q.length > uint16(q.inHeap) {
 		s.dropEarlierInOverflow(a, q, e, max(from-int(q.inHeap), 0))
 	}
@@ -258,6 +273,7 @@ func (st *Store) DropEarlier(a *Agent, e *layout.Event, from int) {
 		}
 	}
 	a.HasEvents = q.length > 0
+	return q.urgent < urgent
 }
 
 // PutEvents adds copies of some events to an agent's queue.

@@ -2,6 +2,8 @@ package store
 
 import (
 	"cmp"
+	"slices"
+	"sync"
 	"unsafe"
 
 	"github.com/kaiware-bt/kaiware/alloc"
@@ -18,11 +20,46 @@ type SharedVariable struct {
 	// Unwritten has the groups whose value was made only for a read, since the default has
 	// slices or maps to copy. For each, it has the variable whose default that was.
 	Unwritten map[uint32]*layout.Variable
+
+	defaults *defaultClasses
+}
+
+// defaultClasses sorts the declarations of a variable by their defaults, so that each is compared only once.
+// Workers share it.
+type defaultClasses struct {
+	firstOf sync.Map // by declaration: the first that had the same default
+	mutex   sync.Mutex
+	firsts  []*layout.Variable
+	count   int // of firstOf
+}
+
+// areSame reports whether two declarations are known to have the same default.
+func (d *defaultClasses) areSame(v, other *layout.Variable) bool {
+	return v == other || other != nil && d.firstLike(v) == d.firstLike(other)
+}
+
+func (d *defaultClasses) firstLike(v *layout.Variable) *layout.Variable {
+	if first, isKnown := d.firstOf.Load(v); isKnown {
+		return first.(*layout.Variable)
+	}
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	const most = 256 // or reloads would keep every default alive
+	if d.count++; d.count > most {
+		d.firstOf.Clear()
+		d.firsts, d.count = nil, 1
+	}
+	i := slices.IndexFunc(d.firsts, func(first *layout.Variable) bool { return !first.HasChanged(v.Initial) })
+	if i < 0 {
+		i, d.firsts = len(d.firsts), append(d.firsts, v)
+	}
+	d.firstOf.Store(v, d.firsts[i])
+	return d.firsts[i]
 }
 
 // NewSharedVariable returns a record without values.
 func NewSharedVariable(v *layout.Variable, instance uint32) *SharedVariable {
-	return &SharedVariable{v, instance, map[uint32]unsafe.Pointer{}, map[uint32]*layout.Variable{}}
+	return &SharedVariable{v, instance, map[uint32]unsafe.Pointer{}, map[uint32]*layout.Variable{}, new(defaultClasses)}
 }
 
 // Key returns the key of a group's value.
@@ -30,7 +67,7 @@ func (s *SharedVariable) Key(group uint32) alloc.Key {
 	return alloc.Key{Instance: s.Instance, Node: group * 0x9e3779b1} // odd, so no two groups share one; large, so they spread over the shards
 }
 
-// SharedRecord returns that of a variable, which it makes on first need.
+// SharedRecord returns a variable's record, which it makes on first need.
 func (st *Store) SharedRecord(v *layout.Variable) *SharedVariable {
 	shared := st.Shared.Get(v.ID)
 	if shared == nil {
@@ -72,7 +109,7 @@ func (st *Store) HasSharedValue(v *layout.Variable, group uint32) bool {
 // PeekShared is Peek for a group's or the world's value.
 func (st *Store) PeekShared(v *layout.Variable, group uint32) unsafe.Pointer {
 	shared, group := st.Shared.Get(v.ID), v.GroupOf(group)
-	if shared != nil && len(shared.Unwritten) > 0 && shared.Unwritten[group] == v { // changed or not, it is right
+	if shared != nil && len(shared.Unwritten) > 0 && shared.defaults.areSame(v, shared.Unwritten[group]) { // changed or not, it is right
 		return shared.Groups[group]
 	}
 	return cmp.Or(st.WrittenShared(v, group), v.Initial)
@@ -98,7 +135,7 @@ func (st *Store) LocateShared(v *layout.Variable, group uint32, writing bool) (u
 		st.Writes.Note(v, group)
 	}
 	switch origin := shared.Unwritten[group]; {
-	case origin == nil || origin == v && !writing:
+	case origin == nil || !writing && shared.defaults.areSame(v, origin):
 	case writing || origin.HasChanged(p):
 		delete(shared.Unwritten, group)
 		st.SharedEpoch++
