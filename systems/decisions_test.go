@@ -116,6 +116,20 @@ func TestAnEventThatAStateSendsAsItEndsTakesItsTransition(t *testing.T) {
 	})
 }
 
+func TestAPartingEventGoesBeforeAWhenThatHasWaited(t *testing.T) {
+	eachWorkerCount(t, func(_ *testing.T, r *room) {
+		isFar := tree.NewVar("is far", false)
+		swing := tree.Sequence(tree.SetBlackboard(isFar, tree.Const(true)), tree.Sleep(3*frame), tree.SendEvent(ping, tree.ToSelf, tree.Const(0)))
+		r.spawn("", tree.StateMachine(
+			tree.State("fight", tree.Uninterruptible(swing), tree.On(ping, "cheer"), tree.When(isFar, "chase")),
+			tree.State("cheer", tree.Sequence(r.say("cheer"), forever)),
+			tree.State("chase", tree.Sequence(r.say("chase"), forever)),
+		))
+		r.run(8)
+		r.expect("cheer")
+	})
+}
+
 func TestAParentWaitsOnlyForTheUninterruptiblesThatWereRunning(t *testing.T) {
 	r, scared := newRoom(t, systems.Config{}), tree.NewVar("scared", false)
 	arm := func(word string) tree.Node {

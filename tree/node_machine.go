@@ -92,7 +92,7 @@ func onResult(result Status, state string) Transition {
 // runs on until that event arrives, and takes it.
 func StateMachine(states ...MachineState) Node { return StateMachineWith(MachineOptions{}, states...) }
 
-// MachineOptions are those of [StateMachineWith].
+// MachineOptions are the settings of [StateMachineWith].
 type MachineOptions struct {
 	// FromAny are transitions that every state has, and tries before its own. They do not restart the
 	// state that they lead to. While a When among them is true, no later When leads out of its state.

@@ -246,11 +246,12 @@ func (m *machine) childEnded(c *Context, ended int, result Status, instant bool)
 	run := dataOf[machineRun](c)
 	state := int(run.state)
 	if run.waiting {
+		if m.hasSentExit(c, ended) { // events go before a When
+			return returning(putOff)
+		}
 		switch test := m.retest(c, ended); {
 		case test >= 0:
 			state = m.exits[ended].targets[test]
-		case m.hasSentExit(c, ended):
-			return returning(putOff)
 		case !result.finished() || m.exits[ended].onResult[result] == nil:
 			return returning(result)
 		default:

@@ -26,13 +26,14 @@ func Utility[F FloatParam](margin F, choices ...Choice) Node {
 	return UtilityWith(UtilityOptions{}, margin, choices...)
 }
 
-// UtilityOptions are those of [UtilityWith].
+// UtilityOptions are the settings of [UtilityWith].
 type UtilityOptions struct {
 	// Interval is the time between readings of the scores while a child runs, during which the agent can sleep.
 	// Zero means every tick.
 	Interval time.Duration
 
-	// Retry is how long a child that has failed cannot take over. Zero means a second, doubling.
+	// Retry is how long a child that has failed cannot take over. Zero means a second, doubling. Each
+	// new try aborts the running child, so make it longer than the others take.
 	Retry time.Duration
 }
 
@@ -51,7 +52,7 @@ func UtilityWith[F FloatParam](options UtilityOptions, margin F, choices ...Choi
 	} else if !mustPoll(u.margin) && !slices.ContainsFunc(choices, func(ch Choice) bool { return mustPoll(ch.number) }) {
 		s.behavior.control.polling, s.behavior.control.deadline = pollOnWrites, u.deadline
 	}
-	u.remember(s)
+	u.declareMemory(s)
 	return s.node()
 }
 
@@ -69,8 +70,8 @@ type utilityMemory struct {
 	failures    []uint8 // by choice
 }
 
-// remember gives the node its memory, which lasts for one run.
-func (u *utility) remember(s *spec) {
+// declareMemory gives the node its memory, which lasts for one run.
+func (u *utility) declareMemory(s *spec) {
 	n := len(u.choices)
 	typ := reflect.StructOf([]reflect.StructField{
 		{Name: "Next", Type: reflect.TypeFor[Time]()},
@@ -91,7 +92,7 @@ func (u *utility) remember(s *spec) {
 
 // memoryOf returns the view, which is zero if there is no memory and it is not to make one.
 func (u *utility) memoryOf(c *Context, makes bool) (m utilityMemory) {
-	if p := c.findMemory(makes); p != nil { // invariant: it has the type that remember has made
+	if p := c.findMemory(makes); p != nil { // invariant: it has the type that declareMemory has made
 		n, timeSize := len(u.choices), int(unsafe.Sizeof(Never))
 		return utilityMemory{(*Time)(p), unsafe.Slice((*Time)(unsafe.Add(p, timeSize)), n), unsafe.Slice((*uint8)(unsafe.Add(p, (1+n)*timeSize)), n)}
 	}
@@ -222,7 +223,7 @@ type ranking struct {
 	choices []uint16
 }
 
-// rankings are those of one tick, the innermost last.
+// rankings are all that one tick has made, the innermost last.
 type rankings struct {
 	agent *store.Agent
 	frame uint64

@@ -12,7 +12,7 @@ import (
 // start under the waiting control: the cursor stops before the next node, and the control has its
 // way in the next tick. Nor may another Uninterruptible start meanwhile, or the wait might never end.
 
-// waits are those of one tick.
+// waits say which controls have had to wait in this tick.
 type waits struct {
 	// The outermost control that is waiting above the current node. It stops counting when its child
 	// ends, or the tick of its branch does.

@@ -13,7 +13,7 @@ import (
 
 // How claims are answered and released. Package store has their table.
 
-// worldClaims are those of one world.
+// worldClaims are the claims of one world, and the state of the passes over them.
 type worldClaims struct {
 	store.ClaimTable
 

@@ -10,7 +10,7 @@ import (
 // it would abort the flow's later child. So with workers, agents that have such a claim are postponed. They
 // tick after a round's answers, in order, on one goroutine.
 
-// postponedTurns are those of one round.
+// postponedTurns are the turns that one round has postponed.
 type postponedTurns struct {
 	places []uint64 // a bit for each agent whose turn is to come
 	next   uint32   // the first place that has not been passed

@@ -9,7 +9,7 @@ import (
 
 // Linking claims again, after a restore or a migration has replaced the data that they live in.
 
-// appendClaimants appends those of an agent that is not in a tick.
+// appendClaimants appends the claims of an agent that is not in a tick.
 func (r *Runner) appendClaimants(all []store.Claimant, a *store.Agent) []store.Claimant {
 	if a.Tree == nil || !a.Tree.MayClaim {
 		return all

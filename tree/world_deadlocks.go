@@ -111,7 +111,7 @@ func (r *Runner) addHolders(key int) {
 	d.keys[key].needs, d.keys[key].from, d.keys[key].to = needs, from, len(d.blocks)
 }
 
-// addBlockages adds those of the holder that is about to be added.
+// addBlockages adds the blockages of the next holder to join the graph.
 func (r *Runner) addBlockages(holder *store.Seat) {
 	d, waits := &r.claims.deadlocks, false
 	for seat := r.claims.SeatsOf(holder.Entity); seat != nil; seat = seat.Next {

@@ -64,7 +64,7 @@ func (j job) time(size int) (float64, error) {
 	return float64(time.Since(began)) / float64(time.Microsecond), w.failure
 }
 
-// A world is that of one job.
+// A world is where one job runs.
 type world struct {
 	*systems.BehaviorSystem
 	entities donburi.World

@@ -45,7 +45,7 @@ const (
 // A QueueBlock has the first events that wait for an agent.
 type QueueBlock [mostInHeap]EventSlot
 
-// QueueClass is the class of one.
+// QueueClass is the class of a QueueBlock.
 var QueueClass, _ = alloc.ClassOf(reflect.TypeFor[QueueBlock]())
 
 // An EventSlot is one event in a QueueBlock.

@@ -61,8 +61,8 @@ func (st *Store) deliveryWithGrafts(a *Agent, e *layout.Event) (d layout.Deliver
 	return d, limit
 }
 
-// CheckNamesake is for an event that an agent does not listen to. It returns an error if that listens
-// to another of the same name.
+// CheckNamesake is for an event that an agent does not listen to. It returns an error if the agent listens
+// to another event of the same name.
 func (st *Store) CheckNamesake(a *Agent, e *layout.Event) error {
 	for t := range st.listeningTrees(a) {
 		if t.Top.Find(e.Stamp) != nil { // which goes by the name alone

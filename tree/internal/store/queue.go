@@ -27,7 +27,7 @@ type queue struct {
 	isPlain        bool // whether none of those is urgent, or has a block for its payload
 }
 
-// shardQueues are those of the agents in one shard, so that workers need not share any.
+// shardQueues are the queues of one shard's agents, so that workers need not share any.
 type shardQueues struct {
 	queues        []queue              // by the instance's number in the shard
 	overflows     map[uint32]*overflow // by instance
