@@ -13,7 +13,7 @@
 //     agent and its world through a [Context].
 //   - Do things in order: [Sequence], [SequenceWithMemory], [AsyncSequence].
 //   - Try alternatives: [Fallback], [AsyncFallback], [TryCatch].
-//   - Interrupt for something that matters more: [Priority], [Utility],
+//   - Interrupt for something that matters more: [Priority], [Utility], [UtilityWith],
 //     [ReactiveSequence], [ReactiveFallback]. Finish first: [Uninterruptible].
 //   - Go from state to state: [StateMachine], [StateMachineWith].
 //   - Branch: [IfThenElse], [WhileDoElse], [Switch].
@@ -22,7 +22,7 @@
 //   - Leave it to chance: [RandomFallback], [RandomSequence], [Chance].
 //   - Wait: [Sleep], [RandomSleep], [Delay], [WaitUntil], [WaitForEvent],
 //     [WaitForEventIf].
-//   - Take turns with other agents: [NewPool], [Claim], [TryClaim], [ClaimAny].
+//   - Take turns with other agents: [NewPool], [Claim], [TryClaim], [ClaimAny], [ErrDeadlock].
 //   - Set limits: [Timeout], [Cooldown], [NamedCooldown], [RunOnce].
 //   - Loop: [Repeat], [RetryUntilSuccessful], [KeepRunningUntilFailure], [ForEach].
 //   - Change a result: [Inverter], [ForceSuccess], [ForceFailure].
@@ -36,7 +36,7 @@
 //   - Change a shared one: [Var.Update].
 //   - Give each agent its own duration or count: [DurationParam], [IntParam].
 //   - Send a message: [NewEvent], [Event.Send], [SendEvent].
-//   - Get it through a busy queue: [Event.KeepLatest], [Event.Urgent].
+//   - Get it through a busy queue: [Event.KeepLatest], [Event.Urgent], [QueueLimit].
 //   - Act on one: [Event.Received], [Event.Into], [EventWithin], [StateMachine].
 //   - Reach the world: [Context.Entry], [Component], [Context.Lookup], [Context.Despawn],
 //     [Context.Defer], [Env].

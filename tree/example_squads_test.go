@@ -51,6 +51,26 @@ func ExampleClaimAny() {
 	// 1s no cover left
 }
 
+func ExampleUtilityWith() {
+	hunger := tree.NewVar("hunger", 0.0)
+	eat, idle := exampleTask("eat", 1), tree.Sleep(time.Hour)
+	work := tree.ForceFailure(exampleSay("no job"))
+
+	colonist := tree.UtilityWith(tree.UtilityOptions{Interval: 2 * time.Second}, 0.1,
+		tree.Scored(hunger, eat),
+		tree.Scored(0.6, work), // fails when there is no job
+		tree.Scored(0.1, idle),
+	)
+
+	bt, _ := exampleStart(colonist)
+	exampleRun(bt, 9)
+	// Output:
+	// 1s no job
+	// 3s no job
+	// 5s no job
+	// 9s no job
+}
+
 func ExampleStateMachineWith() {
 	noise, isDead, sees := tree.NewEvent[int]("noise"), exampleBetween(9, 9), exampleBetween(3, 3)
 	isLoud := func(_ *tree.Context, volume int) bool { return volume > 5 }
