@@ -86,7 +86,7 @@ func (r *Runner) tickWithWorkers(spans []span) {
 	for _, s := range spans {
 		agents += int(s.to - s.from)
 	}
-	if r.store.EventsFilledHeap() { // a worker's hook cannot make room
+	if r.store.HasFlooded() && r.mayRunOutOfRoom() { // a worker's hook cannot make room
 		r.evictEvents()
 	}
 	p.planJobs(spans, len(r.store.IDs))
@@ -113,6 +113,12 @@ func (r *Runner) tickWithWorkers(spans []span) {
 	if r.worldLayout() != layout {
 		r.worker.report(errWorldChanged)
 	}
+}
+
+// mayRunOutOfRoom reports whether the heap is over half full, and smaller than HeapFor says.
+func (r *Runner) mayRunOutOfRoom() bool {
+	heap := r.store.Heap.Stats()
+	return 2*heap.UsedPages > heap.TotalPages && r.countDemand().bytes > int64(heap.TotalBytes)
 }
 
 // usualWork is the nanoseconds that an agent is taken to need while the clock says nothing.

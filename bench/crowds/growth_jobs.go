@@ -86,8 +86,8 @@ var jobs = []job{
 		w.step()
 		return w.saveAndRestore
 	}},
-	{"Reads of a shared slice of that length, with workers", 1000, 2, func(w *world, n int) func() { return reading(w, n) }},
-	{"Reads of a shared slice, without workers", 1000, 0, func(w *world, n int) func() { return reading(w, n) }},
+	{"Reads of a shared slice of that length, with workers", 1000, 2, reading},
+	{"Reads of a shared slice, without workers", 1000, 0, reading},
 	{"Group cooldowns", 1000, 0, func(w *world, n int) func() {
 		w.spawn(n, 2, tree.NamedCooldown(tree.NewGroupCooldown("radio"), time.Millisecond, tree.AlwaysSuccess()))
 		return w.frames(10)

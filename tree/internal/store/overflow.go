@@ -98,16 +98,14 @@ func (s *shardQueues) dropEarlierInOverflow(a *Agent, q *queue, e *layout.Event,
 	s.closeIfEmpty(a, o)
 }
 
-func (st *Store) noteFullHeap(a *Agent) { st.queues[st.ShardOf(a.Instance)].foundHeapFull = true }
-
-// EventsFilledHeap reports whether an event has found the heap full since the last call.
-func (st *Store) EventsFilledHeap() (filled bool) {
+// HasFlooded reports whether an event has been sent to an overflow since the last call.
+func (st *Store) HasFlooded() (flooded bool) {
 	for _, s := range st.queues {
-		if s != nil && s.foundHeapFull {
-			filled, s.foundHeapFull = true, false
+		if s != nil && s.hasFlooded {
+			flooded, s.hasFlooded = true, false
 		}
 	}
-	return filled
+	return flooded
 }
 
 // EvictEvents moves an agent's events out of the heap, and reports whether there were any. The agent

@@ -29,11 +29,11 @@ type queue struct {
 
 // shardQueues are the queues of one shard's agents, so that workers need not share any.
 type shardQueues struct {
-	queues        []queue              // by the instance's number in the shard
-	overflows     map[uint32]*overflow // by instance
-	spare         *overflow
-	foundHeapFull bool // see EventsFilledHeap
-	kinds         layout.IdentityMap[eventKind]
+	queues     []queue              // by the instance's number in the shard
+	overflows  map[uint32]*overflow // by instance
+	spare      *overflow
+	hasFlooded bool // see HasFlooded
+	kinds      layout.IdentityMap[eventKind]
 }
 
 // An eventKind gives an event a number, so that a queue's block need hold no pointer.
@@ -111,7 +111,7 @@ func (st *Store) Enqueue(a *Agent, e *layout.Event, isUrgent bool) (payload unsa
 		payload = st.addToHeap(a, q, kind, isUrgent)
 	}
 	if q.count(a, isUrgent); payload == nil {
-		payload = s.makeOverflow(a).add(kind, isUrgent)
+		payload, s.hasFlooded = s.makeOverflow(a).add(kind, isUrgent), true
 	}
 	return payload
 }
@@ -166,7 +166,6 @@ func (st *Store) addToHeap(a *Agent, q *queue, kind *eventKind, isUrgent bool) (
 	switch {
 	case q.block == 0:
 		if q.block, slots = st.Heap.TakeUnindexed(layout.QueueClass, a.Instance); slots == nil {
-			st.noteFullHeap(a)
 			return nil
 		}
 		q.isPlain = true
@@ -181,7 +180,6 @@ func (st *Store) addToHeap(a *Agent, q *queue, kind *eventKind, isUrgent bool) (
 	}
 	if !kind.FitsInSlot {
 		if slot.Block, payload = st.Heap.TakeUnindexed(kind.Class, a.Instance); payload == nil {
-			st.noteFullHeap(a)
 			st.removeSlots(q, 0, 0) // which frees a block that is empty
 			return nil
 		}
