@@ -161,7 +161,10 @@ var loaders = map[string]func(fstest.MapFS) error{
 }
 
 // megabytes returns how much f allocates, which bounds the memory that it needs.
-func megabytes(f func()) float64 {
+func megabytes(t *testing.T, f func()) float64 {
+	if race.IsDetected {
+		t.Skip("the race detector empties sync.Pool at random, so regexp allocates twenty times what the loader does")
+	}
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
 	f()
@@ -170,13 +173,10 @@ func megabytes(f func()) float64 {
 }
 
 func TestCostlyFilesCostInProportion(t *testing.T) {
-	if race.IsDetected {
-		t.Skip("the race detector empties sync.Pool at random, so regexp allocates twenty times what the loader does")
-	}
 	for name, text := range costlyFiles {
 		small, large := file(text(2)), file(text(20))
 		for verb, load := range loaders {
-			few, many := megabytes(func() { _ = load(small) }), megabytes(func() { _ = load(large) })
+			few, many := megabytes(t, func() { _ = load(small) }), megabytes(t, func() { _ = load(large) })
 			if many > 15*few+10 || many > 512 {
 				t.Errorf("%s, %s: ten times the file takes %.0f MB in place of %.0f", name, verb, many, few)
 			}

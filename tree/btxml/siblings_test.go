@@ -198,7 +198,7 @@ func manySiblings(n, called int) folder {
 func TestSiblingsCostInProportion(t *testing.T) {
 	cost := func(n int) (opens int, memory float64) {
 		files := &countingFS{files: manySiblings(n, n).fs()}
-		memory = megabytes(func() {
+		memory = megabytes(t, func() {
 			if _, err := btxml.Load(files, "t.xml", nil); err != nil {
 				t.Error(err)
 			}
