@@ -25,6 +25,10 @@ var fixtureSums = map[string]string{
 	"v2/agent.trace":  "f5554df896c1a275b3488d26fa7fcd4b9fb7486f6968610d2b32924d025c608f",
 	"v2/system.save":  "54e7b162bd673c93371f464babe83f7dcbd9327a93f1b49c063d01c1854ab1c0",
 	"v2/system.trace": "8d8ffb0938fcbd541f305220ebabd9533467328c40e5f669598f0139a52501fa",
+	"v3/agent.save":   "f51c6bb32e7ce068cc0695fef4de39021caa8c4bcd4aff58ddb068722098b41e",
+	"v3/agent.trace":  "a3f2165effdcf869d42f1551a869d50a8643cd54f080d77b7fffb9a476e71d0f",
+	"v3/system.save":  "c73f34e7c5ff26bd176657463a26cc5983fd2d5975f9066aafe01f3c72c55f1c",
+	"v3/system.trace": "6eb62fabb076d40030ec23fec7e7479b3c611e7a218b804d4b5d5fb3f962f0cb",
 }
 
 func readFixture(t testing.TB, name string) []byte {
