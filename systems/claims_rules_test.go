@@ -78,6 +78,31 @@ func TestOneOfARingOfWaitersGivesWay(t *testing.T) {
 	}
 }
 
+func TestARaceOfClaimsIsADeadlockOnlyIfNoneCanWin(t *testing.T) {
+	hold := func(key int, child tree.Node) tree.Node { return tree.Claim(desks, tree.Const(key), child) }
+	nap := tree.Sleep(frame)
+	for name, c := range map[string]struct {
+		third     tree.Node // what the holder of the second key in the race does
+		deadlocks bool
+	}{
+		"both holders wait": {tree.Sequence(nap, hold(0, nap)), true},
+		"one holder works":  {tree.Sleep(20 * frame), false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			eachWorkerCount(t, func(t *testing.T, r *room) {
+				race := tree.Parallel(1, tree.All, hold(1, nap), hold(2, nap))
+				for key, job := range []tree.Node{tree.Sequence(nap, race), tree.Sequence(nap, hold(0, nap)), c.third} {
+					r.spawn("", tree.Sequence(tree.ForceSuccess(hold(key, job)), r.say("done"), forever))
+				}
+				r.run(60)
+				r.expect("done done done")
+				equal(t, "a deadlock is reported", len(r.errs) > 0, c.deadlocks)
+				r.errs = nil
+			})
+		})
+	}
+}
+
 func TestAPausedWaiterKeepsItsTurnButTakesNoPlace(t *testing.T) {
 	eachWorkerCount(t, func(_ *testing.T, r *room) {
 		all := r.spawnAll("a b c d", tree.Sequence(tree.Claim(desks, tree.Const(0), tree.Sequence(r.say(""), tree.Sleep(5*frame))), forever))

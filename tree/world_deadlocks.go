@@ -33,7 +33,11 @@ type searchedKey struct {
 	from, to int // the blockages of its holders
 }
 
-type searchedHolder struct{ key, blockages int }
+type searchedHolder struct {
+	key      int
+	needs    int // how many more of its blockages must go before it gets on
+	from, to int // its blockages
+}
 
 // A blockage is a waiting seat that keeps a holder from freeing its place.
 type blockage struct {
@@ -102,58 +106,88 @@ func (r *Runner) addHolders(key int) {
 	}
 	for i := 0; i < len(q.Holders) && needs > 0; i++ {
 		before := len(d.blocks)
-		if r.addBlockages(q.Holders[i].Seat); len(d.blocks) == before {
+		if blockages := r.addBlockages(q.Holders[i].Seat); blockages == 0 {
 			needs--
 		} else {
-			d.holders = append(d.holders, searchedHolder{key, len(d.blocks) - before})
+			d.holders = append(d.holders, searchedHolder{key, blockages, before, len(d.blocks)})
 		}
 	}
 	d.keys[key].needs, d.keys[key].from, d.keys[key].to = needs, from, len(d.blocks)
 }
 
-// addBlockages adds the blockages of the next holder to join the graph.
-func (r *Runner) addBlockages(holder *store.Seat) {
+// addBlockages adds the blockages of the next holder to join the graph, and returns how many of them must go.
+func (r *Runner) addBlockages(holder *store.Seat) (needs int) {
 	d, waits := &r.claims.deadlocks, false
 	for seat := r.claims.SeatsOf(holder.Entity); seat != nil; seat = seat.Next {
 		waits = waits || !seat.Holds()
 	}
 	a := r.agents.find(holder.Entity)
 	if !waits || a == nil {
-		return
+		return 0
 	}
 	d.running = d.running[:0]
 	r.store.VisitRunning(a.Own(), &a.Root, func(n store.RunningNode) { d.running = append(d.running, n) })
+	onlyWaits, races := true, false
 	for i, n := range d.running {
-		if n.Tree.Nodes[n.ID].Data.Claiming == nil {
+		waiter := r.waiterAt(n)
+		if waiter == nil {
+			onlyWaits = onlyWaits && i+1 < len(d.running) && r.isAbove(n, d.running[i+1])
 			continue
 		}
-		if waiter := r.claims.SeatOf((*store.Ticket)(r.store.Heap.Pointer(n.Block))); waiter != nil && !waiter.Holds() && r.isBlocking(i, waiter, holder) {
-			key := d.keyOf(waiter.Queue)
-			d.blocks = append(d.blocks, blockage{holder: len(d.holders), key: key, next: d.keys[key].blocking, waiter: waiter, turn: waiter.Turn, node: n})
-			d.keys[key].blocking = len(d.blocks)
+		switch isUnder, isTimed, isRacing := r.lookAbove(i, holder); {
+		case isTimed:
+			onlyWaits = false
+		case isRacing:
+			d.suspect(waiter.Queue) // the race may end without a winner
+			races = races || isUnder
+		case isUnder:
+			d.block(waiter, n)
+			needs++
 		}
 	}
+	if needs > 0 || !races || !onlyWaits {
+		return needs
+	}
+	for _, n := range d.running { // all that race are claims, so any one may free the holder
+		if waiter := r.waiterAt(n); waiter != nil {
+			d.block(waiter, n)
+		}
+	}
+	return 1
 }
 
-// isBlocking reports whether one of the running nodes, which waits, is under a claim of a holder, and nothing above it
-// is bound to end it.
-func (r *Runner) isBlocking(waiting int, waiter, holder *store.Seat) (isUnder bool) {
+// waiterAt returns the seat of a node that is a waiting claim, or nil.
+func (r *Runner) waiterAt(n store.RunningNode) *store.Seat {
+	if n.Tree.Nodes[n.ID].Data.Claiming == nil {
+		return nil
+	}
+	if seat := r.claims.SeatOf((*store.Ticket)(r.store.Heap.Pointer(n.Block))); seat != nil && !seat.Holds() {
+		return seat
+	}
+	return nil
+}
+
+func (d *deadlockSearch) block(waiter *store.Seat, n store.RunningNode) {
+	key := d.keyOf(waiter.Queue)
+	d.blocks = append(d.blocks, blockage{holder: len(d.holders), key: key, next: d.keys[key].blocking, waiter: waiter, turn: waiter.Turn, node: n})
+	d.keys[key].blocking = len(d.blocks)
+}
+
+// lookAbove reports whether one of the running nodes is under a claim of a holder, under a time limit, and in a race.
+func (r *Runner) lookAbove(node int, holder *store.Seat) (isUnder, isTimed, isRacing bool) {
 	d := &r.claims.deadlocks
-	below := d.running[waiting]
-	for _, n := range slices.Backward(d.running[:waiting]) {
+	below := d.running[node]
+	for _, n := range slices.Backward(d.running[:node]) {
 		if !r.isAbove(n, below) {
 			continue
 		}
-		switch data := n.Tree.Nodes[n.ID].Data; {
-		case data.IsTimeLimit && *(*Time)(r.store.Heap.Pointer(n.Block)) != Never: // invariant: that is its deadline
-			return false
-		case data.CanEndWithout != nil && r.isRacing(n, n.Tree.ChildHolding(n.ID, below.ID)):
-			d.suspect(waiter.Queue) // the race may end without a winner
-			return false
-		}
-		below, isUnder = n, isUnder || n.Block != 0 && slices.Contains(holder.Tickets, (*store.Ticket)(r.store.Heap.Pointer(n.Block)))
+		data := n.Tree.Nodes[n.ID].Data
+		isUnder = isUnder || n.Block != 0 && slices.Contains(holder.Tickets, (*store.Ticket)(r.store.Heap.Pointer(n.Block)))
+		isTimed = isTimed || data.IsTimeLimit && *(*Time)(r.store.Heap.Pointer(n.Block)) != Never // invariant: that is its deadline
+		isRacing = isRacing || data.CanEndWithout != nil && r.isRacing(n, n.Tree.ChildHolding(n.ID, below.ID))
+		below = n
 	}
-	return isUnder
+	return isUnder, isTimed, isRacing
 }
 
 // isAbove reports whether a running node is above another in its tree, or is the Graft that runs the other's tree.
@@ -180,7 +214,10 @@ func (r *Runner) isRacing(n store.RunningNode, child int) bool {
 func (d *deadlockSearch) lift(i int) int {
 	b := &d.blocks[i]
 	holder := &d.holders[b.holder]
-	if b.isGone, holder.blockages = true, holder.blockages-1; holder.blockages == 0 {
+	if b.isGone, holder.needs = true, holder.needs-1; holder.needs == 0 {
+		for i := holder.from; i < holder.to; i++ {
+			d.blocks[i].isGone = true
+		}
 		if d.keys[holder.key].needs--; d.keys[holder.key].needs == 0 {
 			return holder.key
 		}
