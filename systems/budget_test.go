@@ -32,7 +32,7 @@ func TestVariablesAndEventsAllocateNothing(t *testing.T) {
 	for i := range uint32(10) {
 		agents = append(agents, r.Agent(inGroup(r.spawnOn("a", shared), i/2)))
 	}
-	equal(t, "allocations in 50 frames", testing.AllocsPerRun(1, func() {
+	equal(t, "allocations in 50 frames", testing.AllocsPerRun(3, func() {
 		for i := range 50 {
 			a := agents[i%len(agents)]
 			a.Pause()

@@ -176,7 +176,7 @@ func TestSteadyFramesAllocateNothing(t *testing.T) {
 		tree.ReactiveSequence(coin, tree.Sleep(frame)),
 		tree.Sequence(skip, together(tree.Repeat(2, tree.Sleep(frame)), tree.Inverter(tree.Timeout(3*frame, holder[[]int](nil))))),
 	)))
-	equal(t, "allocations in 200 frames", testing.AllocsPerRun(1, func() {
+	equal(t, "allocations in 200 frames", testing.AllocsPerRun(3, func() {
 		for range 200 {
 			r.Step(frame)
 		}

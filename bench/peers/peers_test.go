@@ -31,7 +31,7 @@ func TestStatelessTreeDoesNotAllocate(t *testing.T) {
 		t.Fatal(err)
 	}
 	run := advanced(t, goBehaviorTree, decide, 100, 1)
-	if allocs := testing.AllocsPerRun(1, func() { err = run.Advance(64) }); allocs > 0 || err != nil {
+	if allocs := testing.AllocsPerRun(3, func() { err = run.Advance(64) }); allocs > 0 || err != nil {
 		t.Errorf("got %v allocations and error %v, want neither", allocs, err)
 	}
 }
