@@ -14,6 +14,7 @@ type Batch struct {
 	bytes   int
 
 	classes []Class               // by id: the classes of the added blocks
+	counts  []int                 // by id: how many of them there are
 	chunks  []*[chunkWords]uint64 // where plain blocks are staged
 	next    uint32                // the first free word of the chunks
 	typed   []unsafe.Pointer      // the staged blocks that hold pointers
@@ -39,13 +40,14 @@ type movedBlock struct {
 // By the time of the commit, key must be free or belong to a dropped block.
 func (b *Batch) Add(class Class, key Key) unsafe.Pointer {
 	for int(class.id) >= len(b.classes) {
-		b.classes = append(b.classes, Class{})
+		b.classes, b.counts = append(b.classes, Class{}), append(b.counts, 0)
 	}
 	if b.classes[class.id].id == 0 {
 		b.classes[class.id] = class
 	}
 	b.added = append(doubled(b.added), staged{key: key, class: class.id, at: b.stage(class)})
 	b.bytes += class.stride()
+	b.counts[class.id]++
 	return b.dataOf(&b.added[len(b.added)-1])
 }
 
@@ -73,6 +75,7 @@ func (b *Batch) Len() int { return len(b.added) }
 func (b *Batch) Truncate(n int) {
 	for _, s := range b.added[n:] {
 		b.bytes -= b.classes[s.class].stride()
+		b.counts[s.class]--
 	}
 	b.added = b.added[:n]
 }
@@ -80,13 +83,10 @@ func (b *Batch) Truncate(n int) {
 // Drop stages the freeing of a live block.
 func (b *Batch) Drop(block Handle) { b.dropped = append(doubled(b.dropped), block) }
 
-// ClearDrops forgets the blocks that have been dropped.
-func (b *Batch) ClearDrops() { b.dropped = b.dropped[:0] }
-
 // Reset empties the batch, and keeps its memory for the next use.
 func (b *Batch) Reset() {
-	b.Truncate(0)
-	b.ClearDrops()
+	clear(b.counts)
+	b.added, b.dropped, b.bytes = b.added[:0], b.dropped[:0], 0
 	clear(b.typed)
 	b.typed, b.next, b.moved = b.typed[:0], 0, b.moved[:0]
 }
@@ -167,4 +167,54 @@ func (h *Heap) unplace(placed []staged, peak int64) {
 	}
 	h.sweep()
 	h.peakBytes.Store(peak)
+}
+
+// IsSureToHold reports whether the heap has room for a batch's added blocks and no others, wherever they come to lie.
+func (h *Heap) IsSureToHold(b *Batch) bool {
+	blocks := map[Class]int{}
+	for id, n := range b.counts {
+		if n > 0 {
+			blocks[b.classes[id]] = n
+		}
+	}
+	return BytesFor(blocks) <= h.totalBytes
+}
+
+// Refill frees every block in the index, and allocates the batch's added ones. That is quicker than to drop
+// them one by one. The heap must be sure to hold the batch, and have no block outside its index.
+func (h *Heap) Refill(b *Batch) {
+	for i := range h.shards {
+		h.freeAll(&h.shards[i])
+	}
+	l := h.Locator()
+	for i := range b.added {
+		s := &b.added[i]
+		class := &b.classes[s.class]
+		if s.key.Instance != l.instance || s.key.Node>>nodeBits != 0 || i > 0 && b.added[i-1].key.Node>>nodeBits != 0 {
+			l.moveTo(s.key)
+		}
+		_, data := l.Take(s.key.Instance, &Place{*class, s.key.Node, partOfNode(s.key.Node)})
+		copyBlock(data, b.dataOf(s), *class)
+	}
+}
+
+// freeAll frees the blocks in a shard's index, last first, so that they are taken again in much the same order.
+func (h *Heap) freeAll(s *shard) {
+	if s.blocks == 0 {
+		return
+	}
+	for i := len(s.chains) - 1; i >= 0; i-- {
+		for b := s.chains[i]; b != 0; {
+			page := h.entryOf(b)
+			data := page.address(b)
+			header := headerOf(data)
+			if page.typed != nil {
+				page.typed.clearPointers(data)
+			}
+			next := header.next
+			s.buckets[page.class].push(h.listOf(header.key), b, header)
+			b = next
+		}
+	}
+	clear(s.chains)
 }

@@ -99,11 +99,10 @@ func TestCommitReusesDroppedBlocksOfAFullHeap(t *testing.T) {
 
 func TestABatchForgetsWhatIsTakenBack(t *testing.T) {
 	h, class, b := must(alloc.New(alloc.MinBytes)), plain(16).Class, new(alloc.Batch)
-	b.Drop(must(h.Alloc(class, key(1))))
+	must(h.Alloc(class, key(1)))
 	b.Add(class, key(2))
 	b.Add(class, key(3))
 	b.Truncate(1)
-	b.ClearDrops()
 	if b.Len() != 1 || b.Bytes() != 16+alloc.EntryBytes {
 		t.Errorf("%d blocks of %d bytes", b.Len(), b.Bytes())
 	}

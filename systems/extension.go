@@ -69,14 +69,10 @@ func (s *BehaviorSystem) tellError(err error) {
 		}
 	}
 	if s.config.OnError == nil {
-		s.log.report(err)
+		s.log.report(kindOfError(err), err)
 	} else {
 		s.config.OnError(err)
 	}
-}
-
-func (s *BehaviorSystem) wantsLosses() bool {
-	return s.config.OnLoss != nil || slices.ContainsFunc(s.extensions, func(e *Extension) bool { return e.OnLoss != nil })
 }
 
 func (s *BehaviorSystem) tellLoss(loss tree.Loss) {
@@ -85,7 +81,9 @@ func (s *BehaviorSystem) tellLoss(loss tree.Loss) {
 			e.OnLoss(loss)
 		}
 	}
-	if s.config.OnLoss != nil {
+	if s.config.OnLoss == nil {
+		s.lossLog.reportLoss(loss)
+	} else {
 		s.config.OnLoss(loss)
 	}
 }

@@ -1,9 +1,11 @@
 package systems
 
 import (
+	"context"
 	"errors"
 	"log/slog"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -14,83 +16,115 @@ import (
 
 const (
 	logsPerSecond = 5
-	maxErrorKinds = 256
+	maxLogKinds   = 256
 
-	// An error that keeps coming is logged again after a pause, which doubles each time.
+	// A thing that keeps coming is logged again after a pause, which doubles each time.
 	firstPause   = 5 * time.Second
 	longestPause = 10 * time.Minute
 )
 
-// An errorLog is the default Config.OnError. It keeps a fault that every agent has on every
-// frame from flooding the log, and from hiding other faults. It alone reads the wall clock,
-// which has no effect on the game.
-type errorLog struct {
-	kinds map[string]*errorKind
+// A groupedLog keeps a thing that happens to every agent on every frame from flooding the log, and from
+// hiding other things. It alone reads the wall clock, which has no effect on the game.
+type groupedLog[T any] struct {
+	level          slog.Level
+	message, key   string
+	linesPerSecond int
+	kinds          map[string]*logKind[T]
 
 	second          time.Time // when the present one began
 	logged, dropped int       // in that second; since the last line
 }
 
-// An errorKind is the errors that differ only in their agent and their numbers.
-type errorKind struct {
+// A logKind is the things that differ only in their agent and their numbers.
+type logKind[T any] struct {
 	loggedAt time.Time
 	pause    time.Duration
-	repeats  int   // since it was logged
-	latest   error // of those
+	repeats  int // since it was logged
+	latest   T   // of those
 }
 
-func kindOf(err error) string {
+// newErrorLog returns the default Config.OnError.
+func newErrorLog() groupedLog[error] {
+	return groupedLog[error]{level: slog.LevelError, message: "behavior tree error", key: "error", linesPerSecond: logsPerSecond}
+}
+
+func kindOfError(err error) string {
 	var text string
 	if fault := (*tree.AgentError)(nil); errors.As(err, &fault) {
 		text, err = fault.Path, fault.Err
 	}
-	return text + strings.Map(func(r rune) rune {
+	return text + withoutDigits(err.Error())
+}
+
+// A lossLog is the default Config.OnLoss. Losses come all at once, so it logs every kind.
+type lossLog struct {
+	groupedLog[string]
+	latest     [3]string // the name, path and reason of the latest loss
+	latestKind tree.LossKind
+	kind, text string // of that loss
+}
+
+func newLossLog() lossLog {
+	return lossLog{groupedLog: groupedLog[string]{level: slog.LevelWarn, message: "behavior tree patch loses something", key: "loss", linesPerSecond: math.MaxInt}}
+}
+
+func (l *lossLog) reportLoss(loss tree.Loss) {
+	if texts := [...]string{loss.Name, loss.Path, loss.Reason}; texts != l.latest || loss.Kind != l.latestKind || l.text == "" {
+		l.latest, l.latestKind, l.text = texts, loss.Kind, loss.String()
+		loss.Reason = withoutDigits(loss.Reason)
+		l.kind = loss.String()
+	}
+	l.report(l.kind, l.text)
+}
+
+func withoutDigits(text string) string {
+	return strings.Map(func(r rune) rune {
 		if unicode.IsDigit(r) {
 			return -1
 		}
 		return r
-	}, err.Error())
+	}, text)
 }
 
-func (l *errorLog) report(err error) {
-	now, key := time.Now(), kindOf(err)
+func (l *groupedLog[T]) report(key string, thing T) {
+	now := time.Now()
 	kind := l.kinds[key]
 	if kind != nil && now.Sub(kind.loggedAt) < kind.pause {
-		kind.repeats, kind.latest = kind.repeats+1, err
+		kind.repeats, kind.latest = kind.repeats+1, thing
 		return
 	}
 	if now.Sub(l.second) >= time.Second {
 		l.second, l.logged = now, 0
 	}
-	if l.logged == logsPerSecond {
+	if l.logged == l.linesPerSecond {
 		l.dropped++
 		return
 	}
 	l.logged++
 	if kind == nil {
-		if l.kinds == nil || len(l.kinds) == maxErrorKinds {
+		if l.kinds == nil || len(l.kinds) == maxLogKinds {
 			l.forgetKinds()
 		}
-		kind = new(errorKind)
+		kind = new(logKind[T])
 		l.kinds[key] = kind
 	}
-	l.write(err, kind.repeats)
+	l.write(thing, kind.repeats)
 	pause := firstPause
 	if kind.repeats > 0 {
 		pause = min(2*kind.pause, longestPause)
 	}
-	*kind = errorKind{loggedAt: now, pause: pause}
+	*kind = logKind[T]{loggedAt: now, pause: pause}
 }
 
-func (l *errorLog) forgetKinds() {
+func (l *groupedLog[T]) forgetKinds() {
 	for _, kind := range l.kinds {
 		l.dropped += kind.repeats
 	}
-	l.kinds = map[string]*errorKind{}
+	l.kinds = map[string]*logKind[T]{}
 }
 
 // flush logs the counts that have not been logged yet.
-func (l *errorLog) flush() {
+func (l *groupedLog[T]) flush() {
 	for _, key := range slices.Sorted(maps.Keys(l.kinds)) {
 		if kind := l.kinds[key]; kind.repeats > 0 {
 			l.write(kind.latest, kind.repeats-1)
@@ -99,7 +133,7 @@ func (l *errorLog) flush() {
 	l.kinds = nil
 }
 
-func (l *errorLog) write(err error, repeats int) {
+func (l *groupedLog[T]) write(thing T, repeats int) {
 	log := slog.Default()
 	if repeats > 0 {
 		log = log.With("repeats", repeats)
@@ -107,5 +141,5 @@ func (l *errorLog) write(err error, repeats int) {
 	if l.dropped > 0 {
 		log, l.dropped = log.With("dropped", l.dropped), 0
 	}
-	log.Error("behavior tree error", "error", err)
+	log.Log(context.Background(), l.level, l.message, l.key, thing)
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -64,6 +65,10 @@ func TestASystemTellsItsLookAlikeGraftsApart(t *testing.T) {
 	}
 	r.play("a0 b1 c2")
 	all := r.saveAll()
+	if len(r.errs) != 1 || !strings.Contains(r.errs[0].Error(), "give each a tree.Name") {
+		t.Errorf("OnError got %v, want to be told of the twins once", r.errs)
+	}
+	r.errs = nil
 	one, err := agents[1].AppendSave(nil)
 	r.ok(err)
 	r.ok(agents[0].Graft("use", doors[2]))
@@ -74,7 +79,9 @@ func TestASystemTellsItsLookAlikeGraftsApart(t *testing.T) {
 	r.play("a0 b1 c2")
 	r.ok(agents[2].Restore(one))
 	r.play("a0 b1 c1")
-	mentions(t, fresh.RestoreAll(bytes.NewReader(all), tree.WithGrafts(doors...)), "look alike")
+	mentions(t, fresh.RestoreAll(bytes.NewReader(all), tree.WithGrafts(doors...)), "several trees look like it")
+	r.ok(fresh.RestoreAll(bytes.NewReader(all), tree.WithGrafts(doors...), tree.Migrate()))
+	fresh.play("")
 }
 
 func TestAnUnsavableValueBlocksASaveOnlyOnceWritten(t *testing.T) {

@@ -24,7 +24,8 @@ type BehaviorSystem struct {
 	config     Config
 	runner     *tree.Runner
 	unregister func()
-	log        errorLog
+	log        groupedLog[error]
+	lossLog    lossLog
 	clock      ecsClock
 
 	extensions      []*Extension
@@ -41,19 +42,18 @@ func NewBehaviorSystem(world donburi.World, config Config) (*BehaviorSystem, err
 	if err := config.check(); err != nil {
 		return nil, err
 	}
-	s := &BehaviorSystem{world: world, config: config, clock: ecsClock{fixedStep: config.FixedStep, lastUpdate: time.Now()}}
+	s := &BehaviorSystem{world: world, config: config, log: newErrorLog(), lossLog: newLossLog(), clock: ecsClock{fixedStep: config.FixedStep, lastUpdate: time.Now()}}
 	runner, err := tree.NewRunner(world, tree.RunnerConfig{
-		HeapBytes:   config.HeapBytes,
-		Seed:        config.Seed,
-		Env:         config.Env,
-		OnError:     s.tellError,
-		OnFinish:    config.OnFinish,
-		OnLoss:      s.tellLoss,
-		WantsLosses: s.wantsLosses,
-		Workers:     config.Workers,
-		TickBudget:  config.TickBudget,
-		TimeBudget:  config.TimeBudget,
-		Component:   components.BTAgent,
+		HeapBytes:  config.HeapBytes,
+		Seed:       config.Seed,
+		Env:        config.Env,
+		OnError:    s.tellError,
+		OnFinish:   config.OnFinish,
+		OnLoss:     s.tellLoss,
+		Workers:    config.Workers,
+		TickBudget: config.TickBudget,
+		TimeBudget: config.TimeBudget,
+		Component:  components.BTAgent,
 	})
 	if err != nil {
 		return nil, err
@@ -109,6 +109,7 @@ func (s *BehaviorSystem) Close() {
 	s.clock.close()
 	s.closeExtensions()
 	s.log.flush()
+	s.lossLog.flush()
 }
 
 // World returns the world that the system runs.

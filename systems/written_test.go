@@ -30,7 +30,7 @@ func bySave(r *room, _ tree.Agent, _, patched *tree.Tree) tree.Agent {
 	save := r.saveAll()
 	loaded := newRoom(r.t, systems.Config{})
 	a := loaded.Agent(loaded.spawnOn("a", patched))
-	r.ok(loaded.RestoreAll(bytes.NewReader(save), tree.KeepVariables()))
+	r.ok(loaded.RestoreAll(bytes.NewReader(save), tree.Migrate()))
 	return a
 }
 

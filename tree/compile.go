@@ -102,6 +102,9 @@ func (k *compiler) add(n Node, at place, parent layout.NodeID, in *layout.Scope,
 	for _, d := range s.uses {
 		k.Use(id, in, d)
 	}
+	for _, u := range s.accesses {
+		k.NoteUse(id, u)
+	}
 	if k.IsMuted = false; len(k.Mistakes) > before {
 		k.repeats[at]++
 	}

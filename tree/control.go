@@ -45,6 +45,9 @@ type control struct {
 	// Its runtime data is there already, and zero. Nil leaves it so.
 	startAbove func(c *Context)
 
+	// writeAgain sets the variables that the running node has set, when a migration has given it others. It may be nil.
+	writeAgain func(c *Context)
+
 	// compile is for a control that needs no steps, since it is only tests and jumps. It returns its first instruction.
 	compile func(parentAssembler) *instruction
 }

@@ -32,6 +32,21 @@ func (v Var[T]) Is(outer Var[T]) Declaration {
 // that any tree it stands in declares them. A variable that no [SubTree] around
 // n declares belongs to the whole tree.
 func (n Node) Uses(used ...Declaration) Node {
+	return n.declaring(used...).editUnderGuards(func(s *spec) {
+		kind := layout.Uses
+		if s.isTest && len(s.children) == 0 {
+			kind = layout.Reads
+		}
+		for _, d := range used {
+			if d != nil && !d.declared().IsEvent {
+				s.access(d.declared().Variable, kind)
+			}
+		}
+	})
+}
+
+// declaring is Uses for what a migration need not know of.
+func (n Node) declaring(used ...Declaration) Node {
 	return n.edit(func(s *spec) { s.uses = slices.Concat(s.uses, s.collect(used)) })
 }
 

@@ -57,8 +57,8 @@
 //
 // # Survive a patch
 //
-//   - Let a save go on in a changed tree: [Migrate]. For running agents, use the
-//     system's Migrate. To restart them instead: [KeepVariables].
+//   - Let a save go on in a changed tree, even if something is lost: [Migrate]. For running
+//     agents, use the system's Migrate.
 //   - Help it: [Node.WithID], [Upgrader].
 //   - Learn what cannot go on: [Loss], [Diff].
 //

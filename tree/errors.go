@@ -8,13 +8,14 @@ import (
 	"github.com/yohamta/donburi"
 
 	"github.com/kaiware-bt/kaiware/tree/internal/codec"
+	"github.com/kaiware-bt/kaiware/tree/internal/persist"
 	"github.com/kaiware-bt/kaiware/tree/internal/savefile"
 	"github.com/kaiware-bt/kaiware/tree/internal/store"
 )
 
 // ErrNoAgent says that a handle reaches nobody: its entity is gone or is no
 // agent, or the system is closed.
-var ErrNoAgent = errors.New("there is no such agent")
+var ErrNoAgent = persist.ErrNoAgent
 
 // ErrQueueFull says that an agent missed an event because too many were waiting.
 var ErrQueueFull = store.ErrQueueFull
@@ -28,9 +29,9 @@ var (
 	ErrDamagedSave = codec.ErrDamaged
 	// ErrNewerSave says that a save needs a later release of this module.
 	ErrNewerSave = savefile.ErrNewer
-	// ErrTreeChanged says that a tree or a data type is not as it was when the
-	// save was made. See [Migrate] and [KeepVariables].
-	ErrTreeChanged = savefile.ErrTreeChanged
+	// ErrTreeChanged says that a tree or a data type has changed since the save, so that
+	// something would be lost. [Migrate] accepts that.
+	ErrTreeChanged = persist.ErrTreeChanged
 )
 
 var errZeroTree = errors.New("the Tree is a zero Tree; get one from Compile")

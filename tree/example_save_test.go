@@ -62,26 +62,27 @@ func ExampleMapEntities() {
 }
 
 // A patch has changed the tree since the save.
-func ExampleKeepVariables() {
+func Example_changedTree() {
 	gold := tree.NewVar("gold", 0)
-	_, miner := exampleStart(tree.Sleep(time.Second), tree.Name("miner"), gold)
+	old, miner := exampleStart(tree.Sleep(time.Second), tree.Name("miner"), gold)
 	exampleCheck(gold.Write(miner, 12))
+	old.Step(0)
 	data, saveErr := miner.AppendSave(nil)
 	exampleCheck(saveErr)
-	bt, patched := exampleStart(tree.Sleep(2*time.Second), tree.Name("miner"), gold)
+	bt, patched := exampleStart(tree.Sleep(2*time.Second), tree.Name("miner"))
 	entry := bt.World().Entry(patched.Entity())
 
 	err := bt.Restore(entry, data)
 	if errors.Is(err, tree.ErrTreeChanged) {
 		fmt.Println(errors.Unwrap(err))
-		err = bt.Restore(entry, data, tree.KeepVariables())
+		err = bt.Restore(entry, data, tree.Migrate())
 	}
 
 	exampleCheck(err)
-	fmt.Println(gold.Read(patched))
+	fmt.Println(patched.Running())
 	// Output:
-	// restoring: the tree has changed since the save: miner/Sleep is Sleep(2s), and was Sleep(1s)
-	// 12 <nil>
+	// restoring: the tree has changed since the save, and this would be lost: variable "gold": it is gone. To accept that, restore with tree.Migrate()
+	// [miner/Sleep]
 }
 
 // The game keeps its last eight frames, rewinds them, and replays them.
@@ -139,9 +140,9 @@ func ExampleAgent_AppendSave() {
 		fmt.Printf("%x\n", line)
 	}
 	// Output:
-	// 4b57425401414400000000000000011c0000010105536c656570000202327303
+	// 4b57425403414400000000000000011c0000010105536c656570000202327303
 	// 086275696c742d696e00000080a8d6b9078080808810afcd1d7b39a820e20000
-	// 01000f9ada82ad16000101009ada82ad1600db873637
+	// 01000f9ada82ad16000101009ada82ad16009113b4b4
 }
 
 func ExampleTree_CheckSavable() {

@@ -1,6 +1,11 @@
 package tree
 
-import "github.com/kaiware-bt/kaiware/tree/internal/fileonly"
+import (
+	"reflect"
+	"slices"
+
+	"github.com/kaiware-bt/kaiware/tree/internal/fileonly"
+)
 
 func init() {
 	fileonly.RetestingPrecondition = retestingPrecondition
@@ -17,7 +22,27 @@ func init() {
 		return wrap(wrapper[bool]{test: test, reading: name})
 	}
 	fileonly.SetSource = setSource
-	fileonly.Reread = func(convert fileonly.Converter) Option {
-		return optionFunc(func(k *compiler) { k.tree.convertSaved = convert })
+	fileonly.WithParser = func(parse func(string, reflect.Value) bool) Option {
+		return optionFunc(func(k *compiler) { k.Parse = parse })
 	}
+	fileonly.RegisteredAs = func(n Node, name string) Node {
+		return n.editUnderGuards(func(s *spec) {
+			if !s.isElement && s.Name != name { // or else a decorator has only added guards to its child
+				s.RegisteredAs = name
+			}
+		})
+	}
+	fileonly.WithAccesses = func(n Node, all []fileonly.Access[Declaration], areOfGuards bool) Node {
+		note := func(s *spec) {
+			s.accesses = slices.Grow(s.accesses, len(all))
+			for _, a := range all {
+				s.access(a.Variable.declared().Variable, a.Kind)
+			}
+		}
+		if areOfGuards {
+			return n.edit(note)
+		}
+		return n.editUnderGuards(note)
+	}
+	fileonly.Declaring = func(n Node, all ...Declaration) Node { return n.declaring(all...) }
 }

@@ -1,9 +1,10 @@
 package tree
 
 import (
-	"fmt"
-
 	"github.com/yohamta/donburi"
+
+	"github.com/kaiware-bt/kaiware/tree/internal/codec"
+	"github.com/kaiware-bt/kaiware/tree/internal/persist"
 )
 
 // A Loss is something that an agent had before a migration, and that could not go on. See
@@ -12,12 +13,12 @@ type Loss struct {
 	Entity donburi.Entity // Null for a shared variable, and in a Diff
 	Kind   LossKind
 
-	Name   string // of the node, variable or event; for a graft, of its tree
+	Name   string // of the node, variable, event or pool; for a graft, of its tree
 	Path   string // of the node in the old tree, if there is one to name
 	ID     string // that node's stable id, if it had one
 	Reason string
 
-	// Value is the runtime data of your own node, a variable's value or an event's payload. It can
+	// Value is the runtime data of your own node, a variable's value, an event's payload or a pool's key. It can
 	// be read with [ReadOld] until OnLoss returns.
 	Value OldValue
 }
@@ -32,20 +33,34 @@ const (
 	LostVariable                 // a written value; the variable has its default, if it still exists
 	LostEvent                    // a waiting event
 	LostGraft                    // the tree in a slot
+	LostField                    // a field that was not zero, of a value that is otherwise kept
+	LostPlaces                   // a key's number of places, from Pool.SetPlaces
 )
 
-// String returns "run", "memory", "variable", "event" or "graft".
-func (k LossKind) String() string {
-	if k > LostGraft {
-		return fmt.Sprintf("LossKind(%d)", k)
-	}
-	return [...]string{"run", "memory", "variable", "event", "graft"}[k]
-}
+// String returns "run", "memory", "variable", "event", "graft", "field" or "places".
+func (k LossKind) String() string { return persist.LossKind(k).String() }
 
 // String returns the loss as a line for a log, without its entity.
 func (l Loss) String() string {
-	if l.Path == "" {
-		return fmt.Sprintf("%v %q: %s", l.Kind, l.Name, l.Reason)
+	return (&persist.Loss{Kind: persist.LossKind(l.Kind), Name: l.Name, Path: l.Path, Reason: l.Reason}).String()
+}
+
+func lossOf(l *persist.Loss, converter *codec.Converter) Loss {
+	loss := Loss{Entity: l.Entity, Kind: LossKind(l.Kind), Name: l.Name, Path: l.Path, ID: l.ID, Reason: l.Reason}
+	if l.Value.Form != nil {
+		loss.Value = OldValue{value: l.Value, converter: converter}
 	}
-	return fmt.Sprintf("%v of %s: %s", l.Kind, l.Path, l.Reason)
+	return loss
+}
+
+// Diff returns all that a migration from old to patched could cost an agent, for a look at a patch before that
+// ships. A built-in parent that ends only with a node under it is left out. A nil or zero Tree gives none.
+func Diff(old, patched *Tree) (losses []Loss) {
+	if old == nil || patched == nil || old.Len() == 0 || patched.Len() == 0 {
+		return nil
+	}
+	for _, l := range persist.Diff(&old.shape, &patched.shape, newConverter()) {
+		losses = append(losses, lossOf(&l, nil))
+	}
+	return losses
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -18,6 +19,12 @@ import (
 // converts checks that a value becomes another as runtime data, an agent's variable, a shared one
 // and a payload, live and from a save. If it is to be lost instead, reason says why.
 func converts[Old, New any](t *testing.T, value Old, want New, reason string) {
+	t.Helper()
+	convertsWithout(t, value, want, reason, "(none)")
+}
+
+// convertsWithout is converts for a value of which the fields named in dropped are lost.
+func convertsWithout[Old, New any](t *testing.T, value Old, want New, reason, dropped string) {
 	t.Helper()
 	for _, live := range []bool{true, false} {
 		t.Run(fmt.Sprintf("%T to %T, live %v", value, want, live), func(t *testing.T) {
@@ -35,7 +42,11 @@ func converts[Old, New any](t *testing.T, value Old, want New, reason string) {
 				s.ok(s.restoreAll(data, tree.Migrate()))
 			}
 			s.run(1, ms)
-			if reason == "" && (len(s.losses) > 0 || !reflect.DeepEqual(got, []New{want, want, want, want})) {
+			isDropped := func(loss string) bool { return strings.HasPrefix(loss, "field of") && strings.HasSuffix(loss, dropped) }
+			if dropped != "(none)" && (len(s.losses) != 4 || strings.Count(fmt.Sprint(tree.Diff(old, patched)), dropped) != 4) {
+				t.Errorf("got the losses %q, and %q from Diff; want four of each", s.losses, tree.Diff(old, patched))
+			}
+			if reason == "" && (len(slices.DeleteFunc(s.losses, isDropped)) > 0 || !reflect.DeepEqual(got, []New{want, want, want, want})) {
 				t.Errorf("got %+v and the losses %q, want four of %+v", got, s.losses, want)
 			}
 			if reason != "" && (len(s.losses) != 4 || strings.Count(strings.Join(s.losses, "\n"), reason) != 4 || !reflect.DeepEqual(got, make([]New, 3))) {
@@ -92,9 +103,9 @@ func TestDataGoesByFieldName(t *testing.T) {
 		born   time.Time
 	}
 	born := time.Unix(5, 0).UTC()
-	converts(t,
+	convertsWithout(t,
 		before{7, []map[string]point{{"a": {1, 2}}, nil}, 99, 5, []point{{1, 2}, {3, 4}}, map[uint8]point{200: {5, 6}}, [2]struct{}{}, born},
-		after{"", map[int]wider{200: {0, 6}}, 5, [3]wider{{0, 2}, {0, 4}}, 99, 7, make([]struct{ count int }, 2), born}, "")
+		after{"", map[int]wider{200: {0, 6}}, 5, [3]wider{{0, 2}, {0, 4}}, 99, 7, make([]struct{ count int }, 2), born}, "", "dropped, path[].X and seen[].X are gone")
 
 	type oldTwig struct {
 		size  int8

@@ -1,6 +1,7 @@
 package tree_test
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"github.com/yohamta/donburi"
 	"pgregory.net/rapid"
 
+	"github.com/kaiware-bt/kaiware/systems"
 	"github.com/kaiware-bt/kaiware/tree"
 )
 
@@ -196,8 +198,14 @@ func TestLiveAndSavedMigrationsAgree(t *testing.T) {
 		for i := range saved.agents {
 			saved.role(i).Tree = g.tree
 		}
-		saved.ok(saved.restoreAll(data, tree.Migrate(), tree.WithGrafts(g.guests...),
-			tree.MapEntities(func(e donburi.Entity) donburi.Entity { return entities[e] })))
+		options := []tree.RestoreOption{tree.WithGrafts(g.guests...), tree.MapEntities(func(e donburi.Entity) donburi.Entity { return entities[e] })}
+		if refusal := saved.restoreAll(data, options...); refusal != nil {
+			if saved.ok(saved.restoreAll(data, append(options, tree.Migrate())...)); len(saved.losses) == 0 || !errors.Is(refusal, tree.ErrTreeChanged) {
+				t.Fatalf("nothing is lost, but a plain restore gives %v", refusal)
+			}
+		} else if slices.ContainsFunc(saved.losses, func(loss string) bool { return !strings.Contains(loss, "may get no place") }) {
+			t.Fatalf("a plain restore has lost %q", saved.losses)
+		}
 		live.migrate(old, g.trees())
 		for _, s := range []site{live, saved} {
 			s.outlook() // only the live agents have had OnTerminate
@@ -207,6 +215,29 @@ func TestLiveAndSavedMigrationsAgree(t *testing.T) {
 		g.live(15, live, saved)
 		live.closeClean()
 		saved.closeClean()
+	})
+}
+
+func TestDiffForeseesEveryLoss(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		g, newWorld := drawPatchSaga(t, withoutCatchOnHalt)
+		s := newWorld()
+		g.live(span{1, 15}.draw(t, "frames before"), s)
+		old := g.patch(span{0, 3})
+		var foreseen []tree.Loss
+		for i, patched := range g.trees() {
+			foreseen = append(foreseen, tree.Diff(old[i], patched)...)
+		}
+		s.Attach(systems.Extension{OnLoss: func(loss tree.Loss) {
+			// A graft's own losses follow from those of its slot, which its tree's Diff cannot know of.
+			if !strings.Contains(loss.Reason, "the Graft node") && loss.Kind != tree.LostEvent && !slices.ContainsFunc(foreseen, func(f tree.Loss) bool {
+				return f.Kind == loss.Kind && strings.HasPrefix(f.Path+"/", loss.Path+"/") && (loss.Path != "" || f.Name == loss.Name)
+			}) {
+				t.Errorf("Diff has not foreseen the %v; it gives %q", loss, foreseen)
+			}
+		}})
+		s.migrate(old, g.trees())
+		s.closeClean()
 	})
 }
 

@@ -21,6 +21,8 @@ type spec struct {
 	mistakes []string
 
 	uses, owns      []layout.Declaration
+	accesses        []layout.Use
+	isElement       bool // whether it stands for an element of a file
 	opensScope      bool
 	guards          *guards // of a Guarded node
 	isAsyncSequence bool
@@ -55,6 +57,17 @@ func (s *spec) require(ok bool, format string, args ...any) {
 	}
 }
 
+// access notes what the node does with a variable.
+func (s *spec) access(v *layout.Variable, kind layout.AccessKind) {
+	s.accesses = append(s.accesses, layout.Use{Variable: v, Kind: kind})
+}
+
+// useVariable declares a variable, and notes what the node does with it.
+func (s *spec) useVariable(v *layout.Variable, kind layout.AccessKind) {
+	s.uses = append(s.uses, layout.Declaration{Variable: v})
+	s.access(v, kind)
+}
+
 // adopt gives the node its children, of which it needs at least one.
 func (s *spec) adopt(children []Node) {
 	s.children = slices.Clone(children)
@@ -67,7 +80,7 @@ func (n Node) edit(change func(*spec)) Node {
 		return n
 	}
 	s := *n.spec
-	s.Params, s.mistakes = slices.Clip(s.Params), slices.Clip(s.mistakes)
+	s.Params, s.mistakes, s.accesses = slices.Clip(s.Params), slices.Clip(s.mistakes), slices.Clip(s.accesses)
 	change(&s)
 	return s.node()
 }

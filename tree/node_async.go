@@ -33,7 +33,15 @@ type asyncRun struct {
 type job struct {
 	cancel context.CancelFunc
 	done   chan struct{}
-	finish func(*Context) Status
+
+	result any // an asyncResult[Out], unless the work has crashed
+	crash  error
+	stack  []byte
+}
+
+type asyncResult[Out any] struct {
+	out Out
+	err error
 }
 
 // Async is a leaf that does slow work, such as finding a path, off the frame. It
@@ -51,9 +59,9 @@ func Async[In, Out any](name string, hooks AsyncHooks[In, Out]) Node {
 			}
 			select {
 			case <-run.job.done:
-				finish := run.job.finish
+				done := run.job
 				run.stop()
-				return finish(c)
+				return hooks.finish(c, done)
 			default:
 				return Running
 			}
@@ -87,29 +95,30 @@ func (hooks AsyncHooks[In, Out]) start(c *Context) *job {
 	go func() {
 		defer close(j.done)
 		defer func() {
-			if j.finish == nil {
-				j.finish = crashed(recover(), debug.Stack())
+			if j.result != nil {
+				return
+			}
+			j.crash, j.stack = errors.New("its goroutine exited"), debug.Stack()
+			if value := recover(); value != nil {
+				j.crash = panicError(value)
 			}
 		}()
 		out, err := hooks.Work(ctx, in)
-		j.finish = func(c *Context) Status {
-			if hooks.Finish == nil {
-				return successIf(err == nil)
-			}
-			return hooks.Finish(c, out, err)
-		}
+		j.result = asyncResult[Out]{out, err}
 	}()
 	return j
 }
 
-// crashed returns the finish of work that did not return.
-func crashed(value any, stack []byte) func(*Context) Status {
-	err := errors.New("its goroutine exited")
-	if value != nil {
-		err = panicError(value)
+// finish takes the result of a job, which may have been started by the node that this one has replaced in a patch.
+func (hooks AsyncHooks[In, Out]) finish(c *Context, j *job) Status {
+	result, fits := j.result.(asyncResult[Out])
+	switch {
+	case j.crash != nil:
+		c.fail(fmt.Errorf("in Work: %w", j.crash), j.stack)
+	case !fits:
+		return Running // which starts the work again
+	case hooks.Finish != nil:
+		return hooks.Finish(c, result.out, result.err)
 	}
-	return func(c *Context) Status {
-		c.fail(fmt.Errorf("in Work: %w", err), stack)
-		return Failure // never reached
-	}
+	return successIf(result.err == nil)
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/yohamta/donburi"
 
+	"github.com/kaiware-bt/kaiware/tree/internal/layout"
 	"github.com/kaiware-bt/kaiware/tree/internal/store"
 )
 
@@ -93,5 +94,11 @@ func ClaimAny[K comparable, P Param[[]K]](pool Pool[K], keys P, chosen Var[K], c
 		version = store.Unchanging
 	}
 	s.Params = append(s.Params, "into {"+chosen.Name()+"}")
-	return s.node().Uses(chosen)
+	s.useVariable(chosen.v, layout.Repeats)
+	s.behavior.control.writeAgain = func(c *Context) {
+		if run := dataOf[anyClaimRun[K]](c); run.claim.ticket.State() == store.ClaimHeld {
+			chosen.Set(c, run.claim.key)
+		}
+	}
+	return s.node()
 }

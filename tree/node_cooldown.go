@@ -91,7 +91,7 @@ func NamedCooldown[D DurationParam](timer CooldownTimer, d D, child Node) Node {
 	}
 	s.Params = []string{timer.name}
 	length = durationParam(s, d)
-	return s.node().Uses(timer)
+	return s.node().declaring(timer)
 }
 
 type sharedCooldownRun struct {

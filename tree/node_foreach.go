@@ -1,6 +1,10 @@
 package tree
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/kaiware-bt/kaiware/tree/internal/layout"
+)
 
 // A forEachRun is the runtime data of a ForEach.
 type forEachRun struct{ index, count int }
@@ -36,6 +40,7 @@ func ForEach[T any, P Param[[]T]](items P, item Var[T], child Node) Node {
 			run.count = len(all)
 			visit(c, run, all)
 		},
+		writeAgain: func(c *Context) { visit(c, dataOf[forEachRun](c), source.get(c)) },
 		childEnded: func(c *Context, _ int, result Status, _ bool) move {
 			if result == Failure {
 				return returning(Failure)
@@ -49,5 +54,6 @@ func ForEach[T any, P Param[[]T]](items P, item Var[T], child Node) Node {
 	detailData(s, func(run *forEachRun) (string, Time) { return fmt.Sprintf("item %d of %d", run.index+1, run.count), 0 })
 	source = newParam[[]T](s, items, nil)
 	s.Params = append(s.Params, "into {"+item.Name()+"}")
-	return s.node().Uses(item)
+	s.useVariable(item.v, layout.Repeats)
+	return s.node()
 }

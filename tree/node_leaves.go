@@ -63,7 +63,8 @@ func SetBlackboard[T any, P Param[T]](v Var[T], value P) Node {
 	s := newSpec(layout.ConditionKind, "SetBlackboard", v.Name())
 	source := newParam[T](s, value, nil)
 	s.test = func(c *Context) bool { v.setCopy(c, source.get(c)); return true }
-	return s.node().Uses(v)
+	s.useVariable(v.v, layout.Repeats)
+	return s.node()
 }
 
 // WaitUntil is a leaf that is running until test is true, and then succeeds. It

@@ -24,6 +24,7 @@ func Log[M TextParam](level slog.Level, message M, variables ...Declaration) Nod
 	for _, d := range s.collect(variables) {
 		s.require(!d.IsEvent && !d.IsAlias, "can show only variables")
 		shown, s.uses = append(shown, d.Variable), append(s.uses, d)
+		s.access(d.Variable, layout.Reads)
 	}
 	s.test = func(c *Context) bool {
 		if c.isWatched() || slog.Default().Enabled(context.Background(), level) {

@@ -137,7 +137,8 @@ func StateMachineWith(options MachineOptions, states ...MachineState) Node {
 		s.Name = "StateMachineWithMemory"
 	}
 	if options.Into.v != nil {
-		s.Params, s.uses = append(s.Params, "into {"+options.Into.Name()+"}"), append(s.uses, options.Into.declared())
+		s.Params = append(s.Params, "into {"+options.Into.Name()+"}")
+		s.useVariable(options.Into.v, layout.Repeats)
 	}
 	return s.node()
 }
@@ -174,6 +175,7 @@ func describeTransitions(s *spec, transitions []Transition, index map[string]int
 		s.require(e.result == Idle || !slices.ContainsFunc(exits, func(other exit) bool { return other.result == e.result }), "has two transitions on %s", text)
 		s.functions = s.functions.followedBy(e.spec.functions)
 		s.uses, s.mistakes = append(s.uses, e.spec.uses...), append(s.mistakes, e.spec.mistakes...)
+		s.accesses = append(s.accesses, e.spec.accesses...)
 		s.Params, exits = append(s.Params, text+" -> "+t.to), append(exits, e)
 	}
 	return exits

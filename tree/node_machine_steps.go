@@ -93,6 +93,11 @@ func (m *machine) install(s *spec) {
 		start: m.start, resume: m.resume, childEnded: m.childEnded, polling: pollWhenWoken, poll: m.poll,
 		tests: func(state int) childTests { return childTests{whileFalse: m.exits[state].tests} }, testChanged: m.testChanged,
 		question: m.question,
+		writeAgain: func(c *Context) {
+			if run := dataOf[machineRun](c); run.waiting {
+				m.tellState(c, m.names[run.state])
+			}
+		},
 	}
 	s.behavior.RunsAlone = true
 	keepData(s, m.terminate)
@@ -101,8 +106,8 @@ func (m *machine) install(s *spec) {
 		s.behavior.Memory = memoryOf[uint16]()
 		s.behavior.Memory.Migrate = func(memory unsafe.Pointer, change layout.ChildChange) {
 			state := (*uint16)(memory) // invariant: this is the node's own memory
-			if *state = uint16(max(change.PlaceOf(int(*state)), 0)); change.Running >= 0 {
-				*state = uint16(change.Running)
+			if *state = uint16(max(change.PlaceOf(int(*state)), 0)); change.Data != nil {
+				*state = uint16((*machineRun)(change.Data).state)
 			}
 		}
 	}

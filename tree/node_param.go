@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"time"
 
+	"github.com/kaiware-bt/kaiware/tree/internal/layout"
 	"github.com/kaiware-bt/kaiware/tree/internal/value"
 )
 
@@ -67,7 +68,7 @@ func newParam[T, P any](s *spec, arg P, check func(T) error) param[T] {
 		return param[T]{read: arg, check: check, readsOnlyVariables: isVariableTest(arg)}
 	case Var[T]:
 		s.Params = append(s.Params, "{"+arg.Name()+"}")
-		s.uses = append(s.uses, arg.declared())
+		s.useVariable(arg.v, layout.Reads)
 		return param[T]{read: func(c *Context) T { return arg.Get(c) }, check: check, readsOnlyVariables: true} //nolint:gocritic // a method value would be one more call
 	default: // the constraints leave only a bare constant
 		return constantParam(s, arg.(T), check)

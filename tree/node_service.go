@@ -14,9 +14,10 @@ func Service[D DurationParam](name string, interval D, do func(*Context), child 
 		return toChild(0)
 	}
 	s := decoratorSpec("Service", child, control{
-		start:   func(c *Context) move { return call(c, newData[Time](c)) },
-		polling: pollWhenDue,
-		poll:    func(c *Context, _ int) move { return call(c, dataOf[Time](c)) },
+		start:      func(c *Context) move { return call(c, newData[Time](c)) },
+		writeAgain: func(c *Context) { *dataOf[Time](c) = 0 }, // so it is due before the child's next tick
+		polling:    pollWhenDue,
+		poll:       func(c *Context, _ int) move { return call(c, dataOf[Time](c)) },
 	})
 	keepData[Time](s, nil)
 	detailDeadline(s, "next call")

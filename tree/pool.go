@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"reflect"
-	"sync"
 	"unsafe"
 
 	"github.com/yohamta/donburi"
 
 	"github.com/kaiware-bt/kaiware/tree/internal/layout"
+	"github.com/kaiware-bt/kaiware/tree/internal/persist"
 	"github.com/kaiware-bt/kaiware/tree/internal/store"
 )
 
@@ -18,22 +18,11 @@ import (
 // and [ClaimAny]. Like a [Var], a pool is known by its name and type.
 type Pool[K comparable] struct{ p *layout.Pool }
 
-// knownPools holds every pool that the program has made, by name and then by type, so that a save can name one.
-var knownPools = struct {
-	sync.Mutex
-	named map[string]map[reflect.Type]*layout.Pool
-}{named: map[string]map[reflect.Type]*layout.Pool{}}
-
 // NewPool returns a pool in which each key has so many places, unless the game sets another number.
 func NewPool[K comparable](name string, places int) Pool[K] {
 	p := &layout.Pool{Signature: layout.Signature{Name: name, Type: reflect.TypeFor[K]()}, Places: places}
 	p.ID, p.NewKeys, p.HasEntityKeys = p.Identity(), store.NewKeys[K], p.Type == reflect.TypeFor[donburi.Entity]()
-	knownPools.Lock()
-	defer knownPools.Unlock()
-	if knownPools.named[name] == nil {
-		knownPools.named[name] = map[reflect.Type]*layout.Pool{}
-	}
-	knownPools.named[name][p.Type] = p
+	persist.NotePool(p)
 	return Pool[K]{p}
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/kaiware-bt/kaiware/alloc"
 	"github.com/kaiware-bt/kaiware/tree/internal/column"
+	"github.com/kaiware-bt/kaiware/tree/internal/persist"
 	"github.com/kaiware-bt/kaiware/tree/internal/store"
 )
 
@@ -39,8 +40,9 @@ type Runner struct {
 	claims    worldClaims
 	shortage  shortage
 	errors    errorState
-	saves     saveHistory
-	worker    worker // of the game's goroutine, whose effects come at once
+	saves     persist.World
+	users     *usersIndex // nil unless a tree has been replaced since the last frame
+	worker    worker      // of the game's goroutine, whose effects come at once
 	pool      workerPool
 	budget    budget
 	observers observers
@@ -61,9 +63,6 @@ type RunnerConfig struct {
 
 	// Component makes an entity an agent. Its type must be laid out like components.BTAgentData.
 	Component donburi.IComponentType
-
-	// WantsLosses, if not nil, says whether OnLoss is of any use just now.
-	WantsLosses func() bool
 }
 
 // agentData is components.BTAgentData, which is in a package that imports this one.
@@ -76,8 +75,8 @@ type agentData = struct {
 // NewRunner returns a runner with no agents, at time zero. Games call
 // systems.NewBehaviorSystem instead.
 func NewRunner(world donburi.World, config RunnerConfig) (*Runner, error) {
-	if world == nil || config.OnError == nil || config.Component == nil || !config.Component.Typ().ConvertibleTo(reflect.TypeFor[agentData]()) {
-		return nil, errors.New("tree: a Runner needs a world, an OnError and a Component")
+	if world == nil || config.OnError == nil || config.OnLoss == nil || config.Component == nil || !config.Component.Typ().ConvertibleTo(reflect.TypeFor[agentData]()) {
+		return nil, errors.New("tree: a Runner needs a world, an OnError, an OnLoss and a Component")
 	}
 	columns, err := column.Of(world)
 	if err != nil {
@@ -90,7 +89,7 @@ func NewRunner(world donburi.World, config RunnerConfig) (*Runner, error) {
 	}
 	r := &Runner{world: world, config: config, columns: columns, componentID: int(config.Component.Id())}
 	r.members.seeds = config.Seed
-	r.replaced = replacements{}
+	r.saves = r.newSaves()
 	r.store.Init(heap)
 	r.observers = observers{byEntity: map[donburi.Entity][]observer{}, game: new(probeSettings)}
 	r.worker = r.newWorker(nil)

@@ -82,8 +82,8 @@ func TestSavesAreTheSameBytesOnEveryPlatform(t *testing.T) {
 		t.Skip("the saves hold an int of more than 32 bits")
 	}
 	want := map[string]string{
-		"agent":  "20f49de7e43fb8c830de088f49319345310e238d5f19940c762fa765a459789e",
-		"system": "4092c93c6be2b0545ef041dce403eca1f7f77239ecb753f3fc8a94172843af01",
+		"agent":  "e03a6208f9a8454122aabeb4a1fe73f2fe8d915082dd059009f853f0cf6fa322",
+		"system": "fa1f785ade2f0498cb0ee3ea5f4918558ea07712b7a93bc51ef223a8e78bfddc",
 	}
 	for _, form := range saveForms {
 		s := busyZoo(t, form)

@@ -49,19 +49,16 @@ func (s site) survive(form saveForm, data []byte, options ...tree.RestoreOption)
 func fuzzRestore(f *testing.F, form saveForm) {
 	model := readFixture(f, "v1/"+form.name+".save")
 	outlines, body := splitSave(model)
-	f.Add([]byte{}, body, false, false)
-	f.Add(outlines, body, true, false)
-	f.Add(outlines, body, false, true)
+	f.Add([]byte{}, body, false)
+	f.Add(outlines, body, false)
+	f.Add(outlines, body, true)
 	_, unticked := splitSave(form.save(emptyZoo(f, form, 0)))
-	f.Add([]byte{}, unticked, false, false)
-	f.Fuzz(func(t *testing.T, otherOutlines, body []byte, keep, migrate bool) {
+	f.Add([]byte{}, unticked, false)
+	f.Fuzz(func(t *testing.T, otherOutlines, body []byte, migrate bool) {
 		if len(otherOutlines) < 16 { // with other outlines, little of a body is read
 			otherOutlines = outlines
 		}
 		options := []tree.RestoreOption{zooGrafts}
-		if keep {
-			options = append(options, tree.KeepVariables())
-		}
 		if migrate {
 			options = append(options, tree.Migrate())
 		}

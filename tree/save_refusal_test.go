@@ -8,6 +8,7 @@ import (
 	"io"
 	"runtime"
 	"slices"
+	"strings"
 	"testing"
 	"testing/iotest"
 	"time"
@@ -48,7 +49,7 @@ func TestRestoreRefusesDamageToAnyByte(t *testing.T) {
 		for i := range data {
 			for _, bits := range []byte{0x01, 0x80, 0xff} {
 				damaged := slices.Clone(data)
-				if damaged[i] ^= bits; damaged[versionAt] > 1 {
+				if damaged[i] ^= bits; damaged[versionAt] > 3 {
 					s.refuses(form, damaged, tree.ErrNewerSave, fmt.Sprintf("it has version %d, and this release reads up to 3", damaged[i]))
 				} else {
 					s.refuses(form, damaged, tree.ErrDamagedSave, "")
@@ -133,50 +134,48 @@ func TestRestoreAllHasTheRoomOfWhatItReplaces(t *testing.T) {
 	s.closeClean()
 }
 
-func TestRestoreSaysHowATreeHasChanged(t *testing.T) {
-	walk := keeping(struct{ steps int }{}, func(struct{ steps int }) {})
+func TestAPlainRestoreRefusesOnlyWhatLosesSomething(t *testing.T) {
+	walk := keeping(struct{ steps int }{3}, func(struct{ steps int }) {})
 	nap, name := tree.Sleep(time.Second), tree.Name("guard")
 	compile, root := tree.MustCompile, tree.Sequence(walk, nap)
 	eachSaveForm(t, func(t *testing.T, form saveForm) {
 		old := siteWith(t, root, name, zooLaps, zooWhistle)
 		old.Step(ms)
-		for want, patched := range map[string]*tree.Tree{
-			"guard/Sequence has 3 children, and had 2":                  compile(tree.Sequence(walk, nap, nap), name, zooLaps, zooWhistle),
-			"guard/Fallback is Fallback, and was Sequence":              compile(tree.Fallback(walk, nap), name, zooLaps, zooWhistle),
-			"guard/Sequence/Sleep[1] is Sleep(1m0s), and was Sleep(1s)": compile(tree.Sequence(walk, tree.Sleep(time.Minute)), name, zooLaps, zooWhistle),
-			"Keep[0] has the runtime data float64, and had {steps int}": compile(tree.Sequence(keeping(0.5, func(float64) {}), nap), name, zooLaps, zooWhistle),
-			"Keep[0] has the runtime data none, and had {steps int}":    compile(tree.Sequence(do("Keep", "R"), nap), name, zooLaps, zooWhistle),
-			`variable "laps" is gone`:                                   compile(root, name, zooWhistle),
-			`variable "cue" is new`:                                     compile(root, name, zooLaps, zooWhistle, diaryCue),
-			`variable "laps" has the type string, and had int`:          compile(root, name, tree.NewVar("laps", ""), zooWhistle),
-			`event "whistle" is gone`:                                   compile(root, name, zooLaps),
-			`event "whistle" has the type bool, and had int`:            compile(root, name, zooLaps, tree.NewEvent[bool]("whistle")),
-			`it is named "thief", and was "guard"`:                      compile(root, tree.Name("thief"), zooLaps, zooWhistle),
-			"the entity has no tree":                                    nil,
+		old.ok(zooLaps.Write(old.agents[0], 7))
+		zooWhistle.Send(old.agents[0], 1)
+		for _, c := range []struct {
+			patched *tree.Tree
+			refusal string
+		}{
+			{compile(tree.Sequence(walk, nap, nap), name, zooLaps, zooWhistle), ""},
+			{compile(tree.Fallback(walk, nap), name, zooLaps, zooWhistle), ""},
+			{compile(tree.Sequence(walk, tree.Sleep(time.Minute)), name, zooLaps, zooWhistle), ""},
+			{compile(root, name, zooLaps, zooWhistle, diaryCue), ""},
+			{compile(root, name, tree.NewVar("laps", 0.0), zooWhistle), ""},
+			{compile(root, tree.Name("thief"), zooLaps, zooWhistle), ""},
+			{compile(tree.Sequence(keeping(0.5, func(float64) {}), nap), name, zooLaps, zooWhistle), "run of guard/Sequence/Keep[0]: its runtime data does not convert"},
+			{compile(tree.Sequence(keeping(struct{}{}, func(struct{}) {}), nap), name, zooLaps, zooWhistle), "field of guard/Sequence/Keep[0]: steps is gone"},
+			{compile(tree.Sequence(do("Keep", "R"), nap), name, zooLaps, zooWhistle), "Keep[0]: it has become another kind of node"},
+			{compile(root, name, zooWhistle), `variable "laps": it is gone`},
+			{compile(root, name, tree.NewVar("laps", ""), zooWhistle), `variable "laps": the value had the type int, and has string`},
+			{compile(root, name, zooLaps), `event "whistle": nothing listens`},
+			{compile(root, name, zooLaps, tree.NewEvent[bool]("whistle")), `event "whistle": the value had the type int, and has bool`},
+			{nil, "there is no tree to go on with"},
 		} {
 			s := newSite(t, 0, 1<<16)
-			s.spawn(patched, 0)
+			s.spawn(c.patched, 0)
 			s.run(1, ms)
-			s.refuses(form, form.save(old), tree.ErrTreeChanged, want)
-			s.ok(form.restore(s, form.save(old), tree.KeepVariables()))
+			var options []tree.RestoreOption
+			if c.refusal != "" {
+				s.refuses(form, form.save(old), tree.ErrTreeChanged, c.refusal)
+				s.same(strings.Join(s.losses, "\n"), "")
+				options = append(options, tree.Migrate())
+			}
+			if s.ok(form.restore(s, form.save(old), options...)); (c.refusal == "") != (len(s.losses) == 0) {
+				t.Errorf("%v has the losses %q, want %q", c.patched, s.losses, c.refusal)
+			}
 			s.closeClean()
 		}
-	})
-}
-
-func TestKeepVariablesStartsFromTheRoot(t *testing.T) {
-	eachSaveForm(t, func(t *testing.T, form saveForm) {
-		added, retyped := tree.NewVar("added", 4), tree.NewVar("cue", "default")
-		show := tree.Script(func(c *tree.Context) {
-			stageOf(c).log(fmt.Sprintf("%d %d %s", zooLaps.Get(c), added.Get(c), retyped.Get(c)))
-		})
-		old, s := siteWith(t, act("a", "R"), diaryCue, zooLaps), siteWith(t, tree.Sequence(show, act("a", "R")), added, retyped, zooLaps)
-		old.ok(errors.Join(zooLaps.Write(old.agents[0], 7), diaryCue.Write(old.agents[0], 8)))
-		old.run(1, ms)
-		s.run(1, ms)
-		s.ok(form.restore(s, form.save(old), tree.KeepVariables()))
-		s.same(s.run(1, ms), "7 4 default +a a:R > R\n")
-		s.closeClean()
 	})
 }
 
@@ -192,13 +191,12 @@ func TestRestoreNeedsTheSameGrafts(t *testing.T) {
 		old.Step(ms)
 		data, known := form.save(old), tree.WithGrafts(zooErrand, outer)
 
-		s.refuses(form, data, tree.ErrTreeChanged, `it had the graft "inner"; pass that tree with WithGrafts`, known)
-		s.refuses(form, data, nil, `two grafts named "inner" look alike`, known, tree.WithGrafts(inner(tree.WaitUntil(false)), inner(tree.WaitUntil(false))))
+		s.refuses(form, data, tree.ErrTreeChanged, "its tree is not known; pass that with tree.WithGrafts", known)
+		s.refuses(form, data, tree.ErrTreeChanged, "several trees look like it", known, tree.WithGrafts(inner(tree.WaitUntil(false)), inner(tree.WaitUntil(false))))
 		patched := tree.WithGrafts(inner(tree.WaitUntil(true)))
-		s.refuses(form, data, tree.ErrTreeChanged, "inner/WaitUntil is WaitUntil(true), and was WaitUntil(false)", known, patched)
-		s.ok(form.restore(s, data, known, patched, tree.KeepVariables()))
+		s.ok(form.restore(s, data, known, patched))
 		laps, err := zooLaps.Read(s.agents[0])
-		s.same(fmt.Sprint(laps, err, s.agents[0].Status(), s.Stats().Heap.Blocks), "7 <nil> Idle 1")
+		s.same(fmt.Sprint(laps, err, s.agents[0].Running(), s.losses), fmt.Sprint(7, nil, old.agents[0].Running(), []string{}))
 		s.closeClean()
 	})
 }
@@ -210,10 +208,11 @@ func TestRestoreAllNeedsTheSameSharedVariables(t *testing.T) {
 	old.ok(errors.Join(score.Write(old.Everyone(), 3), kept.Write(old.Group(9), 4)))
 
 	s := siteWith(t, idle, tree.NewWorldVar("score", ""), kept)
-	s.refuses(systemForm, old.saveAll(), tree.ErrTreeChanged, `shared variable "score" has the type string, and had int`)
-	s.ok(s.restoreAll(old.saveAll(), tree.KeepVariables()))
+	s.refuses(systemForm, old.saveAll(), tree.ErrTreeChanged, `variable "score": the value had the type int, and has string`)
+	s.ok(s.restoreAll(old.saveAll(), tree.Migrate()))
 	s.same(fmt.Sprint(kept.Read(s.Group(9))), "4 <nil>")
 
+	s = siteWith(t, idle, kept)
 	s.ok(s.restoreAll(old.saveAll(), tree.WithGrafts(tree.MustCompile(idle, score))))
 	s.same(fmt.Sprint(score.Read(s.Everyone())), "3 <nil>")
 
@@ -221,7 +220,7 @@ func TestRestoreAllNeedsTheSameSharedVariables(t *testing.T) {
 	old.spawn(tree.MustCompile(idle, tree.NewWorldVar("score", points(0))), 0)
 	old.ok(old.restoreAll(old.saveAll())) // which lists both
 	old.same(fmt.Sprint(score.Read(old.Everyone())), "3 <nil>")
-	old.ok(old.restoreAll(earlier, tree.KeepVariables())) // it knows its own save
+	old.ok(old.restoreAll(earlier)) // it knows its own save
 	old.same(fmt.Sprint(score.Read(old.Everyone())), "3 <nil>")
-	siteWith(t, idle, kept).refuses(systemForm, earlier, nil, `two shared variables named "score" look alike`, tree.KeepVariables())
+	siteWith(t, idle, kept).refuses(systemForm, earlier, tree.ErrTreeChanged, `variable "score": two shared variables look like it`)
 }

@@ -113,7 +113,7 @@ func (stack callStack) source() Source {
 func setSource(of any, source func() Source) {
 	switch of := of.(type) {
 	case *Node:
-		*of = of.editUnderGuards(func(s *spec) { s.source = source })
+		*of = of.editUnderGuards(func(s *spec) { s.source, s.isElement = source, true })
 	case *PriorityCase:
 		setSource(&of.node, source)
 	case *Choice:

@@ -6,7 +6,6 @@ import (
 	"sync/atomic"
 	"unsafe"
 
-	"github.com/kaiware-bt/kaiware/tree/internal/fileonly"
 	"github.com/kaiware-bt/kaiware/tree/internal/layout"
 )
 
@@ -19,8 +18,7 @@ type Tree struct {
 	usual  program
 	others [tracedVariant + 1]atomic.Pointer[program] // made on first need
 
-	convertSaved fileonly.Converter // nil unless earlier releases read its file in another way
-	origin       any                // see fileonly.WithOrigin
+	origin any // see fileonly.WithOrigin
 }
 
 // treeOf returns the Tree that has a shape, or nil. Invariant: every shape is the first field of a Tree.

@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/kaiware-bt/kaiware/tree/internal/codec"
+	"github.com/kaiware-bt/kaiware/tree/internal/persist"
 )
 
 // An Upgrader is a type that converts its own older form in a migration. It can be runtime data, a
@@ -50,7 +51,7 @@ func ReadOld[T any](old OldValue) (T, error) {
 }
 
 func newConverter() *codec.Converter {
-	c := &codec.Converter{Set: &codecs, Upgrader: reflect.TypeFor[Upgrader]()}
+	c := &codec.Converter{Set: &persist.Codecs, Upgrader: reflect.TypeFor[Upgrader]()}
 	c.Upgrade = func(target any, old codec.Old) error {
 		return target.(Upgrader).Upgrade(OldValue{old, c, reflect.TypeOf(target).Elem()})
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/kaiware-bt/kaiware/alloc"
 	"github.com/kaiware-bt/kaiware/tree/internal/layout"
+	"github.com/kaiware-bt/kaiware/tree/internal/persist"
 	"github.com/kaiware-bt/kaiware/tree/internal/value"
 )
 
@@ -33,7 +34,7 @@ func newVar[T any](name string, initial T, sharing layout.Sharing) Var[T] {
 	v := &layout.Variable{Signature: layout.Signature{Name: name, Type: reflect.TypeFor[T](), Sharing: sharing}, Initial: unsafe.Pointer(&initial), Zero: unsafe.Pointer(new(T))}
 	v.ID, v.Assign, v.Unshare = v.Identity(), func(to, from unsafe.Pointer) { *(*T)(to) = *(*T)(from) }, value.Unsharer(v.Type)
 	if sharing.IsShared() {
-		sharedSignatures.LoadOrStore(v.Signature, sharedCount.Add(1))
+		persist.NoteShared(v.Signature)
 	}
 	v.Change = func(change any, p unsafe.Pointer) { *(*T)(p) = change.(func(T) T)(*(*T)(p)) }
 	v.Deep = value.Unshare(v.ValueAt(v.Initial))

@@ -18,6 +18,8 @@ import (
 
 // A budget is what a frame may spend, and has spent.
 type budget struct {
+	goesFirst *store.Agent // during a save: the first of the agents that have been put off
+
 	ticks  int // so far
 	putOff int
 	passed []bool   // by place: whether the frame has dealt with the agent

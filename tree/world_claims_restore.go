@@ -4,14 +4,20 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/kaiware-bt/kaiware/tree/internal/persist"
 	"github.com/kaiware-bt/kaiware/tree/internal/store"
 )
 
 // Linking claims again, after a restore or a migration has replaced the data that they live in.
 
+// mayHaveClaims is true of every agent that has a claim.
+func (r *Runner) mayHaveClaims(a *store.Agent) bool {
+	return a.Tree != nil && a.Tree.MayClaim
+}
+
 // appendClaimants appends the claims of an agent that is not in a tick.
 func (r *Runner) appendClaimants(all []store.Claimant, a *store.Agent) []store.Claimant {
-	if a.Tree == nil || !a.Tree.MayClaim {
+	if !r.mayHaveClaims(a) {
 		return all
 	}
 	r.store.VisitRunning(a.Own(), &a.Root, func(n store.RunningNode) {
@@ -22,45 +28,55 @@ func (r *Runner) appendClaimants(all []store.Claimant, a *store.Agent) []store.C
 	return all
 }
 
-// relinkClaims makes the table anew from the agents' data. It keeps the keys' numbers of places.
-func (r *Runner) relinkClaims() {
-	r.claims.Clear()
+// relinkClaims follows a change to the data of some agents, and sets some numbers of places. A seat that an agent
+// still has keeps its turn. For any other claim it calls newSeat.
+func (r *Runner) relinkClaims(agents []*store.Agent, places []persist.Places, newSeat func(store.Claimant, *store.ClaimQueue) *store.Seat) {
 	var all []store.Claimant
-	for a := range r.agents.all() {
+	var touched []*store.ClaimQueue
+	for _, a := range agents {
+		first := len(all)
 		all = r.appendClaimants(all, a)
+		touched = r.unlinkSeats(touched, a, all[first:])
+	}
+	for _, p := range places {
+		r.setPlaces(p.Pool, p.Key, p.Number)
 	}
 	r.seatAgain(all, func(who store.Claimant, q *store.ClaimQueue) *store.Seat {
-		return r.claims.NewSeat(who.Agent, q, who.Ticket.Turn(), who.Ticket.State() == store.ClaimHeld)
+		touched = append(touched, q)
+		return newSeat(who, q)
 	})
-	for _, p := range r.claims.Pools.Values {
-		for _, q := range p.Queues {
-			r.passPlacesOn(q)
-		}
+	for _, a := range agents {
+		r.pauseClaims(a)
+	}
+	for _, q := range touched {
+		r.passPlacesOn(q)
 	}
 }
 
-// exchangeClaims follows the restore of one agent. A seat that it still has keeps its turn. Its other
-// claims queue behind everyone else's, but a holder takes a free place.
-func (r *Runner) exchangeClaims(a *store.Agent) {
-	table, restored := &r.claims, r.appendClaimants(nil, a)
-	var left []*store.ClaimQueue
+// unlinkSeats takes the old tickets out of an agent's seats, and removes the seats that none of its claims has.
+// It appends their queues to a list.
+func (r *Runner) unlinkSeats(queues []*store.ClaimQueue, a *store.Agent, claims []store.Claimant) []*store.ClaimQueue {
+	table := &r.claims
 	for next := table.SeatsOf(a.Entity); next != nil; {
 		seat := next
-		next, left, seat.Tickets = seat.Next, append(left, seat.Queue), seat.Tickets[:0]
-		if !slices.ContainsFunc(restored, func(who store.Claimant) bool {
+		next, queues, seat.Tickets = seat.Next, append(queues, seat.Queue), seat.Tickets[:0]
+		if !slices.ContainsFunc(claims, func(who store.Claimant) bool {
 			return isSeated(who) && who.Ticket.Turn() == seat.Turn && (who.Ticket.State() == store.ClaimHeld) == seat.Holds() && table.Find(who.Pool, who.Key()) == seat.Queue
 		}) {
 			table.Remove(seat)
 		}
 	}
-	r.seatAgain(restored, func(who store.Claimant, q *store.ClaimQueue) *store.Seat {
-		left = append(left, q)
-		return table.NewSeat(a, q, table.Turns+1, q.HasRoom() && (who.Ticket.State() == store.ClaimHeld || len(q.Waiters) == 0))
-	})
-	r.pauseClaims(a)
-	for _, q := range left {
-		r.passPlacesOn(q)
-	}
+	return queues
+}
+
+// seatAsBefore gives a claim the turn and the place that its data says.
+func (r *Runner) seatAsBefore(who store.Claimant, q *store.ClaimQueue) *store.Seat {
+	return r.claims.NewSeat(who.Agent, q, who.Ticket.Turn(), who.Ticket.State() == store.ClaimHeld)
+}
+
+// seatAsNewcomer queues a claim behind everyone else's, but a holder takes a free place.
+func (r *Runner) seatAsNewcomer(who store.Claimant, q *store.ClaimQueue) *store.Seat {
+	return r.claims.NewSeat(who.Agent, q, r.claims.Turns+1, q.HasRoom() && (who.Ticket.State() == store.ClaimHeld || len(q.Waiters) == 0))
 }
 
 func isSeated(who store.Claimant) bool {

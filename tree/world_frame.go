@@ -3,7 +3,6 @@ package tree
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/yohamta/donburi/ecs"
@@ -21,7 +20,7 @@ type frame struct {
 
 	ticked, putOff int // in the last one that has ended
 
-	waiting []func() error // calls that were made in a frame or a hook, and wait for the end of a frame
+	migrations []treePair // that were asked for in a frame or a hook, and wait for the end of a frame
 }
 
 // Step lets dt pass and gives each agent its turn. The ECS may be nil.
@@ -36,21 +35,7 @@ func (r *Runner) Step(dt time.Duration, game *ecs.ECS) {
 		return
 	}
 	r.runFrame(dt, game)
-	r.callWaiting()
-}
-
-func (r *Runner) callWaiting() {
-	for range r.frame.waiting { // those that they cause wait for the next time
-		if len(r.frame.waiting) == 0 { // OnError has called Step
-			return
-		}
-		call := r.frame.waiting[0]
-		r.frame.waiting = slices.Delete(r.frame.waiting, 0, 1)
-		if err := call(); err != nil {
-			r.worker.report(err)
-		}
-		r.flushEffects()
-	}
+	r.runWaitingMigrations()
 }
 
 func (r *Runner) runFrame(dt time.Duration, game *ecs.ECS) {
@@ -58,7 +43,7 @@ func (r *Runner) runFrame(dt time.Duration, game *ecs.ECS) {
 	r.frame.running = true
 	defer func() { r.frame.running = false }()
 	r.clock = clock{now: r.clock.now.Add(dt), step: dt, frame: r.clock.frame + 1}
-	r.frame.ecs, r.shortage = game, shortage{}
+	r.frame.ecs, r.shortage, r.users = game, shortage{}, nil
 	r.resumeLaterErrors()
 	if len(r.pool.segments) > 0 { // a panic has cut the last frame short
 		r.applyEffects()

@@ -7,6 +7,7 @@ import (
 
 	"github.com/yohamta/donburi"
 
+	"github.com/kaiware-bt/kaiware/tree/internal/column"
 	"github.com/kaiware-bt/kaiware/tree/internal/layout"
 	"github.com/kaiware-bt/kaiware/tree/internal/store"
 )
@@ -20,8 +21,9 @@ type membership struct {
 	finished []donburi.Entity // agents that were done while events still waited for them
 	carries  []carry
 
-	batching   bool // see Batch
-	departures int  // changes whenever what an agent had for a tree is freed
+	batching    bool // see Batch
+	assignments int  // how often an agent has got a tree
+	departures  int  // changes whenever what an agent had for a tree is freed
 }
 
 // A carry is the variables of an agent that found no room on its new tree. They wait
@@ -101,7 +103,8 @@ func (r *Runner) roleOf(e donburi.Entity) (store.Role, bool) {
 // componentOf returns the component that makes e an agent, or nil.
 func (r *Runner) componentOf(e donburi.Entity) *store.Role {
 	if a := r.agents.find(e); a != nil && !a.Is(store.Leaving) && !r.closed {
-		return r.componentIn(a.Entry) // it is alive, or Remove would have been called
+		// It is alive, or Remove would have been called.
+		return r.upToDate((*store.Role)(r.columns.Find(column.LocationOf(a.Entry), r.componentID)))
 	}
 	entry, alive := r.lookup(e)
 	if !alive || r.closed {
@@ -189,21 +192,20 @@ func (r *Runner) sync(e donburi.Entity) *store.Agent {
 }
 
 func (r *Runner) admit(e donburi.Entity) *store.Agent {
-	id := r.newAgentInstance()
+	id := r.store.NewAgentInstance(r.agentsPerShard(r.agents.live()), r.agents.live())
 	a := r.agents.add(e, r.componentOf(e), r.store.ShardOf(id))
 	a.Entry, a.Instance, a.Rand = r.world.Entry(e), id, splitMix(&r.members.seeds)
 	return a
 }
 
-// newAgentInstance returns the instance id of an agent that is about to join. A shard gets
-// enough agents in a row to fill its pages, unless workers need smaller jobs.
-func (r *Runner) newAgentInstance() uint32 {
+// agentsPerShard returns how many agents in a row share a shard: enough to fill its pages, unless workers need smaller jobs.
+func (r *Runner) agentsPerShard(crowd int) int {
 	const enough, fewest = 512, 4
-	perShard, agents := enough, max(r.walking.agents, r.agents.live())
+	perShard, agents := enough, max(r.walking.agents, crowd)
 	if r.config.Workers > 1 {
 		perShard = min(max(agents/(jobsPerWorker*r.config.Workers), fewest), enough)
 	}
-	return r.store.NewAgentInstance(max(perShard, agents/len(r.store.IDs)), r.agents.live())
+	return max(perShard, agents/len(r.store.IDs))
 }
 
 // assign gives an agent a role. If the tree is new, the old one has been halted.
@@ -216,6 +218,7 @@ func (r *Runner) assign(a *store.Agent, role store.Role) {
 			r.members.departures++
 		}
 		a.Tree, a.Root = role.Tree, store.Branch{}
+		r.members.assignments++
 		if r.store.PutVariables(a, values) != nil {
 			r.members.carries = append(r.members.carries, carry{a.Entity, a.Tree, values})
 		}

@@ -4,11 +4,12 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/kaiware-bt/kaiware/tree/internal/persist"
 	"github.com/kaiware-bt/kaiware/tree/internal/store"
 )
 
 // maxInterval is the longest interval between an agent's ticks, in frames.
-const maxInterval = 3600
+const maxInterval = persist.MaxInterval
 
 // SetInterval makes the agent tick on one frame in so many; 1 is every frame, and 3,600 the most. It
 // gets whichever frames the fewest other agents with that interval have. However often

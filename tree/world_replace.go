@@ -1,20 +1,57 @@
 package tree
 
 import (
+	"maps"
+	"slices"
 	"weak"
 
 	"github.com/kaiware-bt/kaiware/tree/internal/layout"
 	"github.com/kaiware-bt/kaiware/tree/internal/store"
 )
 
-// replacements are those of one world, by the serial of the old tree. That is not kept alive.
-type replacements map[uint64]replacement
+// replacements are those of one world.
+type replacements struct {
+	bySerial map[uint64]replacement // of the old tree
+	earlier  map[uint64][]uint64    // by the serial of a current tree: the trees that it may stand for
+	sweepAt  int                    // the number of replacements at which those of collected trees are dropped
+}
 
-// A replacement says what has taken the place of a tree.
+// A replacement says what has taken the place of a tree, which it does not keep alive.
 type replacement struct {
 	old     weak.Pointer[layout.Tree]
 	current *layout.Tree
 	named   bool // whether Replace was given old itself, and not one that old had replaced
+}
+
+// add notes that t replaces outgoing, which old stands for.
+func (all *replacements) add(old, outgoing, t *layout.Tree) {
+	if all.bySerial == nil {
+		all.bySerial, all.earlier = map[uint64]replacement{}, map[uint64][]uint64{}
+	}
+	serials := all.earlier[t.Serial]
+	serials = append(serials, outgoing.Serial)
+	for _, serial := range all.earlier[outgoing.Serial] {
+		switch earlier := all.bySerial[serial]; {
+		case earlier.current != outgoing:
+		case earlier.old.Value() == nil:
+			delete(all.bySerial, serial)
+		default:
+			earlier.current = t
+			all.bySerial[serial], serials = earlier, append(serials, serial)
+		}
+	}
+	all.bySerial[outgoing.Serial] = replacement{weak.Make(outgoing), t, false}
+	all.bySerial[old.Serial] = replacement{weak.Make(old), t, true}
+	all.earlier[t.Serial] = serials
+	delete(all.bySerial, t.Serial)
+	delete(all.earlier, outgoing.Serial)
+	if len(all.bySerial) >= all.sweepAt {
+		maps.DeleteFunc(all.bySerial, func(_ uint64, r replacement) bool { return r.old.Value() == nil })
+		maps.DeleteFunc(all.earlier, func(_ uint64, serials []uint64) bool {
+			return !slices.ContainsFunc(serials, func(serial uint64) bool { return all.bySerial[serial].current != nil })
+		})
+		all.sweepAt = len(all.bySerial) + len(all.bySerial)/4
+	}
 }
 
 // Replace makes t take the place of old in every component and graft, now and from now on.
@@ -25,32 +62,23 @@ func (r *Runner) Replace(old, t *Tree) {
 }
 
 func (r *Runner) replace(old, t *layout.Tree) {
-	defer r.updateTrees()
 	outgoing, t := r.resolveReplacement(old, t)
-	if outgoing == t {
-		return
+	if outgoing != t {
+		r.replaced.add(old, outgoing, t)
+		r.replaceInAgents(outgoing, t)
+		r.forgetReplacedTrees()
+		r.moveUsers(outgoing, t)
 	}
-	for serial, earlier := range r.replaced {
-		switch {
-		case earlier.old.Value() == nil:
-			delete(r.replaced, serial)
-		case earlier.current == outgoing:
-			earlier.current = t
-			r.replaced[serial] = earlier
-		}
+	if old != t {
+		r.moveUsers(old, t)
 	}
-	r.replaced[outgoing.Serial] = replacement{weak.Make(outgoing), t, false}
-	r.replaced[old.Serial] = replacement{weak.Make(old), t, true}
-	delete(r.replaced, t.Serial)
-	r.replaceInAgents(outgoing, t)
-	r.forgetReplacedTrees()
 }
 
 // resolveReplacement returns the trees that the arguments of Replace stand for. One that has been
 // replaced is stale, and stands for its successor. It comes back only if the call is plainly an undoing.
 func (r *Runner) resolveReplacement(old, t *layout.Tree) (outgoing, incoming *layout.Tree) {
 	outgoing = r.current(old)
-	stale, isStale := r.replaced[t.Serial]
+	stale, isStale := r.replaced.bySerial[t.Serial]
 	if undoes := stale.current == old || t == old || !stale.named && stale.current == outgoing; isStale && !undoes {
 		return outgoing, stale.current
 	}
@@ -58,9 +86,12 @@ func (r *Runner) resolveReplacement(old, t *layout.Tree) (outgoing, incoming *la
 }
 
 func (r *Runner) replaceInAgents(old, t *layout.Tree) {
-	for a := range r.agents.all() {
+	for _, a := range r.usersOf(old).agents {
 		if a.Tree == old { // even if its role names old again by the next frame
 			r.members.changed = append(r.members.changed, a.Entity)
+		}
+		if a.Tree == nil || len(a.Tree.Grafts) == 0 {
+			continue
 		}
 		for in := range r.store.InstancesOf(a) {
 			for _, id := range in.Tree.Grafts {
@@ -71,15 +102,15 @@ func (r *Runner) replaceInAgents(old, t *layout.Tree) {
 			}
 		}
 	}
-	r.shortage.advice = nil
+	r.users.stamp, r.shortage.advice = r.usersStamp(), nil
 }
 
 // Current returns the tree that has taken the place of t, or else t.
 func (r *Runner) Current(t *Tree) *Tree { return treeOf(r.current(shapeOf(t))) }
 
 func (r *Runner) current(t *layout.Tree) *layout.Tree {
-	if t != nil && len(r.replaced) > 0 {
-		if current := r.replaced[t.Serial].current; current != nil {
+	if t != nil && len(r.replaced.bySerial) > 0 {
+		if current := r.replaced.bySerial[t.Serial].current; current != nil {
 			return current
 		}
 	}

@@ -8,7 +8,6 @@ import (
 	"github.com/yohamta/donburi"
 
 	"github.com/kaiware-bt/kaiware/tree/internal/column"
-	"github.com/kaiware-bt/kaiware/tree/internal/layout"
 	"github.com/kaiware-bt/kaiware/tree/internal/store"
 )
 
@@ -142,25 +141,11 @@ func (r *Runner) skipKnownInParallel(all rows) []rows {
 
 // isUpToDateWith reports whether an agent is still as its component says, and nothing waits to be freed.
 func (r *Runner) isUpToDateWith(a *store.Agent) bool {
-	if a.Is(store.Leaving) || r.closed || len(r.worker.pending.frees)+len(r.members.carries) > 0 || len(r.replaced) > 0 && r.current(a.Tree) != a.Tree {
+	if a.Is(store.Leaving) || r.closed || len(r.worker.pending.frees)+len(r.members.carries) > 0 || r.current(a.Tree) != a.Tree {
 		return false
 	}
 	component := r.columns.Find(column.LocationOf(a.Entry), r.componentID)
 	return component != nil && a.HasRole((*store.Role)(component))
-}
-
-// updateTrees gives every agent's component the successor of its tree.
-func (r *Runner) updateTrees() {
-	var old, current *layout.Tree
-	r.eachArchetype(func(all rows) {
-		for _, p := range all.components {
-			component := (*store.Role)(p)
-			if component.Tree != old {
-				old, current = component.Tree, r.current(component.Tree)
-			}
-			component.Tree = current
-		}
-	})
 }
 
 // componentIn returns the component that makes an entry an agent, or nil. It first brings its tree up to date.
@@ -168,7 +153,14 @@ func (r *Runner) componentIn(entry *donburi.Entry) *store.Role {
 	if !entry.HasComponent(r.config.Component) {
 		return nil
 	}
-	component := (*store.Role)(r.columns.Get(column.LocationOf(entry), r.componentID))
+	return r.upToDate((*store.Role)(r.columns.Get(column.LocationOf(entry), r.componentID)))
+}
+
+// upToDate gives a component, which may be nil, the successor of its tree.
+func (r *Runner) upToDate(component *store.Role) *store.Role {
+	if component == nil {
+		return nil
+	}
 	if current := r.current(component.Tree); current != component.Tree {
 		component.Tree = current
 	}

@@ -83,7 +83,7 @@ func isDecisive(step tree.TraceStep) bool {
 	return step.Name == "" || step.Value == !isWhile
 }
 
-func isCase(n tree.NodeRef) bool { return n.Name() == "Case" && n.Parent().Name() == "Priority" }
+func isCase(n tree.NodeRef) bool { return n.Name() == "Case" }
 
 func (j *journal) answered(n tree.NodeRef, question string, value any, now tree.Time) {
 	a := answer{question: question, value: value, since: now}
@@ -102,7 +102,7 @@ func (j *journal) started(n tree.NodeRef, item *explain.Item) {
 			delete(j.answers, item.Node)
 		}
 	}
-	if n.Name() == "Priority" {
+	if first := n.Tree().Node(n.Index() + 1); n.Size() > 1 && isCase(first) { // a Priority, under any name
 		j.unask(n, n.Index()+1)
 	}
 	if isCase(n) {

@@ -20,6 +20,7 @@ type arg struct {
 	literal any // nil unless the port has a type
 
 	demands    *script.Demands // of the script, once they are needed
+	names      *scriptNames    // likewise
 	comparison *comparison     // of a BlackboardCheck
 
 	isDefault bool   // whether the element left it out

@@ -92,9 +92,9 @@ func (s *site) build() {
 	case s.inner != nil:
 		s.node = s.guard(withSource(s, s.identify(s.subTree(own))))
 	case s.isPart():
-		s.node = s.guard(s.child())
+		s.node = s.guard(s.withAccesses(s.child(), s.args, false))
 	default:
-		s.node = s.guard(withSource(s, s.identify(s.describe(s.construct()))))
+		s.node = s.guard(withSource(s, s.identify(s.withAccesses(s.describe(s.construct()), s.args, false))))
 	}
 }
 
@@ -125,6 +125,9 @@ func (s *site) construct() (n tree.Node) {
 
 // describe gives n the text that listings show.
 func (s *site) describe(n tree.Node) tree.Node {
+	if s.kind.origin == userNode {
+		n = registeredAs(n, s.kind.name)
+	}
 	if params := s.registry.spellAll(s.args); len(params) > 0 {
 		n = n.WithParams(params...)
 	}

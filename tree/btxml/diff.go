@@ -23,14 +23,17 @@ func Diff(old, patched Source, options ...Option) (map[string][]tree.Loss, error
 		if p.patched == nil {
 			losses[id] = []tree.Loss{{Kind: tree.LostRun, Name: id, Path: id, Reason: "the new file has no such tree"}}
 		} else {
-			losses[id] = tree.Diff(p.old, p.patched)
+			losses[id] = append(tree.Diff(p.old, p.patched), p.ofTypes...)
 		}
 	}
 	return losses, nil
 }
 
 // A treePair is two versions of a tree. The patched one is nil if it is gone.
-type treePair struct{ old, patched *tree.Tree }
+type treePair struct {
+	old, patched *tree.Tree
+	ofTypes      []tree.Loss // of the variables whose types only one version leaves to the game
+}
 
 // compilePairs compiles both files twice: first to learn what they say of the
 // game, and then with stand-ins that agree.
@@ -46,15 +49,28 @@ func compilePairs(old, patched Source, models []Source, folders ...string) (map[
 		return nil, err
 	}
 	game.settled = true
+	var ofGame []tree.Option
+	for _, key := range sortedKeys(game.registered) {
+		if game.registered[key] {
+			ofGame = append(ofGame, tree.NewVar(standInPrefix+key, false))
+		}
+	}
 	pairs, oldMain, newMain := map[string]treePair{}, from.defaultTree(), to.defaultTree()
 	for _, t := range from.topTrees() {
 		successor := to.trees[t.ID]
 		if t == oldMain && newMain != nil {
 			successor = newMain
 		}
-		p := treePair{old: from.compileTree(t, false, nil)}
+		game.isUntyped = map[string]bool{}
+		p, wasUntyped := treePair{old: from.compileTree(t, false, ofGame)}, game.isUntyped
+		game.isUntyped = map[string]bool{}
 		if successor != nil {
-			p.patched = to.compileTree(successor, false, nil)
+			p.patched = to.compileTree(successor, false, ofGame)
+		}
+		for _, name := range sortedKeys(wasUntyped) {
+			if is, isKept := game.isUntyped[name]; isKept && is != wasUntyped[name] {
+				p.ofTypes = append(p.ofTypes, tree.Loss{Kind: tree.LostVariable, Name: name, Reason: "it may not convert, since only the game knows its type in one of the files"})
+			}
 		}
 		pairs[t.ID] = p
 	}
@@ -75,8 +91,12 @@ type unknownGame struct {
 	conditions map[string]bool // the leaves that either file declares as conditions
 	registered map[string]bool // the variables, sensors and constants that a file uses and never creates
 	untyped    map[string]bool // the variables whose type comes from a port that the game alone knows
+	isUntyped  map[string]bool // by full name: whether the latest tree has a variable that is so there
 	settled    bool            // whether both files have had their say
 }
+
+// standInPrefix keeps the stand-in for a variable of the game's apart from any that a file makes.
+const standInPrefix = "@"
 
 func newUnknownGame() *unknownGame {
 	return &unknownGame{conditions: map[string]bool{}, registered: map[string]bool{}, untyped: map[string]bool{}}
@@ -136,7 +156,7 @@ type foreignLiteral struct{}
 
 // declaration returns what to compare of a variable: nothing if it is an alias or the
 // game's, which no edit takes away, and only its name if its type is a guess.
-func (g *unknownGame) declaration(key string, l *link) tree.Declaration {
+func (g *unknownGame) declaration(prefix, key string, l *link) tree.Declaration {
 	if l.outer != nil {
 		return nil
 	}
@@ -146,8 +166,12 @@ func (g *unknownGame) declaration(key string, l *link) tree.Declaration {
 	}
 	switch {
 	case g.registered[key] && l.initial == nil:
+		l.standIn = tree.NewVar(standInPrefix+key, false)
 		return nil
 	case g.untyped[key]:
+		if g.settled {
+			g.isUntyped[prefix+key] = l.hasUntypedPort || l.typ == nil
+		}
 		return tree.NewVar(key, false)
 	}
 	return l.declaration

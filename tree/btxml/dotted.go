@@ -85,7 +85,6 @@ func (t *typer) decideDotted(c *cell) {
 			c.write.arg.title(), d.key, ownerKey(d.key))
 	default:
 		d.fieldType, c.isExempt, c.typedByPort = goType, true, true
-		t.isReread = true // saves may have it as a variable
 		owner.noteReadOfField(c)
 		typ := t.typeMadeFrom(goType)
 		if typ == nil {

@@ -9,6 +9,7 @@ import (
 	"github.com/kaiware-bt/kaiware/tree"
 	"github.com/kaiware-bt/kaiware/tree/btxml/internal/script"
 	"github.com/kaiware-bt/kaiware/tree/internal/document"
+	"github.com/kaiware-bt/kaiware/tree/internal/layout"
 )
 
 // InValue returns an input that is always value, as a literal in a file is.
@@ -51,11 +52,15 @@ func MustBuild[P any](r *Registry, build func(ports P) tree.Node, ports P) tree.
 	if err != nil {
 		panic(fmt.Errorf("btxml: the node with the ports %T: %w", ports, err))
 	}
-	return build(ports).Uses(used...)
+	declarations := make([]tree.Declaration, len(used))
+	for i, u := range used {
+		declarations[i] = u.Variable
+	}
+	return noteAccesses(declaring(build(ports), declarations...), used, false)
 }
 
 // complete applies the defaults of a struct of ports, and returns the variables that it uses.
-func (r *Registry) complete(fields reflect.Value) (used []tree.Declaration, err error) {
+func (r *Registry) complete(fields reflect.Value) (used []access, err error) {
 	ports, err := portsOf(fields.Type())
 	if err != nil {
 		return nil, err
@@ -73,8 +78,12 @@ func (r *Registry) complete(fields reflect.Value) (used []tree.Declaration, err 
 			}
 			f.connect(v)
 		}
-		if d := f.declaration(); d != nil {
-			used = append(used, d)
+		d := f.declaration()
+		if d != nil && p.direction != document.Output {
+			used = append(used, access{Variable: d, Kind: layout.Reads})
+		}
+		if d != nil && p.direction != document.Input {
+			used = append(used, access{Variable: d, Kind: layout.Writes})
 		}
 	}
 	return used, nil

@@ -47,5 +47,5 @@ func (s *site) guard(n tree.Node) tree.Node {
 			n = g.effect(n, v.do)
 		}
 	}
-	return n.WithParams(s.registry.spellAll(s.guards)...)
+	return s.withAccesses(n.WithParams(s.registry.spellAll(s.guards)...), s.guards, true)
 }

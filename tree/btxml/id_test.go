@@ -38,8 +38,8 @@ func TestStableIDs(t *testing.T) {
 		"scored":          {`<Utility><Scored score="1" _id="a">` + leaf + `</Scored></Utility>`, "Scored=a"},
 		"weighted":        {`<RandomFallback><Weighted weight="2" _id="a">` + leaf + `</Weighted><Sleep msec="1" _id="b"/></RandomFallback>`, "Weighted=a Sleep=b"},
 		"state":           {`<StateMachine _id="a"><State name="s" _id="b">` + leaf + `</State></StateMachine>`, "StateMachine=a State=b"},
-		"a game's branch": {`<Sequence><Branch _id="a"/><Branch/></Sequence>`, "SubTree=a AlwaysFailure=inner SubTree=go AlwaysFailure=inner"},
-		"a game's guards": {`<Careful _id="a" _skipIf="false"/>`, "Sequence=a"},
+		"a game's branch": {`<Sequence><Branch _id="a"/><Branch/></Sequence>`, "Branch=a AlwaysFailure=inner Branch=go AlwaysFailure=inner"},
+		"a game's guards": {`<Careful _id="a" _skipIf="false"/>`, "Careful=a"},
 		"version 3": {`<root main_tree_to_execute="M"><BehaviorTree ID="M"><SequenceStar _id="a">
 			<SubTree ID="S" _id="b" __shared_blackboard="true"/><SubTree ID="S" _id="c" k="v"/>
 			<BlackboardCheckInt _id="d" value_A="1" value_B="1"><Action ID="Sleep" msec="1" _id="e"/></BlackboardCheckInt>

@@ -143,10 +143,8 @@ func (t *typer) weigh(p proposal) *valueType {
 	}
 	switch {
 	case needsFloat && t.admits(c, floatType):
-		t.isReread = t.isReread || p.rank == byLiteral
 		return floatType
 	case p.typ.Type == intType.Type && c.getsWideInt && !p.overrides() && t.admits(c, int64Type):
-		t.isReread = true // a 64-bit machine saves it as an int
 		return int64Type
 	case t.admits(c, p.typ):
 		return p.typ
@@ -166,9 +164,6 @@ func (t *typer) turnDown(p proposal) {
 
 func (t *typer) accept(p proposal, typ *valueType) {
 	c := p.cell
-	if p.overrides() && (c.initial == nil || len(c.ports) > 0 || naturalType(c.initial.Value).Type != typ.Type) {
-		t.isReread = true
-	}
 	c.reason, c.typedByPort = p.pos, p.rank%byForce <= byConvertingInput
 	t.setType(c, typ)
 }

@@ -25,11 +25,9 @@ func (l *loader) keyOf(el *document.Element, a *arg) (string, bool) {
 	case isKey && key != "" && (a.writes() || a.port.form == readNameForm || !l.isTextInBraces(key)):
 		return key, true
 	case isKey:
-		l.isReread = l.isReread || key != ""
 		return "", false
 	}
 	if key, isKey := l.keyWithoutBraces(el, a); isKey {
-		l.isReread = true
 		return key, true
 	}
 	return key, a.port.form == nameForm || a.port.form == readNameForm

@@ -114,7 +114,7 @@ func (l *loader) readFile(file Source, search document.Search) {
 	l.name, l.doc, l.subtreePorts, l.unreadable, l.incomplete = file.Name, doc, subtreePorts(doc.Models), err != nil, err != nil
 	l.errors.Merge(err)
 	for _, t := range doc.Trees {
-		l.trees[t.ID], l.isReread = t, l.isReread || t.IsReread
+		l.trees[t.ID] = t
 	}
 }
 

@@ -2,7 +2,6 @@ package btxml
 
 import (
 	"errors"
-	"fmt"
 	"reflect"
 	"strings"
 
@@ -29,7 +28,6 @@ type loader struct {
 	usefulWrites    map[mention]bool // those that are read in some use of their tree
 	hasStandIns     bool             // whether the file uses any
 
-	isReread      bool // whether earlier releases read the file in another way: see fileonly.Reread
 	isWithoutCode bool // whether its trees are only checked or compared, and never run
 	withoutGame   bool // whether the game's variables and events are unknown
 	unreadable    bool // whether trees may be missing because of a mistake in the XML
@@ -96,14 +94,11 @@ func (l *loader) compileTree(t *document.Tree, isMain bool, options []tree.Optio
 	l.testedCooldowns = nil
 	root.build()
 	declarations = append(declarations, l.testedCooldowns...)
-	options = append([]tree.Option{tree.Name(t.ID)}, options...)
+	options = append([]tree.Option{tree.Name(t.ID), withParser(l.registry.parseInto)}, options...)
 	if l.hasEnough() {
 		return nil
 	}
-	if l.isReread {
-		options = append(options, reread(l.registry.convertSaved))
-	}
-	compiled, err := tree.Compile(root.node.Uses(declarations...), options...)
+	compiled, err := tree.Compile(declaring(root.node, declarations...), options...)
 	if err != nil {
 		if root.blame(map[*step]bool{}); len(l.errors) == 0 {
 			l.reportAt(t, err)
@@ -112,12 +107,15 @@ func (l *loader) compileTree(t *document.Tree, isMain bool, options []tree.Optio
 	return compiled
 }
 
-var reread = fileonly.Reread.(func(fileonly.Converter) tree.Option)
+var withParser = fileonly.WithParser.(func(func(string, reflect.Value) bool) tree.Option)
 
-// convertSaved is the fileonly.Converter for a variable to which an earlier release gave another type.
-func (r *Registry) convertSaved(saved any, to reflect.Type) (any, bool) {
-	value, err := r.parse(&valueType{Type: to}, fmt.Sprint(saved))
-	return value, saved != nil && value != nil && err == nil
+// parseInto reads a literal into a value, and reports whether it could.
+func (r *Registry) parseInto(text string, into reflect.Value) bool {
+	value, err := r.parse(&valueType{Type: into.Type()}, text)
+	if value != nil && err == nil {
+		into.Set(reflect.ValueOf(value))
+	}
+	return value != nil && err == nil
 }
 
 // reportAt gives the tree's position to the errors of Compile that no one element causes.

@@ -1,6 +1,7 @@
 package btxml
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/kaiware-bt/kaiware/tree"
@@ -31,6 +32,7 @@ type link struct {
 
 	variable    variable // nil if nothing gives the cell a type
 	declaration tree.Declaration
+	standIn     tree.Declaration // in a Diff, for a variable that the game declares
 	lookups     int
 }
 
@@ -100,10 +102,8 @@ func (s *scope) newLink(key string) *link {
 	case a != nil:
 		key = a.key
 	case s.call.autoremap && s.remapsOwner(key):
-		s.isReread = true
 		return s.newVariable(key)
 	case key[0] == '_' && s.call.autoremap && s.call.SharesAll:
-		s.isReread = true
 	case key[0] == '@' || s.call.autoremap && key[0] != '_':
 	case game != nil:
 		key = "@" + key
@@ -136,13 +136,21 @@ func (s *scope) declare() (all []tree.Declaration) {
 			l.declaration = l.variable.declaration()
 		}
 		if s.unknown != nil {
-			l.declaration = s.unknown.declaration(key, l)
+			l.declaration = s.unknown.declaration(s.prefix(), key, l)
 		}
 		if l.declaration != nil {
 			all = append(all, l.declaration)
 		}
 	}
 	return all
+}
+
+// prefix returns the names of the scopes that s is in, as in patrol/track/.
+func (s *scope) prefix() string {
+	if s.caller == nil {
+		return ""
+	}
+	return s.caller.prefix() + cmp.Or(s.call.label, s.call.callee.ID) + "/"
 }
 
 func (s *scope) initialValue(c *cell) any {

@@ -106,9 +106,7 @@ func (l *loader) resolve(el *document.Element, parent *step) *step {
 
 // isPrivateKey reports whether an attribute is version 3's remapping of a key that begins with an underscore.
 func (l *loader) isPrivateKey(el *document.Element, attr document.Attr) bool {
-	is := el.HasBareKeys && guardIndex(attr.Name) < 0 && attr.Name != "_id" && attr.Name != "_autoremap" && l.keys().mentioned[attr.Name]
-	l.isReread = l.isReread || is
-	return is
+	return el.HasBareKeys && guardIndex(attr.Name) < 0 && attr.Name != "_id" && attr.Name != "_autoremap" && l.keys().mentioned[attr.Name]
 }
 
 // kindOf returns what an element's name means, or nil. Where a game has its own node under a name

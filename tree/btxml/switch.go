@@ -38,7 +38,6 @@ func (t *typer) matchStoredNames(c, other *cell, at *arg) {
 	t.watch(func() {
 		hasNames := other.typ != nil && (other.typ.kind() == script.Bool || t.registry.types[other.typ.Type].members != nil)
 		if hasNames && c.typ == nil && len(c.literals) > 0 && !c.getsNumber && t.admits(c, other.typ) {
-			t.isReread = true
 			t.propose(c, other.typ, byOutput, t.next(), at.ValuePos)
 		}
 	}, other)

@@ -84,7 +84,7 @@ export class NodeStates {
         break;
       case "test":
         this.#answer(node, { name: step.name ?? "", value: step.value ?? "", reads, time, order });
-        if (step.value === "true" && node.parent?.view.name === "Priority") this.#passSiblingsAfter(node, order);
+        if (step.value === "true" && node.view.name === "Case") this.#passSiblingsAfter(node, order);
         break;
       case "fault":
         this.#set(node, { status: "Aborted", time, order, by: undefined, fault: step.value, reads });

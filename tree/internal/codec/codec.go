@@ -1,5 +1,5 @@
 // Package codec writes Go values in the portable form that saves use, and reads
-// them back. docs/saving.md describes the form.
+// them back. docs/save-format.md describes the form.
 //
 // It reaches unexported fields by address. The invariant of all its unsafe code:
 // a Codec is given only pointers to values of the type that it was made for.
@@ -93,8 +93,14 @@ func (b *builder) byType(t reflect.Type, field string) Codec {
 	case t == reflect.TypeFor[donburi.Entity]():
 		return Codec{
 			Signature: "entity",
-			write:     func(w *Writer, p unsafe.Pointer) { w.Uint(*(*uint64)(p)) },
-			read:      func(r *Reader, p unsafe.Pointer) { *(*donburi.Entity)(p) = r.Entity(donburi.Entity(r.Uint())) },
+			write: func(w *Writer, p unsafe.Pointer) {
+				e := *(*donburi.Entity)(p)
+				if w.Entity != nil {
+					e = w.Entity(e)
+				}
+				w.Uint(uint64(e))
+			},
+			read: func(r *Reader, p unsafe.Pointer) { *(*donburi.Entity)(p) = r.Entity(donburi.Entity(r.Uint())) },
 		}
 	case marshalsItself(t):
 		return marshaler(t, field)

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"reflect"
+	"slices"
+	"strings"
 	"unsafe"
 
 	"github.com/yohamta/donburi"
@@ -38,7 +40,7 @@ func (o Old) Clone() Old {
 }
 
 // A Converter turns old values into values of today's types. Fields go by name: a new one is
-// zero, and a dropped one is ignored. A number converts if it fits.
+// zero, and a dropped one is left out. A number converts if it fits.
 type Converter struct {
 	Set *Set
 
@@ -53,6 +55,8 @@ type Converter struct {
 
 	made map[conversionKey]*conversion
 	open map[conversionKey]*conversion // those being made
+
+	dropped []string // the fields that were not zero, in the present conversion
 
 	// These are kept, so that a conversion allocates nothing.
 	reader *Reader
@@ -72,7 +76,31 @@ type conversion struct {
 	saved    func(r *Reader, to unsafe.Pointer) error // reads the whole value, whatever happens
 	inMemory func(from, to unsafe.Pointer) error
 
-	risk error // why it may fail, if that is known beforehand
+	risks
+}
+
+// risks are what is known beforehand of a conversion.
+type risks struct {
+	risk  error    // why it may fail
+	drops []string // the fields that it leaves out
+}
+
+func (r *risks) add(part risks) {
+	r.risk, r.drops = cmp.Or(r.risk, part.risk), slices.Concat(r.drops, part.drops)
+}
+
+// ConvertAll is Convert, but also names the dropped fields that were not zero.
+func (c *Converter) ConvertAll(old Old, t reflect.Type, p unsafe.Pointer) (dropped []string, err error) {
+	c.dropped = nil
+	err = c.Convert(old, t, p)
+	return c.dropped, err
+}
+
+// noteDropped takes the bytes of a dropped field.
+func (c *Converter) noteDropped(field string, shape *Shape, value []byte) {
+	if !shape.IsZero(value) && !slices.Contains(c.dropped, field) {
+		c.dropped = append(c.dropped, field)
+	}
 }
 
 // Convert fills the zeroed memory at p, which holds a t, from an old value.
@@ -91,10 +119,11 @@ func (c *Converter) ConvertFields(old Old, t reflect.Type, p unsafe.Pointer) err
 	return c.run(c.conversion(conversionKey{from: old.key(), to: t}), old, p)
 }
 
-// Risk says why values of a form do not, or may not, convert to a type. It is nil if all do, or
-// if the type converts them itself.
-func (c *Converter) Risk(from Form, to reflect.Type) error {
-	return c.conversion(conversionKey{from.key(), to, "", true}).risk
+// Risk names the fields that a conversion drops, and says why values may not convert. Both are nil if the
+// type converts them itself.
+func (c *Converter) Risk(from Form, to reflect.Type) (drops []string, err error) {
+	k := c.conversion(conversionKey{from.key(), to, "", true})
+	return k.drops, k.risk
 }
 
 func (c *Converter) run(k *conversion, old Old, p unsafe.Pointer) error {
@@ -173,10 +202,12 @@ func (c *Converter) upgrading(key conversionKey) conversion {
 	}
 	return conversion{
 		inMemory: func(from, to unsafe.Pointer) error {
+			defer c.keepDropped(c.dropped)
 			_ = fields.inMemory(from, to) // what does not fit is the method's to mend
 			return upgrade(Old{Form: form, At: from}, to)
 		},
 		saved: func(r *Reader, to unsafe.Pointer) error {
+			defer c.keepDropped(c.dropped)
 			start := r.Buf
 			if _ = fields.saved(r, to); r.Err != nil {
 				return r.Err
@@ -185,6 +216,9 @@ func (c *Converter) upgrading(key conversionKey) conversion {
 		},
 	}
 }
+
+// keepDropped forgets the fields that an Upgrade has had the chance to read.
+func (c *Converter) keepDropped(before []string) { c.dropped = before }
 
 // fromMemory copies whatever has kept its type, even if that cannot be saved. The rest is saved
 // and read back, so a value converts the same from memory as from a save.
@@ -203,10 +237,10 @@ func (c *Converter) fromMemory(from, to reflect.Type, field string) conversion {
 	shape, err := ParseShape(codec.Signature)
 	if codec.Err != nil || err != nil {
 		err = fmt.Errorf("%s was a %v, and is a %v", subject(field), from, to)
-		return conversion{inMemory: func(_, _ unsafe.Pointer) error { return err }, risk: err}
+		return conversion{inMemory: func(_, _ unsafe.Pointer) error { return err }, risks: risks{risk: err}}
 	}
 	saved := c.conversion(conversionKey{Form{Shape: shape}, to, field, false})
-	return conversion{risk: saved.risk, inMemory: func(old, p unsafe.Pointer) error {
+	return conversion{risks: saved.risks, inMemory: func(old, p unsafe.Pointer) error {
 		w := c.writer
 		c.writer = nil // an Upgrade may come here again
 		if w == nil {
@@ -228,6 +262,21 @@ func fieldNamed(t reflect.Type, name string) (reflect.StructField, bool) {
 	return f, found && len(f.Index) == 1 && name != "_"
 }
 
+// dropping is the conversion of a field in memory that is gone.
+func (c *Converter) dropping(t reflect.Type, field string) *conversion {
+	return &conversion{risks: risks{drops: []string{field}}, inMemory: func(old, _ unsafe.Pointer) error {
+		if v := value.At(t, old); !isEmpty(v) && !slices.Contains(c.dropped, field) {
+			c.dropped = append(c.dropped, field)
+		}
+		return nil
+	}}
+}
+
+// isEmpty reports whether a value is zero, or a slice or map without elements.
+func isEmpty(v reflect.Value) bool {
+	return v.IsZero() || (v.Kind() == reflect.Slice || v.Kind() == reflect.Map) && v.Len() == 0
+}
+
 func (c *Converter) structFromMemory(from, to reflect.Type, field string) (k conversion) {
 	type part struct {
 		*conversion
@@ -239,7 +288,12 @@ func (c *Converter) structFromMemory(from, to reflect.Type, field string) (k con
 		is, found := fieldNamed(to, was.Name)
 		if found && (was.Type == is.Type || isSaved(was) && isSaved(is)) {
 			part := part{c.conversion(conversionKey{Form{Type: was.Type}, is.Type, field + "." + is.Name, true}), was.Offset, is.Offset}
-			parts, k.risk = append(parts, part), cmp.Or(k.risk, part.risk)
+			parts = append(parts, part)
+			k.add(part.risks)
+		} else if isSaved(was) && was.Type.Size() > 0 {
+			part := part{c.dropping(was.Type, strings.TrimPrefix(field+"."+was.Name, ".")), was.Offset, 0}
+			parts = append(parts, part)
+			k.add(part.risks)
 		}
 	}
 	k.inMemory = func(old, p unsafe.Pointer) (err error) {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"reflect"
+	"slices"
 	"strings"
 	"unsafe"
 )
@@ -31,7 +32,7 @@ func (c *Converter) fromShape(from *Shape, to reflect.Type, field string) conver
 		return c.mapFrom(from, to, field)
 	}
 	err := fmt.Errorf("%s had the type %s, and has %s", subject(field), from, signature)
-	return conversion{risk: err, saved: func(r *Reader, _ unsafe.Pointer) error {
+	return conversion{risks: risks{risk: err}, saved: func(r *Reader, _ unsafe.Pointer) error {
 		r.skip(from)
 		return err
 	}}
@@ -45,21 +46,24 @@ func (c *Converter) structFrom(from *Shape, to reflect.Type, field string) (k co
 	type part struct {
 		shape  *Shape
 		kept   *conversion // nil if it is dropped
+		field  string      // if it is dropped
 		offset uintptr
 	}
 	var parts []part
 	for _, was := range from.fields {
 		if is, found := fieldNamed(to, was.name); found && isSaved(is) {
 			kept := c.part(was.Shape, is.Type, field+"."+is.Name)
-			parts, k.risk = append(parts, part{was.Shape, kept, is.Offset}), cmp.Or(k.risk, kept.risk)
+			parts = append(parts, part{shape: was.Shape, kept: kept, offset: is.Offset})
+			k.add(kept.risks)
 		} else if !was.empty {
-			parts = append(parts, part{shape: was.Shape})
+			name := strings.TrimPrefix(field+"."+was.name, ".")
+			parts, k.drops = append(parts, part{shape: was.Shape, field: name}), append(k.drops, name)
 		}
 	}
 	k.saved = func(r *Reader, p unsafe.Pointer) (err error) {
 		for _, part := range parts {
 			if part.kept == nil {
-				r.skip(part.shape)
+				c.noteDropped(part.field, part.shape, r.Take(part.shape))
 			} else {
 				err = cmp.Or(err, part.kept.saved(r, unsafe.Add(p, part.offset)))
 			}
@@ -84,7 +88,7 @@ func (c *Converter) listFrom(from *Shape, to reflect.Type, field string) convers
 	if from.length > room || from.kind == sliceShape && to.Kind() == reflect.Array {
 		tooLong = fmt.Errorf("%s had the type %s, and has room for only %d elements", subject(field), from, room)
 	}
-	return conversion{risk: cmp.Or(tooLong, element.risk), saved: func(r *Reader, p unsafe.Pointer) (err error) {
+	return conversion{risks: risks{cmp.Or(tooLong, element.risk), element.drops}, saved: func(r *Reader, p unsafe.Pointer) (err error) {
 		start, list, n := r.Buf, reflect.NewAt(to, p).Elem(), from.length
 		if from.kind == sliceShape {
 			if !r.Bool() {
@@ -116,7 +120,7 @@ func (c *Converter) listFrom(from *Shape, to reflect.Type, field string) convers
 
 func (c *Converter) mapFrom(from *Shape, to reflect.Type, field string) conversion {
 	key, element := c.part(from.key, to.Key(), field+"[key]"), c.part(from.element, to.Elem(), field+"[]")
-	return conversion{risk: cmp.Or(key.risk, element.risk), saved: func(r *Reader, p unsafe.Pointer) (err error) {
+	return conversion{risks: risks{cmp.Or(key.risk, element.risk), slices.Concat(key.drops, element.drops)}, saved: func(r *Reader, p unsafe.Pointer) (err error) {
 		if !r.Bool() {
 			return nil
 		}

@@ -36,6 +36,11 @@ type shapeField struct {
 // String returns the signature.
 func (s *Shape) String() string { return s.text }
 
+// IsZero reports whether some bytes are those of a zero value, or of a slice or map without elements.
+func (s *Shape) IsZero(value []byte) bool {
+	return !slices.ContainsFunc(value, func(b byte) bool { return b != 0 }) || s.kind >= sliceShape && string(value) == "\x01\x00"
+}
+
 // maxShapeDepth is deeper than any type that a person writes.
 const maxShapeDepth = 256
 

@@ -14,8 +14,12 @@ var ErrDamaged = errors.New("the save is damaged")
 
 // A Writer appends values to a buffer. It keeps the first error.
 type Writer struct {
-	Buf   []byte
-	Err   error
+	Buf []byte
+	Err error
+
+	// Entity, if not nil, translates the values of that type.
+	Entity func(donburi.Entity) donburi.Entity
+
 	depth int
 }
 

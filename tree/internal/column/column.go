@@ -129,3 +129,13 @@ func (c Columns) Entry(entity donburi.Entity) *donburi.Entry {
 	}
 	return found
 }
+
+// HasIssued reports whether the world is known to have had an entity, or a later one with its id.
+func (c Columns) HasIssued(entity donburi.Entity) bool {
+	const flagBits = 0x7f << 25 // which donburi never sets
+	if int(entity.Id()) >= len(*c.entries) || (*c.entries)[entity.Id()] == nil {
+		return false
+	}
+	latest := (*c.entries)[entity.Id()].Entity()
+	return latest&flagBits == 0 && latest.Version() >= entity.Version()
+}

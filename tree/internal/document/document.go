@@ -76,9 +76,6 @@ type Tree struct {
 	// Into says which variables get the payloads of events. Its Name is "" if there is none.
 	Into Attr
 
-	// IsReread is set if earlier releases took its file for version 3, and this one does not.
-	IsReread bool
-
 	// IsFromSibling is set if it is neither in the first file nor in one that this includes.
 	IsFromSibling bool
 }

@@ -45,7 +45,7 @@ func ReadMarkup(text string) (root *Markup, isVersion3 bool, err error) {
 	if err != nil {
 		return nil, false, err
 	}
-	isVersion3, _ = new(reader).isVersion3(t)
+	isVersion3 = new(reader).isVersion3(t)
 	return t.markup, isVersion3, nil
 }
 

@@ -176,11 +176,11 @@ func (r *reader) root(root *tag) {
 		r.doc.Main, r.doc.MainPos = strings.TrimSpace(a.Value), a.ValuePos
 	}
 	r.warnOfMisspelt(root, "BTCPP_format", "main_tree_to_execute")
-	old, isReread := r.isVersion3(root)
+	old := r.isVersion3(root)
 	for _, t := range root.children {
 		switch t.name {
 		case treeTag:
-			r.tree(t, old, isReread)
+			r.tree(t, old)
 		case "include":
 			r.include(t)
 		case "TreeNodesModel", "TreeNodeModel":

@@ -244,7 +244,7 @@ func (s *search) take(d definition) {
 	for _, w := range d.file.warnings[d.tag] {
 		s.warnf(w.Pos, "%s", w.Msg)
 	}
-	if t := s.tree(d.tag, d.file.isVersion3, d.file.isReread); t != nil {
+	if t := s.tree(d.tag, d.file.isVersion3); t != nil {
 		t.IsFromSibling = true
 		s.need(t, d.home)
 		s.takeModel(modelKey{t.ID, true}, d.home)

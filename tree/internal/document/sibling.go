@@ -10,7 +10,7 @@ import (
 type sibling struct {
 	broken error // why it cannot be read
 
-	isVersion3, isReread bool
+	isVersion3 bool
 
 	trees    map[string][]*tag
 	models   map[modelKey][]*tag
@@ -40,7 +40,7 @@ func (s *search) sibling(name string) *sibling {
 	if f.broken = err; err != nil || root.name != "root" {
 		return f
 	}
-	f.isVersion3, f.isReread = apart.isVersion3(root)
+	f.isVersion3 = apart.isVersion3(root)
 	if f.broken = apart.errs.Err(); f.broken == nil {
 		f.catalog(root, apart.doc.Warnings)
 	}

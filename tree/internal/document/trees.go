@@ -25,8 +25,8 @@ func kindOf(name string) Kind {
 }
 
 // tree adds a BehaviorTree element, from a version 3 file if old is set. It returns nil if the ID is taken.
-func (r *reader) tree(t *tag, old, isReread bool) *Tree {
-	tree := &Tree{ID: cmp.Or(t.value("ID"), DefaultID), Pos: t.pos, IsReread: isReread}
+func (r *reader) tree(t *tag, old bool) *Tree {
+	tree := &Tree{ID: cmp.Or(t.value("ID"), DefaultID), Pos: t.pos}
 	tree.Into, _ = find(t.attrs, "into")
 	r.warnOfMisspelt(t, "ID", "into")
 	for _, a := range t.attrs {

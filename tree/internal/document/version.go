@@ -35,27 +35,26 @@ func IsNewInVersion4(name string) bool {
 }
 
 // isVersion3 reports whether a file declares version 3, or declares none and uses nothing that came
-// with version 4. isReread says that earlier releases took the file for version 3, and it is not.
-func (r *reader) isVersion3(root *tag) (is, isReread bool) {
+// with version 4.
+func (r *reader) isVersion3(root *tag) bool {
 	format, _ := find(root.attrs, "BTCPP_format")
 	switch major, _, _ := strings.Cut(strings.TrimSpace(format.Value), "."); major {
 	case "":
 		if root.has(r.isFirstSignOfVersion4) {
-			return false, false
+			return false
 		}
 		declared := declaredNodes(root)
 		isOwn := func(name string) bool { return declared[name] || r.isOwnNode(name) }
-		is = !slices.ContainsFunc(root.children, func(t *tag) bool {
+		return !slices.ContainsFunc(root.children, func(t *tag) bool {
 			return t.name == "BehaviorTree" && t.has(func(t *tag) bool { return isSignOfVersion4(t, isOwn) })
 		})
-		return is, !is
 	case "3":
-		return true, false
+		return true
 	case "4":
 	default:
 		r.errorf(format.ValuePos, `unknown BTCPP_format %q; write "4"`, format.Value)
 	}
-	return false, false
+	return false
 }
 
 // has reports whether t, or any tag inside it, passes a test.

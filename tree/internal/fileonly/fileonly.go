@@ -2,7 +2,7 @@
 // Since tree imports this package to fill it, the functions cannot have their types here.
 package fileonly
 
-import "reflect"
+import "github.com/kaiware-bt/kaiware/tree/internal/layout"
 
 // RetestingPrecondition is like tree.Precondition, and saved as one, but goes on testing while its
 // child runs. It is a func(func(*tree.Context) bool, tree.Status, tree.Node) tree.Node.
@@ -40,9 +40,21 @@ var (
 	OriginOf   func(tree any) any
 )
 
-// Reread is a func(Converter) tree.Option, for the tree of a file that earlier releases read in
-// another way. That tree takes a save whose outline differs only in parameters and variables.
-var Reread any
+// WithParser is a func(parse func(text string, into reflect.Value) bool) tree.Option: see layout.Tree.Parse.
+var WithParser any
 
-// A Converter gives a saved bool, int, float64 or string the type that its variable has now, if it can.
-type Converter = func(saved any, to reflect.Type) (converted any, ok bool)
+// RegisteredAs is a func(tree.Node, string) tree.Node. It gives a node the name under which files know it.
+var RegisteredAs any
+
+// WithAccesses is a func(n tree.Node, all []Access[tree.Declaration], areOfGuards bool) tree.Node. It says
+// what a node, or its guards, do with variables.
+var WithAccesses any
+
+// Declaring is like tree.Node.Uses, and says nothing of what the node does with the variables.
+var Declaring any
+
+// An Access is what a node does with a variable.
+type Access[V any] struct {
+	Variable V
+	Kind     layout.AccessKind
+}

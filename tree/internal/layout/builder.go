@@ -25,6 +25,7 @@ type Builder struct {
 	Mistakes   []error
 	errorBytes int               // in the mistakes so far
 	shadowed   map[Identity]bool // the variables to which a SubTree gives another meaning
+	listening  []listening
 	tooDeep    bool
 	tooLarge   bool
 }
@@ -83,6 +84,7 @@ func (k *Builder) Open(of Traits, parent NodeID, in *Scope, depth int) NodeID {
 		k.Nodes[k.GraftSlots[slot]].SlotPlaces++
 	}
 	k.MayClaim = k.MayClaim || of.Data.Claiming != nil || of.Data.GraftSlot != ""
+	k.MayDiscard = k.MayDiscard || of.Data.Discard != nil || of.Data.GraftSlot != ""
 	k.MayResist = k.MayResist || of.Data.IsUninterruptible || of.Data.GraftSlot != ""
 	return id
 }
@@ -129,6 +131,7 @@ func (k *Builder) Finish() error {
 	}
 	k.Nodes = slices.Clone(k.Nodes) // sheds spare room
 	k.findRetriedNodes()
+	k.noteEventWrites()
 	k.StartSlots, _ = k.assignStartSlots(RootID, 0)
 	k.Serial, k.demands = lastSerial.Add(1), sync.OnceValue(k.sumDemands)
 	if len(k.Grafts) > 0 {

@@ -77,6 +77,7 @@ type ChildChange struct {
 	Running  int              // the child that is, or -1
 	GoOnWith []int            // for each old child, the new one to go on with, or -1
 	Places   []int            // for each old child, the new one that it is in, or -1
+	Data     unsafe.Pointer   // for the memory of a running node: its new runtime data, if that has been fitted
 	HadData  bool             // whether the data is an old node's, and not zero
 	Results  [Aborted + 1]int // how many branches have each status
 }

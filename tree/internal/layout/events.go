@@ -82,6 +82,9 @@ func (k *Builder) useEvent(id NodeID, s *Scope, d Declaration) {
 		k.Events.Add(e.ID, l)
 	}
 	l.Delivery.Add(e.Delivery)
+	if id != 0 {
+		k.listening = append(k.listening, listening{id, l})
+	}
 	if d.Into {
 		if slot := k.useVariable(id, s, d.Variable); slot != nil {
 			l.Into = append(l.Into, slot)

@@ -1,6 +1,7 @@
 package layout
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
 	"reflect"
@@ -31,6 +32,11 @@ type Tree struct {
 	VariablesClass alloc.Class
 	Shortcuts      Shortcuts
 
+	Accesses []Access // in the order of their nodes
+
+	// Parse reads text as the tree's file would, and reports whether it could. It is nil for a tree without a file.
+	Parse func(text string, into reflect.Value) bool
+
 	Events       IdentityMap[Listener]
 	QueueLimit   int
 	EventsInHeap int // how many of an agent's waiting events HeapFor allows for
@@ -46,6 +52,7 @@ type Tree struct {
 
 	// These say whether it, or a graft in it, can have a node that claims a place, or an Uninterruptible.
 	MayClaim, MayResist bool
+	MayDiscard          bool // the same, for a node with a Discard
 	RetriesClaims       bool // whether a node that claims a place IsRetried
 
 	demands func() demands // see HeapFor
@@ -97,26 +104,25 @@ func (f Flow) Result(child Status) Status {
 
 // Traits are what a node is, wherever it stands.
 type Traits struct {
-	Name     string   // "Sequence", or what a user called their own node
-	Label    string   // from Named
-	StableID string   // from WithID
-	Params   []string // for people to read
-	Data     *Data
-	Kind     Kind
-	Flow     Flow
+	Name         string   // "Sequence", or what a user called their own node
+	RegisteredAs string   // the name under which a file has it, if that is another
+	Label        string   // from Named
+	StableID     string   // from WithID
+	Params       []string // for people to read
+	Data         *Data
+	Kind         Kind
+	Flow         Flow
 }
 
+// ShownName is the name by which people know the node.
+func (s *Traits) ShownName() string { return cmp.Or(s.RegisteredAs, s.Name) }
+
 // Title is the node's step in a path.
-func (s *Traits) Title() string {
-	if s.Label != "" {
-		return s.Label
-	}
-	return s.Name
-}
+func (s *Traits) Title() string { return cmp.Or(s.Label, s.ShownName()) }
 
 // String is the node's line in a listing.
 func (s *Traits) String() string {
-	line := s.Name
+	line := s.ShownName()
 	if len(s.Params) > 0 {
 		line += "(" + strings.Join(s.Params, ", ") + ")"
 	}

@@ -1,5 +1,5 @@
 // Package savefile knows the parts of a save that need no engine: the envelope of
-// header and checksum, and the outlines of trees. docs/saving.md has the format.
+// header and checksum, and the outlines of trees. docs/save-format.md has the format.
 package savefile
 
 import (
@@ -18,8 +18,7 @@ import (
 var ErrNewer = errors.New("the save is in a newer format")
 
 const (
-	magic         = "KWBT"
-	latestVersion = 3
+	magic = "KWBT"
 
 	// The header is the magic, the version, the kind and the payload's length.
 	headerBytes   = len(magic) + 2 + 8
@@ -37,17 +36,25 @@ const (
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
-// A Version is that of the format. Each only adds to the one before, so one reader serves them
-// all, and a save has the lowest that can hold it.
+// A Version is that of the format. Each only adds to the one before, so one reader serves them all.
 type Version byte
 
+// Latest is the version that is written.
+const Latest Version = 3
+
+// HasRegisteredNames reports whether outlines have the names under which nodes are registered.
+func (v Version) HasRegisteredNames() bool { return v >= 3 }
+
+// VersionOf returns the version of a save that has been checked.
+func VersionOf(data []byte) Version { return Version(data[len(magic)]) }
+
 // Append appends a save whose payload is two parts.
-func Append(to []byte, kind Kind, version Version, trees, body []byte) []byte {
+func Append(to []byte, kind Kind, trees, body []byte) []byte {
 	start := len(to)
 	if size := headerBytes + len(trees) + len(body) + checksumBytes; cap(to)-start < size {
 		to = append(make([]byte, 0, 2*start+size), to...)
 	}
-	to = append(append(to, magic...), byte(version), byte(kind))
+	to = append(append(to, magic...), byte(Latest), byte(kind))
 	to = binary.LittleEndian.AppendUint64(to, uint64(len(trees)+len(body)))
 	to = append(append(to, trees...), body...)
 	return binary.LittleEndian.AppendUint32(to, crc32.Checksum(to[start:], castagnoli))
@@ -76,8 +83,8 @@ func saveSize(data []byte, kind Kind) (int64, error) {
 	version, found := data[len(magic)], Kind(data[len(magic)+1])
 	length := binary.LittleEndian.Uint64(data[len(magic)+2:])
 	switch {
-	case version > latestVersion:
-		return 0, fmt.Errorf("%w: it has version %d, and this release reads up to %d", ErrNewer, version, latestVersion)
+	case Version(version) > Latest:
+		return 0, fmt.Errorf("%w: it has version %d, and this release reads up to %d", ErrNewer, version, Latest)
 	case version == 0 || found != OfAgent && found != OfSystem || length > math.MaxInt64/2:
 		return 0, damaged("its header makes no sense")
 	case found != kind && kind == OfAgent:

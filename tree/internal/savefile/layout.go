@@ -54,7 +54,7 @@ const (
 	tallyData  = "{successes uint16; failures uint16}"
 )
 
-// builtInParents and builtInLeaves are the table of nodes in docs/saving.md. A row must never
+// builtInParents and builtInLeaves are the table of nodes in docs/save-format.md. A row must never
 // change once it is released.
 var (
 	builtInParents = map[string]Layout{

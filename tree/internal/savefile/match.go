@@ -54,7 +54,7 @@ func byID(s *side, id int) key { return key{text: s.Node(id).ID} }
 
 func byLabel(s *side, id int) key {
 	if n := s.Node(id); n.Label != "" {
-		return key{name: n.Name, text: n.Label}
+		return key{name: n.Title(), text: n.Label}
 	}
 	return key{}
 }
@@ -62,13 +62,13 @@ func byLabel(s *side, id int) key {
 // byOwnName is for users' nodes. A built-in one of the same name elsewhere is another node.
 func byOwnName(s *side, id int) key {
 	if n := s.Node(id); n.hasOwnName() {
-		return key{name: n.Name}
+		return key{name: n.Title()}
 	}
 	return key{}
 }
 
 func (n Node) hasOwnName() bool {
-	return !strings.HasPrefix(n.Data, BuiltInData) && !slices.Contains(builtInWithoutData, n.Name)
+	return n.RegisteredAs != "" || !strings.HasPrefix(n.Data, BuiltInData) && !slices.Contains(builtInWithoutData, n.Name)
 }
 
 // byTunedShape is for siblings whose numbers have been tuned. One of them may now be exactly what
@@ -84,7 +84,7 @@ func byContents(s *side, id int) key {
 	if s.contents[id] == 0 {
 		return key{}
 	}
-	return key{name: s.Node(id).Name, hash: s.contents[id]}
+	return key{name: s.Node(id).Title(), hash: s.contents[id]}
 }
 
 func byContentsAndParams(s *side, id int) key {
@@ -112,8 +112,8 @@ func byParentsShape(s *side, id int) key {
 
 func byExact(s *side, id int) key      { return key{hash: s.exact[id]} }
 func byText(s *side, id int) key       { return key{hash: s.text[id]} }
-func byParams(s *side, id int) key     { return key{name: s.Node(id).Name, text: s.Node(id).Params} }
-func byName(s *side, id int) key       { return key{name: s.Node(id).Name} }
+func byParams(s *side, id int) key     { return key{name: s.Node(id).Title(), text: s.Node(id).Params} }
+func byName(s *side, id int) key       { return key{name: s.Node(id).Title()} }
 func byExactAfter(s *side, id int) key { return key{hash: s.exact[id], after: s.after[id]} }
 func byShapeAfter(s *side, id int) key { return key{hash: s.shape[id], after: s.after[id]} }
 
@@ -170,9 +170,9 @@ func newSide(s *Structure, isOld bool) *side {
 	}
 	for id := n - 1; id > 0; id-- {
 		node := s.Node(id)
-		d.exact[id] = maphash.Comparable(seed, [...]string{node.Name, node.Params, node.Label, node.ID})
-		d.text[id] = maphash.Comparable(seed, [...]string{node.Name, strings.Join(strings.Fields(node.Params), "")})
-		d.shape[id] = maphash.String(seed, node.Name)
+		d.exact[id] = maphash.Comparable(seed, [...]string{node.Title(), node.Params, node.Label, node.ID})
+		d.text[id] = maphash.Comparable(seed, [...]string{node.Title(), strings.Join(strings.Fields(node.Params), "")})
+		d.shape[id] = maphash.String(seed, node.Title())
 		for child := range s.Children(id) {
 			for _, hashes := range [][]uint64{d.exact, d.text, d.shape} {
 				hashes[id] = maphash.Comparable(seed, [...]uint64{hashes[id], hashes[child]})

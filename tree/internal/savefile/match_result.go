@@ -21,7 +21,7 @@ type Match struct {
 func (m matcher) result() *Match {
 	result := &Match{New: m.old.partner, Old: m.new.partner, Moved: make([]bool, len(m.old.Links)), sides: m, unmatched: map[string]bool{}}
 	for _, id := range m.new.unmatched() {
-		result.unmatched[m.new.Node(id).Name] = true
+		result.unmatched[m.new.Node(id).Title()], result.unmatched[m.new.Node(id).Name] = true, true
 	}
 	isAlternative := make([]bool, len(m.old.Links))
 	for id, partner := range result.New {
@@ -77,7 +77,7 @@ func (m *Match) isNamed(id int) bool {
 // IsAmbiguous reports whether an old node without a match looks like a new one without any.
 func (m *Match) IsAmbiguous(id int) bool {
 	was := m.sides.old.Node(id)
-	return was.ID == "" && m.unmatched[was.Name]
+	return was.ID == "" && m.unmatched[was.Title()]
 }
 
 // SharesOnlyName reports whether a matched old parent has no more in common with its match than
@@ -96,11 +96,11 @@ func (m *Match) SharesOnlyName(id int) bool {
 		case patched.Holds(partner, other):
 			retuned = true
 		case was.hasOwnName() && other == 0:
-			ownNames[was.Name] = true
+			ownNames[was.Title()] = true
 		}
 	}
 	for leaf := partner + 1; leaf < patched.Links[partner].End; leaf++ {
-		if ownNames[patched.Node(leaf).Name] && m.Old[leaf] == 0 {
+		if ownNames[patched.Node(leaf).Title()] && m.Old[leaf] == 0 {
 			return false
 		}
 	}

@@ -1,6 +1,9 @@
 package savefile
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/kaiware-bt/kaiware/tree/internal/codec"
 )
 
@@ -20,6 +23,20 @@ type Node struct {
 	Data                string // says what it keeps while it runs
 	Children            int
 	ID                  string // its stable id, if it has one
+	RegisteredAs        string // the name under which a file has it, if that is another
+}
+
+// Title returns the name by which people know the node.
+func (n *Node) Title() string { return cmp.Or(n.RegisteredAs, n.Name) }
+
+// Edited returns a copy of the outline with a change made to each node.
+func (o *Outline) Edited(change func(*Node)) *Outline {
+	edited := *o
+	edited.Nodes = slices.Clone(o.Nodes)
+	for i := range edited.Nodes {
+		change(&edited.Nodes[i])
+	}
+	return &edited
 }
 
 // An Item is a variable or an event of an outline.
@@ -31,7 +48,7 @@ type Item struct {
 
 // Encode writes the outline. A string is written out the first time, and after
 // that as its number.
-func (o *Outline) Encode() []byte {
+func (o *Outline) Encode() string {
 	var w codec.Writer
 	numbers := map[string]int{}
 	text := func(s string) {
@@ -65,7 +82,13 @@ func (o *Outline) Encode() []byte {
 			text(n.ID)
 		}
 	}
-	return w.Buf
+	for i, n := range o.Nodes {
+		if n.RegisteredAs != "" {
+			w.Count(len(o.Nodes) + i + 1)
+			text(n.RegisteredAs)
+		}
+	}
+	return string(w.Buf)
 }
 
 // DecodeOutline reads what Encode wrote.
@@ -81,7 +104,7 @@ func DecodeOutline(encoded []byte) (*Outline, error) {
 	}
 	o := &Outline{Name: text()}
 	for n := r.Count(); n > 0 && r.Err == nil; n-- {
-		o.Nodes = append(o.Nodes, Node{text(), text(), text(), text(), r.Below(MaxNodes, "a number of children"), ""})
+		o.Nodes = append(o.Nodes, Node{text(), text(), text(), text(), r.Below(MaxNodes, "a number of children"), "", ""})
 	}
 	for _, items := range []*[]Item{&o.Variables, &o.Events} {
 		for n := r.Count(); n > 0 && r.Err == nil; n-- {
@@ -89,8 +112,12 @@ func DecodeOutline(encoded []byte) (*Outline, error) {
 		}
 	}
 	for len(r.Buf) > 0 {
-		if id := r.Below(len(o.Nodes)+1, "the number of a node"); r.Check(id > 0, "an id has no node") {
+		switch id := r.Below(2*len(o.Nodes)+1, "the number of a node"); {
+		case !r.Check(id > 0, "an id has no node"):
+		case id <= len(o.Nodes):
 			o.Nodes[id-1].ID = text()
+		default:
+			o.Nodes[id-1-len(o.Nodes)].RegisteredAs = text()
 		}
 	}
 	return o, r.Err

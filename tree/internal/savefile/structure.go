@@ -58,6 +58,37 @@ func (s *Structure) link(id, depth int) (end int) {
 // Node returns the node with a number.
 func (s *Structure) Node(id int) *Node { return &s.Nodes[id-1] }
 
+// AsUnnamedAs returns the structure without registered names, to be matched with one from a save that has none.
+// Nodes keep theirs if that alone tells them apart, and the old tree had another number of them. They then match nothing.
+func (s *Structure) AsUnnamedAs(old *Structure) *Structure {
+	type look struct{ name, label, id, params string }
+	type lookAlikes struct {
+		surplus  int
+		title    string
+		areMixed bool
+	}
+	all := map[look]*lookAlikes{}
+	of := func(n *Node) *lookAlikes {
+		key := look{n.Name, n.Label, n.ID, n.Params}
+		if all[key] == nil {
+			all[key] = &lookAlikes{title: n.Title()}
+		}
+		return all[key]
+	}
+	for i := range s.Nodes {
+		alike := of(&s.Nodes[i])
+		alike.surplus, alike.areMixed = alike.surplus+1, alike.areMixed || alike.title != s.Nodes[i].Title()
+	}
+	for i := range old.Nodes {
+		of(&old.Nodes[i]).surplus--
+	}
+	return &Structure{Links: s.Links, Outline: s.Edited(func(n *Node) {
+		if alike := of(n); alike.surplus == 0 || !alike.areMixed {
+			n.RegisteredAs = ""
+		}
+	})}
+}
+
 // Holds reports whether id lies in the subtree at root.
 func (s *Structure) Holds(root, id int) bool { return root <= id && id < s.Links[root].End }
 
@@ -77,7 +108,7 @@ func (s *Structure) Path(id int) string {
 		s.paths[0] = s.Name
 	}
 	if id != 0 && s.paths[id] == "" {
-		step := cmp.Or(s.Node(id).Label, s.Node(id).Name)
+		step := cmp.Or(s.Node(id).Label, s.Node(id).Title())
 		if id != 1 {
 			step += "[" + strconv.Itoa(s.Links[id].Index) + "]"
 		}

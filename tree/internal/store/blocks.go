@@ -1,7 +1,6 @@
 package store
 
 import (
-	"math/bits"
 	"sync/atomic"
 	"unsafe"
 
@@ -15,10 +14,7 @@ import (
 type Store struct {
 	Heap *alloc.Heap
 
-	IDs         []InstanceIDs // by shard
-	shardBits   uint8
-	filling     uint32        // the shard that new agents get,
-	filled      int           // and how many have so far
+	InstanceTable
 	graftings   atomic.Uint64 // how many trees have been put in slots
 	graftsClaim atomic.Bool
 
@@ -33,8 +29,8 @@ type Store struct {
 
 // Init readies a zero Store.
 func (st *Store) Init(heap *alloc.Heap) {
-	st.Heap, st.IDs, st.queues = heap, make([]InstanceIDs, heap.Shards()), make([]*shardQueues, heap.Shards())
-	st.shardBits = uint8(bits.TrailingZeros(uint(heap.Shards())))
+	st.Heap, st.queues = heap, make([]*shardQueues, heap.Shards())
+	st.ResetIDs(heap.Shards())
 }
 
 // NoRoomError is the store's only error for a full heap. The world layer explains it.

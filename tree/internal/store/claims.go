@@ -183,17 +183,6 @@ func (t *ClaimTable) Remove(s *Seat) {
 	s.Queue, s.Tickets, t.spare = nil, s.Tickets[:0], append(t.spare, s)
 }
 
-// Clear removes all the seats. The keys keep their numbers of places.
-func (t *ClaimTable) Clear() {
-	t.seats, t.count, t.spare, t.byEntity = nil, 0, nil, nil
-	for _, p := range t.Pools.Values {
-		for _, q := range p.Queues {
-			q.emptyLists()
-		}
-		p.full = [knownLists]fullKeys{}
-	}
-}
-
 func (s *Seat) hold() { s.Queue.Holders.add(s, holding) }
 
 func (s *Seat) wait(isPaused bool) {

@@ -2,6 +2,7 @@ package store
 
 import (
 	"iter"
+	"slices"
 	"unsafe"
 
 	"github.com/kaiware-bt/kaiware/tree/internal/layout"
@@ -26,6 +27,9 @@ type Grafting struct {
 func (st *Store) NewGrafting(t *layout.Tree) Grafting {
 	return st.GraftingWith(t, st.graftings.Add(1))
 }
+
+// Graftings returns how many NewGrafting has made.
+func (st *Store) Graftings() uint64 { return st.graftings.Load() }
 
 // GraftingWith returns a Grafting with a given serial, for a slot of this store. The tree may be nil.
 func (st *Store) GraftingWith(t *layout.Tree, serial uint64) Grafting {
@@ -98,6 +102,27 @@ func (st *Store) InstancesOf(a *Agent) iter.Seq[Instance] {
 		if a.Tree != nil {
 			st.yieldInstances(a.Own(), yield)
 		}
+	}
+}
+
+// HasInstance reports whether an instance is one of an agent's.
+func (st *Store) HasInstance(a *Agent, in Instance) bool {
+	return a.Tree != nil && !st.yieldInstances(a.Own(), func(other Instance) bool { return other != in })
+}
+
+// TreesOf yields an agent's tree, and those that it runs or has in slots. Some may come twice.
+func (st *Store) TreesOf(a *Agent) iter.Seq[*layout.Tree] {
+	return func(yield func(*layout.Tree) bool) {
+		if a.Tree == nil || len(a.Tree.Grafts) == 0 {
+			_ = a.Tree == nil || yield(a.Tree)
+			return
+		}
+		st.yieldInstances(a.Own(), func(in Instance) bool {
+			return yield(in.Tree) && !slices.ContainsFunc(in.Tree.Grafts, func(id layout.NodeID) bool {
+				t := st.Grafted(in, id).Tree
+				return t != nil && !yield(t)
+			})
+		})
 	}
 }
 

@@ -1,8 +1,23 @@
 package store
 
+import "math/bits"
+
 // An instance id says which shard of the heap has the instance's blocks: its low bits are the
 // shard's number. Agents that join one after another get the same shard, and so lie together
 // in the heap, and one worker ticks them. An agent's grafts are in its own shard.
+
+// An InstanceTable issues instance ids.
+type InstanceTable struct {
+	IDs       []InstanceIDs // by shard
+	shardBits uint8
+	filling   uint32 // the shard that new agents get,
+	filled    int    // and how many have so far
+}
+
+// ResetIDs makes a table for so many shards, in which no id is in use.
+func (t *InstanceTable) ResetIDs(shards int) {
+	*t = InstanceTable{IDs: make([]InstanceIDs, shards), shardBits: uint8(bits.TrailingZeros(uint(shards)))}
+}
 
 // InstanceIDs are the ids of one shard. They are reused, since a busy server would get
 // through 32 bits of them in a day.
@@ -12,35 +27,35 @@ type InstanceIDs struct {
 }
 
 // ShardOf returns the shard that has an instance's blocks.
-func (st *Store) ShardOf(id uint32) uint32 { return id & uint32(len(st.IDs)-1) }
+func (t *InstanceTable) ShardOf(id uint32) uint32 { return id & uint32(len(t.IDs)-1) }
 
-func (st *Store) numberInShard(id uint32) int { return int(id >> (st.shardBits & 31)) }
+func (t *InstanceTable) numberInShard(id uint32) int { return int(id >> (t.shardBits & 31)) }
 
 // NewInstance returns an id that no block has, in the same shard as another.
-func (st *Store) NewInstance(beside uint32) uint32 {
-	shard := st.ShardOf(beside)
-	ids := &st.IDs[shard]
+func (t *InstanceTable) NewInstance(beside uint32) uint32 {
+	shard := t.ShardOf(beside)
+	ids := &t.IDs[shard]
 	if last := len(ids.Free) - 1; last >= 0 {
 		id := ids.Free[last]
 		ids.Free = ids.Free[:last]
 		return id
 	}
 	ids.Issued++
-	return ids.Issued*uint32(len(st.IDs)) + shard
+	return ids.Issued*uint32(len(t.IDs)) + shard
 }
 
 // NewAgentInstance returns an id for an agent that comes last in the order of ticks. It moves
 // on to the next shard after so many, and goes round no more shards than a crowd of that size has use for.
-func (st *Store) NewAgentInstance(perShard, agents int) uint32 {
-	if st.filled >= perShard {
-		st.filling, st.filled = (st.filling+1)%uint32(2+2*agents/perShard), 0
+func (t *InstanceTable) NewAgentInstance(perShard, agents int) uint32 {
+	if t.filled >= perShard {
+		t.filling, t.filled = (t.filling+1)%uint32(2+2*agents/perShard), 0
 	}
-	st.filled++
-	return st.NewInstance(st.filling)
+	t.filled++
+	return t.NewInstance(t.filling)
 }
 
 // FreeInstance lets an id be used again. It must have no blocks.
-func (st *Store) FreeInstance(id uint32) {
-	ids := &st.IDs[st.ShardOf(id)]
+func (t *InstanceTable) FreeInstance(id uint32) {
+	ids := &t.IDs[t.ShardOf(id)]
 	ids.Free = append(ids.Free, id)
 }

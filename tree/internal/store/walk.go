@@ -76,16 +76,6 @@ func (st *Store) visitDownTo(n RunningNode, visit func(RunningNode)) (block allo
 	return n.Block, n.Block != 0 || !hasBlock
 }
 
-// RunningBlock returns the block of a node, or zero if it has none or the instance is not the agent's.
-func (st *Store) RunningBlock(a *Agent, in Instance, id layout.NodeID) alloc.Handle {
-	for other := range st.InstancesOf(a) {
-		if other == in {
-			return st.Heap.Find(in.DataKey(id))
-		}
-	}
-	return 0
-}
-
 // An OwnedBlock is one block of an agent.
 type OwnedBlock struct {
 	Handle alloc.Handle

@@ -1,4 +1,4 @@
-package tree
+package persist
 
 import (
 	"cmp"

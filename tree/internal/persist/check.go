@@ -1,4 +1,4 @@
-package tree
+package persist
 
 import (
 	"errors"
@@ -9,15 +9,11 @@ import (
 	"github.com/kaiware-bt/kaiware/tree/internal/layout"
 )
 
-// CheckSavable returns an error that names each node's runtime data, each variable and each
-// event of the tree whose type cannot be saved, or nil if there is none. A save is refused only
-// while such a value is in use, so call this in a test to learn of it beforehand.
-func (t *Tree) CheckSavable() error { return checkSavable(&t.shape) }
-
-func checkSavable(t *layout.Tree) error {
+// CheckSavable names all that a tree has whose type cannot be saved.
+func CheckSavable(t *layout.Tree) error {
 	var all []error
 	check := func(typ reflect.Type, what string) {
-		if err := codecs.For(typ).Err; err != nil {
+		if err := Codecs.For(typ).Err; err != nil {
 			all = append(all, fmt.Errorf("tree: %s: %w", what, err))
 		}
 	}
@@ -38,5 +34,5 @@ func checkSavable(t *layout.Tree) error {
 // isUnsavedDefault reports whether the value at p cannot be saved, and need not be, since it
 // is the default.
 func isUnsavedDefault(v *layout.Variable, p unsafe.Pointer) bool {
-	return codecs.For(v.Type).Err != nil && !v.HasChanged(p)
+	return Codecs.For(v.Type).Err != nil && !v.HasChanged(p)
 }

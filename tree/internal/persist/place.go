@@ -1,4 +1,4 @@
-package tree
+package persist
 
 import (
 	"cmp"
@@ -38,6 +38,7 @@ type oldRun struct {
 	aborted []anchor
 
 	// What the migration has made of it.
+	restarts bool // since it has a variable to write
 	kept     bool
 	keepsAny bool   // whether it or a run under it is kept
 	reason   string // why not, if that is its own
@@ -76,7 +77,7 @@ func (old *oldInstance) indexOfRun(id int) (int, bool) {
 // runFor returns the run that may go on at a new node, or nil.
 func (old *oldInstance) runFor(id layout.NodeID) *oldRun {
 	if was := old.oldOf[id]; was != 0 && old.nodes[was].obstacle == "" {
-		if i, found := old.indexOfRun(was); found {
+		if i, found := old.indexOfRun(was); found && !old.runs[i].restarts {
 			return &old.runs[i]
 		}
 	}
@@ -101,12 +102,11 @@ func (old *oldInstance) appendAnchors(anchors []anchor, runs []oldRun) []anchor 
 	return anchors
 }
 
-// findAnchors returns them all, in the order of the new tree.
-func (old *oldInstance) findAnchors() []anchor {
+// findAnchors lists them all, in the order of the new tree.
+func (old *oldInstance) findAnchors() {
 	if old.anchors = old.appendAnchors(old.anchors, old.runs); len(old.anchors) > 1 {
 		slices.SortFunc(old.anchors, func(a, b anchor) int { return cmp.Compare(a.node, b.node) })
 	}
-	return old.anchors
 }
 
 // anchorsIn returns those that lie in a range of nodes.
@@ -170,11 +170,16 @@ func (m *migration) stageNode(old *oldInstance, n *layout.Node, child int, ancho
 	case run != nil && b.Custom && old.mayPointAtOtherChild(run):
 		run.reason = "its running child has moved, and its data may hold that child's index"
 		return false
-	case b.HasBlock() && !m.stageData(old, n, run, child, anchors):
-		return false
+	}
+	var data unsafe.Pointer
+	if b.HasBlock() {
+		var fits bool
+		if data, fits = m.stageData(old, n, run, child, anchors); !fits {
+			return false
+		}
 	}
 	if n.Kind == layout.ControlKind && b.Memory.Type != nil {
-		m.stageRunningMemory(old, n.ID, child)
+		m.stageRunningMemory(old, n.ID, child, data)
 	}
 	if run != nil {
 		run.kept = true
@@ -195,11 +200,11 @@ func (old *oldInstance) mayPointAtOtherChild(run *oldRun) bool {
 }
 
 // stageData stages a node's block and all that lies under it, and reports whether it could. run is
-// nil for a new parent.
-func (m *migration) stageData(old *oldInstance, n *layout.Node, run *oldRun, child int, anchors []anchor) bool {
+// nil for a new parent. The block is nil if the old one stays.
+func (m *migration) stageData(old *oldInstance, n *layout.Node, run *oldRun, child int, anchors []anchor) (block unsafe.Pointer, fits bool) {
 	b, staged, key := n.Data, m.batch.Len(), old.instance().DataKey(n.ID)
 	if run != nil && run.data.Form != nil && run.data.Type == b.Type && b.Branches == 0 && b.Migrate == nil && b.GraftSlot == "" && m.reuse(&run.block, key) {
-		return true
+		return nil, true
 	}
 	block, change, fits := m.batch.Add(b.Class, key), layout.ChildChange{Running: child}, true
 	switch {
@@ -207,12 +212,16 @@ func (m *migration) stageData(old *oldInstance, n *layout.Node, run *oldRun, chi
 		fits = m.stageGuest(run, (*store.GraftRun)(block))
 	case run == nil:
 		if n.Kind == layout.ControlKind {
-			m.newParents = append(doubled(m.newParents), newParent{m.agent.Entity, old.instance(), n.ID})
+			start := Start{Entity: m.agent.Entity, Instance: old.instance(), Node: n.ID, IsNew: true, patch: old.patch}
+			if i := slices.IndexFunc(anchors, func(a anchor) bool { return a.goesOn }); i >= 0 && b.Claiming != nil {
+				start.above = old.oldOf[anchors[i].node]
+			}
+			m.Starts = append(doubled(m.Starts), start)
 		}
 	case run.data.Form != nil:
 		change = old.nodes[run.node].change(child)
 		change.HadData = true
-		if err := m.converter.Convert(run.data, b.Type, block); err != nil {
+		if err := m.convert(run.data, b.Type, block, func() Loss { return old.lossAt(run.node, LostField, "") }); err != nil {
 			fits, run.reason = false, "its runtime data does not convert: "+err.Error()
 		}
 	}
@@ -221,20 +230,22 @@ func (m *migration) stageData(old *oldInstance, n *layout.Node, run *oldRun, chi
 	}
 	if !fits || b.Migrate != nil && !b.Migrate(block, change) {
 		m.batch.Truncate(staged)
-		return false
+		return nil, false
 	}
-	return true
+	return block, true
 }
 
 // stageRunningMemory stages the memory of a running control, which has one from its start.
-func (m *migration) stageRunningMemory(old *oldInstance, id layout.NodeID, child int) {
+func (m *migration) stageRunningMemory(old *oldInstance, id layout.NodeID, child int, data unsafe.Pointer) {
 	for i := range old.memories {
 		if was := &old.nodes[old.memories[i].node]; was.memoryTo == id {
-			m.stageMemory(old, id, &old.memories[i], was.change(child), true)
+			change := was.change(child)
+			change.Data = data
+			m.stageMemory(old, id, &old.memories[i], change, true)
 			return
 		}
 	}
-	m.stageMemory(old, id, nil, layout.ChildChange{Running: child}, true)
+	m.stageMemory(old, id, nil, layout.ChildChange{Running: child, Data: data}, true)
 }
 
 // stageBranches stages the children of a stateful node, and counts their results.
@@ -268,7 +279,7 @@ func isParallel(n *savefile.Node) bool {
 // stageGuest stages the tree that a Graft node is running, and reports whether there is one.
 func (m *migration) stageGuest(run *oldRun, g *store.GraftRun) bool {
 	if run.guest == nil || run.guest.tree == nil {
-		run.reason = "the tree in it is not known"
+		run.reason = cmp.Or(run.reason, "the tree in it is not known")
 		return false
 	}
 	g.Instance, g.Serial = run.guest.instance(), restoredSerial
@@ -300,7 +311,7 @@ func (m *migration) noteLostRuns(old *oldInstance) {
 		if run.keepsAny = run.keepsAny || run.kept; run.keepsAny && run.parent >= 0 {
 			old.runs[run.parent].keepsAny = true
 		}
-		if run.keepsAny || run.notStarted {
+		if run.keepsAny || run.notStarted && (run.reason == "" || run.aborted != nil) {
 			continue
 		}
 		if run.guest != nil {
@@ -310,9 +321,7 @@ func (m *migration) noteLostRuns(old *oldInstance) {
 		if old.nodes[run.node].isCustom {
 			data = run.data
 		}
-		if m.changed = true; m.wantsLosses() {
-			m.lose(old.lossAt(run.node, LostRun, old.reasonFor(run)), data)
-		}
+		m.lose(old.lossAt(run.node, LostRun, old.reasonFor(run)), data)
 	}
 }
 
@@ -331,5 +340,7 @@ func (old *oldInstance) reasonFor(run *oldRun) string {
 	if run.hasChild {
 		return "what ran under it cannot go on"
 	}
-	return "it has no place left beside the runs that go on"
+	return hasNoPlaceLeft
 }
+
+const hasNoPlaceLeft = "it has no place left beside the runs that go on"

@@ -1,7 +1,6 @@
-package tree
+package persist
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -36,25 +35,30 @@ func retyped(was *layout.Variable, old, patched *layout.Tree) *layout.Variable {
 
 func declares(t *layout.Tree, v *layout.Variable) bool { return t.Top.Find(v) != nil }
 
-// isUsedElsewhere reports whether a tree that is staying declares a variable.
-func (m *liveMigration) isUsedElsewhere(v *layout.Variable) bool {
-	st := &m.runner.store
-	for a := range m.runner.agents.all() {
-		for in := range st.InstancesOf(a) {
-			if in.Tree != m.outgoing && in.Tree != m.incoming && in.Tree.Len() > 0 && declares(in.Tree, v) {
+// isUsedElsewhere reports whether any tree that is staying uses something.
+func (m *Carry) isUsedElsewhere(uses func(*layout.Tree) bool) bool {
+	asked := map[*layout.Tree]bool{m.outgoing: true, m.incoming: true}
+	for a := range m.world.Agents() {
+		for in := range m.world.Store.InstancesOf(a) {
+			if !asked[in.Tree] && in.Tree.Len() > 0 && uses(in.Tree) {
 				return true
 			}
+			asked[in.Tree] = true
 		}
 	}
 	return false
 }
 
+func (m *Carry) isDeclaredElsewhere(v *layout.Variable) bool {
+	return m.isUsedElsewhere(func(t *layout.Tree) bool { return declares(t, v) })
+}
+
 // stageShared stages the values that change their type and, for an empty heap, all the others.
-func (m *liveMigration) stageShared() {
-	st, all := &m.runner.store, m.toEmptyHeap
+func (m *Carry) stageShared() {
+	st, all := m.store, m.toEmptyHeap
 	m.shared = m.shared[:0]
 	for _, s := range m.outgoing.Slots {
-		if v := retyped(s.Variable, m.outgoing, m.incoming); v != nil && st.Shared.Get(s.ID) != nil && !m.isUsedElsewhere(v) {
+		if v := retyped(s.Variable, m.outgoing, m.incoming); v != nil && st.Shared.Get(s.ID) != nil && !m.isDeclaredElsewhere(v) {
 			m.stageRetyped(st.Shared.Get(s.ID), v)
 		}
 	}
@@ -79,10 +83,10 @@ func (m *liveMigration) stageShared() {
 	}
 }
 
-func (m *liveMigration) stageRetyped(from *store.SharedVariable, v *layout.Variable) {
-	st, form := &m.runner.store, &codec.Form{Type: from.Type}
+func (m *Carry) stageRetyped(from *store.SharedVariable, v *layout.Variable) {
+	st, form := m.store, &codec.Form{Type: from.Type}
 	move := sharedMove{to: st.SharedRecord(v)}
-	if !m.isUsedElsewhere(from.Variable) {
+	if !m.isDeclaredElsewhere(from.Variable) {
 		move.from = from
 	}
 	for _, move.group = range slices.Sorted(maps.Keys(from.Groups)) {
@@ -94,24 +98,31 @@ func (m *liveMigration) stageRetyped(from *store.SharedVariable, v *layout.Varia
 
 // stageSharedValue converts the value of one group, and reports whether it could.
 func (m *migration) stageSharedValue(to *store.SharedVariable, group uint32, old codec.Old) bool {
-	staged := m.batch.Len()
-	err := m.converter.Convert(old, to.Type, m.batch.Add(to.Class, to.Key(group)))
+	staged, name := m.batch.Len(), sharedName{to.Name, to.Sharing}
+	dropped, err := m.converter.ConvertAll(old, to.Type, m.batch.Add(to.Class, to.Key(group)))
 	if err != nil {
 		m.batch.Truncate(staged)
-		m.loseShared(sharedName{to.Name, to.Sharing}, group, old, err.Error())
+		m.loseShared(LostVariable, name, group, old, err.Error())
+	} else if dropped != nil {
+		m.loseShared(LostField, name, group, old, areGone(dropped))
 	}
 	return err == nil
 }
 
-func (m *migration) loseShared(name sharedName, group uint32, old codec.Old, reason string) {
+func (m *migration) loseShared(kind LossKind, name sharedName, group uint32, old codec.Old, reason string) {
 	if name.sharing == layout.PerGroup {
 		reason = fmt.Sprintf("in group %d, %s", group, reason)
 	}
-	m.lose(Loss{Kind: LostVariable, Name: name.name, Reason: reason}, old)
+	m.lose(Loss{Kind: kind, Name: name.name, Reason: reason}, old)
 }
 
-func (m *liveMigration) installShared() {
-	st := &m.runner.store
+// commitShared follows the commit of the batch.
+func (m *Carry) commitShared() {
+	st := m.world.Store
+	if len(m.shared) == 0 && !m.toEmptyHeap {
+		st.SharedEpoch++ // a default may have changed
+		return
+	}
 	for _, move := range m.shared {
 		if move.from != nil {
 			delete(move.from.Groups, move.group)
@@ -122,35 +133,4 @@ func (m *liveMigration) installShared() {
 	}
 	st.FindSharedAgain()
 	st.Writes.NoteAll()
-}
-
-// migrateShared reads the values of one of a save's namesakes if its type has changed, or it is
-// gone, and reports whether so.
-func (rd *saveReader) migrateShared(all *layout.IdentityMap[store.SharedVariable], name sharedName, saved []savedShared, i int, declared []layout.Signature) bool {
-	shapeOf := func(s layout.Signature) string { return codecs.For(s.Type).Signature }
-	if slices.ContainsFunc(declared, func(s layout.Signature) bool { return shapeOf(s) == saved[i].shape }) {
-		return false
-	}
-	successors := slices.DeleteFunc(slices.Clone(declared), func(s layout.Signature) bool {
-		return all.Get(s.Identity()) != nil || slices.ContainsFunc(saved, func(other savedShared) bool { return other.shape == shapeOf(s) })
-	})
-	var to *store.SharedVariable
-	if len(successors) == 1 {
-		to = rd.addShared(all, successors[0])
-	} else if _, err := rd.findShared(name, saved, i, declared); !errors.Is(err, ErrTreeChanged) {
-		return false
-	}
-	form, m := rd.form(saved[i].shape), rd.migration
-	m.beginAgent(nil)
-	rd.eachGroup(saved[i].values, func(group uint32) {
-		switch old := rd.take(form); {
-		case rd.Err != nil:
-		case to == nil:
-			m.loseShared(name, group, old, isGone)
-		case m.stageSharedValue(to, group, old):
-			to.Groups[group] = nil // until the block has its place
-		}
-		rd.checkRoom()
-	})
-	return true
 }

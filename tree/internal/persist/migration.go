@@ -1,7 +1,8 @@
-package tree
+package persist
 
 import (
 	"cmp"
+	"fmt"
 	"reflect"
 	"slices"
 	"unsafe"
@@ -17,16 +18,14 @@ import (
 
 // A migration moves agents to patched trees, one at a time. Each is first described as an
 // oldInstance, from a save or from the heap. Its new blocks are then staged in a batch, so nothing
-// changes until the heap has taken them all. save_place.go stages the run, and this file the rest.
+// changes until the heap has taken them all. place.go stages the run, and this file the rest.
 
 type migration struct {
-	runner    *Runner
+	Outcome
+	store     *store.Store
 	converter *codec.Converter
 	batch     *alloc.Batch
-	now       Time // once it is over
-
-	losses     []Loss // only if the game wants them
-	newParents []newParent
+	now       layout.Time // once it is over
 
 	// Of the present agent.
 	agent     *store.Agent // its new record
@@ -35,8 +34,13 @@ type migration struct {
 	events    []store.WaitingEvent
 	instances []*oldInstance // the first few are in use, and the rest kept for their memory
 	inUse     int
+}
 
-	noChild store.Branch // see startParents
+// An Outcome is what is left to do when a migration has moved the agents.
+type Outcome struct {
+	Starts    []Start
+	Losses    []Loss
+	Converter *codec.Converter // for the values of the losses
 }
 
 // An oldInstance is all that an agent had for one tree, in the terms of that tree's outline.
@@ -48,6 +52,7 @@ type oldInstance struct {
 
 	variablesBlock oldBlock
 	hasVariables   bool
+	newVariables   unsafe.Pointer // once they are staged; nil for none
 	values         []oldVariable
 	memories       []oldMemory
 
@@ -88,7 +93,9 @@ type oldMemory struct {
 	block  oldBlock
 	staged bool
 
-	// Of a slot: the tree that is to be in it, or nil if that is not known, and its name.
+	obstacle string // why this agent cannot keep it, if so
+
+	// Of a slot: the tree that is to be in it, or nil if there is an obstacle, and its name.
 	graft     *layout.Tree
 	graftName string
 }
@@ -99,24 +106,31 @@ type oldResult struct {
 	status layout.Status
 }
 
-// A newParent is a built-in that a patch has put above a running node, and that has yet to read
-// its parameters.
-type newParent struct {
-	entity donburi.Entity
+// A Start is a node with something to do at once. It is either a built-in that a patch has put above a running node,
+// and that has yet to read its parameters, or a node that is to write its variables again: see values.go.
+type Start struct {
+	Entity donburi.Entity
 	store.Instance
-	node layout.NodeID
+	Node  layout.NodeID
+	IsNew bool
+	Keep  []*layout.Slot // the variables that it must leave as they are
+
+	patch *patch
+	above int // the old node that goes on under a new parent, or zero
 }
 
-// doubled returns a list with room for one more. A long one that append grew would be copied many times.
-func doubled[T any](list []T) []T {
-	if len(list) < cap(list) {
-		return list
+// LossWithoutPlace returns what is lost if a new parent claims a place and gets none.
+func (s *Start) LossWithoutPlace() (loss Loss, isLoss bool) {
+	if s.above == 0 {
+		return loss, false
 	}
-	return slices.Grow(list, len(list)+1)
+	loss = s.patch.lossAt(s.above, LostRun, "it is now under "+s.Tree.Path(s.Node)+", which may get no place")
+	loss.Entity = s.Entity
+	return loss, true
 }
 
-func newMigration(r *Runner, batch *alloc.Batch) *migration {
-	return &migration{runner: r, converter: newConverter(), batch: batch, now: r.clock.now}
+func newMigration(st *store.Store, converter *codec.Converter, batch *alloc.Batch, now layout.Time) *migration {
+	return &migration{Outcome: Outcome{Converter: converter}, store: st, converter: converter, batch: batch, now: now}
 }
 
 // beginAgent takes the record that is to be filled in.
@@ -146,68 +160,106 @@ func (m *migration) stageInstance(old *oldInstance) (root store.Branch) {
 	if old.tree != nil {
 		m.listeners, root.Last = append(m.listeners, old.tree), old.last
 	}
+	earlier, starts := len(m.Losses), len(m.Starts)
+	m.stageVariables(old)
+	ofVariables := len(m.Losses) - earlier
 	if old.tree != nil && old.last == layout.Running {
-		root = m.stageBranch(old, layout.RootID, old.findAnchors())
+		old.findAnchors()
+	}
+	if len(old.missedWrites) > 0 {
+		m.supplyValues(old)
+	}
+	if old.tree != nil && old.last == layout.Running {
+		root = m.stageBranch(old, layout.RootID, old.anchors)
 	}
 	m.noteLostRuns(old)
 	m.stageMemories(old)
-	m.stageVariables(old)
+	if len(old.missedWrites) > 0 { // a new parent may read what a script supplies, and the other way round
+		slices.SortStableFunc(m.Starts[starts:], func(a, b Start) int { return cmp.Compare(a.Node, b.Node) })
+	}
+	if ofVariables > 0 { // runs are told first
+		m.Losses = slices.Delete(append(m.Losses, m.Losses[earlier:][:ofVariables]...), earlier, earlier+ofVariables)
+	}
 	return root
-}
-
-func (m *migration) wantsLosses() bool {
-	config := &m.runner.config
-	return config.OnLoss != nil && (config.WantsLosses == nil || config.WantsLosses())
 }
 
 // lose notes a loss of the present agent, with its value if that is not zero.
 func (m *migration) lose(loss Loss, old codec.Old) {
 	m.changed = true
-	if !m.wantsLosses() {
-		return
-	}
 	if m.agent != nil {
 		loss.Entity = m.agent.Entity
 	}
 	if old.Form != nil {
-		loss.Value = OldValue{value: old.Clone(), converter: m.converter}
+		loss.Value = old.Clone()
 	}
-	m.losses = append(m.losses, loss)
+	m.Losses = append(doubled(m.Losses), loss)
 }
 
-// lossAt returns a loss at an old node.
-func (p *patch) lossAt(id int, kind LossKind, reason string) Loss {
-	return Loss{Kind: kind, Name: p.old.Node(id).Name, Path: p.old.Path(id), ID: p.old.Node(id).ID, Reason: reason}
+// convert fills zeroed memory from an old value. It tells of fields that held a value and are gone, as a loss like another.
+func (m *migration) convert(old codec.Old, t reflect.Type, p unsafe.Pointer, like func() Loss) error {
+	dropped, err := m.converter.ConvertAll(old, t, p)
+	if err == nil && dropped != nil {
+		loss := like()
+		loss.Kind, loss.Reason = LostField, areGone(dropped)
+		m.lose(loss, old)
+	}
+	return err
 }
 
 func (m *migration) stageVariables(old *oldInstance) {
 	if old.sameVariables && m.reuse(&old.variablesBlock, old.instance().Key(store.VariablesKey)) {
 		return
 	}
-	var block unsafe.Pointer
-	if t := old.tree; old.hasVariables && t != nil && len(t.Own) > 0 {
-		block = m.batch.Add(t.VariablesClass, old.instance().Key(store.VariablesKey))
-		store.ResetVariables(t, block)
+	if old.newVariables = nil; old.hasVariables {
+		m.stageDefaults(old)
 	}
 	for _, v := range old.values {
-		reason := isGone
+		item, reason := &old.old.Variables[v.index], isGone
 		if s := old.variables[v.index].to; s != nil {
-			p := unsafe.Add(block, s.Offset)
-			if v.value.Type != s.Type {
-				s.Assign(p, s.Zero)
-			}
-			err := m.converter.Convert(v.value, s.Type, p)
+			err := m.stageVariable(old, s, v.value, item.Name)
 			if err == nil {
-				s.Written.Set(block)
 				continue
 			}
-			s.Reset(p)
 			reason = err.Error()
 		}
-		if item := old.old.Variables[v.index]; !item.IsStamp {
-			m.lose(Loss{Kind: LostVariable, Name: item.Name, Reason: reason}, v.value)
+		// Version 1 has a value for every variable, written or not.
+		if !item.IsStamp && (old.version != 1 || !v.value.Shape.IsZero(v.value.Bytes)) {
+			m.lose(Loss{Kind: LostVariable, Name: item.Name, Reason: reason, isOfMisreading: old.variables[v.index].wasMisread}, v.value)
 		}
 	}
+}
+
+// stageDefaults stages a block of variables, unless the instance has one or needs none.
+func (m *migration) stageDefaults(old *oldInstance) {
+	if t := old.tree; old.newVariables == nil && t != nil && len(t.Own) > 0 {
+		old.newVariables = m.batch.Add(t.VariablesClass, old.instance().Key(store.VariablesKey))
+		store.ResetVariables(t, old.newVariables)
+	}
+}
+
+func (m *migration) stageVariable(old *oldInstance, s *layout.Slot, value codec.Old, name string) error {
+	p := unsafe.Add(old.newVariables, s.Offset)
+	if value.Type != s.Type {
+		s.Assign(p, s.Zero)
+	}
+	err := m.convert(value, s.Type, p, func() Loss { return Loss{Name: name} })
+	if err != nil && (old.version == savefile.Latest || !m.parseSaved(old.tree, value, s.ValueAt(p))) {
+		s.Reset(p)
+		return err
+	}
+	s.Written.Set(old.newVariables)
+	return nil
+}
+
+// parseSaved reads a saved number, bool or string as a tree file would, and reports whether it could.
+// Earlier releases gave some of a file's variables other types.
+func (m *migration) parseSaved(t *layout.Tree, saved codec.Old, into reflect.Value) bool {
+	for _, typ := range []reflect.Type{reflect.TypeFor[bool](), reflect.TypeFor[int](), reflect.TypeFor[float64](), reflect.TypeFor[string]()} {
+		if was := reflect.New(typ); t.Parse != nil && typ.String() == saved.Shape.String() && m.converter.Convert(saved, typ, was.UnsafePointer()) == nil {
+			return t.Parse(fmt.Sprint(was.Elem()), into)
+		}
+	}
+	return false
 }
 
 // stageMemories stages those of the nodes that are not running, and the slots.
@@ -218,9 +270,9 @@ func (m *migration) stageMemories(old *oldInstance) {
 		switch {
 		case n.layout.Role == savefile.Graft:
 			m.stageSlot(old, memory)
-		case n.memoryTo == 0:
+		case n.memoryTo == 0 || memory.obstacle != "":
 			if old.old.Node(memory.node).Name != "Utility" && m.stillMatters(memory.value) {
-				m.lose(old.lossAt(memory.node, LostMemory, n.memoryObstacle), codec.Old{})
+				m.lose(old.lossAt(memory.node, LostMemory, cmp.Or(memory.obstacle, n.memoryObstacle)), codec.Old{})
 			}
 		case !memory.staged:
 			m.stageMemory(old, n.memoryTo, memory, n.change(-1), false)
@@ -231,11 +283,19 @@ func (m *migration) stageMemories(old *oldInstance) {
 // stillMatters reports whether a memory is a deadline that has yet to pass, or a number but zero.
 // The rhythm of a service does not.
 func (m *migration) stillMatters(memory codec.Old) bool {
-	if deadline, err := ReadOld[Time](OldValue{value: memory, converter: m.converter}); err == nil {
+	var deadline layout.Time
+	if m.converter.Convert(memory, Codecs.Time, unsafe.Pointer(&deadline)) == nil {
 		return deadline > m.now
 	}
-	number, _ := ReadOld[int](OldValue{value: memory, converter: m.converter})
-	return number != 0
+	return m.numberIn(memory) != 0
+}
+
+// numberIn returns a memory if that is a number, and otherwise zero.
+func (m *migration) numberIn(memory codec.Old) (number int) {
+	if memory.Form != nil {
+		_ = m.converter.Convert(memory, reflect.TypeFor[int](), unsafe.Pointer(&number))
+	}
+	return number
 }
 
 // stageMemory stages the memory of a new node, from an old one that may be nil. Invariant: every
@@ -266,13 +326,13 @@ func (m *migration) stageSlot(old *oldInstance, slot *oldMemory) {
 	reason := n.memoryObstacle
 	switch {
 	case slot.graft == nil:
-		reason = "its tree is not known; pass that with WithGrafts"
+		reason = slot.obstacle
 	case n.memoryTo == 0:
 	case slices.ContainsFunc(old.memories, func(other oldMemory) bool { return other.staged && old.nodes[other.node].memoryTo == n.memoryTo }):
 		reason = "its slot has become one with another"
 	default:
 		p := m.batch.Add(old.tree.Nodes[n.memoryTo].Data.Memory.Class, old.instance().MemoryKey(n.memoryTo))
-		*(*store.Grafting)(p), slot.staged = m.runner.store.GraftingWith(slot.graft, restoredSerial), true
+		*(*store.Grafting)(p), slot.staged = m.store.GraftingWith(slot.graft, restoredSerial), true
 		m.listeners = append(m.listeners, slot.graft)
 		return
 	}
@@ -293,7 +353,7 @@ func (m *migration) stageEvent(name string, payload codec.Old, isUrgent bool) {
 }
 
 func (m *migration) hasTypeOf(payload codec.Old, e *layout.Event) bool {
-	return payload.Type == e.Type || payload.Type == nil && payload.Shape.String() == codecs.For(e.Type).Signature
+	return payload.Type == e.Type || payload.Type == nil && payload.Shape.String() == Codecs.For(e.Type).Signature
 }
 
 // stageEventAs is stageEvent for a known event, which may be nil.
@@ -301,7 +361,7 @@ func (m *migration) stageEventAs(e *layout.Event, name string, payload codec.Old
 	reason := "nothing listens to it any more"
 	if e != nil {
 		converted := reflect.New(e.Type).UnsafePointer()
-		err := m.converter.Convert(payload, e.Type, converted)
+		err := m.convert(payload, e.Type, converted, func() Loss { return Loss{Name: name} })
 		if err == nil {
 			m.events = append(m.events, store.WaitingEvent{Event: e, Payload: converted, Urgent: isUrgent})
 			return
@@ -317,41 +377,4 @@ func listenerNamed(t *layout.Tree, name string) *layout.Listener {
 		return listeners[i]
 	}
 	return nil
-}
-
-// finish follows the installing of all the agents. From here on the game's functions are called.
-func (m *migration) finish() {
-	r := m.runner
-	for len(m.newParents) > 0 {
-		m.startParents()
-	}
-	for _, loss := range m.losses {
-		r.callGame(loss.Entity, "OnLoss", func() { r.config.OnLoss(loss) })
-	}
-	r.flushErrorsIfSafe()
-}
-
-// startParents goes through the new parents, until all have started or one has ended its agent's run.
-func (m *migration) startParents() {
-	r := m.runner
-	c := r.worker.enter()
-	defer c.leave()
-	for len(m.newParents) > 0 && !c.is(ended) {
-		parent := m.newParents[0]
-		m.newParents = m.newParents[1:]
-		a := r.agents.find(parent.entity)
-		if a == nil || a.Is(store.Leaving) || behaviorOf(parent.Tree, parent.node).control.startAbove == nil {
-			continue
-		}
-		block := r.store.RunningBlock(a, parent.Instance, parent.node)
-		if block == 0 { // an earlier function has ended it
-			continue
-		}
-		r.makeUpPause(a)
-		c.serve(a, c.step)
-		m.noChild = store.Branch{At: parent.node} // so that a parameter's function cannot reach the running child
-		c.enterInstance(parent.Instance)
-		c.branch, c.position = &m.noChild, position{node: parent.node, block: block}
-		behaviorOf(c.tree, parent.node).control.startAbove(c)
-	}
 }

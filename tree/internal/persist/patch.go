@@ -1,4 +1,4 @@
-package tree
+package persist
 
 import (
 	"cmp"
@@ -22,6 +22,9 @@ type patch struct {
 	nodes         []patchedNode // by old id
 	oldOf         []int         // by new id; zero for none
 	variables     []patchedVariable
+
+	version savefile.Version // of the old outline
+	patchedValues
 }
 
 type patchedNode struct {
@@ -37,7 +40,7 @@ type patchedNode struct {
 	memoryTo       layout.NodeID // the node that takes its memory or its slot, or zero
 	memoryObstacle string
 
-	staysInPlace bool // see liveMigration.isSimple
+	staysInPlace bool // see Carry.isSimple
 
 	hasMoved   bool          // see savefile.Match
 	doneBefore layout.NodeID // the match of what last ran before it in its parent
@@ -50,21 +53,29 @@ type patchedNode struct {
 type patchedVariable struct {
 	form *codec.Form
 	to   *layout.Slot // nil if it is gone
+
+	// wasMisread says that it is gone although the tree's file still has its name: the first release took
+	// some text in files for variables.
+	wasMisread bool
 }
 
-const isGone = "it is gone"
+const hasNoTree = "there is no tree to go on with"
 
-// newPatch matches an old tree with a new one. Its caller fills in the forms.
-func newPatch(old *savefile.Structure, t *layout.Tree) *patch {
+// newPatch matches an old tree, as a save of some version has it, with a new one. Its caller fills in the forms.
+func newPatch(old *savefile.Structure, version savefile.Version, t *layout.Tree, unchanged bool) *patch {
 	p := &patch{old: old, tree: t, nodes: make([]patchedNode, len(old.Links)), variables: make([]patchedVariable, len(old.Variables))}
 	for id := 1; id < len(p.nodes); id++ {
-		p.nodes[id] = patchedNode{layout: old.Node(id).Layout(), isCustom: old.Node(id).IsCustom(), obstacle: "its tree is gone", memoryObstacle: "its tree is gone"}
+		p.nodes[id] = patchedNode{layout: old.Node(id).Layout(), isCustom: old.Node(id).IsCustom(), obstacle: hasNoTree, memoryObstacle: hasNoTree}
 	}
-	if t == nil {
+	if p.unchanged, p.version = unchanged, version; t == nil {
 		return p
 	}
 	patched := structureOf(t)
-	match := savefile.MatchNodes(old, patched)
+	seen := patched
+	if !version.HasRegisteredNames() {
+		seen = patched.AsUnnamedAs(old)
+	}
+	match := savefile.MatchNodes(old, seen)
 	p.oldOf = match.Old
 	for id, to := range match.New {
 		p.nodes[id].to, p.nodes[id].hasMoved = layout.NodeID(to), match.Moved[id]
@@ -84,6 +95,7 @@ func newPatch(old *savefile.Structure, t *layout.Tree) *patch {
 	}
 	p.checkParents(patched)
 	p.matchVariables()
+	p.findMissedWrites()
 	return p
 }
 
@@ -222,13 +234,14 @@ func (p *patch) matchVariables() {
 		if s := p.tree.OwnSlot(item.Name, item.IsStamp); p.variables[i].to == nil && s != nil && s.Top {
 			p.variables[i].to = s
 		}
+		p.variables[i].wasMisread = p.variables[i].to == nil && p.version == 1 && p.tree.Parse != nil &&
+			slices.ContainsFunc(schemaOf(p.tree).Nodes, func(n savefile.Node) bool { return mentions(n.Params, name) })
 	}
 }
 
 // livePatch is newPatch for a tree that is in memory.
 func livePatch(old, t *layout.Tree) *patch {
-	p := newPatch(structureOf(old), t)
-	p.unchanged = string(schemaOf(old).encoded) == string(schemaOf(t).encoded)
+	p := newPatch(structureOf(old), savefile.Latest, t, schemaOf(old).encoded == schemaOf(t).encoded)
 	for id := 1; id < len(p.nodes); id++ {
 		b := old.Nodes[id].Data
 		p.nodes[id].data, p.nodes[id].memory = &codec.Form{Type: b.Type}, &codec.Form{Type: b.Memory.Type}
@@ -236,7 +249,7 @@ func livePatch(old, t *layout.Tree) *patch {
 		p.unchanged = p.unchanged && old.Nodes[id].KeepsAwake == t.Nodes[id].KeepsAwake && b.WaitsForVariable == t.Nodes[id].Data.WaitsForVariable
 	}
 	for id := range p.nodes {
-		p.nodes[id].staysInPlace = (len(t.Own) == 0 || t.VariablesClass == old.VariablesClass) && (id == 0 || p.needsNoBlock(old, layout.NodeID(id)))
+		p.nodes[id].staysInPlace = len(p.missedWrites) == 0 && (len(t.Own) == 0 || t.VariablesClass == old.VariablesClass) && (id == 0 || p.needsNoBlock(old, layout.NodeID(id)))
 	}
 	p.sameVariables = old.VariablesType == t.VariablesType
 	for i, s := range old.OwnByName {

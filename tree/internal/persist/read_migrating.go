@@ -1,29 +1,22 @@
-package tree
+package persist
 
 import (
-	"slices"
-
 	"github.com/kaiware-bt/kaiware/tree/internal/codec"
 	"github.com/kaiware-bt/kaiware/tree/internal/layout"
 	"github.com/kaiware-bt/kaiware/tree/internal/savefile"
+	"github.com/kaiware-bt/kaiware/tree/internal/store"
 )
 
-// Reading an agent for a migration. It mirrors the rest of the saveReader, but has only an outline
+// Reading an agent for a migration. It mirrors read_exact.go, but has only an outline
 // where that has the tree.
 
-// Migrate accepts a save whose trees or data types have changed. Whatever still has its match goes
-// on, what has none restarts as little as it can, and Config.OnLoss is told of each such thing.
-// docs/patches.md has the rules. It takes the place of [KeepVariables].
-//
-// No hook is called but the functions that give durations to new parents, which start at once.
-func Migrate() RestoreOption { return func(o *restoreOptions) { o.migrate = true } }
-
-// savedMigration is what a saveReader needs besides, to migrate.
+// savedMigration is what a Reader needs besides, to migrate. It is zero until that is needed.
 type savedMigration struct {
 	migration *migration
 	patches   map[savedPatch]*patch
-	forms     map[string]*codec.Form      // by signature
-	guests    map[*savedTree]*layout.Tree // nil for one that is not known
+	forms     map[string]*codec.Form // by signature
+	latest    savedPatch             // of the patches, with its value
+	ofLatest  *patch
 }
 
 type savedPatch struct {
@@ -31,22 +24,18 @@ type savedPatch struct {
 	to   *layout.Tree
 }
 
-func (rd *saveReader) beginMigration(now Time) {
-	if rd.migrate {
-		m := newMigration(rd.runner, &rd.batch)
-		m.now, m.converter.Time, m.converter.Entity = now, rd.Time, rd.Entity
-		rd.savedMigration = savedMigration{m, map[savedPatch]*patch{}, map[string]*codec.Form{}, map[*savedTree]*layout.Tree{}}
+// migrating returns the migration, which it begins on first need.
+func (rd *Reader) migrating() *migration {
+	if rd.migration == nil {
+		m := newMigration(rd.world.Store, rd.world.NewConverter(), &rd.batch, rd.Now)
+		m.converter.Time, m.converter.Entity = rd.Time, rd.Entity
+		rd.savedMigration = savedMigration{migration: m, patches: map[savedPatch]*patch{}, forms: map[string]*codec.Form{}}
 	}
+	return rd.migration
 }
 
-func (rd *saveReader) finishMigration() {
-	if rd.migrate {
-		rd.migration.finish()
-	}
-}
-
-// form returns that of a signature, or nil for none or after failing.
-func (rd *saveReader) form(signature string) *codec.Form {
+// form parses a signature. It returns nil if that is empty or malformed; a malformed one fails the reader.
+func (rd *Reader) form(signature string) *codec.Form {
 	if rd.forms[signature] == nil && signature != "" {
 		shape, err := codec.ParseShape(signature)
 		if err != nil {
@@ -59,7 +48,7 @@ func (rd *saveReader) form(signature string) *codec.Form {
 }
 
 // take reads a value as it is.
-func (rd *saveReader) take(form *codec.Form) codec.Old {
+func (rd *Reader) take(form *codec.Form) codec.Old {
 	if !rd.Check(form != nil, "a value has no signature") {
 		return codec.Old{}
 	}
@@ -67,17 +56,19 @@ func (rd *saveReader) take(form *codec.Form) codec.Old {
 }
 
 // patchFor returns the patch from an outline to a tree, which may be nil. It is nil after failing.
-func (rd *saveReader) patchFor(s *savedTree, t *layout.Tree) *patch {
-	if p := rd.patches[savedPatch{s, t}]; p != nil {
-		return p
+func (rd *Reader) patchFor(s *savedTree, t *layout.Tree) *patch {
+	if key := (savedPatch{s, t}); rd.latest != key {
+		rd.latest, rd.ofLatest = key, rd.patches[key]
+	}
+	if rd.ofLatest != nil {
+		return rd.ofLatest
 	}
 	old, err := rd.outline(s).Structure()
 	if err != nil {
 		rd.Fail(err)
 		return nil
 	}
-	p := newPatch(old, t)
-	p.unchanged = t != nil && s.is(t)
+	p := newPatch(old, rd.version, t, rd.isOutlineOf(s, t))
 	for id := range p.nodes {
 		n := &p.nodes[id]
 		n.data, n.memory = rd.form(n.layout.Data), rd.form(n.layout.Memory)
@@ -85,20 +76,20 @@ func (rd *saveReader) patchFor(s *savedTree, t *layout.Tree) *patch {
 	for i, item := range old.Variables {
 		p.variables[i].form = rd.form(item.Signature)
 	}
-	rd.patches[savedPatch{s, t}] = p
+	rd.patches[rd.latest], rd.ofLatest = p, p
 	return p
 }
 
 // migrateAgent reads an agent from its variables on. Its new tree may be nil.
-func (rd *saveReader) migrateAgent(a *savedAgent, saved *savedTree, t *layout.Tree) {
-	m, p := rd.migration, rd.patchFor(saved, t)
+func (rd *Reader) migrateAgent(a *store.Agent, saved *savedTree, t *layout.Tree) {
+	m, p := rd.migrating(), rd.patchFor(saved, t)
 	if rd.Err != nil {
 		return
 	}
-	m.beginAgent(&a.Agent)
+	m.beginAgent(a)
 	old := m.newInstance(p, a.Instance)
 	rd.oldVariables(old)
-	rest, wake := rd.Begin(), Time(rd.Time(rd.Int()))
+	rest, wake := rd.Begin(), layout.Time(rd.Int()).Shift(rd.shift)
 	if rd.oldRun(old, 0); rd.Err != nil {
 		return
 	}
@@ -108,15 +99,16 @@ func (rd *saveReader) migrateAgent(a *savedAgent, saved *savedTree, t *layout.Tr
 			rd.obsolete = append(rd.obsolete, guest.id)
 		}
 	}
-	rd.oldEvents()
-	a.events = m.events
+	if rd.oldEvents(); m.events != nil {
+		rd.extra().Events = m.events
+	}
 	if rd.End(rest); wake != 0 && !m.changed {
-		a.SleepUntil(layout.Time(wake))
+		a.SleepUntil(wake)
 	}
 	rd.checkRoom()
 }
 
-func (rd *saveReader) oldVariables(old *oldInstance) {
+func (rd *Reader) oldVariables(old *oldInstance) {
 	if old.hasVariables = rd.Bool(); !old.hasVariables {
 		return
 	}
@@ -129,11 +121,11 @@ func (rd *saveReader) oldVariables(old *oldInstance) {
 	}
 }
 
-func (rd *saveReader) oldNode(old *oldInstance) int {
+func (rd *Reader) oldNode(old *oldInstance) int {
 	return rd.Below(len(old.nodes), "the number of a node")
 }
 
-func (rd *saveReader) oldRun(old *oldInstance, depth int) {
+func (rd *Reader) oldRun(old *oldInstance, depth int) {
 	for previous, id := 0, rd.oldNode(old); id != 0; previous, id = id, rd.oldNode(old) {
 		n, memory := &old.nodes[id], oldMemory{node: id}
 		if !rd.Check(id > previous && (n.memory != nil || n.layout.Role == savefile.Graft), "a node has a memory that it cannot have") {
@@ -142,7 +134,8 @@ func (rd *saveReader) oldRun(old *oldInstance, depth int) {
 		if n.memory != nil {
 			memory.value = rd.take(n.memory)
 		} else if saved := rd.tree(); rd.Check(saved != nil, "a graft has no tree") {
-			memory.graft, memory.graftName = rd.guest(saved), rd.outline(saved).Name
+			memory.graft, memory.graftName = rd.graft(saved), rd.outline(saved).Name
+			memory.obstacle = saved.graftLoss
 		}
 		old.memories = append(old.memories, memory)
 	}
@@ -151,7 +144,7 @@ func (rd *saveReader) oldRun(old *oldInstance, depth int) {
 
 // oldBranch reads a branch of the old node owner: that of one child, or of any if child is -1.
 // It returns the branch's status.
-func (rd *saveReader) oldBranch(old *oldInstance, owner, child, parent, depth int) layout.Status {
+func (rd *Reader) oldBranch(old *oldInstance, owner, child, parent, depth int) layout.Status {
 	status := rd.branchStatus()
 	if status != layout.Running && status != savedNotStarted {
 		return status
@@ -191,22 +184,22 @@ func (rd *saveReader) oldBranch(old *oldInstance, owner, child, parent, depth in
 	return layout.Running
 }
 
-func (rd *saveReader) oldGuest(host *oldInstance, run, depth int) {
+func (rd *Reader) oldGuest(host *oldInstance, run, depth int) {
 	saved := rd.tree()
 	if !rd.Check(saved != nil, "a graft has no tree") || !rd.Check(depth < maxGraftDepth, "its grafts nest too deeply") {
 		return
 	}
-	p := rd.patchFor(saved, rd.guest(saved))
+	p := rd.patchFor(saved, rd.graft(saved))
 	if rd.Err != nil {
 		return
 	}
-	guest := rd.migration.newInstance(p, rd.issue(rd.runner.store.NewInstance(host.id)))
-	host.runs[run].guest, host.runs[run].slotUnchanged = guest, rd.Bool()
+	guest := rd.migration.newInstance(p, rd.issue(rd.ids.NewInstance(host.id)))
+	host.runs[run].guest, host.runs[run].slotUnchanged, host.runs[run].reason = guest, rd.Bool(), saved.graftLoss
 	rd.oldVariables(guest)
 	rd.oldRun(guest, depth+1)
 }
 
-func (rd *saveReader) oldEvents() {
+func (rd *Reader) oldEvents() {
 	for n, saved := 0, rd.tree(); saved != nil; n, saved = n+1, rd.tree() {
 		events := rd.outline(saved).Events
 		i, isUrgent := rd.eventPlace(len(events))
@@ -217,49 +210,4 @@ func (rd *saveReader) oldEvents() {
 			rd.migration.stageEvent(events[i].Name, payload, isUrgent)
 		}
 	}
-}
-
-// guest returns the tree that an outline now means as a graft, or nil.
-func (rd *saveReader) guest(s *savedTree) *layout.Tree {
-	if _, known := rd.guests[s]; !known {
-		if len(rd.findGraft(s)) > 0 {
-			rd.graft(s)
-		} else {
-			s.graft = rd.patchedGraft(s)
-		}
-		rd.guests[s] = s.graft
-	}
-	return rd.guests[s]
-}
-
-// patchedGraft looks for a graft that has changed: among the successors of those that this system
-// has saved with that outline, and then by name.
-func (rd *saveReader) patchedGraft(s *savedTree) *layout.Tree {
-	r, name := rd.runner, rd.outline(s).Name
-	if own := rd.ownSave().grafts; s.index < len(own) && own[s.index].tree != nil {
-		return r.current(own[s.index].tree)
-	}
-	if saved := r.saves.byOutline[string(s.encoded)]; len(saved) == 1 {
-		return r.current(saved[0])
-	}
-	for _, known := range [][]*layout.Tree{rd.grafts, r.saves.grafts} {
-		var found []*layout.Tree
-		for _, t := range known {
-			if t = r.current(t); t != nil && t.Len() > 0 && t.Name == name && !slices.Contains(found, t) {
-				found = append(found, t)
-			}
-		}
-		if name == "" || len(found) > 1 { // so the name says too little
-			found = slices.DeleteFunc(found, func(t *layout.Tree) bool { return !rd.patchFor(s, t).keepsALeaf() })
-		}
-		if len(found) == 1 {
-			return found[0]
-		}
-	}
-	return nil
-}
-
-// keepsALeaf reports whether any leaf has a match. The patch may be nil.
-func (p *patch) keepsALeaf() bool {
-	return p != nil && slices.ContainsFunc(p.nodes, func(n patchedNode) bool { return n.to != 0 && len(p.tree.Nodes[n.to].Children) == 0 })
 }

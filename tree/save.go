@@ -1,0 +1,154 @@
+package tree
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"reflect"
+	"slices"
+
+	"github.com/yohamta/donburi"
+
+	"github.com/kaiware-bt/kaiware/alloc"
+	"github.com/kaiware-bt/kaiware/tree/internal/layout"
+	"github.com/kaiware-bt/kaiware/tree/internal/persist"
+	"github.com/kaiware-bt/kaiware/tree/internal/store"
+)
+
+func init() { persist.Codecs.Time = reflect.TypeFor[Time]() }
+
+var errMidFrame = errors.New("tree: saving and restoring are for between frames, not for inside one or inside a hook")
+
+func (r *Runner) checkBetweenFrames() error {
+	switch {
+	case r == nil || r.closed:
+		return fmt.Errorf("tree: the system is closed: %w", ErrNoAgent)
+	case r.frame.running || r.worker.inHook():
+		return errMidFrame
+	}
+	return nil
+}
+
+// AppendSave appends all of the agent's state to buf: its running nodes and their
+// data, its own variables, what its nodes remember, its waiting events, grafts,
+// pace and random stream. After an error it returns buf as it was.
+func (h Agent) AppendSave(buf []byte) ([]byte, error) {
+	r := h.runner
+	if err := r.checkBetweenFrames(); err != nil {
+		return buf, err
+	}
+	a, err := h.join()
+	if err != nil {
+		return buf, err
+	}
+	w := r.saves.NewWriter()
+	defer w.Close()
+	buf, err = w.AppendAgent(buf, a, layout.Time(r.clock.now))
+	return buf, r.afterSave(w, err)
+}
+
+// SaveAll writes every agent, the order of their ticks, the shared variables and
+// the clock. It writes nothing unless it can save all of that.
+func (r *Runner) SaveAll(to io.Writer) error {
+	if err := r.settle(); err != nil {
+		return err
+	}
+	progress := persist.Progress{Now: layout.Time(r.clock.now), Step: r.clock.step, Frame: r.clock.frame, Seeds: r.members.seeds}
+	for _, change := range r.worker.pending.changes {
+		if r.isAlive(change.entity) {
+			progress.Despawns = append(progress.Despawns, change.entity)
+		}
+	}
+	if r.hasBudget() {
+		r.budget.goesFirst = r.firstOverdue()
+		defer func() { r.budget.goesFirst = nil }()
+	}
+	w := r.saves.NewWriter()
+	defer w.Close()
+	file, err := w.All(progress)
+	if err == nil {
+		if _, err = to.Write(file); err != nil {
+			err = fmt.Errorf("tree: writing the save: %w", err)
+		}
+	}
+	return r.afterSave(w, err)
+}
+
+// settle readies the world for a save. It looks at the agents as the start of a frame does, and calls any
+// deferred functions, since no save can hold those.
+func (r *Runner) settle() error {
+	isDeferred := func(change worldChange) bool { return change.do != nil }
+	for r.checkBetweenFrames() == nil {
+		if r.catchUp(r.walk()); !slices.ContainsFunc(r.worker.pending.changes, isDeferred) {
+			break
+		}
+		if isInsideRemoval() {
+			return errors.New("tree: a hook has deferred a function, which cannot run during a removal; save once that is over")
+		}
+		r.changeWorld(r.flushErrorsIfSafe)
+	}
+	return r.checkBetweenFrames()
+}
+
+// afterSave tells OnError of a writer's warnings, and returns its error as the game gets it.
+func (r *Runner) afterSave(w *persist.Writer, err error) error {
+	for _, warning := range w.Warnings {
+		r.Report(warning)
+	}
+	if fault, isFault := err.(*persist.Fault); isFault { //nolint:errorlint // the writer does not wrap it
+		return &AgentError{Entity: fault.Entity, Path: fault.Path, Err: fault.Err}
+	}
+	return err
+}
+
+// CheckSavable returns an error that names each node's runtime data, each variable and each
+// event of the tree whose type cannot be saved, or nil if there is none. A save is refused only
+// while such a value is in use, so call this in a test to learn of it beforehand.
+func (t *Tree) CheckSavable() error { return persist.CheckSavable(&t.shape) }
+
+// savedRunner is a Runner as a persist.Host.
+type savedRunner struct{ r *Runner }
+
+func (r *Runner) newSaves() persist.World {
+	return persist.World{
+		Host: savedRunner{r}, Store: &r.store, Claims: &r.claims.ClaimTable, HeapBytes: r.config.heapBytes(), NewConverter: newConverter,
+		NewHeap: func() *alloc.Heap {
+			heap, _ := r.config.newHeap() // the size is known to be good
+			return heap
+		},
+	}
+}
+
+func (s savedRunner) Agents() iter.Seq[*store.Agent]      { return s.r.agents.all() }
+func (s savedRunner) Crowd() int                          { return s.r.agents.live() }
+func (s savedRunner) Find(e donburi.Entity) *store.Agent  { return s.r.agents.find(e) }
+func (s savedRunner) AgentsPerShard(crowd int) int        { return s.r.agentsPerShard(crowd) }
+func (s savedRunner) Current(t *layout.Tree) *layout.Tree { return s.r.current(t) }
+
+func (s savedRunner) IsAlive(e donburi.Entity) bool {
+	return s.r.agents.find(e) != nil || s.r.isAlive(e)
+}
+
+func (s savedRunner) IsGoneForGood(e donburi.Entity) bool {
+	return s.r.columns.HasIssued(e) && !s.r.isAlive(e)
+}
+
+func (s savedRunner) RoleOf(e donburi.Entity) (*store.Role, *donburi.Entry) {
+	if role := s.r.componentOf(e); role != nil && !s.r.isBeingRemoved(e) {
+		return role, s.r.world.Entry(e)
+	}
+	return nil, nil
+}
+
+func (s savedRunner) PaceOf(a *store.Agent) persist.Pace {
+	clock := s.r.pacing.clockOf(a)
+	pace := persist.Pace{
+		Interval: int(clock.interval), LastTurn: layout.Time(clock.lastTurn), PausedAt: layout.Time(clock.pausedAt),
+		IsNew: clock.newPace, IsOverdue: clock.overdue, GoesFirst: a == s.r.budget.goesFirst,
+	}
+	if a.Is(store.Paced) {
+		pace.Wait = waitFor(int(clock.phase), pace.Interval, s.r.clock.frame+1)
+	}
+	return pace
+}

@@ -1,0 +1,93 @@
+package tree
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/yohamta/donburi"
+
+	"github.com/kaiware-bt/kaiware/tree/internal/layout"
+	"github.com/kaiware-bt/kaiware/tree/internal/store"
+)
+
+// A usersIndex says who has each tree, so that replacing many trees in a row takes one pass over the agents.
+type usersIndex struct {
+	byTree map[*layout.Tree]*treeUsers
+	stamp  usersStamp
+}
+
+// treeUsers are those that had a tree when the index was made, or have got it from a replacement.
+type treeUsers struct {
+	agents     []*store.Agent // in the order of ticks; also those with the tree in a slot
+	components []*store.Role
+}
+
+// A usersStamp changes with anything that may give a tree a new user, but for a change to a component.
+// That has its tree brought up to date when it is next looked at.
+type usersStamp struct {
+	entities, assignments int
+	graftings             uint64
+}
+
+func (r *Runner) usersStamp() usersStamp {
+	return usersStamp{r.countAgents(), r.members.assignments, r.store.Graftings()}
+}
+
+// usersOf returns the users of a tree. It makes the index anew if that is out of date.
+func (r *Runner) usersOf(t *layout.Tree) *treeUsers {
+	if stamp := r.usersStamp(); r.users == nil || r.users.stamp != stamp {
+		r.users = &usersIndex{map[*layout.Tree]*treeUsers{}, stamp}
+		r.fillUsersIndex()
+	}
+	return r.users.of(t)
+}
+
+func (x *usersIndex) of(t *layout.Tree) *treeUsers {
+	if x.byTree[t] == nil {
+		x.byTree[t] = new(treeUsers)
+	}
+	return x.byTree[t]
+}
+
+func (r *Runner) fillUsersIndex() {
+	var latest *layout.Tree
+	users := r.users.of(latest)
+	of := func(t *layout.Tree) *treeUsers {
+		if t != latest {
+			latest, users = t, r.users.of(t)
+		}
+		return users
+	}
+	for a := range r.agents.all() {
+		for t := range r.store.TreesOf(a) {
+			if users := of(t); len(users.agents) == 0 || users.agents[len(users.agents)-1] != a {
+				users.agents = append(users.agents, a)
+			}
+		}
+	}
+	r.eachArchetype(func(all rows) {
+		for _, p := range all.components {
+			users := of((*store.Role)(p).Tree)
+			users.components = append(users.components, (*store.Role)(p))
+		}
+	})
+}
+
+// moveUsers follows the replacement of a tree. It gives the components their new tree.
+func (r *Runner) moveUsers(old, t *layout.Tree) {
+	from, to := r.usersOf(old), r.users.of(t)
+	for _, component := range from.components {
+		if component.Tree == old {
+			component.Tree = t
+		}
+	}
+	if len(to.agents)+len(to.components) == 0 {
+		*to = *from
+	} else if len(from.agents)+len(from.components) > 0 {
+		to.components, to.agents = append(to.components, from.components...), append(to.agents, from.agents...)
+		to.agents = slices.DeleteFunc(to.agents, func(a *store.Agent) bool { return a.Entity == donburi.Null })
+		slices.SortFunc(to.agents, func(a, b *store.Agent) int { return cmp.Compare(r.agents.placeOf(a), r.agents.placeOf(b)) })
+		to.agents = slices.Compact(to.agents)
+	}
+	delete(r.users.byTree, old)
+}
