@@ -18,7 +18,7 @@ import (
 )
 
 // BenchmarkMigrate moves a crowd to and fro between a tree and a patched form, and reports that in
-// frames of ticking it. The checksum shows that the agents went on, where the patch lets them.
+// queries. The checksum shows that the agents went on, where the patch lets them.
 func BenchmarkMigrate(b *testing.B) {
 	around := func(kind workload.Kind, frames uint32) func(workload.Node) workload.Node {
 		return func(root workload.Node) workload.Node {
@@ -62,18 +62,19 @@ func migrateCrowd(b *testing.B, name string, patch func(workload.Node) workload.
 		err = errors.Join(err, do())
 		*total += time.Since(began)
 	}
-	var frames, plain, live, saved time.Duration
+	query := newQuery()
+	var queries, live, saved time.Duration
 	var save bytes.Buffer
 	err = errors.Join(err, run.Advance(harness.WarmUp))
 	for err == nil && b.Loop() {
 		patched, patchErr := engines.Compile(edited, run.Crowd)
 		original, originalErr := engines.Compile(w, run.Crowd)
 		save.Reset()
-		err = errors.Join(patchErr, originalErr, run.Advance(1))
-		timed(&frames, func() error { return run.Advance(1) })
+		err = errors.Join(patchErr, originalErr, query())
+		timed(&queries, query)
+		err = errors.Join(err, run.Advance(2))
 		old := current()
 		err = errors.Join(err, bt.SaveAll(&save))
-		timed(&plain, func() error { return bt.RestoreAll(bytes.NewReader(save.Bytes())) })
 		timed(&live, func() error { return bt.Migrate(old, patched) })
 		timed(&saved, func() error { return bt.RestoreAll(bytes.NewReader(save.Bytes()), tree.Migrate()) })
 		err = errors.Join(err, bt.Migrate(patched, original), run.Advance(4))
@@ -84,8 +85,7 @@ func migrateCrowd(b *testing.B, name string, patch func(workload.Node) workload.
 	if err != nil {
 		b.Fatal(err)
 	}
-	b.ReportMetric(float64(live)/float64(frames), "frames/Migrate")
-	b.ReportMetric(float64(saved)/float64(frames), "frames/RestoreAll")
-	b.ReportMetric(float64(plain)/float64(frames), "frames/unpatched-RestoreAll")
+	b.ReportMetric(float64(live)/float64(queries), "queries/Migrate")
+	b.ReportMetric(float64(saved)/float64(queries), "queries/RestoreAll")
 	b.ReportMetric(0, "ns/op")
 }

@@ -17,11 +17,20 @@ import (
 	"github.com/kaiware-bt/kaiware/tree"
 )
 
-// BenchmarkSave takes turns at a frame of guards and at each way to save and
-// restore them, and reports those in frames. The checksum shows that the restored
+// BenchmarkSave takes turns at a query and at each way to save and
+// restore a crowd, and reports those in queries. The checksum shows that the restored
 // agents went on as they should.
 func BenchmarkSave(b *testing.B) {
-	run := start(b, "guard")
+	for _, name := range []string{"sentry", "guard"} {
+		b.Run(name, func(b *testing.B) { saveCrowd(b, start(b, name)) })
+	}
+}
+
+// newQuery returns the unit of time: a query over a crowd of its own.
+func newQuery() harness.Frame { return harness.EachAgent(workload.NewCrowd(agents), harness.QueryWork) }
+
+func saveCrowd(b *testing.B, run *harness.Run) {
+	query := newQuery()
 	s := &snapshots{bt: systems.From(run.Crowd.World)}
 	run.Crowd.Each(func(e *donburi.Entry) { s.agents = append(s.agents, s.bt.Agent(e)) })
 	frame := func() error { return run.Advance(1) }
@@ -30,13 +39,15 @@ func BenchmarkSave(b *testing.B) {
 		do   func() error
 		took time.Duration
 	}{
-		{do: frame}, // brings the agents back into the caches, for the next
+		{do: query}, // brings its crowd back into the caches, for the next
+		{do: query},
 		{do: frame},
-		{unit: "frames/SaveAll", do: s.saveAll},
-		{unit: "frames/RestoreAll", do: s.restoreAll},
+		{do: frame},
+		{unit: "queries/SaveAll", do: s.saveAll},
+		{unit: "queries/RestoreAll", do: s.restoreAll},
 		{do: frame}, // a game does not restore twice running
-		{unit: "frames/AppendSave", do: s.saveEach},
-		{unit: "frames/Restore", do: s.restoreEach},
+		{unit: "queries/AppendSave", do: s.saveEach},
+		{unit: "queries/Restore", do: s.restoreEach},
 	}
 	err := errors.Join(run.Advance(harness.WarmUp), s.saveAll(), s.restoreAll(), s.saveEach())
 	runtime.GC()

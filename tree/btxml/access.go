@@ -122,7 +122,7 @@ func (s *scope) knownLink(key string) *link {
 // variableNamed returns the variable that a key means here, or is a field of. It is nil for anything else.
 func (s *scope) variableNamed(key string) tree.Declaration {
 	l := s.knownLink(key)
-	if l == nil || l.variable == nil {
+	if l == nil || l.variable == nil && s.unknown == nil {
 		return nil
 	}
 	if s.unknown == nil {

@@ -293,6 +293,7 @@ func (t *typer) hintScript(in *scope, a *arg) {
 			}
 		} else if c = in.link(use.Name).cell; use.Access == script.Create {
 			c.exists, c.isFloat = true, c.isFloat || use.Kind == script.Float
+			c.hasUntypedPort = c.hasUntypedPort || t.unknown != nil && a.scriptNames().hasCall
 		}
 		if _, _, isCall := script.PartOfCall(use.Name); !isCall {
 			a.noteUse(in, c, use)

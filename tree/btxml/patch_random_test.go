@@ -6,6 +6,7 @@ import (
 	"errors"
 	"flag"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -157,7 +158,7 @@ func newPatchGame() *patchGame {
 
 // drawPatch returns two versions of a file, with their trees.
 func (g *patchGame) drawPatch(t *rapid.T) (files [2]btxml.Source, trees [2]*tree.Tree) {
-	root := &element{tag: "Sequence", children: []*element{drawElement(t, 1), drawElement(t, 2), drawElement(t, 2)}}
+	root := &element{tag: "Sequence", variable: "a", children: []*element{drawElement(t, 1), drawElement(t, 2), drawElement(t, 2)}}
 	for i := range files {
 		for range i * rapid.IntRange(1, 3).Draw(t, "edits") {
 			root.edit(t)
@@ -200,6 +201,9 @@ func stepFrames(bt *systems.BehaviorSystem, frames int) {
 // foresees reports whether a list has a loss, or one at a node above or under it.
 func foresees(list []tree.Loss, loss tree.Loss) bool {
 	return slices.ContainsFunc(list, func(f tree.Loss) bool {
+		if f.Kind == tree.LostVariable && strings.Contains(loss.Reason, strconv.Quote(f.Name)+" has no value") {
+			return true // so the one loss follows from the other
+		}
 		if loss.Path == "" {
 			return f.Kind == loss.Kind && f.Name == loss.Name
 		}

@@ -50,7 +50,7 @@ type cell struct {
 	dotted         *dottedName // if its name may be that of a field
 	hasPlainReader bool        // whether something reads it that does not also write it
 
-	hasUntypedPort bool // whether a port has it whose type is not known
+	hasUntypedPort bool // whether a port has it whose type is not known; in a Diff, also a function's result
 	typedByPort    bool // whether a port gave it its type
 
 	fields    map[string]*cell   // see hiddenField

@@ -49,6 +49,7 @@ func (d *differ) stageTrial(fill func(*oldInstance)) *oldInstance {
 	d.beginAgent(new(store.Agent))
 	clear(d.patch.needsAt)
 	old := d.newInstance(d.patch, 1)
+	old.isTrial = true
 	fill(old)
 	d.stageInstance(old)
 	return old
@@ -166,7 +167,7 @@ func (d *differ) compareNode(id int) {
 	if dropped != nil {
 		d.found = append(d.found, p.lossAt(id, LostField, areGone(dropped)))
 	}
-	switch parent := d.from.Nodes[d.from.Nodes[id].Parent].Data; {
+	switch {
 	case b.Memory.Type != nil && !b.Memory.IsExpendable && n.memoryTo == 0 && b.GraftSlot == "":
 		d.found = append(d.found, p.lossAt(id, LostMemory, n.memoryObstacle))
 	case b.GraftSlot != "" && n.memoryTo == 0 && d.from.Nodes[id].SlotHolder == layout.NodeID(id):
@@ -174,9 +175,6 @@ func (d *differ) compareNode(id int) {
 	case len(p.missedWrites) > 0:
 		reason = d.placeLosses[p.old.Path(id)]
 		d.stageTrial(func(old *oldInstance) {
-			if parent.Branches > 1 {
-				reason = cmp.Or(reason, d.supplyFinished(old, p.rangeOf(n.to), 0))
-			}
 			for remembered := range len(d.from.Nodes[id].Children) + 1 {
 				reason = cmp.Or(reason, d.supplyFinished(old, p.passedBy(id, remembered), 0))
 			}

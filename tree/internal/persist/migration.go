@@ -48,7 +48,8 @@ type oldInstance struct {
 	*patch
 	id uint32 // its instance id from now on
 
-	staged bool
+	staged  bool
+	isTrial bool // for Diff, in which any child of a parallel node may have finished
 
 	variablesBlock oldBlock
 	hasVariables   bool

@@ -38,10 +38,10 @@ type oldRun struct {
 	aborted []anchor
 
 	// What the migration has made of it.
-	restarts bool // since it has a variable to write
-	kept     bool
-	keepsAny bool   // whether it or a run under it is kept
-	reason   string // why not, if that is its own
+	goesBackTo layout.NodeID // if not zero, it ends since that node has a variable to write
+	kept       bool
+	keepsAny   bool   // whether it or a run under it is kept
+	reason     string // why not, if that is its own
 }
 
 type anchor struct {
@@ -77,7 +77,7 @@ func (old *oldInstance) indexOfRun(id int) (int, bool) {
 // runFor returns the run that may go on at a new node, or nil.
 func (old *oldInstance) runFor(id layout.NodeID) *oldRun {
 	if was := old.oldOf[id]; was != 0 && old.nodes[was].obstacle == "" {
-		if i, found := old.indexOfRun(was); found && !old.runs[i].restarts {
+		if i, found := old.indexOfRun(was); found && old.runs[i].goesBackTo == 0 {
 			return &old.runs[i]
 		}
 	}
@@ -91,6 +91,8 @@ func (old *oldInstance) appendAnchors(anchors []anchor, runs []oldRun) []anchor 
 		case run.aborted != nil:
 			anchors = append(anchors, run.aborted...)
 		case run.hasChild && !n.isCustom:
+		case run.goesBackTo != 0:
+			anchors = append(anchors, anchor{node: run.goesBackTo})
 		case n.layout.Role == savefile.Flow && n.obstacle == "":
 			anchors = append(anchors, anchor{node: n.to, hasFinished: true})
 		case run.notStarted || n.obstacle != "":

@@ -29,9 +29,10 @@ type patchedValues struct {
 // A need is a missed write that an agent has behind it.
 type need struct {
 	layout.Access
-	canRepeat bool
-	isRead    bool          // by a node that the agent has yet to finish
-	restartAt layout.NodeID // where to go back to, for it
+	canRepeat  bool
+	isRead     bool          // by a node that the agent has yet to finish
+	restartAt  layout.NodeID // where to go back to, for it
+	ifFinished layout.NodeID // if not zero, only an agent that has finished this child of a parallel node has the need
 }
 
 func (p *patch) findMissedWrites() {
@@ -118,6 +119,9 @@ func (p *patch) needs(at anchor) []need {
 	t := p.tree
 	for below, id := layout.NodeID(0), at.node; id != 0; below, id = id, t.Nodes[id].Parent {
 		n := &t.Nodes[id]
+		if below != 0 && n.Data.Branches > 1 && !n.Data.OneAtATime && !n.Data.Custom { // whose other children may have finished
+			needs = p.appendFinished(needs, n, below)
+		}
 		if below != 0 && hasRunEarlierChildren(n, int(t.Nodes[below].Index)) || below == 0 && at.hasFinished {
 			passed := n.Children[0]
 			if end := cmp.Or(below, n.End); n.Name == "IfThenElse" && !n.Data.Custom {
@@ -128,11 +132,39 @@ func (p *patch) needs(at anchor) []need {
 		}
 		for _, a := range p.missedIn(id, id+1) {
 			if (below != 0 || at.goesOn) && (a.Kind == layout.Repeats || a.Kind == layout.Writes && (below == 0 || !n.IsMachine() || t.Nodes[below].Index > 0)) {
-				needs = append(needs, need{a, a.Kind == layout.Repeats, p.isReadAfter(a.Slot, max(at.node, id+1), id+1), id})
+				needs = append(needs, need{a, a.Kind == layout.Repeats, p.isReadAfter(a.Slot, max(at.node, id+1), id+1), id, 0})
 			}
 		}
 	}
+	for i := range needs {
+		p.includeOtherBranches(&needs[i])
+	}
 	p.needsAt[at] = needs
+	return needs
+}
+
+// includeOtherBranches widens a need to any parallel node that has a reader beside the writer's branch.
+func (p *patch) includeOtherBranches(n *need) {
+	t := p.tree
+	for child := n.Node; t.Nodes[child].Parent != 0; child = t.Nodes[child].Parent {
+		up := &t.Nodes[t.Nodes[child].Parent]
+		if up.Data.Branches > 1 && !up.Data.OneAtATime && slices.ContainsFunc(p.accessesTo[n.Slot], func(a layout.Access) bool {
+			return mayRead(a) && up.IsAbove(a.Node) && !t.Holds(child, a.Node)
+		}) {
+			n.isRead, n.restartAt = true, min(n.restartAt, up.ID)
+		}
+	}
+}
+
+func mayRead(a layout.Access) bool { return a.Kind == layout.Reads || a.Kind == layout.Uses }
+
+// appendFinished appends the needs for the missed writes in a parallel node's children, but for one.
+func (p *patch) appendFinished(needs []need, parent *layout.Node, running layout.NodeID) []need {
+	for _, a := range slices.Backward(p.missedIn(parent.ID+1, parent.End)) {
+		if child := parent.Children[p.tree.ChildHolding(parent.ID, a.Node)]; child != running {
+			needs = append(needs, need{a, p.canRepeatUnder(parent.ID, a), p.isReadAfter(a.Slot, parent.End, parent.End), parent.ID, child})
+		}
+	}
 	return needs
 }
 
@@ -144,7 +176,7 @@ func (p *patch) appendPassed(needs []need, parent *layout.Node, missed []layout.
 	}
 	for _, a := range slices.Backward(missed) {
 		child := parent.Children[p.tree.ChildHolding(parent.ID, a.Node)]
-		n := need{a, p.canRepeatUnder(parent.ID, a), p.isReadAfter(a.Slot, from, end), child}
+		n := need{a, p.canRepeatUnder(parent.ID, a), p.isReadAfter(a.Slot, from, end), child, 0}
 		if parent.Data.Custom { // whose data may say which child is running
 			n.restartAt = parent.ID
 		}
@@ -175,7 +207,7 @@ var (
 func (p *patch) isReadAfter(s *layout.Slot, at, top layout.NodeID) bool {
 	t, writtenUpTo := p.tree, layout.NodeID(0)
 	for _, a := range p.accessesTo[s] {
-		reads := a.Kind == layout.Reads || a.Kind == layout.Uses
+		reads := mayRead(a)
 		switch {
 		case a.Node < top:
 		case a.Node < at:
@@ -229,13 +261,6 @@ func (m *migration) supplyValues(old *oldInstance) {
 			memory.obstacle = m.supplyFinished(old, old.passedBy(memory.node, m.numberIn(memory.value)), first)
 		}
 	}
-	old.results = slices.DeleteFunc(old.results, func(r oldResult) bool {
-		obstacle := m.supplyFinished(old, old.rangeOf(old.nodes[r.child].to), first)
-		if obstacle != "" {
-			m.lose(old.lossAt(r.child, LostMemory, obstacle), codec.Old{})
-		}
-		return obstacle != ""
-	})
 	if len(m.Starts) > first {
 		m.stageDefaults(old)
 	}
@@ -269,16 +294,13 @@ func (p *patch) childInPlaceOf(parent, index int) layout.NodeID {
 // A nodeRange is some siblings with their subtrees.
 type nodeRange struct{ from, to layout.NodeID }
 
-// rangeOf returns the subtree of a new node, or nothing for zero.
-func (p *patch) rangeOf(id layout.NodeID) nodeRange { return nodeRange{id, p.tree.Nodes[id].End} }
-
 // passedBy returns the new nodes that do not run again, given the number that an old node remembers.
 func (p *patch) passedBy(id, remembered int) nodeRange {
 	to := p.nodes[id].memoryTo
 	switch name := p.old.Node(id).Name; {
 	case to == 0 || remembered == 0:
 	case name == "RunOnce":
-		return p.rangeOf(to)
+		return nodeRange{to, p.tree.Nodes[to].End}
 	case name == "SequenceWithMemory" || name == "StateMachineWithMemory":
 		return nodeRange{to + 1, max(p.childInPlaceOf(id, remembered), to+1)}
 	}
@@ -293,7 +315,7 @@ func (m *migration) supply(old *oldInstance, needs []need, first int) *need {
 		wanted, isDecided := isWanted[n.Slot]
 		isRunning := n.canRepeat && len(old.tree.Nodes[n.Node].Children) > 0
 		switch {
-		case !isRunning && (!wanted && (isDecided || !n.isRead) || n.Slot.IsWritten(old.newVariables)):
+		case n.ifFinished != 0 && !old.hasFinished(n.ifFinished), !isRunning && (!wanted && (isDecided || !n.isRead) || n.Slot.IsWritten(old.newVariables)):
 			continue
 		case !n.canRepeat:
 			return n
@@ -316,12 +338,17 @@ func (m *migration) supply(old *oldInstance, needs []need, first int) *need {
 	return nil
 }
 
+// hasFinished reports whether a child of a parallel node keeps a result.
+func (old *oldInstance) hasFinished(child layout.NodeID) bool {
+	return old.isTrial || slices.ContainsFunc(old.results, func(r oldResult) bool { return old.tree.Holds(child, old.nodes[r.child].firstMatch) })
+}
+
 // supplyFinished is supply for some nodes that are not to run again. It returns why they must after all, if so.
 func (m *migration) supplyFinished(old *oldInstance, done nodeRange, first int) (obstacle string) {
 	var needs []need
 	for _, a := range slices.Backward(old.missedIn(done.from, done.to)) {
 		isRead := slices.ContainsFunc(old.accessesTo[a.Slot], func(other layout.Access) bool {
-			return (other.Kind == layout.Reads || other.Kind == layout.Uses) && (other.Node < done.from || other.Node >= done.to)
+			return mayRead(other) && (other.Node < done.from || other.Node >= done.to)
 		})
 		needs = append(needs, need{Access: a, canRepeat: old.canRepeatUnder(old.tree.Nodes[done.from].Parent, a), isRead: isRead})
 	}
@@ -344,7 +371,7 @@ func (m *migration) goBack(old *oldInstance, n *need) {
 	for i := range old.runs {
 		run := &old.runs[i]
 		if was := &old.nodes[run.node]; t.Holds(top, cmp.Or(was.to, was.restartAt.node)) && (was.to != top || top == n.restartAt) {
-			run.restarts, run.reason, endsARun = true, old.reasonToGoBack(n), true
+			run.goesBackTo, run.reason, endsARun = n.restartAt, old.reasonToGoBack(n), true
 		}
 	}
 	if was := old.oldOf[top]; !endsARun && was != 0 { // it was between two children
