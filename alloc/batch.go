@@ -39,16 +39,22 @@ type movedBlock struct {
 // Add stages a new block, and returns zeroed memory in which to put its contents.
 // By the time of the commit, key must be free or belong to a dropped block.
 func (b *Batch) Add(class Class, key Key) unsafe.Pointer {
+	if int(class.id) >= len(b.counts) || b.counts[class.id] == 0 {
+		b.noteClass(class)
+	}
+	b.counts[class.id]++
+	b.bytes += class.stride()
+	b.added = doubled(b.added)[:len(b.added)+1]
+	s := &b.added[len(b.added)-1] // filled in place, since to copy one that has just been written stalls the processor
+	s.key, s.class = key, class.id
+	return b.stage(s, class)
+}
+
+func (b *Batch) noteClass(class Class) {
 	for int(class.id) >= len(b.classes) {
 		b.classes, b.counts = append(b.classes, Class{}), append(b.counts, 0)
 	}
-	if b.classes[class.id].id == 0 {
-		b.classes[class.id] = class
-	}
-	b.added = append(doubled(b.added), staged{key: key, class: class.id, at: b.stage(class)})
-	b.bytes += class.stride()
-	b.counts[class.id]++
-	return b.dataOf(&b.added[len(b.added)-1])
+	b.classes[class.id] = class
 }
 
 // doubled returns a list with room for one more. A long one that append grew would be copied many times.
@@ -167,54 +173,4 @@ func (h *Heap) unplace(placed []staged, peak int64) {
 	}
 	h.sweep()
 	h.peakBytes.Store(peak)
-}
-
-// IsSureToHold reports whether the heap has room for a batch's added blocks and no others, wherever they come to lie.
-func (h *Heap) IsSureToHold(b *Batch) bool {
-	blocks := map[Class]int{}
-	for id, n := range b.counts {
-		if n > 0 {
-			blocks[b.classes[id]] = n
-		}
-	}
-	return BytesFor(blocks) <= h.totalBytes
-}
-
-// Refill frees every block in the index, and allocates the batch's added ones. That is quicker than to drop
-// them one by one. The heap must be sure to hold the batch, and have no block outside its index.
-func (h *Heap) Refill(b *Batch) {
-	for i := range h.shards {
-		h.freeAll(&h.shards[i])
-	}
-	l := h.Locator()
-	for i := range b.added {
-		s := &b.added[i]
-		class := &b.classes[s.class]
-		if s.key.Instance != l.instance || s.key.Node>>nodeBits != 0 || i > 0 && b.added[i-1].key.Node>>nodeBits != 0 {
-			l.moveTo(s.key)
-		}
-		_, data := l.Take(s.key.Instance, &Place{*class, s.key.Node, partOfNode(s.key.Node)})
-		copyBlock(data, b.dataOf(s), *class)
-	}
-}
-
-// freeAll frees the blocks in a shard's index, last first, so that they are taken again in much the same order.
-func (h *Heap) freeAll(s *shard) {
-	if s.blocks == 0 {
-		return
-	}
-	for i := len(s.chains) - 1; i >= 0; i-- {
-		for b := s.chains[i]; b != 0; {
-			page := h.entryOf(b)
-			data := page.address(b)
-			header := headerOf(data)
-			if page.typed != nil {
-				page.typed.clearPointers(data)
-			}
-			next := header.next
-			s.buckets[page.class].push(h.listOf(header.key), b, header)
-			b = next
-		}
-	}
-	clear(s.chains)
 }

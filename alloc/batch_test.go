@@ -110,3 +110,33 @@ func TestABatchForgetsWhatIsTakenBack(t *testing.T) {
 		t.Errorf("Commit gave %v and %+v", err, h.Stats())
 	}
 }
+
+func TestRefillLeavesOnlyTheBatch(t *testing.T) {
+	var refills, doubts int
+	rapid.Check(t, func(t *rapid.T) {
+		h, b := must(alloc.NewSharded(1<<18, 4)), new(alloc.Batch)
+		palette := rapid.SliceOfN(rapid.SampledFrom(kinds), 1, 5).Draw(t, "palette")
+		for range 8 {
+			b.Reset()
+			next := drawBatch(t, b, h, map[int]stagedBlock{}, palette)
+			if !h.IsSureToHold(b) {
+				doubts++
+				continue
+			}
+			h.Refill(b)
+			refills++
+			for n := range 61 {
+				want, isLive := next[n]
+				if block := h.Find(key(n)); (block != 0) != isLive || isLive && *want.kind.tail(h.Pointer(block)) != want.tail {
+					t.Fatalf("key %d has the block %v, want %v", n, block, want)
+				}
+			}
+			if got := h.Stats().Blocks; got != len(next) {
+				t.Fatalf("%d blocks, want %d", got, len(next))
+			}
+		}
+	})
+	if refills == 0 || doubts == 0 {
+		t.Errorf("%d refills and %d doubts; want some of each", refills, doubts)
+	}
+}

@@ -114,23 +114,36 @@ func (c Class) pagesFor(blocks int64) int64 {
 // two demands add up to a size that serves both at once. If it is more than
 // an int holds, the result is the greatest int.
 func BytesFor(blocks map[Class]int) int {
-	const mostBlocks = 1 << 40 // far more than any heap holds, and too few to overflow
-	var pages, unjoinable int64
+	pages := map[Class]int64{}
 	for class, n := range blocks {
 		if int64(n) > mostBlocks {
 			return math.MaxInt
 		}
-		pages += class.pagesFor(int64(n) + int64(n/classSlack))
-		if n > 0 && class.pages() > 1 {
+		pages[class] = class.pagesWithSlack(n)
+	}
+	return int(min(max(bytesForPages(pages), MinBytes), math.MaxInt))
+}
+
+const mostBlocks = 1 << 40 // far more than any heap holds, and too few to overflow
+
+// pagesWithSlack returns how many pages a class may hold while it has so many blocks: see classSlack.
+func (c Class) pagesWithSlack(blocks int) int64 {
+	return c.pagesFor(int64(blocks) + int64(blocks/classSlack))
+}
+
+// bytesForPages returns the size of a heap in which each class can have so many pages.
+func bytesForPages(byClass map[Class]int64) int64 {
+	var pages, unjoinable int64
+	for class, n := range byClass {
+		if pages += n; n > 0 && class.pages() > 1 {
 			unjoinable = spanPages // a span that lends one page is lost to the large classes
 		}
 	}
 	if pages > mostBlocks {
-		return math.MaxInt
+		return math.MaxInt64
 	}
 	pages = ceilDiv((pages+unjoinable)*heapSlack, heapSlack-1)
-	bytes := ceilDiv(pages*int64(pageCost), indexShare-1) * indexShare
-	return int(min(max(bytes, MinBytes), math.MaxInt))
+	return ceilDiv(pages*int64(pageCost), indexShare-1) * indexShare
 }
 
 func ceilDiv(a, b int64) int64 { return (a + b - 1) / b }

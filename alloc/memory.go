@@ -125,22 +125,23 @@ func copyBlock(to, from unsafe.Pointer, class Class) {
 // chunkWords is the size of a batch's chunks, which hold the largest block.
 const chunkWords = 4096
 
-// stage sets aside zeroed memory outside any heap for one block of a class, and says where.
-func (b *Batch) stage(class Class) (at uint32) {
+// stage sets aside zeroed memory outside any heap for a block of a class, and returns it.
+func (b *Batch) stage(s *staged, class Class) unsafe.Pointer {
 	if class.typed != nil {
-		b.typed = append(b.typed, reflect.New(class.typed.typ).UnsafePointer())
-		return uint32(len(b.typed) - 1)
+		s.at, b.typed = uint32(len(b.typed)), append(b.typed, reflect.New(class.typed.typ).UnsafePointer())
+		return b.typed[s.at]
 	}
-	words := uint32(class.size / wordBytes)
-	if at = b.next; at%chunkWords+words > chunkWords {
+	at, words := b.next, uint32(class.size)/wordBytes
+	if at%chunkWords+words > chunkWords {
 		at += chunkWords - at%chunkWords
 	}
 	if int(at/chunkWords) == len(b.chunks) {
 		b.chunks = append(b.chunks, new([chunkWords]uint64))
 	}
-	b.next = at + words
-	zero(unsafe.Pointer(&b.chunks[at/chunkWords][at%chunkWords]), class.size)
-	return at
+	s.at, b.next = at, at+words
+	data := unsafe.Pointer(&b.chunks[at/chunkWords][at%chunkWords])
+	zero(data, class.size)
+	return data
 }
 
 func (b *Batch) dataOf(s *staged) unsafe.Pointer {

@@ -26,11 +26,24 @@ func BenchmarkMigrate(b *testing.B) {
 		}
 	}
 	for _, name := range []string{"sentry", "guard"} {
+		b.Run(name+"/new duration", func(b *testing.B) { migrateCrowd(b, name, retimed, false) })
 		b.Run(name+"/new flow", func(b *testing.B) { migrateCrowd(b, name, around(workload.Sequence, 0), true) })
 		b.Run(name+"/new Timeout", func(b *testing.B) { migrateCrowd(b, name, around(workload.Timeout, 1<<20), true) })
 		b.Run(name+"/some restart", func(b *testing.B) { migrateCrowd(b, name, replacing(1, 2), false) })
 		b.Run(name+"/all restart", func(b *testing.B) { migrateCrowd(b, name, replacing(1, 2, 3, 4, 5, 6, 7), false) })
 	}
+}
+
+// retimed is a patch that makes each Timeout and Cooldown a frame longer.
+func retimed(n workload.Node) workload.Node {
+	if n.Kind == workload.Timeout || n.Kind == workload.Cooldown {
+		n.N++
+	}
+	n.Children = slices.Clone(n.Children)
+	for i, child := range n.Children {
+		n.Children[i] = retimed(child)
+	}
+	return n
 }
 
 // replacing returns a patch that puts a Sleep in the place of each Work with one of some numbers.

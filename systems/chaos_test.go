@@ -1,6 +1,7 @@
 package systems_test
 
 import (
+	"bytes"
 	"errors"
 	"flag"
 	"fmt"
@@ -394,6 +395,18 @@ func (w *chaos) onLoss(loss tree.Loss) {
 	}
 }
 
+// reload saves the world and restores it at once, which must change nothing.
+func (w *chaos) reload() {
+	var file, again bytes.Buffer
+	if err := w.SaveAll(&file); err != nil || w.closed {
+		w.require(w.closed, "saving: %v", err)
+		return
+	}
+	w.hasMigrated = true
+	err := errors.Join(w.RestoreAll(bytes.NewReader(file.Bytes())), w.SaveAll(&again))
+	w.require(err == nil && bytes.Equal(file.Bytes(), again.Bytes()), "a restore changes the world, or gives %v", err)
+}
+
 // onRemove is a game's own callback, which tells everyone.
 func (w *chaos) onRemove(donburi.World, donburi.Entity) {
 	defer within(&w.removals)()
@@ -512,6 +525,9 @@ func checkChaos(t *testing.T, config systems.Config) {
 				w.allow(w.Migrate(w.pickPatch()))
 			}
 			w.Batch(func() { w.steer(w, pick(w, w.entities...)) })
+			if w.dice.IntN(4) == 0 {
+				w.reload()
+			}
 		}
 		w.Close()
 		w.require(len(w.open) == 0, "%v never end", w.open)

@@ -41,9 +41,10 @@ type Config struct {
 	// new Tree along with that tree's variables and events.
 	OnFinish func(entry *donburi.Entry, result tree.Status)
 
-	// OnLoss, if not nil, is told of each thing that could not go on in a migration, live or from a
+	// OnLoss is told of each thing that could not go on in a migration, live or from a
 	// save, once that is over. Agents come in order, and nodes children first. A saved node gets no
 	// OnTerminate, so this is where to release what it held. It may do what a hook may.
+	// Nil logs each kind of loss with slog.
 	OnLoss func(tree.Loss)
 
 	// Workers is how many goroutines tick the agents; more than [tree.MaxWorkers] count as that

@@ -59,22 +59,32 @@ func kindOfError(err error) string {
 // A lossLog is the default Config.OnLoss. Losses come all at once, so it logs every kind.
 type lossLog struct {
 	groupedLog[string]
-	latest     [3]string // the name, path and reason of the latest loss
-	latestKind tree.LossKind
-	kind, text string // of that loss
+	lines map[lossCause]lossLine // a crowd has the same few losses many times
 }
+
+type lossCause struct {
+	kind               tree.LossKind
+	name, path, reason string
+}
+
+type lossLine struct{ kind, text string }
 
 func newLossLog() lossLog {
 	return lossLog{groupedLog: groupedLog[string]{level: slog.LevelWarn, message: "behavior tree patch loses something", key: "loss", linesPerSecond: math.MaxInt}}
 }
 
 func (l *lossLog) reportLoss(loss tree.Loss) {
-	if texts := [...]string{loss.Name, loss.Path, loss.Reason}; texts != l.latest || loss.Kind != l.latestKind || l.text == "" {
-		l.latest, l.latestKind, l.text = texts, loss.Kind, loss.String()
-		loss.Reason = withoutDigits(loss.Reason)
-		l.kind = loss.String()
+	cause := lossCause{loss.Kind, loss.Name, loss.Path, loss.Reason}
+	line, isKnown := l.lines[cause]
+	if !isKnown {
+		if l.lines == nil || len(l.lines) == maxLogKinds {
+			l.lines = map[lossCause]lossLine{}
+		}
+		line.text, loss.Reason = loss.String(), withoutDigits(loss.Reason)
+		line.kind = loss.String()
+		l.lines[cause] = line
 	}
-	l.report(l.kind, l.text)
+	l.report(line.kind, line.text)
 }
 
 func withoutDigits(text string) string {

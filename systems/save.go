@@ -22,11 +22,13 @@ func (s *BehaviorSystem) Restore(entry *donburi.Entry, data []byte, options ...t
 
 // SaveAll writes every agent, the order of their ticks, the shared variables and
 // the clock, but no component. It writes nothing unless it can save all of that.
+//
+// It first calls any functions that hooks have deferred since the last frame, so save your own state after it.
 func (s *BehaviorSystem) SaveAll(w io.Writer) error { return s.runner.SaveAll(w) }
 
 // RestoreAll reads one save from SaveAll, and gives the system that state, clock
 // included. Restore the entities and their components first: each saved agent
-// needs the tree that it had. Other agents start afresh in the next frame.
+// needs the tree that it had, or a patched one. Other agents start afresh in the next frame.
 //
 // It runs no hook, and cancels any Async work. After an error everything is
 // exactly as it was.

@@ -106,11 +106,11 @@ func Example_rollback() {
 	}
 	for frame := range 30 {
 		snapshot := &history[frame%8]
-		snapshot.state = *state
 		snapshot.agents.Reset()
 		if err := bt.SaveAll(&snapshot.agents); err != nil {
 			log.Fatal(err)
 		}
+		snapshot.state = *state
 		bt.Step(time.Second)
 	}
 	first := state.checksum

@@ -69,7 +69,7 @@ func (r *Runner) migrate(pair treePair) (err error) {
 		if len(m.Cuts) == 0 {
 			r.installMoves(m)
 			r.replace(pair.old, pair.patched)
-			outcome.Starts, outcome.Losses = m.Starts, append(outcome.Losses, m.Losses...)
+			outcome.Starts, outcome.Losses = m.Starts, slices.Concat(outcome.Losses, m.Losses)
 			break
 		}
 		// All but the runs are lost only when the agents move, and so are noted again.

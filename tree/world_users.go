@@ -58,8 +58,12 @@ func (r *Runner) fillUsersIndex() {
 		}
 		return users
 	}
+	var trees []*layout.Tree
 	for a := range r.agents.all() {
-		for t := range r.store.TreesOf(a) {
+		if trees = append(trees[:0], a.Tree); a.Tree != nil && len(a.Tree.Grafts) > 0 {
+			trees = r.store.AppendGrafts(trees, a.Own())
+		}
+		for _, t := range trees {
 			if users := of(t); len(users.agents) == 0 || users.agents[len(users.agents)-1] != a {
 				users.agents = append(users.agents, a)
 			}

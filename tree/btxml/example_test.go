@@ -35,7 +35,7 @@ type sayPorts struct {
 }
 
 func sayAloud(p sayPorts) tree.Node {
-	return tree.Do("Say", func(c *tree.Context) tree.Status {
+	return tree.Do("", func(c *tree.Context) tree.Status {
 		for range p.Times.Get(c) {
 			fmt.Println(p.Text.Get(c))
 		}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"flag"
 	"fmt"
@@ -64,6 +65,10 @@ func explain(id string, l tree.Loss) string {
 		what = "a tree that is grafted here is dropped"
 	case l.Kind == tree.LostVariable:
 		place, what = id, "{"+l.Name+"} may lose its value"
+	case l.Kind == tree.LostField:
+		place, what = cmp.Or(l.Path, id), l.Name+" loses a field"
+	case l.Kind == tree.LostPlaces:
+		place, what = id, `the pool "`+l.Name+`" may lose its numbers of places`
 	case l.Kind == tree.LostEvent:
 		place, what = id, `a waiting "`+l.Name+`" event is dropped`
 	}
@@ -77,7 +82,7 @@ func memoryOf(node string) string {
 		return "this cooldown"
 	case "RunOnce":
 		return "that this has run"
-	case "SequenceWithMemory":
+	case "SequenceWithMemory", "AsyncSequence", "AsyncFallback":
 		return "how far this had got"
 	}
 	return "what this remembers"

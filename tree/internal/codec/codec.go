@@ -31,18 +31,12 @@ type Codec struct {
 
 // Write writes the value at p.
 func (c *Codec) Write(w *Writer, p unsafe.Pointer) {
-	if c.Err != nil {
-		w.Fail(c.Err)
-		return
-	}
 	c.write(w, p)
 }
 
 // Read reads a value into the zeroed memory at p.
 func (c *Codec) Read(r *Reader, p unsafe.Pointer) {
-	if r.Check(c.Err == nil, "it has a value of a type that cannot be saved") {
-		c.read(r, p)
-	}
+	c.read(r, p)
 }
 
 // A Set makes codecs and keeps them. It is safe for concurrent use.
@@ -77,7 +71,10 @@ func (b *builder) build(t reflect.Type, field string) *Codec {
 	}
 	c := new(Codec)
 	b.types, b.codecs = append(b.types, t), append(b.codecs, c)
-	*c = b.byType(t, field)
+	if *c = b.byType(t, field); c.Err != nil {
+		c.write = func(w *Writer, _ unsafe.Pointer) { w.Fail(c.Err) }
+		c.read = func(r *Reader, _ unsafe.Pointer) { r.Check(false, "it has a value of a type that cannot be saved") }
+	}
 	b.types, b.codecs = b.types[:len(b.types)-1], b.codecs[:len(b.codecs)-1]
 	return c
 }
@@ -88,7 +85,11 @@ func (b *builder) byType(t reflect.Type, field string) Codec {
 		return Codec{
 			Signature: "time",
 			write:     func(w *Writer, p unsafe.Pointer) { w.Int(*(*int64)(p)) },
-			read:      func(r *Reader, p unsafe.Pointer) { *(*int64)(p) = r.Time(r.Int()) },
+			read: func(r *Reader, p unsafe.Pointer) {
+				if *(*int64)(p) = r.Int(); r.Time != nil {
+					*(*int64)(p) = r.Time(*(*int64)(p))
+				}
+			},
 		}
 	case t == reflect.TypeFor[donburi.Entity]():
 		return Codec{

@@ -28,6 +28,10 @@ func (b *builder) structure(t reflect.Type, field string) Codec {
 		c.Err = cmp.Or(c.Err, codec.Err)
 	}
 	c.Signature = "{" + strings.Join(signatures, "; ") + "}"
+	if len(parts) == 1 && parts[0].offset == 0 && parts[0].write != nil {
+		c.write, c.read = parts[0].write, parts[0].read
+		return c
+	}
 	c.write = func(w *Writer, p unsafe.Pointer) {
 		for _, part := range parts {
 			part.write(w, unsafe.Add(p, part.offset))

@@ -34,18 +34,18 @@ func (w *Writer) Fail(err error) {
 func (w *Writer) Uint(x uint64) { w.Buf = binary.AppendUvarint(w.Buf, x) }
 
 // Int writes a zigzag varint.
-func (w *Writer) Int(x int64) { w.Buf = binary.AppendVarint(w.Buf, x) }
+func (w *Writer) Int(x int64) { w.Uint(uint64(x<<1 ^ x>>63)) }
 
 // Count writes a length or an index.
 func (w *Writer) Count(n int) { w.Uint(uint64(n)) }
 
 // Bool writes a byte, 0 or 1.
 func (w *Writer) Bool(b bool) {
+	var x byte
 	if b {
-		w.Uint(1)
-	} else {
-		w.Uint(0)
+		x = 1
 	}
+	w.Buf = append(w.Buf, x)
 }
 
 // Word writes eight little-endian bytes.
@@ -71,6 +71,12 @@ func (w *Writer) Begin() int {
 
 // End fills in the length of a section.
 func (w *Writer) End(start int) {
+	if w.Buf[start-1] = byte(len(w.Buf) - start); len(w.Buf)-start >= 0x80 {
+		w.endLong(start)
+	}
+}
+
+func (w *Writer) endLong(start int) {
 	var length [binary.MaxVarintLen64]byte
 	n := binary.PutUvarint(length[:], uint64(len(w.Buf)-start))
 	w.Buf[start-1] = length[0]
@@ -83,7 +89,7 @@ type Reader struct {
 	Buf []byte
 	Err error
 
-	// Time and Entity translate the values of those types.
+	// Time, unless it is nil, and Entity translate the values of those types.
 	Time   func(int64) int64
 	Entity func(donburi.Entity) donburi.Entity
 
@@ -159,7 +165,16 @@ func (r *Reader) Count() int {
 }
 
 // Bool reads a byte, 0 or 1.
-func (r *Reader) Bool() bool { return r.Below(2, "a flag") == 1 }
+func (r *Reader) Bool() bool { return !r.Accept(0) && r.Below(2, "a flag") == 1 }
+
+// Accept reads a byte if that is the next, and reports whether so.
+func (r *Reader) Accept(b byte) bool {
+	if len(r.Buf) > 0 && r.Buf[0] == b {
+		r.Buf = r.Buf[1:]
+		return true
+	}
+	return false
+}
 
 // take returns the next n bytes, or zeros if there are too few. n is small.
 func (r *Reader) take(n int) []byte {
@@ -182,8 +197,8 @@ func (r *Reader) Text() string { return string(r.Bytes()) }
 
 // Begin narrows the reader to a section. Pass its result to End.
 func (r *Reader) Begin() (rest []byte) {
-	section := r.Bytes()
-	rest, r.Buf = r.Buf, section
+	n := r.Count()
+	rest, r.Buf = r.Buf[n:], r.Buf[:n]
 	return rest
 }
 

@@ -35,6 +35,8 @@ type Carry struct {
 
 	toEmptyHeap bool // so that no block is dropped or reused
 
+	blocks  alloc.Locator
+	shard   uint32                     // of the latest agent
 	record  store.Agent                // the next one of the present agent
 	aborted map[*store.Branch][]anchor // see oldRun
 	shared  []sharedMove
@@ -99,7 +101,11 @@ func (m *Carry) Stage(moving []*store.Agent) (fits bool) {
 	}
 	if len(m.Cuts) == 0 { // or else the simple ones can wait until those are aborted
 		for _, a := range moving {
-			if m.isSimple(a) {
+			switch {
+			case !m.isSimple(a):
+			case m.patch.keepsEveryBlock:
+				m.Moves = append(m.Moves, Move{Agent: a, Tree: m.incoming, Root: store.Branch{At: a.Root.At, Last: a.Root.Last}, Marks: a.Marks, Changed: !m.patch.unchanged})
+			default:
 				m.stageAgent(a, true)
 			}
 		}
@@ -123,7 +129,7 @@ func (m *Carry) Stage(moving []*store.Agent) (fits bool) {
 func (m *Carry) beginStaging(toEmptyHeap bool, agents int) {
 	m.batch.Reset()
 	m.Moves, m.Cuts, m.Starts, m.Losses = slices.Grow(m.Moves[:0], agents), m.Cuts[:0], m.Starts[:0], m.Losses[:0]
-	m.toEmptyHeap = toEmptyHeap
+	m.toEmptyHeap, m.blocks = toEmptyHeap, m.store.Heap.Locator()
 	m.beginAgent(nil)
 	m.stageShared()
 	m.stagePlaces()
@@ -149,6 +155,10 @@ func (m *Carry) isSimple(a *store.Agent) bool {
 
 // stageAgent stages an agent as it will be: after the patch if it moves, or else as it is.
 func (m *Carry) stageAgent(a *store.Agent, moves bool) {
+	if shard := m.store.ShardOf(a.Instance); shard != m.shard {
+		m.shard = shard
+		m.store.Heap.Preload(shard, preloadBytes)
+	}
 	next := &m.record
 	next.Entity, next.Instance, next.Marks = a.Entity, a.Instance, 0
 	m.beginAgent(next)
@@ -163,12 +173,7 @@ func (m *Carry) stageAgent(a *store.Agent, moves bool) {
 
 // isMoving reports whether an agent has the outgoing tree, also in a slot.
 func (m *Carry) isMoving(a *store.Agent) bool {
-	for t := range m.store.TreesOf(a) {
-		if t == m.outgoing {
-			return true
-		}
-	}
-	return false
+	return a.Tree == m.outgoing || a.Tree != nil && slices.Contains(m.store.AppendGrafts(nil, a.Own()), m.outgoing)
 }
 
 func (m *Carry) successor(t *layout.Tree, moves bool) *layout.Tree {
@@ -189,20 +194,16 @@ func (m *Carry) patchFor(t *layout.Tree, moves bool) *patch {
 	return m.unpatched[t]
 }
 
-// find returns a block of an instance, which may be zero, and its address.
-func (m *Carry) find(in store.Instance, number uint32, cached alloc.Handle) (oldBlock, unsafe.Pointer) {
-	heap := m.store.Heap
-	if cached <= store.NoVariables {
-		cached = heap.Find(in.Key(number))
+// find returns a block of an instance, which may be zero, and its address. Its place is that of the number in its key.
+func (m *Carry) find(in store.Instance, number uint32, place *alloc.Place) (oldBlock, unsafe.Pointer) {
+	block, p := m.blocks.Lookup(in.ID, place)
+	if m.toEmptyHeap || p == nil {
+		return oldBlock{}, p
 	}
-	switch {
-	case cached == 0:
-		return oldBlock{}, nil
-	case m.toEmptyHeap:
-		return oldBlock{}, heap.Pointer(cached)
-	}
-	return oldBlock{cached, number}, heap.Pointer(cached)
+	return oldBlock{block, number}, p
 }
+
+var variablesPlace = alloc.PlaceOf(alloc.Class{}, store.VariablesKey)
 
 // drop stages the freeing of a block, unless that is zero.
 func (m *Carry) drop(block oldBlock) {
@@ -229,10 +230,10 @@ func (m *Carry) describe(a *store.Agent, in store.Instance, root *store.Branch, 
 	t := in.Tree
 	old := m.newInstance(m.patchFor(t, moves), in.ID)
 	if len(t.Own) > 0 {
-		m.describeVariables(a, old, in)
+		m.describeVariables(old, in)
 	}
 	for _, id := range t.WithMemory {
-		switch block, p := m.find(in, in.MemoryKey(id).Node, 0); {
+		switch block, p := m.find(in, in.MemoryKey(id).Node, &old.from.nodes[id].memoryPlace); {
 		case p == nil:
 		case t.IsGraft(id):
 			graft := (*store.Grafting)(p).Tree
@@ -248,13 +249,9 @@ func (m *Carry) describe(a *store.Agent, in store.Instance, root *store.Branch, 
 	return old
 }
 
-func (m *Carry) describeVariables(a *store.Agent, old *oldInstance, in store.Instance) {
-	var cached alloc.Handle
-	if in.ID == a.Instance {
-		cached = a.Variables
-	}
+func (m *Carry) describeVariables(old *oldInstance, in store.Instance) {
 	var p unsafe.Pointer
-	old.variablesBlock, p = m.find(in, store.VariablesKey, cached)
+	old.variablesBlock, p = m.find(in, store.VariablesKey, &variablesPlace)
 	old.hasVariables, old.newVariables = p != nil, p
 	for i, s := range in.Tree.OwnByName {
 		if s.IsWritten(p) {
@@ -291,20 +288,20 @@ func (m *Carry) describeDownTo(a *store.Agent, old *oldInstance, in store.Instan
 		parent = m.describeDownTo(a, old, in, b, n.Control, parent)
 	}
 	i := old.addRun(int(id), parent)
-	run, cached := &old.runs[i], alloc.Handle(0)
+	run := &old.runs[i]
 	if run.branch = b; id == b.At {
-		run.notStarted, cached = b.Is(store.NotStarted), b.Block
+		run.notStarted = b.Is(store.NotStarted)
 	}
 	switch {
 	case run.notStarted:
 		run.aborted = m.aborted[b]
 	case n.Data.HasBlock():
 		run.data.Form = old.nodes[id].data
-		run.block, run.data.At = m.find(in, uint32(id), cached)
+		run.block, run.data.At = m.find(in, uint32(id), &old.from.nodes[id].dataPlace)
 	}
 	if a.Marks > 0 {
 		for flow := range st.MarksAbove(in, id) {
-			mark, _ := m.find(in, uint32(flow), 0)
+			mark, _ := m.find(in, uint32(flow), &old.from.nodes[flow].dataPlace)
 			m.drop(mark)
 			old.marks = append(old.marks, int(flow))
 		}

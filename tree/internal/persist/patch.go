@@ -15,13 +15,15 @@ import (
 // agents alike.
 type patch struct {
 	old  *savefile.Structure
+	from *schema      // of the old tree, if that is in memory
 	tree *layout.Tree // nil if there is none to go on with
 
-	unchanged     bool          // whether the two differ only in their hooks, if at all
-	sameVariables bool          // whether a block of variables of the one is that of the other, defaults and all
-	nodes         []patchedNode // by old id
-	oldOf         []int         // by new id; zero for none
-	variables     []patchedVariable
+	unchanged       bool          // whether the two differ only in their hooks, if at all
+	sameVariables   bool          // whether a block of variables of the one is that of the other, defaults and all
+	keepsEveryBlock bool          // whether all the other blocks are too, under the same keys
+	nodes           []patchedNode // by old id
+	oldOf           []int         // by new id; zero for none
+	variables       []patchedVariable
 
 	version savefile.Version // of the old outline
 	patchedValues
@@ -256,6 +258,12 @@ func livePatch(old, t *layout.Tree) *patch {
 		to := p.variables[i].to
 		p.variables[i].form = &codec.Form{Type: s.Type}
 		p.sameVariables = p.sameVariables && to != nil && to.Offset == s.Offset && to.Written == s.Written && to.Type == s.Type && !to.HasChanged(s.Initial)
+	}
+	p.from, p.keepsEveryBlock = schemaOf(old), p.sameVariables && len(old.Nodes) == len(t.Nodes) && len(old.Grafts) == 0
+	for id := 1; id < len(p.nodes) && p.keepsEveryBlock; id++ {
+		n, was, is := &p.nodes[id], &old.Nodes[id], &t.Nodes[id]
+		p.keepsEveryBlock = int(n.to) == id && was.End == is.End && was.MarksSkips() == is.MarksSkips() && n.obstacle == "" && was.Data.Type == is.Data.Type &&
+			was.Data.Class == is.Data.Class && was.Data.Memory.Type == is.Data.Memory.Type && (was.Data.Memory.Type == nil || n.memoryTo != 0)
 	}
 	return p
 }

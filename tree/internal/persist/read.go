@@ -8,7 +8,6 @@ import (
 	"slices"
 	"sync"
 	"time"
-	"unsafe"
 
 	"github.com/yohamta/donburi"
 
@@ -58,15 +57,16 @@ type Reader struct {
 	Restored
 	savedMigration
 
-	world    *World
-	version  savefile.Version
-	checksum uint32
-	shift    time.Duration
-	self     struct{ was, is donburi.Entity }
-	trees    []savedTree
-	file     bytes.Buffer
-	search   graftSearch
-	derived  uint64 // room for the derived data of a control, which is not needed
+	world     *World
+	version   savefile.Version
+	checksum  uint32
+	shift     time.Duration
+	self      struct{ was, is donburi.Entity }
+	trees     []savedTree
+	file      bytes.Buffer
+	search    graftSearch
+	shiftTime func(int64) int64
+	derived   uint64 // room for the derived data of a control, which is not needed
 
 	batch   alloc.Batch
 	shared  layout.IdentityMap[store.SharedVariable]
@@ -94,8 +94,7 @@ type savedTree struct {
 
 var readers = sync.Pool{New: func() any {
 	rd := new(Reader)
-	rd.Time = func(t int64) int64 { return int64(layout.Time(t).Shift(rd.shift)) }
-	rd.Entity = rd.entityFor
+	rd.Entity, rd.shiftTime = rd.entityFor, func(t int64) int64 { return int64(layout.Time(t).Shift(rd.shift)) }
 	return rd
 }}
 
@@ -120,9 +119,10 @@ func (rd *Reader) Close() {
 	clear(rd.Extras)
 	rd.batch.Reset()
 	*rd = Reader{
-		Reader:   codec.Reader{Time: rd.Time, Entity: rd.Entity},
-		Restored: Restored{Agents: rd.Agents[:0], Extras: rd.Extras[:0]},
-		trees:    rd.trees[:0], file: rd.file, batch: rd.batch, claimed: rd.claimed[:0], issued: rd.issued[:0], obsolete: rd.obsolete[:0],
+		Reader:    codec.Reader{Entity: rd.Entity},
+		Restored:  Restored{Agents: rd.Agents[:0], Extras: rd.Extras[:0]},
+		shiftTime: rd.shiftTime,
+		trees:     rd.trees[:0], file: rd.file, batch: rd.batch, claimed: rd.claimed[:0], issued: rd.issued[:0], obsolete: rd.obsolete[:0],
 	}
 	readers.Put(rd)
 }
@@ -156,6 +156,9 @@ func (rd *Reader) ReadAgent(data []byte, e donburi.Entity, now layout.Time) erro
 	payload, err := savefile.Payload(data, savefile.OfAgent)
 	rd.open(data, payload, err)
 	rd.Now, rd.shift = now, now.Sub(rd.clockTime())
+	if rd.shift != 0 {
+		rd.Time = rd.shiftTime
+	}
 	rd.self.was, rd.self.is = donburi.Entity(rd.Uint()), e
 	var id uint32
 	if old := rd.world.Find(e); old != nil {
@@ -222,13 +225,6 @@ func (rd *Reader) issue(id uint32) uint32 {
 	return id
 }
 
-// stage returns memory for a new block.
-func (rd *Reader) stage(class alloc.Class, key alloc.Key) unsafe.Pointer {
-	p := rd.batch.Add(class, key)
-	rd.checkRoom()
-	return p
-}
-
 // checkRoom refuses more than the heap could hold.
 func (rd *Reader) checkRoom() {
 	if rd.batch.Bytes() > rd.world.HeapBytes {
@@ -243,6 +239,9 @@ func (rd *Reader) tooSmall() error {
 
 // tree reads the number of a tree, and returns nil for none.
 func (rd *Reader) tree() *savedTree {
+	if rd.Accept(0) {
+		return nil
+	}
 	if n := rd.Below(len(rd.trees)+1, "the number of a tree"); n > 0 {
 		return &rd.trees[n-1]
 	}
@@ -251,10 +250,16 @@ func (rd *Reader) tree() *savedTree {
 
 // isOutlineOf reports whether a tree, which may be nil, has a saved outline.
 func (rd *Reader) isOutlineOf(s *savedTree, t *layout.Tree) bool {
-	if t != nil && s.same != t && slices.Contains(schemaOf(t).encodings(rd.version), string(s.encoded)) {
-		s.same = t
+	return t != nil && (s.same == t || rd.compareOutline(s, t))
+}
+
+func (rd *Reader) compareOutline(s *savedTree, t *layout.Tree) bool {
+	for _, encoded := range schemaOf(t).encodings(rd.version) {
+		if encoded == string(s.encoded) {
+			s.same = t
+		}
 	}
-	return t != nil && s.same == t
+	return s.same == t
 }
 
 func (rd *Reader) outline(s *savedTree) *savefile.Outline {
@@ -318,6 +323,7 @@ func (rd *Reader) agent(e donburi.Entity, entry *donburi.Entry, role *store.Role
 	if saved != nil && (!rd.isOutlineOf(saved, t) || !rd.readExactly(a)) {
 		rd.migrateAgent(a, saved, t)
 	}
+	rd.checkRoom()
 }
 
 // extra returns the Extra of the latest agent, which it makes on first need.
@@ -346,7 +352,7 @@ func (rd *Reader) skipAgent() {
 }
 
 func (rd *Reader) pace(a *store.Agent, pace *Pace) {
-	if rd.Bool() {
+	if !rd.Accept(0) && rd.Bool() {
 		a.Set(store.Paced, true)
 		pace.Interval = 1 + rd.Below(MaxInterval, "an interval")
 		pace.Wait = rd.Below(pace.Interval, "a wait")
@@ -354,7 +360,7 @@ func (rd *Reader) pace(a *store.Agent, pace *Pace) {
 		overdue := rd.Below(overdueAndFirst+1, "a flag")
 		pace.IsOverdue, pace.GoesFirst = overdue > 0, overdue == overdueAndFirst
 	}
-	if rd.Bool() {
+	if !rd.Accept(0) && rd.Bool() {
 		a.Set(store.Paused, true)
 		pace.PausedAt = layout.Time(rd.Int()).Add(rd.shift)
 	}

@@ -26,7 +26,10 @@ func (rd *Reader) readExactly(a *store.Agent) bool {
 		a.SleepUntil(wake)
 	}
 	rd.run(a, a.Own(), schema, &a.Root, 0)
-	events := rd.events(a.Tree)
+	var events []store.WaitingEvent
+	if !rd.Accept(0) {
+		events = rd.events(a.Tree)
+	}
 	if rd.Err != nil && errors.Is(rd.Err, errOtherGraft) {
 		rd.batch.Truncate(staged)
 		rd.obsolete = append(rd.obsolete, rd.issued[issued:]...)
@@ -52,7 +55,7 @@ func (rd *Reader) variables(in store.Instance, schema *schema) {
 	if !rd.Bool() || !rd.Check(len(in.Tree.Own) > 0, "a tree without variables has some") {
 		return
 	}
-	block := rd.stage(in.Tree.VariablesClass, in.Key(store.VariablesKey))
+	block := rd.batch.Add(in.Tree.VariablesClass, in.Key(store.VariablesKey))
 	for i, s := range in.Tree.OwnByName {
 		p := unsafe.Add(block, s.Offset)
 		if !rd.Bool() {
@@ -89,12 +92,14 @@ func (rd *Reader) exactGraft(s *savedTree) *layout.Tree {
 
 func (rd *Reader) run(a *store.Agent, in store.Instance, schema *schema, root *store.Branch, depth int) {
 	t, previous := in.Tree, layout.NodeID(0)
-	for id := rd.node(t); id != 0; previous, id = id, rd.node(t) {
+	for !rd.Accept(0) {
+		id := rd.node(t)
 		memory := &t.Nodes[id].Data.Memory
 		if !rd.Check(id > previous && memory.Type != nil, "a node has a memory that it cannot have") {
 			return
 		}
-		if p := rd.stage(memory.Class, in.MemoryKey(id)); t.IsGraft(id) {
+		previous = id
+		if p := rd.batch.Add(memory.Class, in.MemoryKey(id)); t.IsGraft(id) {
 			*(*store.Grafting)(p) = rd.world.Store.GraftingWith(rd.exactGraft(rd.tree()), restoredSerial)
 		} else {
 			rd.value(schema.nodes[id].memory, p)
@@ -112,50 +117,64 @@ func (rd *Reader) branchStatus() layout.Status {
 
 // branch reads a branch of the node owner: that of one child, or of any if child is zero.
 func (rd *Reader) branch(a *store.Agent, in store.Instance, schema *schema, b *store.Branch, owner, child layout.NodeID, depth int) {
-	if b.Last = rd.branchStatus(); b.Last == savedNotStarted {
-		b.Last, b.Flags = layout.Running, store.NotStarted
-	}
-	if b.Last != layout.Running {
-		return
-	}
 	t := in.Tree
-	b.At = rd.node(t)
-	n, top := &t.Nodes[b.At], schema.nodes[b.At].top
-	canRun := n.Kind >= layout.DoKind || b.At != 0 && b.Is(store.NotStarted)
-	if !rd.Check(canRun && t.Nodes[top].Parent == owner && (child == 0 || top == child), "a node is running where it cannot be") {
-		return
-	}
-	if b.Is(store.NotStarted) {
-		rd.Below(1, "a node that has not started")
-		return
-	}
-	if first := rd.node(t); first != 0 {
-		rd.marks(a, in, b.At, first)
-	}
-	if n.Kind == layout.DoKind || rd.Err != nil {
-		return
-	}
-	block := unsafe.Pointer(&rd.derived)
-	if n.Data.HasBlock() {
-		block = rd.stage(n.Data.Class, in.DataKey(n.ID))
-	}
-	if n.Data.GraftSlot != "" {
-		rd.guest(a, in, (*store.GraftRun)(block), depth)
-		return
-	}
-	if rd.value(schema.nodes[n.ID].data, block) {
-		rd.Err = fmt.Errorf("%s: %w", t.Path(n.ID), rd.Err)
-	}
-	if n.Kind == layout.ControlKind { // its branch goes on under it
-		if rd.branch(a, in, schema, b, n.ID, 0, depth); b.Last != layout.Running {
-			*b = store.Branch{At: n.ID, Last: layout.Running}
-			rd.Check(n.Data.RunsAlone, "a node is running without its child")
+	for {
+		status := layout.Running
+		if !rd.Accept(byte(status)) {
+			status = rd.branchStatus()
 		}
-		return
+		if status != layout.Running && status != savedNotStarted {
+			if b.At == 0 {
+				b.Last = status
+			}
+			rd.Check(b.At == 0 || t.Nodes[b.At].Data.RunsAlone, "a node is running without its child")
+			return
+		}
+		id := rd.node(t)
+		n := &schema.nodes[id]
+		canRun := n.kind >= layout.DoKind || id != 0 && status == savedNotStarted
+		if !rd.Check(canRun && n.owner == owner && (child == 0 || n.top == child), "a node is running where it cannot be") {
+			return
+		}
+		if b.At, b.Last = id, layout.Running; status == savedNotStarted {
+			b.Flags = store.NotStarted
+			rd.Below(1, "a node that has not started")
+			return
+		}
+		if !rd.Accept(0) {
+			rd.marks(a, in, id)
+		}
+		if n.kind == layout.DoKind || rd.Err != nil {
+			return
+		}
+		block := unsafe.Pointer(&rd.derived)
+		if n.class.Size() > 0 {
+			block = rd.batch.Add(n.class, in.DataKey(id))
+		}
+		if n.data == nil {
+			rd.guest(a, in, (*store.GraftRun)(block), depth)
+			return
+		}
+		if n.data.Read(&rd.Reader, block); rd.Err != nil {
+			rd.Err = fmt.Errorf("%s: %w", t.Path(id), rd.Err)
+		}
+		if n.kind == layout.StatefulKind {
+			if n.hasBranches {
+				rd.branches(a, in, schema, &t.Nodes[id], block, depth)
+			}
+			return
+		}
+		owner, child = id, 0 // the branch of a control goes on under it
 	}
+}
+
+// branches reads those of a stateful node.
+func (rd *Reader) branches(a *store.Agent, in store.Instance, schema *schema, n *layout.Node, block unsafe.Pointer, depth int) {
+	rd.checkRoom()
 	branches := store.BranchesIn(n.Data, block)
 	for i := range branches {
-		if child = 0; len(branches) > 1 {
+		var child layout.NodeID
+		if len(branches) > 1 {
 			child = n.Children[i]
 		}
 		rd.branch(a, in, schema, &branches[i], n.ID, child, depth)
@@ -165,7 +184,7 @@ func (rd *Reader) branch(a *store.Agent, in store.Instance, schema *schema, b *s
 // guest reads the tree that a Graft node is running.
 func (rd *Reader) guest(a *store.Agent, host store.Instance, g *store.GraftRun, depth int) {
 	t := rd.exactGraft(rd.tree())
-	if !rd.Check(depth < maxGraftDepth, "its grafts nest too deeply") {
+	if rd.checkRoom(); !rd.Check(depth < maxGraftDepth, "its grafts nest too deeply") {
 		return
 	}
 	g.Instance = store.Instance{Tree: t, ID: rd.issue(rd.ids.NewInstance(host.ID))}
@@ -176,15 +195,15 @@ func (rd *Reader) guest(a *store.Agent, host store.Instance, g *store.GraftRun, 
 	rd.run(a, g.Instance, schemaOf(t), &g.Root, depth+1)
 }
 
-// marks reads which flows above a running node have had every child skipped, given the first.
-func (rd *Reader) marks(a *store.Agent, in store.Instance, below, first layout.NodeID) {
+// marks reads which flows above a running node have had every child skipped.
+func (rd *Reader) marks(a *store.Agent, in store.Instance, below layout.NodeID) {
 	t := in.Tree
-	for id := first; id != 0; below, id = id, rd.node(t) {
+	for id := rd.node(t); id != 0; below, id = id, rd.node(t) {
 		if !rd.Check(id < below && t.Holds(id, below) && t.TopOf(id) == t.TopOf(below) && t.Nodes[id].MarksSkips() && a.Marks < math.MaxUint16,
 			"a node has skipped children that it cannot have") {
 			return
 		}
-		rd.stage(layout.MarkClass, in.DataKey(id))
+		rd.batch.Add(layout.MarkClass, in.DataKey(id))
 		a.Marks++
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unsafe"
 
 	"github.com/kaiware-bt/kaiware/alloc"
 	"github.com/kaiware-bt/kaiware/tree/internal/codec"
@@ -26,10 +27,19 @@ type schema struct {
 	listeners []*layout.Listener
 }
 
+// A nodeSchema has all that it takes to write or read one node, close together.
 type nodeSchema struct {
-	data, memory           *codec.Codec // nil for none, and for a Graft node
+	data, memory *codec.Codec // nil for none, and for a Graft node
+	derive       func(child int, to unsafe.Pointer)
+	class        alloc.Class // of its block
+	kind         layout.Kind
+	hasBranches  bool
+
+	control    layout.NodeID // as in layout.Node
+	inControl  uint16        // the child of that control that it is in
+	top, owner layout.NodeID // see layout.Tree.TopOf; and the parent of that
+
 	dataPlace, memoryPlace alloc.Place
-	top                    layout.NodeID // see layout.Tree.TopOf
 }
 
 // schemaOf returns the tree's schema, which it makes on first need.
@@ -52,6 +62,8 @@ func newSchema(t *layout.Tree) *schema {
 	for id := layout.RootID; int(id) < len(t.Nodes); id++ {
 		info, n := &t.Nodes[id], &s.nodes[id]
 		n.dataPlace, n.memoryPlace, n.top = store.DataPlace(info.Data, id), store.MemoryPlace(info.Data, id), t.TopOf(id)
+		n.derive, n.class, n.kind, n.hasBranches = info.Data.Derive, info.Data.Class, info.Kind, info.Data.Branches > 0
+		n.control, n.inControl, n.owner = info.Control, t.Nodes[n.top].Index, t.Nodes[n.top].Parent
 		if info.Data.Type != nil && !t.IsGraft(id) {
 			n.data = Codecs.For(info.Data.Type)
 			if typ := info.Data.Memory.Type; typ != nil {

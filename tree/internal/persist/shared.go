@@ -173,9 +173,10 @@ func (rd *Reader) sharedValues(name sharedName, from savedShared, s layout.Signa
 // sharedValue reads one group's value, and reports whether it has been staged. to is nil if there is a reason why not.
 func (rd *Reader) sharedValue(name sharedName, shape string, to *store.SharedVariable, group uint32, whyNot string) bool {
 	if to != nil && Codecs.For(to.Type).Signature == shape {
-		if rd.value(Codecs.For(to.Type), rd.stage(to.Class, to.Key(group))) {
+		if rd.value(Codecs.For(to.Type), rd.batch.Add(to.Class, to.Key(group))) {
 			rd.Err = fmt.Errorf("shared variable %q: %w", name.name, rd.Err)
 		}
+		rd.checkRoom()
 		return true
 	}
 	m := rd.migrating()

@@ -96,6 +96,9 @@ var Codecs codec.Set
 // deadMark is a bit that no donburi entity has. With it, an entity that was dead at the time of a save is valid in no world.
 const deadMark donburi.Entity = 1 << 31
 
+// preloadBytes is the most of a shard that a pass over the agents reads ahead.
+const preloadBytes = 256 << 10
+
 // doubled returns a list with room for one more. A long one that append grew would be copied many times.
 func doubled[T any](list []T) []T {
 	if len(list) < cap(list) {

@@ -2,6 +2,7 @@ package persist
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"sync"
 	"unsafe"
@@ -80,7 +81,12 @@ func (s *Writer) All(progress Progress) ([]byte, error) {
 	s.Uint(progress.Frame)
 	s.Word(progress.Seeds)
 	s.Count(s.world.Crowd())
+	shard := uint32(math.MaxUint32)
 	for a := range s.world.Agents() {
+		if next := s.store.ShardOf(a.Instance); next != shard {
+			shard = next
+			s.store.Heap.Preload(shard, preloadBytes)
+		}
 		s.agent(a)
 	}
 	for _, e := range progress.Despawns {
@@ -236,34 +242,50 @@ func (s *Writer) run(in store.Instance, schema *schema, root *store.Branch, dept
 }
 
 func (s *Writer) branch(in store.Instance, schema *schema, b *store.Branch, depth int) {
+	if b.Last != layout.Running {
+		s.Buf = append(s.Buf, byte(b.Last))
+		return
+	}
+	n := &schema.nodes[b.At]
+	if n.control != 0 {
+		s.control(in, schema, n.control, int(n.inControl))
+	}
 	switch {
-	case b.Last != layout.Running:
-		s.Uint(uint64(b.Last))
-		return
 	case b.Is(store.NotStarted):
-		s.pathTo(in, schema, b.At, savedNotStarted)
-		return
-	}
-	n := &in.Tree.Nodes[b.At]
-	s.pathTo(in, schema, b.At, layout.Running)
-	if n.Kind == layout.ControlKind {
-		s.controlData(in, schema, b.At, 0)
+		s.head(in, b.At, savedNotStarted)
+	case n.kind == layout.ControlKind:
+		s.head(in, b.At, layout.Running)
+		s.controlData(in, n, b.At, -1)
 		s.Uint(uint64(layout.Idle))
+	case n.kind == layout.StatefulKind:
+		s.head(in, b.At, layout.Running)
+		s.stateful(in, schema, b, depth)
+	default:
+		s.head(in, b.At, layout.Running)
 	}
-	if n.Kind != layout.StatefulKind {
+}
+
+// stateful writes the data of the node at a cursor, and all that runs under it.
+func (s *Writer) stateful(in store.Instance, schema *schema, b *store.Branch, depth int) {
+	n := &schema.nodes[b.At]
+	var block unsafe.Pointer
+	if b.Block != 0 {
+		block = s.store.Heap.Pointer(b.Block)
+	} else {
+		_, block = s.blocks.Lookup(in.ID, &n.dataPlace)
+	}
+	if n.data == nil {
+		s.guest(in, &in.Tree.Nodes[b.At], (*store.GraftRun)(block), depth)
 		return
 	}
-	_, block := s.blocks.Lookup(in.ID, &schema.nodes[b.At].dataPlace)
-	if n.Data.GraftSlot != "" {
-		s.guest(in, n, (*store.GraftRun)(block), depth)
-		return
-	}
-	if s.value(schema.nodes[b.At].data, block) {
+	if s.value(n.data, block) {
 		s.blame(in.Tree.Path(b.At), "its runtime data")
 	}
-	branches := store.BranchesIn(n.Data, block)
-	for i := range branches {
-		s.branch(in, schema, &branches[i], depth)
+	if n.hasBranches {
+		branches := store.BranchesIn(in.Tree.Nodes[b.At].Data, block)
+		for i := range branches {
+			s.branch(in, schema, &branches[i], depth)
+		}
 	}
 }
 
@@ -279,35 +301,43 @@ func (s *Writer) guest(host store.Instance, n *layout.Node, g *store.GraftRun, d
 	s.run(g.Instance, schemaOf(g.Tree), &g.Root, depth+1)
 }
 
-// pathTo writes that a node is running, after the controls above it in its branch.
-// In a save, each control has a branch of its own.
-func (s *Writer) pathTo(in store.Instance, schema *schema, id layout.NodeID, status layout.Status) {
-	if above := in.Tree.Nodes[id].Control; above != 0 {
-		s.pathTo(in, schema, above, layout.Running)
-		s.controlData(in, schema, above, id)
+// control writes a control with a running child, after the controls above it. In a save, each has a branch of its own.
+func (s *Writer) control(in store.Instance, schema *schema, id layout.NodeID, child int) {
+	n := &schema.nodes[id]
+	if n.control != 0 {
+		s.control(in, schema, n.control, int(n.inControl))
 	}
-	s.Buf = append(s.Buf, byte(status))
-	s.Count(int(id))
-	if s.current.Marks > 0 {
-		for flow := range s.store.MarksAbove(in, id) {
-			s.Count(int(flow))
-		}
-	}
-	s.Buf = append(s.Buf, 0)
+	s.head(in, id, layout.Running)
+	s.controlData(in, n, id, child)
 }
 
-// controlData writes the runtime data of a control, given a node that runs under it or zero.
-func (s *Writer) controlData(in store.Instance, schema *schema, id, running layout.NodeID) {
-	data := unsafe.Pointer(&s.derived)
-	switch b := in.Tree.Nodes[id].Data; {
-	case b.HasBlock():
-		_, data = s.blocks.Lookup(in.ID, &schema.nodes[id].dataPlace)
-	case b.Derive != nil && running == 0:
-		b.Derive(-1, data)
-	case b.Derive != nil:
-		b.Derive(in.Tree.ChildHolding(id, running), data)
+// head writes the start of a branch: its status, its node and the marks above that.
+func (s *Writer) head(in store.Instance, id layout.NodeID, status layout.Status) {
+	if id < 0x80 && s.current.Marks == 0 {
+		s.Buf = append(s.Buf, byte(status), byte(id), 0)
+	} else {
+		s.longHead(in, id, status)
 	}
-	if s.value(schema.nodes[id].data, data) {
+}
+
+func (s *Writer) longHead(in store.Instance, id layout.NodeID, status layout.Status) {
+	s.Uint(uint64(status))
+	s.Count(int(id))
+	for flow := range s.store.MarksAbove(in, id) {
+		s.Count(int(flow))
+	}
+	s.Count(0)
+}
+
+// controlData writes the runtime data of a control, given its running child or -1.
+func (s *Writer) controlData(in store.Instance, n *nodeSchema, id layout.NodeID, child int) {
+	data := unsafe.Pointer(&s.derived)
+	if n.class.Size() > 0 {
+		_, data = s.blocks.Lookup(in.ID, &n.dataPlace)
+	} else if n.derive != nil {
+		n.derive(child, data)
+	}
+	if s.value(n.data, data) {
 		s.blame(in.Tree.Path(id), "its runtime data")
 	}
 }

@@ -2,7 +2,6 @@ package store
 
 import (
 	"iter"
-	"slices"
 	"unsafe"
 
 	"github.com/kaiware-bt/kaiware/tree/internal/layout"
@@ -110,20 +109,17 @@ func (st *Store) HasInstance(a *Agent, in Instance) bool {
 	return a.Tree != nil && !st.yieldInstances(a.Own(), func(other Instance) bool { return other != in })
 }
 
-// TreesOf yields an agent's tree, and those that it runs or has in slots. Some may come twice.
-func (st *Store) TreesOf(a *Agent) iter.Seq[*layout.Tree] {
-	return func(yield func(*layout.Tree) bool) {
-		if a.Tree == nil || len(a.Tree.Grafts) == 0 {
-			_ = a.Tree == nil || yield(a.Tree)
-			return
+// AppendGrafts appends the trees that an instance runs or has in slots, at any depth. Some may come twice.
+func (st *Store) AppendGrafts(trees []*layout.Tree, in Instance) []*layout.Tree {
+	for _, id := range in.Tree.Grafts {
+		if t := st.Grafted(in, id).Tree; t != nil {
+			trees = append(trees, t)
 		}
-		st.yieldInstances(a.Own(), func(in Instance) bool {
-			return yield(in.Tree) && !slices.ContainsFunc(in.Tree.Grafts, func(id layout.NodeID) bool {
-				t := st.Grafted(in, id).Tree
-				return t != nil && !yield(t)
-			})
-		})
+		if g := GraftIn(in.Tree, id, st.Find(in.DataKey(id))); g != nil {
+			trees = st.AppendGrafts(append(trees, g.Tree), g.Instance)
+		}
 	}
+	return trees
 }
 
 func (st *Store) yieldInstances(in Instance, yield func(Instance) bool) bool {

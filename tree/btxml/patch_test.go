@@ -1,0 +1,168 @@
+package btxml_test
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/yohamta/donburi"
+
+	"github.com/kaiware-bt/kaiware/components"
+	"github.com/kaiware-bt/kaiware/systems"
+	"github.com/kaiware-bt/kaiware/tree"
+	"github.com/kaiware-bt/kaiware/tree/btxml"
+)
+
+// A boss is a game whose leaves say what they do.
+type boss struct {
+	*btxml.Registry
+	told   []string
+	losses []string
+}
+
+func newBoss() *boss {
+	b := &boss{Registry: btxml.NewRegistry()}
+	for _, name := range []string{"DropGold", "Roar"} {
+		b.Action(name, tree.Script(func(*tree.Context) { b.told = append(b.told, name) }))
+	}
+	btxml.Action(b.Registry, "Hit", func(p struct{ Power btxml.In[int] }) tree.Node {
+		return tree.Script(func(c *tree.Context) { b.told = append(b.told, fmt.Sprint(p.Power.Get(c))) })
+	})
+	btxml.Action(b.Registry, "Find", func(p struct{ Into btxml.Out[int] }) tree.Node {
+		return tree.Script(func(c *tree.Context) { p.Into.Set(c, 8) })
+	})
+	btxml.Pool(b.Registry, tree.NewPool[int]("sites", 1))
+	btxml.Event(b.Registry, bossSees)
+	btxml.Var(b.Registry, bossTarget)
+	return b
+}
+
+var bossSees, bossTarget = tree.NewEvent[int]("sees"), tree.NewVar("target", donburi.Null)
+
+// start returns a system with one agent, after some frames.
+func (b *boss) start(t *testing.T, on *tree.Tree, frames int) (*systems.BehaviorSystem, tree.Agent) {
+	t.Helper()
+	world := donburi.NewWorld()
+	bt, err := systems.NewBehaviorSystem(world, systems.Config{
+		OnError: func(err error) { t.Error(err) },
+		OnLoss:  func(loss tree.Loss) { b.losses = append(b.losses, loss.String()) },
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(bt.Close)
+	entry := world.Entry(world.Create(components.BTAgent))
+	components.BTAgent.SetValue(entry, components.BTAgentData{Tree: on, Once: true})
+	bossSees.Send(bt.Agent(entry), 3)
+	stepFrames(bt, frames)
+	return bt, bt.Agent(entry)
+}
+
+const nap = `<Sleep msec="100"/>`
+
+func TestAPatchGivesNoValueThatNoRunWould(t *testing.T) {
+	for name, c := range map[string]struct{ before, after, told, loss string }{
+		"a reward among leaves of one kind": {
+			before: `<RunOnce><DropGold/></RunOnce>` + nap,
+			after:  `<RunOnce><Roar/></RunOnce><RunOnce><DropGold/></RunOnce>` + nap + `<Hit power="1"/>`, told: "DropGold 1"},
+		"a new script": {before: nap + `<Hit power="10"/>`, after: `<Script code="damage := 12"/>` + nap + `<Hit power="{damage}"/>`, told: "12"},
+		"a chain of them": {
+			before: nap, after: `<Script code="base := 4"/><Script code="damage := base * 3"/>` + nap + `<Hit power="{damage}"/>`, told: "12"},
+		"a longer script, whose other variable has changed since": {
+			before: `<Script code="n := 1"/><Script code="n += 1"/>` + nap,
+			after:  `<Script code="n := 1; damage := 12"/><Script code="n += 1"/>` + nap + `<Hit power="{n}"/><Hit power="{damage}"/>`, told: "2 12"},
+		"a script under a RunOnce": {
+			before: `<RunOnce><Sequence><DropGold/></Sequence></RunOnce>` + nap,
+			after:  `<RunOnce><Sequence><DropGold/><SetBlackboard output_key="d" value="12"/></Sequence></RunOnce>` + nap + `<Hit power="{d}"/>`, told: "DropGold 12"},
+		"a script for a new parent": {
+			before: nap + `<Roar/>`, after: `<Script code="times := 2"/><Repeat num_cycles="{times}"><Sequence>` + nap + `<Roar/></Sequence></Repeat>`, told: "Roar Roar"},
+		"a claim's key": {
+			before: `<ClaimAny pool="sites" keys="5;6" into="{site}"><Sequence>` + nap + `<Hit power="{site}"/></Sequence></ClaimAny>`,
+			after:  `<ClaimAny pool="sites" keys="5;6" into="{spot}"><Sequence>` + nap + `<Hit power="{spot}"/></Sequence></ClaimAny>`,
+			told:   "5", loss: `variable "site": it is gone`},
+		"an item": {
+			before: `<ForEach items="3;4" into="{a}"><Sequence>` + nap + `<Hit power="{a}"/></Sequence></ForEach>`,
+			after:  `<ForEach items="3;4" into="{b}"><Sequence>` + nap + `<Hit power="{b}"/></Sequence></ForEach>`, told: "3 4", loss: `variable "a": it is gone`},
+		"a service's script": {
+			before: `<Service interval_msec="1h" code="a := 1"><Sequence>` + nap + `<Hit power="{a}"/></Sequence></Service>`,
+			after:  `<Service interval_msec="1h" code="a := 1; b := 2"><Sequence>` + nap + `<Hit power="{b}"/></Sequence></Service>`, told: "2"},
+		"a new leaf's output": {
+			before: `<Roar/>` + nap, after: `<Roar/><Find into="{d}"/>` + nap + `<Hit power="{d}"/>`,
+			told: "Roar 8", loss: `run of Main/Sequence/Sleep[1]: variable "d" has no value until Main/Sequence/Find[1] has run`},
+		"an output that nothing ahead reads": {before: nap + `<Roar/>`, after: `<Find into="{d}"/><Hit power="{d}"/>` + nap + `<Roar/>`, told: "Roar"},
+		"an output that is written again first": {
+			before: nap, after: `<Find into="{d}"/>` + nap + `<Script code="d = 2"/><Hit power="{d}"/>`, told: "2"},
+		"an event's payload": {
+			before: `<WaitForEvent event="sees"/>` + nap, after: `<WaitForEvent event="sees" into="{who}"/>` + nap + `<Hit power="{who}"/>`,
+			loss: `run of Main/Sequence/Sleep[1]: variable "who" has no value until Main/Sequence/WaitForEvent[0] has run`},
+	} {
+		for _, isLive := range []bool{true, false} {
+			t.Run(fmt.Sprint(name, ", live ", isLive), func(t *testing.T) {
+				b := newBoss()
+				old, patched := load(t, seq(c.before), b.Registry), load(t, seq(c.after), b.Registry)
+				bt, _ := b.start(t, old, 2)
+				var file bytes.Buffer
+				err := bt.SaveAll(&file)
+				if isLive {
+					err = errors.Join(err, bt.Migrate(old, patched))
+				} else {
+					bt, _ = b.start(t, patched, 0)
+					if refusal := bt.RestoreAll(bytes.NewReader(file.Bytes())); errors.Is(refusal, tree.ErrTreeChanged) != (c.loss != "") {
+						t.Errorf("a plain restore gives %v", refusal)
+					}
+					err = errors.Join(err, bt.RestoreAll(&file, tree.Migrate()))
+				}
+				stepFrames(bt, 20)
+				if told, loss := strings.Join(b.told, " "), strings.Join(b.losses, "\n"); err != nil || told != c.told || loss != c.loss {
+					t.Errorf("got %q, the losses %q and %v; want %q and %q", told, loss, err, c.told, c.loss)
+				}
+			})
+		}
+	}
+}
+
+func TestANodeHasItsRegisteredName(t *testing.T) {
+	b := newBoss()
+	b.Action("Patrol", tree.Sequence(tree.Do("", func(*tree.Context) tree.Status { return tree.Running }).Named("walk")))
+	btxml.Decorator(b.Registry, "IfAlive", func(_ struct{}, child tree.Node) tree.Node {
+		return child.While(func(*tree.Context) bool { return true })
+	})
+	loaded := load(t, seq(`<DropGold _skipIf="false"/><IfAlive><Roar/></IfAlive><Patrol/>`), b.Registry)
+	var names []string
+	for i := range loaded.Len() {
+		names = append(names, loaded.Node(i).Name())
+	}
+	_, agent := b.start(t, loaded, 1)
+	if got, want := fmt.Sprint(names, agent.Running()), "[Sequence Guarded DropGold Guarded Roar Patrol ] [Main/Sequence/Patrol[2]/walk[0]]"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+// The file has registered names, and a target that was dead. Never write it again.
+func TestASaveOfVersion3KnowsLeavesByTheirNames(t *testing.T) {
+	b := newBoss()
+	bt, agent := b.start(t, load(t, seq(nap+`<RunOnce><Roar/></RunOnce><RunOnce><DropGold/></RunOnce>`), b.Registry), 0)
+	data, err := os.ReadFile("testdata/saves/names-v3.bin")
+	err = errors.Join(err, bt.RestoreAll(bytes.NewReader(data)))
+	stepFrames(bt, 20)
+	newcomer := bt.World().Create(components.BTAgent)
+	target, readErr := bossTarget.Read(agent)
+	if err = errors.Join(err, readErr); err != nil || fmt.Sprint(b.told) != "[Roar]" || target.Id() != newcomer.Id() || bt.World().Valid(target) {
+		t.Errorf("got %v, the target %v and %v; want a roar, and a dead target with the id of %v", b.told, target, err, newcomer)
+	}
+}
+
+// The second release called these leaves "Script", so it is not known which of them has run.
+func TestAnOldSaveGivesNoLeafAnothersMemoryInSilence(t *testing.T) {
+	b := newBoss()
+	btxml.Action(b.Registry, "Tell", func(struct{ N btxml.In[int] }) tree.Node { return tree.Script(func(*tree.Context) {}) })
+	rest := `<ForceSuccess><Cooldown msec="1h"><Roar/></Cooldown></ForceSuccess><RunOnce><Tell n="1"/></RunOnce><Sleep msec="50"/>`
+	bt, _ := b.start(t, load(t, seq(`<RunOnce><Roar/></RunOnce>`+rest+`<RunOnce><DropGold/></RunOnce><RunOnce><Roar/></RunOnce><Tell n="2"/>`), b.Registry), 0)
+	data, err := os.ReadFile("testdata/saves/script-leaves.bin")
+	if err = errors.Join(err, bt.RestoreAll(bytes.NewReader(data))); !errors.Is(err, tree.ErrTreeChanged) || !strings.Contains(err.Error(), "memory of Main/Sequence/RunOnce[0]") {
+		t.Errorf("got %v, want a refusal that names the first RunOnce", err)
+	}
+}
