@@ -63,6 +63,17 @@ type Config struct {
 	// TimeBudget is like TickBudget, for the real time that a frame takes. A tick is never cut
 	// short, and a frame makes at least one, so it can overrun. With it, a run cannot be repeated.
 	TimeBudget time.Duration
+
+	// AsyncLimit is the most calls of a tree.Async's Work that run at once. The rest wait in order, and OnError
+	// is told if none has got its turn for five seconds. Zero means 64.
+	AsyncLimit int
+
+	// AsyncFrames makes runs with tree.Async repeatable: each result comes so many frames after the start of its
+	// work, and that frame waits for it if need be. With zero, a result comes whenever it is ready.
+	AsyncFrames int
+
+	// AsyncWait is the longest that a frame waits for one result, which then comes whenever it is ready. Zero is no limit.
+	AsyncWait time.Duration
 }
 
 func (c Config) check() error {
@@ -74,7 +85,8 @@ func (c Config) check() error {
 	if c.FixedStep < 0 {
 		step = fmt.Errorf("systems: Config.FixedStep is %v; give a positive step, or 0 to follow real time", c.FixedStep)
 	}
-	return errors.Join(heap, step, notNegative("Workers", c.Workers), notNegative("TickBudget", c.TickBudget), notNegative("TimeBudget", c.TimeBudget))
+	return errors.Join(heap, step, notNegative("Workers", c.Workers), notNegative("TickBudget", c.TickBudget), notNegative("TimeBudget", c.TimeBudget),
+		notNegative("AsyncLimit", c.AsyncLimit), notNegative("AsyncFrames", c.AsyncFrames), notNegative("AsyncWait", c.AsyncWait))
 }
 
 func notNegative[N int | time.Duration](field string, n N) error {

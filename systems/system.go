@@ -44,16 +44,19 @@ func NewBehaviorSystem(world donburi.World, config Config) (*BehaviorSystem, err
 	}
 	s := &BehaviorSystem{world: world, config: config, log: newErrorLog(), lossLog: newLossLog(), clock: ecsClock{fixedStep: config.FixedStep, lastUpdate: time.Now()}}
 	runner, err := tree.NewRunner(world, tree.RunnerConfig{
-		HeapBytes:  config.HeapBytes,
-		Seed:       config.Seed,
-		Env:        config.Env,
-		OnError:    s.tellError,
-		OnFinish:   config.OnFinish,
-		OnLoss:     s.tellLoss,
-		Workers:    config.Workers,
-		TickBudget: config.TickBudget,
-		TimeBudget: config.TimeBudget,
-		Component:  components.BTAgent,
+		HeapBytes:   config.HeapBytes,
+		Seed:        config.Seed,
+		Env:         config.Env,
+		OnError:     s.tellError,
+		OnFinish:    config.OnFinish,
+		OnLoss:      s.tellLoss,
+		Workers:     config.Workers,
+		TickBudget:  config.TickBudget,
+		TimeBudget:  config.TimeBudget,
+		AsyncLimit:  config.AsyncLimit,
+		AsyncFrames: config.AsyncFrames,
+		AsyncWait:   config.AsyncWait,
+		Component:   components.BTAgent,
 	})
 	if err != nil {
 		return nil, err

@@ -17,8 +17,9 @@ type observers struct {
 
 	game *probeSettings // of the Probe that the system gives
 
-	ageKeepers int           // see KeepAges
-	surveyed   []RunningNode // spare room for Survey
+	outcomeCounters int           // see CountOutcomes
+	ageKeepers      int           // see KeepAges
+	surveyed        []RunningNode // spare room for Survey
 }
 
 // addObserver makes o an observer of the agent of an entity or, for Null, of all. An OnStart is
@@ -76,8 +77,9 @@ func (r *Runner) agentChanged(a *store.Agent) {
 	}
 }
 
-// forgetReplacedTrees lets go of them, so that a game which reloads often stays flat.
-func (r *Runner) forgetReplacedTrees() {
+// forgetReplacedTrees follows the replacement of a tree, so that a game which reloads often stays flat.
+func (r *Runner) forgetReplacedTrees(latest *layout.Tree) {
+	r.eachWorker(func(w *worker) { w.counts.forget(latest) })
 	for _, list := range slices.AppendSeq([][]observer{r.observers.ofAll}, maps.Values(r.observers.byEntity)) {
 		for _, o := range list {
 			switch o := o.(type) {

@@ -2,9 +2,7 @@ package tree
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"runtime/debug"
 	"unsafe"
 )
 
@@ -29,16 +27,6 @@ type asyncRun struct {
 	job *job `bt:"-"` // so a restored node starts its work again
 }
 
-// A job is one call of Work. Its results may be read once done is closed.
-type job struct {
-	cancel context.CancelFunc
-	done   chan struct{}
-
-	result any // an asyncResult[Out], unless the work has crashed
-	crash  error
-	stack  []byte
-}
-
 type asyncResult[Out any] struct {
 	out Out
 	err error
@@ -49,7 +37,8 @@ type asyncResult[Out any] struct {
 // drops whatever comes of it. Otherwise a panic in the work is reported like one
 // in a hook. Nothing waits for canceled work to return, not even Close.
 //
-// It is the one built-in node that allocates, and that depends on real time.
+// At most Config.AsyncLimit calls of Work run at once, and the others wait in order. It is the one built-in
+// node that allocates, and that depends on real time, unless Config.AsyncFrames is set.
 func Async[In, Out any](name string, hooks AsyncHooks[In, Out]) Node {
 	s := stateful(name, Hooks[asyncRun]{
 		Update: func(c *Context, run *asyncRun) Status {
@@ -57,14 +46,12 @@ func Async[In, Out any](name string, hooks AsyncHooks[In, Out]) Node {
 				run.job = hooks.start(c)
 				return Running
 			}
-			select {
-			case <-run.job.done:
-				done := run.job
-				run.stop()
-				return hooks.finish(c, done)
-			default:
+			done := run.job
+			if !c.runner.hasResult(done) {
 				return Running
 			}
+			run.stop()
+			return hooks.finish(c, done)
 		},
 		OnTerminate: func(_ *Context, run *asyncRun, _ Status) { run.stop() },
 	}, 0)
@@ -79,7 +66,7 @@ func Async[In, Out any](name string, hooks AsyncHooks[In, Out]) Node {
 
 func (run *asyncRun) stop() {
 	if run.job != nil {
-		run.job.cancel()
+		run.job.stop()
 		run.job = nil
 	}
 }
@@ -90,23 +77,10 @@ func (hooks AsyncHooks[In, Out]) start(c *Context) *job {
 		in = hooks.Prepare(c)
 		c.stopIfEnded()
 	}
-	ctx, cancel := context.WithCancel(context.Background())
-	j := &job{cancel: cancel, done: make(chan struct{})}
-	go func() {
-		defer close(j.done)
-		defer func() {
-			if j.result != nil {
-				return
-			}
-			j.crash, j.stack = errors.New("its goroutine exited"), debug.Stack()
-			if value := recover(); value != nil {
-				j.crash = panicError(value)
-			}
-		}()
+	return c.runner.jobs.add(func(ctx context.Context) any {
 		out, err := hooks.Work(ctx, in)
-		j.result = asyncResult[Out]{out, err}
-	}()
-	return j
+		return asyncResult[Out]{out, err}
+	}, c.runner.clock.frame+uint64(c.runner.config.AsyncFrames))
 }
 
 // finish takes the result of a job, which may have been started by the node that this one has replaced in a patch.

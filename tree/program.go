@@ -42,7 +42,7 @@ func (t *Tree) programFor(m mode) program {
 type opcode uint8
 
 const (
-	opTest       opcode = iota // call test; go to next if it is true, or else to other
+	opTest       opcode = iota // call test; go to next if it is true, or else to other. A condition has the status Success
 	opDo                       // tick a Do; go to next if it succeeds, or else to its exit
 	opAction                   // start a stateful node and update it
 	opStart                    // call a control's start, and make its move
@@ -142,6 +142,9 @@ type retest struct {
 	// For a test of a control: the running child, and the index among its tests.
 	child uint16
 	index int32
+
+	// results are what the node has given by its answer, false and true, unless that is counted elsewhere.
+	results [2]Status
 
 	want    bool
 	isAsked bool // whether a trace shows its answer

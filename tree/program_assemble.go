@@ -51,7 +51,7 @@ func (k *assembler) compile(id layout.NodeID, to exits) *instruction {
 	case layout.FlowKind:
 		s.entry = k.flow(n, s)
 	case layout.ConditionKind:
-		s.entry = &instruction{op: opTest, node: id, test: k.unwrapped(code.test), next: to.after(Success), other: to.after(Failure)}
+		s.entry = &instruction{op: opTest, status: Success, node: id, test: k.unwrapped(code.test), next: to.after(Success), other: to.after(Failure)}
 	case layout.DoKind:
 		s.entry = &instruction{op: opDo, node: id, site: s, do: code.do, next: to.after(Success)}
 	case layout.StatefulKind:

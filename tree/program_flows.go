@@ -82,6 +82,10 @@ func (k *assembler) afterSkip(n *layout.Node, s *site, child int, next *instruct
 	}
 	return calling(id, func(c *Context) *instruction {
 		if c.unmark(id) {
+			if c.is(counted) { // in place of the result that passedOn gives it
+				c.counts[id].runs[Skipped]++
+				c.counts[id].runs[n.Flow.Result(n.Flow.GoOn)]--
+			}
 			return s.exits.after(Skipped)
 		}
 		return passed
@@ -159,9 +163,9 @@ func (k *assembler) leavesUpTo(child layout.NodeID, at *instruction) (retests []
 func retestOfLeaf(leaf *instruction, expected Status) retest {
 	switch {
 	case leaf.op == opTest && expected == Success:
-		return retest{test: leaf.test, want: true, exit: leaf.other, isAsked: true, node: leaf.node}
+		return retest{test: leaf.test, want: true, exit: leaf.other, isAsked: true, results: [2]Status{Failure, Success}, node: leaf.node}
 	case leaf.op == opTest:
-		return retest{test: leaf.test, exit: leaf.next, isAsked: true, node: leaf.node}
+		return retest{test: leaf.test, exit: leaf.next, isAsked: true, results: [2]Status{Failure, Success}, node: leaf.node}
 	}
 	do, id := leaf.do, leaf.node
 	return retest{
@@ -171,7 +175,8 @@ func retestOfLeaf(leaf *instruction, expected Status) retest {
 			c.doResult = status
 			return status == expected
 		},
-		want: true, node: id, exit: calling(id, func(c *Context) *instruction { return c.leafReturned(leaf.site, c.doResult) }),
+		results: [2]Status{Idle, expected},
+		want:    true, node: id, exit: calling(id, func(c *Context) *instruction { return c.leafReturned(leaf.site, c.doResult) }),
 	}
 }
 

@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math/bits"
@@ -45,6 +46,7 @@ type Runner struct {
 	worker    worker      // of the game's goroutine, whose effects come at once
 	pool      workerPool
 	budget    budget
+	jobs      jobQueue
 	observers observers
 }
 
@@ -60,6 +62,9 @@ type RunnerConfig struct {
 
 	Workers, TickBudget int
 	TimeBudget          time.Duration
+
+	AsyncLimit, AsyncFrames int
+	AsyncWait               time.Duration
 
 	// Component makes an entity an agent. Its type must be laid out like components.BTAgentData.
 	Component donburi.IComponentType
@@ -89,7 +94,7 @@ func NewRunner(world donburi.World, config RunnerConfig) (*Runner, error) {
 	}
 	r := &Runner{world: world, config: config, columns: columns, componentID: int(config.Component.Id())}
 	r.members.seeds = config.Seed
-	r.saves = r.newSaves()
+	r.saves, r.jobs.limit = r.newSaves(), cmp.Or(config.AsyncLimit, defaultAsyncLimit)
 	r.store.Init(heap)
 	r.observers = observers{byEntity: map[donburi.Entity][]observer{}, game: new(probeSettings)}
 	r.worker = r.newWorker(nil)

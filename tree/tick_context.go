@@ -20,6 +20,7 @@ type tickState struct {
 	location   *column.Location  // of its entity
 	shortcuts  *layout.Shortcuts // to its variables; none in a graft or a traced tick
 	branch     *store.Branch
+	counts     []nodeCounts // of the instance's tree, if the tick is counted
 	mode       mode
 	delta      time.Duration
 
@@ -54,7 +55,8 @@ type tickState struct {
 	slack   time.Duration // usualAllowance of the step
 	store   *store.Store
 	worker  *worker
-	level   int // of nesting
+	counter *outcomeCounts // the worker's, as of the latest serve
+	level   int            // of nesting
 	rand    *rand.Rand
 }
 
@@ -70,6 +72,7 @@ const (
 	givingWay                     // that has ended
 	rechecking                    // it is no tick, but a recheck
 	needsTidying                  // something is left to do after the tick: see tidy
+	counted                       // its outcomes are: see debug_outcomes.go
 
 	unusual = needsTidying - 1 // any of those before it
 )
@@ -86,6 +89,9 @@ type position struct {
 // enterInstance makes an instance the current one.
 func (c *Context) enterInstance(in store.Instance) {
 	c.tree, c.instanceID, c.program = in.Tree, in.ID, treeOf(in.Tree).programFor(c.mode)
+	if c.is(counted) {
+		c.counts = c.counter.of(in.Tree)
+	}
 	if c.shortcuts = &in.Tree.Shortcuts; in.ID != c.agent.Instance || c.is(traced) {
 		c.shortcuts = &noShortcuts
 	}

@@ -21,6 +21,7 @@ func (c *Context) startControl(s *site) *instruction {
 	case m == toChild(0):
 		return c.program[s.id+1].entry
 	case m.status > Running && c.block == 0: // it has decided not to run
+		c.countIfOn(s.id, m.status)
 		return s.exits.after(m.status)
 	}
 	return c.makeMove(s, m)
@@ -109,6 +110,7 @@ func (c *Context) endControl(s *site, result Status) *instruction {
 	} else if s.memory != nil {
 		c.forgetRun(s)
 	}
+	c.countIfOn(s.id, result)
 	return s.exits.after(result)
 }
 

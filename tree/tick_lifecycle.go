@@ -88,6 +88,9 @@ func (c *Context) abortFrom(was store.Branch, spared layout.NodeID) {
 	if was.Is(store.NotStarted) {
 		s = s.outer
 	}
+	if c.is(counted) {
+		c.countAborts(was, spared)
+	}
 	if c.is(traced) {
 		c.beginAbort(was.At, spared)
 	}
@@ -114,6 +117,9 @@ func (c *Context) abortFrom(was store.Branch, spared layout.NodeID) {
 // are freed later, since hooks further up the stack may be using them.
 func (c *Context) sweep() {
 	a, at := c.agent, refTo(c.tree, c.node)
+	for id := c.node; c.is(counted) && id != 0 && int(id) < len(c.counts); id = c.tree.Nodes[id].Parent { // no more is known of what was running
+		c.count(id, Aborted)
+	}
 	c.enterInstance(a.Own())
 	c.sweepInstance()
 	a.Root, a.Marks = store.Branch{Last: layout.Aborted}, 0

@@ -26,10 +26,12 @@ func (c *Context) run(top layout.NodeID) Status {
 	}
 	for ; t != nil; t = t.next {
 		c.node = t.node
-		if t.test(c) != t.want || c.is(ended) {
+		if answer := t.test(c); answer != t.want || c.is(ended|counted) {
 			c.stopIfEnded()
-			c.changed = t
-			return c.execute(t.exit)
+			if c.countAnswer(t, answer); answer != t.want {
+				c.changed = t
+				return c.execute(t.exit)
+			}
 		}
 	}
 
@@ -57,19 +59,32 @@ func (c *Context) execute(in *instruction) Status {
 	for {
 		switch in.op {
 		case opTest:
-			for ; in.op == opTest; c.stopIfEnded() { // a row of one kind is spared the switch
+			for in.op == opTest { // a row of one kind is spared the switch
 				if c.node = in.node; in.test(c) {
+					if c.is(ended | counted) {
+						c.stopIfEnded()
+						c.count(in.node, in.status)
+					}
 					in = in.next
-				} else {
-					in = in.other
+					continue
 				}
+				if c.is(ended | counted) {
+					if c.stopIfEnded(); in.status == Success {
+						c.count(in.node, Failure)
+					}
+				}
+				in = in.other
 			}
 		case opDo:
 			for in.op == opDo {
 				c.position = position{node: in.node}
-				if status := in.do(c); status == Success && !c.is(ended) {
+				switch status := in.do(c); {
+				case status == Success && !c.is(ended|counted):
 					in = in.next
-				} else {
+				case status == Success && !c.is(ended):
+					c.count(in.node, Success)
+					in = in.next
+				default:
 					in = c.leafReturned(in.site, status)
 				}
 			}
@@ -140,10 +155,16 @@ func (c *Context) retest(p *plan, from layout.NodeID) *instruction {
 
 // repeat makes one retest, and returns its answer.
 func (c *Context) repeat(t *retest) bool {
+	var answer bool
 	if c.node = t.node; t.isAsked && c.is(traced) {
-		return askTraced(c, treeOf(c.tree).questionOf(t), t.test)
+		answer = askTraced(c, treeOf(c.tree).questionOf(t), t.test)
+	} else {
+		answer = c.ask(t.test)
 	}
-	return c.ask(t.test)
+	if !c.is(rechecking) {
+		c.countAnswer(t, answer)
+	}
+	return answer
 }
 
 // resumeNode ticks the node at the cursor, and returns where that leads.
@@ -184,6 +205,7 @@ func (c *Context) startAtCursor(s *site) *instruction {
 	c.branch.MoveUp(s.control, layout.Idle)
 	c.resumedAt, c.lastEnded = s.control, s.id
 	if c.tree.Nodes[s.id].Kind == layout.FlowKind {
+		c.countIfOn(s.id, Success)
 		return s.exits.after(Success)
 	}
 	return s.entry
@@ -205,6 +227,7 @@ func (c *Context) leafReturned(s *site, status Status) *instruction {
 	if s.update != nil {
 		c.end(s, status)
 	}
+	c.countIfOn(s.id, status)
 	return s.exits.after(status)
 }
 

@@ -30,7 +30,8 @@ type worker struct {
 	clock *clock
 
 	observers *observers
-	tracesAll bool // whether every agent is traced, and not only the watched
+	counts    *outcomeCounts // nil unless outcomes are counted
+	tracesAll bool           // whether every agent is traced, and not only the watched
 
 	// makeRoom and explain are for an error from the store: see world_room.go.
 	makeRoom func(error) bool
@@ -152,6 +153,9 @@ func (c *Context) serve(a *store.Agent, delta time.Duration) {
 	c.tree, c.program, c.shortcuts = a.Tree, treeOf(a.Tree).usual, &a.Tree.Shortcuts
 	if c.delta, c.mode = delta, 0; delta != c.step || c.mayBePostponed() {
 		c.mode = needsTidying
+	}
+	if c.counter = c.worker.counts; c.counter != nil {
+		c.mode, c.counts = c.mode|counted, c.counter.of(a.Tree)
 	}
 	if a.Marks > 0 {
 		c.takeCare()

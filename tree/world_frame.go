@@ -61,6 +61,7 @@ func (r *Runner) runFrame(dt time.Duration, game *ecs.ECS) {
 	r.breakDeadlocks()
 	r.claims.Sweep(r.clock.frame)
 	r.forgetSpentCooldowns()
+	r.reportStuckJobs()
 	r.resumeLaterErrors()
 	r.flushEffects()
 	if r.closed {
@@ -170,7 +171,7 @@ func (c *Context) tickEach(agents row) bool {
 			w.next, agents = w.next+uint32(agents.len()-awake.len()), awake
 			continue
 		case !c.takeTurn(a):
-			if c.mode != 0 && !c.tidy() {
+			if c.is(^counted) && !c.tidy() {
 				return false
 			}
 			continue
@@ -187,7 +188,7 @@ func (c *Context) tickEach(agents row) bool {
 		} else if c.wake > c.now && Time(c.agent.Due) > c.now { // or else something has woken it during the tick
 			c.agent.SleepUntil(layout.Time(c.wake))
 		}
-		if c.mode != 0 && !c.tidy() {
+		if c.is(^counted) && !c.tidy() {
 			return false
 		}
 	}
@@ -205,7 +206,7 @@ func (c *Context) tidy() bool {
 	if c.is(unusual) || c.mayBePostponed() {
 		c.tree = nil
 	}
-	c.delta, c.mode = c.step, 0
+	c.delta, c.mode = c.step, c.mode&counted
 	return true
 }
 

@@ -66,7 +66,7 @@ func (r *Runner) replace(old, t *layout.Tree) {
 	if outgoing != t {
 		r.replaced.add(old, outgoing, t)
 		r.replaceInAgents(outgoing, t)
-		r.forgetReplacedTrees()
+		r.forgetReplacedTrees(outgoing)
 		r.moveUsers(outgoing, t)
 	}
 	if old != t {

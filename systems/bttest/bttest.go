@@ -45,10 +45,14 @@ func New[B Behavior](t testing.TB, behavior B, with ...donburi.IComponentType) *
 
 // NewWith is like [New], for a test that needs an Env, a Seed or another step.
 // If config has an OnError, errors go there and do not fail the test.
+//
+// Unless config says otherwise, the result of a [tree.Async] comes in the frame after its start, which waits
+// up to a second for it.
 func NewWith[B Behavior](t testing.TB, config systems.Config, behavior B, with ...donburi.IComponentType) *Harness {
 	t.Helper()
 	compiled := compile(t, behavior)
 	config.FixedStep = cmp.Or(config.FixedStep, DefaultStep)
+	config.AsyncFrames, config.AsyncWait = cmp.Or(config.AsyncFrames, 1), cmp.Or(config.AsyncWait, time.Second)
 	if config.OnError == nil {
 		config.OnError = func(err error) { t.Errorf("bttest: %v", err) }
 	}
