@@ -63,7 +63,9 @@ async function fill(page, port, text) {
 
 /** @param {Page} page */
 async function save(page) {
+  const answered = page.waitForResponse((response) => new URL(response.url()).pathname.endsWith("/save"));
   await page.keyboard.press("Control+s");
+  await answered; // the banner may still be that of an earlier save
   await shows(page.locator("#banner"), /Saved/);
 }
 
