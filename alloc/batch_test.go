@@ -114,7 +114,7 @@ func TestABatchForgetsWhatIsTakenBack(t *testing.T) {
 func TestRefillLeavesOnlyTheBatch(t *testing.T) {
 	var refills, doubts int
 	rapid.Check(t, func(t *rapid.T) {
-		h, b := must(alloc.NewSharded(1<<18, 4)), new(alloc.Batch)
+		h, b := must(alloc.NewSharded(1<<17, 4)), new(alloc.Batch)
 		palette := rapid.SliceOfN(rapid.SampledFrom(kinds), 1, 5).Draw(t, "palette")
 		for range 8 {
 			b.Reset()
