@@ -75,6 +75,24 @@ func (t *Tree) Events() (events []NamedValue) {
 	return events
 }
 
+// callAtRoot is fileonly.AtRoot.
+func (h Agent) callAtRoot(call func(*Context)) error {
+	a, err := h.joinWhileIdle("a scenario's step")
+	if err != nil {
+		return err
+	}
+	defer h.runner.flushErrorsIfSafe()
+	c := h.runner.worker.enter()
+	defer c.leave()
+	c.serve(a, c.step)
+	c.position = position{node: layout.RootID}
+	call(c)
+	if a.Is(store.Asleep) && !a.IsDone() {
+		a.SleepUntil(a.Due) // so that it rechecks
+	}
+	return nil
+}
+
 func (h Agent) joinWhileIdle(call string) (*store.Agent, error) {
 	if h.runner != nil {
 		h.runner.requireIdle(call)

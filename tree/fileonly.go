@@ -44,5 +44,7 @@ func init() {
 		}
 		return n.editUnderGuards(note)
 	}
+	fileonly.DefaultOf = func(v Declaration) reflect.Value { return v.declared().Variable.ValueAt(v.declared().Variable.Initial) }
+	fileonly.AtRoot = Agent.callAtRoot
 	fileonly.Declaring = func(n Node, all ...Declaration) Node { return n.declaring(all...) }
 }

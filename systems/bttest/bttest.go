@@ -1,4 +1,5 @@
-// Package bttest runs one agent in a world of its own, to test a leaf or a tree.
+// Package bttest runs one agent in a world of its own, to test a leaf or a tree. [Scenarios] runs a
+// designer's scenario files in such worlds, and a [Coverage] says what the tests have missed.
 package bttest
 
 import (
@@ -14,6 +15,7 @@ import (
 	"github.com/kaiware-bt/kaiware/components"
 	"github.com/kaiware-bt/kaiware/systems"
 	"github.com/kaiware-bt/kaiware/tree"
+	"github.com/kaiware-bt/kaiware/tree/btxml/scenario"
 )
 
 // DefaultStep is the length of a frame, unless Config.FixedStep gives another.
@@ -34,6 +36,10 @@ type Harness struct {
 	system *systems.BehaviorSystem
 	agent  tree.Agent
 	step   time.Duration
+
+	journal       *scenario.Journal // nil until Cover
+	coverage      *Coverage
+	isForScenario bool // whose failure says what the agent was doing
 }
 
 // New returns a harness whose agent runs behavior, and has the given components
@@ -65,7 +71,7 @@ func NewWith[B Behavior](t testing.TB, config systems.Config, behavior B, with .
 
 	entry := world.Entry(world.Create(layout(with)...))
 	components.BTAgent.Get(entry).Tree = compiled
-	h := &Harness{t, ecs.NewECS(world).AddSystem(system.Update), system, system.Agent(entry), config.FixedStep}
+	h := &Harness{t: t, game: ecs.NewECS(world).AddSystem(system.Update), system: system, agent: system.Agent(entry), step: config.FixedStep}
 	if err := h.agent.Watch(historyLength); err != nil {
 		t.Fatalf("bttest: %v", err)
 	}
@@ -74,7 +80,7 @@ func NewWith[B Behavior](t testing.TB, config systems.Config, behavior B, with .
 }
 
 func (h *Harness) explainFailure() {
-	if !h.t.Failed() {
+	if !h.t.Failed() || h.isForScenario {
 		return
 	}
 	if snapshot, err := h.agent.Inspect(); err != nil {
@@ -123,6 +129,9 @@ func newWorld() donburi.World {
 // tree that has finished starts again.
 func (h *Harness) Tick() tree.Status {
 	h.game.Update()
+	if h.journal != nil {
+		h.countSteps()
+	}
 	return h.Status()
 }
 

@@ -120,6 +120,11 @@ func (s *site) construct() (n tree.Node) {
 			n = placeholder
 		}
 	}()
+	if s.stage != nil && (s.kind.origin == userNode || s.kind.origin == standIn) {
+		if standIn := s.stage.standIn(s); standIn != (tree.Node{}) {
+			return standIn
+		}
+	}
 	return s.kind.build(s)
 }
 

@@ -35,12 +35,23 @@ type pool interface {
 	claim(*site) tree.Node
 	tryClaim(*site) tree.Node
 	claimAny(*site) tree.Node
+	places() int
+	setPlaces(c *tree.Context, key any, places int)
 }
 
 type typedPool[K comparable] struct{ tree.Pool[K] }
 
 func (p typedPool[K]) key() *valueType  { return typeOf[K]() }
 func (p typedPool[K]) keys() *valueType { return typeOf[[]K]() }
+
+func (p typedPool[K]) places() int { return p.Places(tree.Agent{}, *new(K)) }
+
+func (p typedPool[K]) setPlaces(c *tree.Context, key any, places int) {
+	typedKey, _ := key.(K)
+	if err := p.SetPlaces(c.Self(), typedKey, places); err != nil {
+		c.Fail(err)
+	}
+}
 
 func (p typedPool[K]) claim(s *site) tree.Node {
 	return tree.Claim(p.Pool, p.keyOf(s), s.child())
@@ -62,7 +73,7 @@ func (p typedPool[K]) claimAny(s *site) tree.Node {
 	return tree.ClaimAny(p.Pool, in[[]K](s, "keys").peek, output[K](s, "into"), s.child())
 }
 
-// An unknownPool stands for one of the game's, where there is no game. Its nodes never run.
+// An unknownPool stands for one of the game's, where no model describes it. It has one key.
 type unknownPool struct{ typedPool[struct{}] }
 
 func newUnknownPool(name string) unknownPool {

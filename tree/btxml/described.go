@@ -3,6 +3,7 @@ package btxml
 import (
 	"cmp"
 	"reflect"
+	"slices"
 	"strconv"
 	"time"
 
@@ -11,8 +12,8 @@ import (
 	"github.com/kaiware-bt/kaiware/tree/internal/document"
 )
 
-// With a model's Vocabulary, a Lint fills its registry with things that stand for the game's, and
-// then does just what Load does. The tree that it builds is never run.
+// With a model's Vocabulary, a loader fills its registry with things that stand for the game's, and
+// then does just what Load does. described_values.go lets such a tree run.
 
 // modelNames returns the types that a model need not declare, by their names in it.
 func modelNames() map[string]*valueType {
@@ -31,7 +32,7 @@ func modelNames() map[string]*valueType {
 }
 
 // A describedType is a Go type that only a model knows. Reflection cannot make a named type, so this
-// wraps the basic type that holds its values, or struct{}, and answers what the loader asks of a type.
+// wraps the basic type that holds its values, or describedValue, and answers what the loader asks of a type.
 type describedType struct {
 	reflect.Type
 	name    string
@@ -39,6 +40,8 @@ type describedType struct {
 	element reflect.Type
 	fields  []reflect.StructField
 	byName  map[string]reflect.StructField
+
+	fieldTypes []*valueType // by index
 }
 
 func (t *describedType) String() string                               { return t.name }
@@ -48,16 +51,16 @@ func (t *describedType) Elem() reflect.Type                           { return t
 func (t *describedType) Field(i int) reflect.StructField              { return t.fields[i] }
 func (t *describedType) FieldsByName() map[string]reflect.StructField { return t.byName }
 
-func (t *describedType) Size() uintptr { return max(t.Type.Size(), uintptr(len(t.fields)), 1) }
-
 // A describedVariable is a variable of a describedType.
 type describedVariable struct {
 	variable
 	described *valueType
 }
 
-func (v describedVariable) typ() *valueType       { return v.described }
-func (v describedVariable) symbol() script.Symbol { return v.variable.symbol().As(v.described.Type) }
+func (v describedVariable) typ() *valueType { return v.described }
+func (v describedVariable) symbol() script.Symbol {
+	return v.variable.symbol().As(v.described.Type, v.field)
+}
 
 func (v describedVariable) alias(name string) (variable, tree.Declaration) {
 	inner, declaration := v.variable.alias(name)
@@ -68,33 +71,28 @@ func (v describedVariable) constant(value any) variable {
 	return describedVariable{v.variable.constant(value), v.described}
 }
 
-// A describedEvent has the payload that a model gives it.
-type describedEvent struct {
-	typedEvent[struct{}]
-	described *valueType
+func (v describedVariable) computed(get func(*tree.Context) any) variable {
+	return describedVariable{v.variable.computed(get), v.described}
 }
 
-func (e describedEvent) payload() *valueType { return e.described }
-func (e describedEvent) candidate() variable { return e.described.newVar("", nil).constant(nil) }
-
-func (e describedEvent) send(s *site) tree.Node {
-	delete(s.values, payloadPort.name)
-	return e.typedEvent.send(s)
+// undescribed returns the variable that holds the values of another, which may be nil.
+func undescribed(v variable) variable {
+	if described, ok := v.(describedVariable); ok {
+		return described.variable
+	}
+	return v
 }
 
-// A describedPool has the keys that a model gives it.
-type describedPool struct {
-	unknownPool
-	one, list *valueType
-}
-
-func (p describedPool) key() *valueType  { return p.one }
-func (p describedPool) keys() *valueType { return p.list }
-
-// addVocabulary registers the entries of the models' vocabularies. Of two with a name, the first counts.
+// addVocabulary registers the entries of the models' vocabularies, but for those that the registry has. Of two
+// with a name, the first counts.
 func (l *loader) addVocabulary(entries []document.Entry) {
 	r := l.registry
 	r.modelTypes = modelNames()
+	for t, known := range r.knownTypes() {
+		if name := r.nameOf(known); r.modelTypes[name] == nil && t.PkgPath()+t.Name() != t.Kind().String() {
+			r.modelTypes[name] = known
+		}
+	}
 	var declared []document.Entry
 	for _, e := range entries {
 		if e.Name == "Type" && r.modelTypes[e.Value("name")] == nil && l.spend(nodeWork+len(e.Children)*linkWork) {
@@ -108,15 +106,22 @@ func (l *loader) addVocabulary(entries []document.Entry) {
 		switch name := e.Value("name"); {
 		case name == "" || name[0] == '@' && (e.Name == "Variable" || e.Name == "Sensor") || !l.spend(entryWork):
 		case e.Name == "Variable" && r.variables[name] == nil:
-			r.variables[name] = l.describedType(e, "type").newVar(name, nil)
+			typ := l.describedType(e, "type")
+			initial, err := r.parse(typ, e.Value("default"))
+			if err != nil || e.Value("default") == "" {
+				initial = nil
+			}
+			r.variables[name] = typ.newVar(name, initial)
 		case e.Name == "Sensor" && r.variables[name] == nil:
 			r.variables[name] = l.describedType(e, "type").newVar(name, nil).constant(nil)
 		case e.Name == "Event" && r.events[name] == nil:
-			r.events[name] = describedEvent{typedEvent[struct{}]{tree.NewEvent[struct{}](name)}, l.describedType(e, "type")}
+			r.events[name] = newDescribedEvent(name, l.describedType(e, "type"))
 		case e.Name == "Pool" && r.pools[name] == nil:
-			r.pools[name] = describedPool{newUnknownPool(name), l.describedType(e, "type"), l.describedType(e, "list")}
-		case e.Name == "Cooldown":
+			places, _ := strconv.ParseUint(cmp.Or(e.Value("places"), "1"), 10, 31)
+			r.pools[name] = newDescribedPool(name, int(places), l.describedType(e, "type"), l.describedType(e, "list"))
+		case e.Name == "Cooldown" && r.cooldowns[name].Name() == "":
 			r.cooldowns[name] = tree.NewCooldown(name)
+		case e.Name == "Function" && (r.funcs[name].plain != nil || r.funcs[name].timed != nil):
 		case e.Name == "Function" && e.Value("elapsed") == "true":
 			r.funcs[name] = serviceFunc{timed: func(*tree.Context, time.Duration) {}}
 		case e.Name == "Function":
@@ -135,7 +140,22 @@ func (l *loader) describedFunc(e document.Entry) scriptFunc {
 		}
 	}
 	result := l.describedType(e, "type")
-	return scriptFunc{script.DescribedFunction(parameters, result.newVar(e.Value("name"), nil).constant(nil).symbol()), result}
+	var orGiven func(given func() (any, bool)) scriptFunc
+	orGiven = func(given func() (any, bool)) scriptFunc {
+		value := result.newVar(e.Value("name"), nil).computed(func(c *tree.Context) any {
+			value, _ := given()
+			return tree.Reading(c, script.ResultName(e.Value("name")), orZero(value, result))
+		})
+		return scriptFunc{script.DescribedFunction(parameters, value.symbol()), result, orGiven}
+	}
+	return orGiven(func() (any, bool) { return nil, false })
+}
+
+func orZero(value any, t *valueType) any {
+	if value == nil {
+		return reflect.Zero(storedType(t.Type)).Interface()
+	}
+	return value
 }
 
 // describedType returns the type that an attribute of an entry names.
@@ -158,7 +178,7 @@ var basicTypes = func() map[string]*valueType {
 }()
 
 func newDescribedType(e document.Entry) *valueType {
-	basic := cmp.Or(basicTypes[e.Value("kind")], typeOf[struct{}]())
+	basic := cmp.Or(basicTypes[e.Value("kind")], typeOf[describedValue]())
 	kinds := map[string]reflect.Kind{reflect.Slice.String(): reflect.Slice, reflect.Pointer.String(): reflect.Pointer}
 	t := &valueType{Type: &describedType{Type: basic.Type, name: e.Value("name"), kind: cmp.Or(kinds[e.Value("kind")], basic.Kind())}}
 	t.newVar = func(name string, initial any) variable { return describedVariable{basic.newVar(name, initial), t} }
@@ -176,7 +196,9 @@ func (l *loader) completeType(t *valueType, e document.Entry) {
 	for _, child := range e.Children {
 		switch name := child.Value("name"); {
 		case child.Name == "Field" && described.kind == reflect.Struct && l.spend(2*len(name)): // for SnakeCase
-			f := reflect.StructField{Name: name, Type: l.describedType(child, "type").Type, Index: []int{len(described.fields)}}
+			typ := l.describedType(child, "type")
+			f := reflect.StructField{Name: name, Type: typ.Type, Index: []int{len(described.fields)}}
+			described.fieldTypes = append(described.fieldTypes, typ)
 			described.fields, described.byName[name] = append(described.fields, f), f
 			if snake := script.SnakeCase(name); described.byName[snake].Type == nil {
 				described.byName[snake] = f
@@ -184,19 +206,22 @@ func (l *loader) completeType(t *valueType, e document.Entry) {
 		case child.Name == "Value" && t.kind() == script.Int:
 			number, _ := strconv.ParseInt(child.Value("number"), 10, 64)
 			members[name] = reflect.ValueOf(number).Convert(basic.Type).Interface()
-			r.constants[name] = append(r.constants[name], constant{t, script.Constant(number).As(t.Type), t.newVar(name, nil).constant(members[name])})
+			r.constants[name] = append(slices.Clip(r.constants[name]), constant{t, script.Constant(number).As(t.Type, nil), t.newVar(name, nil).constant(members[name])})
 		}
 	}
-	n := notation{name: described.name, parse: func(text string) (any, error) { return r.parseByKind(basic, text) }}
-	switch zero := reflect.Zero(basic.Type).Interface(); {
+	n := notation{name: described.name}
+	switch {
 	case len(members) > 0:
 		n = enumNotation(described.name, members)
-	case e.Value("own_literals") == "true":
-		n.parse = func(string) (any, error) { return zero, nil }
-	case described.kind == reflect.Slice && described.element.Kind() != reflect.Slice:
+	case e.Value("own_literals") == "true": // which only the game can read
 		n.parse = func(text string) (any, error) {
-			_, err := r.parseItems(&valueType{Type: described.element}, text)
-			return zero, err
+			if value, err := r.parseByKind(basic, text); err == nil {
+				return value, nil
+			}
+			if basic.Type == reflect.TypeFor[describedValue]() {
+				return describedValue{text: text}, nil
+			}
+			return reflect.Zero(basic.Type).Interface(), nil
 		}
 	}
 	if r.types[t.Type] = n; e.Value("registered") == "true" {

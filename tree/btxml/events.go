@@ -99,7 +99,7 @@ func (e typedEvent[T]) into(s *site, n tree.Node) tree.Node {
 
 // storesIn declares the event, and that its payloads go to v, if that can hold them.
 func (e typedEvent[T]) storesIn(v variable) tree.Declaration {
-	if to, ok := v.(typed[T]); ok {
+	if to, ok := undescribed(v).(typed[T]); ok {
 		return e.Into(to.v)
 	}
 	return e.Event

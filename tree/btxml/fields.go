@@ -94,6 +94,35 @@ func (r *Registry) fieldTypes() map[reflect.Type]*valueType {
 	return types
 }
 
+// knownTypes returns all the types that the registry has met.
+func (r *Registry) knownTypes() map[reflect.Type]*valueType {
+	types := r.fieldTypes()
+	add := func(t *valueType) {
+		if t != nil && t.newVar != nil {
+			types[t.Type] = t
+		}
+	}
+	for _, t := range r.itemTypes {
+		add(t)
+	}
+	for _, v := range r.variables {
+		add(v.typ())
+	}
+	for _, e := range r.events {
+		add(e.payload())
+	}
+	for _, p := range r.pools {
+		add(p.key())
+		add(p.keys())
+	}
+	for _, k := range r.kinds {
+		for _, p := range k.ports {
+			add(p.typ)
+		}
+	}
+	return types
+}
+
 // lookUpHiddenField returns a symbol that reads as zero. A field of a known type is
 // left for the script's compiler to find.
 func (s *scope) lookUpHiddenField(owner *link, name string) (script.Symbol, bool) {

@@ -88,8 +88,9 @@ func buildForEach(s *site) tree.Node {
 	items := s.arg("items")
 	item, list := s.values["into"].variable, s.values["items"].variable
 	var literal []any
+	isUnknown := s.unknown != nil || s.withoutGame && items.key != "" && (list == nil || list.typ().Kind() != reflect.Slice)
 	switch {
-	case s.unknown != nil || s.withoutGame && items.key != "" && (list == nil || list.typ().Kind() != reflect.Slice):
+	case isUnknown:
 	case items.key == "":
 		var err error
 		if literal, err = s.registry.parseItems(item.typ(), items.Value); err != nil {
@@ -103,12 +104,15 @@ func buildForEach(s *site) tree.Node {
 		return s.rejectItem(list.typ().Elem(), item)
 	}
 	switch {
-	case s.isWithoutCode:
+	case s.isWithoutCode || isUnknown:
 		return tree.ForEach(In[[]struct{}]{}.Get, hiddenVariable[struct{}](), s.child())
 	case list == nil:
-		return item.(itemVariable).forEachOf(literal, s.child())
+		return undescribed(item).(itemVariable).forEachOf(literal, s.child())
 	}
-	return item.(itemVariable).forEach(list.(listVariable), s.child())
+	if _, isDescribed := list.typ().Type.(*describedType); isDescribed {
+		list = describedList{list}
+	}
+	return undescribed(item).(itemVariable).forEach(list.(listVariable), s.child())
 }
 
 func (s *site) rejectItem(want reflect.Type, item variable) tree.Node {

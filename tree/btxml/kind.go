@@ -13,9 +13,10 @@ import (
 
 // A kind is what the name of an element means.
 type kind struct {
-	name   string
-	class  document.Kind
-	origin origin
+	name        string
+	class       document.Kind
+	origin      origin
+	isFromModel bool // whether it lacks code, whatever its origin
 
 	// isCommonName marks a built-in node whose name and ports a game may have used before kaiware did.
 	isCommonName bool
@@ -187,7 +188,7 @@ func in[T any](s *site, name string) (p In[T]) {
 
 // output returns the variable of the named output of the node at s, or the zero Var.
 func output[T any](s *site, name string) tree.Var[T] {
-	to, isSet := s.values[name].variable.(typed[T])
+	to, isSet := undescribed(s.values[name].variable).(typed[T])
 	if isSet && s.unknown != nil {
 		return hiddenVariable[T]()
 	}

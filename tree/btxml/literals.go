@@ -90,11 +90,15 @@ func (l *loader) parse(t *valueType, text string) (any, error) {
 
 // parseByKind reads a literal of a type that has no function registered for that.
 func (r *Registry) parseByKind(t *valueType, text string) (any, error) {
+	if described, ok := t.Type.(*describedType); ok && t.Kind() == reflect.Slice && t.Elem().Kind() != reflect.Slice {
+		items, err := r.parseItems(&valueType{Type: described.element}, text)
+		return newDescribedValue(text, items), err
+	}
 	var err error
-	to := reflect.New(t.Type)
+	to := reflect.New(storedType(t.Type))
 	if u, ok := to.Interface().(encoding.TextUnmarshaler); ok {
 		err = u.UnmarshalText([]byte(strings.TrimSpace(text)))
-	} else if t.Kind() == reflect.Slice && t.Elem().Kind() != reflect.Slice {
+	} else if to.Elem().Kind() == reflect.Slice && t.Elem().Kind() != reflect.Slice {
 		err = r.parseList(to.Elem(), text)
 	} else {
 		err = parseBasic(to.Elem(), text)

@@ -75,16 +75,30 @@ func Load(fsys fs.FS, name string, r *Registry, options ...Option) (*tree.Tree, 
 	if err := r.err(); err != nil {
 		return nil, err
 	}
+	l := newLoaderFor(r, Source{fsys, name}, with)
+	same := []Option{Main(with.main), With(slices.Clone(with.compile)...), Folders(with.folders...), OnWarning(dropWarning)}
+	args := loadargs.Args[*Registry, Option]{File: path.Clean(name), Registry: r, Options: same}
+	return l.load(with, []tree.Option{withOrigin(loadargs.Origin[*Registry, Option]{Args: args, Folders: with.folders, Files: l.doc.Files})})
+}
+
+// newLoaderFor returns a loader that has read a file for a game, with whatever the game's stand-ins add.
+func newLoaderFor(r *Registry, file Source, with settings) *loader {
 	l := newLoader(r)
-	l.readFile(Source{fsys, name}, document.Search{Folders: with.folders, Main: with.main})
+	if len(r.standIns) > 0 {
+		l.registry = r.clone()
+		l.addStandInVocabulary()
+	}
+	l.readFile(file, document.Search{Folders: with.folders, Main: with.main})
+	return l
+}
+
+// load compiles the main tree of the file that has been read.
+func (l *loader) load(with settings, more []tree.Option) (*tree.Tree, error) {
 	l.resolveTrees()
 	var loaded *tree.Tree
 	main := l.mainTree(with.main)
 	if l.reportMissingTrees(main); main != nil {
-		same := []Option{Main(with.main), With(slices.Clone(with.compile)...), Folders(with.folders...), OnWarning(dropWarning)}
-		args := loadargs.Args[*Registry, Option]{File: path.Clean(name), Registry: r, Options: same}
-		from := loadargs.Origin[*Registry, Option]{Args: args, Folders: with.folders, Files: l.doc.Files}
-		loaded = l.compileTree(main, true, append(with.compile, withOrigin(from)))
+		loaded = l.compileTree(main, true, slices.Concat(with.compile, more))
 	}
 	for _, w := range l.finishWarnings() {
 		with.onWarning(w)

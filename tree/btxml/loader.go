@@ -16,6 +16,7 @@ type loader struct {
 	doc      *document.Document
 	registry *Registry
 	unknown  *unknownGame // nil except in a Diff
+	stage    *stage       // nil except in a rehearsal
 
 	errors   document.Errors
 	reported map[document.Position]bool
@@ -40,6 +41,7 @@ type loader struct {
 
 	missing  []*step   // the calls of trees that no file defines
 	fileKeys *fileKeys // see keys
+	top      *scope    // of the tree being built
 	cells    []*cell   // of the tree being built
 
 	cooldownKeys    map[string]bool    // of all the file's Cooldowns
@@ -75,6 +77,7 @@ func (l *loader) compileTree(t *document.Tree, isMain bool, options []tree.Optio
 	}
 	l.cells = nil
 	top := &scope{loader: l, links: map[string]*link{}}
+	l.top = top
 	for name := range l.registry.variables {
 		top.link(name)
 	}

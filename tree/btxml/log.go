@@ -44,7 +44,7 @@ func buildLog(s *site) tree.Node {
 		switch v := s.values[a.Name].variable; {
 		case v == nil && !s.withoutGame:
 			s.reject(a, "there is no variable %q%s", a.key, s.suggestOr(a.key, slices.Values(s.scope.Names()), "create it, or register it"))
-		case s.isWithoutCode:
+		case s.isWithoutCode || v == nil:
 		case v.declaration() != nil:
 			variables = append(variables, v.declaration())
 		default:

@@ -18,11 +18,39 @@ import (
 // StandIns registers each node that a file's TreeNodesModel declares and r lacks,
 // so that a tree runs before its nodes are written. Their ports are checked, and
 // otherwise unused. build makes each from its name and its children, if any.
-// A node that is registered later replaces its stand-in.
+//
+// The model's variables, events, pools, cooldowns and types that r lacks stand in too. Its sensors and
+// script functions give zero, and its other functions do nothing. Whatever is registered later replaces its stand-in.
 func (r *Registry) StandIns(model Source, build func(name string, children []tree.Node) tree.Node) {
 	doc, err := r.read(model)
 	if r.require(err == nil, "stand-ins: %w", err) && r.require(build != nil, "stand-ins: the function is nil") {
-		r.addStandIns(doc.Models, build)
+		if r.addStandIns(doc.Models, build); len(doc.Vocabulary) > 0 {
+			r.standIns = append(r.standIns, standInModel{doc, build})
+		}
+	}
+}
+
+// A standInModel is the arguments of a call of StandIns.
+type standInModel struct {
+	*document.Document
+	build func(string, []tree.Node) tree.Node
+}
+
+// addStandInVocabulary gives the loader's own registry what it lacks, and then gives the stand-ins' ports their types.
+func (l *loader) addStandInVocabulary() {
+	r := l.registry
+	var vocabulary []document.Entry
+	for _, model := range r.standIns {
+		vocabulary = append(vocabulary, model.Vocabulary...)
+		for _, m := range model.Models {
+			if k := r.kinds[m.ID]; k != nil && k.origin == standIn {
+				delete(r.kinds, m.ID)
+			}
+		}
+	}
+	l.addVocabulary(vocabulary)
+	for _, model := range r.standIns {
+		r.addStandIns(model.Models, model.build)
 	}
 }
 
@@ -33,6 +61,7 @@ func (r *Registry) addStandIns(models []*document.Model, build func(string, []tr
 			continue
 		}
 		k := newKind(m.Kind, m.ID, func(s *site) tree.Node { return build(m.ID, s.nodes()) })
+		k.isFromModel = true
 		for _, declared := range m.Ports {
 			p := portFrom(declared)
 			p.declared, p.typ, p.isCustom = declared.Type, cmp.Or(r.modelTypes[declared.Type], modelType(declared.Type)), true

@@ -51,6 +51,7 @@ func fieldAs[T any](f fieldVariable) typed[T] {
 
 func (f fieldVariable) typ() *valueType              { return &valueType{Type: f.field.Type()} }
 func (f fieldVariable) symbol() script.Symbol        { return f.field }
+func (f fieldVariable) value(c *tree.Context) any    { return f.field.Read(c) }
 func (f fieldVariable) print(c *tree.Context) string { return fmt.Sprint(f.field.Read(c)) }
 
 // alias takes the root into the subtree under a name that no variable there can hide.

@@ -155,7 +155,7 @@ func (p *In[T]) connect(v value) {
 }
 
 func (p *Out[T]) connect(v value) {
-	if to, ok := v.variable.(typed[T]); ok {
+	if to, ok := undescribed(v.variable).(typed[T]); ok {
 		p.write, p.uses = to.set, to.declaration()
 	}
 }
@@ -163,7 +163,7 @@ func (p *Out[T]) connect(v value) {
 func (p *InOut[T]) connect(v value) {
 	p.in.connect(v)
 	p.out.connect(v)
-	if to, ok := v.variable.(typed[T]); ok && to.set != nil {
+	if to, ok := undescribed(v.variable).(typed[T]); ok && to.set != nil {
 		p.update = to.v.Update
 	}
 }

@@ -31,6 +31,7 @@ type Registry struct {
 	scriptFuncs map[string]scriptFunc
 	mistakes    []error
 
+	standIns        []standInModel   // those with a Vocabulary
 	builtIn         map[string]*kind // even those that the game has replaced
 	descriptions    map[string]string
 	registeredTypes []reflect.Type        // in the order of their names
@@ -61,6 +62,15 @@ func (r *Registry) prepare() {
 		k.origin, r.kinds[k.name] = gameNode, k
 	}
 	r.builtIn, r.descriptions = maps.Clone(r.kinds), map[string]string{}
+}
+
+// clone returns a registry to which a loader can add without changing r.
+func (r *Registry) clone() *Registry {
+	c := *r
+	c.kinds, c.types, c.itemTypes, c.constants = maps.Clone(r.kinds), maps.Clone(r.types), maps.Clone(r.itemTypes), maps.Clone(r.constants)
+	c.variables, c.events, c.cooldowns, c.pools = maps.Clone(r.variables), maps.Clone(r.events), maps.Clone(r.cooldowns), maps.Clone(r.pools)
+	c.funcs, c.scriptFuncs = maps.Clone(r.funcs), maps.Clone(r.scriptFuncs)
+	return &c
 }
 
 // require notes a mistake unless ok, which it returns.

@@ -20,6 +20,16 @@ import (
 //
 // An argument takes what a variable of its type would, and [Load] checks each call.
 func ScriptFunc[A, R any](r *Registry, name string, f func(c *tree.Context, args A) R) {
+	var orGiven func(given func() (any, bool)) scriptFunc
+	orGiven = func(given func() (any, bool)) scriptFunc {
+		function, _ := script.NewFunction(name, func(c *tree.Context, args A) R {
+			if result, isGiven := given(); isGiven {
+				return result.(R)
+			}
+			return f(c, args)
+		})
+		return scriptFunc{function, typeOf[R](), orGiven}
+	}
 	function, err := script.NewFunction(name, f)
 	_, isTaken := r.scriptFuncs[name]
 	if r.require(script.IsFunctionName(name), "script function %q: a name is letters, digits and _, with no digit first", name) &&
@@ -27,7 +37,7 @@ func ScriptFunc[A, R any](r *Registry, name string, f func(c *tree.Context, args
 		r.require(!isTaken, "script function %q is registered twice", name) &&
 		r.require(f != nil, "script function %q is nil", name) &&
 		r.require(err == nil, "script function %q: %w", name, err) {
-		r.scriptFuncs[name] = scriptFunc{function, typeOf[R]()}
+		r.scriptFuncs[name] = scriptFunc{function, typeOf[R](), orGiven}
 	}
 }
 
@@ -35,11 +45,14 @@ func ScriptFunc[A, R any](r *Registry, name string, f func(c *tree.Context, args
 type scriptFunc struct {
 	script.Function
 	result *valueType
+
+	// orGiven returns the function with a result in place of its own, whenever given has one.
+	orGiven func(given func() (any, bool)) scriptFunc
 }
 
 func (r *Registry) scriptFunc(name string) (scriptFunc, bool) {
 	if name == "alive" {
-		return scriptFunc{script.Alive, boolType}, true
+		return scriptFunc{Function: script.Alive, result: boolType}, true
 	}
 	f, ok := r.scriptFuncs[name]
 	return f, ok
@@ -49,7 +62,7 @@ func (r *Registry) scriptFunc(name string) (scriptFunc, bool) {
 // functions, and the types of the arguments are only guesses.
 func (s *scope) Function(name string) (script.Function, error) {
 	f, isKnown := s.registry.scriptFunc(name)
-	if !s.withoutGame && isKnown {
+	if isKnown && (!s.withoutGame || s.stage != nil) {
 		return f.Function, nil
 	}
 	if s.withoutGame {
@@ -57,7 +70,11 @@ func (s *scope) Function(name string) (script.Function, error) {
 			f.result = s.link(script.ResultName(name)).typ
 		}
 		if f.result != nil {
-			return script.UnknownFunction(f.result.newVar(name, nil).constant(nil).symbol()), nil
+			result := f.result.newVar(name, nil).constant(nil)
+			if s.stage != nil {
+				result = s.stage.orGiven(script.ResultName(name), result)
+			}
+			return script.UnknownFunction(result.symbol()), nil
 		}
 	}
 	names := slices.Concat(script.FunctionNames(), slices.Sorted(slices.Values(s.speller.Candidates(maps.Keys(s.registry.scriptFuncs)))))

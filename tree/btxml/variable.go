@@ -9,6 +9,7 @@ import (
 	"github.com/kaiware-bt/kaiware/tree"
 	"github.com/kaiware-bt/kaiware/tree/btxml/internal/script"
 	"github.com/kaiware-bt/kaiware/tree/internal/fileonly"
+	values "github.com/kaiware-bt/kaiware/tree/internal/value"
 )
 
 // A valueType is a Go type, with the means to make variables of it while loading.
@@ -64,6 +65,11 @@ type variable interface {
 	alias(name string) (variable, tree.Declaration)
 	// constant returns a sensor of the same type that always gives value.
 	constant(value any) variable
+	// computed returns a sensor of the same type that gives what get does, for which nil is zero.
+	computed(get func(*tree.Context) any) variable
+	value(*tree.Context) any
+	// assign is not for a sensor.
+	assign(*tree.Context, any)
 	operand(*tree.Context) operand
 	// text returns a bool, a number or a string as a text port gets it.
 	text(*tree.Context) string
@@ -121,6 +127,20 @@ func (t typed[T]) constant(value any) variable {
 	return typed[T]{get: func(*tree.Context) T { return fixed }}
 }
 
+func (t typed[T]) computed(get func(*tree.Context) any) variable {
+	return typed[T]{get: func(c *tree.Context) T {
+		value, _ := get(c).(T)
+		return value
+	}}
+}
+
+func (t typed[T]) value(c *tree.Context) any { return t.get(c) }
+
+func (t typed[T]) assign(c *tree.Context, value any) {
+	v, _ := value.(T)
+	t.set(c, values.Copier[T]()(v))
+}
+
 func (t typed[T]) operand(c *tree.Context) operand { return operandOf(reflect.ValueOf(t.get(c))) }
 
 func (t typed[T]) text(c *tree.Context) string  { return textOf(reflect.ValueOf(t.get(c))) }
@@ -145,7 +165,7 @@ func textOf(v reflect.Value) string {
 
 // reader returns the function by which an input of type T reads v: see reads.
 func reader[T any](v variable) func(*tree.Context) T {
-	if same, ok := v.(typed[T]); ok {
+	if same, ok := undescribed(v).(typed[T]); ok {
 		return same.get
 	}
 	// Unlike a duration in a script, one in a port takes a fraction of a millisecond.

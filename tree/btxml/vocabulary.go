@@ -6,8 +6,11 @@ import (
 	"fmt"
 	"reflect"
 	"strconv"
+	"time"
 
+	"github.com/kaiware-bt/kaiware/tree"
 	"github.com/kaiware-bt/kaiware/tree/btxml/internal/script"
+	"github.com/kaiware-bt/kaiware/tree/internal/fileonly"
 )
 
 // A written model ends with a Vocabulary, which has all else that a registry knows. Editors and
@@ -55,14 +58,14 @@ func (w *vocabularyWriter) write(out *bytes.Buffer) {
 		if v := w.variables[name]; v.declaration() == nil {
 			entry("Sensor", name, typeAs("type", v.typ()))
 		} else {
-			entry("Variable", name, typeAs("type", v.typ()))
+			entry("Variable", name, typeAs("type", v.typ()), attribute("default", w.defaultText(v)))
 		}
 	}
 	for _, name := range sortedKeys(w.events) {
 		entry("Event", name, typeAs("type", w.events[name].payload()))
 	}
 	for _, name := range sortedKeys(w.pools) {
-		entry("Pool", name, typeAs("type", w.pools[name].key()), typeAs("list", w.pools[name].keys()))
+		entry("Pool", name, typeAs("type", w.pools[name].key()), typeAs("list", w.pools[name].keys()), attribute("places", strconv.Itoa(w.pools[name].places())))
 	}
 	for _, name := range sortedKeys(w.cooldowns) {
 		entry("Cooldown", name)
@@ -85,6 +88,22 @@ func (w *vocabularyWriter) write(out *bytes.Buffer) {
 		w.writeType(out, w.todo[0])
 	}
 	out.WriteString("  </Vocabulary>\n")
+}
+
+var defaultOf = fileonly.DefaultOf.(func(tree.Declaration) reflect.Value)
+
+// defaultText returns a variable's default as a literal, or "" if it is zero or no bool, number or string.
+func (w *vocabularyWriter) defaultText(v variable) string {
+	switch initial := defaultOf(v.declaration()); {
+	case initial.IsZero() || v.typ().kind() == script.Other:
+		return ""
+	case initial.Type() == durationType.Type:
+		return time.Duration(initial.Int()).String()
+	case initial.CanFloat():
+		return strconv.FormatFloat(initial.Float(), 'g', -1, initial.Type().Bits())
+	default:
+		return textOf(initial)
+	}
 }
 
 func flag(name string, isSet bool) string {

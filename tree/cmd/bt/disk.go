@@ -110,8 +110,9 @@ func (d *disk) asTyped(err error) error {
 
 	var mistakes document.Errors
 	mistakes.Merge(err)
-	for _, m := range mistakes {
-		m.Msg = rename.Replace(m.Msg)
+	for i, original := range mistakes {
+		m := *original
+		m.Msg, mistakes[i] = rename.Replace(m.Msg), &m
 		if file := rename.Replace(" " + m.Pos.File)[1:]; d.holds(m.Pos.File) {
 			m.Pos.File = file
 		} else if file != "" {
@@ -119,6 +120,16 @@ func (d *disk) asTyped(err error) error {
 		}
 	}
 	return mistakes.Err()
+}
+
+// typedName returns the name of a file in a remembered folder as it would be typed.
+func (d *disk) typedName(name string) string {
+	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
+		if typed, ok := d.typed[dir+"/"]; ok {
+			return typed + name[len(dir)+1:]
+		}
+	}
+	return string(filepath.Separator) + name
 }
 
 // holds reports whether a name lies in a remembered folder.

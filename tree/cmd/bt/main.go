@@ -1,8 +1,9 @@
-// Bt checks, draws, compares and edits BehaviorTree.CPP XML files.
+// Bt checks, tests, draws, compares and edits BehaviorTree.CPP XML files.
 //
 // Usage:
 //
 //	bt check [-model FILE]... [-folder DIR]... [-strict] FILE...
+//	bt test [-model FILE]... [-folder DIR]... [-run REGEXP] [-v] [-cover] [-min PERCENT] DIR|FILE...
 //	bt show [-folder DIR]... [-format text|mermaid|dot] FILE
 //	bt diff [-model FILE]... [-folder DIR]... [-strict] OLD NEW
 //	bt nodes [-model FILE]... [-format text|markdown] [NAME]...
@@ -11,6 +12,10 @@
 // Check reports every mistake in the files, given the built-in nodes and the
 // models in the files or named by -model. It also warns of what loads and is probably
 // not meant. It prints nothing if all is well.
+//
+// Test runs the scenario files in a folder and under it, with stand-ins for the game: see docs/testing.md.
+// Without -model, a tree that includes no model gets those of the folder. With -cover it lists the nodes
+// that never ran and the tests that never gave both answers, and -min fails below a coverage.
 //
 // Show draws every tree in a file and its includes, and the subtrees that they call. It
 // needs no model, and draws undeclared nodes and missing subtrees as they are written.
@@ -28,8 +33,8 @@
 // For diff, -folder names a folder of NEW; OLD has its own at the same relative path. For edit,
 // it must be inside DIR.
 //
-// The exit status is 1 if a file has mistakes, or -strict finds a warning or a loss,
-// and 2 for a wrong command line.
+// The exit status is 1 if a file has mistakes, a test fails, or -strict finds a warning or a
+// loss, and 2 for a wrong command line.
 package main
 
 import (
@@ -48,6 +53,10 @@ const usage = `usage:
         report the mistakes in tree files, and warn of likely ones; -model
         names a file that declares the game's nodes; with -strict, a warning
         gives exit status 1
+  bt test [-model FILE]... [-folder DIR]... [-run REGEXP] [-v] [-cover] [-min PERCENT] DIR|FILE...
+        run .scenario files with no game; -run picks scenarios by title, and
+        -v lists them; -cover lists what never ran, and -min also fails if
+        the coverage is lower
   bt show [-folder DIR]... [-format text|mermaid|dot] FILE
         draw every tree in a file, as an outline by default
   bt diff [-model FILE]... [-folder DIR]... [-strict] OLD NEW
@@ -79,6 +88,8 @@ func run(args []string, stdout, stderr io.Writer) int {
 	case errors.Is(err, flag.ErrHelp):
 		fmt.Fprint(stdout, usage)
 		return 0
+	case errors.Is(err, errTestsFailed):
+		return 1
 	case errors.As(err, new(usageError)):
 		fmt.Fprintf(stderr, "bt: %v\n%s", err, usage)
 		return 2
@@ -102,6 +113,8 @@ func dispatch(args []string, stdout, stderr io.Writer) error {
 	switch args[0] {
 	case "check":
 		return check(args[1:], stderr)
+	case "test":
+		return test(args[1:], stdout)
 	case "nodes":
 		return nodes(args[1:], stdout)
 	case "show":
@@ -113,7 +126,7 @@ func dispatch(args []string, stdout, stderr io.Writer) error {
 	case "help", "-h", "-help", "--help":
 		return flag.ErrHelp
 	}
-	return usagef("unknown command %q%s", args[0], document.Suggest(args[0], []string{"check", "show", "diff", "nodes", "edit"}))
+	return usagef("unknown command %q%s", args[0], document.Suggest(args[0], []string{"check", "test", "show", "diff", "nodes", "edit"}))
 }
 
 // operands parses the flags in args, wherever they stand, and returns the rest.

@@ -22,8 +22,8 @@ var (
 	lineEnds    = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 )
 
-// decode returns a file's text as UTF-8 with "\n" for line ends.
-func decode(data []byte) (string, error) {
+// Decode returns a file's text as UTF-8 with "\n" for line ends.
+func Decode(data []byte) (string, error) {
 	text, err := toUTF8(data)
 	return lineEnds.Replace(strings.TrimSuffix(strings.TrimLeft(text, bom), endOfText)), err
 }

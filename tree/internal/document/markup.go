@@ -56,7 +56,7 @@ func Text(data []byte) (text string, isUTF8 bool) {
 	if utf8.Valid(data) {
 		return string(data), true
 	}
-	text, err := decode(data)
+	text, err := Decode(data)
 	if err != nil {
 		text = string(data)
 	}

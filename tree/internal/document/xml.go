@@ -42,7 +42,7 @@ type parser struct {
 func parse(file string, data []byte, parts *int, warnf func(Position, string, ...any)) (*tag, error) {
 	p := parser{pos: Position{file, 1, 1}, parts: parts, declared: map[string]bool{}, warnf: warnf}
 	var err error
-	if p.rest, err = decode(data); err != nil {
+	if p.rest, err = Decode(data); err != nil {
 		return nil, errorAt(p.pos, "%v", err)
 	}
 	return p.file()

@@ -58,3 +58,9 @@ type Access[V any] struct {
 	Variable V
 	Kind     layout.AccessKind
 }
+
+// DefaultOf is a func(tree.Declaration) reflect.Value. It returns the default of a tree.Var.
+var DefaultOf any
+
+// AtRoot is a func(tree.Agent, func(*tree.Context)) error. Between frames, it calls a function as a hook of the agent's root.
+var AtRoot any

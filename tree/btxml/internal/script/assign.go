@@ -23,7 +23,7 @@ func (k compiler) assignment(n *node) (expr, error) {
 	case err != nil:
 		return expr{}, err
 	case target.holder.store != nil:
-	case target.holder.field != nil || strings.Contains(name.text, "."):
+	case target.holder.isField || strings.Contains(name.text, "."):
 		return expr{}, errorAt(name.offset, "%v is a field, which scripts can only read; store in a variable, or change it in a node", name)
 	default:
 		return expr{}, errorAt(name.offset, "%v is a constant and cannot be assigned; use another name", name)
@@ -37,7 +37,7 @@ func (k compiler) assignment(n *node) (expr, error) {
 	case err != nil:
 		return expr{}, err
 	case stored.fits(target.holder.goType):
-	case op.is(":=") && stored.kind == Other && stored.holder != nil && stored.holder.field != nil:
+	case op.is(":=") && stored.kind == Other && stored.holder != nil && stored.holder.isField:
 		return expr{}, errorAt(op.offset, "%v holds %v and cannot take %v; use a variable that the game registers with that type", name, target, stored)
 	default:
 		return expr{}, errorAt(op.offset, "%v holds %v and cannot take %v; a variable keeps its type, so use another one", name, target, stored)

@@ -64,7 +64,7 @@ func NewFunction[A, R any](name string, f func(*tree.Context, A) R) (Function, e
 	return function, nil
 }
 
-// DescribedFunction returns a function that only a model describes, for a script that is never run.
+// DescribedFunction returns a function that only a model describes. Its arguments are not worked out.
 func DescribedFunction(parameters []Parameter, result Symbol) Function {
 	return Function{Parameters: parameters, bind: func([]destination, []expr) Symbol { return result }}
 }

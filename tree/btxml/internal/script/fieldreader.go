@@ -2,6 +2,7 @@ package script
 
 import (
 	"fmt"
+	"strings"
 	"sync"
 	"unsafe"
 
@@ -124,12 +125,17 @@ func fieldOf(owner Symbol, name token, at *site) (Symbol, error) {
 	if err != nil {
 		return Symbol{}, err
 	}
+	if _, rest, _ := strings.Cut(name.text, "."); owner.describedField != nil {
+		s := owner.describedField(rest)
+		s.isField = true
+		return s, nil
+	}
 	r := &fieldReader{path: p, from: from, size: p.goType.Size(), isString: KindOf(p.goType) == String, site: at, name: name.text}
 	s := Symbol{value: expr{kind: Other}, copyTo: r.copyTo}
 	if basic := basicTypeOf(p.goType); basic != nil {
 		s = basic.field(r)
 	}
-	s.goType, s.field, s.shared = p.goType, r, owner.shared
+	s.goType, s.isField, s.field, s.shared = p.goType, true, r, owner.shared
 	// What a pointer leads to can change with no write to the variable.
 	s.isVariable = owner.isVariable && len(p.pointers) == 0
 	return s, nil

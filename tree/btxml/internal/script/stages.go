@@ -64,7 +64,7 @@ func (s *splitter) split(n *node) (expr, captureFunc) {
 		s.obstacle = "an assignment inside its value"
 	case n.form == gameCallForm:
 		s.obstacle = fmt.Sprintf("the call of %v", first)
-	case n.form == nameForm && whole.holder.field != nil:
+	case n.form == nameForm && whole.holder.isField:
 		s.obstacle = fmt.Sprintf("the field %v", first)
 	case n.form == nameForm:
 		latest := s.latest

@@ -1,6 +1,7 @@
 package script
 
 import (
+	"cmp"
 	"reflect"
 	"time"
 	"unsafe"
@@ -31,8 +32,13 @@ type Symbol struct {
 
 	shared *sharedVariable // set for a group's or the world's variable, and for its fields
 
-	fields container    // set for a struct or a pointer, unless it is a field
-	field  *fieldReader // set if the symbol is a field, and then used in place of get
+	// These are set if goType is only described: see As.
+	storedType     reflect.Type
+	describedField func(path string) Symbol
+
+	isField bool
+	fields  container    // set for a struct or a pointer, unless it is a field
+	field   *fieldReader // set for a field of a Go type, and then used in place of get
 }
 
 type scalar interface {
@@ -93,9 +99,10 @@ func (s Symbol) AsStoredNumber() Symbol {
 	return s
 }
 
-// As returns the symbol with a type that only a model describes, for a script that is never run.
-func (s Symbol) As(t reflect.Type) Symbol {
-	s.goType = t
+// As returns the symbol with a type that only a model describes. field returns the symbol for the rest of a name
+// such as target.pos.X, which is known to exist.
+func (s Symbol) As(t reflect.Type, field func(path string) Symbol) Symbol {
+	s.storedType, s.goType, s.describedField = cmp.Or(s.storedType, s.goType), t, field
 	return s
 }
 
@@ -104,7 +111,7 @@ func (s Symbol) Type() reflect.Type { return s.goType }
 
 // Read returns the symbol's value, whatever its type. It allocates.
 func (s Symbol) Read(c *tree.Context) any {
-	value := reflect.New(s.goType)
+	value := reflect.New(cmp.Or(s.storedType, s.goType))
 	s.copyTo(c, value.UnsafePointer())
 	return value.Elem().Interface()
 }

@@ -1,0 +1,334 @@
+package btxml
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/yohamta/donburi"
+
+	"github.com/kaiware-bt/kaiware/tree"
+	"github.com/kaiware-bt/kaiware/tree/btxml/internal/rehearsal"
+	"github.com/kaiware-bt/kaiware/tree/btxml/internal/script"
+	"github.com/kaiware-bt/kaiware/tree/internal/document"
+)
+
+// Rehearse is not for games: use bt test or package bttest. It is [Load] for package scenario, and carries no
+// promise. With a nil registry it needs no Go code, as [Lint] does not.
+func Rehearse(file Source, r *Registry, cast rehearsal.Cast, options ...Option) (rehearsal.Stage, error) {
+	with := settingsOf(append([]Option{OnWarning(dropWarning)}, options...))
+	s := &stage{cast: cast, given: map[string]any{}}
+	if r == nil {
+		s.loader = newLoaderWithoutCode(file, with, true, idle)
+		s.isWithoutCode = false
+	} else {
+		if err := r.err(); err != nil {
+			return nil, err
+		}
+		s.loader = newLoaderFor(r.clone(), file, with)
+	}
+	s.loader.stage = s
+	for name, v := range s.registry.variables {
+		if v.declaration() == nil {
+			s.registry.variables[name] = s.orGiven(name, v)
+		}
+	}
+	for name, f := range s.registry.scriptFuncs {
+		s.registry.scriptFuncs[name] = f.orGiven(func() (any, bool) { v, ok := s.given[script.ResultName(name)]; return v, ok })
+	}
+	var err error
+	if s.compiled, err = s.load(with, nil); err != nil {
+		return nil, err
+	}
+	s.literals = s.registry.clone()
+	s.literals.types[reflect.TypeFor[donburi.Entity]()] = notation{name: "Entity", parse: s.parseEntity}
+	return s, nil
+}
+
+// A stage is a rehearsal.Stage.
+type stage struct {
+	*loader
+	cast     rehearsal.Cast
+	compiled *tree.Tree
+	literals *Registry      // in which an entity is written as a name
+	given    map[string]any // the values of sensors, and the results of functions
+}
+
+func (s *stage) Tree() *tree.Tree { return s.compiled }
+func (s *stage) Reset()           { clear(s.given) }
+
+// nobody is the name of donburi.Null.
+const nobody = "nobody"
+
+func (s *stage) parseEntity(name string) (any, error) {
+	switch {
+	case name == nobody:
+		return donburi.Null, nil
+	case !script.IsName(name):
+		return nil, errors.New("give it a name, such as wolf, or write nobody")
+	}
+	return s.cast.Entity(name), nil
+}
+
+// orGiven returns a sensor that reads what a scenario has set under a name, or else another sensor.
+func (s *stage) orGiven(name string, sensor variable) variable {
+	return sensor.computed(func(c *tree.Context) any {
+		value, isGiven := s.given[name]
+		if !isGiven {
+			value = sensor.value(c)
+		}
+		return tree.Reading(c, name, value)
+	})
+}
+
+// standIn returns what the cast has for a node of the game's, or the zero Node.
+func (s *stage) standIn(at *site) tree.Node {
+	part := rehearsal.Part{Name: at.kind.name, Pos: at.Pos, Kind: at.kind.class, Children: at.nodes(), HasCode: !at.kind.isFromModel}
+	for _, p := range at.kind.ports {
+		if p.direction != document.Input || p.declared == "" && at.kind.origin == standIn {
+			part.Outputs = append(part.Outputs, p.name)
+		}
+	}
+	part.Output = func(name, value string) (rehearsal.Change, error) {
+		port, field, _ := strings.Cut(name, ".")
+		if !slices.Contains(part.Outputs, port) {
+			return nil, fmt.Errorf("%s has no output %q%s", part.Name, port, adviseAmong(port, part.Outputs, "outputs"))
+		}
+		to := at.values[port].variable
+		if to == nil || to.declaration() == nil {
+			return nil, fmt.Errorf("at %v, the port %q has no variable to write", at.Pos, port)
+		}
+		return s.change(to, port, field, value, to.assign)
+	}
+	return s.cast.StandIn(part)
+}
+
+// adviseAmong suggests the nearest of some names, or lists them.
+func adviseAmong(name string, names []string, plural string) string {
+	switch suggestion := document.Suggest(name, names); {
+	case suggestion != "":
+		return suggestion
+	case len(names) == 0:
+		return "; there are no " + plural
+	}
+	return fmt.Sprintf("; the %s are %.300s", plural, strings.Join(names, ", "))
+}
+
+// change returns what gives a variable's value, or a field of that, to store.
+func (s *stage) change(v variable, name, field, text string, store func(*tree.Context, any)) (rehearsal.Change, error) {
+	edit, err := s.edit(v.typ().Type, name, field, text)
+	return func(c *tree.Context) {
+		var old any
+		if field != "" {
+			old = v.value(c)
+		}
+		store(c, edit(old))
+	}, err
+}
+
+// edit returns a function that gives a value, of the type of name, with a literal in place of a field or of the whole.
+func (s *stage) edit(t reflect.Type, name, field, text string) (func(old any) any, error) {
+	fieldType, words := t, []string(nil)
+	if field != "" {
+		var err error
+		if fieldType, err = script.FieldType(t, name+"."+field); err != nil {
+			return nil, errors.New(scriptMessage(err))
+		}
+		words = strings.Split(field, ".")
+	}
+	literal, err := s.literals.parse(&valueType{Type: fieldType}, text)
+	if errors.Is(err, errNoLiterals) {
+		err = fmt.Errorf("a %s cannot be written as text", s.literals.nameOf(&valueType{Type: fieldType}))
+		if fields := script.FieldsOf(fieldType); len(fields) > 0 {
+			err = fmt.Errorf("%w; give its fields, such as %s", err, strings.Trim(name+"."+field, ".")+"."+sortedKeys(fields)[0])
+		}
+	}
+	return func(old any) any { return withField(old, t, words, literal) }, err
+}
+
+func scriptMessage(err error) string {
+	if mistake := (*script.Error)(nil); errors.As(err, &mistake) {
+		return mistake.Message
+	}
+	return err.Error()
+}
+
+func (s *stage) Set(name, text string) (rehearsal.Change, error) {
+	if pool, key, isPool := strings.Cut(strings.TrimSuffix(name, "]"), "["); isPool {
+		return s.setPlaces(pool, key, text)
+	}
+	name = strings.TrimPrefix(name, "@")
+	owner, field := name, ""
+	if s.input(name) == nil {
+		owner, field, _ = strings.Cut(name, ".")
+	}
+	v := s.input(owner)
+	switch {
+	case v == nil:
+		return nil, fmt.Errorf("there is no variable, sensor or function %q%s", owner, adviseAmong(owner, s.inputNames(), "names"))
+	case v.declaration() != nil && !strings.HasSuffix(owner, "()"):
+		return s.change(v, owner, field, text, v.assign)
+	}
+	return s.change(v, owner, field, text, func(_ *tree.Context, value any) { s.given[owner] = value })
+}
+
+// input returns a variable or sensor at the top of the tree, or the result of a function, or nil.
+func (s *stage) input(name string) variable {
+	if function, isCall := strings.CutSuffix(name, "()"); isCall && s.registry.scriptFuncs[function].result != nil {
+		return s.orGiven(name, s.registry.scriptFuncs[function].result.newVar(name, nil).constant(nil))
+	}
+	l := s.top.links[name]
+	switch {
+	case l == nil || l.variable == nil || l.isField():
+		return nil
+	case strings.HasSuffix(name, "()"): // of a game that no model describes
+		return s.orGiven(name, l.variable.constant(nil))
+	}
+	return l.variable
+}
+
+func (s *stage) inputNames() []string {
+	names := slices.Collect(maps.Keys(s.top.links))
+	for function := range s.registry.scriptFuncs {
+		names = append(names, script.ResultName(function))
+	}
+	slices.Sort(names)
+	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return s.input(name) == nil })
+}
+
+func (s *stage) setPlaces(name, keyText, text string) (rehearsal.Change, error) {
+	p := s.registry.pools[name]
+	if p == nil {
+		return nil, fmt.Errorf("there is no pool %q%s", name, adviseAmong(name, sortedKeys(s.registry.pools), "pools"))
+	}
+	var key any
+	places, err := strconv.Atoi(text)
+	switch {
+	case err != nil || places < 0:
+		return nil, fmt.Errorf("%.60q is no number of places; write 0 or more", text)
+	case keyText != "" || p.key().Size() > 0 && p.key().Type != reflect.TypeFor[struct{}]():
+		key, err = s.literals.parse(p.key(), keyText)
+	}
+	return func(c *tree.Context) { p.setPlaces(c, key, places) }, err
+}
+
+func (s *stage) Send(name, text string, fields []rehearsal.Field) (rehearsal.Change, error) {
+	events := s.compiled.Events()
+	if !slices.ContainsFunc(events, func(e tree.NamedValue) bool { return e.Name == name }) {
+		var names []string
+		for _, e := range events {
+			names = append(names, e.Name)
+		}
+		return nil, fmt.Errorf("the tree listens to no event %q%s", name, adviseAmong(name, names, "events"))
+	}
+	typ := s.payloadTypeOf(name)
+	if typ == nil && (text != "" || fields != nil) {
+		return nil, fmt.Errorf("the event %q carries nothing", name)
+	}
+	if text != "" {
+		fields = append([]rehearsal.Field{{Value: text}}, fields...)
+	}
+	var payload any
+	for _, f := range fields {
+		edit, err := s.edit(typ.Type, name, f.Name, f.Value)
+		if err != nil {
+			return nil, err
+		}
+		payload = edit(payload)
+	}
+	return func(c *tree.Context) {
+		if err := c.Self().Send(name, payload); err != nil {
+			c.Fail(err)
+		}
+	}, nil
+}
+
+// payloadTypeOf returns the type of an event's payload, or nil if it has none or that is not known.
+func (s *stage) payloadTypeOf(event string) *valueType {
+	if typ := s.registry.payloadOf(event); typ != nil && typ.Size() > 0 {
+		return typ
+	}
+	for _, e := range s.compiled.Events() { // which a leaf of the game's may have declared
+		if typ := reflect.TypeOf(e.Value); e.Name == event && typ != nil && typ.Size() > 0 {
+			return &valueType{Type: typ}
+		}
+	}
+	return nil
+}
+
+func (s *stage) Condition(text string) (condition rehearsal.Condition, offset int, err error) {
+	env := expectationEnv{s.top, s}
+	parsed, err := script.Parse(text)
+	if err == nil {
+		s.work = 0
+		condition.Test, err = parsed.Condition(env, "the scenario")
+	}
+	if mistake := (*script.Error)(nil); errors.As(err, &mistake) {
+		return condition, mistake.Offset, errors.New(mistake.Message)
+	}
+	names := (&arg{script: parsed}).scriptNames()
+	if len(names.written) > 0 {
+		return condition, 0, errors.New("the script sets a variable; to compare, write ==")
+	}
+	condition.Reads = func(c *tree.Context) (reads []tree.NamedValue) {
+		for _, name := range names.read {
+			if owner, _, _ := strings.Cut(name, "."); s.input(name) != nil {
+				reads = append(reads, tree.NamedValue{Name: name, Value: s.input(name).value(c)})
+			} else if v := s.input(owner); v != nil {
+				reads = append(reads, tree.NamedValue{Name: name, Value: v.symbol().Field(name, "the scenario").Read(c)})
+			}
+		}
+		return reads
+	}
+	return condition, 0, nil
+}
+
+// An expectationEnv is the script.Env of the top of a tree, with the scenario's entities and without warnings.
+type expectationEnv struct {
+	*scope
+	stage *stage
+}
+
+func (expectationEnv) Warn(*script.Error) {}
+
+func (e expectationEnv) Lookup(name string) (script.Symbol, bool) {
+	owner, _, _ := strings.Cut(strings.TrimPrefix(name, "@"), ".")
+	switch {
+	case e.isConstant(name) || e.stage.input(owner) != nil || e.stage.input(name) != nil:
+		return e.scope.Lookup(name)
+	case name == nobody || e.stage.cast.HasEntity(name):
+		entity, _ := e.stage.parseEntity(name)
+		return typeOf[donburi.Entity]().newVar(name, nil).constant(entity).symbol(), true
+	}
+	return script.Symbol{}, false
+}
+
+func (s *stage) Inputs() (inputs []rehearsal.Input) {
+	add := func(name, kind string, typ *valueType) {
+		input := rehearsal.Input{Name: name, Kind: kind}
+		if typ != nil {
+			if input.Type, input.Choices = s.registry.nameOf(typ), s.registry.types[typ.Type].members; typ.kind() == script.Bool {
+				input.Choices = []string{"true", "false"}
+			}
+		}
+		inputs = append(inputs, input)
+	}
+	for _, name := range s.inputNames() {
+		switch v := s.input(name); {
+		case strings.HasSuffix(name, "()"):
+			add(name, "function", v.typ())
+		case v.declaration() == nil:
+			add(name, "sensor", v.typ())
+		default:
+			add(name, "variable", v.typ())
+		}
+	}
+	for _, e := range s.compiled.Events() {
+		add(e.Name, "event", s.payloadTypeOf(e.Name))
+	}
+	return inputs
+}
