@@ -31,7 +31,7 @@ func Rehearse(file Source, r *Registry, cast rehearsal.Cast, options ...Option) 
 		}
 		s.loader = newLoaderFor(r.clone(), file, with)
 	}
-	s.loader.stage = s
+	s.stage = s
 	for name, v := range s.registry.variables {
 		if v.declaration() == nil {
 			s.registry.variables[name] = s.orGiven(name, v)
@@ -260,51 +260,16 @@ func (s *stage) payloadTypeOf(event string) *valueType {
 	return nil
 }
 
-func (s *stage) Condition(text string) (condition rehearsal.Condition, offset int, err error) {
-	env := expectationEnv{s.top, s}
-	parsed, err := script.Parse(text)
-	if err == nil {
-		s.work = 0
-		condition.Test, err = parsed.Condition(env, "the scenario")
-	}
-	if mistake := (*script.Error)(nil); errors.As(err, &mistake) {
-		return condition, mistake.Offset, errors.New(mistake.Message)
-	}
-	names := (&arg{script: parsed}).scriptNames()
-	if len(names.written) > 0 {
-		return condition, 0, errors.New("the script sets a variable; to compare, write ==")
-	}
-	condition.Reads = func(c *tree.Context) (reads []tree.NamedValue) {
-		for _, name := range names.read {
-			if owner, _, _ := strings.Cut(name, "."); s.input(name) != nil {
-				reads = append(reads, tree.NamedValue{Name: name, Value: s.input(name).value(c)})
-			} else if v := s.input(owner); v != nil {
-				reads = append(reads, tree.NamedValue{Name: name, Value: v.symbol().Field(name, "the scenario").Read(c)})
+func (s *stage) Format(v tree.NamedValue) string {
+	if input := s.input(v.Name); input != nil {
+		enum := s.registry.types[input.typ().Type]
+		for _, member := range enum.members {
+			if value, _ := enum.parse(member); value == v.Value {
+				return member
 			}
 		}
-		return reads
 	}
-	return condition, 0, nil
-}
-
-// An expectationEnv is the script.Env of the top of a tree, with the scenario's entities and without warnings.
-type expectationEnv struct {
-	*scope
-	stage *stage
-}
-
-func (expectationEnv) Warn(*script.Error) {}
-
-func (e expectationEnv) Lookup(name string) (script.Symbol, bool) {
-	owner, _, _ := strings.Cut(strings.TrimPrefix(name, "@"), ".")
-	switch {
-	case e.isConstant(name) || e.stage.input(owner) != nil || e.stage.input(name) != nil:
-		return e.scope.Lookup(name)
-	case name == nobody || e.stage.cast.HasEntity(name):
-		entity, _ := e.stage.parseEntity(name)
-		return typeOf[donburi.Entity]().newVar(name, nil).constant(entity).symbol(), true
-	}
-	return script.Symbol{}, false
+	return tree.Format(v.Value)
 }
 
 func (s *stage) Inputs() (inputs []rehearsal.Input) {

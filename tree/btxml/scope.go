@@ -123,6 +123,9 @@ func (s *scope) newCell(c cell) *link {
 func (s *scope) declare() (all []tree.Declaration) {
 	for _, key := range sortedKeys(s.links) {
 		l := s.links[key]
+		if l.typ == nil && l.hasUntypedPort && l.outer == nil && s.stage != nil {
+			l.typ = stringType // so that a scenario can give it any value
+		}
 		switch {
 		case l.typ == nil:
 		case l.outer != nil:

@@ -76,7 +76,7 @@ func (r *run) describe(step tree.TraceStep) string {
 func (r *run) formatValues(values []tree.NamedValue) string {
 	var words []string
 	for _, v := range values {
-		written := tree.Format(v.Value)
+		written := r.stage.Format(v)
 		if entity, isEntity := v.Value.(donburi.Entity); isEntity {
 			for name, other := range r.entities {
 				if other == entity {

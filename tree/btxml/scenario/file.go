@@ -79,7 +79,7 @@ func readText(fsys fs.FS, name string) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("cannot read the file: %w", cmp.Or(errors.Unwrap(err), err))
 	}
-	defer file.Close()
+	defer file.Close() //nolint:errcheck // it is only read
 	data, err := io.ReadAll(io.LimitReader(file, maxFileBytes+1))
 	switch {
 	case err != nil:

@@ -95,7 +95,10 @@ func (l *loadedTree) partsToReplace(steps []step) (places []int) {
 
 func nodesOf(t *tree.Tree) iter.Seq[tree.NodeRef] {
 	return func(yield func(tree.NodeRef) bool) {
-		for i := 0; i < t.Len() && yield(t.Node(i)); i++ {
+		for i := range t.Len() {
+			if !yield(t.Node(i)) {
+				return
+			}
 		}
 	}
 }

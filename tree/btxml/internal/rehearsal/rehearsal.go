@@ -50,6 +50,9 @@ type Stage interface {
 	// Condition compiles a script. With an error, it gives an offset into that.
 	Condition(script string) (condition Condition, offset int, err error)
 
+	// Format is tree.Format, but writes the member of an enum by its name.
+	Format(tree.NamedValue) string
+
 	// Reset forgets the values of sensors and functions.
 	Reset()
 }

@@ -1,0 +1,39 @@
+package scenario_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/kaiware-bt/kaiware/tree/btxml/scenario"
+)
+
+func TestCoverageNamesEachGap(t *testing.T) {
+	const nodes = `<Priority>
+<Case name="hurt" if="hp < 5"><Fight/></Case>
+<Case if="hunger > 1"><Utility><Scored score="hp"><SubTree ID="Trip"/></Scored></Utility></Case>
+<StateMachine><State name="a" when="hp > 20 -> b"><SubTree ID="Trip"/></State>
+<State name="b"><WaitUntil if="hp > 30"/></State></StateMachine>
+</Priority>` + `</BehaviorTree><BehaviorTree ID="Trip">
+<Fallback><Sees/><Walk _skipIf="hp == 6" _while="hp != 7"/></Fallback>`
+	const some = `t.xml:3:1: Case "hurt" never ran
+t.xml:3:1: Case "hurt" was never true
+t.xml:3:31: Fight never ran
+t.xml:5:15: State "a": the test for b was never true
+t.xml:6:1: State "b" never ran
+t.xml:6:17: WaitUntil never ran
+t.xml:8:11: Sees was never true
+t.xml:8:18: Walk: _while was never false
+coverage: 57.1% (11 of 15 nodes ran, 1 of 6 tests gave both answers)`
+	first := lines(`wait | set hunger = 2 | set hp = 6 | expect Utility has run`)
+	rest := first + "\nscenario t\n" + strings.Join([]string{"set hp = 7", "wait", "Sees succeeds", "wait", "Sees fails", "set hp = 8", "wait",
+		"set hp = 21", "wait", "set hp = 31", "wait", "set hp = 1", "expect Fight is running"}, "\n")
+	for text, want := range map[string]string{first: some, rest: "\ncoverage: 100.0% (15 of 15 nodes ran, 6 of 6 tests gave both answers)"} {
+		for name, suite := range suites(folder(nodes, text)) {
+			suite.Coverage = new(scenario.Coverage)
+			err := run(suite)
+			if report := suite.Coverage.Report(); err != nil || report.Gaps.Error()+"\n"+report.Summary() != want {
+				t.Errorf("with the %s: got %v and\n%v\n%s\nwant\n%s", name, err, report.Gaps, report.Summary(), want)
+			}
+		}
+	}
+}
