@@ -27,7 +27,7 @@ func TestSnippetsComeFromExamples(t *testing.T) {
 		for _, block := range codeBlock.FindAllStringSubmatch(read(t, page), -1) {
 			language, code := block[1], block[2]
 			shows := func(example string) bool { return strings.Contains(example, unindent(code)) }
-			if (language == "go" || language == "xml") && !slices.ContainsFunc(examples, shows) {
+			if (language == "go" || language == "xml" || language == "scenario") && !slices.ContainsFunc(examples, shows) {
 				t.Errorf("%s: neither an example*_test.go nor the guards game has these lines:\n%s", page, code)
 			}
 		}

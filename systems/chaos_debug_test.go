@@ -42,6 +42,13 @@ func (w *chaos) debug() {
 		}
 	}
 	w.hasMigrated = false
+	for t, outcomes := range w.Probe().Outcomes() {
+		census := w.Probe().Census(t)
+		for i, o := range outcomes {
+			isWhole := o.Starts >= o.Successes+o.Failures+o.Aborts+int64(census[i]) && (o.Failures > 0) == (o.Failed != donburi.Null)
+			w.require(isWhole, "%s has the outcomes %+v, and %d agents in it", t.Node(i).Path(), o, census[i])
+		}
+	}
 	w.Probe().Survey(0, len(w.entities), func(e donburi.Entity, _ *tree.Tree, running []tree.RunningNode) {
 		snapshot, err := w.AgentOf(e).Inspect()
 		same := func(a, b tree.RunningNode) bool {

@@ -365,7 +365,8 @@ func (w *chaos) onError(err error) {
 	defer within(&w.errorCalls)()
 	noSlot := w.config.Workers > 0 && strings.Contains(err.Error(), "no Graft slot") // which a worker's hook cannot be told
 	twice := strings.Contains(err.Error(), "is being removed already")
-	w.require(noSlot || twice || errors.Is(err, errPlanned) || errors.Is(err, tree.ErrQueueFull) || errors.Is(err, tree.ErrDeadlock) || w.bytes == alloc.MinBytes && errors.Is(err, alloc.ErrHeapFull), "%v", err)
+	twins := strings.Contains(err.Error(), "look alike")
+	w.require(noSlot || twice || twins || errors.Is(err, errPlanned) || errors.Is(err, tree.ErrQueueFull) || errors.Is(err, tree.ErrDeadlock) || w.bytes == alloc.MinBytes && errors.Is(err, alloc.ErrHeapFull), "%v", err)
 	blamed := new(tree.AgentError)
 	if !errors.As(err, &blamed) || w.states[blamed.Entity] == nil {
 		return
@@ -515,6 +516,7 @@ func checkChaos(t *testing.T, config systems.Config) {
 		isDebugged := rapid.Bool().Draw(t, "debugged")
 		if isDebugged {
 			w.Probe().KeepAges()
+			w.Probe().CountOutcomes()
 		}
 		for w.frame < 25 && len(w.entities) < 100 {
 			if w.play(); isDebugged {

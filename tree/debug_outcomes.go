@@ -73,9 +73,10 @@ type outcomeCounts struct {
 	ofLatest []nodeCounts
 }
 
-type nodeCounts struct {
-	runs   [atCursor + 1]int64 // by Status
-	failed donburi.Entity
+// nodeCounts are those of one node, by Status.
+type nodeCounts [atCursor + 1]struct {
+	runs  int64
+	agent donburi.Entity // of a late one
 }
 
 func (all *outcomeCounts) of(t *layout.Tree) []nodeCounts {
@@ -92,10 +93,10 @@ func (all *outcomeCounts) add(other *outcomeCounts) {
 	for t, counts := range other.byTree {
 		sums := all.of(t)
 		for id := range counts {
-			for status, n := range counts[id].runs {
-				sums[id].runs[status] += n
+			for status, n := range counts[id] {
+				sum := &sums[id][status]
+				sum.runs, sum.agent = sum.runs+n.runs, max(sum.agent, n.agent)
 			}
-			sums[id].failed = max(sums[id].failed, counts[id].failed)
 		}
 	}
 }
@@ -110,10 +111,8 @@ func (all *outcomeCounts) forget(t *layout.Tree) {
 
 // count notes the end of a run of a node in the current tree. The tick must be counted.
 func (c *Context) count(id layout.NodeID, result Status) {
-	n := &c.counts[id]
-	if n.runs[result]++; result == Failure {
-		n.failed = c.agent.Entity
-	}
+	n := &c.counts[id][result]
+	n.runs, n.agent = n.runs+1, c.agent.Entity
 }
 
 // countIfOn is count for any tick.
@@ -157,10 +156,10 @@ func (r *Runner) countRunning(sums *outcomeCounts) {
 		case a.Root.Is(store.NotStarted) || !treeOf(a.Tree).usual[at].isLeaf:
 			running = r.appendRunningNodes(running[:0], a)
 			for _, n := range running {
-				sums.of(shapeOf(n.Node.tree))[n.Node.id].runs[Running]++
+				sums.of(shapeOf(n.Node.tree))[n.Node.id][Running].runs++
 			}
 		default:
-			sums.of(a.Tree)[at].runs[atCursor]++
+			sums.of(a.Tree)[at][atCursor].runs++
 		}
 	}
 }
@@ -173,18 +172,20 @@ func outcomesOf(t *layout.Tree, counts []nodeCounts) []Outcome {
 	outcomes := make([]Outcome, t.Len())
 	for id := layout.NodeID(t.Len()); id >= layout.RootID; id-- {
 		n, own := &t.Nodes[id], &counts[id]
-		runs := &own.runs
-		outcomes[id-layout.RootID] = Outcome{
-			Starts:    runs[Running] + runs[atCursor] + runs[Success] + runs[Failure] + runs[Skipped] + runs[Aborted],
-			Successes: runs[Success], Failures: runs[Failure], Aborts: runs[Aborted], Failed: own.failed,
-		}
-		parent := &counts[n.Parent]
-		parent.runs[atCursor] += runs[atCursor]
-		for result := Success; result <= Skipped && n.Parent != 0; result++ {
-			passed := passedOn(&t.Nodes[n.Parent], n, result)
-			if parent.runs[passed] += runs[result]; passed == Failure && runs[result] > 0 {
-				parent.failed = cmp.Or(parent.failed, own.failed)
+		for status := range own {
+			if own[status].runs == 0 { // afterSkip has taken them back
+				own[status].agent = donburi.Null
 			}
+		}
+		o := Outcome{Successes: own[Success].runs, Failures: own[Failure].runs, Aborts: own[Aborted].runs, Failed: own[Failure].agent}
+		o.Starts = o.Successes + o.Failures + o.Aborts + own[Skipped].runs + own[Running].runs + own[atCursor].runs
+		outcomes[id-layout.RootID] = o
+
+		parent := &counts[n.Parent]
+		parent[atCursor].runs += own[atCursor].runs
+		for result := Success; result <= Skipped && n.Parent != 0; result++ {
+			passed := &parent[passedOn(&t.Nodes[n.Parent], n, result)]
+			passed.runs, passed.agent = passed.runs+own[result].runs, cmp.Or(passed.agent, own[result].agent)
 		}
 	}
 	return outcomes

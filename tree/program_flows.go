@@ -83,8 +83,8 @@ func (k *assembler) afterSkip(n *layout.Node, s *site, child int, next *instruct
 	return calling(id, func(c *Context) *instruction {
 		if c.unmark(id) {
 			if c.is(counted) { // in place of the result that passedOn gives it
-				c.counts[id].runs[Skipped]++
-				c.counts[id].runs[n.Flow.Result(n.Flow.GoOn)]--
+				c.count(id, Skipped)
+				c.counts[id][n.Flow.Result(n.Flow.GoOn)].runs--
 			}
 			return s.exits.after(Skipped)
 		}

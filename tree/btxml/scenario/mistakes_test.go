@@ -16,7 +16,7 @@ func TestSlipsGetTheirPlaceAndARemedy(t *testing.T) {
 	for _, c := range []struct{ step, want string }{
 		{`exepct Walk is running`, `2:1: this is no step; did you mean "expect"?`},
 		{`Expect Walk is running`, `2:1: this is no step; did you mean "expect"?`},
-		{`Walk suceeds`, `2:1: this is no step; did you mean "succeeds"?`},
+		{`Walk succeedz`, `2:1: this is no step; did you mean "succeeds"?`},
 		{`hp = 2`, `2:1: this is no step; to give a value, begin it with "set"`},
 		{`dance`, `2:1: this is no step; begin it with set,`},
 		{`set hp 2`, `2:1: write it as in: set hunger = 2`},
@@ -52,7 +52,7 @@ func TestSlipsGetTheirPlaceAndARemedy(t *testing.T) {
 		{`Find succeeds with where.X=1`, `the port "where" has no variable to write`},
 		{`Find succeeds with site=x`, `2:20: "x" is not a valid int`},
 		{`expect`, `2:1: say what to expect`},
-		{`expect Walk is runing`, `2:16: a node "is running", "has run"`},
+		{`expect Walk is runnig`, `2:16: a node "is running", "has run"`},
 		{`expect Walk has not run twice`, `2:17: a node "is running"`},
 		{`expect hp is 3`, `a script compares with ==`},
 		{`expect hp = 3`, `2:8: the script sets a variable`},

@@ -2,6 +2,7 @@ package scenario_test
 
 import (
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -155,5 +156,12 @@ func TestAnErrorOfTheAgentFailsItsStep(t *testing.T) {
 				t.Errorf("%s, with the %s: got %v, want %s", steps, name, err, want)
 			}
 		}
+	}
+}
+
+// The files in testdata pin the formats of scenarios, and of models with defaults and places. Never write them again.
+func TestStoredFilesStillPass(t *testing.T) {
+	if err := run(withModel(os.DirFS("testdata"))); err != nil {
+		t.Error(err)
 	}
 }

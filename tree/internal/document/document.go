@@ -222,5 +222,8 @@ func (p Position) String() string {
 	if p.Line == 0 {
 		return p.File
 	}
+	if p.Column == 0 { // as in a Go file
+		return p.File + ":" + strconv.Itoa(p.Line)
+	}
 	return p.File + ":" + strconv.Itoa(p.Line) + ":" + strconv.Itoa(p.Column)
 }
