@@ -126,6 +126,7 @@ func StateMachineWith(options MachineOptions, states ...MachineState) Node {
 			child.Params = state.params
 		}
 		m.exits = append(m.exits, newExits(i, fromAny, own))
+		s.behavior.NextStates = append(s.behavior.NextStates, appendTargets(appendTargets(nil, fromAny), own))
 		child.source, child.isTest = state.source, len(m.exits[i].tests) > 0
 		m.hasData = m.hasData || slices.ContainsFunc(own, func(e exit) bool { return e.test != nil || e.result != Idle })
 	}
@@ -148,6 +149,13 @@ type exit struct {
 	cause
 	event *layout.Event
 	to    int
+}
+
+func appendTargets(states []int, exits []exit) []int {
+	for _, e := range exits {
+		states = append(states, e.to)
+	}
+	return states
 }
 
 // describeTransitions checks transitions, and adds their text and what they use to a node.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"flag"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -43,7 +44,7 @@ var (
 	}
 	patchDecorators = []string{"RunOnce", "ForceSuccess", `Timeout msec="900"`, `Repeat num_cycles="2"`, `Delay delay_msec="40"`, `Cooldown msec="50"`,
 		`ForEach items="3;4" into="{V}"`, `ClaimAny pool="sites" keys="5;6" into="{V}"`, `Claim pool="sites" key="9"`, `Service interval_msec="900" code="V := 7"`, "Careful"}
-	patchComposites = []string{"Sequence", "Sequence", "Sequence", "SequenceWithMemory", "AsyncSequence", "Fallback", "ParallelAll"}
+	patchComposites = []string{"Sequence", "Sequence", "Sequence", "SequenceWithMemory", "AsyncSequence", "Fallback", "ParallelAll", "StateMachine"}
 	patchVariables  = []string{"a", "b", "c"}
 )
 
@@ -102,8 +103,15 @@ func (e *element) edit(t *rapid.T) {
 func (e *element) String() string {
 	name, _, _ := strings.Cut(e.tag, " ")
 	text := "<" + strings.ReplaceAll(e.tag, "V", e.variable) + ">"
-	for _, child := range e.children {
-		text += child.String()
+	for i, child := range e.children {
+		switch n := len(e.children); {
+		case name != "StateMachine":
+			text += child.String()
+		case i == 1 || n == 1:
+			text += fmt.Sprintf(`<State name="s%d">%v</State>`, i, child)
+		default: // from the first state to the last, and then backwards
+			text += fmt.Sprintf(`<State name="s%d" on_success="s%d">%v</State>`, i, (i+n-1)%n, child)
+		}
 	}
 	return text + "</" + name + ">"
 }

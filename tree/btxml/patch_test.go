@@ -63,6 +63,15 @@ func (b *boss) start(t *testing.T, on *tree.Tree, frames int) (*systems.Behavior
 
 const nap = `<Sleep msec="100"/>`
 
+// fourStates returns a state machine that gets to its goal by way of its last state, and never takes the detour.
+func fourStates(first, detour, goal, last string) string {
+	state := func(attributes, children string) string {
+		return `<State ` + attributes + `><Sequence>` + children + `</Sequence></State>`
+	}
+	return `<StateMachine>` + state(`name="first" on_success="detour" on_failure="last"`, first) + state(`name="detour" on_success="last"`, detour) +
+		state(`name="goal"`, goal) + state(`name="last" on_success="goal"`, last) + `</StateMachine>`
+}
+
 func TestAPatchGivesNoValueThatNoRunWould(t *testing.T) {
 	for name, c := range map[string]struct{ before, after, told, loss string }{
 		"a reward among leaves of one kind": {
@@ -95,6 +104,42 @@ func TestAPatchGivesNoValueThatNoRunWould(t *testing.T) {
 		"an output that nothing ahead reads": {before: nap + `<Roar/>`, after: `<Find into="{d}"/><Hit power="{d}"/>` + nap + `<Roar/>`, told: "Roar"},
 		"an output that is written again first": {
 			before: nap, after: `<Find into="{d}"/>` + nap + `<Script code="d = 2"/><Hit power="{d}"/>`, told: "2"},
+		"a script whose input has changed since": {
+			before: `<Script code="base := 4"/><Find into="{base}"/>` + nap,
+			after:  `<Script code="base := 4"/><Script code="d := base * 3"/><Find into="{base}"/>` + nap + `<Hit power="{d}"/>`,
+			told:   "12", loss: `run of Main/Sequence/Sleep[2]: variable "d" has no value until Main/Sequence/Script[1] has run`},
+		"a script that a condition has passed by": {
+			before: nap,
+			after:  `<Script code="d := 1"/><ForceSuccess><Sequence><AlwaysFailure/><Script code="d = 99"/></Sequence></ForceSuccess>` + nap + `<Hit power="{d}"/>`,
+			told:   "1", loss: `run of Main/Sequence/Sleep[0]: variable "d" has no value until Main/Sequence/ForceSuccess[1]/Sequence[0]/Script[1] has run`},
+		"a script under a RunOnce that has failed": {
+			before: `<Script code="d := 1" _skipIf="true"/><ForceSuccess><RunOnce><Sequence><AlwaysFailure/></Sequence></RunOnce></ForceSuccess>` + nap,
+			after: `<Script code="d := 1" _skipIf="true"/><ForceSuccess><RunOnce><Sequence><AlwaysFailure/><Script code="d = 99"/></Sequence></RunOnce></ForceSuccess>` +
+				nap + `<Hit power="{d}"/>`,
+			told: "0", loss: `run of Main/Sequence/Sleep[2]: variable "d" has no value until Main/Sequence/ForceSuccess[1]/RunOnce[0]/Sequence[0]/Script[1] has run` + "\n" +
+				`memory of Main/Sequence/ForceSuccess[1]/RunOnce[0]: variable "d" has no value until Main/Sequence/ForceSuccess[1]/RunOnce[0]/Sequence[0]/Script[1] has run`},
+		"a script that may not be overwritten": {
+			before: nap, after: `<Script code="d := 5"/>` + nap + `<ForceSuccess><Sequence><AlwaysFailure/><Script code="d = 6"/></Sequence></ForceSuccess><Hit power="{d}"/>`, told: "5"},
+		"a script that has lost its condition": {
+			before: `<Script code="d := 5" _skipIf="true"/>` + nap, after: `<Script code="d := 5"/>` + nap + `<Hit power="{d}"/>`, told: "5"},
+		"a script that now writes what it only named": {
+			before: `<Script code="a := 1; d2 := 'd'"/>` + nap + `<Script code="d := 2"/>`,
+			after:  `<Script code="a := 1; d2 := 'd'; d := 9"/>` + nap + `<Hit power="{d}"/><Script code="d := 2"/>`, told: "9"},
+		"a state that the agent has not been in": {
+			before: fourStates(`<AlwaysFailure/>`, `<Roar/>`, nap, `<Roar/>`),
+			after:  `<Script code="d := 1"/>` + fourStates(`<AlwaysFailure/>`, `<Roar/><Script code="d = 99"/>`, nap+`<Hit power="{d}"/>`, `<Roar/>`), told: "Roar 1"},
+		"a later state that the agent has been in": {
+			before: fourStates(`<AlwaysFailure/>`, `<Roar/>`, nap, `<Roar/>`),
+			after:  fourStates(`<AlwaysFailure/>`, `<Roar/>`, nap+`<Hit power="{d}"/>`, `<Roar/><Script code="d := 5"/>`), told: "Roar 5"},
+		"a state that must run again, for an agent between two others": {
+			before: fourStates(`<Sleep msec="10"/><AlwaysFailure/>`, `<Roar/>`, `<Roar/>`, `<AlwaysSuccess/>`),
+			after:  fourStates(`<Find into="{d}"/><Sleep msec="10"/><AlwaysFailure/>`, `<Roar/>`, `<Roar/><Hit power="{d}"/>`, `<AlwaysSuccess/>`),
+			told:   "Roar 8", loss: `run of Main/Sequence/StateMachine[0]: variable "d" has no value until Main/Sequence/StateMachine[0]/first[0]/Sequence[0]/Find[0] has run`},
+		"a total": {
+			before: `<ForEach items="3;4" into="{i}"><Sleep msec="10"/></ForEach>`,
+			after:  `<Script code="sum := 0"/><ForEach items="3;4" into="{i}"><Sequence><Sleep msec="10"/><Script code="sum += i"/></Sequence></ForEach><Hit power="{sum}"/>`,
+			told:   "7", loss: `run of Main/Sequence/ForEach[0]/Sleep[0]: variable "sum" has no value until Main/Sequence/ForEach[1]/Sequence[0]/Script[1] has run` + "\n" +
+				`run of Main/Sequence/ForEach[0]: variable "sum" has no value until Main/Sequence/ForEach[1]/Sequence[0]/Script[1] has run`},
 		"an event's payload": {
 			before: `<WaitForEvent event="sees"/>` + nap, after: `<WaitForEvent event="sees" into="{who}"/>` + nap + `<Hit power="{who}"/>`,
 			loss: `run of Main/Sequence/Sleep[1]: variable "who" has no value until Main/Sequence/WaitForEvent[0] has run`},

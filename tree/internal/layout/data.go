@@ -34,6 +34,8 @@ type Data struct {
 	Subject   string    // what a built-in's data is about, such as a pool; the data means nothing for another
 	GraftSlot string    // of a Graft node
 
+	NextStates [][]int // of a state machine: for each state, the states that its transitions lead to
+
 	InOrder           uint16 // how many of its first children it runs one after another
 	OneAtATime        bool   // whether only one of its branches may be running
 	Custom            bool   // whether the hooks and their data are a user's

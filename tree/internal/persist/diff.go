@@ -47,7 +47,7 @@ func (d *differ) stageTrial(fill func(*oldInstance)) *oldInstance {
 	d.batch.Reset()
 	d.Starts, d.Losses = d.Starts[:0], d.Losses[:0]
 	d.beginAgent(new(store.Agent))
-	clear(d.patch.needsAt)
+	clear(d.patch.needsAt) // or it would grow with the square of the tree
 	old := d.newInstance(d.patch, 1)
 	old.isTrial = true
 	fill(old)
@@ -176,7 +176,7 @@ func (d *differ) compareNode(id int) {
 		reason = d.placeLosses[p.old.Path(id)]
 		d.stageTrial(func(old *oldInstance) {
 			for remembered := range len(d.from.Nodes[id].Children) + 1 {
-				reason = cmp.Or(reason, d.supplyFinished(old, p.passedBy(id, remembered), 0))
+				reason = cmp.Or(reason, d.supplyRemembered(old, id, remembered, 0))
 			}
 		})
 		if reason != "" {

@@ -237,7 +237,7 @@ func (p *patch) matchVariables() {
 			p.variables[i].to = s
 		}
 		p.variables[i].wasMisread = p.variables[i].to == nil && p.version == 1 && p.tree.Parse != nil &&
-			slices.ContainsFunc(schemaOf(p.tree).Nodes, func(n savefile.Node) bool { return mentions(n.Params, name) })
+			slices.ContainsFunc(schemaOf(p.tree).Nodes, func(n savefile.Node) bool { return rolesOf(name, n.Params) != nil })
 	}
 }
 

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"path"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -21,18 +23,23 @@ import (
 
 // patchedValues is what a patch knows of the new tree's writes.
 type patchedValues struct {
-	missedWrites []layout.Access // those that a run of the old tree has not made, in the order of their nodes
+	missedWrites []layout.Access // the writes that a run of the old tree may not have made, in the order of their nodes
 	accessesTo   map[*layout.Slot][]layout.Access
-	needsAt      map[anchor][]need // made on first need
+	isKept       map[*layout.Slot]bool // whether the old tree had the variable, with the same shape
+	mayBeCutOff  []bool                // by new node: whether an earlier sibling may fail
+
+	// These are filled as they are asked for.
+	needsAt     map[anchor][]need
+	stateWrites map[machineWrite]*stateWrite
 }
 
 // A need is a missed write that an agent has behind it.
 type need struct {
 	layout.Access
-	canRepeat  bool
+	canRepeat  bool          // whether running the writer now gives the value that it would have given then
 	isRead     bool          // by a node that the agent has yet to finish
-	restartAt  layout.NodeID // where to go back to, for it
-	ifFinished layout.NodeID // if not zero, only an agent that has finished this child of a parallel node has the need
+	restartAt  layout.NodeID // where the agent goes back to, if the write cannot be repeated
+	ifFinished layout.NodeID // if not zero, only an agent that has finished this child of a parallel or random node has the need
 }
 
 func (p *patch) findMissedWrites() {
@@ -40,9 +47,13 @@ func (p *patch) findMissedWrites() {
 	if p.unchanged || len(t.Accesses) == 0 {
 		return
 	}
-	isKept := map[*layout.Slot]bool{}
+	p.isKept = map[*layout.Slot]bool{}
+	goneNames := map[string]bool{} // what wrote such a variable of a SubTree's may now write its caller's
 	for i, v := range p.variables {
-		isKept[v.to] = v.to != nil && p.old.Variables[i].Signature == Codecs.For(v.to.Type).Signature
+		item := &p.old.Variables[i]
+		if p.isKept[v.to] = v.to != nil && item.Signature == Codecs.For(v.to.Type).Signature; v.to == nil && !item.IsStamp {
+			goneNames[path.Base(item.Name)] = true
+		}
 	}
 	earliestAfter := make([]int, len(t.Nodes)+1) // the first old leaf among the matches from a new node on
 	earliestAfter[len(t.Nodes)] = math.MaxInt
@@ -51,17 +62,20 @@ func (p *patch) findMissedWrites() {
 			earliestAfter[id] = min(earliestAfter[id], p.oldOf[id])
 		}
 	}
-	p.accessesTo, p.needsAt = map[*layout.Slot][]layout.Access{}, map[anchor][]need{}
+	p.accessesTo, p.mayBeCutOff = map[*layout.Slot][]layout.Access{}, mayBeCutOff(t)
+	p.needsAt, p.stateWrites = map[anchor][]need{}, map[machineWrite]*stateWrite{}
 	for _, a := range t.Accesses {
 		p.accessesTo[a.Slot] = append(p.accessesTo[a.Slot], a)
 		n, was := &t.Nodes[a.Node], p.oldOf[a.Node]
-		var isMissed bool
+		isMissed := !p.isKept[a.Slot] || was == 0
 		switch a.Kind {
 		case layout.Reads:
+			continue
 		case layout.Uses: // a variable that has a default of its own may be a setting
-			isMissed = (!isKept[a.Slot] || was == 0) && !a.Slot.HasChanged(a.Slot.Zero)
+			isMissed = isMissed && !a.Slot.HasChanged(a.Slot.Zero)
 		default:
-			isMissed = !isKept[a.Slot] || was == 0 || p.nodes[was].hasMoved || earliestAfter[n.End] < was || p.namesAnother(a) ||
+			hasOvertaken := earliestAfter[n.End] < was
+			isMissed = isMissed || p.nodes[was].hasMoved || hasOvertaken || p.hasLostACondition(was) || goneNames[a.Slot.Name] || p.isNewTarget(a) ||
 				a.Kind == layout.Repeats && n.IsMachine() // whose states may have new names
 		}
 		if isMissed {
@@ -70,12 +84,27 @@ func (p *patch) findMissedWrites() {
 	}
 }
 
-// namesAnother reports whether a writer, or a SubTree around it, has new parameters, and its old ones did not name the variable.
-func (p *patch) namesAnother(write layout.Access) bool {
+// hasLostACondition reports whether an old node is no longer under a parent that could succeed without it.
+func (p *patch) hasLostACondition(id int) bool {
+	for up := p.old.Links[id].Parent; up != 0; up = p.old.Links[up].Parent {
+		parent := &p.nodes[up]
+		if !needsEveryChild(p.old.Node(up).Name, parent.isCustom) && (parent.to == 0 || !p.tree.Holds(parent.to, p.nodes[id].to)) {
+			return true
+		}
+	}
+	return false
+}
+
+// isNewTarget reports whether the parameters of a writer, or of a SubTree around it, name the variable in a new role.
+func (p *patch) isNewTarget(write layout.Access) bool {
 	for id := write.Node; id != 0; id = p.tree.Nodes[id].Parent {
 		if was := p.oldOf[id]; was != 0 && (id == write.Node || p.tree.Nodes[id].Name == "SubTree") {
 			before, now := p.old.Node(was).Params, schemaOf(p.tree).Nodes[id-layout.RootID].Params
-			if before != now && !mentions(before, write.Slot.Name) && mentions(now, write.Slot.Name) {
+			if before == now {
+				continue
+			}
+			had := rolesOf(write.Slot.Name, before)
+			if slices.ContainsFunc(rolesOf(write.Slot.Name, now), func(role string) bool { return had == nil || role != "" && !slices.Contains(had, role) }) {
 				return true
 			}
 		}
@@ -83,22 +112,29 @@ func (p *patch) namesAnother(write layout.Access) bool {
 	return false
 }
 
-// mentions reports whether a name is in some parameters, and not only as a part of a longer one.
-func mentions(params, name string) bool {
-	isInName := func(r rune, _ int) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }
-	for rest := params; name != ""; {
-		before, after, found := strings.Cut(rest, name)
-		if !found || !isInName(utf8.DecodeLastRuneInString(before)) && !isInName(utf8.DecodeRuneInString(after)) {
-			return found
-		}
-		rest = after
-	}
-	return false
-}
+var (
+	endsWithPort         = regexp.MustCompile(`\w+\W{1,2}\{$`)
+	beginsWithAssignment = regexp.MustCompile(`^\s*[-+*/:]?=[^=]`)
+)
 
-// hasRunEarlierChildren reports whether a node has run, or may have run, the children before a running one, and will not do so again.
-func hasRunEarlierChildren(n *layout.Node, running int) bool {
-	return running < childrenInOrder(n) && !n.Flow.Reactive || n.IsMachine() || n.Data.Custom || n.Name == "IfThenElse"
+// rolesOf returns an entry for each place where some parameters have a name as a whole word. That is "=" if a script
+// assigns to the name, the port if the name is in its braces, and otherwise empty.
+func rolesOf(name, params string) (roles []string) {
+	isInName := func(r rune, _ int) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }
+	for end := 0; name != "" && strings.Contains(params[end:], name); {
+		start := end + strings.Index(params[end:], name)
+		end = start + len(name)
+		switch before, after := params[:start], params[end:]; {
+		case isInName(utf8.DecodeLastRuneInString(before)) || isInName(utf8.DecodeRuneInString(after)):
+		case strings.HasSuffix(before, "{"):
+			roles = append(roles, endsWithPort.FindString(before))
+		case beginsWithAssignment.MatchString(after):
+			roles = append(roles, "=")
+		default:
+			roles = append(roles, "")
+		}
+	}
+	return roles
 }
 
 // missedIn returns the missed writes in a range of nodes.
@@ -110,25 +146,31 @@ func (p *patch) missedIn(from, to layout.NodeID) []layout.Access {
 	return p.missedWrites[place(from):place(to)]
 }
 
-// needs returns those of an agent at an anchor, latest first.
+// needs returns the needs of an agent at an anchor, latest first.
 func (p *patch) needs(at anchor) []need {
 	needs, isKnown := p.needsAt[at]
 	if isKnown {
 		return needs
 	}
-	t := p.tree
+	t, next := p.tree, at.node
+	if at.hasFinished {
+		next = t.Nodes[at.node].End
+	}
 	for below, id := layout.NodeID(0), at.node; id != 0; below, id = id, t.Nodes[id].Parent {
 		n := &t.Nodes[id]
-		if below != 0 && n.Data.Branches > 1 && !n.Data.OneAtATime && !n.Data.Custom { // whose other children may have finished
+		switch end := cmp.Or(below, n.End); {
+		case below == 0 && !at.hasFinished:
+		case n.IsMachine() && below != 0:
+			needs = p.appendOtherStates(needs, n, below, next)
+		case n.Name == "IfThenElse" && !n.Data.Custom:
+			needs = p.appendPassed(needs, n, p.missedIn(id+1, min(end, t.Nodes[id+1].End)), next, end)
+		case below == 0 || hasRunEarlierChildren(n, int(t.Nodes[below].Index)):
+			needs = p.appendPassed(needs, n, p.missedIn(id+1, end), next, end)
+		case n.Data.Branches > 1:
 			needs = p.appendFinished(needs, n, below)
 		}
-		if below != 0 && hasRunEarlierChildren(n, int(t.Nodes[below].Index)) || below == 0 && at.hasFinished {
-			passed := n.Children[0]
-			if end := cmp.Or(below, n.End); n.Name == "IfThenElse" && !n.Data.Custom {
-				needs = p.appendPassed(needs, n, p.missedIn(passed, min(end, t.Nodes[passed].End)), at, end)
-			} else {
-				needs = p.appendPassed(needs, n, p.missedIn(passed, end), at, end)
-			}
+		if (below != 0 || at.goesOn) && !n.Data.Custom && slices.Contains(repeatTheirChild, n.Name) {
+			needs = p.appendTotals(needs, n)
 		}
 		for _, a := range p.missedIn(id, id+1) {
 			if (below != 0 || at.goesOn) && (a.Kind == layout.Repeats || a.Kind == layout.Writes && (below == 0 || !n.IsMachine() || t.Nodes[below].Index > 0)) {
@@ -138,6 +180,7 @@ func (p *patch) needs(at anchor) []need {
 	}
 	for i := range needs {
 		p.includeOtherBranches(&needs[i])
+		p.checkInputs(&needs[i], next)
 	}
 	p.needsAt[at] = needs
 	return needs
@@ -148,7 +191,7 @@ func (p *patch) includeOtherBranches(n *need) {
 	t := p.tree
 	for child := n.Node; t.Nodes[child].Parent != 0; child = t.Nodes[child].Parent {
 		up := &t.Nodes[t.Nodes[child].Parent]
-		if up.Data.Branches > 1 && !up.Data.OneAtATime && slices.ContainsFunc(p.accessesTo[n.Slot], func(a layout.Access) bool {
+		if runsSideBySide(up) && slices.ContainsFunc(p.accessesTo[n.Slot], func(a layout.Access) bool {
 			return mayRead(a) && up.IsAbove(a.Node) && !t.Holds(child, a.Node)
 		}) {
 			n.isRead, n.restartAt = true, min(n.restartAt, up.ID)
@@ -156,27 +199,66 @@ func (p *patch) includeOtherBranches(n *need) {
 	}
 }
 
+// checkInputs keeps a leaf from repeating its write if a variable that it reads has changed since, before the node next.
+// The agent then goes back to the node that set that variable for the leaf.
+func (p *patch) checkInputs(n *need, next layout.NodeID) {
+	t := p.tree
+	if len(t.Nodes[n.Node].Children) > 0 {
+		return
+	}
+	for _, input := range t.AccessesOf(n.Node) {
+		if input.Kind != layout.Reads || !p.isKept[input.Slot] {
+			continue
+		}
+		setAt, hasChanged := n.Node, false
+		for _, a := range p.accessesTo[input.Slot] {
+			switch {
+			case mayRead(a):
+			case a.Node >= n.Node:
+				hasChanged = hasChanged || p.oldOf[a.Node] != 0 && (a.Node < next || a.Node == next && a.Kind == layout.Writes)
+			case !readsItToo(t, a):
+				setAt = a.Node
+			}
+		}
+		if hasChanged {
+			n.canRepeat, n.restartAt = false, min(n.restartAt, branchBefore(t, setAt, n.Node))
+		}
+	}
+}
+
+// readsItToo reports whether a writer reads the variable that it writes, as in "n += 1".
+func readsItToo(t *layout.Tree, write layout.Access) bool {
+	return slices.Contains(t.AccessesOf(write.Node), layout.Access{Node: write.Node, Kind: layout.Reads, Slot: write.Slot})
+}
+
 func mayRead(a layout.Access) bool { return a.Kind == layout.Reads || a.Kind == layout.Uses }
 
-// appendFinished appends the needs for the missed writes in a parallel node's children, but for one.
+// appendFinished appends the needs for the missed writes in the children of a parallel or random node, but for the running one.
 func (p *patch) appendFinished(needs []need, parent *layout.Node, running layout.NodeID) []need {
 	for _, a := range slices.Backward(p.missedIn(parent.ID+1, parent.End)) {
 		if child := parent.Children[p.tree.ChildHolding(parent.ID, a.Node)]; child != running {
-			needs = append(needs, need{a, p.canRepeatUnder(parent.ID, a), p.isReadAfter(a.Slot, parent.End, parent.End), parent.ID, child})
+			needs = append(needs, need{a, p.canRepeatUnder(parent.ID, a, false), p.isReadAfter(a.Slot, parent.End, parent.End), parent.ID, child})
 		}
 	}
 	return needs
 }
 
-// appendPassed appends the needs for the missed writes in a parent's children before the node end.
-func (p *patch) appendPassed(needs []need, parent *layout.Node, missed []layout.Access, at anchor, end layout.NodeID) []need {
-	from := at.node
-	if at.hasFinished {
-		from = p.tree.Nodes[at.node].End
+// appendTotals appends the needs for what a running loop adds up for the nodes after it. Its earlier cycles cannot be made up.
+func (p *patch) appendTotals(needs []need, loop *layout.Node) []need {
+	for _, a := range p.missedIn(loop.ID+1, loop.End) {
+		if readsItToo(p.tree, a) && p.isReadAfter(a.Slot, loop.End, loop.End) {
+			needs = append(needs, need{Access: a, isRead: true, restartAt: loop.ID})
+		}
 	}
+	return needs
+}
+
+// appendPassed appends the needs for the missed writes in a parent's children before the node end. The agent goes on at next.
+func (p *patch) appendPassed(needs []need, parent *layout.Node, missed []layout.Access, next, end layout.NodeID) []need {
+	haveSucceeded := orderOf(parent.Name, parent.Data.Custom) == "Sequence"
 	for _, a := range slices.Backward(missed) {
 		child := parent.Children[p.tree.ChildHolding(parent.ID, a.Node)]
-		n := need{a, p.canRepeatUnder(parent.ID, a), p.isReadAfter(a.Slot, from, end), child, 0}
+		n := need{a, p.canRepeatUnder(parent.ID, a, haveSucceeded), p.isReadAfter(a.Slot, next, end), child, 0}
 		if parent.Data.Custom { // whose data may say which child is running
 			n.restartAt = parent.ID
 		}
@@ -185,22 +267,76 @@ func (p *patch) appendPassed(needs []need, parent *layout.Node, missed []layout.
 	return needs
 }
 
-// canRepeatUnder reports whether a write is that of a leaf which can repeat it, and which runs whenever its branch of a parent does.
-func (p *patch) canRepeatUnder(parent layout.NodeID, write layout.Access) bool {
-	t := p.tree
-	for id := t.Nodes[write.Node].Parent; id != parent; id = t.Nodes[id].Parent {
-		n := &t.Nodes[id]
-		if orderOf(n.Name, n.Data.Custom) != "Sequence" && (n.Data.Custom || !slices.Contains(alwaysRunTheirChild, n.Name)) {
-			return false
-		}
+// appendOtherStates appends the needs for the missed writes in a machine's states, but for the current one. A variable
+// is not needed if some way to the current state passes none of its writers.
+func (p *patch) appendOtherStates(needs []need, machine *layout.Node, current, next layout.NodeID) []need {
+	missed, to := p.missedIn(machine.ID+1, machine.End), p.tree.Nodes[current].Index
+	if len(missed) == 0 {
+		return needs
 	}
-	return write.Kind == layout.Repeats && len(t.Nodes[write.Node].Children) == 0
+	isAhead := statesReached(machine, machine.Data.NextStates[to])
+	for _, a := range slices.Backward(missed) {
+		w := p.stateWriteOf(machine, a)
+		if w.state == int(to) || w.reachedWithoutAny[to] {
+			continue
+		}
+		isRead := p.isReadAfter(a.Slot, next, current) || slices.ContainsFunc(w.readers, func(state int) bool { return isAhead[state] })
+		n := need{Access: a, isRead: isRead, restartAt: machine.Children[0]}
+		if !w.reachedWithoutIt[to] { // so the agent has been there
+			n.canRepeat, n.restartAt = p.canRepeatUnder(machine.ID, a, false), machine.Children[w.state]
+		}
+		needs = append(needs, n)
+	}
+	return needs
 }
 
-var (
-	alwaysRunTheirChild = []string{"SubTree", "State", "RunOnce", "Timeout", "Delay", "ForceSuccess", "ForceFailure", "Inverter", "Uninterruptible"}
-	repeatTheirChild    = []string{"Repeat", "RetryUntilSuccessful", "KeepRunningUntilFailure", "ForEach"}
-)
+type machineWrite struct {
+	machine layout.NodeID
+	write   layout.Access
+}
+
+// A stateWrite is a write in a state of a machine.
+type stateWrite struct {
+	state   int
+	readers []int // the states that may read the variable before they write it
+
+	// By state: whether an agent can get there without passing this state, or any that writes the variable.
+	reachedWithoutIt, reachedWithoutAny []bool
+}
+
+func (p *patch) stateWriteOf(machine *layout.Node, write layout.Access) *stateWrite {
+	key := machineWrite{machine.ID, write}
+	if w := p.stateWrites[key]; w != nil {
+		return w
+	}
+	w, writtenUpTo := &stateWrite{state: p.tree.ChildHolding(machine.ID, write.Node)}, layout.NodeID(0)
+	var writers []int
+	for _, a := range p.accessesTo[write.Slot] {
+		switch {
+		case !machine.IsAbove(a.Node):
+		case !mayRead(a) || a == write:
+			writers, writtenUpTo = append(writers, p.tree.ChildHolding(machine.ID, a.Node)), max(writtenUpTo, p.reachOf(a.Node))
+		case a.Node >= writtenUpTo:
+			w.readers = append(w.readers, p.tree.ChildHolding(machine.ID, a.Node))
+		}
+	}
+	w.reachedWithoutIt, w.reachedWithoutAny = statesReached(machine, []int{0}, w.state), statesReached(machine, []int{0}, writers...)
+	p.stateWrites[key] = w
+	return w
+}
+
+// canRepeatUnder reports whether a leaf can repeat a write, and is sure to have made it in a child that a parent has finished.
+func (p *patch) canRepeatUnder(parent layout.NodeID, write layout.Access, childSucceeded bool) bool {
+	if write.Kind != layout.Repeats || len(p.tree.Nodes[write.Node].Children) > 0 {
+		return false
+	}
+	for id, sure := range p.certainties(write.Node) {
+		if p.tree.Nodes[id].Parent == parent {
+			return sure != runsOnSuccess || childSucceeded
+		}
+	}
+	return false
+}
 
 // isReadAfter reports whether an agent that goes on at a node may read a variable before anything writes it. The nodes
 // before the node top are behind it for good.
@@ -234,16 +370,11 @@ func (p *patch) isInALoop(id, later, top layout.NodeID) bool {
 }
 
 // reachOf returns the end of the nodes that run only after a node has.
-func (p *patch) reachOf(id layout.NodeID) layout.NodeID {
-	n := &p.tree.Nodes[id]
-	for n.Parent != 0 {
-		up := &p.tree.Nodes[n.Parent]
-		if orderOf(up.Name, up.Data.Custom) != "Sequence" && !slices.Contains(alwaysRunTheirChild, up.Name) {
-			break
-		}
-		n = up
+func (p *patch) reachOf(id layout.NodeID) (end layout.NodeID) {
+	for up := range p.certainties(id) {
+		end = p.tree.Nodes[up].End
 	}
-	return n.End
+	return end
 }
 
 // supplyValues sees to the missed writes of an instance whose variables have been staged.
@@ -258,7 +389,7 @@ func (m *migration) supplyValues(old *oldInstance) {
 	for i := range old.memories {
 		memory := &old.memories[i]
 		if _, isRunning := old.indexOfRun(memory.node); !isRunning {
-			memory.obstacle = m.supplyFinished(old, old.passedBy(memory.node, m.numberIn(memory.value)), first)
+			memory.obstacle = m.supplyRemembered(old, memory.node, m.numberIn(memory.value), first)
 		}
 	}
 	if len(m.Starts) > first {
@@ -291,20 +422,38 @@ func (p *patch) childInPlaceOf(parent, index int) layout.NodeID {
 	return n.Children[child]
 }
 
-// A nodeRange is some siblings with their subtrees.
-type nodeRange struct{ from, to layout.NodeID }
-
-// passedBy returns the new nodes that do not run again, given the number that an old node remembers.
-func (p *patch) passedBy(id, remembered int) nodeRange {
-	to := p.nodes[id].memoryTo
-	switch name := p.old.Node(id).Name; {
-	case to == 0 || remembered == 0:
-	case name == "RunOnce":
-		return nodeRange{to, p.tree.Nodes[to].End}
-	case name == "SequenceWithMemory" || name == "StateMachineWithMemory":
-		return nodeRange{to + 1, max(p.childInPlaceOf(id, remembered), to+1)}
+// needsOfMemory returns the needs for the nodes that do not run again, given the number that an old node remembers.
+func (p *patch) needsOfMemory(id, remembered int) (needs []need) {
+	if p.nodes[id].memoryTo == 0 || remembered == 0 {
+		return nil
 	}
-	return nodeRange{}
+	n := &p.tree.Nodes[p.nodes[id].memoryTo]
+	end, hasSucceeded := n.End, layout.Status(remembered) == layout.Success
+	switch p.old.Node(id).Name {
+	case "RunOnce":
+	case "SequenceWithMemory":
+		end, hasSucceeded = max(p.childInPlaceOf(id, remembered), n.ID+1), true
+	case "StateMachineWithMemory":
+		state := max(p.childInPlaceOf(id, remembered), n.ID+1)
+		needs = p.appendOtherStates(nil, n, state, state)
+		for i := range needs {
+			needs[i].isRead = p.isReadOutside(needs[i].Slot, n.ID, n.End) || needs[i].isRead
+			p.checkInputs(&needs[i], n.End)
+		}
+		return needs
+	default:
+		return nil
+	}
+	for _, a := range slices.Backward(p.missedIn(n.ID+1, end)) {
+		needs = append(needs, need{Access: a, canRepeat: p.canRepeatUnder(n.ID, a, hasSucceeded), isRead: p.isReadOutside(a.Slot, n.ID+1, end)})
+		p.checkInputs(&needs[len(needs)-1], end)
+	}
+	return needs
+}
+
+// isReadOutside reports whether any node outside a range may read a variable.
+func (p *patch) isReadOutside(s *layout.Slot, from, to layout.NodeID) bool {
+	return slices.ContainsFunc(p.accessesTo[s], func(a layout.Access) bool { return mayRead(a) && (a.Node < from || a.Node >= to) })
 }
 
 // supply adds a Start for each need that the agent has, after those from first on. It stops at one that cannot be met, and returns that.
@@ -343,16 +492,9 @@ func (old *oldInstance) hasFinished(child layout.NodeID) bool {
 	return old.isTrial || slices.ContainsFunc(old.results, func(r oldResult) bool { return old.tree.Holds(child, old.nodes[r.child].firstMatch) })
 }
 
-// supplyFinished is supply for some nodes that are not to run again. It returns why they must after all, if so.
-func (m *migration) supplyFinished(old *oldInstance, done nodeRange, first int) (obstacle string) {
-	var needs []need
-	for _, a := range slices.Backward(old.missedIn(done.from, done.to)) {
-		isRead := slices.ContainsFunc(old.accessesTo[a.Slot], func(other layout.Access) bool {
-			return mayRead(other) && (other.Node < done.from || other.Node >= done.to)
-		})
-		needs = append(needs, need{Access: a, canRepeat: old.canRepeatUnder(old.tree.Nodes[done.from].Parent, a), isRead: isRead})
-	}
-	if unmet := m.supply(old, needs, first); unmet != nil {
+// supplyRemembered is supply for the nodes that an old node's memory keeps from running again. If they must run after all, it returns why.
+func (m *migration) supplyRemembered(old *oldInstance, id, remembered, first int) (obstacle string) {
+	if unmet := m.supply(old, old.needsOfMemory(id, remembered), first); unmet != nil {
 		return old.reasonToGoBack(unmet)
 	}
 	return ""
@@ -370,7 +512,9 @@ func (m *migration) goBack(old *oldInstance, n *need) {
 	}
 	for i := range old.runs {
 		run := &old.runs[i]
-		if was := &old.nodes[run.node]; t.Holds(top, cmp.Or(was.to, was.restartAt.node)) && (was.to != top || top == n.restartAt) {
+		was := &old.nodes[run.node]
+		isInTransition := t.Nodes[top].IsMachine() && !run.hasChild // which its data would still carry out
+		if t.Holds(top, cmp.Or(was.to, was.restartAt.node)) && (was.to != top || top == n.restartAt || isInTransition) {
 			run.goesBackTo, run.reason, endsARun = n.restartAt, old.reasonToGoBack(n), true
 		}
 	}
