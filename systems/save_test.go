@@ -75,13 +75,25 @@ func TestASystemTellsItsLookAlikeGraftsApart(t *testing.T) {
 	r.play("a2 b1 c2")
 	r.saveAll()
 
-	r.ok(r.RestoreAll(bytes.NewReader(all)))
-	r.play("a0 b1 c2")
-	r.ok(agents[2].Restore(one))
-	r.play("a0 b1 c1")
-	mentions(t, fresh.RestoreAll(bytes.NewReader(all), tree.WithGrafts(doors...)), "several trees look like it")
+	for _, given := range [][]*tree.Tree{nil, doors[:1], doors} {
+		r.ok(r.RestoreAll(bytes.NewReader(all), tree.WithGrafts(given...)))
+		r.play("a0 b1 c2")
+		r.ok(agents[2].Restore(one, tree.WithGrafts(given...)))
+		r.play("a0 b1 c1")
+		mentions(t, fresh.RestoreAll(bytes.NewReader(all), tree.WithGrafts(given...)), "several trees look like it")
+	}
 	r.ok(fresh.RestoreAll(bytes.NewReader(all), tree.WithGrafts(doors...), tree.Migrate()))
 	fresh.play("")
+}
+
+func TestAGraftAndItsReplacementAreNoTwins(t *testing.T) {
+	r, fresh := newRoom(t, systems.Config{}), newRoom(t, systems.Config{})
+	host, old, reloaded := tree.MustCompile(tree.Graft("use")), tree.MustCompile(idle), tree.MustCompile(idle)
+	r.ok(r.Agent(r.spawnOn("a", host)).Graft("use", old))
+	r.Step(frame)
+	r.ok(r.Replace(old, reloaded))
+	fresh.spawnOn("a", host)
+	fresh.ok(fresh.RestoreAll(bytes.NewReader(r.saveAll()), tree.WithGrafts(reloaded)))
 }
 
 func TestAnUnsavableValueBlocksASaveOnlyOnceWritten(t *testing.T) {

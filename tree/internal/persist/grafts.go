@@ -15,7 +15,7 @@ import (
 // graftSearch has the trees that a restore knows. Each index is made on first need.
 type graftSearch struct {
 	given, saved *graftIndex
-	outlines     map[string]bool // those in the save
+	outlines     map[string]int // how many trees of the save have each
 }
 
 // A graftIndex finds trees by a key. Where several have one key, it has nil.
@@ -45,7 +45,8 @@ func (rd *Reader) newGraftIndex(trees []*layout.Tree) *graftIndex {
 			addUnique(x.byOutline, encoded, t)
 		}
 		addUnique(x.byName, t.Name, t)
-		if !slices.ContainsFunc(schemaOf(t).encodings(rd.version), rd.hasOutline) { // or else it is that one, and no other's successor
+		// A tree that is in the save unchanged is no patch of another.
+		if !slices.ContainsFunc(schemaOf(t).encodings(rd.version), func(encoded string) bool { return rd.treesWith(encoded) > 0 }) {
 			for leaf := range rd.leavesOf(&schemaOf(t).Outline) {
 				addUnique(x.byLeaf, leaf, t)
 			}
@@ -54,11 +55,12 @@ func (rd *Reader) newGraftIndex(trees []*layout.Tree) *graftIndex {
 	return x
 }
 
-func (rd *Reader) hasOutline(encoded string) bool {
+// treesWith returns how many trees of the save have an outline.
+func (rd *Reader) treesWith(encoded string) int {
 	if rd.search.outlines == nil {
-		rd.search.outlines = map[string]bool{}
+		rd.search.outlines = map[string]int{}
 		for _, s := range rd.trees {
-			rd.search.outlines[string(s.encoded)] = true
+			rd.search.outlines[string(s.encoded)]++
 		}
 	}
 	return rd.search.outlines[encoded]
@@ -74,6 +76,19 @@ func (rd *Reader) leavesOf(o *savefile.Outline) map[leafKey]bool {
 		}
 	}
 	return leaves
+}
+
+// ownGraft returns the graft that this world saved under an outline, or its successor. It is nil unless the save is a recent one.
+func (rd *Reader) ownGraft(s *savedTree) *layout.Tree {
+	own := rd.ownSave().grafts
+	if s.index >= len(own) || !rd.isOutlineOf(s, own[s.index].tree) {
+		return nil
+	}
+	g := own[s.index]
+	if g.wasReplaced && !rd.isOutlineOf(s, rd.world.Current(g.tree)) {
+		return g.tree
+	}
+	return rd.world.Current(g.tree)
 }
 
 // ownSave returns what the save refers to if it is a recent one of this world, or else nothing.
@@ -93,25 +108,24 @@ func (rd *Reader) graft(s *savedTree) *layout.Tree {
 	return s.graft
 }
 
+// findGraft looks for a tree with the same outline, and then for a patched one. Each time the given trees come before
+// the saved ones. Only the world that made the save can tell twins apart.
 func (rd *Reader) findGraft(s *savedTree) (t *layout.Tree, whyNot string) {
-	const hasTwins = "several trees look like it; give each a tree.Name of its own"
 	w, search := rd.world, &rd.search
 	if search.given == nil {
 		search.given = rd.newGraftIndex(rd.Grafts)
 	}
 	t, isGiven := search.given.byOutline[string(s.encoded)]
-	if t != nil {
-		return t, ""
-	}
-	if own := rd.ownSave().grafts; s.index < len(own) && own[s.index].tree != nil && rd.isOutlineOf(s, own[s.index].tree) {
-		if g := own[s.index]; g.wasReplaced && !rd.isOutlineOf(s, w.Current(g.tree)) {
-			return g.tree, ""
-		}
-		return w.Current(own[s.index].tree), ""
-	}
 	known := w.history.grafts[string(s.encoded)]
-	if isGiven || known != nil && known.hasTwin {
-		return nil, hasTwins
+	hasKnownTwin := known != nil && known.hasTwin
+	if own := rd.ownGraft(s); own != nil && (t == nil || hasKnownTwin) {
+		return own, ""
+	}
+	switch {
+	case t != nil && rd.treesWith(string(s.encoded)) == 1:
+		return t, ""
+	case isGiven || hasKnownTwin || rd.treesWith(string(s.encoded)) > 1:
+		return nil, "several trees look like it; give each a tree.Name of its own"
 	}
 	if known != nil {
 		if t = w.Current(known.tree.Value()); t != nil {

@@ -133,11 +133,21 @@ func (s *Writer) numberOf(t *layout.Tree) int {
 
 // graftedTree is tree for a graft, which this world will then know again.
 func (s *Writer) graftedTree(t *layout.Tree) {
+	t = s.successorIfAlike(t)
 	s.tree(t)
 	for len(s.held.grafts) < s.numberOf(t) {
 		s.held.grafts = append(s.held.grafts, savedGraft{})
 	}
 	s.held.grafts[s.numberOf(t)-1] = savedGraft{t, s.world.Current(t) != t}
+}
+
+// successorIfAlike returns the tree that has replaced a graft if the two have one outline, and otherwise the graft.
+// A restore would take the two for twins.
+func (s *Writer) successorIfAlike(t *layout.Tree) *layout.Tree {
+	if current := s.world.Current(t); current != t && schemaOf(current).encoded == schemaOf(t).encoded {
+		return current
+	}
+	return t
 }
 
 // value writes a value, and reports whether that is what first went wrong.
@@ -352,7 +362,7 @@ func (s *Writer) events(a *store.Agent) {
 		if t == nil {
 			continue
 		}
-		s.tree(t)
+		s.tree(s.successorIfAlike(t))
 		listeners, l := schemaOf(t).listeners, t.Events.Get(e.ID)
 		place := slices.Index(listeners, l)
 		if e.Urgent && !l.Delivery.IsUrgent {
