@@ -59,6 +59,24 @@ func TestLossesAreLoggedByDefaultOncePerKind(t *testing.T) {
 	equal(t, "counts after Close", strings.Count(log.String(), "repeats=98"), 8)
 }
 
+func TestARefusalNamesEachThingOnce(t *testing.T) {
+	r, gold, title := newRoom(t, systems.Config{}), tree.NewVar("gold", 0), tree.NewVar("title", "")
+	old := tree.MustCompile(idle, gold, title)
+	var last tree.Agent
+	for i := range 50 {
+		last = r.Agent(r.spawnOn("a", old))
+		r.ok(gold.Write(last, 500+i))
+	}
+	r.ok(title.Write(last, "mayor"))
+	file := r.saveAll()
+	restoreOnto := func(patched *tree.Tree) error {
+		components.BTAgent.Each(r.world, func(e *donburi.Entry) { components.BTAgent.Get(e).Tree = patched })
+		return r.RestoreAll(bytes.NewReader(file))
+	}
+	mentions(t, restoreOnto(tree.MustCompile(idle, tree.NewVar("gold", int8(0)))), `lost: variable "gold": the value is 500, which does not fit in int8; variable "title": it is gone. To`)
+	mentions(t, restoreOnto(nil), `variable "gold": there is no tree to go on with`)
+}
+
 func TestAnAsyncEndsWithThePatchedFinish(t *testing.T) {
 	eachMigration(t, func(t *testing.T, migrate func(*room, *tree.Tree, *tree.Tree)) {
 		synctest.Test(t, func(t *testing.T) {

@@ -2,7 +2,6 @@ package persist
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/yohamta/donburi"
@@ -17,7 +16,7 @@ type Loss struct {
 	Name, Path, ID, Reason string
 	Value                  codec.Old
 
-	isOfMisreading bool // so no restore is refused for it: see patchedVariable
+	wasMisread bool // so no restore is refused for it: see patchedVariable
 }
 
 // A LossKind is a tree.LossKind.
@@ -58,18 +57,26 @@ func (p *patch) lossAt(id int, kind LossKind, reason string) Loss {
 	return Loss{Kind: kind, Name: p.old.Node(id).Title(), Path: p.old.Path(id), ID: p.old.Node(id).ID, Reason: reason}
 }
 
-// refusal returns the error of a restore that would lose something, and may not.
+// refusal returns the error of a restore that would lose something without tree.Migrate. It names each thing once,
+// however many agents lose it.
 func refusal(losses []Loss) error {
 	const mostShown = 5
+	type thing struct {
+		kind       LossKind
+		name, path string
+	}
 	var shown []string
+	seen := map[thing]bool{}
 	for i := range losses {
-		if text := losses[i].String(); !slices.Contains(shown, text) {
-			if len(shown) == mostShown {
-				shown = append(shown, fmt.Sprintf("and %d more", len(losses)-i))
-				break
+		l := &losses[i]
+		if key := (thing{l.Kind, l.Name, l.Path}); !seen[key] && !l.wasMisread {
+			if seen[key] = true; len(shown) < mostShown {
+				shown = append(shown, l.String())
 			}
-			shown = append(shown, text)
 		}
+	}
+	if len(seen) > mostShown {
+		shown = append(shown, fmt.Sprintf("and %d more", len(seen)-mostShown))
 	}
 	return fmt.Errorf("%w, and this would be lost: %s. To accept that, restore with tree.Migrate()", ErrTreeChanged, strings.Join(shown, "; "))
 }

@@ -216,7 +216,9 @@ func (m *migration) stageVariables(old *oldInstance) {
 	}
 	for _, v := range old.values {
 		item, reason := &old.old.Variables[v.index], isGone
-		if s := old.variables[v.index].to; s != nil {
+		if old.tree == nil {
+			reason = hasNoTree
+		} else if s := old.variables[v.index].to; s != nil {
 			err := m.stageVariable(old, s, v.value, item.Name)
 			if err == nil {
 				continue
@@ -225,7 +227,7 @@ func (m *migration) stageVariables(old *oldInstance) {
 		}
 		// Version 1 has a value for every variable, written or not.
 		if !item.IsStamp && (old.version != 1 || !v.value.Shape.IsZero(v.value.Bytes)) {
-			m.lose(Loss{Kind: LostVariable, Name: item.Name, Reason: reason, isOfMisreading: old.variables[v.index].wasMisread}, v.value)
+			m.lose(Loss{Kind: LostVariable, Name: item.Name, Reason: reason, wasMisread: old.variables[v.index].wasMisread}, v.value)
 		}
 	}
 }

@@ -207,7 +207,7 @@ func (rd *Reader) finish() error {
 	if rd.End(nil); rd.Err != nil || rd.migration == nil {
 		return rd.Err
 	}
-	if rd.Outcome = rd.migration.Outcome; !rd.AcceptsLoss && slices.ContainsFunc(rd.Losses, func(l Loss) bool { return !l.isOfMisreading }) {
+	if rd.Outcome = rd.migration.Outcome; !rd.AcceptsLoss && slices.ContainsFunc(rd.Losses, func(l Loss) bool { return !l.wasMisread }) {
 		return refusal(rd.Losses)
 	}
 	return nil
