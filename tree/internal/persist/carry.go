@@ -15,7 +15,7 @@ import (
 
 // A Carry is a live migration: it moves a world's agents from one tree to another.
 //
-// Stage makes sure that the heap has room. If some runs cannot go on, it gives those as cuts. The caller then aborts
+// Stage makes sure that the heap has room. If some runs cannot go on, it lists them as cuts. The caller then aborts
 // them in the old tree, and stages again, since their hooks may have changed anything.
 type Carry struct {
 	*migration
@@ -30,14 +30,14 @@ type Carry struct {
 	world              *World
 	outgoing, incoming *layout.Tree
 	patch              *patch
-	unpatched          map[*layout.Tree]*patch // of the other trees, each to itself
+	unpatched          map[*layout.Tree]*patch // from each other tree to itself
 	payloads           map[*layout.Event]*codec.Form
 
 	toEmptyHeap bool // so that no block is dropped or reused
 
 	blocks  alloc.Locator
 	shard   uint32                     // of the latest agent
-	record  store.Agent                // the next one of the present agent
+	record  store.Agent                // the new record of the present agent
 	aborted map[*store.Branch][]anchor // see oldRun
 	shared  []sharedMove
 }
@@ -84,7 +84,7 @@ func (m *Carry) IsBetween(outgoing, incoming *layout.Tree) bool {
 	return m.outgoing == outgoing && m.incoming == incoming
 }
 
-// NoteAborted follows the abort of a cut. It leaves the branch to start the cut's node again.
+// NoteAborted is called once a cut has been aborted. It leaves the branch to start the cut's node again.
 func (m *Carry) NoteAborted(cut *Cut) {
 	*cut.Branch = store.Branch{At: cut.Node, Last: layout.Running, Flags: store.NotStarted}
 	m.aborted[cut.Branch] = cut.anchors
@@ -95,14 +95,14 @@ func (m *Carry) NoteAborted(cut *Cut) {
 func (m *Carry) Stage(moving []*store.Agent) (fits bool) {
 	m.beginStaging(false, len(moving))
 	for _, a := range moving {
-		if !m.isSimple(a) && m.isMoving(a) {
+		if !m.staysInPlace(a) && m.isMoving(a) {
 			m.stageAgent(a, true)
 		}
 	}
-	if len(m.Cuts) == 0 { // or else the simple ones can wait until those are aborted
+	if len(m.Cuts) == 0 { // or else the other agents can wait until the cuts are aborted
 		for _, a := range moving {
 			switch {
-			case !m.isSimple(a):
+			case !m.staysInPlace(a):
 			case m.patch.keepsEveryBlock:
 				m.Moves = append(m.Moves, Move{Agent: a, Tree: m.incoming, Root: store.Branch{At: a.Root.At, Last: a.Root.Last}, Marks: a.Marks, Changed: !m.patch.unchanged})
 			default:
@@ -113,7 +113,7 @@ func (m *Carry) Stage(moving []*store.Agent) (fits bool) {
 	if m.tryHeap(m.store.Heap) {
 		return true
 	}
-	// The old blocks may only be of the wrong sizes.
+	// The heap may have room, but in blocks of the wrong sizes. So try every agent in an empty one.
 	m.beginStaging(true, m.world.Crowd())
 	for a := range m.world.Agents() {
 		if a.Tree != nil && a.Tree.Len() > 0 {
@@ -135,7 +135,7 @@ func (m *Carry) beginStaging(toEmptyHeap bool, agents int) {
 	m.stagePlaces()
 }
 
-// tryHeap reports whether a heap has room for the batch. Unless there are cuts, it then commits that.
+// tryHeap reports whether a heap has room for the batch. Unless there are cuts, it then commits the batch.
 func (m *Carry) tryHeap(heap *alloc.Heap) bool {
 	if len(m.Cuts) > 0 {
 		return heap.HasRoomFor(m.batch)
@@ -148,8 +148,8 @@ func (m *Carry) tryHeap(heap *alloc.Heap) bool {
 	return true
 }
 
-// isSimple reports whether an agent is sure to have no cut, and to need no more room than it has.
-func (m *Carry) isSimple(a *store.Agent) bool {
+// staysInPlace reports whether an agent is sure to have no cut, and to need no more room than it has.
+func (m *Carry) staysInPlace(a *store.Agent) bool {
 	return a.Tree == m.outgoing && !a.HasEvents && !a.Root.Is(store.NotStarted) && m.patch.nodes[a.Root.At].staysInPlace
 }
 
@@ -194,7 +194,8 @@ func (m *Carry) patchFor(t *layout.Tree, moves bool) *patch {
 	return m.unpatched[t]
 }
 
-// find returns a block of an instance, which may be zero, and its address. Its place is that of the number in its key.
+// find returns a block of an instance and its address, which is nil if there is none. place must belong to the key
+// with that number. The block is zero if it cannot be reused.
 func (m *Carry) find(in store.Instance, number uint32, place *alloc.Place) (oldBlock, unsafe.Pointer) {
 	block, p := m.blocks.Lookup(in.ID, place)
 	if m.toEmptyHeap || p == nil {
@@ -324,7 +325,7 @@ func (m *Carry) stageEvents(a *store.Agent) {
 	}
 }
 
-// findCuts notes those of an instance that has been staged.
+// findCuts notes the cuts of an instance that has been staged.
 func (m *Carry) findCuts(a *store.Agent, old *oldInstance, in store.Instance) {
 	for i := range old.runs {
 		switch run := &old.runs[i]; {
@@ -332,7 +333,7 @@ func (m *Carry) findCuts(a *store.Agent, old *oldInstance, in store.Instance) {
 			m.findCuts(a, run.guest, (*store.GraftRun)(run.data.At).Instance)
 		case !run.keepsAny && !run.notStarted && (run.parent < 0 || old.runs[run.parent].keepsAny):
 			end, _ := old.indexOfRun(old.old.Links[run.node].End)
-			m.Cuts = append(doubled(m.Cuts), Cut{a, a.Entity, in, layout.NodeID(run.node), run.branch, old.appendAnchors(nil, old.runs[i:end])})
+			m.Cuts = append(withRoom(m.Cuts), Cut{a, a.Entity, in, layout.NodeID(run.node), run.branch, old.appendAnchors(nil, old.runs[i:end])})
 		}
 	}
 }

@@ -116,7 +116,7 @@ func (m *migration) loseShared(kind LossKind, name sharedName, group uint32, old
 	m.lose(Loss{Kind: kind, Name: name.name, Reason: reason}, old)
 }
 
-// commitShared follows the commit of the batch.
+// commitShared brings the store's records of shared variables up to date, once the batch is committed.
 func (m *Carry) commitShared() {
 	st := m.world.Store
 	if len(m.shared) == 0 && !m.toEmptyHeap {

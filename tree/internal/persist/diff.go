@@ -42,7 +42,7 @@ type differ struct {
 	found       []Loss
 }
 
-// stageTrial stages an agent that fill describes.
+// stageTrial migrates an imaginary agent, which fill describes.
 func (d *differ) stageTrial(fill func(*oldInstance)) *oldInstance {
 	d.batch.Reset()
 	d.Starts, d.Losses = d.Starts[:0], d.Losses[:0]
@@ -185,7 +185,7 @@ func (d *differ) compareNode(id int) {
 	}
 }
 
-// compareType notes what may be lost of a value whose type is another now, or nil if it is gone.
+// compareType notes what a value may lose when its type changes. The new type is nil if the value is gone.
 func (d *differ) compareType(kind LossKind, name string, was, is reflect.Type) {
 	if is == nil {
 		d.found = append(d.found, Loss{Kind: kind, Name: name, Reason: isGone})

@@ -134,7 +134,7 @@ func newMigration(st *store.Store, converter *codec.Converter, batch *alloc.Batc
 	return &migration{Outcome: Outcome{Converter: converter}, store: st, converter: converter, batch: batch, now: now}
 }
 
-// beginAgent takes the record that is to be filled in.
+// beginAgent starts on the next agent, whose new record is a. That is nil for shared variables and pools.
 func (m *migration) beginAgent(a *store.Agent) {
 	m.agent, m.changed, m.listeners, m.inUse = a, false, m.listeners[:0], 0
 	m.events = nil
@@ -161,9 +161,9 @@ func (m *migration) stageInstance(old *oldInstance) (root store.Branch) {
 	if old.tree != nil {
 		m.listeners, root.Last = append(m.listeners, old.tree), old.last
 	}
-	earlier, starts := len(m.Losses), len(m.Starts)
+	firstLoss, firstStart := len(m.Losses), len(m.Starts)
 	m.stageVariables(old)
-	ofVariables := len(m.Losses) - earlier
+	variableLosses := len(m.Losses) - firstLoss
 	if old.tree != nil && old.last == layout.Running {
 		old.findAnchors()
 	}
@@ -176,10 +176,10 @@ func (m *migration) stageInstance(old *oldInstance) (root store.Branch) {
 	m.noteLostRuns(old)
 	m.stageMemories(old)
 	if len(old.missedWrites) > 0 { // a new parent may read what a script supplies, and the other way round
-		slices.SortStableFunc(m.Starts[starts:], func(a, b Start) int { return cmp.Compare(a.Node, b.Node) })
+		slices.SortStableFunc(m.Starts[firstStart:], func(a, b Start) int { return cmp.Compare(a.Node, b.Node) })
 	}
-	if ofVariables > 0 { // runs are told first
-		m.Losses = slices.Delete(append(m.Losses, m.Losses[earlier:][:ofVariables]...), earlier, earlier+ofVariables)
+	if variableLosses > 0 { // runs are told first
+		m.Losses = slices.Delete(append(m.Losses, m.Losses[firstLoss:][:variableLosses]...), firstLoss, firstLoss+variableLosses)
 	}
 	return root
 }
@@ -193,14 +193,15 @@ func (m *migration) lose(loss Loss, old codec.Old) {
 	if old.Form != nil {
 		loss.Value = old.Clone()
 	}
-	m.Losses = append(doubled(m.Losses), loss)
+	m.Losses = append(withRoom(m.Losses), loss)
 }
 
-// convert fills zeroed memory from an old value. It tells of fields that held a value and are gone, as a loss like another.
-func (m *migration) convert(old codec.Old, t reflect.Type, p unsafe.Pointer, like func() Loss) error {
+// convert fills zeroed memory from an old value. Fields that held a value and are gone are a loss,
+// whose name and place come from describe.
+func (m *migration) convert(old codec.Old, t reflect.Type, p unsafe.Pointer, describe func() Loss) error {
 	dropped, err := m.converter.ConvertAll(old, t, p)
 	if err == nil && dropped != nil {
-		loss := like()
+		loss := describe()
 		loss.Kind, loss.Reason = LostField, areGone(dropped)
 		m.lose(loss, old)
 	}
@@ -265,7 +266,7 @@ func (m *migration) parseSaved(t *layout.Tree, saved codec.Old, into reflect.Val
 	return false
 }
 
-// stageMemories stages those of the nodes that are not running, and the slots.
+// stageMemories stages the memories of the nodes that are not running, and the graft slots.
 func (m *migration) stageMemories(old *oldInstance) {
 	for i := range old.memories {
 		memory := &old.memories[i]
@@ -283,8 +284,8 @@ func (m *migration) stageMemories(old *oldInstance) {
 	}
 }
 
-// stillMatters reports whether a memory is a deadline that has yet to pass, or a number but zero.
-// The rhythm of a service does not.
+// stillMatters reports whether a memory is a deadline that has yet to pass, or a number other than zero.
+// The phase of a service is neither.
 func (m *migration) stillMatters(memory codec.Old) bool {
 	var deadline layout.Time
 	if m.converter.Convert(memory, Codecs.Time, unsafe.Pointer(&deadline)) == nil {

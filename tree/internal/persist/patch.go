@@ -19,8 +19,8 @@ type patch struct {
 	tree *layout.Tree // nil if there is none to go on with
 
 	unchanged       bool          // whether the two differ only in their hooks, if at all
-	sameVariables   bool          // whether a block of variables of the one is that of the other, defaults and all
-	keepsEveryBlock bool          // whether all the other blocks are too, under the same keys
+	sameVariables   bool          // whether the two lay out their variables alike, and have the same defaults
+	keepsEveryBlock bool          // whether every other block of an agent can stay too, under the same key
 	nodes           []patchedNode // by old id
 	oldOf           []int         // by new id; zero for none
 	variables       []patchedVariable
@@ -33,7 +33,7 @@ type patchedNode struct {
 	layout       savefile.Layout
 	isCustom     bool
 	data, memory *codec.Form
-	isUnder      string // made on first need
+	reasonBelow  string // see reasonUnder
 
 	to        layout.NodeID // its match, or zero
 	obstacle  string        // why its run cannot go on there, if so
@@ -42,13 +42,13 @@ type patchedNode struct {
 	memoryTo       layout.NodeID // the node that takes its memory or its slot, or zero
 	memoryObstacle string
 
-	staysInPlace bool // see Carry.isSimple
+	staysInPlace bool // whether an agent at this node is sure to go on, and to need no more room
 
 	hasMoved   bool          // see savefile.Match
 	doneBefore layout.NodeID // the match of what last ran before it in its parent
-	firstMatch layout.NodeID // its own or, failing that, the first under it
+	firstMatch layout.NodeID // its own match or, failing that, the first under it
 	place      int           // the child of its parent's match that it is in, or -1
-	places     []int         // those of its children
+	places     []int         // the place of each of its children
 	goOnWith   []int         // for each child, the child of its match at which to go on in order, or -1
 }
 

@@ -102,12 +102,12 @@ func orderOf(name string, isCustom bool) string {
 	return ""
 }
 
-// reasonUnder returns why the nodes under an old one cannot go on, if that cannot.
+// reasonUnder returns the reason that is given for the nodes under an old node that cannot go on. It makes the text once.
 func (p *patch) reasonUnder(id int) string {
-	if p.nodes[id].isUnder == "" {
-		p.nodes[id].isUnder = "it is under " + p.old.Path(id) + ", which cannot go on"
+	if p.nodes[id].reasonBelow == "" {
+		p.nodes[id].reasonBelow = "it is under " + p.old.Path(id) + ", which cannot go on"
 	}
-	return p.nodes[id].isUnder
+	return p.nodes[id].reasonBelow
 }
 
 // customParents returns, for each node, the nearest above it with users' hooks, or zero.

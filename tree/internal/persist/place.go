@@ -41,12 +41,13 @@ type oldRun struct {
 	goesBackTo layout.NodeID // if not zero, it ends since that node has a variable to write
 	kept       bool
 	keepsAny   bool   // whether it or a run under it is kept
-	reason     string // why not, if that is its own
+	reason     string // why it is not kept, if the cause lies with this run
 }
 
+// An anchor is a node of the new tree at which a branch is to be.
 type anchor struct {
 	node        layout.NodeID
-	goesOn      bool
+	goesOn      bool // whether an old run goes on there; otherwise the node starts
 	hasFinished bool // it is a Sequence with nothing left to run
 }
 
@@ -61,7 +62,7 @@ func (old *oldInstance) addRun(node, parent int) int {
 	return i
 }
 
-// indexOfRun returns that of the run of an old node, if it has one.
+// indexOfRun returns where an old node's run is in runs, or would be, and whether the node has started.
 func (old *oldInstance) indexOfRun(id int) (int, bool) {
 	low, high := 0, len(old.runs)
 	for low < high { // slices.BinarySearchFunc would copy each run
@@ -84,7 +85,7 @@ func (old *oldInstance) runFor(id layout.NodeID) *oldRun {
 	return nil
 }
 
-// appendAnchors appends those of some runs.
+// appendAnchors appends the anchors of some runs.
 func (old *oldInstance) appendAnchors(anchors []anchor, runs []oldRun) []anchor {
 	for i := range runs {
 		switch run, n := &runs[i], &old.nodes[runs[i].node]; {
@@ -104,14 +105,14 @@ func (old *oldInstance) appendAnchors(anchors []anchor, runs []oldRun) []anchor 
 	return anchors
 }
 
-// findAnchors lists them all, in the order of the new tree.
+// findAnchors lists the instance's anchors, in the order of the new tree.
 func (old *oldInstance) findAnchors() {
 	if old.anchors = old.appendAnchors(old.anchors, old.runs); len(old.anchors) > 1 {
 		slices.SortFunc(old.anchors, func(a, b anchor) int { return cmp.Compare(a.node, b.node) })
 	}
 }
 
-// anchorsIn returns those that lie in a range of nodes.
+// anchorsIn returns the anchors that lie in a range of nodes.
 func anchorsIn(anchors []anchor, from, to layout.NodeID) []anchor {
 	for len(anchors) > 0 && anchors[0].node < from {
 		anchors = anchors[1:]
@@ -218,7 +219,7 @@ func (m *migration) stageData(old *oldInstance, n *layout.Node, run *oldRun, chi
 			if i := slices.IndexFunc(anchors, func(a anchor) bool { return a.goesOn }); i >= 0 && b.Claiming != nil {
 				start.above = old.oldOf[anchors[i].node]
 			}
-			m.Starts = append(doubled(m.Starts), start)
+			m.Starts = append(withRoom(m.Starts), start)
 		}
 	case run.data.Form != nil:
 		change = old.nodes[run.node].change(child)
@@ -292,7 +293,7 @@ func (m *migration) stageGuest(run *oldRun, g *store.GraftRun) bool {
 	return true
 }
 
-// stageMarks stages those of the flows above a running node.
+// stageMarks stages the skip marks of the flows above a running node.
 func (m *migration) stageMarks(old *oldInstance, id layout.NodeID) {
 	if len(old.marks) == 0 {
 		return

@@ -27,7 +27,7 @@ var knownPools = struct {
 	named map[string][]*layout.Pool
 }{named: map[string][]*layout.Pool{}}
 
-// NotePool follows the making of a pool. It takes the place of any with that name and type.
+// NotePool registers a new pool, in place of any with its name and type.
 func NotePool(p *layout.Pool) {
 	knownPools.Lock()
 	defer knownPools.Unlock()
@@ -73,7 +73,7 @@ func (s *Writer) pools() {
 	}
 }
 
-// pools reads the rest of the save.
+// pools reads the count of claims and the numbers of places, which end the save.
 func (rd *Reader) pools() {
 	if len(rd.Buf) == 0 {
 		return

@@ -68,15 +68,15 @@ type Reader struct {
 	shiftTime func(int64) int64
 	derived   uint64 // room for the derived data of a control, which is not needed
 
-	batch   alloc.Batch
-	shared  layout.IdentityMap[store.SharedVariable]
-	claimed []bool // by entity id
+	batch    alloc.Batch
+	shared   layout.IdentityMap[store.SharedVariable]
+	hasAgent []bool // by entity id: whether a saved agent has become that entity
 
-	// ids are the store's for one agent. A whole system starts anew, with ownIDs.
+	// ids issues the instance ids. It is the store's table when one agent is restored, and ownIDs for a whole system.
 	ids       *store.InstanceTable
 	ownIDs    store.InstanceTable
-	issued    []uint32 // of ids, but not the agents' own in a whole system
-	obsolete  []uint32 // free again after the commit
+	issued    []uint32 // to be freed if the restore fails; a whole system's agents are not listed
+	obsolete  []uint32 // to be freed if it succeeds
 	committed bool
 }
 
@@ -87,7 +87,7 @@ type savedTree struct {
 	same    *layout.Tree      // the latest tree found to have this outline
 	decoded *savefile.Outline // only if it has been needed
 
-	isSought  bool         // as a graft; these two are what came of that
+	isSought  bool         // whether findGraft has filled in the next two
 	graft     *layout.Tree // nil if there is none
 	graftLoss string       // why not
 }
@@ -122,7 +122,7 @@ func (rd *Reader) Close() {
 		Reader:    codec.Reader{Entity: rd.Entity},
 		Restored:  Restored{Agents: rd.Agents[:0], Extras: rd.Extras[:0]},
 		shiftTime: rd.shiftTime,
-		trees:     rd.trees[:0], file: rd.file, batch: rd.batch, claimed: rd.claimed[:0], issued: rd.issued[:0], obsolete: rd.obsolete[:0],
+		trees:     rd.trees[:0], file: rd.file, batch: rd.batch, hasAgent: rd.hasAgent[:0], issued: rd.issued[:0], obsolete: rd.obsolete[:0],
 	}
 	readers.Put(rd)
 }
@@ -285,7 +285,7 @@ func (rd *Reader) everyAgent() {
 		switch role, entry := rd.world.RoleOf(e); {
 		case role == nil:
 			rd.Fail(fmt.Errorf("%w for it to become; give %v a BTAgent, or map it to donburi.Null", ErrNoAgent, e))
-		case !rd.claim(e):
+		case !rd.takeEntity(e):
 			rd.Fail(fmt.Errorf("another saved agent becomes %v too", e))
 		default:
 			rd.agent(e, entry, role, rd.ids.NewAgentInstance(perShard, len(rd.Agents)))
@@ -296,19 +296,19 @@ func (rd *Reader) everyAgent() {
 	}
 }
 
-// claim reports whether no saved agent has become the live entity e so far.
-func (rd *Reader) claim(e donburi.Entity) bool {
-	for int(e.Id()) >= len(rd.claimed) {
-		rd.claimed = append(rd.claimed, false)
+// takeEntity notes that a saved agent becomes the live entity e, and reports whether it is the first to.
+func (rd *Reader) takeEntity(e donburi.Entity) bool {
+	for int(e.Id()) >= len(rd.hasAgent) {
+		rd.hasAgent = append(rd.hasAgent, false)
 	}
-	free := !rd.claimed[e.Id()]
-	rd.claimed[e.Id()] = true
+	free := !rd.hasAgent[e.Id()]
+	rd.hasAgent[e.Id()] = true
 	return free
 }
 
 // agent reads an agent, after its entity.
 func (rd *Reader) agent(e donburi.Entity, entry *donburi.Entry, role *store.Role, instance uint32) {
-	rd.Agents = doubled(rd.Agents)[:len(rd.Agents)+1] // zero, since Close clears them
+	rd.Agents = withRoom(rd.Agents)[:len(rd.Agents)+1] // zero, since Close clears them
 	a := &rd.Agents[len(rd.Agents)-1]
 	a.Entity, a.Entry, a.Component, a.Tree, a.Group, a.Instance, a.Rand = e, entry, role, role.Tree, role.Group, instance, rd.Word()
 	a.Set(store.RunsOnce, role.Once)

@@ -75,7 +75,7 @@ func (rd *Reader) node(t *layout.Tree) layout.NodeID {
 	return layout.NodeID(rd.Below(len(t.Nodes), "the number of a node"))
 }
 
-// restoredSerial is one that no grafting gets otherwise.
+// restoredSerial is the serial of every restored or migrated grafting. No other grafting has it.
 const restoredSerial = math.MaxUint64
 
 // maxGraftDepth is how deeply the grafts in a save can nest.
@@ -168,7 +168,7 @@ func (rd *Reader) branch(a *store.Agent, in store.Instance, schema *schema, b *s
 	}
 }
 
-// branches reads those of a stateful node.
+// branches reads the branches of a stateful node.
 func (rd *Reader) branches(a *store.Agent, in store.Instance, schema *schema, n *layout.Node, block unsafe.Pointer, depth int) {
 	rd.checkRoom()
 	branches := store.BranchesIn(n.Data, block)
@@ -208,7 +208,7 @@ func (rd *Reader) marks(a *store.Agent, in store.Instance, below layout.NodeID) 
 	}
 }
 
-// events reads those that wait for an agent with a tree.
+// events reads the waiting events of an agent whose tree is own.
 func (rd *Reader) events(own *layout.Tree) (events []store.WaitingEvent) {
 	for saved := rd.tree(); saved != nil; saved = rd.tree() {
 		t := own

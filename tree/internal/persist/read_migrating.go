@@ -10,13 +10,15 @@ import (
 // Reading an agent for a migration. It mirrors read_exact.go, but has only an outline
 // where that has the tree.
 
-// savedMigration is what a Reader needs besides, to migrate. It is zero until that is needed.
+// savedMigration is the part of a Reader that only migrations use. It is zero until the first.
 type savedMigration struct {
 	migration *migration
 	patches   map[savedPatch]*patch
 	forms     map[string]*codec.Form // by signature
-	latest    savedPatch             // of the patches, with its value
-	ofLatest  *patch
+
+	// The latest lookup in patches, since most agents are like the one before.
+	latestKey   savedPatch
+	latestPatch *patch
 }
 
 type savedPatch struct {
@@ -57,11 +59,11 @@ func (rd *Reader) take(form *codec.Form) codec.Old {
 
 // patchFor returns the patch from an outline to a tree, which may be nil. It is nil after failing.
 func (rd *Reader) patchFor(s *savedTree, t *layout.Tree) *patch {
-	if key := (savedPatch{s, t}); rd.latest != key {
-		rd.latest, rd.ofLatest = key, rd.patches[key]
+	if key := (savedPatch{s, t}); rd.latestKey != key {
+		rd.latestKey, rd.latestPatch = key, rd.patches[key]
 	}
-	if rd.ofLatest != nil {
-		return rd.ofLatest
+	if rd.latestPatch != nil {
+		return rd.latestPatch
 	}
 	old, err := rd.outline(s).Structure()
 	if err != nil {
@@ -76,7 +78,7 @@ func (rd *Reader) patchFor(s *savedTree, t *layout.Tree) *patch {
 	for i, item := range old.Variables {
 		p.variables[i].form = rd.form(item.Signature)
 	}
-	rd.patches[rd.latest], rd.ofLatest = p, p
+	rd.patches[rd.latestKey], rd.latestPatch = p, p
 	return p
 }
 

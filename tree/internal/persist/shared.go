@@ -22,13 +22,13 @@ import (
 // which lets a restore tell a second variable from one whose type has changed.
 
 // sharedSignatures holds every group and world variable that the program has made, so that
-// one can be restored while no agent's tree has it. The values count them, in that order.
+// one can be restored while no agent's tree has it. Each is numbered in the order of making.
 var (
 	sharedSignatures sync.Map // from signature to uint64
 	sharedCount      atomic.Uint64
 )
 
-// NoteShared follows the making of a group or world variable.
+// NoteShared registers a new group or world variable.
 func NoteShared(s layout.Signature) { sharedSignatures.LoadOrStore(s, sharedCount.Add(1)) }
 
 // compareShared is the order of shared variables in a save.

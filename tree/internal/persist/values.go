@@ -377,7 +377,7 @@ func (p *patch) reachOf(id layout.NodeID) (end layout.NodeID) {
 	return end
 }
 
-// supplyValues sees to the missed writes of an instance whose variables have been staged.
+// supplyValues has an instance's missed writes repeated, or moves its anchors back to them. Its variables must be staged.
 func (m *migration) supplyValues(old *oldInstance) {
 	first := len(m.Starts)
 	for i := 0; i < len(old.anchors); i++ {
@@ -456,15 +456,17 @@ func (p *patch) isReadOutside(s *layout.Slot, from, to layout.NodeID) bool {
 	return slices.ContainsFunc(p.accessesTo[s], func(a layout.Access) bool { return mayRead(a) && (a.Node < from || a.Node >= to) })
 }
 
-// supply adds a Start for each need that the agent has, after those from first on. It stops at one that cannot be met, and returns that.
+// supply adds a Start for each need that the agent has, unless m.Starts[first:] has one. It stops at a need whose
+// write cannot be repeated, and returns that need.
 func (m *migration) supply(old *oldInstance, needs []need, first int) *need {
-	var isWanted map[*layout.Slot]bool // where the nodes that repeat their writes make a difference
+	var isWanted map[*layout.Slot]bool // true if a repeated node reads the variable, and false if it only writes it
 	for i := range needs {
 		n := &needs[i]
 		wanted, isDecided := isWanted[n.Slot]
 		isRunning := n.canRepeat && len(old.tree.Nodes[n.Node].Children) > 0
+		isLacking := (wanted || !isDecided && n.isRead) && !n.Slot.IsWritten(old.newVariables)
 		switch {
-		case n.ifFinished != 0 && !old.hasFinished(n.ifFinished), !isRunning && (!wanted && (isDecided || !n.isRead) || n.Slot.IsWritten(old.newVariables)):
+		case n.ifFinished != 0 && !old.hasFinished(n.ifFinished), !isRunning && !isLacking:
 			continue
 		case !n.canRepeat:
 			return n
@@ -481,7 +483,7 @@ func (m *migration) supply(old *oldInstance, needs []need, first int) *need {
 			}
 		}
 		if !slices.ContainsFunc(m.Starts[first:], func(s Start) bool { return s.Node == n.Node }) {
-			m.Starts = append(doubled(m.Starts), start)
+			m.Starts = append(withRoom(m.Starts), start)
 		}
 	}
 	return nil

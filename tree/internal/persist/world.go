@@ -41,7 +41,7 @@ type Host interface {
 	Find(donburi.Entity) *store.Agent
 	// RoleOf returns an entity's component and entry, or nil if it cannot be an agent.
 	RoleOf(donburi.Entity) (*store.Role, *donburi.Entry)
-	// PaceOf is for an agent that is paced or paused.
+	// PaceOf returns the clock of an agent that is paced or paused.
 	PaceOf(*store.Agent) Pace
 	// AgentsPerShard returns how many agents in a row share a shard of the heap, in a crowd of some size.
 	AgentsPerShard(crowd int) int
@@ -99,8 +99,8 @@ const deadMark donburi.Entity = 1 << 31
 // preloadBytes is the most of a shard that a pass over the agents reads ahead.
 const preloadBytes = 256 << 10
 
-// doubled returns a list with room for one more. A long one that append grew would be copied many times.
-func doubled[T any](list []T) []T {
+// withRoom returns a list with room for one more. It doubles a full list, since append grows a long one in small steps.
+func withRoom[T any](list []T) []T {
 	if len(list) < cap(list) {
 		return list
 	}

@@ -131,7 +131,7 @@ func (s *Writer) numberOf(t *layout.Tree) int {
 	return s.numbers[t]
 }
 
-// graftedTree is tree for a graft, which this world will then know again.
+// graftedTree writes the number of a graft, and notes the graft for this world's history.
 func (s *Writer) graftedTree(t *layout.Tree) {
 	t = s.successorIfAlike(t)
 	s.tree(t)
