@@ -49,7 +49,18 @@ func (s *site) withAccesses(n tree.Node, args []*arg, areGuards bool) tree.Node 
 			note(s.scopeOf(a), name, layout.Reads)
 		}
 		for _, name := range names.written {
-			note(s.scopeOf(a), name, kind)
+			if areGuards || !s.isPart() {
+				note(s.scopeOf(a), name, kind)
+			}
+		}
+	}
+	for _, child := range s.children { // it is the parent that runs the scripts of a Case or the like
+		for _, a := range child.args {
+			if a.script != nil && !areGuards && !child.broken && child.isPart() {
+				for _, name := range a.scriptNames().written {
+					note(child.scopeOf(a), name, layout.Writes)
+				}
+			}
 		}
 	}
 	if len(all) == 0 {
@@ -87,7 +98,9 @@ func (a *arg) scriptNames() *scriptNames {
 
 // kindOfWrite says how the site's node writes the variables of an arg.
 func (s *site) kindOfWrite(a *arg) layout.AccessKind {
-	switch {
+	switch isTest := a.script != nil && (a.port.form == conditionForm || a.port.form == numberForm); {
+	case isTest && (guardIndex(a.Name) >= 0 || len(s.children) > 0): // which comes before what it guards
+		return layout.Writes
 	case guardIndex(a.Name) >= 0 || s.kind == nil:
 	case s.kind.origin == userNode || s.kind.origin == standIn:
 		return layout.Writes

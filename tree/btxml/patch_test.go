@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -209,5 +210,26 @@ func TestAnOldSaveGivesNoLeafAnothersMemoryInSilence(t *testing.T) {
 	data, err := os.ReadFile("testdata/saves/script-leaves.bin")
 	if err = errors.Join(err, bt.RestoreAll(bytes.NewReader(data))); !errors.Is(err, tree.ErrTreeChanged) || !strings.Contains(err.Error(), "memory of Main/Sequence/RunOnce[0]") {
 		t.Errorf("got %v, want a refusal that names the first RunOnce", err)
+	}
+}
+
+func TestATestThatAssignsIsAskedAgain(t *testing.T) {
+	const strike = `<Sequence>` + nap + `<Hit power="POWER"/></Sequence>`
+	for _, nodes := range []string{
+		`<Precondition if="FIVE > 1">` + strike + `</Precondition>`,
+		`<Sequence _skipIf="FIVE < 1">` + strike + `</Sequence>`,
+		`<Priority><Case if="FIVE > 1" aborts="none">` + strike + `</Case></Priority>`,
+		`<Priority><Case if="FIVE < 1" aborts="none"><Roar/></Case>` + strike + `</Priority>`,
+		`<Utility interval_msec="1h"><Scored score="9">` + strike + `</Scored><Scored score="FIVE"><Roar/></Scored></Utility>`,
+		`<RandomFallback><Weighted weight="FIVE">` + strike + `</Weighted></RandomFallback>`,
+	} {
+		b := newBoss()
+		old := load(t, strings.NewReplacer("FIVE", "5", "POWER", "1").Replace(nodes), b.Registry)
+		patched := load(t, strings.NewReplacer("FIVE", "(d := 5)", "POWER", "{d}").Replace(nodes), b.Registry)
+		bt, _ := b.start(t, old, 2)
+		err := bt.Migrate(old, patched)
+		if stepFrames(bt, 20); err != nil || !slices.Equal(b.told, []string{"5"}) || len(b.losses) == 0 || len(tree.Diff(old, patched)) == 0 {
+			t.Errorf("%s: got %q, the losses %q and %v", nodes, b.told, b.losses, err)
+		}
 	}
 }

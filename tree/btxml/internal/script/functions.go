@@ -106,5 +106,5 @@ func FunctionNames() []string {
 
 // IsFunctionName reports whether a script can call a function of that name.
 func IsFunctionName(name string) bool {
-	return IsName(name) && !strings.ContainsAny(name, "@"+spaces) && operatorWords[strings.ToLower(name)] == ""
+	return IsName(name) && name == strings.TrimSpace(name) && name[0] != '@' && operatorWords[strings.ToLower(name)] == ""
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 )
 
@@ -40,7 +41,6 @@ func (t token) String() string {
 var operators = strings.Fields(":= += -= *= /= == != <= >= && || .. = ? : < > | ^ & + - * / ~ ! ( ) , ;")
 
 const (
-	spaces    = " \t\n\r\v\f"
 	digits    = "0123456789"
 	hexDigits = digits + "abcdefABCDEF"
 	letters   = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_"
@@ -56,7 +56,7 @@ type lexer struct {
 func lex(source string) ([]token, error) {
 	l := lexer{source: source, tokens: make([]token, 0, len(source)+1)}
 	for {
-		l.acceptRun(spaces)
+		l.at = len(source) - len(strings.TrimLeftFunc(source[l.at:], unicode.IsSpace))
 		l.start = l.at
 		if l.at == len(source) {
 			l.emit(endToken, nil)

@@ -84,7 +84,7 @@ func (s *Script) Size() int { return s.tokens }
 
 // IsName reports whether a script can use text as the name of a variable.
 func IsName(text string) bool {
-	l := lexer{source: strings.Trim(text, spaces)} // only one word is read, since text may be any length
+	l := lexer{source: strings.TrimSpace(text)} // only one word is read, since text may be any length
 	if !l.accept(letters + "@") {
 		return false
 	}
