@@ -15,44 +15,54 @@ type checkRequest struct {
 	Drafts map[string]string // by the name of the file
 }
 
-// A checker checks files as one game would load them.
+// A checker checks a file as one game would load it.
 type checker struct {
 	fsys    fs.FS
 	files   []fileSummary
 	folders []string       // the further ones
 	game    []btxml.Source // its model, if it is running
+
+	own, caller string // the files by way of which all its trees are checked, and those that are called
 }
 
 // checkFile checks a file as the game would load it: by way of the file that includes it or calls its
 // trees, and with the game's registry.
 func (w *Workbench) checkFile(request checkRequest) (edit.Report, error) {
+	c, err := w.checkerFor(request)
+	if err != nil {
+		return edit.Report{}, err
+	}
+	report := c.check(c.own)
+	if c.caller != c.own {
+		report.AddCaller(c.check(c.caller))
+	}
+	report.Names = append(report.Names, c.otherTrees(request.Name, report.Names)...)
+	return report, nil
+}
+
+func (w *Workbench) checkerFor(request checkRequest) (checker, error) {
 	files, err := w.folder.list()
 	if err = errors.Join(err, checkFileName(request.Name)); err != nil {
-		return edit.Report{}, err
+		return checker{}, err
 	}
 	if text, isDraft := request.Drafts[request.Name]; isDraft {
 		files = withText(files, request.Name, text)
 	}
 	c := checker{fsys: withDrafts{w.folder.root.FS(), request.Drafts}, files: files, folders: w.options.SubtreeFolders}
-	var own, caller string // the files by way of which all its trees are checked, and those that are called
-	if users := w.loadedTreesUsing(files, request.Name); len(users) == 0 {
-		own = topIncluder(files, request.Name)
-		caller = topUser(files, own, c.folders)
-	} else {
-		includer := slices.IndexFunc(users, func(u loadedTree) bool { return slices.Contains(withIncludes(files, u.file), request.Name) })
-		user := users[max(includer, 0)]
-		if own, caller = request.Name, user.file; includer >= 0 {
-			own = user.file
-		}
-		c.folders = user.folders
-		c.game, err = modelOf(user.origin.Registry, c.fsys)
+	users := w.loadedTreesUsing(files, request.Name)
+	if len(users) == 0 {
+		c.own = topIncluder(files, request.Name)
+		c.caller = topUser(files, c.own, c.folders)
+		return c, nil
 	}
-	report := c.check(own)
-	if caller != own {
-		report.AddCaller(c.check(caller))
+	includer := slices.IndexFunc(users, func(u loadedTree) bool { return slices.Contains(withIncludes(files, u.file), request.Name) })
+	user := users[max(includer, 0)]
+	if c.own, c.caller = request.Name, user.file; includer >= 0 {
+		c.own = user.file
 	}
-	report.Names = append(report.Names, c.otherTrees(request.Name, report.Names)...)
-	return report, err
+	c.folders = user.folders
+	c.game, err = modelOf(user.origin.Registry, c.fsys)
+	return c, err
 }
 
 // modelOf returns a game's model, as a file that is added to fsys.
@@ -65,6 +75,11 @@ func modelOf(r *btxml.Registry, fsys fs.FS) ([]btxml.Source, error) {
 
 func (c checker) check(top string) edit.Report {
 	return edit.Check(c.fsys, top, fromFile(top, c.folders), c.modelsFor(top)...)
+}
+
+// optionsFor returns the options with which to load a file as it is checked.
+func (c checker) optionsFor(top string) []btxml.Option {
+	return []btxml.Option{btxml.Folders(fromFile(top, c.folders)...), btxml.Models(c.modelsFor(top)...)}
 }
 
 // modelsFor returns the game's model. Without a game, a file that includes no model gets all in the folder.

@@ -95,6 +95,9 @@ func listAgents(v *viewer, c *command) error {
 // onAgent makes a command for a watched agent. So it cannot reach another that has taken over the id.
 func onAgent(do func(tree.Agent, tree.Snapshot, *command) error) func(*viewer, *command) error {
 	return func(v *viewer, c *command) error {
+		if v.system.trial != nil {
+			return errors.New("the agent of a try takes only the steps of a scenario")
+		}
 		w := v.watchOf(c.Agent)
 		if w == nil {
 			return fmt.Errorf("agent #%d is not watched", c.Agent)

@@ -62,9 +62,14 @@ func versionOf(data []byte) string {
 	return hex.EncodeToString(sum[:10])
 }
 
+// isInside reports whether a name is a plain path in the folder, with no hidden part.
+func isInside(name string) bool {
+	return fs.ValidPath(name) && !strings.ContainsAny(name, `\:`) && !strings.Contains("/"+name, "/.")
+}
+
 func checkFileName(name string) error {
 	switch extension := strings.ToLower(path.Ext(name)); {
-	case !fs.ValidPath(name) || strings.ContainsAny(name, `\:`) || strings.Contains("/"+name, "/."):
+	case !isInside(name):
 		return fmt.Errorf("%.100q is no path inside the folder; write it as wolf.xml or animals/wolf.xml", name)
 	case extension != ".xml" && extension != ".btproj":
 		return fmt.Errorf("%.100q is no tree file; its name must end in .xml", name)

@@ -66,6 +66,10 @@ var routes = map[string]route{
 	"change": editorRoute((*Workbench).changeText),
 	"check":  editorRoute((*Workbench).checkFile),
 	"save":   editorRoute((*Workbench).saveFile),
+
+	"try":      editorRoute((*Workbench).beginTry),
+	"take":     editorRoute((*Workbench).takeStep),
+	"scenario": editorRoute((*Workbench).saveScenario),
 }
 
 func (w *Workbench) serve(out http.ResponseWriter, r *http.Request) error {

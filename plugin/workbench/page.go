@@ -1,6 +1,7 @@
 package workbench
 
 import (
+	"cmp"
 	"crypto/rand"
 	"encoding/json"
 	"errors"
@@ -81,7 +82,7 @@ func (w *Workbench) openPage(systemName, browser string) (*page, error) {
 	if tabs == maxPagesOfBrowser {
 		return nil, refuse(http.StatusTooManyRequests, "this browser has it open in %d tabs, which is the limit; close one", tabs)
 	}
-	p := &page{id: rand.Text(), browser: browser, system: w.systemNamed(systemName)}
+	p := &page{id: rand.Text(), browser: browser, system: cmp.Or(w.systemNamed(systemName), w.trialNamed(systemName))}
 	if systemName == "" && len(w.systems) > 0 {
 		p.system = w.systems[0]
 	}
@@ -129,9 +130,10 @@ func (w *Workbench) greeting(p *page) greeting {
 		g.Folder = w.folder.id
 	}
 	for _, s := range w.systems {
-		if g.Systems = append(g.Systems, s.name); s == p.system {
-			g.System, g.Run = s.name, s.run
-		}
+		g.Systems = append(g.Systems, s.name)
+	}
+	if slices.Contains(w.systems, p.system) || slices.Contains(w.trials, p.system) {
+		g.System, g.Run = p.system.name, p.system.run
 	}
 	return g
 }

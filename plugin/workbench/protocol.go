@@ -43,7 +43,7 @@ func (u *update) weight() int {
 		n += 1 + len(m.Steps) + len(m.Running) + len(m.Variables)
 	}
 	for _, t := range u.Crowd {
-		n += len(t.Counts) / 4
+		n += len(t.Counts) / 2
 	}
 	return n
 }
@@ -150,6 +150,25 @@ type treeCrowd struct {
 	Earliest []agentTime `json:"earliest"`        // who has been there longest
 	Costs    []float64   `json:"costs,omitempty"` // in seconds a frame
 	Some     []uint32    `json:"some"`            // a few of its agents, running or not
+
+	Outcomes     []outcome `json:"outcomes"`
+	CountedSince float64   `json:"countedSince"` // of those
+	Causes       []cause   `json:"causes,omitempty"`
+}
+
+// An outcome says how the runs of a node have gone.
+type outcome struct {
+	Starts    int64  `json:"starts,omitempty"`
+	Successes int64  `json:"successes,omitempty"`
+	Failures  int64  `json:"failures,omitempty"`
+	Aborts    int64  `json:"aborts,omitempty"`
+	Failed    uint32 `json:"failed,omitempty"` // an agent for which it has lately failed
+}
+
+// A cause is a node at which the failures of a root begin.
+type cause struct {
+	Node  int     `json:"node"`
+	Share float64 `json:"share"` // of those failures, at most
 }
 
 type agentTime struct {

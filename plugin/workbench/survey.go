@@ -66,6 +66,7 @@ func (sv *survey) goOn(s *system, now time.Time) {
 	for sv.allowance > 0 && sv.counting != nil {
 		if sv.next = s.probe.Survey(sv.next, agentsAtOnce, visit); sv.next == 0 {
 			sv.counted, sv.counting, sv.version = sv.counting, nil, sv.version+1
+			s.outcomes.read(s, sv.counted)
 			s.catalog.forgetUnused()
 		}
 		sv.allowance, now = sv.allowance-time.Since(now), time.Now()
@@ -126,6 +127,7 @@ func (sv *survey) crowdFor(v *viewer) []treeCrowd {
 				t.Earliest[item] = agentTimeOf(list[0])
 			}
 		}
+		v.system.outcomes.describe(&t, c.tree)
 		if v.wantsCosts {
 			t.Costs = v.system.profiler.costsOf(t.Tree)
 		}

@@ -23,6 +23,7 @@ type system struct {
 	workbench *Workbench
 	bt        *systems.BehaviorSystem
 	probe     tree.Probe // separate from the game's
+	trial     *trial     // nil for one of the game's
 
 	// Other goroutines reach it through these.
 	tasks      chan *task
@@ -44,6 +45,7 @@ type system struct {
 	catalog  catalog
 	survey   survey
 	profiler profiler
+	outcomes outcomes
 	errors   errorGroups
 
 	frameBegan, statusSent time.Time
@@ -154,6 +156,7 @@ func (s *system) addViewers() {
 	for _, p := range s.workbench.pagesOf(s) {
 		if s.viewerOf(p) == nil {
 			s.viewers, s.statusSent = append(s.viewers, newViewer(s, p)), time.Time{}
+			s.outcomes.start(s)
 		}
 	}
 }
@@ -176,6 +179,7 @@ func (s *system) dropViewers(isGone func(*viewer) bool) {
 	})
 	if len(s.viewers) == 0 {
 		s.profiler.stop(s)
+		s.outcomes.stop()
 		s.catalog, s.survey = catalog{}, survey{}
 	}
 }

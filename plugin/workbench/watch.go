@@ -91,7 +91,7 @@ func (w *watch) isNews(m *moment) bool {
 func (v *viewer) appendStep(steps []step, s tree.TraceStep) []step {
 	out := step{Kind: s.Kind.String(), Node: v.keyOf(s.Node), By: v.keyOf(s.By), Name: s.Name}
 	if s.Reads != nil {
-		out.Reads = textsOf(s.Reads)
+		out.Reads = v.textsOf(s.Reads)
 	}
 	switch s.Kind {
 	case tree.NodeStarted:
@@ -103,7 +103,7 @@ func (v *viewer) appendStep(steps []step, s tree.TraceStep) []step {
 	case tree.TestAnswered:
 		out.Name, out.Value = v.system.catalog.get(s.Node.Tree()).Question(s), tree.Format(s.Value)
 	case tree.EventArrived:
-		out.Value = payloadText(s.Value)
+		out.Value = v.payloadText(s.Value)
 	case tree.MessageLogged:
 		out.Value = abridge(fmt.Sprint(s.Value))
 	case tree.FaultReported:
@@ -132,12 +132,12 @@ func (v *viewer) appendEnd(steps []step, out step, s tree.TraceStep) []step {
 
 // describe fills in how an agent stands.
 func (v *viewer) describe(m *moment, snapshot tree.Snapshot) {
-	m.IsPaused, m.Variables, m.Queue = snapshot.Paused, textsOf(snapshot.Variables), []namedText{}
+	m.IsPaused, m.Variables, m.Queue = snapshot.Paused, v.textsOf(snapshot.Variables), []namedText{}
 	if snapshot.Tree != nil && snapshot.Tree.Len() > 0 {
 		m.Tree = v.idOf(v.system.catalog.get(snapshot.Tree))
 	}
 	for _, e := range snapshot.Queue {
-		m.Queue = append(m.Queue, namedText{e.Name, payloadText(e.Value)})
+		m.Queue = append(m.Queue, namedText{e.Name, v.payloadText(e.Value)})
 	}
 	m.Running = make([]runningNode, 0, len(snapshot.Running))
 	for i, n := range snapshot.Running {
@@ -155,19 +155,26 @@ func (v *viewer) describe(m *moment, snapshot tree.Snapshot) {
 	}
 }
 
-func textsOf(values []tree.NamedValue) []namedText {
+func (v *viewer) textsOf(values []tree.NamedValue) []namedText {
 	texts := make([]namedText, len(values))
-	for i, v := range values {
-		texts[i] = namedText{v.Name, tree.Format(v.Value)}
+	for i, named := range values {
+		texts[i] = namedText{named.Name, v.format(named.Value)}
 	}
 	return texts
 }
 
-func payloadText(payload any) string {
+func (v *viewer) payloadText(payload any) string {
 	if _, isEmpty := payload.(struct{}); isEmpty {
 		return ""
 	}
-	return tree.Format(payload)
+	return v.format(payload)
+}
+
+func (v *viewer) format(value any) string {
+	if t := v.system.trial; t != nil {
+		return t.withEntityNames(tree.Format(value))
+	}
+	return tree.Format(value)
 }
 
 // abridge bounds a text of the game's.

@@ -63,14 +63,18 @@ type Workbench struct {
 	closed  chan struct{}
 	folder  *folder // or nil
 	saving  sync.Mutex
+	worlds  spareWorlds // nil unless pages may try trees
 
 	mutex   sync.Mutex
-	systems []*system
+	systems []*system // the game's
+	trials  []*system
 	pages   map[string]*page
 }
 
 // New returns a workbench that listens nowhere, to be mounted on a server with [http.StripPrefix],
 // under a path that ends in a slash.
+//
+// With a Folder, New and [Serve] call donburi.NewWorld, which two goroutines must not do at once.
 func New(options Options) (*Workbench, error) {
 	const shortestToken = 16
 	if n := len(options.Token); n > 0 && n < shortestToken {
@@ -89,6 +93,9 @@ func New(options Options) (*Workbench, error) {
 		var err error
 		if w.folder, err = openFolder(options.Folder); err != nil {
 			return nil, err
+		}
+		if !options.ReadOnly {
+			w.worlds = newSpareWorlds()
 		}
 	}
 	return w, nil
@@ -212,10 +219,16 @@ func (w *Workbench) systemNamed(name string) *system {
 	return find(w.systems, func(s *system) bool { return s.name == name })
 }
 
+// trialNamed needs the mutex.
+func (w *Workbench) trialNamed(name string) *system {
+	return find(w.trials, func(s *system) bool { return s.name == name })
+}
+
 func (w *Workbench) remove(s *system) {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
-	w.systems = slices.DeleteFunc(w.systems, func(other *system) bool { return other == s })
+	isIt := func(other *system) bool { return other == s }
+	w.systems, w.trials = slices.DeleteFunc(w.systems, isIt), slices.DeleteFunc(w.trials, isIt)
 }
 
 // find returns the first element that matches, or nil.

@@ -19,6 +19,7 @@ import { paramsText, sourceOf, titleOf } from "./nodes.js";
  * @property {string} [figure]
  * @property {number} [heat] from 0 to 1
  * @property {boolean} [isOff]
+ * @property {boolean} [isCause] whether the failures of the root most likely begin here
  * @property {boolean} [hasBreakpoint]
  * @property {boolean} [isCurrentStep]
  */
@@ -84,6 +85,7 @@ export function cardElement(card, look, { isSelected, isMatch, showsAnswers }) {
     parent: isParent,
     match: isMatch,
     off: look.isOff,
+    cause: look.isCause,
     hot: look.heat,
     current: look.isCurrentStep,
   };

@@ -4,6 +4,7 @@ import { button, el } from "./dom.js";
 import { bytes, clock, cost, count, plural, span } from "./format.js";
 import { agentLink, aside, hint, nodeLink, row, section } from "./links.js";
 import { placeOf, treeName } from "./nodes.js";
+import { failingRoots, mostFailures } from "./outcomes.js";
 
 /**
  * @import { ErrorGroup, Status } from "./protocol.js"
@@ -20,7 +21,8 @@ export function crowdPanel(session) {
     figures(session, status),
     errors.length > 0 && section("Errors", ...errors.map((group) => errorGroup(session, group))),
     trees(session),
-    session.heat === "cost" ? costliest(session) : longest(session),
+    failingRoots(session),
+    { agents: longest, age: longest, failures: mostFailures, cost: costliest }[session.heat](session),
     breakpointList(session),
   ];
 }

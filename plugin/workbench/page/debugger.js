@@ -10,14 +10,19 @@ import { nodePanel } from "./node-panel.js";
 import { sceneOf } from "./scene.js";
 import { Timeline } from "./timeline.js";
 import { diagramTools } from "./tools.js";
+import { tryBar } from "./try/bar.js";
+import { tryPanel } from "./try/panel.js";
 
 /**
  * @import { NodeView } from "./protocol.js"
  * @import { Key } from "./keys.js"
  * @import { Heat, Session } from "./session.js"
+ * @import { Try } from "./try/try.js"
  */
 
 export class Debugger {
+  #game;
+  /** The session that is shown: the game's, or that of a try. */
   #session;
   #edit;
   #timeline;
@@ -31,30 +36,36 @@ export class Debugger {
    * @param {(view: NodeView) => void} edit shows a node in the editor
    */
   constructor(session, edit) {
-    this.#session = session;
+    this.#game = this.#session = session;
     this.#edit = edit;
     this.diagram = new Diagram(byId("diagram"), session.changed);
     this.#timeline = new Timeline(byId("timeline"), session);
     this.#agentPanel = new AgentPanel(session);
   }
 
-  /** @param {boolean} withPanels they are read and not watched, and so need fewer updates */
-  render(withPanels) {
-    const session = this.#session;
+  /**
+   * @param {boolean} withPanels they are read and not watched, and so need fewer updates
+   * @param {Try} [attempt] to show in place of the game
+   */
+  render(withPanels, attempt) {
+    const session = attempt?.session ?? this.#game;
+    if (session !== this.#session) this.#timeline = new Timeline(byId("timeline"), session);
+    this.#session = session;
     const scene = sceneOf(session);
     const selected = session.trees.node(session.node);
     const isShown = selected && (selected.tree.id === session.tree || session.recording?.grafts.size);
-    document.body.dataset.view = session.agent ? "agent" : "crowd";
+    document.body.dataset.view = session.agent || attempt ? "agent" : "crowd";
     this.diagram.show(scene);
     this.#follow();
     if (session.agent) this.#timeline.draw();
     if (!withPanels) return;
     patch(
       byId("tools"),
-      diagramTools(this.diagram, session.node, session.agent ? this.#followButton() : this.#heats()),
+      diagramTools(this.diagram, session.node, session.agent || attempt ? this.#followButton() : this.#heats()),
     );
-    patch(byId("tabs"), tabs(session));
-    patch(byId("panel"), session.agent ? this.#agentPanel.render() : crowdPanel(session));
+    patch(byId("tabs"), attempt ? tryBar(attempt) : tabs(session));
+    if (attempt) patch(byId("panel"), tryPanel(attempt));
+    else patch(byId("panel"), session.agent ? this.#agentPanel.render() : crowdPanel(session));
     patch(byId("node"), isShown ? nodePanel(session, scene, selected, this.#edit) : []);
     patch(byId("decisions"), decisionsPanel(session));
     if (session.agent) this.#timeline.renderBar();
@@ -77,7 +88,7 @@ export class Debugger {
       ["[", "The previous decision", () => stepThrough(session, -1)],
       ["]", "The next decision", () => stepThrough(session, 1)],
       ["L", "Back to the present", () => session.moveCursor(undefined)],
-      ["C", "The crowd", () => !session.fileName && session.show(0)],
+      ["C", "The crowd", () => !session.fileName && !session.isTry && session.show(0)],
     ];
   }
 
@@ -106,6 +117,7 @@ export class Debugger {
     const heats = [
       ["agents", "Agents", "How many agents are in each node"],
       ["age", "Longest", "The longest that an agent has been in each node"],
+      ["failures", "Failures", "How often each node has failed, and which have never run"],
       ["cost", "Cost", "The real time that each node takes in a frame"],
     ];
     const buttons = heats.map(([heat, text, title]) =>

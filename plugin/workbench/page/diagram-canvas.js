@@ -59,9 +59,11 @@ function stroke(pen, path, colorName, width) {
 export function drawDistantCard(pen, { x, y, width, height, node }, look, isMarked) {
   const status = look.status === "Idle" || look.isOutdated ? undefined : look.status;
   pen.fillStyle = color("distant");
+  pen.globalAlpha = look.isOff ? 0.35 : 1;
   pen.fillRect(x, y, width, height - 2);
   pen.fillStyle = color(status ?? "heat");
   pen.globalAlpha = status ? (status === "Running" ? 0.75 : 0.35) : (look.heat ?? 0) * 0.8;
+  if (look.isCause) pen.globalAlpha = 1;
   pen.fillRect(x, y, width, height - 2);
   pen.globalAlpha = 1;
   const { a: across, d: down } = pen.getTransform();

@@ -15,6 +15,14 @@ export const glyphs = {
 /** @param {number} n */
 export const count = (n) => n.toLocaleString("en");
 
+const compactNumbers = new Intl.NumberFormat("en", { notation: "compact" });
+
+/** @param {number} n */
+export const roughCount = (n) => (n < 10_000 ? count(n) : compactNumbers.format(n));
+
+/** @param {number} share from 0 to 1 */
+export const percent = (share) => (share > 0 && share < 0.01 ? "<1%" : `${Math.round(share * 100)}%`);
+
 /**
  * @param {number} n
  * @param {string} noun

@@ -18,6 +18,7 @@ function linkState(session) {
   const { connection, fileName, status } = session;
   if (fileName) return "Recording";
   if (connection.state !== "open") return connection.state === "connecting" ? "Connecting" : "Game gone";
+  if (!connection.greeting?.system && session.isTry) return "Ended";
   if (!connection.greeting?.system) return connection.system ? "Detached" : "No game";
   if (performance.now() - session.heardAt > stallMilliseconds) return "Stalled";
   return status?.isPaused ? "Paused" : status?.isHeld ? "Paused by the game" : "Live";
@@ -29,7 +30,8 @@ function linkState(session) {
  */
 export function header(session, editing) {
   const { greeting, system } = session.connection;
-  const systems = session.fileName || !system ? [] : [...new Set([...(greeting?.systems ?? []), system])];
+  const systems =
+    session.fileName || session.isTry || !system ? [] : [...new Set([...(greeting?.systems ?? []), system])];
   const isPaused = session.status?.isPaused;
   const state = linkState(session);
   const hasGame = system !== "" || Boolean(session.fileName);
@@ -48,7 +50,7 @@ export function header(session, editing) {
           (name) => chooseSystem(session, name),
         ),
     ),
-    editing && state !== "No game" && viewSwitch(editing),
+    editing && state !== "No game" && !session.isTry && viewSwitch(editing),
     el("span", { class: "state", "data-state": state }, state),
     hasGame && el("span", { class: "clock", title: "Game time" }, clock(session.now)),
     hasGame &&
@@ -63,7 +65,7 @@ export function header(session, editing) {
       { class: "grow" },
       greeting?.readOnly && !session.fileName && el("span", { class: "badge" }, "read-only"),
     ),
-    button("Open a recording", () => chooseFile(session)),
+    !session.isTry && button("Open a recording", () => chooseFile(session)),
     button("◐", toggleTheme, { "aria-label": "Light or dark", title: "Light or dark" }),
     button("?", showHelp, { "aria-label": "Keys", title: "Keys ( ? )" }),
   ];
@@ -113,10 +115,12 @@ export function banner(session, isEditing) {
       );
     case "Detached":
       return line("warning", `The system "${connection.system}" is not attached. The page waits for it.`);
+    case "Ended":
+      return line("warning", "This try has ended, since the link to the workbench was cut. Restart it.");
     case "Stalled":
       return line("warning", "The game is there, but has not called Update or Step for some seconds.");
     case "Game gone":
-      if (isEditing && connection.state !== "refused") {
+      if ((isEditing || session.isTry) && connection.state !== "refused") {
         return line("warning", "The workbench is gone. Unsaved work is kept, and editing goes on when it is back.");
       }
       return connection.state === "refused"

@@ -8,6 +8,9 @@ import { listenToKeys } from "./keys.js";
 import { notifyError } from "./notices.js";
 import { Session } from "./session.js";
 import { followTheme } from "./theme.js";
+import { Try } from "./try/try.js";
+
+/** @import { TryRequest } from "./try/protocol.js" */
 
 /** Panels follow the game this often, and the user at once. */
 const panelMilliseconds = 100;
@@ -18,6 +21,8 @@ let panelsDue = 0;
 let panelTimer;
 /** @type {Editor | undefined} there is one if the workbench has a folder */
 let editor;
+/** @type {Try | undefined} while there is one, the debugger shows it */
+let attempt;
 
 function schedule() {
   if (!isScheduled) requestAnimationFrame(render);
@@ -32,20 +37,45 @@ function scheduleWithPanels() {
 /** The editor is in the address, so that a reload stays there. With no game, it is all there is to show. */
 function shownEditor() {
   const hasNoGame = !session.connection.system && !session.fileName;
-  return location.hash === "#edit" || hasNoGame ? editor : undefined;
+  return !attempt && (location.hash === "#edit" || hasNoGame) ? editor : undefined;
 }
 
 /** @param {boolean} isEditing */
 function setEditing(isEditing) {
+  endTry();
   history.replaceState(null, "", isEditing ? "#edit" : location.pathname + location.search);
+  showView();
+}
+
+function showView() {
   scheduleWithPanels();
   requestAnimationFrame(() => (shownEditor() ?? debugView).diagram.element.focus());
 }
 
+/** @param {TryRequest} request */
+async function beginTry(request) {
+  const begun = await Try.begin(session.connection, request, {
+    session: new Session(schedule, reveal),
+    restart: () => beginTry(request).catch(notifyError),
+    leave: () => setEditing(true),
+  });
+  endTry();
+  attempt = begun;
+  showView();
+}
+
+function endTry() {
+  attempt?.session.connection.close();
+  attempt = undefined;
+}
+
+/** @type {(key: string) => void} */
+const reveal = (key) => debugView.diagram.reveal(key);
+
 function render() {
   isScheduled = false;
   const folder = session.connection.greeting?.folder;
-  if (folder && !editor) editor = new Editor(session.connection, folder, scheduleWithPanels);
+  if (folder && !editor) editor = new Editor(session.connection, folder, scheduleWithPanels, beginTry);
   if (folder && folder !== editor?.folder) location.reload(); // another game has the address now
   const wait = panelsDue - performance.now();
   clearTimeout(panelTimer);
@@ -53,14 +83,15 @@ function render() {
   const shown = shownEditor();
   if (wait <= 0) {
     panelsDue = performance.now() + panelMilliseconds;
-    patch(byId("header"), header(session, folder ? { isEditing: shown !== undefined, setEditing } : undefined));
-    patch(byId("banner"), banner(session, shown !== undefined), shown?.banner());
+    const source = attempt?.session ?? session;
+    patch(byId("header"), header(source, folder ? { isEditing: shown !== undefined, setEditing } : undefined));
+    patch(byId("banner"), banner(source, shown !== undefined), shown?.banner());
     shown?.render();
   }
-  if (!shown) debugView.render(wait <= 0);
+  if (!shown) debugView.render(wait <= 0, attempt);
 }
 
-const session = new Session(schedule, (key) => debugView.diagram.reveal(key));
+const session = new Session(schedule, reveal);
 const debugView = new Debugger(session, (view) => {
   setEditing(true);
   editor?.showSource(view);
@@ -88,6 +119,7 @@ addEventListener("drop", (event) => {
   const file = event.dataTransfer?.files[0];
   if (!file) return;
   event.preventDefault();
+  endTry();
   session.openFile(file).catch(notifyError);
 });
 followTheme(schedule);

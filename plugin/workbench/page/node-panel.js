@@ -5,6 +5,7 @@ import { button, el } from "./dom.js";
 import { cost, count, plural, span } from "./format.js";
 import { agentLink, aside, hint, row, section } from "./links.js";
 import { titleOf } from "./nodes.js";
+import { nodeOutcomes } from "./outcomes.js";
 
 /**
  * @import { Scene } from "./diagram.js"
@@ -43,7 +44,8 @@ export function nodePanel(session, scene, node, edit) {
     ),
     el("div", { class: "why" }, notes.map(noteElement)),
     session.canControl && breakpoints(session, node),
-    agents(session, node),
+    nodeOutcomes(session, node),
+    !session.isTry && agents(session, node),
   ];
 }
 
@@ -58,7 +60,7 @@ function breakpoints(session, node) {
     ["end", "ends"],
     ["abort", "is aborted"],
   ];
-  const rows = [...new Set([session.agent, 0])].map((agent) => {
+  const rows = [...new Set(session.isTry ? [session.agent] : [session.agent, 0])].map((agent) => {
     const who = agent ? `#${agent}` : "any agent";
     const toggles = kinds.map(([on, words]) => {
       const point = { node: node.key, on, agent };

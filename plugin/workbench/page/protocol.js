@@ -6,6 +6,7 @@
  * @typedef {{name: string, value: string}} NamedText
  * @typedef {{agent?: number, since?: number}} AgentTime
  * @typedef {{node: string, agents?: AgentTime[]}} AgentList
+ * @typedef {{starts?: number, successes?: number, failures?: number, aborts?: number, failed?: number}} Outcome
  * @typedef {"start" | "end" | "abort"} BreakKind
  * @typedef {{node: string, on: BreakKind, agent?: number}} Breakpoint
  * @typedef {{id: string, name: string, nodes: NodeView[], events?: string[]}} TreeView
@@ -77,6 +78,9 @@
  * @property {AgentTime[]} earliest
  * @property {number[]} [costs]
  * @property {number[]} some
+ * @property {Outcome[]} outcomes
+ * @property {number} countedSince
+ * @property {{node: number, share: number}[]} [causes]
  */
 
 /**

@@ -2,6 +2,7 @@
 
 import { cost, count, glyphs, readsText, span } from "./format.js";
 import { placeOf } from "./nodes.js";
+import { causeLook, failureLooks } from "./outcomes.js";
 
 /**
  * @import { Look, Note } from "./card.js"
@@ -112,6 +113,7 @@ export const detailText = ({ detail = "", until }, now) => (until ? `${detail} i
 function heatMap(session) {
   const crowd = session.crowdOf(session.tree);
   if (!crowd) return () => ({});
+  if (session.heat === "failures") return failureLooks(session.trees.nodesOf(crowd.tree), crowd);
   const values = heatValues(session, crowd);
   const nodes = session.trees.nodesOf(crowd.tree);
   // A parent has all the agents of its children, so those would look cold beside it.
@@ -120,8 +122,12 @@ function heatMap(session) {
   const write = { agents: count, age: span, cost }[session.heat];
   return ({ index }) => {
     const value = values[index];
-    if (!value) return {};
-    return { figure: write(value), heat: isCompared(index) ? 0.1 + 0.9 * Math.sqrt(value / most) : 0.1 };
+    if (!value) return causeLook(crowd, index);
+    return {
+      ...causeLook(crowd, index),
+      figure: write(value),
+      heat: isCompared(index) ? 0.1 + 0.9 * Math.sqrt(value / most) : 0.1,
+    };
   };
 }
 

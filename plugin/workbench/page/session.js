@@ -12,7 +12,7 @@ import { readRecordings, writeRecordings } from "./recording-file.js";
  * @import { AgentList, Command, ErrorGroup, SentMoment, Status, TreeCrowd, Update } from "./protocol.js"
  * @import { Moment } from "./recording.js"
  * @typedef {{time: number, moment?: Moment, step?: number}} Cursor
- * @typedef {"agents" | "age" | "cost"} Heat
+ * @typedef {"agents" | "age" | "failures" | "cost"} Heat
  */
 
 const maxWatched = 8;
@@ -36,6 +36,8 @@ export class Session {
   now = 0;
   /** The name of the file that is shown in place of the game. */
   fileName = "";
+  /** Whether its system is that of a try, with one agent and no game. */
+  isTry = false;
 
   /** The agent that is shown, or zero for the crowd. */
   agent = 0;

@@ -29,7 +29,7 @@ export class Timeline {
    */
   constructor(element, session) {
     this.#session = session;
-    element.append(this.#bar, this.#ruler, this.#scroller);
+    element.replaceChildren(this.#bar, this.#ruler, this.#scroller);
     for (const canvas of [this.#ruler, this.#canvas]) {
       canvas.onpointerdown = (event) => {
         if (event.offsetX < titleWidth) return;

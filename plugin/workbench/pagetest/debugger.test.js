@@ -41,6 +41,35 @@ test("the one stuck agent of 5,000 is three clicks away, and an event frees it",
   await shows(page.locator("#decisions"), /whistle◆ arrives 7/);
 });
 
+test("the leaf that fails a colony's root is named, and one click watches an agent that it fails", async (t) => {
+  const page = await openTown(t, "-readonly");
+  await shows(page.getByLabel("Trees"), /worker/);
+  assert.equal(await page.getByLabel("Failing at the root").count(), 0);
+  await page.getByLabel("System").selectOption("colony");
+  const failing = page.getByLabel("Failing at the root");
+  await shows(failing, /colonist: nothing runs for 4\d\d of 500 agents.*first:#\d+FindPath in haul100%/);
+  await press(failing, /^#/);
+  await shows(card(page, "FindPath"), /failed district = \d+/);
+  await shows(page.locator("#node"), /FindPath.*Failures[1-9]/);
+});
+
+test("the diagram is shaded by failures, and marks the nodes that have never run", async (t) => {
+  const page = await openTown(t);
+  await page.getByLabel("System").selectOption("colony");
+  await press(page.getByLabel("Trees"), /^colonist/);
+  await shows(card(page, "FindPath"), /fails the root/);
+  await press(page, "Failures");
+  await shows(card(page, "drink"), /never ran/);
+  await shows(page.getByLabel("Actions that fail most"), /FindPath.*Counted since \d.*2 of 11 nodes never ran/);
+  const heatOf = async (/** @type {string} */ title) =>
+    Number(await card(page, title).evaluate(({ style }) => style.getPropertyValue("--heat-share")));
+  assert.deepEqual([await heatOf("FindPath"), await heatOf("IsThirsty"), await heatOf("HasJob")], [1, 0.1, 0]);
+  await card(page, "drink").click();
+  await shows(page.getByLabel("Outcomes"), /has not run since counting began/);
+  await card(page, "IsNight").click();
+  await shows(page.getByLabel("Outcomes"), /Starts[1-9].*Successes0Failures[1-9].*Aborts0.*lately failed for#\d+/);
+});
+
 test("a case shows its answer and what it read, and an abort its cause", async (t) => {
   const page = await openTown(t);
   await watch(page, 4321);

@@ -1,42 +1,24 @@
 import assert from "node:assert/strict";
-import { cpSync, mkdtempSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import {
   card,
   eventually,
+  folderWith,
   freeAddress,
   nextFrame,
+  openEditor,
   openPage,
   press,
-  repository,
-  scratch,
   shows,
+  startEditor,
   startGame,
 } from "./rig.js";
 
 /**
- * @import { TestContext } from "node:test"
  * @import { Page } from "playwright-core"
  */
-
-/** @param {Record<string, string | Uint8Array>} [files] or else the meadow's */
-function folderWith(files) {
-  const folder = mkdtempSync(join(scratch, "trees-"));
-  if (!files) cpSync(join(repository, "demo/sim/trees"), folder, { recursive: true });
-  for (const [name, text] of Object.entries(files ?? {})) writeFileSync(join(folder, name), text);
-  return { folder, read: (/** @type {string} */ name) => readFileSync(join(folder, name), "utf8") };
-}
-
-/** @type {(t: TestContext, folder: string, addr?: string) => ReturnType<typeof startGame>} */
-const startEditor = (t, folder, addr = ":0") => startGame(t, "tree/cmd/bt", "edit", "-addr", addr, folder);
-
-/** @type {(t: TestContext, folder: string) => Promise<Page>} */
-async function openEditor(t, folder) {
-  const page = await openPage(t, (await startEditor(t, folder)).url);
-  await shows(page.getByRole("listbox", { name: "Nodes" }), /Sequence/);
-  return page;
-}
 
 /** @param {Page} page */
 const selected = (page) => page.getByRole("treeitem", { selected: true });

@@ -4,7 +4,7 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdtempSync, rmSync } from "node:fs";
+import { cpSync, existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
@@ -158,4 +158,22 @@ export async function watch(page, agent) {
   await page.getByPlaceholder("Watch #…").fill(String(agent));
   await page.keyboard.press("Enter");
   await shows(page.locator("#panel"), new RegExp(`Agent #${agent}`));
+}
+
+/** @param {Record<string, string | Uint8Array>} [files] or else the meadow's */
+export function folderWith(files) {
+  const folder = mkdtempSync(join(scratch, "trees-"));
+  if (!files) cpSync(join(repository, "demo/sim/trees"), folder, { recursive: true });
+  for (const [name, text] of Object.entries(files ?? {})) writeFileSync(join(folder, name), text);
+  return { folder, read: (/** @type {string} */ name) => readFileSync(join(folder, name), "utf8") };
+}
+
+/** @type {(t: TestContext, folder: string, addr?: string) => ReturnType<typeof startGame>} */
+export const startEditor = (t, folder, addr = ":0") => startGame(t, "tree/cmd/bt", "edit", "-addr", addr, folder);
+
+/** @type {(t: TestContext, folder: string) => Promise<Page>} */
+export async function openEditor(t, folder) {
+  const page = await openPage(t, (await startEditor(t, folder)).url);
+  await shows(page.getByRole("listbox", { name: "Nodes" }), /Sequence/);
+  return page;
 }

@@ -58,6 +58,22 @@ var (
 	doze   = tree.MustCompile(tree.Sleep(time.Hour).Named(markup), tree.Name("doze"))
 )
 
+// colonist fails at its root in every frame for 22 agents of 25, which find no path.
+var colonist = tree.MustCompile(tree.Fallback(
+	tree.Sequence(tree.Condition("IsThirsty", func(*tree.Context) bool { return false }), tree.Sleep(time.Second).Named("drink")),
+	tree.Sequence(
+		tree.Condition("HasJob", func(*tree.Context) bool { return true }),
+		tree.Do("FindPath", func(c *tree.Context) tree.Status {
+			if tree.Reading(c, "district", c.Self().Entity().Id()%25) >= 3 {
+				return tree.Failure
+			}
+			return tree.Success
+		}),
+		tree.Sleep(time.Second).Named("walk"),
+	).Named("haul"),
+	tree.Sequence(tree.Condition("IsNight", func(*tree.Context) bool { return false }), tree.Sleep(time.Second).Named("rest")),
+), tree.Name("colonist"))
+
 // large returns a tree of over 1,000 nodes.
 func large() *tree.Tree {
 	var branches []tree.Choice
@@ -98,7 +114,7 @@ func main() {
 	flag.BoolVar(&options.ReadOnly, "readonly", false, "")
 	flag.Parse()
 
-	town, maze := newSystem(), newSystem()
+	town, maze, colony := newSystem(), newSystem(), newSystem()
 	agents := spawn(town, worker, workers)
 	for _, e := range spawn(town, sitter, 2) {
 		if err := town.AgentOf(e).Graft("pastime", doze); err != nil {
@@ -106,6 +122,8 @@ func main() {
 		}
 	}
 	spawn(maze, large(), 500)
+	spawn(colony, doze, 600)
+	spawn(colony, colonist, 500)
 
 	w, err := workbench.Serve(options)
 	if err != nil {
@@ -113,6 +131,7 @@ func main() {
 	}
 	w.Attach("town", town)
 	w.Attach("maze", maze)
+	w.Attach("colony", colony)
 	fmt.Println(w.URL())
 	go func() {
 		for lines := bufio.NewScanner(os.Stdin); lines.Scan(); {
@@ -124,5 +143,6 @@ func main() {
 	for range time.Tick(frame) {
 		town.Step(frame)
 		maze.Step(frame)
+		colony.Step(frame)
 	}
 }

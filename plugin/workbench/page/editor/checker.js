@@ -55,7 +55,7 @@ export class Checker {
       const { file, opened } = this.#workspace;
       if (check !== this.#checks || !file) return;
       const files = [...opened.values()];
-      const drafts = Object.fromEntries(files.filter((open) => open.isUnsaved).map(({ name, text }) => [name, text]));
+      const drafts = this.#workspace.unsavedTexts;
       /** @type {Report | void} */
       const report = await this.#connection
         .post("check", { name: file.name, drafts })

@@ -9,6 +9,7 @@ import { Commands } from "./commands.js";
 import { drag } from "./drag.js";
 import { fileBanner, fileBar } from "./file-bar.js";
 import { NodeForm } from "./form.js";
+import { idOf } from "./open-file.js";
 import { Palette } from "./palette.js";
 import { problemsPanel, selectionPanel } from "./side-panel.js";
 import { holdKeys } from "./type-ahead.js";
@@ -20,6 +21,7 @@ import { XmlPane } from "./xml-pane.js";
  * @import { Connection } from "../connection.js"
  * @import { Key } from "../keys.js"
  * @import { NodeView } from "../protocol.js"
+ * @import { TryRequest } from "../try/protocol.js"
  * @import { EditNode } from "./open-file.js"
  * @import { Problem } from "./protocol.js"
  */
@@ -28,6 +30,7 @@ const refreshMilliseconds = 2000;
 
 export class Editor {
   #connection;
+  #beginTry;
   #workspace;
   #commands;
   #form;
@@ -42,10 +45,12 @@ export class Editor {
    * @param {Connection} connection
    * @param {string} folder its id
    * @param {() => void} changed
+   * @param {(request: TryRequest) => Promise<void>} beginTry
    */
-  constructor(connection, folder, changed) {
+  constructor(connection, folder, changed, beginTry) {
     const workspace = new Workspace(connection, folder, changed);
     this.#connection = connection;
+    this.#beginTry = beginTry;
     this.#workspace = workspace;
     this.#commands = new Commands(workspace);
     this.#form = new NodeForm(workspace, this.#commands);
@@ -110,7 +115,7 @@ export class Editor {
     if (showsXml) this.#xml.render();
     const xmlButton = button("XML", () => this.#toggleXml(), { class: "toggle", "aria-pressed": showsXml, title: "X" });
     patch(byId("tools"), diagramTools(this.diagram, key, xmlButton));
-    patch(byId("tabs"), fileBar(workspace, this.#commands));
+    patch(byId("tabs"), fileBar(workspace, this.#commands, this.#canTry ? () => this.#try() : undefined));
     patch(byId("palette"), this.#palette.render());
     patch(byId("panel"), selectionPanel(workspace, this.#commands, this.#form));
     patch(
@@ -141,6 +146,7 @@ export class Editor {
       ["T", "Turn its branch into a subtree", () => commands.extract()],
       ["B", "Step back out of a subtree", () => commands.goBack()],
       ["X", "Show the XML", () => this.#toggleXml()],
+      ["P", "Try the tree as it stands, with no game", () => this.#canTry && this.#try()],
       ["Ctrl+Z", "Undo", () => workspace.undoOrRedo("undo")],
       ["Ctrl+Shift+Z Ctrl+Y", "Redo", () => workspace.undoOrRedo("redo")],
       ["Ctrl+S", "Save", () => this.#save()],
@@ -184,6 +190,19 @@ export class Editor {
   #save() {
     document.activeElement?.dispatchEvent(new Event("change")); // a name that is being typed counts
     this.#workspace.save();
+  }
+
+  get #canTry() {
+    return this.#workspace.file?.tree !== undefined && !this.#connection.greeting?.readOnly;
+  }
+
+  /** It waits for the edits that are under way. */
+  #try() {
+    const workspace = this.#workspace;
+    workspace.enqueue(async () => {
+      const { file, unsavedTexts } = workspace;
+      if (file) await this.#beginTry({ name: file.name, tree: idOf(file.tree), drafts: unsavedTexts });
+    });
   }
 
   #toggleXml() {

@@ -13,8 +13,9 @@ import { idOf } from "./open-file.js";
 /**
  * @param {Workspace} workspace
  * @param {Commands} commands
+ * @param {(() => void) | undefined} tryTree if the shown tree can be tried
  */
-export function fileBar(workspace, commands) {
+export function fileBar(workspace, commands, tryTree) {
   const { file, opened, canEdit } = workspace;
   const names = [...new Set([...(workspace.files ?? []).map(({ name }) => name), ...opened.keys()])];
   const trees = (file?.trees ?? []).map((tree) =>
@@ -54,6 +55,7 @@ export function fileBar(workspace, commands) {
         title: "Ctrl+Shift+Z",
       }),
     ),
+    button("Try", () => tryTree?.(), { disabled: !tryTree, title: "Run the tree as it stands, with no game ( P )" }),
     button("Revert", () => workspace.revert(), {
       disabled: !file?.isUnsaved || !file.versionOnDisk,
       title: "Go back to the file on disk. Undo brings your changes back",

@@ -55,6 +55,12 @@ export class Workspace {
     return this.file !== undefined && !this.file.readOnly && !this.file.broken;
   }
 
+  /** By the name of the file. */
+  get unsavedTexts() {
+    const unsaved = [...this.opened.values()].filter(({ isUnsaved }) => isUnsaved);
+    return Object.fromEntries(unsaved.map(({ name, text }) => [name, text]));
+  }
+
   /**
    * Runs a job after those before it, so that each sees what they have done. Its error is shown to the user.
    * @template T

@@ -1,0 +1,99 @@
+package workbench
+
+import "github.com/kaiware-bt/kaiware/tree"
+
+// outcomes counts how the runs of each node end, while a system has a page.
+type outcomes struct {
+	stopCounting func() // nil while it does not count
+
+	readAt tree.Time
+	trees  map[string]*treeOutcomes // by the id of the tree
+}
+
+// treeOutcomes has the counts of one tree. Its lists are by item.
+type treeOutcomes struct {
+	since  tree.Time
+	totals []outcome
+
+	// In these, each reading makes the earlier ones count for less.
+	recentFailures []float64
+	recentEnds     float64 // of the root
+}
+
+const readingFade = 0.8
+
+func (o *outcomes) start(s *system) {
+	if o.stopCounting == nil {
+		o.stopCounting, o.readAt = s.probe.CountOutcomes(), s.bt.Now()
+	}
+}
+
+func (o *outcomes) stop() {
+	if o.stopCounting != nil {
+		o.stopCounting()
+	}
+	*o = outcomes{}
+}
+
+// read brings the counts up to date, for the trees that a survey has found.
+func (o *outcomes) read(s *system, found map[string]*treeCount) {
+	trees := map[string]*treeOutcomes{}
+	for id, count := range found {
+		trees[id] = &treeOutcomes{since: o.readAt, totals: make([]outcome, len(count.counts)), recentFailures: make([]float64, len(count.counts))}
+	}
+	for compiled, counts := range s.probe.Outcomes() {
+		if known := s.catalog.get(compiled); trees[known.view.ID] != nil {
+			trees[known.view.ID].add(s, known, counts)
+		}
+	}
+	fade := readingFade
+	if s.bt.Now() == o.readAt { // a pause keeps the picture as it is
+		fade = 1
+	}
+	for id, t := range trees {
+		t.follow(o.trees[id], fade)
+	}
+	o.trees, o.readAt = trees, s.bt.Now()
+}
+
+// add takes counts by the index of the node.
+func (t *treeOutcomes) add(s *system, known *knownTree, counts []tree.Outcome) {
+	for item := range t.totals {
+		total, count := &t.totals[item], counts[known.Items[item].Outer.Index()]
+		total.Starts += count.Starts
+		total.Successes += count.Successes
+		total.Failures += count.Failures
+		total.Aborts += count.Aborts
+		if count.Failures > 0 && s.bt.World().Valid(count.Failed) {
+			total.Failed = uint32(count.Failed.Id())
+		}
+	}
+}
+
+// follow works out what is recent from the reading before, which may be nil.
+func (t *treeOutcomes) follow(before *treeOutcomes, fade float64) {
+	ends := func(o outcome) int64 { return o.Successes + o.Failures + o.Aborts }
+	// A tree that has been loaded again has its old id, and new counts.
+	if before == nil || ends(t.totals[0]) < ends(before.totals[0]) {
+		before = &treeOutcomes{since: t.since, totals: make([]outcome, len(t.totals)), recentFailures: make([]float64, len(t.totals))}
+	}
+	t.since, t.recentEnds = before.since, before.recentEnds*fade+float64(ends(t.totals[0])-ends(before.totals[0]))
+	for item, total := range t.totals {
+		t.recentFailures[item] = before.recentFailures[item]*fade + float64(max(total.Failures-before.totals[item].Failures, 0))
+	}
+}
+
+// describe adds the outcomes to a crowd that has its other counts.
+func (o *outcomes) describe(crowd *treeCrowd, known *knownTree) {
+	t := o.trees[crowd.Tree]
+	crowd.Outcomes, crowd.CountedSince = t.totals, seconds(t.since)
+	if t.keepsFailing(crowd.Agents - crowd.Counts[0]) {
+		crowd.Causes = causesOf(known.Outline, t.recentFailures)
+	}
+}
+
+// keepsFailing reports whether the failures of the root explain why some agents run nothing.
+func (t *treeOutcomes) keepsFailing(idleAgents int) bool {
+	const leastFailures, leastShareOfEnds = 3, 0.25
+	return idleAgents > 0 && t.recentFailures[0] >= max(leastFailures, leastShareOfEnds*t.recentEnds, float64(idleAgents)/2)
+}
