@@ -39,7 +39,7 @@ func appendCauses(causes []cause, tree *explain.Outline, failures []float64, ite
 		}
 	}
 	if own = min(own, passedUp); own > 0 {
-		causes = append(causes, cause{item, own / failures[0]})
+		causes = append(causes, cause{Node: item, Share: own / failures[0]})
 	}
 	return causes
 }
@@ -52,5 +52,5 @@ func isOnlyATest(item explain.Item) bool {
 	if item.Name == "Inverter" && item.Node.Size() == 2 {
 		return item.Node.Tree().Node(item.Node.Index() + 1).IsTest()
 	}
-	return item.Node.IsTest() || item.IsTest && item.Size > 1
+	return item.Name == "Priority" || item.Node.IsTest() || item.IsTest && item.Size > 1
 }

@@ -1,6 +1,10 @@
 package workbench
 
-import "github.com/kaiware-bt/kaiware/tree"
+import (
+	"cmp"
+
+	"github.com/kaiware-bt/kaiware/tree"
+)
 
 // outcomes counts how the runs of each node end, while a system has a page.
 type outcomes struct {
@@ -42,7 +46,7 @@ func (o *outcomes) read(s *system, found map[string]*treeCount) {
 		trees[id] = &treeOutcomes{since: o.readAt, totals: make([]outcome, len(count.counts)), recentFailures: make([]float64, len(count.counts))}
 	}
 	for compiled, counts := range s.probe.Outcomes() {
-		if known := s.catalog.get(compiled); trees[known.view.ID] != nil {
+		if known := s.catalog.trees[compiled]; known != nil && trees[known.view.ID] != nil {
 			trees[known.view.ID].add(s, known, counts)
 		}
 	}
@@ -83,12 +87,16 @@ func (t *treeOutcomes) follow(before *treeOutcomes, fade float64) {
 	}
 }
 
-// describe adds the outcomes to a crowd that has its other counts.
-func (o *outcomes) describe(crowd *treeCrowd, known *knownTree) {
+// describe adds the outcomes to the crowd of a count.
+func (o *outcomes) describe(crowd *treeCrowd, count *treeCount) {
 	t := o.trees[crowd.Tree]
 	crowd.Outcomes, crowd.CountedSince = t.totals, seconds(t.since)
-	if t.keepsFailing(crowd.Agents - crowd.Counts[0]) {
-		crowd.Causes = causesOf(known.Outline, t.recentFailures)
+	if !t.keepsFailing(count.agents - count.counts[0]) {
+		return
+	}
+	for _, c := range causesOf(count.tree.Outline, t.recentFailures) {
+		c.Agent = cmp.Or(t.totals[c.Node].Failed, count.idle)
+		crowd.Causes = append(crowd.Causes, c)
 	}
 }
 

@@ -168,7 +168,8 @@ type outcome struct {
 // A cause is a node at which the failures of a root begin.
 type cause struct {
 	Node  int     `json:"node"`
-	Share float64 `json:"share"` // of those failures, at most
+	Share float64 `json:"share"`           // of those failures, at most
+	Agent uint32  `json:"agent,omitempty"` // one to watch
 }
 
 type agentTime struct {

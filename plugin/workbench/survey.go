@@ -44,6 +44,7 @@ type treeCount struct {
 	tree     *knownTree
 	agents   int
 	some     []uint32
+	idle     uint32 // an agent that runs nothing, or zero
 	time     tree.Time
 	counts   []int
 	earliest [][]tree.AgentInNode // up to maxListed, the longest there first
@@ -87,7 +88,10 @@ func (sv *survey) add(trees *catalog, e donburi.Entity, own *tree.Tree, running 
 	if own == nil || own.Len() == 0 {
 		return
 	}
-	sv.countOf(trees.get(own)).addAgent(e)
+	ofOwn := sv.countOf(trees.get(own))
+	if ofOwn.addAgent(e); len(running) == 0 {
+		ofOwn.idle = uint32(e.Id())
+	}
 	for i := range running {
 		n := &running[i]
 		t := trees.get(n.Node.Tree())
@@ -127,7 +131,7 @@ func (sv *survey) crowdFor(v *viewer) []treeCrowd {
 				t.Earliest[item] = agentTimeOf(list[0])
 			}
 		}
-		v.system.outcomes.describe(&t, c.tree)
+		v.system.outcomes.describe(&t, c)
 		if v.wantsCosts {
 			t.Costs = v.system.profiler.costsOf(t.Tree)
 		}

@@ -61,19 +61,22 @@ func runTrial(s *system, agent donburi.Entity) {
 // quotedOrEntity finds the entities in a formatted value, and the strings in which they do not count.
 var quotedOrEntity = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|#\d+`)
 
-// withEntityNames returns a formatted value with the names that the steps have given to its entities.
-func (t *trial) withEntityNames(value string) string {
-	return quotedOrEntity.ReplaceAllStringFunc(value, func(found string) string {
-		var latest donburi.Entity // a removed entity's id is used again
-		names := t.EntityNames()
-		for e := range names {
-			if tree.Format(e) == found && (latest == donburi.Null || e.Version() > latest.Version()) {
-				latest = e
+// format is tree.Format with the names that the steps have given to entities.
+func (t *trial) format(value any) string {
+	names := t.EntityNames()
+	if e, isEntity := value.(donburi.Entity); isEntity && names[e] != "" {
+		return names[e]
+	}
+	return quotedOrEntity.ReplaceAllStringFunc(tree.Format(value), func(found string) string {
+		var fitting []string // several, if a removed entity's number has been used again
+		for e, name := range names {
+			if tree.Format(e) == found {
+				fitting = append(fitting, name)
 			}
 		}
-		if latest == donburi.Null {
+		if len(fitting) != 1 {
 			return found
 		}
-		return names[latest]
+		return fitting[0]
 	})
 }

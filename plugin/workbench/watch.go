@@ -172,7 +172,7 @@ func (v *viewer) payloadText(payload any) string {
 
 func (v *viewer) format(value any) string {
 	if t := v.system.trial; t != nil {
-		return t.withEntityNames(tree.Format(value))
+		return t.format(value)
 	}
 	return tree.Format(value)
 }

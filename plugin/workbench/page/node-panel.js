@@ -70,7 +70,7 @@ function breakpoints(session, node) {
         "aria-label": `Break when it ${words} for ${who}`,
       });
     });
-    return row(el("span", { class: "grow" }, `for ${who}`), toggles);
+    return row(!session.isTry && el("span", { class: "grow" }, `for ${who}`), toggles);
   });
   return section("Break when it", rows);
 }

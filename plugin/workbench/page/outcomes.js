@@ -52,16 +52,13 @@ export function failureLooks(nodes, crowd) {
 }
 
 /**
- * A row with a node, and an agent for which that has lately failed.
  * @param {Session} session
- * @param {TreeCrowd} crowd
- * @param {number} index
+ * @param {string} key of a node
+ * @param {number | undefined} agent for which it has lately failed
  * @param {string} figure
  */
-function failureRow(session, crowd, index, figure) {
-  const { key } = session.trees.nodesOf(crowd.tree)[index];
-  const { failed } = crowd.outcomes[index];
-  return row(failed !== undefined && agentLink(session, failed, key), nodeLink(session, key), aside(figure));
+function failureRow(session, key, agent, figure) {
+  return row(agent !== undefined && agentLink(session, agent, key), nodeLink(session, key), aside(figure));
 }
 
 /**
@@ -79,7 +76,9 @@ export function failingRoots(session) {
         "div",
         { class: "failing", "data-key": tree },
         el("p", {}, name, `nothing runs for ${idle}. The root's failures begin here, the likeliest cause first:`),
-        causes.map(({ node, share }) => failureRow(session, crowd, node, percent(share))),
+        causes.map(({ node, share, agent }) =>
+          failureRow(session, `${tree}:${node}`, agent, `${percent(share)} of them`),
+        ),
       )
     );
   });
@@ -93,12 +92,12 @@ export function mostFailures(session) {
   const nodes = session.trees.nodesOf(crowd.tree);
   const rows = nodes
     .filter(isAction)
-    .map(({ index }) => ({ index, starts: 0, failures: 0, ...crowd.outcomes[index] }))
+    .map(({ key, index }) => ({ key, starts: 0, failures: 0, ...crowd.outcomes[index] }))
     .filter(({ failures }) => failures > 0)
     .sort((a, b) => b.failures - a.failures)
     .slice(0, listLength)
-    .map(({ index, starts, failures }) =>
-      failureRow(session, crowd, index, `${roughCount(failures)} · ${percent(failures / starts)} of its runs`),
+    .map(({ key, starts, failures, failed }) =>
+      failureRow(session, key, failed, `${roughCount(failures)} · ${percent(failures / starts)} of its runs`),
     );
   const unrun = crowd.outcomes.filter(({ starts }) => !starts).length;
   return section(

@@ -80,7 +80,7 @@
  * @property {number[]} some
  * @property {Outcome[]} outcomes
  * @property {number} countedSince
- * @property {{node: number, share: number}[]} [causes]
+ * @property {{node: number, share: number, agent?: number}[]} [causes]
  */
 
 /**

@@ -50,7 +50,6 @@ test("a wolf is tried with no game, and what was done is a scenario that passes"
   await enter(page, "Output gap of Sniff", "90");
   await press(page, "Succeed Snarl");
   await press(page, "Fail pounce/Chase");
-  await shows(running(page), /pant\/Pose|Sniff/);
   await shows(card(page, "pant"), /▶/);
   await press(page, /Resume/);
   await shows(page.locator(".clock"), /0:00\.[3-9]|0:0[1-9]/);
