@@ -17,7 +17,7 @@ type Context struct {
 	runner *Runner
 	pooled *poolWorker // nil unless its effects wait for the end of the frame
 
-	candidate any // a pointer to the payload that a filter is testing: see fileonly.Candidate
+	candidate any // a pointer to the payload that a filter is testing: see Internal.Candidate
 	unwrapped any // a *wrapper[T], only in the Context of wrapperOf
 }
 

@@ -75,7 +75,7 @@ func (t *Tree) Events() (events []NamedValue) {
 	return events
 }
 
-// callAtRoot is fileonly.AtRoot.
+// callAtRoot is Internal.AtRoot.
 func (h Agent) callAtRoot(call func(*Context)) error {
 	a, err := h.joinWhileIdle("a scenario's step")
 	if err != nil {

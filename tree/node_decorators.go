@@ -81,7 +81,7 @@ func Precondition[B BoolParam](test B, otherwise Status, child Node) Node {
 	return s.node()
 }
 
-// retestingPrecondition is version 3's BlackboardCheck: see fileonly.RetestingPrecondition.
+// retestingPrecondition is version 3's BlackboardCheck: see Internal.RetestingPrecondition.
 func retestingPrecondition(test func(*Context) bool, otherwise Status, child Node) Node {
 	n := Precondition(test, otherwise, child)
 	steps := n.spec.behavior.control

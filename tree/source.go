@@ -109,16 +109,10 @@ func (stack callStack) source() Source {
 	}
 }
 
-// setSource is fileonly.SetSource.
-func setSource(of any, source func() Source) {
-	switch of := of.(type) {
-	case *Node:
-		*of = of.editUnderGuards(func(s *spec) { s.source, s.isElement = source, true })
-	case *PriorityCase:
-		setSource(&of.node, source)
-	case *Choice:
-		setSource(&of.node, source)
-	case *MachineState:
-		of.source = source
-	}
+func (n *Node) setSource(source func() Source) {
+	*n = n.editUnderGuards(func(s *spec) { s.source, s.isElement = source, true })
 }
+
+func (c *PriorityCase) setSource(source func() Source) { c.node.setSource(source) }
+func (c *Choice) setSource(source func() Source)       { c.node.setSource(source) }
+func (s *MachineState) setSource(source func() Source) { s.source = source }

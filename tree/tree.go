@@ -18,7 +18,7 @@ type Tree struct {
 	usual  program
 	others [tracedVariant + 1]atomic.Pointer[program] // made on first need
 
-	origin any // see fileonly.WithOrigin
+	origin any // see Internal.WithOrigin
 }
 
 // treeOf returns the Tree that has a shape, or nil. Invariant: every shape is the first field of a Tree.

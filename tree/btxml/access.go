@@ -8,31 +8,22 @@ import (
 	"github.com/kaiware-bt/kaiware/tree"
 	"github.com/kaiware-bt/kaiware/tree/btxml/internal/script"
 	"github.com/kaiware-bt/kaiware/tree/internal/document"
-	"github.com/kaiware-bt/kaiware/tree/internal/fileonly"
 	"github.com/kaiware-bt/kaiware/tree/internal/layout"
 )
 
 // What each element reads and writes, so that a migration can tell which values an agent lacks.
 
-var (
-	noteAccesses = fileonly.WithAccesses.(func(tree.Node, []access, bool) tree.Node)
-	declaring    = fileonly.Declaring.(func(tree.Node, ...tree.Declaration) tree.Node)
-	registeredAs = fileonly.RegisteredAs.(func(tree.Node, string) tree.Node)
-)
-
-type access = fileonly.Access[tree.Declaration]
-
 // withAccesses returns n with a note of the variables in some of the site's args.
 func (s *site) withAccesses(n tree.Node, args []*arg, areGuards bool) tree.Node {
-	var all []access
+	var all []layout.Use
 	note := func(in *scope, key string, kind layout.AccessKind) {
 		if v := in.variableNamed(key); v != nil {
-			all = append(all, access{Variable: v, Kind: kind})
+			all = append(all, layout.Use{Variable: tree.Internal.VariableOf(v), Kind: kind})
 		}
 	}
 	for _, a := range args {
 		if a.key != "" {
-			isUnknown := s.kind.origin == standIn && s.unknown != nil && !slices.ContainsFunc(s.kind.ports, func(p port) bool { return p.name == a.Name })
+			isUnknown := s.unknown.hasAnyPort(s.kind) && !slices.ContainsFunc(s.kind.ports, func(p port) bool { return p.name == a.Name })
 			if a.port.direction != document.Output && a.port.form != nameForm {
 				note(s.scope, a.key, layout.Reads)
 			}
@@ -66,7 +57,7 @@ func (s *site) withAccesses(n tree.Node, args []*arg, areGuards bool) tree.Node 
 	if len(all) == 0 {
 		return n
 	}
-	return noteAccesses(n, all, areGuards)
+	return tree.Internal.WithAccesses(n, all, areGuards)
 }
 
 // scriptNames are the names in a script, each at most once in a list.
@@ -114,7 +105,7 @@ func (s *site) kindOfWrite(a *arg) layout.AccessKind {
 func (s *site) onlySetsOwnVariables(a *arg) bool {
 	return !a.scriptNames().hasCall && !slices.ContainsFunc(a.scriptNames().written, func(name string) bool {
 		l := s.scope.knownLink(name)
-		return l == nil || l.game != nil && (l.game.declaration() == nil || isShared(l.game.declaration())) || s.unknown != nil && s.unknown.registered[strings.TrimPrefix(name, "@")]
+		return l == nil || l.game != nil && (l.game.declaration() == nil || isShared(l.game.declaration())) || l.mayBeShared
 	})
 }
 
@@ -135,10 +126,10 @@ func (s *scope) knownLink(key string) *link {
 // variableNamed returns the variable that a key means here, or is a field of. It is nil for anything else.
 func (s *scope) variableNamed(key string) tree.Declaration {
 	l := s.knownLink(key)
-	if l == nil || l.variable == nil && s.unknown == nil {
+	if l == nil || l.variable == nil && s.purpose != forComparing {
 		return nil
 	}
-	if s.unknown == nil {
+	if s.purpose != forComparing {
 		return l.variable.declaration()
 	}
 	for l.outer != nil {

@@ -40,7 +40,7 @@ func (l *loader) resolvePort(st *step, attr document.Attr) {
 	if st.kind != nil {
 		if known, ok := l.portOf(st.kind, attr.Name); ok {
 			p = known
-		} else if l.unknown == nil || st.kind.origin != standIn {
+		} else if !l.unknown.hasAnyPort(st.kind) {
 			l.misnamed(st, attr, st.Name+" has no port", l.adviseOnPort(st, attr))
 		}
 	}

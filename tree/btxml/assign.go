@@ -48,7 +48,7 @@ func buildSetBlackboard(s *site) tree.Node {
 		return s.reject(text, "a value of type %s cannot be stored in %q, whose type is %s; use another variable",
 			s.registry.nameOf(from.typ()), s.arg("output_key").key, s.registry.nameOf(to.typ()))
 	}
-	return instant(setBlackboard, func(c *tree.Context) bool { store(c); return true })
+	return tree.Internal.Instant(setBlackboard, func(c *tree.Context) bool { store(c); return true })
 }
 
 // symbols is a script.Env with fixed names.

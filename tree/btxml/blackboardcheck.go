@@ -4,10 +4,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/kaiware-bt/kaiware/tree"
 	"github.com/kaiware-bt/kaiware/tree/btxml/internal/script"
 	"github.com/kaiware-bt/kaiware/tree/internal/document"
-	"github.com/kaiware-bt/kaiware/tree/internal/fileonly"
 )
 
 // Version 3's BlackboardCheck is listed and saved as a Precondition, and runs a script that
@@ -74,5 +72,3 @@ func (check *comparison) links(in *scope) map[string]*link {
 	}
 	return links
 }
-
-var retestingPrecondition = fileonly.RetestingPrecondition.(func(func(*tree.Context) bool, tree.Status, tree.Node) tree.Node)

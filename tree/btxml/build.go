@@ -131,7 +131,7 @@ func (s *site) construct() (n tree.Node) {
 // describe gives n the text that listings show.
 func (s *site) describe(n tree.Node) tree.Node {
 	if s.kind.origin == userNode {
-		n = registeredAs(n, s.kind.name)
+		n = tree.Internal.RegisteredAs(n, s.kind.name)
 	}
 	if params := s.registry.spellAll(s.args); len(params) > 0 {
 		n = n.WithParams(params...)

@@ -18,15 +18,15 @@ func Models(files ...Source) Option {
 // no Go code: its nodes are the built-in ones, and those that the file or the [Models] declare.
 // Unless a model lists the game's variables and events, Lint takes any that it does not know for the game's.
 func Lint(fsys fs.FS, name string, options ...Option) ([]Warning, error) {
-	l := newLoaderWithoutCode(Source{fsys, name}, settingsOf(options), true, idle)
+	l := newLoaderWithoutCode(Source{fsys, name}, settingsOf(options), forChecking, idle)
 	l.checkTrees()
 	return l.finishWarnings(), l.errors.Err()
 }
 
 // newLoaderWithoutCode returns a loader whose nodes are stand-ins, which build makes.
-func newLoaderWithoutCode(file Source, with settings, withVocabulary bool, build func(string, []tree.Node) tree.Node) *loader {
+func newLoaderWithoutCode(file Source, with settings, purpose purpose, build func(string, []tree.Node) tree.Node) *loader {
 	l := newLoader(NewRegistry())
-	l.isWithoutCode = true
+	l.purpose = purpose
 	var docs []*document.Document
 	var vocabulary []document.Entry
 	for _, model := range with.models {
@@ -37,7 +37,9 @@ func newLoaderWithoutCode(file Source, with settings, withVocabulary bool, build
 	}
 	l.readFile(file, document.Search{Folders: with.folders, IsForAllTrees: true})
 	vocabulary = append(vocabulary, l.doc.Vocabulary...)
-	if l.withoutGame = len(vocabulary) == 0 || !withVocabulary; !l.withoutGame {
+	if len(vocabulary) == 0 || purpose == forComparing {
+		l.unknown = guessVocabulary{}
+	} else {
 		l.registry = NewRegistry()
 		l.addVocabulary(vocabulary)
 	}

@@ -1,7 +1,6 @@
 package btxml
 
 import (
-	"maps"
 	"strings"
 
 	"github.com/kaiware-bt/kaiware/tree"
@@ -103,16 +102,14 @@ func poolType(of func(pool) *valueType) func(*Registry, *document.Element) *valu
 
 func poolNode(build func(pool, *site) tree.Node) func(*site) tree.Node {
 	return func(s *site) tree.Node {
-		name := s.word("pool")
-		if p := s.registry.pools[name]; p != nil {
-			if s.arg("key") == nil && s.arg("keys") == nil && p.key().Size() > 0 {
-				s.report(s.Pos, "%s needs the port \"key\", of type %s; add key=\"...\"", s.Name, s.registry.nameOf(p.key()))
-			}
-			return build(p, s)
+		pools := nameTable[pool]{"pool", "register it with btxml.Pool", s.registry.pools, func(name string) pool { return newUnknownPool(name) }}
+		p := pools.findFor(s, s.arg("pool"), s.word("pool"))
+		switch {
+		case s.broken:
+			return placeholder
+		case s.arg("key") == nil && s.arg("keys") == nil && p.key().Size() > 0:
+			s.report(s.Pos, "%s needs the port \"key\", of type %s; add key=\"...\"", s.Name, s.registry.nameOf(p.key()))
 		}
-		if !s.withoutGame {
-			return s.reject(s.arg("pool"), "there is no pool %q%s", name, s.suggestOr(name, maps.Keys(s.registry.pools), "register it with btxml.Pool"))
-		}
-		return build(newUnknownPool(name), s)
+		return build(p, s)
 	}
 }

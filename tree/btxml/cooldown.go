@@ -52,7 +52,7 @@ func (l *loader) cooldown(name string) tree.CooldownTimer {
 
 // Ready returns the test that a script writes as ready('name').
 func (s *scope) Ready(name string) (func(*tree.Context) bool, error) {
-	if _, registered := s.registry.cooldowns[name]; !registered && !s.cooldownKeys[name] && !s.withoutGame {
+	if _, registered := s.registry.cooldowns[name]; !registered && !s.cooldownKeys[name] && !s.unknown.mayBeTheGames() {
 		known := slices.Concat(s.speller.Candidates(maps.Keys(s.registry.cooldowns)), s.speller.Candidates(maps.Keys(s.cooldownKeys)))
 		return nil, fmt.Errorf("there is no cooldown %.60q%s", name, s.suggestOr(name, slices.Values(known), "give a Cooldown that key, or register it with btxml.Cooldown"))
 	}

@@ -88,6 +88,8 @@ func (l *loader) defaultTree() *document.Tree {
 // An unknownGame is what the two files of a Diff say of the game that loads them,
 // by name. Both go by it, so that an edit does not seem to change the game.
 type unknownGame struct {
+	guessVocabulary
+
 	conditions map[string]bool // the leaves that either file declares as conditions
 	registered map[string]bool // the variables, sensors and constants that a file uses and never creates
 	untyped    map[string]bool // the variables whose type comes from a port that the game alone knows
@@ -104,7 +106,7 @@ func newUnknownGame() *unknownGame {
 
 func (g *unknownGame) newLoader(file Source, with settings) *loader {
 	var l *loader
-	l = newLoaderWithoutCode(file, with, false, func(name string, children []tree.Node) tree.Node {
+	l = newLoaderWithoutCode(file, with, forComparing, func(name string, children []tree.Node) tree.Node {
 		return standInNode(name, l.registry.kinds[name].class == document.Condition, children)
 	})
 	l.unknown = g
@@ -132,8 +134,13 @@ func failing[S any]() tree.Hooks[S] {
 	return tree.Hooks[S]{Update: func(*tree.Context, *S) tree.Status { return tree.Failure }}
 }
 
-// kindOf returns a kind for an element that nothing declares.
-func (g *unknownGame) kindOf(el *document.Element) *kind {
+func (*unknownGame) hasAnyPort(k *kind) bool { return k.origin == standIn }
+
+// kindOf makes a kind for an element that nothing declares.
+func (g *unknownGame) kindOf(l *loader, el *document.Element, registered *kind) *kind {
+	if registered != nil && (!registered.isCommonName || l.fits(registered, el)) {
+		return registered
+	}
 	if el.Kind == document.Condition {
 		g.conditions[el.Name] = true
 	}
@@ -142,21 +149,22 @@ func (g *unknownGame) kindOf(el *document.Element) *kind {
 	return k
 }
 
-// addMissingTree adds a tree of one leaf, whose name is that of no real node.
-func (l *loader) addMissingTree(id string, pos document.Position) {
+// standInTree adds a tree of one leaf, whose name is that of no real node.
+func (*unknownGame) standInTree(l *loader, id string, pos document.Position) *document.Tree {
 	t := &document.Tree{ID: id, Pos: pos, Root: &document.Element{Name: "(" + id + ")", Pos: pos}}
 	l.trees[id], l.roots[t] = t, l.resolve(t.Root, nil)
+	return t
 }
 
 // isForeign reports whether a Diff takes a port for one of a type that the game registers.
-func (l *loader) isForeign(p port) bool { return l.unknown != nil && foreignName(p) != "" }
+func (l *loader) isForeign(p port) bool { return l.purpose == forComparing && foreignName(p) != "" }
 
 // A foreignLiteral is the value of such a port. Listings show it as it is written.
 type foreignLiteral struct{}
 
-// declaration returns what to compare of a variable: nothing if it is an alias or the
+// declarationOf returns what to compare of a variable: nothing if it is an alias or the
 // game's, which no edit takes away, and only its name if its type is a guess.
-func (g *unknownGame) declaration(prefix, key string, l *link) tree.Declaration {
+func (g *unknownGame) declarationOf(s *scope, key string, l *link) tree.Declaration {
 	if l.outer != nil {
 		return nil
 	}
@@ -164,13 +172,13 @@ func (g *unknownGame) declaration(prefix, key string, l *link) tree.Declaration 
 		g.registered[key] = g.registered[key] || !l.exists
 		g.untyped[key] = g.untyped[key] || l.hasUntypedPort || l.typ == nil
 	}
-	switch {
+	switch l.mayBeShared = g.registered[key]; {
 	case g.registered[key] && l.initial == nil:
 		l.standIn = tree.NewVar(standInPrefix+key, false)
 		return nil
 	case g.untyped[key]:
 		if g.settled {
-			g.isUntyped[prefix+key] = l.hasUntypedPort || l.typ == nil
+			g.isUntyped[s.prefix()+key] = l.hasUntypedPort || l.typ == nil
 		}
 		return tree.NewVar(key, false)
 	}

@@ -99,7 +99,7 @@ func (t *typer) decideDotted(c *cell) {
 func (t *typer) exemptHiddenFields() {
 	for _, c := range t.cells {
 		if d := c.dotted; d != nil && !c.isField() && c.writeIn == nil && t.hidesFields(d.owner.cell) {
-			c.isExempt, c.hasUntypedPort, c.exists = true, true, t.unknown == nil // or else a Diff would report it
+			c.isExempt, c.hasUntypedPort, c.exists = true, true, t.purpose != forComparing // or else a Diff would report it
 			if d.owner.writeIn != nil {
 				d.owner.noteReadOfField(c)
 			}

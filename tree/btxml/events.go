@@ -1,14 +1,12 @@
 package btxml
 
 import (
-	"maps"
 	"strings"
 
 	"github.com/yohamta/donburi"
 
 	"github.com/kaiware-bt/kaiware/tree"
 	"github.com/kaiware-bt/kaiware/tree/internal/document"
-	"github.com/kaiware-bt/kaiware/tree/internal/fileonly"
 )
 
 var (
@@ -67,7 +65,7 @@ func (e typedEvent[T]) payload() *valueType { return typeOf[T]() }
 // candidate returns the sensor that a filter knows as payload.
 func (e typedEvent[T]) candidate() variable {
 	return typed[T]{get: func(c *tree.Context) (payload T) {
-		if p, ok := fileonly.Candidate(c).(*T); ok {
+		if p, ok := tree.Internal.Candidate(c).(*T); ok {
 			return *p
 		}
 		return payload
@@ -118,13 +116,8 @@ func (e typedEvent[T]) send(s *site) tree.Node {
 
 // event returns the event that a names.
 func (s *site) event(a *arg, name string) event {
-	if e := s.registry.events[name]; e != nil {
-		return e
-	}
-	if !s.withoutGame {
-		s.reject(a, "there is no event %q%s", name, s.suggestOr(name, maps.Keys(s.registry.events), "register it with btxml.Event"))
-	}
-	return typedEvent[struct{}]{tree.NewEvent[struct{}](name)}
+	withoutPayload := func(name string) event { return typedEvent[struct{}]{tree.NewEvent[struct{}](name)} }
+	return nameTable[event]{"event", "register it with btxml.Event", s.registry.events, withoutPayload}.findFor(s, a, name)
 }
 
 func eventNode(build func(event, *site) tree.Node) func(*site) tree.Node {

@@ -27,7 +27,7 @@ func (s *scope) ownerOf(name string) *link {
 // hidesFields reports whether c may be a struct of a type that the loader cannot see.
 func (l *loader) hidesFields(c *cell) bool {
 	isKnown := c.game != nil || c.typedByPort || c.typ.kind() == script.Other
-	return !isKnown && (l.withoutGame || l.incomplete || c.hasUntypedPort)
+	return !isKnown && (l.unknown.mayBeTheGames() || l.incomplete || c.hasUntypedPort)
 }
 
 // hiddenField returns the cell that stands in for a field of c, such as target.hp.

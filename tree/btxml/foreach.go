@@ -88,7 +88,7 @@ func buildForEach(s *site) tree.Node {
 	items := s.arg("items")
 	item, list := s.values["into"].variable, s.values["items"].variable
 	var literal []any
-	isUnknown := s.unknown != nil || s.withoutGame && items.key != "" && (list == nil || list.typ().Kind() != reflect.Slice)
+	isUnknown := s.purpose == forComparing || s.unknown.mayBeTheGames() && items.key != "" && (list == nil || list.typ().Kind() != reflect.Slice)
 	switch {
 	case isUnknown:
 	case items.key == "":
@@ -104,7 +104,7 @@ func buildForEach(s *site) tree.Node {
 		return s.rejectItem(list.typ().Elem(), item)
 	}
 	switch {
-	case s.isWithoutCode || isUnknown:
+	case s.purpose != forRunning || isUnknown:
 		return tree.ForEach(In[[]struct{}]{}.Get, hiddenVariable[struct{}](), s.child())
 	case list == nil:
 		return undescribed(item).(itemVariable).forEachOf(literal, s.child())

@@ -48,51 +48,51 @@ func MustBuild[P any](r *Registry, build func(ports P) tree.Node, ports P) tree.
 		r = &Registry{}
 	}
 	r.prepare()
-	used, err := r.complete(reflect.ValueOf(&ports).Elem())
+	declarations, used, err := r.complete(reflect.ValueOf(&ports).Elem())
 	if err != nil {
 		panic(fmt.Errorf("btxml: the node with the ports %T: %w", ports, err))
 	}
-	declarations := make([]tree.Declaration, len(used))
-	for i, u := range used {
-		declarations[i] = u.Variable
-	}
-	return noteAccesses(declaring(build(ports), declarations...), used, false)
+	return tree.Internal.WithAccesses(tree.Internal.Declaring(build(ports), declarations...), used, false)
 }
 
-// complete applies the defaults of a struct of ports, and returns the variables that it uses.
-func (r *Registry) complete(fields reflect.Value) (used []access, err error) {
+// complete applies the defaults of a struct of ports, and returns the variables that it uses, and how.
+func (r *Registry) complete(fields reflect.Value) (declarations []tree.Declaration, used []layout.Use, err error) {
 	ports, err := portsOf(fields.Type())
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	for i, p := range ports {
 		f, name := fields.Field(i).Addr().Interface().(field), fields.Type().Field(i).Name
 		switch {
 		case f.IsSet():
 		case p.required:
-			return nil, fmt.Errorf("field %s is required; set it", name)
+			return nil, nil, fmt.Errorf("field %s is required; set it", name)
 		case p.fallback != "":
 			v, err := r.defaultOf(p)
 			if err != nil {
-				return nil, fmt.Errorf("the default of field %s: %w", name, err)
+				return nil, nil, fmt.Errorf("the default of field %s: %w", name, err)
 			}
 			f.connect(v)
 		}
 		d := f.declaration()
-		if d != nil && p.direction != document.Output {
-			used = append(used, access{Variable: d, Kind: layout.Reads})
+		if d == nil {
+			continue
 		}
-		if d != nil && p.direction != document.Input {
-			used = append(used, access{Variable: d, Kind: layout.Writes})
+		declarations = append(declarations, d)
+		if p.direction != document.Output {
+			used = append(used, layout.Use{Variable: tree.Internal.VariableOf(d), Kind: layout.Reads})
+		}
+		if p.direction != document.Input {
+			used = append(used, layout.Use{Variable: tree.Internal.VariableOf(d), Kind: layout.Writes})
 		}
 	}
-	return used, nil
+	return declarations, used, nil
 }
 
 // defaultOf returns the value of a port's default, outside any file.
 func (r *Registry) defaultOf(p port) (value, error) {
 	a := &arg{Attr: document.Attr{Name: p.name, Value: p.fallback}, port: p, isDefault: true}
-	if err := (&loader{registry: r, doc: &document.Document{}}).read(&document.Element{}, a); err != nil || a.key == "" {
+	if err := (&loader{registry: r, unknown: refuseUnknown{}, doc: &document.Document{}}).read(&document.Element{}, a); err != nil || a.key == "" {
 		return value{isSet: true, literal: a.literal}, err
 	}
 	key := strings.TrimPrefix(a.key, "@")

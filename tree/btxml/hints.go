@@ -76,7 +76,7 @@ func (l *loader) adviseOnNode(name string) string {
 }
 
 func (l *loader) howToAddNode() string {
-	if l.withoutGame {
+	if l.unknown.mayBeTheGames() {
 		return "declare it in a TreeNodesModel"
 	}
 	return "register it"

@@ -242,7 +242,7 @@ func (t *typer) hintPort(s *site, a *arg) {
 		c.noteRead(s.scope, m)
 	}
 	// A model may not know which way a port goes, and a stand-in's outputs have no readers yet.
-	c.isExempt = c.isExempt || a.isDefault && a.writes() || s.kind == nil || s.kind.origin == standIn && (a.port.declared == "" || a.writes() && !t.isWithoutCode)
+	c.isExempt = c.isExempt || a.isDefault && a.writes() || s.kind == nil || s.kind.origin == standIn && (a.port.declared == "" || a.writes() && t.purpose == forRunning)
 	// ForEach and ClaimAny need an output, even if nothing reads it.
 	c.isExempt = c.isExempt || a.port.direction == document.Output && a.port.required && !a.port.isCustom
 	if typ != nil {
@@ -293,7 +293,7 @@ func (t *typer) hintScript(in *scope, a *arg) {
 			}
 		} else if c = in.link(use.Name).cell; use.Access == script.Create {
 			c.exists, c.isFloat = true, c.isFloat || use.Kind == script.Float
-			c.hasUntypedPort = c.hasUntypedPort || t.unknown != nil && a.scriptNames().hasCall
+			c.hasUntypedPort = c.hasUntypedPort || t.purpose == forComparing && a.scriptNames().hasCall
 		}
 		if _, _, isCall := script.PartOfCall(use.Name); !isCall {
 			a.noteUse(in, c, use)

@@ -189,7 +189,7 @@ func in[T any](s *site, name string) (p In[T]) {
 // output returns the variable of the named output of the node at s, or the zero Var.
 func output[T any](s *site, name string) tree.Var[T] {
 	to, isSet := undescribed(s.values[name].variable).(typed[T])
-	if isSet && s.unknown != nil {
+	if isSet && s.purpose == forComparing {
 		return hiddenVariable[T]()
 	}
 	return to.v

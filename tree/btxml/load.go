@@ -78,7 +78,7 @@ func Load(fsys fs.FS, name string, r *Registry, options ...Option) (*tree.Tree, 
 	l := newLoaderFor(r, Source{fsys, name}, with)
 	same := []Option{Main(with.main), With(slices.Clone(with.compile)...), Folders(with.folders...), OnWarning(dropWarning)}
 	args := loadargs.Args[*Registry, Option]{File: path.Clean(name), Registry: r, Options: same}
-	return l.load(with, []tree.Option{withOrigin(loadargs.Origin[*Registry, Option]{Args: args, Folders: with.folders, Files: l.doc.Files})})
+	return l.load(with, []tree.Option{tree.Internal.WithOrigin(loadargs.Origin[*Registry, Option]{Args: args, Folders: with.folders, Files: l.doc.Files})})
 }
 
 // newLoaderFor returns a loader that has read a file for a game, with whatever the game's stand-ins add.

@@ -7,7 +7,6 @@ import (
 
 	"github.com/kaiware-bt/kaiware/tree"
 	"github.com/kaiware-bt/kaiware/tree/internal/document"
-	"github.com/kaiware-bt/kaiware/tree/internal/fileonly"
 )
 
 // A loader is the state of one Load or Lint, or of one file in a Diff.
@@ -15,8 +14,9 @@ type loader struct {
 	name     string
 	doc      *document.Document
 	registry *Registry
-	unknown  *unknownGame // nil except in a Diff
-	stage    *stage       // nil except in a rehearsal
+	unknown  unknownNames
+	purpose  purpose
+	stage    *stage // nil except in a rehearsal
 
 	errors   document.Errors
 	reported map[document.Position]bool
@@ -29,10 +29,8 @@ type loader struct {
 	usefulWrites    map[mention]bool // those that are read in some use of their tree
 	hasStandIns     bool             // whether the file uses any
 
-	isWithoutCode bool // whether its trees are only checked or compared, and never run
-	withoutGame   bool // whether the game's variables and events are unknown
-	unreadable    bool // whether trees may be missing because of a mistake in the XML
-	incomplete    bool // whether a mistake may hide where a variable is created
+	unreadable bool // whether trees may be missing because of a mistake in the XML
+	incomplete bool // whether a mistake may hide where a variable is created
 
 	trees        map[string]*document.Tree
 	subtreePorts map[string][]port
@@ -52,9 +50,18 @@ type loader struct {
 	calls []string                // and their IDs, outermost first
 }
 
+// A purpose says what a loader's trees are for.
+type purpose uint8
+
+const (
+	forRunning purpose = iota
+	forChecking
+	forComparing
+)
+
 func newLoader(r *Registry) *loader {
 	return &loader{
-		registry: r, doc: &document.Document{}, reported: map[document.Position]bool{},
+		registry: r, unknown: refuseUnknown{}, doc: &document.Document{}, reported: map[document.Position]bool{},
 		warned: map[document.Position]bool{}, meantAttributes: map[string]string{}, usefulWrites: map[mention]bool{},
 		trees: map[string]*document.Tree{}, roots: map[*document.Tree]*step{}, called: map[*document.Tree]bool{},
 		sizes: map[*document.Tree]size{}, open: map[*document.Tree]bool{}, cooldownKeys: map[string]bool{},
@@ -81,7 +88,7 @@ func (l *loader) compileTree(t *document.Tree, isMain bool, options []tree.Optio
 	for name := range l.registry.variables {
 		top.link(name)
 	}
-	if l.isWithoutCode && t.ID != l.doc.Main {
+	if l.purpose != forRunning && t.ID != l.doc.Main {
 		for _, p := range l.subtreePorts[t.ID] { // a caller would give it these
 			link := top.link(p.name)
 			link.exists, link.isExempt = true, true
@@ -97,11 +104,11 @@ func (l *loader) compileTree(t *document.Tree, isMain bool, options []tree.Optio
 	l.testedCooldowns = nil
 	root.build()
 	declarations = append(declarations, l.testedCooldowns...)
-	options = append([]tree.Option{tree.Name(t.ID), withParser(l.registry.parseInto)}, options...)
+	options = append([]tree.Option{tree.Name(t.ID), tree.Internal.WithParser(l.registry.parseInto)}, options...)
 	if l.hasEnough() {
 		return nil
 	}
-	compiled, err := tree.Compile(declaring(root.node, declarations...), options...)
+	compiled, err := tree.Compile(tree.Internal.Declaring(root.node, declarations...), options...)
 	if err != nil {
 		if root.blame(map[*step]bool{}); len(l.errors) == 0 {
 			l.reportAt(t, err)
@@ -109,8 +116,6 @@ func (l *loader) compileTree(t *document.Tree, isMain bool, options []tree.Optio
 	}
 	return compiled
 }
-
-var withParser = fileonly.WithParser.(func(func(string, reflect.Value) bool) tree.Option)
 
 // parseInto reads a literal into a value, and reports whether it could.
 func (r *Registry) parseInto(text string, into reflect.Value) bool {

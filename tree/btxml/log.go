@@ -42,9 +42,9 @@ func buildLog(s *site) tree.Node {
 	var sensors []func(*tree.Context) string
 	for _, a := range s.pieces() {
 		switch v := s.values[a.Name].variable; {
-		case v == nil && !s.withoutGame:
+		case v == nil && !s.unknown.mayBeTheGames():
 			s.reject(a, "there is no variable %q%s", a.key, s.suggestOr(a.key, slices.Values(s.scope.Names()), "create it, or register it"))
-		case s.isWithoutCode || v == nil:
+		case s.purpose != forRunning || v == nil:
 		case v.declaration() != nil:
 			variables = append(variables, v.declaration())
 		default:

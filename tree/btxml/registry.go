@@ -11,7 +11,6 @@ import (
 
 	"github.com/kaiware-bt/kaiware/tree"
 	"github.com/kaiware-bt/kaiware/tree/internal/document"
-	"github.com/kaiware-bt/kaiware/tree/internal/fileonly"
 )
 
 // A Registry says what the names in a file mean. Fill it in any order; mistakes
@@ -227,7 +226,7 @@ func Sensor[T any](r *Registry, name string, read func(*tree.Context) T) {
 		return
 	}
 	get := func(c *tree.Context) T { return tree.Reading(c, name, read(c)) }
-	if named, isTest := fileonly.NamedTest.(func(string, func(*tree.Context) T) func(*tree.Context) T); isTest {
+	if named, isTest := any(tree.Internal.NamedTest).(func(string, func(*tree.Context) T) func(*tree.Context) T); isTest {
 		get = named(name, read)
 	}
 	r.addVariable(name, typed[T]{get: get})

@@ -23,8 +23,7 @@ func Rehearse(file Source, r *Registry, cast rehearsal.Cast, options ...Option) 
 	with := settingsOf(append([]Option{OnWarning(dropWarning)}, options...))
 	s := &stage{cast: cast, given: map[string]any{}}
 	if r == nil {
-		s.loader = newLoaderWithoutCode(file, with, true, idle)
-		s.isWithoutCode = false
+		s.loader = newLoaderWithoutCode(file, with, forRunning, idle)
 	} else {
 		if err := r.err(); err != nil {
 			return nil, err

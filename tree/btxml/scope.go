@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/yohamta/donburi"
+
 	"github.com/kaiware-bt/kaiware/tree"
 	"github.com/kaiware-bt/kaiware/tree/btxml/internal/script"
 	"github.com/kaiware-bt/kaiware/tree/internal/document"
@@ -40,12 +42,13 @@ type link struct {
 type cell struct {
 	constraints
 	usage
-	typ     *valueType
-	reason  document.Position // what gave it the type, unless the game did
-	game    variable          // if it is the game's
-	initial *arg              // the literal of a SubTree element
-	exists  bool              // whether anything but a script's use brings it about
-	isFloat bool              // whether a script creates it as a float
+	typ         *valueType
+	reason      document.Position // what gave it the type, unless the game did
+	game        variable          // if it is the game's
+	initial     *arg              // the literal of a SubTree element
+	exists      bool              // whether anything but a script's use brings it about
+	mayBeShared bool              // in a Diff: whether it is taken for one of the game's
+	isFloat     bool              // whether a script creates it as a float
 
 	dotted         *dottedName // if its name may be that of a field
 	hasPlainReader bool        // whether something reads it that does not also write it
@@ -124,7 +127,7 @@ func (s *scope) declare() (all []tree.Declaration) {
 	for _, key := range sortedKeys(s.links) {
 		l := s.links[key]
 		if l.typ == nil && l.hasUntypedPort && l.outer == nil && s.stage != nil {
-			l.typ = stringType // so that a scenario can give it any value
+			l.typ = typeForScenarios(l.cell)
 		}
 		switch {
 		case l.typ == nil:
@@ -138,14 +141,19 @@ func (s *scope) declare() (all []tree.Declaration) {
 			l.variable = l.typ.newVar(key, s.initialValue(l.cell))
 			l.declaration = l.variable.declaration()
 		}
-		if s.unknown != nil {
-			l.declaration = s.unknown.declaration(s.prefix(), key, l)
-		}
-		if l.declaration != nil {
+		if l.declaration = s.unknown.declarationOf(s, key, l); l.declaration != nil {
 			all = append(all, l.declaration)
 		}
 	}
 	return all
+}
+
+// typeForScenarios returns a type for a variable that only ports of an unknown type use. As text, it takes any value.
+func typeForScenarios(c *cell) *valueType {
+	if c.foreign != nil && foreignName(c.foreign.port) == "Entity" {
+		return typeOf[donburi.Entity]()
+	}
+	return stringType
 }
 
 // prefix returns the names of the scopes that s is in, as in patrol/track/.
@@ -176,7 +184,7 @@ func (s *scope) Lookup(name string) (script.Symbol, bool) {
 	if owner := s.ownerOf(name); owner != nil {
 		return s.lookUpHiddenField(owner, name)
 	}
-	if l := s.link(name); l.variable != nil && (l.exists || s.withoutGame || s.incomplete) {
+	if l := s.link(name); l.variable != nil && (l.exists || s.unknown.mayBeTheGames() || s.incomplete) {
 		if l.getsNumber && !s.isText {
 			return l.variable.symbol().AsStoredNumber(), true
 		}

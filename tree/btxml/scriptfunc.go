@@ -62,10 +62,10 @@ func (r *Registry) scriptFunc(name string) (scriptFunc, bool) {
 // functions, and the types of the arguments are only guesses.
 func (s *scope) Function(name string) (script.Function, error) {
 	f, isKnown := s.registry.scriptFunc(name)
-	if isKnown && (!s.withoutGame || s.stage != nil) {
+	if isKnown && (!s.unknown.mayBeTheGames() || s.stage != nil) {
 		return f.Function, nil
 	}
-	if s.withoutGame {
+	if s.unknown.mayBeTheGames() {
 		if !isKnown {
 			f.result = s.link(script.ResultName(name)).typ
 		}

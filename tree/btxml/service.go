@@ -2,7 +2,6 @@ package btxml
 
 import (
 	"cmp"
-	"maps"
 	"time"
 
 	"github.com/kaiware-bt/kaiware/tree"
@@ -66,12 +65,11 @@ func buildStaggeredService(s *site) tree.Node {
 
 // called returns the function that the site's call port names, if any.
 func (s *site) called() serviceFunc {
-	name := s.word("call")
-	f, ok := s.registry.funcs[name]
-	if !ok && name != "" && !s.withoutGame {
-		s.reject(s.arg("call"), "there is no function %q%s", name, s.suggestOr(name, maps.Keys(s.registry.funcs), "register it with btxml.Func"))
+	none := func(string) (f serviceFunc) { return f }
+	if name := s.word("call"); name != "" {
+		return nameTable[serviceFunc]{"function", "register it with btxml.Func", s.registry.funcs, none}.findFor(s, s.arg("call"), name)
 	}
-	return f
+	return none("")
 }
 
 // both returns a function that calls those of two that are not nil.

@@ -84,7 +84,7 @@ func buildParallelAll(s *site) tree.Node {
 
 func buildPrecondition(s *site) tree.Node {
 	if s.Check != nil {
-		return retestingPrecondition(s.values["if"].test, literal[tree.Status](s, "else"), s.child())
+		return tree.Internal.RetestingPrecondition(s.values["if"].test, literal[tree.Status](s, "else"), s.child())
 	}
 	return tree.Precondition(s.values["if"].test, literal[tree.Status](s, "else"), s.child())
 }

@@ -130,10 +130,7 @@ func (l *loader) hasOnlyForeignPorts(k *kind, el *document.Element) bool {
 }
 
 func (l *loader) resolveKind(st, parent *step) {
-	k := l.kindOf(st.Element)
-	if l.unknown != nil && (k == nil || k.isCommonName && !l.fits(k, st.Element)) {
-		k = l.unknown.kindOf(st.Element)
-	}
+	k := l.unknown.kindOf(l, st.Element, l.kindOf(st.Element))
 	switch {
 	case k == nil && l.hasEnough():
 		st.faulty = true
@@ -185,10 +182,10 @@ func (l *loader) checkAsyncSequences(st *step) {
 
 func (l *loader) resolveSubTree(st *step) {
 	id, _ := st.Attr("ID")
-	if l.trees[id.Value] == nil && l.unknown != nil {
-		l.addMissingTree(id.Value, st.Pos)
-	}
 	if st.callee = l.trees[id.Value]; st.callee == nil {
+		st.callee = l.unknown.standInTree(l, id.Value, st.Pos)
+	}
+	if st.callee == nil {
 		st.faulty, l.missing = true, append(l.missing, st)
 		return
 	}

@@ -90,7 +90,7 @@ func (s *site) operand(name string, like variable) func(*tree.Context) operand {
 			fixed = operandOf(reflect.ValueOf(value))
 		} else if like.typ().PkgPath() != "" && !isBlank(a.Value) {
 			s.reject(a, "%v", err)
-		} else if _, isNumber := fixed.asNumber(); !isNumber && !isBlank(a.Value) && !s.withoutGame {
+		} else if _, isNumber := fixed.asNumber(); !isNumber && !isBlank(a.Value) && !s.unknown.mayBeTheGames() {
 			s.warn(a.ValuePos, "%s: this never matches, since %v", a.Name, err)
 		}
 	}

@@ -8,7 +8,6 @@ import (
 
 	"github.com/kaiware-bt/kaiware/tree"
 	"github.com/kaiware-bt/kaiware/tree/btxml/internal/script"
-	"github.com/kaiware-bt/kaiware/tree/internal/fileonly"
 	values "github.com/kaiware-bt/kaiware/tree/internal/value"
 )
 
@@ -85,8 +84,6 @@ type typed[T any] struct {
 
 	origin tree.Var[T] // the variable that v is an alias of, or else v
 }
-
-var isShared = fileonly.IsShared.(func(tree.Declaration) bool)
 
 func stored[T any](v tree.Var[T]) typed[T] { return typed[T]{v, v.Get, v.Set, v} }
 
@@ -199,4 +196,10 @@ type constant struct {
 
 func constantOf[T any](value T) constant {
 	return constant{typeOf[T](), script.Constant(value), typed[T]{}.constant(value)}
+}
+
+// isShared reports whether a declaration is of a group's or the world's variable.
+func isShared(d tree.Declaration) bool {
+	v := tree.Internal.VariableOf(d)
+	return v != nil && v.Sharing.IsShared()
 }

@@ -10,7 +10,6 @@ import (
 
 	"github.com/kaiware-bt/kaiware/tree"
 	"github.com/kaiware-bt/kaiware/tree/btxml/internal/script"
-	"github.com/kaiware-bt/kaiware/tree/internal/fileonly"
 )
 
 // A written model ends with a Vocabulary, which has all else that a registry knows. Editors and
@@ -90,11 +89,10 @@ func (w *vocabularyWriter) write(out *bytes.Buffer) {
 	out.WriteString("  </Vocabulary>\n")
 }
 
-var defaultOf = fileonly.DefaultOf.(func(tree.Declaration) reflect.Value)
-
 // defaultText returns a variable's default as a literal, or "" if it is zero or no bool, number or string.
 func (w *vocabularyWriter) defaultText(v variable) string {
-	switch initial := defaultOf(v.declaration()); {
+	declared := tree.Internal.VariableOf(v.declaration())
+	switch initial := declared.ValueAt(declared.Initial); {
 	case initial.IsZero() || v.typ().kind() == script.Other:
 		return ""
 	case initial.Type() == durationType.Type:

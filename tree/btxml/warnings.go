@@ -107,7 +107,7 @@ func (l *loader) noteUnused(isMain bool) {
 		case c.readIn != nil && c.writeIn != nil || c.game != nil || c.isExempt:
 			l.usefulWrites[c.write] = true
 		case c.readIn != nil || c.writeIn != nil:
-			l.unused = append(l.unused, unusedVariable{c.usage, c.dotted, isMain && (!l.withoutGame || !l.hasStandIns)})
+			l.unused = append(l.unused, unusedVariable{c.usage, c.dotted, isMain && (!l.unknown.mayBeTheGames() || !l.hasStandIns)})
 		}
 	}
 }

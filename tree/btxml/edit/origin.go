@@ -7,7 +7,6 @@ import (
 	"github.com/kaiware-bt/kaiware/tree/btxml"
 	"github.com/kaiware-bt/kaiware/tree/btxml/internal/loadargs"
 	"github.com/kaiware-bt/kaiware/tree/internal/document"
-	"github.com/kaiware-bt/kaiware/tree/internal/fileonly"
 )
 
 // An Origin is how a tree was loaded.
@@ -24,7 +23,7 @@ func OriginOf(t *tree.Tree) (Origin, bool) {
 	if t == nil {
 		return Origin{}, false
 	}
-	o, ok := fileonly.OriginOf(t).(loadargs.Origin[*btxml.Registry, btxml.Option])
+	o, ok := tree.Internal.OriginOf(t).(loadargs.Origin[*btxml.Registry, btxml.Option])
 	return Origin{o.File, o.Files, o.Folders, o.Registry, o.Options}, ok
 }
 

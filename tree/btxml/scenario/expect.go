@@ -70,11 +70,11 @@ func (s expectStep) scriptCheck(r *run) (check, error) {
 		return check{}, s.claim.from(offset).errorf("%w%s", err, advice)
 	}
 	holds := func() (isTrue bool) {
-		return atRoot(r.Agent, func(c *tree.Context) { isTrue = condition.Test(c) }) == nil && isTrue
+		return tree.Internal.AtRoot(r.Agent, func(c *tree.Context) { isTrue = condition.Test(c) }) == nil && isTrue
 	}
 	facts := func() string {
 		var reads []tree.NamedValue
-		if err := atRoot(r.Agent, func(c *tree.Context) { reads = condition.Reads(c) }); err != nil {
+		if err := tree.Internal.AtRoot(r.Agent, func(c *tree.Context) { reads = condition.Reads(c) }); err != nil {
 			return ", but the agent has been removed"
 		}
 		if len(reads) == 0 {

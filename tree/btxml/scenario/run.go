@@ -12,7 +12,6 @@ import (
 	"github.com/kaiware-bt/kaiware/tree"
 	"github.com/kaiware-bt/kaiware/tree/btxml/internal/rehearsal"
 	"github.com/kaiware-bt/kaiware/tree/internal/document"
-	"github.com/kaiware-bt/kaiware/tree/internal/fileonly"
 )
 
 // A World is where an agent runs a scenario.
@@ -29,10 +28,7 @@ type World struct {
 // self is the name of the agent's own entity.
 const self = "self"
 
-var (
-	atRoot = fileonly.AtRoot.(func(tree.Agent, func(*tree.Context)) error)
-	extra  = donburi.NewTag("named by a scenario")
-)
+var extra = donburi.NewTag("named by a scenario")
 
 // A run is one agent's way through some steps.
 type run struct {
@@ -95,7 +91,7 @@ func (r *run) allowFrames(at text, frames int) error {
 // change makes a change for the step at a place.
 func (r *run) change(at text, change rehearsal.Change) error {
 	r.needsFrame = true
-	return r.catchUp(at, atRoot(r.Agent, change))
+	return r.catchUp(at, tree.Internal.AtRoot(r.Agent, change))
 }
 
 // settle runs a frame if the tree has yet to see a change.

@@ -5,7 +5,6 @@ import (
 	"sync"
 
 	"github.com/kaiware-bt/kaiware/tree"
-	"github.com/kaiware-bt/kaiware/tree/internal/fileonly"
 )
 
 // With workers, every agent sees a shared variable as it was at the start of the frame, so a plain
@@ -16,11 +15,6 @@ import (
 //     It has no Context, and is given nil for one.
 //
 // stages.go splits the expression, and this file runs the stages.
-
-var (
-	writesWait = fileonly.WritesWait.(func(*tree.Context) bool)
-	blame      = fileonly.Blame.(func(tree.Agent, error))
-)
 
 // A sharedVariable is what assignments need of a group's or the world's variable.
 type sharedVariable struct {
@@ -55,7 +49,7 @@ func (k compiler) sharedAssignment(n *node, to destination, variable *sharedVari
 		queue = u.compile(to, stored, capture, s.captured)
 	}
 	return func(c *tree.Context) {
-		if writesWait(c) {
+		if tree.Internal.WritesWait(c) {
 			queue(c)
 		} else {
 			plain(c)
@@ -117,7 +111,7 @@ func (u *updaterOf[T]) finish(r *updateRequest[T], old T) (result T) {
 		case nil:
 		case lateFault:
 			result = old
-			blame(r.agent, cause.error)
+			tree.Internal.Blame(r.agent, cause.error)
 		default:
 			panic(cause)
 		}
