@@ -252,7 +252,7 @@ func (t *typer) hintPort(s *site, a *arg) {
 	case typ == nil && s.kind != nil && s.kind.origin == standardNode:
 		typ, rank = stringType, byGuess
 	case typ == nil:
-		c.hasUntypedPort = true
+		c.hasUntypedPort, c.hasEntityPort = true, c.hasEntityPort || foreignName(a.port) == "Entity"
 	case a.writes():
 		rank = byOutput
 	case typ != nil && typ.converts():

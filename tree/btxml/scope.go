@@ -54,6 +54,7 @@ type cell struct {
 	hasPlainReader bool        // whether something reads it that does not also write it
 
 	hasUntypedPort bool // whether a port has it whose type is not known; in a Diff, also a function's result
+	hasEntityPort  bool // whether a model without a Vocabulary calls such a port's type Entity
 	typedByPort    bool // whether a port gave it its type
 
 	fields    map[string]*cell   // see hiddenField
@@ -150,7 +151,7 @@ func (s *scope) declare() (all []tree.Declaration) {
 
 // typeForScenarios returns a type for a variable that only ports of an unknown type use. As text, it takes any value.
 func typeForScenarios(c *cell) *valueType {
-	if c.foreign != nil && foreignName(c.foreign.port) == "Entity" {
+	if c.hasEntityPort {
 		return typeOf[donburi.Entity]()
 	}
 	return stringType
