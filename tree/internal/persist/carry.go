@@ -161,7 +161,9 @@ func (m *Carry) stageAgent(a *store.Agent, moves bool) {
 	}
 	next := &m.record
 	next.Entity, next.Instance, next.Marks = a.Entity, a.Instance, 0
-	m.beginAgent(next)
+	if m.beginAgent(next); a.Is(store.Paused) {
+		m.agentNow = m.world.PaceOf(a).PausedAt
+	}
 	m.store.EvictEvents(a) // so that the batch need not know of them
 	old := m.describe(a, a.Own(), &a.Root, moves)
 	root := m.stageInstance(old)

@@ -29,6 +29,7 @@ type migration struct {
 
 	// Of the present agent.
 	agent     *store.Agent // its new record
+	agentNow  layout.Time  // now, or when it was paused
 	changed   bool         // whether any of its trees has
 	listeners []*layout.Tree
 	events    []store.WaitingEvent
@@ -137,7 +138,7 @@ func newMigration(st *store.Store, converter *codec.Converter, batch *alloc.Batc
 // beginAgent starts on the next agent, whose new record is a. That is nil for shared variables and pools.
 func (m *migration) beginAgent(a *store.Agent) {
 	m.agent, m.changed, m.listeners, m.inUse = a, false, m.listeners[:0], 0
-	m.events = nil
+	m.events, m.agentNow = nil, m.now
 }
 
 func (m *migration) newInstance(p *patch, id uint32) *oldInstance {
@@ -289,7 +290,7 @@ func (m *migration) stageMemories(old *oldInstance) {
 func (m *migration) stillMatters(memory codec.Old) bool {
 	var deadline layout.Time
 	if m.converter.Convert(memory, Codecs.Time, unsafe.Pointer(&deadline)) == nil {
-		return deadline > m.now
+		return deadline > m.agentNow
 	}
 	return m.numberIn(memory) != 0
 }

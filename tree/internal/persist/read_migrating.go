@@ -88,7 +88,9 @@ func (rd *Reader) migrateAgent(a *store.Agent, saved *savedTree, t *layout.Tree)
 	if rd.Err != nil {
 		return
 	}
-	m.beginAgent(a)
+	if m.beginAgent(a); a.Is(store.Paused) {
+		m.agentNow = rd.extra().Pace.PausedAt
+	}
 	old := m.newInstance(p, a.Instance)
 	rd.oldVariables(old)
 	rest, wake := rd.Begin(), layout.Time(rd.Int()).Shift(rd.shift)
