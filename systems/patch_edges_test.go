@@ -1,6 +1,7 @@
 package systems_test
 
 import (
+	"bytes"
 	"fmt"
 	"testing"
 	"time"
@@ -23,4 +24,23 @@ func TestAPausedAgentsCooldownIsALossHoweverLongThePause(t *testing.T) {
 		migrate(r, old, tree.MustCompile(tree.Sequence(idle)))
 		equal(t, "agents with a loss", fmt.Sprint(losers), "[paused]")
 	})
+}
+
+func TestManySharedVariablesThatNoTreeDeclaresAreFoundInProportion(t *testing.T) {
+	cost := func(n int) uint64 {
+		r, loaded := newRoom(t, systems.Config{}), newRoom(t, systems.Config{})
+		var stock tree.Var[int]
+		for i := range n {
+			stock = tree.NewWorldVar(fmt.Sprint("stock ", i), 0)
+			r.ok(stock.Write(r.Everyone(), 5))
+		}
+		file := r.saveAll()
+		spent := allocated(func() { loaded.ok(loaded.RestoreAll(bytes.NewReader(file))) })
+		got, _ := stock.Read(loaded.Everyone())
+		equal(t, "the last stock", got, 5)
+		return spent
+	}
+	if few, many := cost(30), cost(600); many > 40*few {
+		t.Errorf("30 variables allocate %d bytes, and 600 allocate %d", few, many)
+	}
 }

@@ -139,11 +139,11 @@ func (rd *Reader) sharedVariables() {
 	if len(names) == 0 || rd.Err != nil {
 		return
 	}
-	declared := rd.declaredShared()
+	known := knownShared{rd.declaredShared(), sync.OnceValue(rd.sharedOfGrafts), sync.OnceValue(sharedOfProgram)}
 	for _, name := range names {
 		for i, entry := range saved[name] {
 			if len(entry.values) > 0 && rd.Err == nil {
-				found, whyNot := rd.findShared(name, saved[name], i, declared[name])
+				found, whyNot := rd.findShared(name, saved[name], i, &known)
 				rd.sharedValues(name, entry, found, whyNot)
 			}
 		}
@@ -200,6 +200,12 @@ func (rd *Reader) addShared(s layout.Signature) *store.SharedVariable {
 	return shared
 }
 
+// knownShared has the variables that a saved one may mean. The wider lists are made on first need.
+type knownShared struct {
+	declared            namesakes
+	ofGrafts, ofProgram func() namesakes
+}
+
 // declaredShared returns the shared variables of the trees that the save's agents and grafts have.
 func (rd *Reader) declaredShared() namesakes {
 	declared, seen := namesakes{}, map[*layout.Tree]bool{}
@@ -215,9 +221,25 @@ func (rd *Reader) declaredShared() namesakes {
 	return declared
 }
 
+// sharedOfGrafts returns the shared variables of the trees that the game has passed as grafts.
+func (rd *Reader) sharedOfGrafts() namesakes {
+	all := namesakes{}
+	for _, t := range rd.Grafts {
+		all.addDeclared(rd.world.Current(t))
+	}
+	return all
+}
+
+func sharedOfProgram() namesakes {
+	all := namesakes{}
+	sharedSignatures.Range(func(s, _ any) bool { all.add(s.(layout.Signature)); return true })
+	return all
+}
+
 // findShared returns the variable that one of the saved namesakes means, or why there is none. That is a declared one
 // with its shape, or one that has taken its place, or the one that this world saved, or else one of the program's.
-func (rd *Reader) findShared(name sharedName, saved []savedShared, i int, declared []layout.Signature) (found layout.Signature, whyNot string) {
+func (rd *Reader) findShared(name sharedName, saved []savedShared, i int, known *knownShared) (found layout.Signature, whyNot string) {
+	declared := known.declared[name]
 	shapeOf := func(s layout.Signature) string { return Codecs.For(s.Type).Signature }
 	shape, twins, rank := saved[i].shape, 0, 0 // saved twins are in the order of compareShared
 	for j, other := range saved {
@@ -230,7 +252,7 @@ func (rd *Reader) findShared(name sharedName, saved []savedShared, i int, declar
 	withShape := func(all []layout.Signature) []layout.Signature {
 		alike := slices.DeleteFunc(slices.Clone(all), func(s layout.Signature) bool { return shapeOf(s) != shape })
 		slices.SortFunc(alike, compareShared)
-		return alike
+		return slices.Compact(alike)
 	}
 	alike := withShape(declared)
 	if len(alike) == twins {
@@ -245,14 +267,10 @@ func (rd *Reader) findShared(name sharedName, saved []savedShared, i int, declar
 	if own := rd.ownSave().shared; saved[i].index < len(own) && shapeOf(own[saved[i].index]) == shape {
 		return own[saved[i].index], ""
 	}
-	known := namesakes{name: slices.Clone(declared)}
-	for _, t := range rd.Grafts {
-		known.addDeclared(rd.world.Current(t))
+	if alike = withShape(slices.Concat(alike, known.ofGrafts()[name])); len(alike) < twins && len(successors) == 0 {
+		alike = withShape(known.ofProgram()[name])
 	}
-	if len(withShape(known[name])) < twins && len(successors) == 0 {
-		sharedSignatures.Range(func(s, _ any) bool { known.add(s.(layout.Signature)); return true })
-	}
-	switch alike = withShape(known[name]); {
+	switch {
 	case len(alike) == twins:
 		return alike[rank], ""
 	case len(alike) > twins:
