@@ -44,3 +44,17 @@ func TestManySharedVariablesThatNoTreeDeclaresAreFoundInProportion(t *testing.T)
 		t.Errorf("30 variables allocate %d bytes, and 600 allocate %d", few, many)
 	}
 }
+
+func TestAGraftThatWaitsInASlotKeepsASharedVariableThatItsHostRetypes(t *testing.T) {
+	r := newRoom(t, systems.Config{})
+	narrow, wide := tree.NewWorldVar("grain", int32(0)), tree.NewWorldVar("grain", int64(0))
+	root := tree.Sequence(idle, tree.Graft("job"))
+	old := tree.MustCompile(root, narrow)
+	r.ok(r.Agent(r.spawnOn("a", old)).Graft("job", tree.MustCompile(idle, narrow)))
+	r.ok(narrow.Write(r.Everyone(), 7))
+	r.Step(frame)
+	r.ok(r.Migrate(old, tree.MustCompile(root, wide)))
+	ofGraft, _ := narrow.Read(r.Everyone())
+	ofHost, _ := wide.Read(r.Everyone())
+	equal(t, "grain", fmt.Sprint(ofGraft, ofHost), "7 7")
+}

@@ -40,6 +40,9 @@ type Carry struct {
 	record  store.Agent                // the new record of the present agent
 	aborted map[*store.Branch][]anchor // see oldRun
 	shared  []sharedMove
+
+	staying       []*layout.Tree // the other trees in use, as far as isUsedElsewhere has looked
+	hasAllStaying bool
 }
 
 // A Move is what changes in the record of an agent.
@@ -130,6 +133,7 @@ func (m *Carry) beginStaging(toEmptyHeap bool, agents int) {
 	m.batch.Reset()
 	m.Moves, m.Cuts, m.Starts, m.Losses = slices.Grow(m.Moves[:0], agents), m.Cuts[:0], m.Starts[:0], m.Losses[:0]
 	m.toEmptyHeap, m.blocks = toEmptyHeap, m.store.Heap.Locator()
+	m.staying, m.hasAllStaying = m.staying[:0], false
 	m.beginAgent(nil)
 	m.stageShared()
 	m.stagePlaces()

@@ -35,17 +35,31 @@ func retyped(was *layout.Variable, old, patched *layout.Tree) *layout.Variable {
 
 func declares(t *layout.Tree, v *layout.Variable) bool { return t.Top.Find(v) != nil }
 
-// isUsedElsewhere reports whether any tree that is staying uses something.
+// isUsedElsewhere reports whether any tree that is staying uses something. A graft counts even if it is not running.
 func (m *Carry) isUsedElsewhere(uses func(*layout.Tree) bool) bool {
-	asked := map[*layout.Tree]bool{m.outgoing: true, m.incoming: true}
+	if slices.ContainsFunc(m.staying, uses) {
+		return true
+	}
+	if m.hasAllStaying {
+		return false
+	}
+	m.staying = m.staying[:0]
+	seen, trees := map[*layout.Tree]bool{m.outgoing: true, m.incoming: true}, []*layout.Tree(nil)
 	for a := range m.world.Agents() {
-		for in := range m.world.Store.InstancesOf(a) {
-			if !asked[in.Tree] && in.Tree.Len() > 0 && uses(in.Tree) {
+		if a.Tree == nil {
+			continue
+		}
+		trees = m.store.AppendGrafts(append(trees[:0], a.Tree), a.Own())
+		for _, t := range trees {
+			if seen[t] || t.Len() == 0 {
+				continue
+			}
+			if seen[t], m.staying = true, append(m.staying, t); uses(t) {
 				return true
 			}
-			asked[in.Tree] = true
 		}
 	}
+	m.hasAllStaying = true
 	return false
 }
 
