@@ -58,3 +58,25 @@ func TestAGraftThatWaitsInASlotKeepsASharedVariableThatItsHostRetypes(t *testing
 	ofHost, _ := wide.Read(r.Everyone())
 	equal(t, "grain", fmt.Sprint(ofGraft, ofHost), "7 7")
 }
+
+func TestATreeWithManyPoolsMigratesInProportion(t *testing.T) {
+	cost := func(n int) uint64 {
+		spells := func(d time.Duration) *tree.Tree {
+			var all []tree.Node
+			for i := range n {
+				all = append(all, tree.NamedCooldown(tree.NewGroupCooldown(fmt.Sprint("spell ", i)), d, idle))
+			}
+			return tree.MustCompile(tree.Fallback(all...))
+		}
+		r, old, patched := newRoom(t, systems.Config{}), spells(time.Second), spells(time.Minute)
+		r.spawnOn("a", old)
+		r.Step(frame)
+		return allocated(func() {
+			equal(t, "losses", len(tree.Diff(old, patched)), 0)
+			r.ok(r.Migrate(old, patched))
+		})
+	}
+	if few, many := cost(30), cost(300); many > 20*few {
+		t.Errorf("30 pools allocate %d bytes, and 300 allocate %d", few, many)
+	}
+}

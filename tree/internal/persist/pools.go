@@ -115,35 +115,43 @@ func (rd *Reader) poolsFor(name, signature string) []*layout.Pool {
 }
 
 // retypedPools returns the pools of a name that the new tree has in place of one with a signature.
-func (p *patch) retypedPools(name, signature string) (pools []*layout.Pool) {
+func (p *patch) retypedPools(name, signature string) []*layout.Pool {
+	if p.tree == nil || slices.ContainsFunc(poolsNamed(p.tree, name), func(pool *layout.Pool) bool { return Codecs.For(pool.Type).Signature == signature }) {
+		return nil
+	}
 	hadIt := slices.ContainsFunc(p.old.Nodes, func(n savefile.Node) bool {
 		subject, data := n.Subject()
 		return subject == strconv.Quote(name) && strings.Contains(data, "; key "+signature+"}")
 	})
-	if !hadIt || p.tree == nil {
+	if !hadIt {
 		return nil
 	}
-	for _, pool := range poolsOf(p.tree) {
-		switch {
-		case pool.Name != name:
-		case Codecs.For(pool.Type).Signature == signature:
-			return nil
-		default:
-			pools = append(pools, pool)
-		}
-	}
-	return pools
+	return poolsNamed(p.tree, name)
 }
 
-// poolsOf returns the pools in which a tree's nodes claim places.
-func poolsOf(t *layout.Tree) (pools []*layout.Pool) {
+// poolsOf returns the pools in which a tree's nodes claim places, by name.
+func poolsOf(t *layout.Tree) []*layout.Pool { return schemaOf(t).pools }
+
+func findPools(t *layout.Tree) (pools []*layout.Pool) {
 	seen := map[layout.Identity]bool{}
 	for _, id := range t.WithData {
 		if claiming := t.Nodes[id].Data.Claiming; claiming != nil && !seen[claiming.Pool.ID] {
 			pools, seen[claiming.Pool.ID] = append(pools, claiming.Pool), true
 		}
 	}
+	slices.SortStableFunc(pools, func(a, b *layout.Pool) int { return cmp.Compare(a.Name, b.Name) })
 	return pools
+}
+
+// poolsNamed returns a tree's pools of one name.
+func poolsNamed(t *layout.Tree, name string) []*layout.Pool {
+	pools := poolsOf(t)
+	from, _ := slices.BinarySearchFunc(pools, name, func(p *layout.Pool, name string) int { return cmp.Compare(p.Name, name) })
+	to := from
+	for to < len(pools) && pools[to].Name == name {
+		to++
+	}
+	return pools[from:to]
 }
 
 // appendPlaces converts the key of a number of places for each of some pools. It is a loss if none takes it.
@@ -187,7 +195,7 @@ func (m *Carry) stagePlaces() {
 }
 
 func hasPool(t *layout.Tree, p *layout.Pool) bool {
-	return slices.ContainsFunc(poolsOf(t), func(other *layout.Pool) bool { return other.ID == p.ID })
+	return slices.ContainsFunc(poolsNamed(t, p.Name), func(other *layout.Pool) bool { return other.ID == p.ID })
 }
 
 // retypedPoolsIn returns the pools of a patched tree that are an old one with another type.
@@ -195,5 +203,5 @@ func retypedPoolsIn(t *layout.Tree, was *layout.Pool) []*layout.Pool {
 	if hasPool(t, was) {
 		return nil
 	}
-	return slices.DeleteFunc(poolsOf(t), func(p *layout.Pool) bool { return p.Name != was.Name })
+	return poolsNamed(t, was.Name)
 }

@@ -25,6 +25,7 @@ type schema struct {
 	nodes     []nodeSchema   // by node id
 	variables []*codec.Codec // in the order of OwnByName
 	listeners []*layout.Listener
+	pools     []*layout.Pool
 }
 
 // A nodeSchema has all that it takes to write or read one node, close together.
@@ -57,7 +58,7 @@ func (s *schema) encodings(v savefile.Version) []string {
 }
 
 func newSchema(t *layout.Tree) *schema {
-	s := &schema{nodes: make([]nodeSchema, len(t.Nodes))}
+	s := &schema{nodes: make([]nodeSchema, len(t.Nodes)), pools: findPools(t)}
 	s.Name = t.Name
 	for id := layout.RootID; int(id) < len(t.Nodes); id++ {
 		info, n := &t.Nodes[id], &s.nodes[id]
