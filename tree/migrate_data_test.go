@@ -79,6 +79,35 @@ func storing[T any](value T, found *[]T) *tree.Tree {
 	}), own, shared, event)
 }
 
+func TestADroppedFieldIsALossOnlyIfSomePartOfItHeldAValue(t *testing.T) {
+	type bag struct {
+		items [2][]int
+		born  time.Time
+		cache int `bt:"-"`
+	}
+	type before struct {
+		gold int
+		bag  bag
+	}
+	type after struct{ gold int }
+	for _, empty := range []bag{{}, {items: [2][]int{1: {}}}, {cache: 1}} {
+		for _, live := range []bool{true, false} {
+			s, old, patched := newSite(t, 0, 1<<18), storing(before{1, empty}, new([]before)), storing(after{}, new([]after))
+			s.spawn(old, 0)
+			if s.run(1, ms); live {
+				s.ok(s.Migrate(old, patched))
+			} else {
+				data := s.saveAll()
+				s.role(0).Tree = patched
+				s.ok(s.restoreAll(data))
+			}
+			s.same(strings.Join(s.losses, "; "), "")
+		}
+	}
+	convertsWithout(t, before{1, bag{items: [2][]int{1: {0}}}}, after{1}, "", "bag is gone")
+	convertsWithout(t, before{1, bag{born: time.Unix(5, 0).UTC()}}, after{1}, "", "bag is gone")
+}
+
 func TestDataGoesByFieldName(t *testing.T) {
 	type point struct{ X, Y int }
 	type wider struct{ Z, Y float64 }

@@ -272,9 +272,28 @@ func (c *Converter) dropping(t reflect.Type, field string) *conversion {
 	}}
 }
 
-// isEmpty reports whether a value is zero, or a slice or map without elements.
+// isEmpty is Shape.IsZero for a value in memory.
 func isEmpty(v reflect.Value) bool {
-	return v.IsZero() || (v.Kind() == reflect.Slice || v.Kind() == reflect.Map) && v.Len() == 0
+	switch t := v.Type(); {
+	case v.IsZero():
+	case marshalsItself(t):
+		return false
+	case t.Kind() == reflect.Struct:
+		for i := range t.NumField() {
+			if isSaved(t.Field(i)) && !isEmpty(v.Field(i)) {
+				return false
+			}
+		}
+	case t.Kind() == reflect.Array:
+		for i := range t.Len() {
+			if !isEmpty(v.Index(i)) {
+				return false
+			}
+		}
+	default:
+		return (t.Kind() == reflect.Slice || t.Kind() == reflect.Map) && v.Len() == 0
+	}
+	return true
 }
 
 func (c *Converter) structFromMemory(from, to reflect.Type, field string) (k conversion) {

@@ -36,9 +36,29 @@ type shapeField struct {
 // String returns the signature.
 func (s *Shape) String() string { return s.text }
 
-// IsZero reports whether some bytes are those of a zero value, or of a slice or map without elements.
-func (s *Shape) IsZero(value []byte) bool {
-	return !slices.ContainsFunc(value, func(b byte) bool { return b != 0 }) || s.kind >= sliceShape && string(value) == "\x01\x00"
+// IsZero reports whether each part of a saved value is zero, or a slice or map without elements.
+func (s *Shape) IsZero(value []byte) bool { return (&Reader{Buf: value}).takeZero(s) }
+
+// zeroTime is a saved time.Time{}, which has bytes that are not zero.
+const zeroTime = "\x0f\x01\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\xff\xff"
+
+// takeZero reads on for as long as a value is zero, and reports whether all of it is.
+func (r *Reader) takeZero(s *Shape) bool {
+	switch {
+	case s.empty:
+		return true
+	case s.kind == structShape:
+		return !slices.ContainsFunc(s.fields, func(f shapeField) bool { return !r.takeZero(f.Shape) })
+	case s.kind == arrayShape:
+		for range s.length {
+			if !r.takeZero(s.element) {
+				return false
+			}
+		}
+		return true
+	}
+	value := string(r.Take(s))
+	return r.Err == nil && strings.Trim(value, "\x00") == "" || s.kind >= sliceShape && value == "\x01\x00" || s.text == "binary Time" && value == zeroTime
 }
 
 // maxShapeDepth is deeper than any type that a person writes.
