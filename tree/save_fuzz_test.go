@@ -47,16 +47,21 @@ func (s site) survive(form saveForm, data []byte, options ...tree.RestoreOption)
 }
 
 func fuzzRestore(f *testing.F, form saveForm) {
-	model := readFixture(f, "v1/"+form.name+".save")
-	outlines, body := splitSave(model)
-	f.Add([]byte{}, body, false)
-	f.Add(outlines, body, false)
-	f.Add(outlines, body, true)
+	models := map[bool][]byte{false: readFixture(f, "v1/"+form.name+".save")} // by whether its version is the latest
+	restored := emptyZoo(f, form, 0)
+	restored.ok(form.restore(restored, models[false], zooGrafts))
+	models[true] = form.save(restored)
+	for _, isLatest := range []bool{false, true} {
+		outlines, body := splitSave(models[isLatest])
+		f.Add([]byte{}, body, false, isLatest)
+		f.Add(outlines, body, false, isLatest)
+		f.Add(outlines, body, true, isLatest)
+	}
 	_, unticked := splitSave(form.save(emptyZoo(f, form, 0)))
-	f.Add([]byte{}, unticked, false)
-	f.Fuzz(func(t *testing.T, otherOutlines, body []byte, migrate bool) {
-		if len(otherOutlines) < 16 { // with other outlines, little of a body is read
-			otherOutlines = outlines
+	f.Add([]byte{}, unticked, false, true)
+	f.Fuzz(func(t *testing.T, outlines, body []byte, migrate, isLatest bool) {
+		if len(outlines) < 16 { // with other outlines, little of a body is read
+			outlines, _ = splitSave(models[isLatest])
 		}
 		options := []tree.RestoreOption{zooGrafts}
 		if migrate {
@@ -64,7 +69,7 @@ func fuzzRestore(f *testing.F, form saveForm) {
 		}
 		s := emptyZoo(t, form, 0)
 		s.run(1, zooStep)
-		s.survive(form, sealSave(model, slices.Concat(otherOutlines, body)), options...)
+		s.survive(form, sealSave(models[isLatest], slices.Concat(outlines, body)), options...)
 	})
 }
 
