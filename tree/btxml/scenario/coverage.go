@@ -72,7 +72,7 @@ func (c *Coverage) nodesOf(t *tree.Tree) []*coveredNode {
 	}
 	records := make([]*coveredNode, t.Len())
 	for n := range nodesOf(t) {
-		if written := writtenNode(n); written.Source().File != "" && (written == n || n.Name() == guardName) {
+		if written := writtenNode(n); written.Source().File != "" && (written == n || isGuard(n)) {
 			record := c.node(placeOf(written), titleOf(written))
 			record.isTest = record.isTest || n.IsTest() && n.Name() != "Scored"
 			records[n.Index()] = record
@@ -116,11 +116,10 @@ func (c *Coverage) AddJournal(j *Journal) {
 			continue
 		}
 		record := c.nodesOf(h.node.Tree())[h.node.Index()]
-		isGuard := h.node.Name() == guardName
 		isAnswer := h.kind == tree.TestAnswered || h.kind == tree.NodeEnded && h.node.IsTest() && isCondition(h.node)
 		switch {
 		case record == nil:
-		case h.kind == tree.NodeStarted && !isGuard:
+		case h.kind == tree.NodeStarted && !isGuard(h.node):
 			record.hasRun = true
 		case isAnswer && (h.outcome == tree.Success || h.outcome == tree.Failure):
 			record.noteAnswer(questionOf(h.node, h.name), h.outcome == tree.Success)

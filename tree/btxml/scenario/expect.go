@@ -3,6 +3,7 @@ package scenario
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/kaiware-bt/kaiware/tree"
@@ -87,6 +88,9 @@ func (s expectStep) scriptCheck(r *run) (check, error) {
 
 func (claim *nodeClaim) check(r *run) (check, error) {
 	nodes, err := r.find(claim.node)
+	if claim.outcome == tree.Success || claim.outcome == tree.Failure {
+		nodes = withGuards(nodes)
+	}
 	count := func() int {
 		if claim.isOfRunning {
 			return len(r.runningAmong(nodes))
@@ -109,4 +113,16 @@ func (claim *nodeClaim) check(r *run) (check, error) {
 		}
 	}
 	return check{holds, facts}, err
+}
+
+// withGuards replaces each node by its outermost guard, if it has one. A guard passes the node's result on, and
+// also ends with the result that a _successIf or a _failureIf gives without running the node.
+func withGuards(nodes []tree.NodeRef) []tree.NodeRef {
+	nodes = slices.Clone(nodes)
+	for i := range nodes {
+		for isGuard(nodes[i].Parent()) {
+			nodes[i] = nodes[i].Parent()
+		}
+	}
+	return nodes
 }

@@ -41,8 +41,12 @@ func isDecision(step tree.TraceStep) bool {
 	case tree.NodeStarted:
 		return false
 	case tree.NodeEnded:
-		isLeaf := n.Size() == 1 || n.Tree().Node(n.Index()+1).Source().File == "" && n.Tree().Node(n.Index()+1).Name() != guardName
-		return n.Source().File != "" && (isLeaf || step.Status == tree.Failure && !n.IsTest() && n.Tree().Node(n.Index()+1).Size() == n.Size()-1)
+		if isWritten := n.Source().File != ""; !isWritten || n.Size() == 1 {
+			return isWritten
+		}
+		child := n.Tree().Node(n.Index() + 1)
+		isWrittenAsLeaf, isDecorator := child.Source().File == "" && !isGuard(child), child.Size() == n.Size()-1
+		return isWrittenAsLeaf || isDecorator && step.Status == tree.Failure && !n.IsTest()
 	}
 	return true
 }
@@ -92,9 +96,14 @@ func (r *run) formatValues(values []tree.NamedValue) string {
 // guardName is the name of the node that holds the conditions of its child, such as a SkipIf.
 const guardName = "Guarded"
 
-// writtenNode returns the node that a node is a part of, or holds the conditions of, or else the node itself.
+func isGuard(n tree.NodeRef) bool {
+	return !n.IsZero() && n.Name() == guardName && n.Source().File == ""
+}
+
+// writtenNode returns n if somebody wrote it. For a guard it returns the guarded node, and for any other node that
+// the library made, the nearest written node above.
 func writtenNode(n tree.NodeRef) tree.NodeRef {
-	for n.Source().File == "" && n.Name() == guardName && n.Size() > 1 {
+	for isGuard(n) {
 		n = n.Tree().Node(n.Index() + 1)
 	}
 	for n.Source().File == "" && !n.Parent().IsZero() {
@@ -108,7 +117,7 @@ func questionOf(n tree.NodeRef, name string) string {
 	switch {
 	case name == "":
 		return ""
-	case n.Name() != guardName:
+	case !isGuard(n):
 		return ": the test for " + name
 	case writtenNode(n).Source().Element != "":
 		return ": _" + strings.ToLower(name[:1]) + name[1:]

@@ -53,6 +53,10 @@ var passing = []struct{ nodes, steps, opposite string }{
 	{`<Watch foe="{target}"><Walk/></Watch>`, `expect Walk is running | Watch runs with foe=wolf | expect target == wolf | Watch fails | expect Walk has been aborted`, `expect Watch has not failed`},
 	{`<InTurn><Walk/><Fight/></InTurn>`, `InTurn runs | Walk succeeds | expect Fight is running | Fight fails | expect InTurn has failed`, `expect InTurn has succeeded`},
 
+	// Results that a node's conditions give.
+	{`<Walk _failureIf="hp > 5"/>`, `expect Walk has failed once | expect Walk has not run | set hp = 1 | Walk fails | expect Walk has failed twice`, `expect Walk has not failed`},
+	{`<Sequence><Walk _successIf="hp > 5" _post="hp = 1"/><Fight/></Sequence>`, `expect Walk has succeeded once`, `expect Walk has not succeeded`},
+
 	// Names.
 	{`<Sequence><Walk name="go home"/><Walk name="wait"/><Walk _id="x"/></Sequence>`, `go home succeeds | "wait" succeeds | expect x is running`, `expect "go home" is running`},
 	{`<Sequence><Walk/><Walk/></Sequence>`, `Walk#1 succeeds # the first | expect Walk#2 is running | expect Walk has run twice`, `expect Walk#1 is running`},
