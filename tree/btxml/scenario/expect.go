@@ -9,11 +9,13 @@ import (
 	"github.com/kaiware-bt/kaiware/tree"
 )
 
-// An expectStep fails the scenario unless a claim is true, now or within some time.
+// An expectStep fails the scenario unless a claim is true: now, within a duration, or all through one.
 type expectStep struct {
-	claim  text
-	node   *nodeClaim // nil for a script
-	within time.Duration
+	claim text
+	node  *nodeClaim // nil for a script
+
+	duration time.Duration
+	mustLast bool // "for" the duration, rather than "within" it
 }
 
 // A nodeClaim bounds how many of the nodes with a name are running, or how often they have had an outcome.
@@ -41,12 +43,16 @@ func (s expectStep) prepare(r *run) (func() error, error) {
 		prepareCheck = s.node.check
 	}
 	c, err := prepareCheck(r)
-	frames := r.framesIn(s.within)
+	frames := r.framesIn(s.duration)
 	return func() error {
 		err := r.settle(s.claim)
-		for waited := 0; err == nil && !c.holds(); waited++ {
-			if waited == frames {
-				return cmp.Or(r.catchUp(s.claim, nil), r.failure(s.claim, "expected %s%s%s", s.claim.value, s.limit(), c.facts()))
+		for waited := 0; err == nil; waited++ {
+			switch holds, isOver := c.holds(), waited == frames; {
+			case holds && (isOver || !s.mustLast):
+				return nil
+			case !holds && (isOver || s.mustLast):
+				message := s.expected(time.Duration(waited)*r.Frame) + c.facts()
+				return cmp.Or(r.catchUp(s.claim, nil), r.failure(s.claim, "%s", message))
 			}
 			err = r.frame(s.claim)
 		}
@@ -54,11 +60,15 @@ func (s expectStep) prepare(r *run) (func() error, error) {
 	}, cmp.Or(err, r.allowFrames(s.claim, frames))
 }
 
-func (s expectStep) limit() string {
-	if s.within == 0 {
-		return ""
+// expected returns the message of a failure, up to the facts.
+func (s expectStep) expected(waited time.Duration) string {
+	switch {
+	case s.duration == 0:
+		return fmt.Sprintf("expected %s, but ", s.claim.value)
+	case s.mustLast:
+		return fmt.Sprintf("expected %s for %v, but after %v ", s.claim.value, s.duration, waited.Round(time.Millisecond))
 	}
-	return " within " + s.within.String()
+	return fmt.Sprintf("expected %s within %v, but ", s.claim.value, s.duration)
 }
 
 func (s expectStep) scriptCheck(r *run) (check, error) {
@@ -76,12 +86,12 @@ func (s expectStep) scriptCheck(r *run) (check, error) {
 	facts := func() string {
 		var reads []tree.NamedValue
 		if err := tree.Internal.AtRoot(r.Agent, func(c *tree.Context) { reads = condition.Reads(c) }); err != nil {
-			return ", but the agent has been removed"
+			return "the agent has been removed"
 		}
 		if len(reads) == 0 {
-			return ", but that is false"
+			return "that is false"
 		}
-		return ", but " + r.formatValues(reads)
+		return r.formatValues(reads)
 	}
 	return check{holds, facts}, nil
 }
@@ -101,15 +111,15 @@ func (claim *nodeClaim) check(r *run) (check, error) {
 	facts := func() string {
 		switch n := count(); {
 		case claim.isOfRunning && n > 0:
-			return ", but it is"
+			return "it is"
 		case claim.isOfRunning:
-			return ", but it is not"
+			return "it is not"
 		case n == 0:
-			return ", but it never has"
+			return "it never has"
 		case n == 1:
-			return ", but it has, once"
+			return "it has, once"
 		default:
-			return fmt.Sprintf(", but it has, %d times", n)
+			return fmt.Sprintf("it has, %d times", n)
 		}
 	}
 	return check{holds, facts}, err

@@ -62,6 +62,7 @@ func TestSlipsGetTheirPlaceAndARemedy(t *testing.T) {
 		{`expect Sees/Walk has run`, `2:8: there is no "Walk" under "Sees"`},
 		{`expect Walk#2 has run`, `2:8: the number after Walk# must be from 1 to 1`},
 		{`expect Walk has not run within 1s`, `2:32: waiting cannot make this true`},
+		{`expect Walk is running for 2`, `2:28: "2" is no length of time`},
 		{`scenario s`, `2:1: line 1 has this title too`},
 		{`scenario`, `2:1: the scenario has no title`},
 		{`scenario next`, `1:1: the scenario expects nothing`},

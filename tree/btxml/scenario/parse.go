@@ -158,10 +158,13 @@ var (
 
 func parseExpectation(line, rest text) (step, error) {
 	claim, within, limit := rest.cutAtWord("within")
-	s := expectStep{claim: claim}
-	var err error
-	if within != "" {
-		if s.within, err = parseDuration(limit); err != nil {
+	s := expectStep{}
+	if within == "" {
+		claim, limit, s.mustLast = claim.cutEnding("for")
+	}
+	if s.claim = claim; within != "" || s.mustLast {
+		var err error
+		if s.duration, err = parseDuration(limit); err != nil {
 			return nil, err
 		}
 	}
@@ -190,7 +193,7 @@ func parseExpectation(line, rest text) (step, error) {
 		s.node.most = s.node.least
 	}
 	if within != "" && verb == "has" && s.node.most == 0 {
-		return nil, limit.errorf("waiting cannot make this true; to see that it does not happen for a time, wait first")
+		return nil, limit.errorf(`waiting cannot make this true; to see that it stays true, write "for" in place of "within"`)
 	}
 	return s, nil
 }

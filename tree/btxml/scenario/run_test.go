@@ -57,6 +57,11 @@ var passing = []struct{ nodes, steps, opposite string }{
 	{`<Walk _failureIf="hp > 5"/>`, `expect Walk has failed once | expect Walk has not run | set hp = 1 | Walk fails | expect Walk has failed twice`, `expect Walk has not failed`},
 	{`<Sequence><Walk _successIf="hp > 5" _post="hp = 1"/><Fight/></Sequence>`, `expect Walk has succeeded once`, `expect Walk has not succeeded`},
 
+	// Claims that must last.
+	{`<Sequence><Walk name="look for food"/><Fight/></Sequence>`,
+		`Walk succeeds after 2s | expect look for food is running | expect look for food is running for 1s | expect Fight has not run for 900ms`, `expect Fight has not run for 1s`},
+	{`<Sequence><Sleep msec="1s"/><Script code="hp = 0"/><Sleep msec="1"/><Script code="hp = 10"/></Sequence>`, `expect hp > 0 for 900ms`, `expect hp > 0 for 1500ms`},
+
 	// Names.
 	{`<Sequence><Walk name="go home"/><Walk name="wait"/><Walk _id="x"/></Sequence>`, `go home succeeds | "wait" succeeds | expect x is running`, `expect "go home" is running`},
 	{`<Sequence><Walk/><Walk/></Sequence>`, `Walk#1 succeeds # the first | expect Walk#2 is running | expect Walk has run twice`, `expect Walk#1 is running`},
@@ -144,6 +149,13 @@ func TestATreeRunsWithAModelOfNodesOnly(t *testing.T) {
 			"\nscenario heavy\nset weight = 4\nexpect Carry has not run\nscenario far\nset far() = 4\nexpect Carry has not run")}}
 	if err := run(&scenario.Suite{FS: files}); err != nil {
 		t.Error(err)
+	}
+}
+
+func TestAClaimThatDoesNotLastSaysWhen(t *testing.T) {
+	err := run(withModel(folder(`<Walk/>`, lines(`Walk fails after 500ms | expect Walk is running for 1s`))))
+	if want := "t.scenario:3:8: expected Walk is running for 1s, but after 500ms it is not\n"; !strings.HasPrefix(fmt.Sprint(err), want) {
+		t.Errorf("got %v, want %s", err, want)
 	}
 }
 

@@ -65,6 +65,21 @@ func (t text) cutAtWord(words ...string) (before text, found string, after text)
 	return t, "", t.from(len(t.value))
 }
 
+// cutEnding takes a word and the one word after it, such as "for 2s", off the end. Without those, all is before.
+func (t text) cutEnding(word string) (before, last text, ok bool) {
+	for rest := t; ; {
+		_, found, after := rest.cutAtWord(word)
+		if found == "" {
+			return t, after, false
+		}
+		if next, more := after.cutWord(); next.value != "" && more.value == "" {
+			before = t.slice(0, len(t.value)-len(after.value))
+			return before.slice(0, len(before.value)-len(word)), after, true
+		}
+		rest = after
+	}
+}
+
 // cutAtEquals splits "name = value".
 func (t text) cutAtEquals() (name, value text, ok bool) {
 	at := t.find(func(_, r rune) bool { return r == '=' })
