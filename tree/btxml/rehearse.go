@@ -69,6 +69,8 @@ func (s *stage) parseEntity(name string) (any, error) {
 		return donburi.Null, nil
 	case !script.IsName(name):
 		return nil, errors.New("give it a name, such as wolf, or write nobody")
+	case !s.cast.HasEntity(name) && (s.input(name) != nil || s.top.isConstant(name) || name == "true" || name == "false"):
+		return nil, errors.New("scripts know that name as something else; give the entity a name of its own, such as wolf")
 	}
 	return s.cast.Entity(name), nil
 }

@@ -63,6 +63,8 @@ func TestSlipsGetTheirPlaceAndARemedy(t *testing.T) {
 		{`expect Walk#2 has run`, `2:8: the number after Walk# must be from 1 to 1`},
 		{`expect Walk has not run within 1s`, `2:32: waiting cannot make this true`},
 		{`expect Walk is running for 2`, `2:28: "2" is no length of time`},
+		{`set target = home`, `2:5: "home" is not a valid Entity: scripts know that name as something else`},
+		{`send hit with from=calm`, `scripts know that name as something else`},
 		{`scenario s`, `2:1: line 1 has this title too`},
 		{`scenario`, `2:1: the scenario has no title`},
 		{`scenario next`, `1:1: the scenario expects nothing`},
