@@ -97,7 +97,7 @@ func (s *stage) standIn(at *site) tree.Node {
 	part.Output = func(name, value string) (rehearsal.Change, error) {
 		port, field, _ := strings.Cut(name, ".")
 		if !slices.Contains(part.Outputs, port) {
-			return nil, fmt.Errorf("%s has no output %q%s", part.Name, port, adviseAmong(port, part.Outputs, "outputs"))
+			return nil, fmt.Errorf("the %s in line %d has no output %q%s", part.Name, at.Pos.Line, port, adviseAmong(port, part.Outputs, "outputs"))
 		}
 		to := at.values[port].variable
 		if to == nil || to.declaration() == nil {
@@ -262,12 +262,16 @@ func (s *stage) payloadTypeOf(event string) *valueType {
 }
 
 func (s *stage) Format(v tree.NamedValue) string {
-	if input := s.input(v.Name); input != nil {
-		enum := s.registry.types[input.typ().Type]
-		for _, member := range enum.members {
-			if value, _ := enum.parse(member); value == v.Value {
-				return member
-			}
+	var typ reflect.Type
+	if owner, _, _ := strings.Cut(v.Name, "."); s.input(v.Name) != nil {
+		typ = s.input(v.Name).typ().Type
+	} else if s.input(owner) != nil {
+		typ, _ = script.FieldType(s.input(owner).typ().Type, v.Name) // nil unless there is such a field
+	}
+	enum := s.registry.types[typ]
+	for _, member := range enum.members {
+		if value, _ := enum.parse(member); value == v.Value {
+			return member
 		}
 	}
 	return tree.Format(v.Value)

@@ -21,7 +21,8 @@ func (s *stage) Condition(text string) (condition rehearsal.Condition, offset in
 		condition.Test, err = parsed.Condition(env, "the scenario")
 	}
 	if mistake := (*script.Error)(nil); errors.As(err, &mistake) {
-		return condition, mistake.Offset, errors.New(mistake.Message)
+		const advice = "a scenario sees only the main tree's variables, and text needs quotes"
+		return condition, mistake.Offset, errors.New(strings.Replace(mistake.Message, "create it with := or, if it is text, put it in quotes", advice, 1))
 	}
 	names := (&arg{script: parsed}).scriptNames()
 	if len(names.written) > 0 {

@@ -23,8 +23,9 @@ type (
 		Damage int
 		From   donburi.Entity
 		At     point
+		Mood   mood
 	}
-	colour struct{ name string }
+	colour struct{ Name string }
 )
 
 // game returns a registry with one of everything that a model can describe. Its leaves do what stand-ins do unless told otherwise.
@@ -48,6 +49,7 @@ func game() *btxml.Registry {
 	btxml.Event(r, tree.NewEvent[int]("noise"))
 	btxml.Event(r, tree.NewEvent[hit]("hit"))
 	btxml.Pool(r, tree.NewPool[int]("sites", 1))
+	btxml.Pool(r, tree.NewPool[point]("tiles", 1))
 	btxml.Pool(r, tree.NewPool[mood]("rooms", 1))
 	btxml.Pool(r, tree.NewPool[struct{}]("door", 0))
 	btxml.Cooldown(r, tree.NewCooldown("shout"))

@@ -152,6 +152,14 @@ func TestATreeRunsWithAModelOfNodesOnly(t *testing.T) {
 	}
 }
 
+func TestAFailureNamesTheMemberOfAnEnumInAField(t *testing.T) {
+	for name, suite := range suites(folder(`<Walk/>`, lines(`set last_hit.mood = cross | expect last_hit.mood == calm`))) {
+		if err := run(suite); !strings.Contains(fmt.Sprint(err), "but last_hit.mood = cross") {
+			t.Errorf("with the %s: %v", name, err)
+		}
+	}
+}
+
 func TestAClaimThatDoesNotLastSaysWhen(t *testing.T) {
 	err := run(withModel(folder(`<Walk/>`, lines(`Walk fails after 500ms | expect Walk is running for 1s`))))
 	if want := "t.scenario:3:8: expected Walk is running for 1s, but after 500ms it is not\n"; !strings.HasPrefix(fmt.Sprint(err), want) {
