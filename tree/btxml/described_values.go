@@ -2,6 +2,7 @@ package btxml
 
 import (
 	"cmp"
+	"fmt"
 	"reflect"
 	"slices"
 	"strings"
@@ -18,7 +19,7 @@ import (
 
 // A describedValue is a struct, a slice or any other value that is no bool, number or string. It never changes.
 type describedValue struct {
-	text  string // as it was written, for a type with literals of its own
+	text  string // the literal that it was read from; only the game can tell a struct's fields from that
 	parts any    // its fields or items: an array of any, so that equal values compare equal; or nil
 }
 
@@ -26,6 +27,24 @@ func newDescribedValue(text string, parts []any) describedValue {
 	array := reflect.New(reflect.ArrayOf(len(parts), reflect.TypeFor[any]())).Elem()
 	reflect.Copy(array, reflect.ValueOf(parts))
 	return describedValue{text, array.Interface()}
+}
+
+// changed follows the text of a struct once a field has been set.
+const changed = " (changed)"
+
+// newDescribedStruct keeps a zero field as nil, so that structs with equal fields are equal.
+func newDescribedStruct(fields []any) describedValue {
+	isZero := true
+	for i, field := range fields {
+		if field != nil && reflect.ValueOf(field).IsZero() {
+			fields[i] = nil
+		}
+		isZero = isZero && fields[i] == nil
+	}
+	if isZero {
+		return describedValue{}
+	}
+	return newDescribedValue("", fields)
 }
 
 // allParts returns a copy of the fields or items. A field that has not been given is nil.
@@ -76,7 +95,10 @@ func withField(old any, t reflect.Type, path []string, value any) any {
 			parts = make([]any, len(structOf(t).fields))
 		}
 		parts[field.Index[0]] = withField(parts[field.Index[0]], field.Type, path[1:], value)
-		return newDescribedValue("", parts)
+		if whole.text != "" {
+			return newDescribedValue(strings.TrimSuffix(whole.text, changed)+changed, parts)
+		}
+		return newDescribedStruct(parts)
 	}
 	whole := reflect.New(t).Elem()
 	if old != nil {
@@ -116,6 +138,9 @@ func (v describedVariable) field(path string) script.Symbol {
 	}
 	symbol := of.fieldTypes[index].newVar(word, nil).computed(func(c *tree.Context) any {
 		whole, _ := v.value(c).(describedValue)
+		if whole.text != "" && whole.part(index) == nil {
+			c.Fail(fmt.Errorf("only the game can read the field %s from the %s %.60q; without the game, give it field by field", word, of.name, whole.text))
+		}
 		return whole.part(index)
 	}).symbol()
 	if isDeeper {

@@ -42,6 +42,7 @@ var passing = []struct{ nodes, steps, opposite string }{
 	{`<Claim pool="sites" key="4"><Walk/></Claim>`, `set sites[4] = 0 | expect Walk is not running | set sites[4] = 1 | expect Walk is running`, `expect Walk is not running`},
 	{`<Claim pool="door"><Walk/></Claim>`, `expect Claim is running | expect Walk has not run | set door[] = 1 | expect Walk has run`, `expect Walk has not run`},
 	{`<ClaimAny pool="rooms" keys="calm;cross" into="{m}"><Walk/></ClaimAny>`, `set rooms[calm] = 0 | expect m == cross`, `expect m == calm`},
+	{`<Claim pool="tiles" key="{home}"><Walk/></Claim>`, `wait | set home.X = 0 | wait | set home.X = 1 | wait | set home.Y = 0 | expect Walk has been aborted once`, `expect Walk has run 3 times`},
 
 	// What the game's nodes do.
 	{`<Fallback><Sees/><Walk/></Fallback>`, `expect Sees has failed | expect Walk is running`, `expect Sees has succeeded`},
@@ -157,6 +158,17 @@ func TestAFailureNamesTheMemberOfAnEnumInAField(t *testing.T) {
 		if err := run(suite); !strings.Contains(fmt.Sprint(err), "but last_hit.mood = cross") {
 			t.Errorf("with the %s: %v", name, err)
 		}
+	}
+}
+
+func TestAModelDoesNotGuessTheFieldsOfALiteral(t *testing.T) {
+	all := suites(folder(`<Walk/>`, lines(`set coat = sandy | expect coat.name == 'sandy'`)))
+	const want = `only the game can read the field name from the Colour "sandy"`
+	if without, with := run(all["model"]), run(all["game"]); !strings.Contains(fmt.Sprint(without), want) || with != nil {
+		t.Errorf("got %v without the game, and %v with it", without, with)
+	}
+	if err := run(withModel(folder(`<Walk/>`, lines(`set coat = sandy | set coat.name = red | expect coat.name == 'red'`)))); err != nil {
+		t.Error(err)
 	}
 }
 
