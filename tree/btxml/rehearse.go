@@ -1,6 +1,7 @@
 package btxml
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -39,6 +40,7 @@ func Rehearse(file Source, r *Registry, cast rehearsal.Cast, options ...Option) 
 	for name, f := range s.registry.scriptFuncs {
 		s.registry.scriptFuncs[name] = f.orGiven(func() (any, bool) { v, ok := s.given[script.ResultName(name)]; return v, ok })
 	}
+	s.offerGrafts(r != nil)
 	var err error
 	if s.compiled, err = s.load(with, nil); err != nil {
 		return nil, err
@@ -86,8 +88,25 @@ func (s *stage) orGiven(name string, sensor variable) variable {
 	})
 }
 
+// offerGrafts lets the cast stand in for each Graft, since it is the game that says what runs there.
+func (s *stage) offerGrafts(hasGame bool) {
+	builtIn := s.registry.builtIn["Graft"]
+	if s.registry.kinds["Graft"] != builtIn {
+		return // the game has a node of that name
+	}
+	graft := *builtIn
+	graft.build = func(at *site) tree.Node {
+		part := s.partAt(at)
+		part.HasCode, part.IsGraft = hasGame, true
+		return cmp.Or(s.cast.StandIn(part), builtIn.build(at))
+	}
+	s.registry.kinds["Graft"] = &graft
+}
+
 // standIn returns what the cast has for a node of the game's, or the zero Node.
-func (s *stage) standIn(at *site) tree.Node {
+func (s *stage) standIn(at *site) tree.Node { return s.cast.StandIn(s.partAt(at)) }
+
+func (s *stage) partAt(at *site) rehearsal.Part {
 	part := rehearsal.Part{Name: at.kind.name, Pos: at.Pos, Kind: at.kind.class, Children: at.nodes(), HasCode: !at.kind.isFromModel}
 	for _, p := range at.kind.ports {
 		if p.direction != document.Input || p.declared == "" && at.kind.origin == standIn {
@@ -105,7 +124,7 @@ func (s *stage) standIn(at *site) tree.Node {
 		}
 		return s.change(to, port, field, value, to.assign)
 	}
-	return s.cast.StandIn(part)
+	return part
 }
 
 // adviseAmong suggests the nearest of some names, or lists them.

@@ -48,8 +48,8 @@ type standInRun struct {
 // String keeps the data out of debuggers.
 func (standInRun) String() string { return "" }
 
-// standIn returns a node that obeys the part's orders. Without any, a condition fails, an action keeps
-// running, and a parent runs its children as a Sequence does.
+// standIn returns a node that obeys the part's orders. Without any, a condition or a Graft fails, an action
+// keeps running, and a parent runs its children as a Sequence does.
 func (p *part) standIn() tree.Node {
 	p.isStandIn = true
 	hooks := tree.Hooks[standInRun]{
@@ -76,6 +76,8 @@ func (p *part) answer(c *tree.Context) bool {
 
 func (p *part) update(c *tree.Context, run *standInRun) tree.Status {
 	switch o := cmp.Or(p.once, p.standing); {
+	case o == nil && p.IsGraft:
+		return tree.Failure
 	case o == nil:
 	case o.result != tree.Running && hasPassed(c.Now().Sub(run.began), o.after):
 		o.writeOutputs(c)

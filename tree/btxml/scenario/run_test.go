@@ -53,6 +53,7 @@ var passing = []struct{ nodes, steps, opposite string }{
 	{`<Sequence><Find site="{s}" where="{home}"/><Walk/></Sequence>`, `Find succeeds after 1s with site=3 where.X=2 | expect s == 0 | wait 1s | expect s == 3 && home.X == 2`, `expect s == 0`},
 	{`<Watch foe="{target}"><Walk/></Watch>`, `expect Walk is running | Watch runs with foe=wolf | expect target == wolf | Watch fails | expect Walk has been aborted`, `expect Watch has not failed`},
 	{`<InTurn><Walk/><Fight/></InTurn>`, `InTurn runs | Walk succeeds | expect Fight is running | Fight fails | expect InTurn has failed`, `expect InTurn has succeeded`},
+	{`<ReactiveFallback><Graft slot="orders"/><Walk/></ReactiveFallback>`, `expect Walk is running | Graft succeeds after 1s | expect Graft is running | expect Walk has been aborted`, `expect Graft has not failed`},
 
 	// Results that a node's conditions give.
 	{`<Walk _failureIf="hp > 5"/>`, `expect Walk has failed once | expect Walk has not run | set hp = 1 | Walk fails | expect Walk has failed twice`, `expect Walk has not failed`},

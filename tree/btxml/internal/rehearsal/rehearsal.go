@@ -18,13 +18,14 @@ type Cast interface {
 	HasEntity(name string) bool
 }
 
-// A Part is one use of an element that the game registers.
+// A Part is one use of an element that the game registers, or of a Graft, which the game fills.
 type Part struct {
 	Name     string
 	Pos      document.Position
 	Kind     document.Kind
 	Children []tree.Node
 	HasCode  bool // whether the game can build it
+	IsGraft  bool
 
 	Outputs []string
 	// Output reads a value for an output port, or for a field of one, as in target.hp.
