@@ -18,17 +18,19 @@ type Coverage struct {
 	trees map[*tree.Tree][]*coveredNode // by the index of the node; nil for a part that nobody wrote
 }
 
-// A place is where a node was written. A line of Go can have many nodes, and a Node can be used in many places.
+// A place is where a node was written. Its copies, in a subtree that is used twice or a tree that is compiled
+// twice, have the same place, and so share a record.
 type place struct {
 	document.Position
-	use string // for Go: the node, and where it stands in its parent
+	use string // tells apart the nodes of one line of Go: the node's text, and where it stands in its parent
 }
 
 type coveredNode struct {
-	title   string
-	hasRun  bool
-	isTest  bool
-	answers map[string]*answers // by the question: see questionOf
+	title       string
+	hasRun      bool
+	isTest      bool
+	isCondition bool                // whether it answers by succeeding or failing
+	answers     map[string]*answers // by the question: see questionOf
 }
 
 type answers struct{ wasTrue, wasFalse bool }
@@ -63,19 +65,34 @@ func (c *Coverage) node(at place, title string) *coveredNode {
 func (c *Coverage) AddTree(t *tree.Tree) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	c.nodesOf(t)
+	c.recordsOf(t, nil)
 }
 
-func (c *Coverage) nodesOf(t *tree.Tree) []*coveredNode {
+// addLoadedTree is AddTree for the tree of a scenario.
+func (c *Coverage) addLoadedTree(l *loadedTree) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	c.recordsOf(l.stage.Tree(), l.partOf)
+}
+
+// recordsOf returns the records of a tree's nodes, by index, and makes them the first time. With parts, a node
+// that is registered as a condition is one however the game builds it, and the inside of a replacement is left out.
+func (c *Coverage) recordsOf(t *tree.Tree, parts map[tree.NodeRef]*part) []*coveredNode {
 	if known := c.trees[t]; known != nil {
 		return known
 	}
 	records := make([]*coveredNode, t.Len())
-	for n := range nodesOf(t) {
+	for i := 0; i < t.Len(); i++ {
+		n := t.Node(i)
+		p := parts[n]
 		if written := writtenNode(n); written.Source().File != "" && (written == n || isGuard(n)) {
 			record := c.node(placeOf(written), titleOf(written))
-			record.isTest = record.isTest || n.IsTest() && n.Name() != "Scored"
-			records[n.Index()] = record
+			record.isCondition = record.isCondition || isCondition(n) || p != nil && p.Kind == document.Condition
+			record.isTest = record.isTest || record.isCondition || n.IsTest() && n.Name() != "Scored"
+			records[i] = record
+		}
+		if p != nil && p.hasReplacement {
+			i += n.Size() - 1
 		}
 	}
 	if c.trees != nil {
@@ -115,10 +132,11 @@ func (c *Coverage) AddJournal(j *Journal) {
 		if h.node.IsZero() {
 			continue
 		}
-		record := c.nodesOf(h.node.Tree())[h.node.Index()]
-		isAnswer := h.kind == tree.TestAnswered || h.kind == tree.NodeEnded && h.node.IsTest() && isCondition(h.node)
-		switch {
-		case record == nil:
+		record := c.recordsOf(h.node.Tree(), nil)[h.node.Index()]
+		if record == nil {
+			continue
+		}
+		switch isAnswer := h.kind == tree.TestAnswered || h.kind == tree.NodeEnded && record.isCondition && !isGuard(h.node); {
 		case h.kind == tree.NodeStarted && !isGuard(h.node):
 			record.hasRun = true
 		case isAnswer && (h.outcome == tree.Success || h.outcome == tree.Failure):
@@ -127,8 +145,8 @@ func (c *Coverage) AddJournal(j *Journal) {
 	}
 }
 
-// isCondition reports whether a test gives its answer by ending.
-func isCondition(test tree.NodeRef) bool { return test.Size() == 1 && test.Name() != "WaitUntil" }
+// isCondition reports whether a node is a test that gives its answer by ending.
+func isCondition(n tree.NodeRef) bool { return n.IsTest() && n.Size() == 1 && n.Name() != "WaitUntil" }
 
 func (n *coveredNode) noteAnswer(question string, answer bool) {
 	a := cmp.Or(n.answers[question], new(answers))

@@ -1,9 +1,11 @@
 package scenario_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/kaiware-bt/kaiware/tree"
 	"github.com/kaiware-bt/kaiware/tree/btxml/scenario"
 )
 
@@ -34,6 +36,32 @@ coverage: 57.1% (11 of 15 nodes ran, 1 of 6 tests gave both answers)`
 			if report := suite.Coverage.Report(); err != nil || report.Gaps.Error()+"\n"+report.Summary() != want {
 				t.Errorf("with the %s: got %v and\n%v\n%s\nwant\n%s", name, err, report.Gaps, report.Summary(), want)
 			}
+		}
+	}
+}
+
+func TestCoverageOfTheGamesLeaves(t *testing.T) {
+	fail := tree.Do("", func(*tree.Context) tree.Status { return tree.Failure })
+	registry := game()
+	registry.Condition("Tired", fail)
+	registry.Action("Rest", tree.Sequence(tree.AlwaysFailure(), fail))
+	const first = "scenario real\nexpect Walk has failed\n"
+	for text, want := range map[string]string{
+		first: "Tired was never true, a node without a name never ran",
+		first + lines(`Tired succeeds | expect Walk has not run`): "a node without a name never ran",
+	} {
+		suite := &scenario.Suite{
+			FS: folder(`<Fallback><Tired/><Rest/><Walk/></Fallback>`, text), Registry: registry, Coverage: new(scenario.Coverage),
+			Replace: map[string]tree.Node{"Walk": tree.Sequence(tree.AlwaysFailure(), tree.AlwaysSuccess())},
+		}
+		err := run(suite)
+		var gaps []string
+		for _, gap := range suite.Coverage.Report().Gaps {
+			gaps = append(gaps, gap.Msg)
+		}
+		slices.Sort(gaps)
+		if got := strings.Join(gaps, ", "); err != nil || got != want {
+			t.Errorf("got %v and %s, want %s", err, got, want)
 		}
 	}
 }

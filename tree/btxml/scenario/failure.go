@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -134,7 +135,7 @@ func titleOf(n tree.NodeRef) string {
 	if len(names) > 1 {
 		return fmt.Sprintf("%s %q", names[len(names)-1], names[0])
 	}
-	return strings.Join(names, "")
+	return cmp.Or(strings.Join(names, ""), "a node without a name")
 }
 
 func lineOf(s tree.Source) string { return fmt.Sprintf("%s:%d", s.File, s.Line) }

@@ -53,6 +53,7 @@ func (l *loadedTree) StandIn(described rehearsal.Part) tree.Node {
 	switch replacement, hasReplacement := l.replacements[p.Name]; {
 	case isReplaced:
 	case hasReplacement && len(p.Children) == 0:
+		p.hasReplacement = true
 		return replacement
 	case p.HasCode:
 		return tree.Node{}

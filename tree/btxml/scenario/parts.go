@@ -12,7 +12,8 @@ import (
 // A part is one of the game's nodes, at one place in a tree.
 type part struct {
 	rehearsal.Part
-	isStandIn bool
+	isStandIn      bool
+	hasReplacement bool // whether a node of Suite.Replace runs in its place
 
 	standing, once *order // what a stand-in does in every run, and in the current one; either may be nil
 }

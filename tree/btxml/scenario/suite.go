@@ -58,7 +58,7 @@ func (s *Suite) Run(scenario *Scenario, newWorld func(*tree.Tree) (World, error)
 	}
 	err = r.play(steps)
 	if s.Coverage != nil {
-		s.Coverage.AddTree(l.stage.Tree())
+		s.Coverage.addLoadedTree(l)
 		s.Coverage.AddJournal(r.journal)
 	}
 	return err
