@@ -65,11 +65,25 @@ func (f Files) documents(yield func(string, *document.Document) bool) {
 	}
 }
 
-// Models returns the files that describe the game, and are no tree files.
-func (f Files) Models() (models []btxml.Source) {
-	for name, doc := range f.documents {
+// Models returns the files that describe the game, and are no tree files. If the folder has none, it returns the
+// ones in the nearest folder above that has any, and goes no higher than top.
+func (f Files) Models(top string) (models []btxml.Source) {
+	add := func(name string, doc *document.Document) {
 		if HasModel(doc) && (len(doc.Trees) == 0 || path.Ext(name) == ".btproj") {
 			models = append(models, btxml.Source{FS: f.fsys, Name: name})
+		}
+	}
+	for name, doc := range f.documents {
+		add(name, doc)
+	}
+	for dir := f.dir; models == nil && strings.HasPrefix(dir, top+"/"); {
+		dir = path.Dir(dir)
+		entries, _ := fs.ReadDir(f.fsys, dir) // what cannot be read has no model
+		for _, entry := range entries {
+			if name := path.Join(dir, entry.Name()); !entry.IsDir() && document.IsSearched(name) {
+				doc, _ := document.Read(f.fsys, name)
+				add(name, doc)
+			}
 		}
 	}
 	return models

@@ -85,7 +85,9 @@ func (t *tester) runPath(typed string) (scenario.Files, error) {
 	if err != nil {
 		return found, t.files.asTyped(err)
 	}
-	ownModels, root := sync.OnceValue(found.Models), filepath.VolumeName(resolve(filepath.Dir(typed)))+string(filepath.Separator)
+	_, workingDir := t.files.locate("")
+	ownModels := sync.OnceValue(func() []btxml.Source { return found.Models(workingDir) })
+	root := filepath.VolumeName(resolve(filepath.Dir(typed))) + string(filepath.Separator)
 	suite := &scenario.Suite{FS: fsys, Coverage: &t.coverage, Options: func(file string) []btxml.Option {
 		models := *t.models
 		if doc, _ := document.Read(fsys, file); len(models) == 0 && !scenario.HasModel(doc) {

@@ -32,6 +32,8 @@ func TestTest(t *testing.T) {
 		want   string
 	}{
 		{"ai", 0, passed},
+		{"ai/npc", 0, passed},
+		{"ai/npc/guard.scenario", 0, passed},
 		{"ai/ -cover", 0, passed + coverage},
 		{"ai -min 83.3", 0, passed + coverage},
 		{"ai -min 84", 1, passed + coverage + "the coverage is below 84%\nFAIL\n"},
