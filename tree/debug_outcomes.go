@@ -65,18 +65,20 @@ func (p Probe) Outcomes() map[*Tree][]Outcome {
 	return all
 }
 
-// outcomeCounts are those of one worker. To keep ticks quick they leave out what flows pass on, which outcomesOf works out.
+// outcomeCounts is what one worker has counted. To keep ticks quick, a flow such as a Sequence is not counted when
+// its child's result ends it: outcomesOf adds that later.
 type outcomeCounts struct {
 	byTree map[*layout.Tree][]nodeCounts // by node id
 
+	// The last lookup in byTree.
 	latest   *layout.Tree
 	ofLatest []nodeCounts
 }
 
-// nodeCounts are those of one node, by Status.
+// nodeCounts tallies one node's runs, by Status.
 type nodeCounts [atCursor + 1]struct {
 	runs  int64
-	agent donburi.Entity // of a late one
+	agent donburi.Entity // that had one of the latest runs
 }
 
 func (all *outcomeCounts) of(t *layout.Tree) []nodeCounts {
@@ -136,7 +138,7 @@ func (c *Context) countAnswer(t *retest, answer bool) {
 	}
 }
 
-// countAborts counts the aborts of a branch's running nodes, short of those that hold the node spared.
+// countAborts counts the aborts of a branch's running nodes, except for spared and the nodes above it.
 func (c *Context) countAborts(b store.Branch, spared layout.NodeID) {
 	id := b.At
 	if b.Is(store.NotStarted) {
@@ -164,7 +166,8 @@ func (r *Runner) countRunning(sums *outcomeCounts) {
 	}
 }
 
-// atCursor stands for Running in a node and in all those above it.
+// atCursor is an extra index in nodeCounts, for agents that are running a leaf. outcomesOf counts each of them as
+// running in the nodes above the leaf too.
 const atCursor = Aborted + 1
 
 // outcomesOf completes the counts of a tree, children first.

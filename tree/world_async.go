@@ -21,8 +21,8 @@ type job struct {
 	queue   *jobQueue
 	waiting *list.Element // nil once it has started; guarded by the queue's mutex
 
-	dueIn      uint64 // the frame, with Config.AsyncFrames
-	isOnItsOwn bool   // whether a frame has given up waiting for it
+	dueIn     uint64 // the frame that is to take the result, with Config.AsyncFrames
+	isOverdue bool   // whether a frame has given up waiting for it
 
 	result any // unless the work has crashed
 	crash  error
@@ -36,9 +36,9 @@ type jobQueue struct {
 	running int
 	waiting list.List // of *job
 
-	movedAt    time.Time // when a job last left the queue, or entered it while it was empty
-	isReported bool      // that it has not moved since
-	isInUse    atomic.Bool
+	movedAt        time.Time   // when a job last left the queue, or entered it while it was empty
+	isReported     bool        // whether OnError has been told that the queue is stuck since movedAt
+	mayHaveWaiting atomic.Bool // spares most frames the lock
 }
 
 const (
@@ -61,7 +61,7 @@ func (q *jobQueue) add(work func(context.Context) any, dueIn uint64) *job {
 		q.movedAt, q.isReported = time.Now(), false
 	}
 	j.waiting = q.waiting.PushBack(j)
-	q.isInUse.Store(true)
+	q.mayHaveWaiting.Store(true)
 	return j
 }
 
@@ -90,7 +90,7 @@ func (j *job) run() {
 	j.result = j.work(j.ctx)
 }
 
-// startNext follows the end of a job.
+// startNext gives the place of a job that has ended to the first one that waits.
 func (q *jobQueue) startNext() {
 	q.mutex.Lock()
 	defer q.mutex.Unlock()
@@ -115,8 +115,8 @@ func (r *Runner) hasResult(j *job) bool {
 	if r.clock.frame < j.dueIn {
 		return false
 	}
-	if r.config.AsyncFrames > 0 && !j.isOnItsOwn {
-		j.isOnItsOwn = !j.wait(r.config.AsyncWait)
+	if r.config.AsyncFrames > 0 && !j.isOverdue {
+		j.isOverdue = !j.wait(r.config.AsyncWait)
 	}
 	select {
 	case <-j.done:
@@ -126,8 +126,8 @@ func (r *Runner) hasResult(j *job) bool {
 	}
 }
 
-// wait reports whether a job has ended within a time, or any time for zero. It starts one that is still in
-// the queue, since the jobs ahead of it may be waiting for a later frame to cancel them.
+// wait blocks until the job ends, and reports whether it did so within longest. Zero means no limit. A job that is
+// still queued starts at once, since the jobs ahead of it may be waiting for a later frame to cancel them.
 func (j *job) wait(longest time.Duration) bool {
 	j.queue.mutex.Lock()
 	if j.waiting != nil {
@@ -146,15 +146,15 @@ func (j *job) wait(longest time.Duration) bool {
 	}
 }
 
-// reportStuckJobs comes once a frame.
+// reportStuckJobs tells OnError, once, if the queue has not moved for stuckAfter. Each frame calls it.
 func (r *Runner) reportStuckJobs() {
 	q := &r.jobs
-	if !q.isInUse.Load() {
+	if !q.mayHaveWaiting.Load() {
 		return
 	}
 	q.mutex.Lock()
 	defer q.mutex.Unlock()
-	if q.isInUse.Store(q.waiting.Len() > 0); q.waiting.Len() > 0 && !q.isReported && time.Since(q.movedAt) >= stuckAfter {
+	if q.mayHaveWaiting.Store(q.waiting.Len() > 0); q.waiting.Len() > 0 && !q.isReported && time.Since(q.movedAt) >= stuckAfter {
 		q.isReported = true
 		r.worker.report(fmt.Errorf("tree: the work of %d Async nodes is stuck in the queue, since none of the %d that are working has returned in %v; "+
 			"have Work return sooner, and when it is canceled, or raise Config.AsyncLimit", q.waiting.Len(), q.running, stuckAfter))

@@ -15,7 +15,7 @@ import (
 	"github.com/kaiware-bt/kaiware/tree/btxml/internal/script"
 )
 
-// How the things that stand for a game's hold their values, so that a tree can run with a model alone.
+// The values, events and pools of types that only a model describes. With them a tree runs without the game's code.
 
 // A describedValue is a struct, a slice or any other value that is no bool, number or string. It never changes.
 type describedValue struct {
@@ -237,7 +237,7 @@ func allMakers[K comparable]() makers {
 	return m
 }
 
-// makersFor returns those for the values of a type in a model or, if there are none, for struct{}.
+// makersFor returns the makers for the Go type that stores a model's type. If there are none, it returns struct{}'s.
 func makersFor(t *valueType) makers {
 	all := []makers{
 		allMakers[struct{}](), allMakers[describedValue](), allMakers[bool](), allMakers[string](), allMakers[float32](), allMakers[float64](),

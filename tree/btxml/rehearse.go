@@ -77,7 +77,7 @@ func (s *stage) parseEntity(name string) (any, error) {
 	return s.cast.Entity(name), nil
 }
 
-// orGiven returns a sensor that reads what a scenario has set under a name, or else another sensor.
+// orGiven wraps a sensor, so that a value that a scenario has set under name comes before the sensor's own.
 func (s *stage) orGiven(name string, sensor variable) variable {
 	return sensor.computed(func(c *tree.Context) any {
 		value, isGiven := s.given[name]
@@ -138,7 +138,7 @@ func adviseAmong(name string, names []string, plural string) string {
 	return fmt.Sprintf("; the %s are %.300s", plural, strings.Join(names, ", "))
 }
 
-// change returns what gives a variable's value, or a field of that, to store.
+// change parses text as a new value for v, or for one field of v. The Change passes the whole new value to store.
 func (s *stage) change(v variable, name, field, text string, store func(*tree.Context, any)) (rehearsal.Change, error) {
 	edit, err := s.edit(v.typ().Type, name, field, text)
 	return func(c *tree.Context) {
@@ -150,7 +150,8 @@ func (s *stage) change(v variable, name, field, text string, store func(*tree.Co
 	}, err
 }
 
-// edit returns a function that gives a value, of the type of name, with a literal in place of a field or of the whole.
+// edit parses text for one field of a t, or for all of it if field is empty. The function that it returns puts that
+// value into a copy of old. Messages call the whole value name.
 func (s *stage) edit(t reflect.Type, name, field, text string) (func(old any) any, error) {
 	fieldType, words := t, []string(nil)
 	if field != "" {

@@ -21,7 +21,7 @@ type expectStep struct {
 // A nodeClaim bounds how many of the nodes with a name are running, or how often they have had an outcome.
 type nodeClaim struct {
 	node        text
-	isOfRunning bool
+	isAboutNow  bool // "is running", rather than "has" an outcome
 	outcome     tree.Status
 	least, most int
 }
@@ -31,7 +31,7 @@ func isExpectation(s step) bool {
 	return ok
 }
 
-// A check tests a claim. If that is false, facts says what is so instead.
+// A check tests a claim. If the claim is false, facts says what is so instead.
 type check struct {
 	holds func() bool
 	facts func() string
@@ -102,7 +102,7 @@ func (claim *nodeClaim) check(r *run) (check, error) {
 		nodes = withGuards(nodes)
 	}
 	count := func() int {
-		if claim.isOfRunning {
+		if claim.isAboutNow {
 			return len(r.runningAmong(nodes))
 		}
 		return r.journal.count(nodes, claim.outcome)
@@ -110,9 +110,9 @@ func (claim *nodeClaim) check(r *run) (check, error) {
 	holds := func() bool { n := count(); return claim.least <= n && n <= claim.most }
 	facts := func() string {
 		switch n := count(); {
-		case claim.isOfRunning && n > 0:
+		case claim.isAboutNow && n > 0:
 			return "it is"
-		case claim.isOfRunning:
+		case claim.isAboutNow:
 			return "it is not"
 		case n == 0:
 			return "it never has"

@@ -32,7 +32,7 @@ type Scenario struct {
 
 	tree          treeName
 	treePos       document.Position // of the line that names the tree, or else of the file
-	shared, steps []step            // those of its file, and then its own
+	shared, steps []step            // the steps before the file's first scenario, and its own
 }
 
 // A treeName says which tree to load.

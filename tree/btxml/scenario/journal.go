@@ -18,7 +18,7 @@ type Journal struct {
 	steps   int
 }
 
-// A happening is a kind of step that may come many times.
+// A happening is what the trace steps that are tallied together have in common.
 type happening struct {
 	node    tree.NodeRef
 	kind    tree.StepKind
@@ -29,7 +29,7 @@ type happening struct {
 type tally struct {
 	count  int
 	last   tree.TraceStep
-	number int // of last, among all the steps
+	number int // how many steps the agent had made by the last one
 }
 
 // NewJournal starts to trace an agent.

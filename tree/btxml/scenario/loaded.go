@@ -11,15 +11,15 @@ import (
 	"github.com/kaiware-bt/kaiware/tree/internal/document"
 )
 
-// A loadedTree is a tree in which stand-ins play some of the game's nodes. It serves one run at a time, and is
-// the rehearsal.Cast of that.
+// A loadedTree is a tree in which stand-ins play some of the game's nodes. It serves one run at a time, and
+// implements rehearsal.Cast for that run.
 type loadedTree struct {
 	stage  rehearsal.Stage
 	parts  []*part // in the order in which they were built
 	partOf map[tree.NodeRef]*part
 	named  map[string][]tree.NodeRef // the written nodes, in depth-first order, by each of their names
 
-	replaced     map[int]bool         // the places among parts of those that stand in although the game has code
+	ordered      map[int]bool         // by index in parts: the ones that get orders, and so a stand-in even if the game has code
 	replacements map[string]tree.Node // see Suite.Replace
 	current      *run
 }
@@ -48,10 +48,10 @@ func (l *loadedTree) load(file btxml.Source, r *btxml.Registry, options []btxml.
 // StandIn implements rehearsal.Cast.
 func (l *loadedTree) StandIn(described rehearsal.Part) tree.Node {
 	p := &part{Part: described}
-	isReplaced := l.replaced[len(l.parts)]
+	isOrdered := l.ordered[len(l.parts)]
 	l.parts = append(l.parts, p)
 	switch replacement, hasReplacement := l.replacements[p.Name]; {
-	case isReplaced:
+	case isOrdered:
 	case hasReplacement && len(p.Children) == 0:
 		p.hasReplacement = true
 		return replacement
@@ -75,8 +75,8 @@ func (l *loadedTree) HasEntity(name string) bool {
 	return ok
 }
 
-// partsToReplace returns the places among parts of those that some steps give orders to, and that are no stand-ins yet.
-func (l *loadedTree) partsToReplace(steps []step) (places []int) {
+// partsNeedingStandIns returns the indexes of the parts that steps give orders to, and that are no stand-ins in this tree.
+func (l *loadedTree) partsNeedingStandIns(steps []step) (indexes []int) {
 	ordered := map[*part]bool{}
 	for _, s := range steps {
 		if leaf, ok := s.(leafStep); ok && !leaf.isAssumed {
@@ -88,10 +88,10 @@ func (l *loadedTree) partsToReplace(steps []step) (places []int) {
 	}
 	for i, p := range l.parts {
 		if ordered[p] && !p.isStandIn {
-			places = append(places, i)
+			indexes = append(indexes, i)
 		}
 	}
-	return places
+	return indexes
 }
 
 func nodesOf(t *tree.Tree) iter.Seq[tree.NodeRef] {

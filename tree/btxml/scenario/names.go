@@ -66,7 +66,7 @@ func (l *loadedTree) find(name text) ([]tree.NodeRef, error) {
 	return nodes[nth-1 : nth], nil
 }
 
-// under returns the nodes that are below any of some others. Both lists are in depth-first order.
+// under returns the nodes that are below any of the ancestors. Both lists are in depth-first order.
 func under(ancestors, nodes []tree.NodeRef) (found []tree.NodeRef) {
 	end := 0
 	for _, n := range nodes {

@@ -180,7 +180,7 @@ func parseExpectation(line, rest text) (step, error) {
 		return nil, after.errorf(`a node "is running", "has run", "has succeeded", "has failed" or "has been aborted", with "not" ` +
 			`or a count such as "3 times"; a script compares with ==`)
 	}
-	s.node = &nodeClaim{node: node, isOfRunning: verb == "is", outcome: endings[words[3]], least: 1, most: math.MaxInt}
+	s.node = &nodeClaim{node: node, isAboutNow: verb == "is", outcome: endings[words[3]], least: 1, most: math.MaxInt}
 	switch count, _, _ := strings.Cut(words[4], " "); {
 	case words[2] != "":
 		s.node.least, s.node.most = 0, 0

@@ -42,7 +42,7 @@ func (o *order) writeOutputs(c *tree.Context) {
 // A standInRun is the runtime data of a stand-in.
 type standInRun struct {
 	began   tree.Time
-	written *order // the last whose outputs it has written
+	written *order // the last order whose outputs this run has written
 	child   int
 }
 

@@ -38,7 +38,7 @@ type run struct {
 	entities map[string]donburi.Entity
 
 	needsFrame    bool // whether the tree has yet to see a change
-	framesAllowed int  // to the steps that have been prepared
+	framesAllowed int  // the most that the steps prepared so far can take
 }
 
 func newRun(l *loadedTree, w World) (*run, error) {
@@ -88,7 +88,7 @@ func (r *run) allowFrames(at text, frames int) error {
 	return nil
 }
 
-// change makes a change for the step at a place.
+// change applies a change to the agent. An error fails the step at a place.
 func (r *run) change(at text, change rehearsal.Change) error {
 	r.needsFrame = true
 	return r.catchUp(at, tree.Internal.AtRoot(r.Agent, change))
@@ -129,7 +129,7 @@ func (r *run) running() (nodes []tree.NodeRef) {
 	return nodes
 }
 
-// runningAmong returns those of some nodes, in depth-first order, that are running.
+// runningAmong returns the running ones among nodes, which must be in depth-first order.
 func (r *run) runningAmong(nodes []tree.NodeRef) []tree.NodeRef {
 	return slices.DeleteFunc(r.running(), func(n tree.NodeRef) bool {
 		at, _ := slices.BinarySearchFunc(nodes, n, func(a, b tree.NodeRef) int { return a.Index() - b.Index() })

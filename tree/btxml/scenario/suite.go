@@ -29,7 +29,7 @@ type Suite struct {
 
 type loadKey struct {
 	treeName
-	replaced string
+	ordered string // loadedTree.ordered, as text
 }
 
 type loadResult struct {
@@ -41,9 +41,9 @@ type loadResult struct {
 // *document.Error: the mistakes in the scenario or its tree, or else the step that failed.
 func (s *Suite) Run(scenario *Scenario, newWorld func(*tree.Tree) (World, error)) error {
 	steps := scenario.allSteps()
-	l, err := s.load(scenario, nil)
+	l, err := s.load(scenario, nil) // to learn which nodes the steps name
 	if err == nil {
-		l, err = s.load(scenario, l.partsToReplace(steps))
+		l, err = s.load(scenario, l.partsNeedingStandIns(steps))
 	}
 	if err != nil {
 		return err
@@ -64,9 +64,10 @@ func (s *Suite) Run(scenario *Scenario, newWorld func(*tree.Tree) (World, error)
 	return err
 }
 
-func (s *Suite) load(scenario *Scenario, replaced []int) (*loadedTree, error) {
+// load returns a scenario's tree, with stand-ins for the ordered parts and for any that lack code.
+func (s *Suite) load(scenario *Scenario, ordered []int) (*loadedTree, error) {
 	name := scenario.tree
-	key := loadKey{name, fmt.Sprint(replaced)}
+	key := loadKey{name, fmt.Sprint(ordered)}
 	if result, ok := s.loaded[key]; ok {
 		return result.loadedTree, result.err
 	}
@@ -80,9 +81,9 @@ func (s *Suite) load(scenario *Scenario, replaced []int) (*loadedTree, error) {
 	if name.id != "" {
 		options = append(options, btxml.Main(name.id))
 	}
-	l := &loadedTree{replaced: map[int]bool{}, replacements: s.Replace}
-	for _, place := range replaced {
-		l.replaced[place] = true
+	l := &loadedTree{ordered: map[int]bool{}, replacements: s.Replace}
+	for _, index := range ordered {
+		l.ordered[index] = true
 	}
 	if s.loaded == nil {
 		s.loaded = map[loadKey]loadResult{}

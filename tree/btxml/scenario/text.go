@@ -52,8 +52,7 @@ func (t text) cutWord() (word, rest text) {
 	return t.slice(0, end), t.from(end)
 }
 
-// cutAtWord returns what stands before and after the first word that is among some, and that word. If there
-// is none, all is before it.
+// cutAtWord splits the text around the first of its words that is in words. If none is, before is the whole text.
 func (t text) cutAtWord(words ...string) (before text, found string, after text) {
 	for rest := t; rest.value != ""; {
 		start := len(t.value) - len(rest.value)

@@ -48,7 +48,7 @@ type Stage interface {
 	Set(name, value string) (Change, error)
 	// Send reads an event's payload, which may be empty, and some of its fields.
 	Send(event, payload string, fields []Field) (Change, error)
-	// Condition compiles a script. With an error, it gives an offset into that.
+	// Condition compiles a script. With an error, offset is the mistake's place in the script.
 	Condition(script string) (condition Condition, offset int, err error)
 
 	// Format is tree.Format, but writes the member of an enum by its name.
