@@ -66,7 +66,7 @@ func (f Files) documents(yield func(string, *document.Document) bool) {
 }
 
 // Models returns the files that describe the game, and are no tree files. If the folder has none, it returns the
-// ones in the nearest folder above that has any, and goes no higher than top.
+// ones in the nearest folder above that has any, and goes no higher than top, which is empty for the root.
 func (f Files) Models(top string) (models []btxml.Source) {
 	add := func(name string, doc *document.Document) {
 		if HasModel(doc) && (len(doc.Trees) == 0 || path.Ext(name) == ".btproj") {
@@ -76,7 +76,7 @@ func (f Files) Models(top string) (models []btxml.Source) {
 	for name, doc := range f.documents {
 		add(name, doc)
 	}
-	for dir := f.dir; models == nil && strings.HasPrefix(dir, top+"/"); {
+	for dir := f.dir; models == nil && dir != "." && (top == "" || strings.HasPrefix(dir, top+"/")); {
 		dir = path.Dir(dir)
 		entries, _ := fs.ReadDir(f.fsys, dir) // what cannot be read has no model
 		for _, entry := range entries {

@@ -85,7 +85,7 @@ func (t *tester) runPath(typed string) (scenario.Files, error) {
 	if err != nil {
 		return found, t.files.asTyped(err)
 	}
-	_, workingDir := t.files.locate("")
+	_, workingDir := new(disk).locate("") // t.files would remember it, and rename the files in messages
 	ownModels := sync.OnceValue(func() []btxml.Source { return found.Models(workingDir) })
 	root := filepath.VolumeName(resolve(filepath.Dir(typed))) + string(filepath.Separator)
 	suite := &scenario.Suite{FS: fsys, Coverage: &t.coverage, Options: func(file string) []btxml.Option {
