@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"fmt"
 	"slices"
 	"unsafe"
 
@@ -117,11 +118,13 @@ func StateMachineWith(options MachineOptions, states ...MachineState) Node {
 		index[state.name], m.names = i, append(m.names, state.name)
 	}
 	fromAny, children := describeTransitions(s, options.FromAny, index), make([]Node, len(states))
+	nameTests(fromAny, m.names, layout.FromAnyState)
 	m.hasData = options.Resume || options.Into.v != nil || len(fromAny) > 0
 	for i, state := range states {
 		child := passing("State", state.child)
 		child.Label, child.StableID, children[i] = state.name, state.id, child.node()
 		own := describeTransitions(child, state.transitions, index)
+		nameTests(own, m.names, "")
 		if state.params != nil {
 			child.Params = state.params
 		}
@@ -149,6 +152,21 @@ type exit struct {
 	cause
 	event *layout.Event
 	to    int
+
+	question string // the name of its test, in traces
+}
+
+// nameTests names each test for the state that it leads to, and numbers those that would share a name.
+func nameTests(exits []exit, states []string, suffix string) {
+	uses := map[int]int{}
+	for i := range exits {
+		if e := &exits[i]; e.test != nil {
+			e.question = states[e.to] + suffix
+			if uses[e.to]++; uses[e.to] > 1 {
+				e.question += fmt.Sprintf(" #%d", uses[e.to])
+			}
+		}
+	}
 }
 
 func appendTargets(states []int, exits []exit) []int {

@@ -32,29 +32,35 @@ type machineRun struct {
 type stateExits struct {
 	onEvent  layout.IdentityMap[[]exit]
 	tests    []func(*Context) bool
-	targets  []int // of those
+	tested   []*exit // the transition of each test
 	onResult [Failure + 1]*exit
 }
 
 func newExits(state int, fromAny, own []exit) (x stateExits) {
 	var holders []func(*Context) bool // the tests that keep the machine in this state
-	for i, e := range slices.Concat(fromAny, own) {
+	for i := range len(fromAny) + len(own) {
+		var e *exit
+		if i < len(fromAny) {
+			e = &fromAny[i]
+		} else {
+			e = &own[i-len(fromAny)]
+		}
 		switch {
 		case i < len(fromAny) && e.to == state:
 			if e.test != nil {
 				holders = append(holders, e.test)
 			}
 		case e.test != nil:
-			x.tests, x.targets = append(x.tests, unless(e.test, holders)), append(x.targets, e.to)
+			x.tests, x.tested = append(x.tests, unless(e.test, holders)), append(x.tested, e)
 		case e.event == nil:
 			if x.onResult[e.result] == nil {
-				x.onResult[e.result] = &e
+				x.onResult[e.result] = e
 			}
 		case x.onEvent.Get(e.event.ID) == nil:
-			x.onEvent.Add(e.event.ID, &[]exit{e})
+			x.onEvent.Add(e.event.ID, &[]exit{*e})
 		default:
 			list := x.onEvent.Get(e.event.ID)
-			*list = append(*list, e)
+			*list = append(*list, *e)
 		}
 	}
 	return x
@@ -190,10 +196,10 @@ func (m *machine) enter(c *Context, state int) move {
 	c.abortRunningChild()
 	for range len(m.exits) - 1 {
 		i := m.firstTrueTest(c, state)
-		if i < 0 || m.exits[state].targets[i] == state {
+		if i < 0 || m.exits[state].tested[i].to == state {
 			break
 		}
-		state = m.exits[state].targets[i]
+		state = m.exits[state].tested[i].to
 	}
 	m.setState(c, state, true)
 	m.tellState(c, m.names[state])
@@ -210,7 +216,7 @@ func (m *machine) firstTrueTest(c *Context, state int) int {
 }
 
 func (m *machine) question(state, test int) question {
-	return question{state, m.names[m.exits[state].targets[test]]}
+	return question{state, m.exits[state].tested[test].question}
 }
 
 func (m *machine) setState(c *Context, state int, started bool) {
@@ -244,7 +250,7 @@ func (m *machine) testChanged(c *Context, running, test int) move {
 	if c.mustWait() {
 		return toChild(running)
 	}
-	return m.enter(c, m.exits[running].targets[test])
+	return m.enter(c, m.exits[running].tested[test].to)
 }
 
 func (m *machine) childEnded(c *Context, ended int, result Status, instant bool) move {
@@ -256,7 +262,7 @@ func (m *machine) childEnded(c *Context, ended int, result Status, instant bool)
 		}
 		switch test := m.retest(c, ended); {
 		case test >= 0:
-			state = m.exits[ended].targets[test]
+			state = m.exits[ended].tested[test].to
 		case !result.finished() || m.exits[ended].onResult[result] == nil:
 			return returning(result)
 		default:

@@ -110,7 +110,11 @@ func (stack callStack) source() Source {
 }
 
 func (n *Node) setSource(source func() Source) {
-	*n = n.editUnderGuards(func(s *spec) { s.source, s.isElement = source, true })
+	*n = n.editUnderGuards(func(s *spec) {
+		if !s.isElement { // or else the element has only passed on its child
+			s.source, s.isElement = source, true
+		}
+	})
 }
 
 func (c *PriorityCase) setSource(source func() Source) { c.node.setSource(source) }

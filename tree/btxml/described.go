@@ -41,7 +41,8 @@ type describedType struct {
 	fields  []reflect.StructField
 	byName  map[string]reflect.StructField
 
-	fieldTypes []*valueType // by index
+	fieldTypes     []*valueType // by index
+	hasOwnLiterals bool         // whether only the game can read its literals
 }
 
 func (t *describedType) String() string                               { return t.name }
@@ -107,11 +108,7 @@ func (l *loader) addVocabulary(entries []document.Entry) {
 		case name == "" || name[0] == '@' && (e.Name == "Variable" || e.Name == "Sensor") || !l.spend(entryWork):
 		case e.Name == "Variable" && r.variables[name] == nil:
 			typ := l.describedType(e, "type")
-			initial, err := r.parse(typ, e.Value("default"))
-			if err != nil || e.Value("default") == "" {
-				initial = nil
-			}
-			r.variables[name] = typ.newVar(name, initial)
+			r.variables[name] = typ.newVar(name, l.defaultIn(e, typ))
 		case e.Name == "Sensor" && r.variables[name] == nil:
 			r.variables[name] = l.describedType(e, "type").newVar(name, nil).constant(nil)
 		case e.Name == "Event" && r.events[name] == nil:
@@ -213,7 +210,8 @@ func (l *loader) completeType(t *valueType, e document.Entry) {
 	switch {
 	case len(members) > 0:
 		n = enumNotation(described.name, members)
-	case e.Value("own_literals") == "true": // which only the game can read
+	case e.Value("own_literals") == "true":
+		described.hasOwnLiterals = true
 		n.parse = func(text string) (any, error) {
 			if value, err := r.parseByKind(basic, text); err == nil {
 				return value, nil

@@ -162,6 +162,11 @@ func (s *stage) edit(t reflect.Type, name, field, text string) (func(old any) an
 		words = strings.Split(field, ".")
 	}
 	literal, err := s.literals.parse(&valueType{Type: fieldType}, text)
+	if described, ok := fieldType.(*describedType); ok && described.hasOwnLiterals && script.KindOf(described) != script.Other {
+		if _, err := s.literals.parseByKind(&valueType{Type: described.Type}, text); err != nil {
+			return nil, fmt.Errorf("only the game can read %.60q as a %s; %w", text, described.name, err)
+		}
+	}
 	if errors.Is(err, errNoLiterals) {
 		err = fmt.Errorf("a %s cannot be written as text", s.literals.nameOf(&valueType{Type: fieldType}))
 		if fields := script.FieldsOf(fieldType); len(fields) > 0 {

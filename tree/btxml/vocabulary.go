@@ -6,9 +6,7 @@ import (
 	"fmt"
 	"reflect"
 	"strconv"
-	"time"
 
-	"github.com/kaiware-bt/kaiware/tree"
 	"github.com/kaiware-bt/kaiware/tree/btxml/internal/script"
 )
 
@@ -57,7 +55,7 @@ func (w *vocabularyWriter) write(out *bytes.Buffer) {
 		if v := w.variables[name]; v.declaration() == nil {
 			entry("Sensor", name, typeAs("type", v.typ()))
 		} else {
-			entry("Variable", name, typeAs("type", v.typ()), attribute("default", w.defaultText(v)))
+			writeVariable(out, attribute("name", name)+typeAs("type", v.typ()), v)
 		}
 	}
 	for _, name := range sortedKeys(w.events) {
@@ -87,21 +85,6 @@ func (w *vocabularyWriter) write(out *bytes.Buffer) {
 		w.writeType(out, w.todo[0])
 	}
 	out.WriteString("  </Vocabulary>\n")
-}
-
-// defaultText returns a variable's default as a literal, or "" if it is zero or no bool, number or string.
-func (w *vocabularyWriter) defaultText(v variable) string {
-	declared := tree.Internal.VariableOf(v.declaration())
-	switch initial := declared.ValueAt(declared.Initial); {
-	case initial.IsZero() || v.typ().kind() == script.Other:
-		return ""
-	case initial.Type() == durationType.Type:
-		return time.Duration(initial.Int()).String()
-	case initial.CanFloat():
-		return strconv.FormatFloat(initial.Float(), 'g', -1, initial.Type().Bits())
-	default:
-		return textOf(initial)
-	}
 }
 
 func flag(name string, isSet bool) string {

@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/kaiware-bt/kaiware/tree"
 	"github.com/kaiware-bt/kaiware/tree/internal/document"
+	"github.com/kaiware-bt/kaiware/tree/internal/layout"
 )
 
 // Coverage says which nodes have run, and which answers their tests have given. The zero value is empty. It is
@@ -88,7 +90,7 @@ func (c *Coverage) recordsOf(t *tree.Tree, parts map[tree.NodeRef]*part) []*cove
 		if written := writtenNode(n); written.Source().File != "" && (written == n || isGuard(n)) {
 			record := c.node(placeOf(written), titleOf(written))
 			record.isCondition = record.isCondition || isCondition(n) || p != nil && p.Kind == document.Condition
-			record.isTest = record.isTest || record.isCondition || n.IsTest() && n.Name() != "Scored"
+			record.isTest = record.isTest || record.isCondition || hasOwnTest(n)
 			records[i] = record
 		}
 		if p != nil && p.hasReplacement {
@@ -132,6 +134,9 @@ func (c *Coverage) AddJournal(j *Journal) {
 		if h.node.IsZero() {
 			continue
 		}
+		if h.kind == tree.TestAnswered && strings.Contains(h.name, layout.FromAnyState) { // which was written on the machine
+			h.node, h.name = h.node.Parent(), strings.Replace(h.name, layout.FromAnyState, "", 1)
+		}
 		record := c.recordsOf(h.node.Tree(), nil)[h.node.Index()]
 		if record == nil {
 			continue
@@ -143,6 +148,14 @@ func (c *Coverage) AddJournal(j *Journal) {
 			record.noteAnswer(questionOf(h.node, h.name), h.outcome == tree.Success)
 		}
 	}
+}
+
+// hasOwnTest reports whether a test that is true or false was written on a node.
+func hasOwnTest(n tree.NodeRef) bool {
+	if n.Name() == "State" || strings.HasPrefix(n.Name(), "StateMachine") {
+		return slices.ContainsFunc(n.Params(), func(p string) bool { return strings.HasPrefix(p, "when ") || strings.HasPrefix(p, "when=") })
+	}
+	return n.IsTest() && n.Name() != "Scored"
 }
 
 // isCondition reports whether a node is a test that gives its answer by ending.

@@ -1,6 +1,7 @@
 package scenario_test
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 	"testing"
@@ -62,6 +63,23 @@ func TestCoverageOfTheGamesLeaves(t *testing.T) {
 		slices.Sort(gaps)
 		if got := strings.Join(gaps, ", "); err != nil || got != want {
 			t.Errorf("got %v and %s, want %s", err, got, want)
+		}
+	}
+}
+
+func TestEachTestOfAMachineCountsWhereItWasWritten(t *testing.T) {
+	files := folder(`<StateMachine when="hp < 1 -> dead">
+<State name="calm" when="hp > 20 -> rest; hunger > 1 -> rest"><Walk/></State>
+<State name="rest"><Sleep msec="1s"/></State>
+<State name="dead"><Fight/></State></StateMachine>`, lines(`wait | set hp = 21 | expect rest is running | set hp = 0 | expect StateMachine/Fight is running`))
+	files["t.xml"].Data = bytes.Replace(files["t.xml"].Data, []byte(`ID="Main"`), []byte(`ID="Main" into="noise -> {hp}"`), 1)
+	const want = `t.xml:3:1: State "calm": the test for rest #2 was never true
+coverage: 88.8% (7 of 7 nodes ran, 1 of 2 tests gave both answers)`
+	for name, suite := range suites(files) {
+		suite.Coverage = new(scenario.Coverage)
+		err := run(suite)
+		if report := suite.Coverage.Report(); err != nil || report.Gaps.Error()+"\n"+report.Summary() != want {
+			t.Errorf("with the %s: got %v and\n%v\n%s", name, err, report.Gaps, report.Summary())
 		}
 	}
 }

@@ -79,3 +79,6 @@ func (t *Tree) AccessesOf(id NodeID) []Access {
 	}
 	return t.Accesses[place(id):place(id+1)]
 }
+
+// FromAnyState follows a state's name in the name of a test that all the states of a machine share.
+const FromAnyState = " from any state"
