@@ -6,7 +6,7 @@ import (
 	"math"
 )
 
-// An operation gives an error rather than a wrong result.
+// An operation is the function of a binary operator. It returns an error rather than a wrong result.
 type operation[V scalar] func(a, b V) (V, error)
 
 var (

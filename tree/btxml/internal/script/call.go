@@ -16,9 +16,9 @@ import (
 // A Function is a function of the game's that scripts can call: see [NewFunction].
 type Function struct {
 	Parameters []Parameter
-	takesAny   bool // whether its parameters are unknown
+	takesAny   bool // whether it takes any arguments, since its parameters are unknown
 
-	// bind returns the result of a call with some arguments, each of which fits its destination.
+	// bind returns a symbol that calls the function with args. Each argument must fit its destination.
 	bind func(to []destination, args []expr) Symbol
 }
 
@@ -28,7 +28,8 @@ type Parameter struct {
 	Type reflect.Type
 }
 
-// Alive is the function alive(entity). Unlike the other built-in functions, it is for an [Env] to offer.
+// Alive is the function alive(entity). Unlike the other built-in functions, the compiler does not know
+// it: an [Env] must return it from Function.
 var Alive, _ = NewFunction("alive", func(c *tree.Context, e donburi.Entity) bool {
 	_, isAlive := c.Lookup(e)
 	return isAlive
@@ -36,8 +37,8 @@ var Alive, _ = NewFunction("alive", func(c *tree.Context, e donburi.Entity) bool
 
 var entityType = reflect.TypeFor[donburi.Entity]()
 
-// NewFunction returns f as a function of scripts. If A is an unnamed struct, each field is a
-// parameter; any other A is the only one. name is for debuggers.
+// NewFunction returns f as a function that scripts can call. If A is an unnamed struct, each of its
+// fields is a parameter. Any other A is the type of the only parameter. name is for debuggers.
 func NewFunction[A, R any](name string, f func(*tree.Context, A) R) (Function, error) {
 	t, label := reflect.TypeFor[A](), ResultName(name)
 	result := func(args func(*tree.Context) A) Symbol {
@@ -64,7 +65,8 @@ func NewFunction[A, R any](name string, f func(*tree.Context, A) R) (Function, e
 	return function, nil
 }
 
-// DescribedFunction returns a function that only a model describes. Its arguments are not worked out.
+// DescribedFunction returns a function that only a model describes. A call reads result, and does not
+// evaluate the arguments.
 func DescribedFunction(parameters []Parameter, result Symbol) Function {
 	return Function{Parameters: parameters, bind: func([]destination, []expr) Symbol { return result }}
 }
@@ -79,10 +81,12 @@ func UnknownFunction(result Symbol) Function {
 // ResultName returns the name under which a [Use] and [Demands] know the result of a game's function.
 func ResultName(function string) string { return function + "()" }
 
-// parameterName is like ResultName, for a parameter.
+// parameterName returns the name under which a [Use] and [Demands] know a parameter of a game's
+// function.
 func parameterName(function string, index int) string { return fmt.Sprintf("%s(%d)", function, index) }
 
-// PartOfCall reports whether a name stands for a parameter of a game's function, or for its result, whose index is -1.
+// PartOfCall takes apart a name that stands for a parameter or the result of a game's function. The
+// index of the result is -1. ok is false for any other name.
 func PartOfCall(name string) (function string, index int, ok bool) {
 	function, number, ok := strings.Cut(strings.TrimSuffix(name, ")"), "(")
 	if number == "" {
@@ -92,7 +96,7 @@ func PartOfCall(name string) (function string, index int, ok bool) {
 	return function, index, ok
 }
 
-// usage says in a message what f takes.
+// usage returns the parameter list of f, for a message.
 func (f Function) usage() string {
 	var all []string
 	for _, p := range f.Parameters[:min(len(f.Parameters), 20)] {
@@ -106,16 +110,16 @@ func (f Function) usage() string {
 }
 
 // gameCall compiles a call of one of the Env's functions.
-func (k compiler) gameCall(n *node, args []expr) (expr, error) {
+func (cp compiler) gameCall(n *node, args []expr) (expr, error) {
 	name := n.tokens[0]
-	f, err := k.env.Function(name.text)
+	f, err := cp.env.Function(name.text)
 	if err != nil {
 		return expr{}, errorAt(name.offset, "%v", err)
 	}
 	if !f.takesAny && len(args) != len(f.Parameters) {
 		return expr{}, errorAt(name.offset, "%v takes %s, but has %d", name, f.usage(), len(args))
 	}
-	at, to := k.site(), make([]destination, len(f.Parameters))
+	at, to := cp.location(), make([]destination, len(f.Parameters))
 	for i, p := range f.Parameters {
 		// An entity is an integer in Go, but no other integer is meant for one.
 		if !args[i].fits(p.Type) || p.Type == entityType && !args[i].hasType(entityType) {
@@ -123,7 +127,7 @@ func (k compiler) gameCall(n *node, args []expr) (expr, error) {
 		}
 		to[i] = destination{at, fmt.Sprintf("argument %d of %s", i+1, name.text), p.Type}
 	}
-	return read(at, ResultName(name.text), f.bind(to, args)), nil
+	return readSymbol(at, ResultName(name.text), f.bind(to, args)), nil
 }
 
 // structOf returns a function that gives the arguments as the fields of an A.
@@ -134,7 +138,7 @@ func structOf[A any](to []destination, args []expr) func(*tree.Context) A {
 	}
 	fields := make([]field, len(args))
 	for i, arg := range args {
-		fields[i] = field{reflect.TypeFor[A]().Field(i).Offset, filler(to[i], arg)}
+		fields[i] = field{reflect.TypeFor[A]().Field(i).Offset, storeAtAddress(to[i], arg)}
 	}
 	// An A on the stack would move to the heap, since its address goes to the fillers.
 	buffers := &sync.Pool{New: func() any { return new(A) }}
@@ -149,12 +153,13 @@ func structOf[A any](to []destination, args []expr) func(*tree.Context) A {
 	}
 }
 
-// filler returns a function that stores a value at an address. Invariant: the address has the destination's type.
-func filler(to destination, value expr) func(*tree.Context, unsafe.Pointer) {
+// storeAtAddress returns a function that evaluates value and stores it at an address. Invariant: the
+// address has the destination's type.
+func storeAtAddress(to destination, value expr) func(*tree.Context, unsafe.Pointer) {
 	if !value.hasType(to.goType) {
 		return basicTypeOf(to.goType).converted(to, value).copyTo
 	}
-	copyTo, effect := value.holder.copyTo, value.effect
+	copyTo, effect := value.symbol.copyTo, value.effect
 	if effect == nil {
 		return copyTo
 	}

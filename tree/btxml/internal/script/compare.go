@@ -14,8 +14,8 @@ const tolerance = 0x1p-23
 
 type ordered interface{ int64 | float64 | string }
 
-// comparison compiles a < b <= c and the like. Bools count as 1 and 0, and one
-// float makes floats of all.
+// comparison compiles a chain such as a < b <= c. Bools count as 1 and 0. If any operand is a float, all
+// are converted to floats.
 func comparison(ops []token, operands []expr) (expr, error) {
 	kind := Int
 	for i, op := range ops {
@@ -32,7 +32,7 @@ func comparison(ops []token, operands []expr) (expr, error) {
 		}
 	}
 	for i := range operands {
-		operands[i] = operands[i].to(kind)
+		operands[i] = operands[i].convertTo(kind)
 	}
 	switch kind {
 	case Int:
@@ -40,31 +40,31 @@ func comparison(ops []token, operands []expr) (expr, error) {
 	case Float:
 		return compare(ops, operands, floatRelation), nil
 	}
-	if slices.ContainsFunc(operands, func(e expr) bool { return e.holder == nil || !e.holder.isStoredNumber }) {
+	if slices.ContainsFunc(operands, func(e expr) bool { return e.symbol == nil || !e.symbol.isStoredNumber }) {
 		return compare(ops, operands, relation[string]), nil
 	}
 	return compare(ops, operands, storedNumberRelation), nil
 }
 
 func compare[V ordered](ops []token, operands []expr, relation func(token) func(a, b V) bool) expr {
-	type link struct {
+	type pair struct {
 		holds func(a, b V) bool
 		next  func(*tree.Context) V
 	}
 	first := evalOf[V](operands[0])
 	if len(ops) == 1 && operands[1].constant { // The usual guard, as in health < 30.
 		holds, limit := relation(ops[0]), evalOf[V](operands[1])(nil)
-		return derived(func(c *tree.Context) bool { return holds(first(c), limit) }, operands...)
+		return pureExpr(func(c *tree.Context) bool { return holds(first(c), limit) }, operands...)
 	}
-	links := make([]link, len(ops))
+	pairs := make([]pair, len(ops))
 	for i, op := range ops {
-		links[i] = link{relation(op), evalOf[V](operands[i+1])}
+		pairs[i] = pair{relation(op), evalOf[V](operands[i+1])}
 	}
-	return derived(func(c *tree.Context) bool {
+	return pureExpr(func(c *tree.Context) bool {
 		left := first(c)
-		for _, l := range links {
-			right := l.next(c)
-			if !l.holds(left, right) {
+		for _, p := range pairs {
+			right := p.next(c)
+			if !p.holds(left, right) {
 				return false
 			}
 			left = right
@@ -84,7 +84,8 @@ func floatRelation(op token) func(a, b float64) bool {
 	return relation[float64](op)
 }
 
-// storedNumberRelation compares two texts as numbers whenever both are.
+// storedNumberRelation returns a comparison of two strings, as numbers if both hold one and otherwise as
+// text.
 func storedNumberRelation(op token) func(a, b string) bool {
 	asNumbers, asTexts := relation[float64](op), relation[string](op)
 	return func(a, b string) bool {
@@ -96,7 +97,8 @@ func storedNumberRelation(op token) func(a, b string) bool {
 	}
 }
 
-// Decimal reads a plain number, and not such words as "inf". It does not allocate for a word.
+// Decimal parses a decimal number, and reports whether text is one. Unlike [strconv.ParseFloat] it
+// refuses words such as "inf", and does not allocate to refuse a word.
 func Decimal(text string) (float64, bool) {
 	text = strings.TrimSpace(text)
 	if strings.Trim(text, "0123456789+-.eE") != "" || !strings.ContainsAny(text, digits) {

@@ -15,30 +15,33 @@ type compiler struct {
 	env    Env
 	place  string
 
-	// compiled keeps the parts of an assignment to a shared variable, for its splitter. It is nil outside one.
+	// compiled records the expr of each node inside an assignment to a shared variable, for the splitter to
+	// reuse. It is nil outside such an assignment.
 	compiled map[*node]expr
 }
 
-// A site is where a script stands, or a port that reads a field, whose source is "". Closures keep this, and not the compiler, so
-// that a tree does not keep the syntax and the Env alive.
-type site struct{ place, source string }
+// A location is what a run-time error says of where it happened: a place in a file, and the script's
+// source, which is "" for a port that reads a field. Closures keep a location rather than the compiler,
+// so that a tree does not keep the syntax tree and the Env alive.
+type location struct{ place, source string }
 
-func (k compiler) site() *site { return &site{k.place, k.script.source} }
+func (cp compiler) location() *location { return &location{cp.place, cp.script.source} }
 
-// fail does not return. c is nil at the end of the frame: see update.go.
-func (s *site) fail(c *tree.Context, cause error) {
+// fail raises a run-time error, and does not return. c is nil in the second stage of an assignment to a
+// shared variable: see update.go.
+func (s *location) fail(c *tree.Context, cause error) {
 	err := fmt.Errorf("%s: %w", s.place, cause)
 	if s.source != "" {
 		err = fmt.Errorf("%w, in script `%s`", err, s.source)
 	}
 	if c == nil {
-		panic(lateFault{err})
+		panic(secondStageFault{err})
 	}
 	c.Fail(err)
 }
 
-func (k compiler) effects(statements []*node) (func(*tree.Context), error) {
-	compiled, err := k.compileAll(statements)
+func (cp compiler) statements(statements []*node) (func(*tree.Context), error) {
+	compiled, err := cp.compileAll(statements)
 	if err != nil {
 		return nil, err
 	}
@@ -48,44 +51,44 @@ func (k compiler) effects(statements []*node) (func(*tree.Context), error) {
 func runAll(statements []expr) func(*tree.Context) {
 	effects := make([]func(*tree.Context), len(statements))
 	for i, statement := range statements {
-		effects[i] = statement.run()
+		effects[i] = statement.asStatement()
 	}
 	return inOrder(effects...)
 }
 
-func (k compiler) condition() (func(*tree.Context) bool, error) {
-	last := len(k.script.statements) - 1
-	assignments := decidingAssignments(k.script.statements[last])
-	compiled, err := k.compileAll(k.script.statements)
+func (cp compiler) condition() (func(*tree.Context) bool, error) {
+	last := len(cp.script.statements) - 1
+	assignments := decidingAssignments(cp.script.statements[last])
+	compiled, err := cp.compileAll(cp.script.statements)
 	if err != nil {
 		return nil, preferComparison(err, assignments)
 	}
-	test, err := truth(k.script.statements[last].tokens[0], compiled[last])
+	test, err := asBool(cp.script.statements[last].tokens[0], compiled[last])
 	if err != nil {
 		return nil, preferComparison(err, assignments)
 	}
 	for _, n := range assignments {
-		k.env.Warn(suggestComparison(n))
+		cp.env.Warn(suggestComparison(n))
 	}
 	if last > 0 {
 		test = test.after(runAll(compiled[:last]))
 	}
-	if k.onlyReadsVariables(k.script.statements) {
+	if cp.onlyReadsVariables(cp.script.statements) {
 		return tree.VariableTest(evalOf[bool](test)), nil
 	}
 	return evalOf[bool](test), nil
 }
 
-func (k compiler) warnf(at token, format string, args ...any) {
-	k.env.Warn(&Error{at.offset, fmt.Sprintf(format, args...)})
+func (cp compiler) warnf(at token, format string, args ...any) {
+	cp.env.Warn(&Error{at.offset, fmt.Sprintf(format, args...)})
 }
 
-// decidingAssignments finds each = whose value decides a condition.
+// decidingAssignments returns each = whose value decides a condition, and so was probably meant as ==.
 func decidingAssignments(n *node) (found []*node) {
 	switch op := n.tokens[0]; {
 	case n.form == assignmentForm && op.is("="):
 		return []*node{n}
-	case n.form == choiceForm:
+	case n.form == ternaryForm:
 		return decidingAssignments(n.operands[0])
 	case op.is("!", "&&", "||"):
 		for _, operand := range n.operands {
@@ -100,8 +103,8 @@ func suggestComparison(assignment *node) *Error {
 	return &Error{assignment.tokens[0].offset, fmt.Sprintf("= stores a value in %v; to compare, write ==", name)}
 }
 
-// preferComparison replaces an error about one of a condition's assignments,
-// whose advice on how to store a value would mislead.
+// preferComparison replaces an error about one of a condition's assignments with the advice to write ==.
+// The original advice, on how to store a value, would mislead.
 func preferComparison(err error, assignments []*node) error {
 	var mistake *Error
 	if errors.As(err, &mistake) {
@@ -116,163 +119,163 @@ func preferComparison(err error, assignments []*node) error {
 
 // onlyReadsVariables reports whether some compiled nodes have no sensor, no field
 // behind a pointer, no cooldown, no call of the game and no assignment.
-func (k compiler) onlyReadsVariables(nodes []*node) bool {
+func (cp compiler) onlyReadsVariables(nodes []*node) bool {
 	for _, n := range nodes {
 		if n.form == nameForm {
-			if symbol, _ := k.lookUp(n.tokens[0]); !symbol.isVariable && !symbol.constant {
+			if symbol, _ := cp.lookUp(n.tokens[0]); !symbol.isVariable && !symbol.constant {
 				return false
 			}
 		}
-		if n.form == assignmentForm || n.form == readyForm || n.form == gameCallForm || !k.onlyReadsVariables(n.operands) {
+		if n.form == assignmentForm || n.form == readyForm || n.form == gameCallForm || !cp.onlyReadsVariables(n.operands) {
 			return false
 		}
 	}
 	return true
 }
 
-func (k compiler) number() (func(*tree.Context) float64, error) {
-	statements := k.script.statements
+func (cp compiler) number() (func(*tree.Context) float64, error) {
+	statements := cp.script.statements
 	if len(statements) > 1 {
 		return nil, errorAt(statements[1].tokens[0].offset, "it must be one expression; remove the ;")
 	}
-	e, err := k.compile(statements[0])
+	e, err := cp.compile(statements[0])
 	if err != nil {
 		return nil, err
 	}
 	if e.kind != Bool && !e.kind.isNumber() {
 		return nil, errorAt(statements[0].tokens[0].offset, "%v is no number; write an expression that gives one", e)
 	}
-	if k.onlyReadsVariables(statements) {
-		return tree.VariableTest(evalOf[float64](e.to(Float))), nil
+	if cp.onlyReadsVariables(statements) {
+		return tree.VariableTest(evalOf[float64](e.convertTo(Float))), nil
 	}
-	return evalOf[float64](e.to(Float)), nil
+	return evalOf[float64](e.convertTo(Float)), nil
 }
 
-// truth converts e to a bool.
-func truth(at token, e expr) (expr, error) {
+// asBool converts e to a bool.
+func asBool(at token, e expr) (expr, error) {
 	if e.kind != Bool && !e.kind.isNumber() {
 		return expr{}, errorAt(at.offset, "%v is neither true nor false; use a comparison, such as name != ''", e)
 	}
-	return e.to(Bool), nil
+	return e.convertTo(Bool), nil
 }
 
-func (k compiler) compileAll(nodes []*node) ([]expr, error) {
+func (cp compiler) compileAll(nodes []*node) ([]expr, error) {
 	compiled := make([]expr, len(nodes))
 	for i, n := range nodes {
 		var err error
-		if compiled[i], err = k.compile(n); err != nil {
+		if compiled[i], err = cp.compile(n); err != nil {
 			return nil, err
 		}
 	}
 	return compiled, nil
 }
 
-func (k compiler) compile(n *node) (e expr, err error) {
+func (cp compiler) compile(n *node) (e expr, err error) {
 	var operands []expr
 	if n.form == assignmentForm {
-		e, err = k.assignment(n)
-	} else if operands, err = k.compileAll(n.operands); err == nil {
-		e, err = k.combine(n, operands)
+		e, err = cp.assignment(n)
+	} else if operands, err = cp.compileAll(n.operands); err == nil {
+		e, err = cp.combine(n, operands)
 	}
-	if k.compiled != nil {
-		k.compiled[n] = e
+	if cp.compiled != nil {
+		cp.compiled[n] = e
 	}
 	return e, err
 }
 
 // combine compiles any node but an assignment, given its compiled operands.
-func (k compiler) combine(n *node, operands []expr) (expr, error) {
+func (cp compiler) combine(n *node, operands []expr) (expr, error) {
 	switch first := n.tokens[0]; n.form {
 	case literalForm:
 		return *first.value, nil
 	case nameForm:
-		return k.name(first)
+		return cp.name(first)
 	case prefixForm:
-		return k.prefix(first, operands[0])
+		return cp.prefix(first, operands[0])
 	case chainForm:
-		return k.chain(n, operands)
+		return cp.chain(n, operands)
 	case comparisonForm:
 		return comparison(n.tokens, operands)
-	case choiceForm:
-		return choice(first, operands[0], operands[1], operands[2])
+	case ternaryForm:
+		return ternary(first, operands[0], operands[1], operands[2])
 	case readyForm:
-		return k.ready(first)
+		return cp.ready(first)
 	case callForm:
-		return k.call(n, operands)
+		return cp.builtInCall(n, operands)
 	default:
-		return k.gameCall(n, operands)
+		return cp.gameCall(n, operands)
 	}
 }
 
-// lookUp takes a name with dots for a field, unless the Env knows the whole of it.
-func (k compiler) lookUp(name token) (Symbol, error) {
-	if symbol, ok := k.env.Lookup(name.text); ok {
+// lookUp returns the symbol of a name. A name with dots is a field, unless the Env knows the whole name.
+func (cp compiler) lookUp(name token) (Symbol, error) {
+	if symbol, ok := cp.env.Lookup(name.text); ok {
 		return symbol, nil
 	}
 	owner := name
 	owner.text, _, _ = strings.Cut(name.text, ".")
-	root, ok := k.env.Lookup(owner.text)
+	root, ok := cp.env.Lookup(owner.text)
 	if !ok {
-		return Symbol{}, k.unknown(owner)
+		return Symbol{}, cp.unknownNameError(owner)
 	}
-	return fieldOf(root, name, k.site())
+	return fieldOf(root, name, cp.location())
 }
 
-func (k compiler) name(name token) (expr, error) {
-	symbol, err := k.lookUp(name)
+func (cp compiler) name(name token) (expr, error) {
+	symbol, err := cp.lookUp(name)
 	if err != nil {
 		return expr{}, err
 	}
-	return read(k.site(), name.text, symbol), nil
+	return readSymbol(cp.location(), name.text, symbol), nil
 }
 
-func (k compiler) unknown(name token) error {
-	if nearest := document.Nearest(name.text, append([]string{"true", "false"}, k.env.Names()...)); nearest != "" {
+func (cp compiler) unknownNameError(name token) error {
+	if nearest := document.Nearest(name.text, append([]string{"true", "false"}, cp.env.Names()...)); nearest != "" {
 		return errorAt(name.offset, "unknown variable %v; did you mean %q?", name, nearest)
 	}
 	return errorAt(name.offset, "unknown variable %v; create it with := or, if it is text, put it in quotes", name)
 }
 
-// read returns the value of a symbol, which errors call name.
-func read(at *site, name string, symbol Symbol) expr {
+// readSymbol returns an expr that reads a symbol. name is for run-time errors.
+func readSymbol(at *location, name string, symbol Symbol) expr {
 	e := symbol.value
-	if symbol.wraps {
-		e = checked(at, e, func(n int64) (int64, error) {
+	if symbol.isUnsigned64 {
+		e = applyUnary(at, e, func(n int64) (int64, error) {
 			if n < 0 {
 				return 0, fmt.Errorf("%s is %d, which overflows a 64-bit int", name, uint64(n))
 			}
 			return n, nil
 		})
 	}
-	e.holder = &symbol
+	e.symbol = &symbol
 	return e
 }
 
-// choice compiles test ? yes : no. If the branches have no kind in common, the
+// ternary compiles test ? yes : no. If the branches have no kind in common, the
 // result can be run but has no value.
-func choice(op token, test, yes, no expr) (expr, error) {
-	test, err := truth(op, test)
+func ternary(op token, test, yes, no expr) (expr, error) {
+	test, err := asBool(op, test)
 	if err != nil {
 		return expr{}, err
 	}
 	switch {
 	case yes.kind == Bool && no.kind == Bool:
-		return pick[bool](test, yes, no), nil
+		return ternaryOf[bool](test, yes, no), nil
 	case yes.kind == String && no.kind == String:
-		return pick[string](test, yes, no), nil
+		return ternaryOf[string](test, yes, no), nil
 	case yes.kind == Int && no.kind == Int:
-		return pick[int64](test, yes, no), nil
+		return ternaryOf[int64](test, yes, no), nil
 	case yes.kind.isNumber() && no.kind.isNumber():
-		return pick[float64](test, yes.to(Float), no.to(Float)), nil
+		return ternaryOf[float64](test, yes.convertTo(Float), no.convertTo(Float)), nil
 	}
-	unused := constant(false)
-	either := pick[bool](test, unused.after(yes.run()), unused.after(no.run()))
-	return expr{kind: Other, effect: either.run()}, nil
+	unused := constantExpr(false)
+	either := ternaryOf[bool](test, unused.after(yes.asStatement()), unused.after(no.asStatement()))
+	return expr{kind: Other, effect: either.asStatement()}, nil
 }
 
-func pick[V scalar](test, yes, no expr) expr {
+func ternaryOf[V scalar](test, yes, no expr) expr {
 	holds, first, second := evalOf[bool](test), evalOf[V](yes), evalOf[V](no)
-	return derived(func(c *tree.Context) V {
+	return pureExpr(func(c *tree.Context) V {
 		if holds(c) {
 			return first(c)
 		}

@@ -8,7 +8,7 @@ import (
 // Kinds is a set of kinds.
 type Kinds uint8
 
-// The families of kinds, inside each of which a script converts.
+// The families of kinds. An assignment converts only within a family.
 const (
 	Bools   Kinds = 1 << Bool
 	Numbers Kinds = 1<<Int | 1<<Float
@@ -17,10 +17,10 @@ const (
 	AnyKind       = Bools | Numbers | Strings | Others
 )
 
-// Set returns the set of k alone.
+// Set returns the set that holds only k.
 func (k Kind) Set() Kinds { return 1 << k }
 
-// Copyable returns the kinds to and from which a value of one of these can be assigned.
+// Copyable returns the kinds that can be assigned to or from a value whose kind is in ks.
 func (ks Kinds) Copyable() Kinds {
 	if ks&Numbers != 0 {
 		return ks | Numbers
@@ -28,7 +28,7 @@ func (ks Kinds) Copyable() Kinds {
 	return ks
 }
 
-// Comparable returns the kinds with which a value of one of these can be compared.
+// Comparable returns the kinds that can be compared with a value whose kind is in ks.
 func (ks Kinds) Comparable() Kinds {
 	if ks&(Numbers|Bools) != 0 {
 		return ks | Numbers | Bools
@@ -36,8 +36,8 @@ func (ks Kinds) Comparable() Kinds {
 	return ks
 }
 
-// Demands are what must hold of the types of a script's names for it to compile. Unlike the
-// suggestions of a [Use], they do not depend on what else is known.
+// Demands are the conditions that the types of a script's names must meet for the script to compile.
+// Unlike the suggestions of a [Use], they do not depend on which types are known already.
 type Demands struct {
 	Limits []Limit
 	Ties   []Tie
@@ -50,23 +50,24 @@ type Limit struct {
 	Kinds Kinds
 }
 
-// A Tie says that the kinds of two names are copyable, or else comparable.
+// A Tie says that two names must have copyable kinds if IsCopy is set, and otherwise comparable kinds.
 type Tie struct {
 	A, B   string
 	IsCopy bool
 }
 
-// A Store says that a variable gets a value that is worked out from a name or from a literal.
+// A Store says that the variable To gets a value that is computed from the name From, or from a literal.
 type Store struct {
 	From, To string // From is "" for a literal
 
-	IsFraction bool // whether the literal is one
+	IsFraction bool // whether the literal has a fractional part
 	IsWide     bool // whether the literal is an int that Go's int cannot hold, as on a 32-bit machine
 }
 
-// Demands lists those of the script. condition says whether it is to be a [Script.Condition].
+// Demands returns what the script demands of its names. condition says whether the script will be
+// compiled with [Script.Condition].
 func (s *Script) Demands(condition bool) Demands {
-	var d demander
+	var d demandCollector
 	var last operand
 	for _, statement := range s.statements {
 		last = d.walk(statement, "")
@@ -77,22 +78,26 @@ func (s *Script) Demands(condition bool) Demands {
 	return d.Demands
 }
 
-type demander struct{ Demands }
+// A demandCollector gathers the Demands of one script.
+type demandCollector struct{ Demands }
 
-// An operand is a value that has one of some kinds or, if it has a name, the family of that.
+// An operand is what a demandCollector knows of an expression: the kinds that it may have, and the name,
+// if any, whose family of kinds it shares.
 type operand struct {
 	kinds Kinds
 	name  string
 }
 
-func (d *demander) limit(o operand, kinds Kinds) {
+// limit demands that the name behind o, if any, has one of some kinds.
+func (d *demandCollector) limit(o operand, kinds Kinds) {
 	if l := (Limit{o.name, kinds}); o.name != "" && (len(d.Limits) == 0 || d.Limits[len(d.Limits)-1] != l) {
 		d.Limits = append(d.Limits, l)
 	}
 }
 
-// tie returns an operand for the family that a and b share.
-func (d *demander) tie(a, b operand, isCopy bool) operand {
+// tie demands that a and b are copyable, or else comparable. It returns an operand for the family that
+// they share.
+func (d *demandCollector) tie(a, b operand, isCopy bool) operand {
 	related := Kinds.Comparable
 	if isCopy {
 		related = Kinds.Copyable
@@ -109,8 +114,8 @@ func (d *demander) tie(a, b operand, isCopy bool) operand {
 	return a
 }
 
-// walk takes the variable that the value of n goes into, or "".
-func (d *demander) walk(n *node, into string) operand {
+// walk collects the demands of n. into names the variable that the value of n is stored in, or is "".
+func (d *demandCollector) walk(n *node, into string) operand {
 	all := func(kinds, result Kinds, into string) operand {
 		for _, o := range n.operands {
 			d.limit(d.walk(o, into), kinds)
@@ -137,8 +142,8 @@ func (d *demander) walk(n *node, into string) operand {
 		return operand{AnyKind, ResultName(first.text)}
 	case n.form == assignmentForm:
 		return d.assignment(n)
-	case n.form == choiceForm:
-		return d.choice(n, into)
+	case n.form == ternaryForm:
+		return d.ternary(n, into)
 	case n.form == comparisonForm:
 		return d.comparison(n)
 	case first.is("!", "&&", "||"):
@@ -151,7 +156,7 @@ func (d *demander) walk(n *node, into string) operand {
 	return all(Numbers, Numbers, into)
 }
 
-func (d *demander) sum(n *node, into string) operand {
+func (d *demandCollector) sum(n *node, into string) operand {
 	left := d.walk(n.operands[0], into)
 	for i, op := range n.tokens {
 		left = d.arithmetic(op.text, left, d.walk(n.operands[i+1], into))
@@ -159,7 +164,7 @@ func (d *demander) sum(n *node, into string) operand {
 	return left
 }
 
-func (d *demander) arithmetic(op string, left, right operand) operand {
+func (d *demandCollector) arithmetic(op string, left, right operand) operand {
 	kinds := Numbers
 	if op == "+" || op == ".." {
 		kinds |= Strings
@@ -175,7 +180,7 @@ func (d *demander) arithmetic(op string, left, right operand) operand {
 	return operand{kinds: Numbers}
 }
 
-func (d *demander) comparison(n *node) operand {
+func (d *demandCollector) comparison(n *node) operand {
 	left := d.walk(n.operands[0], "")
 	for _, o := range n.operands[1:] {
 		right := d.walk(o, "")
@@ -185,8 +190,9 @@ func (d *demander) comparison(n *node) operand {
 	return operand{kinds: Bools}
 }
 
-// choice ties its branches only if their value is stored: a statement may have any two.
-func (d *demander) choice(n *node, into string) operand {
+// ternary ties the two branches of a ?: only if their value is stored. In a statement they may have any
+// two types.
+func (d *demandCollector) ternary(n *node, into string) operand {
 	d.limit(d.walk(n.operands[0], ""), Bools|Numbers)
 	yes, no := d.walk(n.operands[1], into), d.walk(n.operands[2], into)
 	if into == "" {
@@ -195,7 +201,7 @@ func (d *demander) choice(n *node, into string) operand {
 	return d.tie(yes, no, true)
 }
 
-func (d *demander) assignment(n *node) operand {
+func (d *demandCollector) assignment(n *node) operand {
 	op, target := n.tokens[0], operand{AnyKind, n.operands[0].tokens[0].text}
 	if value := d.walk(n.operands[1], target.name); op.is(":=", "=") {
 		d.tie(target, value, true)
@@ -205,7 +211,7 @@ func (d *demander) assignment(n *node) operand {
 	return target
 }
 
-// isFraction reports whether e is a constant that no int can hold.
+// isFraction reports whether e is a constant with a fractional part.
 func (e expr) isFraction() bool {
 	if !e.constant || e.kind != Float {
 		return false

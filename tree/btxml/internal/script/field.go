@@ -12,28 +12,28 @@ import (
 	"github.com/kaiware-bt/kaiware/tree/internal/document"
 )
 
-// A path leads from a value to one of its fields, as target.pos.X does.
-type path struct {
-	pointers []pointer // those to follow, in order
-	offset   uintptr   // of the field, from where the last pointer leads
+// A fieldPath leads from a value to one of its fields, as target.pos.X does.
+type fieldPath struct {
+	pointers []pathPointer // the pointers to follow, in order
+	offset   uintptr       // of the field, from where the last pointer leads
 	goType   reflect.Type
 }
 
-// A pointer is one that a path goes through.
-type pointer struct {
-	offset uintptr // from where the one before leads
-	name   string  // as in target.pos, to say which is nil
+// A pathPointer is a pointer that a fieldPath goes through.
+type pathPointer struct {
+	offset uintptr // from where the previous pointer leads, or from the start of the value
+	name   string  // such as target.pos, for the error if the pointer is nil
 }
 
 // FieldType returns the type of a name such as target.pos.X, given the type of
 // target. If there is no such field, it returns nil and says why.
 func FieldType(root reflect.Type, name string) (reflect.Type, error) {
-	p, err := findPath(path{goType: root}, token{text: name})
+	p, err := findPath(fieldPath{goType: root}, token{text: name})
 	return p.goType, err
 }
 
 // findPath extends p by the part of a name that follows its first dot.
-func findPath(p path, name token) (path, error) {
+func findPath(p fieldPath, name token) (fieldPath, error) {
 	p.pointers = slices.Clone(p.pointers)
 	words := strings.Split(name.text, ".")
 	end := len(words[0])
@@ -41,7 +41,7 @@ func findPath(p path, name token) (path, error) {
 		owner := name.text[:end]
 		field, ok := FieldsOf(p.goType)[word]
 		if !ok {
-			return path{}, errorAt(name.offset+end+1, "%.60s has no field %.40q; %s", owner, word, adviseOnField(p.goType, word))
+			return fieldPath{}, errorAt(name.offset+end+1, "%.60s has no field %.40q; %s", owner, word, adviseOnField(p.goType, word))
 		}
 		for _, index := range field.Index { // more than one if the field is promoted
 			owner += "." + p.enter(index, owner)
@@ -52,9 +52,9 @@ func findPath(p path, name token) (path, error) {
 }
 
 // enter extends the path by one field, and returns that field's name.
-func (p *path) enter(index int, owner string) string {
+func (p *fieldPath) enter(index int, owner string) string {
 	if p.goType.Kind() == reflect.Pointer {
-		p.pointers = append(p.pointers, pointer{p.offset, owner})
+		p.pointers = append(p.pointers, pathPointer{p.offset, owner})
 		p.offset, p.goType = 0, p.goType.Elem()
 	}
 	field := p.goType.Field(index)
@@ -90,9 +90,9 @@ type DescribedStruct interface {
 // knownFields holds the results of FieldsOf, which inference asks for many times.
 var knownFields sync.Map
 
-// FieldsOf returns the exported fields of a struct, or of a pointer to one, under
-// each of their names. Of two with one snake_case, the less deeply embedded has it,
-// or else the first.
+// FieldsOf returns the exported fields of a struct, or of a pointer to one, each under its Go name and
+// its snake_case name. If two fields have the same snake_case, it means the less deeply embedded, or
+// else the first. The caller must not change the map.
 func FieldsOf(t reflect.Type) map[string]reflect.StructField {
 	if t.Kind() == reflect.Pointer {
 		t = t.Elem()

@@ -10,15 +10,16 @@ import (
 	"github.com/kaiware-bt/kaiware/tree/internal/value"
 )
 
-// Reading a field takes two types: the struct's, which only its symbol knows, and
-// the field's. A pointer to the struct that passed from the one's code to the
-// other's would move the struct to the heap. So the struct's code copies a bool,
-// a number or a string out as a rawValue, and lends any other field from a pooled copy.
+// Reading a field takes code for two types: a container is generic in the struct's type, and a
+// getter in the field's. Passing a pointer to the struct between them would move the struct to the
+// heap. So the container copies a bool, a number or a string out as a rawValue. For any other field
+// it lends the getter a pooled copy of the struct.
 
 // A container reads the fields of a symbol's value.
 type container interface {
+	// scalar copies out a field that is a bool, a number or a string.
 	scalar(*tree.Context, *fieldReader) rawValue
-	// borrow returns a pointer to a copy of the value, to be given to release.
+	// borrow returns a pointer to a copy of the whole value. The caller must pass it to release.
 	borrow(*tree.Context) unsafe.Pointer
 	release(unsafe.Pointer)
 }
@@ -65,13 +66,13 @@ func (s *containerOf[T]) release(p unsafe.Pointer) {
 
 // A fieldReader reads one field for one script or port.
 type fieldReader struct {
-	path
+	fieldPath
 	from     container
 	size     uintptr
 	isString bool
 
-	site *site
-	name string
+	location *location
+	name     string
 }
 
 // locate returns the address of the field. Invariant: p points to the type that
@@ -79,7 +80,7 @@ type fieldReader struct {
 func (r *fieldReader) locate(c *tree.Context, p unsafe.Pointer) unsafe.Pointer {
 	for _, next := range r.pointers {
 		if p = *(*unsafe.Pointer)(unsafe.Add(p, next.offset)); p == nil {
-			r.site.fail(c, fmt.Errorf("cannot read %s, because %s is nil", r.name, next.name))
+			r.location.fail(c, fmt.Errorf("cannot read %s, because %s is nil", r.name, next.name))
 		}
 	}
 	return unsafe.Add(p, r.offset)
@@ -108,18 +109,19 @@ func (r *fieldReader) copyTo(c *tree.Context, to unsafe.Pointer) {
 	r.from.release(whole)
 }
 
-// Field returns the symbol of a name such as target.hp, given that of target, for the port at a place.
-// [FieldType] must have found the field.
+// Field returns the symbol of a name such as target.hp, where s is the symbol of target. place is the
+// position of the port that reads the field. [FieldType] must have found the field.
 func (s Symbol) Field(name, place string) Symbol {
-	field, _ := fieldOf(s, token{text: name}, &site{place: place})
+	field, _ := fieldOf(s, token{text: name}, &location{place: place})
 	return field
 }
 
-// fieldOf returns the symbol of a name such as target.hp, given that of target, which may itself be a field.
-func fieldOf(owner Symbol, name token, at *site) (Symbol, error) {
-	start, from := path{goType: owner.goType}, owner.fields
+// fieldOf returns the symbol of a name such as target.hp. owner is the symbol of target, and may itself
+// be a field.
+func fieldOf(owner Symbol, name token, at *location) (Symbol, error) {
+	start, from := fieldPath{goType: owner.goType}, owner.container
 	if owner.field != nil {
-		start, from = owner.field.path, owner.field.from
+		start, from = owner.field.fieldPath, owner.field.from
 	}
 	p, err := findPath(start, name)
 	if err != nil {
@@ -130,7 +132,7 @@ func fieldOf(owner Symbol, name token, at *site) (Symbol, error) {
 		s.isField = true
 		return s, nil
 	}
-	r := &fieldReader{path: p, from: from, size: p.goType.Size(), isString: KindOf(p.goType) == String, site: at, name: name.text}
+	r := &fieldReader{fieldPath: p, from: from, size: p.goType.Size(), isString: KindOf(p.goType) == String, location: at, name: name.text}
 	s := Symbol{value: expr{kind: Other}, copyTo: r.copyTo}
 	if basic := basicTypeOf(p.goType); basic != nil {
 		s = basic.field(r)

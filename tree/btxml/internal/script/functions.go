@@ -12,12 +12,13 @@ import (
 
 // A signature says what arguments a function takes.
 type signature struct {
-	fewest, most int
-	usage        string
+	minArgs, maxArgs int
+	usage            string
 }
 
-// functions have names of their own: min is a function only before a "(".
-var functions = map[string]signature{
+// builtInFunctions has the signatures of the functions that the compiler knows. Their names are not
+// reserved: min is a function only before a "(".
+var builtInFunctions = map[string]signature{
 	"abs":   {1, 1, "one number, as in abs(x)"},
 	"clamp": {3, 3, "three numbers, as in clamp(x, low, high)"},
 	"max":   {2, math.MaxInt, "two numbers or more, as in max(a, b)"},
@@ -26,37 +27,38 @@ var functions = map[string]signature{
 }
 
 // ready compiles ready('name'), whose argument the parser has checked.
-func (k compiler) ready(name token) (expr, error) {
-	test, err := k.env.Ready(evalOf[string](*name.value)(nil))
+func (cp compiler) ready(name token) (expr, error) {
+	test, err := cp.env.Ready(evalOf[string](*name.value)(nil))
 	if err != nil {
 		return expr{}, errorAt(name.offset, "%v", err)
 	}
-	return computed(test), nil
+	return computedExpr(test), nil
 }
 
-// call compiles a function of numbers. One float makes floats of all.
-func (k compiler) call(n *node, args []expr) (expr, error) {
+// builtInCall compiles a call of abs, clamp, max or min. If any argument is a float, all are converted
+// to floats.
+func (cp compiler) builtInCall(n *node, args []expr) (expr, error) {
 	name, kind := n.tokens[0], Int
 	for i, arg := range args {
 		if !arg.kind.isNumber() {
-			return expr{}, errorAt(n.operands[i].start(), "%v cannot take %v; give it %s", name, arg, functions[name.text].usage)
+			return expr{}, errorAt(n.operands[i].start(), "%v cannot take %v; give it %s", name, arg, builtInFunctions[name.text].usage)
 		}
 		if arg.kind == Float {
 			kind = Float
 		}
 	}
 	for i := range args {
-		args[i] = args[i].to(kind)
+		args[i] = args[i].convertTo(kind)
 	}
 	switch {
 	case name.text == "abs" && kind == Int:
-		return checked(k.site(), args[0], absInt), nil
+		return applyUnary(cp.location(), args[0], absInt), nil
 	case name.text == "abs":
-		return mapped(args[0], math.Abs), nil
+		return mapExpr(args[0], math.Abs), nil
 	case kind == Int:
-		return bound[int64](k.site(), name, args), nil
+		return minMaxOrClamp[int64](cp.location(), name, args), nil
 	}
-	return bound[float64](k.site(), name, args), nil
+	return minMaxOrClamp[float64](cp.location(), name, args), nil
 }
 
 func absInt(n int64) (int64, error) {
@@ -66,8 +68,8 @@ func absInt(n int64) (int64, error) {
 	return n, nil
 }
 
-// bound compiles min, max or clamp.
-func bound[V int64 | float64](at *site, name token, args []expr) expr {
+// minMaxOrClamp compiles min, max or clamp.
+func minMaxOrClamp[V int64 | float64](at *location, name token, args []expr) expr {
 	if name.text == "clamp" {
 		return clamp[V](at, args[0], args[1], args[2])
 	}
@@ -77,12 +79,12 @@ func bound[V int64 | float64](at *site, name token, args []expr) expr {
 	}
 	result := args[0]
 	for _, arg := range args[1:] {
-		result = apply(at, name, keep, result, arg)
+		result = applyBinary(at, name, keep, result, arg)
 	}
 	return result
 }
 
-func clamp[V int64 | float64](at *site, value, low, high expr) expr {
+func clamp[V int64 | float64](at *location, value, low, high expr) expr {
 	first, second, third := evalOf[V](value), evalOf[V](low), evalOf[V](high)
 	eval := func(c *tree.Context) V {
 		x, least, most := first(c), second(c), third(c)
@@ -92,14 +94,14 @@ func clamp[V int64 | float64](at *site, value, low, high expr) expr {
 		return min(max(x, least), most)
 	}
 	if low.constant && high.constant && second(nil) <= third(nil) { // it cannot fail
-		return derived(eval, value)
+		return pureExpr(eval, value)
 	}
-	return computed(eval)
+	return computedExpr(eval)
 }
 
-// FunctionNames returns the names of the built-in functions, in order.
+// FunctionNames returns the names of the built-in functions, sorted.
 func FunctionNames() []string {
-	names := slices.AppendSeq([]string{"alive"}, maps.Keys(functions))
+	names := slices.AppendSeq([]string{"alive"}, maps.Keys(builtInFunctions))
 	slices.Sort(names)
 	return names
 }

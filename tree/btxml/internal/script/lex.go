@@ -20,7 +20,7 @@ const (
 
 type token struct {
 	class  tokenClass
-	text   string // as written, so only an operator has the text of one
+	text   string // as written: a string keeps its quotes, and so never equals an operator
 	offset int
 	value  *expr // of a literal
 }
@@ -37,7 +37,7 @@ func (t token) String() string {
 	return fmt.Sprintf("%.40q", t.text)
 }
 
-// operators has the longer ones first, so that the first match is the right one.
+// operators lists the longer operators first, so that the first match is the right one.
 var operators = strings.Fields(":= += -= *= /= == != <= >= && || .. = ? : < > | ^ & + - * / ~ ! ( ) , ;")
 
 const (
@@ -48,11 +48,11 @@ const (
 
 type lexer struct {
 	source    string
-	start, at int // the token that is being read
+	start, at int // the bounds of the token that is being read
 	tokens    []token
 }
 
-// lex splits a script into tokens, of which the last is the endToken.
+// lex splits a script into tokens. The last is always an endToken.
 func lex(source string) ([]token, error) {
 	l := lexer{source: source, tokens: make([]token, 0, len(source)+1)}
 	for {
@@ -77,12 +77,12 @@ func (l *lexer) emit(class tokenClass, value *expr) {
 
 func (l *lexer) emitLiteral(value expr) { l.emit(literalToken, &value) }
 
-func (l *lexer) sees(set string) bool {
+func (l *lexer) nextIsIn(set string) bool {
 	return l.at < len(l.source) && strings.IndexByte(set, l.source[l.at]) >= 0
 }
 
 func (l *lexer) accept(set string) bool {
-	seen := l.sees(set)
+	seen := l.nextIsIn(set)
 	if seen {
 		l.at++
 	}
@@ -91,7 +91,7 @@ func (l *lexer) accept(set string) bool {
 
 func (l *lexer) acceptRun(set string) bool {
 	from := l.at
-	for l.sees(set) {
+	for l.nextIsIn(set) {
 		l.at++
 	}
 	return l.at > from
@@ -99,7 +99,7 @@ func (l *lexer) acceptRun(set string) bool {
 
 func (l *lexer) next() error {
 	switch {
-	case l.sees(digits):
+	case l.nextIsIn(digits):
 		return l.number()
 	case l.accept(`'"`):
 		return l.quoted()
@@ -114,17 +114,17 @@ func (l *lexer) next() error {
 func (l *lexer) word() {
 	l.acceptRun(letters + digits)
 	if text := l.text(); text == "true" || text == "false" {
-		l.emitLiteral(constant(text == "true"))
+		l.emitLiteral(constantExpr(text == "true"))
 		return
 	}
-	for l.seesField() {
+	for l.nextIsField() {
 		l.accept(".")
 		l.acceptRun(letters + digits)
 	}
 	l.emit(nameToken, nil)
 }
 
-func (l *lexer) seesField() bool {
+func (l *lexer) nextIsField() bool {
 	rest := l.rest()
 	return len(rest) > 1 && rest[0] == '.' && strings.IndexByte(letters, rest[1]) >= 0
 }
@@ -136,13 +136,13 @@ func (l *lexer) quoted() error {
 		return errorAt(l.start, "this string is never closed; end it with %s", quote)
 	}
 	l.at += len(content) + len(quote)
-	l.emitLiteral(constant(content))
+	l.emitLiteral(constantExpr(content))
 	return nil
 }
 
 func (l *lexer) number() error {
 	read, complete := l.scanNumber()
-	if !complete || l.sees(letters) {
+	if !complete || l.nextIsIn(letters) {
 		l.acceptRun(letters + digits)
 		return errorAt(l.start, "%.40q is not a number; write one like 12, 0x1F, 1.5 or 1e3", l.text())
 	}
@@ -154,7 +154,8 @@ func (l *lexer) number() error {
 	return nil
 }
 
-// scanNumber moves past a number, and returns the function that reads its form.
+// scanNumber moves past a number. It returns the function that parses that form of number, and whether
+// all the digits that the form needs were there.
 func (l *lexer) scanNumber() (read func(string) (expr, error), complete bool) {
 	l.acceptRun(digits)
 	if l.text() == "0" && l.accept("xX") {
@@ -173,12 +174,12 @@ func (l *lexer) scanNumber() (read func(string) (expr, error), complete bool) {
 
 func readInt(text string, base int) (expr, error) {
 	n, err := strconv.ParseInt(text, base, 64)
-	return constant(n), err
+	return constantExpr(n), err
 }
 
 func readFloat(text string) (expr, error) {
 	f, err := strconv.ParseFloat(text, 64)
-	return constant(f), err
+	return constantExpr(f), err
 }
 
 func (l *lexer) operator() error {

@@ -2,26 +2,27 @@ package script
 
 import "strings"
 
-// A form is the shape of a node, and says what its tokens and operands are.
-type form uint8
+// A nodeForm is the syntactic form of a node. The comment on each says what the node's tokens and
+// operands are.
+type nodeForm uint8
 
 const (
-	literalForm    form = iota // the literal
-	nameForm                   // the name
-	prefixForm                 // an operator and its operand
-	chainForm                  // operators of one level, between operands
-	comparisonForm             // likewise
-	choiceForm                 // the ?, and three operands
-	assignmentForm             // an operator, between a name and a value
-	callForm                   // a built-in function's name, and its arguments
-	gameCallForm               // likewise, for a function that the Env knows
-	readyForm                  // the string in ready('name')
+	literalForm    nodeForm = iota // the literal
+	nameForm                       // the name
+	prefixForm                     // an operator and its operand
+	chainForm                      // operators of one level, between operands
+	comparisonForm                 // comparison operators, between operands
+	ternaryForm                    // the ?, and three operands
+	assignmentForm                 // an operator, between a name and a value
+	callForm                       // a built-in function's name, and its arguments
+	gameCallForm                   // the name of a function that the Env provides, and its arguments
+	readyForm                      // the string in ready('name')
 )
 
 // A node is an expression as written. A run of binary operators is one node, so
 // the depth of nodes is bounded by MaxDepth, however long the script.
 type node struct {
-	form     form
+	form     nodeForm
 	tokens   []token
 	operands []*node
 	assigns  bool // whether it is an assignment, or has one inside
@@ -44,9 +45,9 @@ func (n *node) start() int {
 	return min(n.tokens[0].offset, n.operands[0].start())
 }
 
-// levels lists the binary operators, loosest first.
-var levels = [...]struct {
-	form      form
+// precedenceLevels lists the binary operators, loosest first.
+var precedenceLevels = [...]struct {
+	form      nodeForm
 	operators []string
 }{
 	{chainForm, []string{"||"}},
@@ -58,7 +59,8 @@ var levels = [...]struct {
 	{chainForm, []string{"*", "/"}},
 }
 
-// A parser keeps its first error, and from then on sees only the end.
+// A parser is a recursive-descent parser. It keeps its first error, and from then on sees only the
+// endToken.
 type parser struct {
 	tokens []token // those still to be read
 	depth  int
@@ -117,8 +119,8 @@ func (p *parser) endStatement() {
 	}
 }
 
-// nested applies a rule one level further in.
-func (p *parser) nested(rule func() *node) *node {
+// parseNested calls a parsing method one level of nesting deeper, and fails past MaxDepth.
+func (p *parser) parseNested(rule func() *node) *node {
 	if p.depth == MaxDepth {
 		p.fail(p.peek(), "the script nests more than %d deep; keep a part of it in a variable", MaxDepth)
 		return &node{}
@@ -130,7 +132,7 @@ func (p *parser) nested(rule func() *node) *node {
 }
 
 func (p *parser) assignment() *node {
-	left := p.choice()
+	left := p.ternary()
 	if !p.peek().assigns() {
 		return left
 	}
@@ -138,30 +140,30 @@ func (p *parser) assignment() *node {
 	if left.form != nameForm {
 		p.fail(op, "%v needs a variable's name on its left; to compare, write ==", op)
 	}
-	return &node{form: assignmentForm, tokens: []token{op}, operands: []*node{left, p.nested(p.assignment)}}
+	return &node{form: assignmentForm, tokens: []token{op}, operands: []*node{left, p.parseNested(p.assignment)}}
 }
 
-func (p *parser) choice() *node {
+func (p *parser) ternary() *node {
 	test := p.binary(0)
 	if !p.peek().is("?") {
 		return test
 	}
 	op := p.take()
-	yes := p.nested(p.assignment)
+	yes := p.parseNested(p.assignment)
 	p.expect(":", "and a second branch, as in c ? a : b")
-	return &node{form: choiceForm, tokens: []token{op}, operands: []*node{test, yes, p.nested(p.choice)}}
+	return &node{form: ternaryForm, tokens: []token{op}, operands: []*node{test, yes, p.parseNested(p.ternary)}}
 }
 
 func (p *parser) binary(level int) *node {
-	if level == len(levels) {
+	if level == len(precedenceLevels) {
 		return p.operand()
 	}
 	first := p.binary(level + 1)
-	if !p.peek().is(levels[level].operators...) {
+	if !p.peek().is(precedenceLevels[level].operators...) {
 		return first
 	}
-	n := &node{form: levels[level].form, operands: []*node{first}}
-	for p.peek().is(levels[level].operators...) {
+	n := &node{form: precedenceLevels[level].form, operands: []*node{first}}
+	for p.peek().is(precedenceLevels[level].operators...) {
 		n.tokens = append(n.tokens, p.take())
 		n.operands = append(n.operands, p.binary(level+1))
 	}
@@ -178,9 +180,9 @@ func (p *parser) operand() *node {
 	case t.class == nameToken:
 		return &node{form: nameForm, tokens: []token{t}}
 	case t.is("-", "~", "!"):
-		return &node{form: prefixForm, tokens: []token{t}, operands: []*node{p.nested(p.operand)}}
+		return &node{form: prefixForm, tokens: []token{t}, operands: []*node{p.parseNested(p.operand)}}
 	case t.is("("):
-		inner := p.nested(p.assignment)
+		inner := p.parseNested(p.assignment)
 		p.expect(")", `to close the "("`)
 		return inner
 	}
@@ -189,25 +191,25 @@ func (p *parser) operand() *node {
 }
 
 func (p *parser) call(name token) *node {
-	function, isBuiltIn := functions[name.text]
+	function, isBuiltIn := builtInFunctions[name.text]
 	if !isBuiltIn && !IsFunctionName(name.text) {
 		p.fail(name, `%v cannot be a function; put an operator before the "("`, name)
 	}
 	p.take()
 	n := &node{form: callForm, tokens: []token{name}}
 	if !p.peek().is(")") {
-		n.operands = append(n.operands, p.nested(p.assignment))
+		n.operands = append(n.operands, p.parseNested(p.assignment))
 	}
 	for p.peek().is(",") {
 		p.take()
-		n.operands = append(n.operands, p.nested(p.assignment))
+		n.operands = append(n.operands, p.parseNested(p.assignment))
 	}
 	p.expect(")", `or "," after an argument`)
 	if !isBuiltIn {
 		n.form = gameCallForm
 		return n
 	}
-	if count := len(n.operands); count < function.fewest || count > function.most {
+	if count := len(n.operands); count < function.minArgs || count > function.maxArgs {
 		p.fail(name, "%v takes %s, but has %d", name, function.usage, count)
 	}
 	if p.err != nil || name.text != "ready" {
@@ -219,7 +221,7 @@ func (p *parser) call(name token) *node {
 	return &node{form: readyForm, tokens: n.operands[0].tokens}
 }
 
-// operatorWords are what other languages write for these operators.
+// operatorWords maps the words of other languages to the operators that scripts use instead.
 var operatorWords = map[string]string{"and": "&&", "or": "||", "not": "!"}
 
 // misusedWord returns the error for the first of the operatorWords in a script that does not parse, or nil.

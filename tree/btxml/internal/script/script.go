@@ -1,7 +1,7 @@
 // Package script compiles the scripts of tree files to typed closures.
 //
-// [Parse] each script of a file. Ask [Script.AppendUses] for their names, again while that
-// teaches something new, to settle the type of every variable. Then compile each
+// [Parse] each script of a file. To settle the type of every variable, call
+// [Script.AppendUses] on each, and repeat while that teaches something new. Then compile each
 // with [Script.Condition], [Script.Number] or [Script.Statement], in an [Env] that
 // resolves its names. docs/scripts.md describes the language.
 package script
@@ -26,30 +26,31 @@ const (
 type Script struct {
 	source     string
 	statements []*node // at least one
-	tokens     int
+	tokens     int     // how many the source has
 }
 
 // An Env resolves the names of a script while it is compiled.
 type Env interface {
-	// Lookup returns what a name stands for. The name is as written, with any @.
-	// One such as target.hp that Lookup does not know is read as a field of target.
+	// Lookup returns what a name stands for. The name is as written, with any @. If Lookup does not know a
+	// dotted name such as target.hp, the compiler looks up target and reads its field.
 	Lookup(name string) (Symbol, bool)
 
 	// Names lists the names that Lookup knows. It is called only after Lookup has
 	// failed, to suggest the nearest.
 	Names() []string
 
-	// Ready returns the test that a script writes as ready('name'), or says why there is none.
+	// Ready returns the test that a script writes as ready('name'), or an error if there is no such
+	// cooldown.
 	Ready(name string) (func(*tree.Context) bool, error)
 
-	// Function returns a function of the game's, or [Alive], or says why there is none of that name.
+	// Function returns the game's function of that name, or [Alive], or an error if there is neither.
 	Function(name string) (Function, error)
 
-	// Warn is told of what compiles, and is probably not what was meant.
+	// Warn is called for code that compiles, but is probably not what its author meant.
 	Warn(*Error)
 }
 
-// An Error is a mistake in a script. Every error that this package returns is one.
+// An Error is a mistake in a script. All errors from parsing and compiling have this type.
 type Error struct {
 	Offset  int    // in bytes from the start of the script, at most its length
 	Message string // what is wrong and how to mend it, without the place
@@ -79,7 +80,7 @@ func Parse(source string) (*Script, error) {
 	return &Script{source, statements, len(tokens)}, nil
 }
 
-// Size returns the number of the script's words and signs, which its cost goes by.
+// Size returns the number of tokens in the script, as a measure of the work of compiling it.
 func (s *Script) Size() int { return s.tokens }
 
 // IsName reports whether a script can use text as the name of a variable.
@@ -112,5 +113,5 @@ func (s *Script) Number(env Env, place string) (func(*tree.Context) float64, err
 
 // Statement is like [Script.Condition], for a script whose value is not needed.
 func (s *Script) Statement(env Env, place string) (func(*tree.Context), error) {
-	return compiler{script: s, env: env, place: place}.effects(s.statements)
+	return compiler{script: s, env: env, place: place}.statements(s.statements)
 }

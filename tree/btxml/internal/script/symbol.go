@@ -14,44 +14,46 @@ import (
 type Symbol struct {
 	goType     reflect.Type
 	constant   bool
-	isVariable bool
+	isVariable bool // whether it is a tree.Var, or a field of one that is behind no pointer
 
 	isStoredNumber bool // see AsStoredNumber
 
 	// value reads the symbol in the type that scripts compute with.
 	value expr
-	// wraps says that value is negative when the symbol is too large for an int64.
-	wraps bool
+	// isUnsigned64 marks a type that can be too large for an int64. value is then negative, and readSymbol
+	// makes an error of that.
+	isUnsigned64 bool
 
 	// get is a func(*tree.Context) T for the symbol's own Go type, and copyTo stores the T at an address.
 	get    any
 	copyTo func(*tree.Context, unsafe.Pointer)
 
-	// store compiles an assignment of a value that the symbol can take. It is nil for a read-only symbol.
-	store func(destination, expr) func(*tree.Context)
+	// compileStore compiles the assignment of a value that fits the symbol. It is nil for a read-only
+	// symbol.
+	compileStore func(destination, expr) func(*tree.Context)
 
 	shared *sharedVariable // set for a group's or the world's variable, and for its fields
 
-	// These are set if goType is only described: see As.
+	// These are set if only a model describes goType: see As.
 	storedType     reflect.Type
 	describedField func(path string) Symbol
 
-	isField bool
-	fields  container    // set for a struct or a pointer, unless it is a field
-	field   *fieldReader // set for a field of a Go type, and then used in place of get
+	isField   bool
+	container container    // reads the fields of a struct or pointer; nil for a symbol that is itself a field
+	field     *fieldReader // set for a field of a Go type, and then used in place of get
 }
 
 type scalar interface {
 	bool | int64 | float64 | string
 }
 
-// Variable returns v as a symbol of T's [Kind]. To store what T cannot hold is a
-// run-time error. The caller must see that the tree declares v.
+// Variable returns v as a symbol of T's [Kind]. Storing a value that T cannot hold is a run-time error.
+// The caller must make sure that the tree declares v.
 func Variable[T any](v tree.Var[T]) Symbol {
 	s := Accessor(v.Get, v.Set)
 	s.isVariable = true
 	if number, ok := any(v).(tree.Var[int]); ok { // the commonest type is read in one call
-		s.value = computed(func(c *tree.Context) int64 { return int64(number.Get(c)) })
+		s.value = computedExpr(func(c *tree.Context) int64 { return int64(number.Get(c)) })
 	}
 	return s
 }
@@ -69,7 +71,7 @@ func Accessor[T any](get func(*tree.Context) T, set func(*tree.Context, T)) Symb
 	s := Symbol{goType: reflect.TypeFor[T](), get: get}
 	s.copyTo = func(c *tree.Context, to unsafe.Pointer) { *(*T)(to) = get(c) } // invariant: to points to a T
 	if set != nil {
-		s.store = func(to destination, value expr) func(*tree.Context) {
+		s.compileStore = func(to destination, value expr) func(*tree.Context) {
 			read := unshared(valueAs[T](to, value))
 			return func(c *tree.Context) { set(c, read(c)) }
 		}
@@ -77,9 +79,9 @@ func Accessor[T any](get func(*tree.Context) T, set func(*tree.Context, T)) Symb
 	s.value = valueOf(get)
 	switch s.goType.Kind() {
 	case reflect.Struct, reflect.Pointer:
-		s.fields = &containerOf[T]{get: get}
+		s.container = &containerOf[T]{get: get}
 	case reflect.Uint, reflect.Uint64, reflect.Uintptr:
-		s.wraps = true
+		s.isUnsigned64 = true
 	}
 	return s
 }
@@ -92,15 +94,15 @@ func getterOf[T any](s Symbol) func(*tree.Context) T {
 	return s.get.(func(*tree.Context) T)
 }
 
-// AsStoredNumber returns a string symbol as one in which the file stores numbers. Two of those
-// compare as numbers.
+// AsStoredNumber marks a string symbol as a variable in which the file stores numbers. Two such symbols
+// compare as numbers, whenever both hold one.
 func (s Symbol) AsStoredNumber() Symbol {
 	s.isStoredNumber = true
 	return s
 }
 
-// As returns the symbol with a type that only a model describes. field returns the symbol for the rest of a name
-// such as target.pos.X, which is known to exist.
+// As returns the symbol with its type replaced by t, a type that only a model describes. field returns
+// the symbol of a field, given a path such as pos.X that is known to exist.
 func (s Symbol) As(t reflect.Type, field func(path string) Symbol) Symbol {
 	s.storedType, s.goType, s.describedField = cmp.Or(s.storedType, s.goType), t, field
 	return s
@@ -116,22 +118,23 @@ func (s Symbol) Read(c *tree.Context) any {
 	return value.Elem().Interface()
 }
 
-// valueOf returns what get gives, in the type that scripts compute with.
+// valueOf returns an expr that calls get, and converts the result to the bool, int64, float64 or string
+// that scripts compute with.
 func valueOf[T any](get func(*tree.Context) T) expr {
 	switch t := reflect.TypeFor[T](); t.Kind() {
 	case reflect.Bool:
-		return computed(recastResult[bool](get))
+		return computedExpr(recastResult[bool](get))
 	case reflect.String:
-		return computed(recastResult[string](get))
+		return computedExpr(recastResult[string](get))
 	case reflect.Float64:
-		return computed(recastResult[float64](get))
+		return computedExpr(recastResult[float64](get))
 	case reflect.Float32:
-		return computed(func(c *tree.Context) float64 { return float64(recast[float32](get(c))) })
+		return computedExpr(func(c *tree.Context) float64 { return float64(recast[float32](get(c))) })
 	case reflect.Int64:
 		if t == durationType {
-			return computed(func(c *tree.Context) int64 { return recast[time.Duration](get(c)).Milliseconds() })
+			return computedExpr(func(c *tree.Context) int64 { return recast[time.Duration](get(c)).Milliseconds() })
 		}
-		return computed(recastResult[int64](get))
+		return computedExpr(recastResult[int64](get))
 	case reflect.Int:
 		return widened[int](get)
 	case reflect.Int8:
@@ -164,14 +167,14 @@ type integer interface {
 
 // widened reads a T, whose underlying type is U, as an int64.
 func widened[U integer, T any](get func(*tree.Context) T) expr {
-	return computed(func(c *tree.Context) int64 { return int64(recast[U](get(c))) })
+	return computedExpr(func(c *tree.Context) int64 { return int64(recast[U](get(c))) })
 }
 
 // recast converts between a type and its underlying type, which the callers have
 // established by reflection. The two are laid out alike.
 func recast[To, From any](value From) To { return *(*To)(unsafe.Pointer(&value)) }
 
-// recastResult is recast for the result of a getter.
+// recastResult returns a getter that recasts the result of get.
 func recastResult[To, From any](get func(*tree.Context) From) func(*tree.Context) To {
 	if same, ok := any(get).(func(*tree.Context) To); ok {
 		return same

@@ -11,10 +11,10 @@ import (
 // kills = kills + n would lose counts. Such an assignment becomes a tree.Var.Update, in two stages:
 //
 //  1. In the tick, each part that does not read the variable, here n, is evaluated and captured.
-//  2. At the end of the frame, the rest is evaluated with those values and the variable's latest.
-//     It has no Context, and is given nil for one.
+//  2. At the end of the frame, the rest is evaluated with those values and the variable's
+//     latest value. This stage has no Context: its closures are passed nil.
 //
-// stages.go splits the expression, and this file runs the stages.
+// update_split.go splits the expression, and this file runs the stages.
 
 // A sharedVariable is what assignments need of a group's or the world's variable.
 type sharedVariable struct {
@@ -22,28 +22,29 @@ type sharedVariable struct {
 	newUpdater func() updater
 }
 
-// SharedVariable is [Variable] for a group's or the world's variable. v may be an alias; name is that
-// of the variable itself.
+// SharedVariable is like [Variable], for a group's or the world's variable. v may be an alias; name is
+// the name of the original variable.
 func SharedVariable[T any](v tree.Var[T], name string) Symbol {
 	s := Variable(v)
 	s.shared = &sharedVariable{name, func() updater { return &updaterOf[T]{variable: v} }}
 	return s
 }
 
-// sharedAssignment returns what to run for an assignment to a shared variable, given its plain form.
-func (k compiler) sharedAssignment(n *node, to destination, variable *sharedVariable, plain func(*tree.Context)) func(*tree.Context) {
+// sharedAssignment compiles the assignment n to a shared variable. The result runs plain, the ordinary
+// assignment, when writes take effect at once, and otherwise queues the two stages.
+func (cp compiler) sharedAssignment(n *node, to destination, variable *sharedVariable, plain func(*tree.Context)) func(*tree.Context) {
 	u := variable.newUpdater()
-	s := splitter{compiler: k, variable: variable.name, latest: u.latest(), captured: new([]capturedValue), readers: map[*node]bool{}}
+	s := splitter{compiler: cp, variable: variable.name, latestValue: u.latest(), captured: new([]capturedValue), readers: map[*node]bool{}}
 	op, right := n.tokens[0], n.operands[1]
 	if !s.findReaders(right) && op.is(":=", "=") {
 		return plain
 	}
 	operand, capture := s.split(right)
-	stored, _ := k.storedValue(op, read(to.site, to.name, s.latest), operand) // the plain form has compiled
+	stored, _ := cp.storedValue(op, readSymbol(to.location, to.name, s.latestValue), operand) // cannot fail: the plain assignment has compiled
 	var queue func(*tree.Context)
 	if obstacle := s.obstacle; obstacle != "" {
 		queue = func(c *tree.Context) {
-			to.site.fail(c, fmt.Errorf("with workers, %s is changed at the end of the frame, too late for %s; move that to a statement of its own", to.name, obstacle))
+			to.location.fail(c, fmt.Errorf("with workers, %s is changed at the end of the frame, too late for %s; move that to a statement of its own", to.name, obstacle))
 		}
 	} else {
 		queue = u.compile(to, stored, capture, s.captured)
@@ -65,7 +66,7 @@ type updater interface {
 	compile(to destination, stored expr, capture captureFunc, captured *[]capturedValue) func(*tree.Context)
 }
 
-// An updaterOf runs one assignment.
+// An updaterOf runs the two stages of one assignment in a script, for all agents.
 type updaterOf[T any] struct {
 	variable tree.Var[T]
 	result   func(*tree.Context) T
@@ -109,7 +110,7 @@ func (u *updaterOf[T]) finish(r *updateRequest[T], old T) (result T) {
 		u.mutex.Unlock()
 		switch cause := recover().(type) {
 		case nil:
-		case lateFault:
+		case secondStageFault:
 			result = old
 			tree.Internal.Blame(r.agent, cause.error)
 		default:
@@ -122,5 +123,5 @@ func (u *updaterOf[T]) finish(r *updateRequest[T], old T) (result T) {
 	return u.result(nil)
 }
 
-// A lateFault is the panic of a fault in the second stage, which has no Context to fail.
-type lateFault struct{ error }
+// A secondStageFault is the panic of a fault in the second stage, which has no Context to fail.
+type secondStageFault struct{ error }

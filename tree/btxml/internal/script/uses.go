@@ -24,8 +24,9 @@ type Use struct {
 	// be tested like a bool, so it should win over a suggestion of Bool.
 	Kind Kind
 
-	// Like is the other name in a := b, a = b or a == b, for both a and b, or the
-	// parameter that the name is given to, or else empty. It passes on a Go type: an enum, a Duration, any Other.
+	// Like names something that probably has the same Go type: the other name in a := b, a = b or a == b, or
+	// the parameter that the name is passed to. It may be empty. It carries what a Kind cannot, such as an
+	// enum or a Duration.
 	Like string
 
 	// Guess is a kind to fall back on when nothing in the file gives a Kind. It is
@@ -33,16 +34,16 @@ type Use struct {
 	Guess Kind
 }
 
-// AppendUses appends the mentions of names in the order of evaluation, in which a value
-// comes before the name that it is assigned to.
+// AppendUses appends the script's mentions of names, in the order of evaluation: a value comes before
+// the name that it is assigned to.
 //
-// known gives the kind of each variable, constant, field and part of a call as far as it is settled, or
-// Unknown. From a := on, an unknown name counts as having that value's kind.
-// condition says whether the script is to be a [Script.Condition]. Wrong types
-// are left for the compiler to report.
+// known gives the kind of each variable, constant, field and part of a call, or Unknown if that is not
+// settled. After a :=, an unknown name counts as having the kind of the assigned value. condition says
+// whether the script will be compiled with [Script.Condition]. Wrong types are left for the compiler to
+// report.
 func (s *Script) AppendUses(uses []Use, known func(name string) Kind, condition bool) []Use {
 	in := inference{uses: uses, known: known, created: map[string]Kind{}}
-	var last term
+	var last inferredExpr
 	for _, statement := range s.statements {
 		last = in.walk(statement)
 	}

@@ -9,11 +9,11 @@ import (
 // A splitter divides the right side of an assignment into the two stages that update.go describes.
 type splitter struct {
 	compiler
-	variable string           // the name of the shared variable that is assigned
-	latest   Symbol           // that variable, as the second stage reads it
-	captured *[]capturedValue // where the second stage finds the values of the first
-	readers  map[*node]bool   // the nodes that read the variable, or have an operand that does
-	obstacle string           // describes a part that cannot wait for the second stage, if there is one
+	variable    string           // the name of the shared variable that is assigned
+	latestValue Symbol           // that variable, as the second stage reads it
+	captured    *[]capturedValue // where the second stage finds the values that the first has captured
+	readers     map[*node]bool   // the nodes that read the variable, or have an operand that does
+	obstacle    string           // describes a part that cannot wait for the second stage, if there is one
 }
 
 // A capturedValue is a value from the first stage, in the field of its kind.
@@ -24,10 +24,11 @@ type capturedValue struct {
 	text   string
 }
 
-// A captureFunc is the first stage of one part of an expression. It also says whether the part is true or
-// false whatever the variable holds, so that what a test guards is not evaluated.
+// A captureFunc is the first stage of one part of an expression. Its verdict lets &&, || and ?: skip the
+// operands that they guard.
 type captureFunc func(c *tree.Context, into []capturedValue) verdict
 
+// A verdict says whether a part of an expression is true or false whatever the shared variable holds.
 type verdict int8
 
 const (
@@ -43,9 +44,9 @@ func verdictOf(truth bool) verdict {
 	return isFalse
 }
 
-// findReaders fills s.readers, and reports whether n is one.
+// findReaders fills s.readers for n and its operands, and reports whether n reads the variable.
 func (s *splitter) findReaders(n *node) bool {
-	holder := s.compiled[n].holder
+	holder := s.compiled[n].symbol
 	reads := n.form == nameForm && holder != nil && holder.shared != nil && holder.shared.name == s.variable
 	for _, operand := range n.operands {
 		reads = s.findReaders(operand) || reads
@@ -54,7 +55,8 @@ func (s *splitter) findReaders(n *node) bool {
 	return reads
 }
 
-// split returns the second stage of n, and its first.
+// split returns the expr that evaluates n in the second stage, and the function that captures its inputs
+// in the first.
 func (s *splitter) split(n *node) (expr, captureFunc) {
 	whole, first := s.compiled[n], n.tokens[0]
 	switch {
@@ -64,12 +66,12 @@ func (s *splitter) split(n *node) (expr, captureFunc) {
 		s.obstacle = "an assignment inside its value"
 	case n.form == gameCallForm:
 		s.obstacle = fmt.Sprintf("the call of %v", first)
-	case n.form == nameForm && whole.holder.isField:
+	case n.form == nameForm && whole.symbol.isField:
 		s.obstacle = fmt.Sprintf("the field %v", first)
 	case n.form == nameForm:
-		latest := s.latest
-		latest.isStoredNumber = whole.holder.isStoredNumber
-		return read(s.site(), first.text, latest), captureAll(nil)
+		latest := s.latestValue
+		latest.isStoredNumber = whole.symbol.isStoredNumber
+		return readSymbol(s.location(), first.text, latest), captureAll(nil)
 	default:
 		return s.splitOperands(n)
 	}
@@ -81,7 +83,7 @@ func (s *splitter) splitOperands(n *node) (expr, captureFunc) {
 	for i, operand := range n.operands {
 		operands[i], captures[i] = s.split(operand)
 	}
-	later, _ := s.combine(n, operands) // it has compiled with operands of the same kinds
+	later, _ := s.combine(n, operands) // cannot fail: n has compiled with operands of the same kinds
 	switch op := n.tokens[0]; {
 	case op.is("&&"):
 		return later, captureUntil(isFalse, captures)
@@ -89,13 +91,14 @@ func (s *splitter) splitOperands(n *node) (expr, captureFunc) {
 		return later, captureUntil(isTrue, captures)
 	case op.is("!"):
 		return later, func(c *tree.Context, into []capturedValue) verdict { return -captures[0](c, into) }
-	case n.form == choiceForm:
-		return later, captureChoice(captures[0], captures[1], captures[2])
+	case n.form == ternaryForm:
+		return later, captureTernary(captures[0], captures[1], captures[2])
 	}
 	return later, captureAll(captures)
 }
 
-// capture splits a part that does not read the variable.
+// capture splits a part that does not read the variable: the first stage evaluates all of it, and the
+// second reads the captured value.
 func (s *splitter) capture(e expr) (later expr, capture captureFunc) {
 	switch e.kind {
 	case Bool:
@@ -109,8 +112,8 @@ func (s *splitter) capture(e expr) (later expr, capture captureFunc) {
 	default: // only a game's function takes such a value, and its call is never split
 		return e, captureAll(nil)
 	}
-	if e.holder != nil && e.holder.isStoredNumber {
-		later.holder = &Symbol{isStoredNumber: true}
+	if e.symbol != nil && e.symbol.isStoredNumber {
+		later.symbol = &Symbol{isStoredNumber: true}
 	}
 	return later, capture
 }
@@ -118,7 +121,7 @@ func (s *splitter) capture(e expr) (later expr, capture captureFunc) {
 func captureIn[V scalar](s *splitter, e expr, field func(*capturedValue) *V) (expr, captureFunc) {
 	eval, captured, i := evalOf[V](e), s.captured, len(*s.captured)
 	*captured = append(*captured, capturedValue{})
-	later := computed(func(*tree.Context) V { return *field(&(*captured)[i]) })
+	later := computedExpr(func(*tree.Context) V { return *field(&(*captured)[i]) })
 	return later, func(c *tree.Context, into []capturedValue) verdict {
 		var zero V
 		value := eval(c)
@@ -136,7 +139,7 @@ func captureAll(captures []captureFunc) captureFunc {
 	}
 }
 
-// captureUntil captures the operands of && or ||, up to the first that decides the result.
+// captureUntil captures the operands of && or ||, and stops after the first that decides the result.
 func captureUntil(deciding verdict, captures []captureFunc) captureFunc {
 	return func(c *tree.Context, into []capturedValue) verdict {
 		result := -deciding
@@ -152,8 +155,8 @@ func captureUntil(deciding verdict, captures []captureFunc) captureFunc {
 	}
 }
 
-// captureChoice captures each branch of a ?: that the second stage may take.
-func captureChoice(test, yes, no captureFunc) captureFunc {
+// captureTernary captures each branch of a ?: that the second stage may take.
+func captureTernary(test, yes, no captureFunc) captureFunc {
 	return func(c *tree.Context, into []capturedValue) verdict {
 		switch test(c, into) {
 		case isTrue:
