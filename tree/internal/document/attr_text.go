@@ -23,9 +23,8 @@ func referenceName(s string) string {
 	return ""
 }
 
-// firstChar returns the character that s begins with, and the bytes it takes
-// there. An "&" that starts no known reference stands for itself, because
-// people write "a && b" in scripts.
+// firstChar decodes the character or reference that s begins with, and returns its size in s. An "&"
+// that starts no known reference stands for itself, because people write "a && b" in scripts.
 func firstChar(s string) (r rune, size int) {
 	name := referenceName(s)
 	if r, ok := entities[name]; ok {
@@ -61,7 +60,7 @@ func unescape(s string) string {
 // the value's end for an offset beyond it.
 func (a Attr) At(offset int) Position { return a.ValuePos.after(a.writtenBefore(offset)) }
 
-// writtenBefore returns the first bytes of the value, as the file has them.
+// writtenBefore returns a.Value[:offset] as the file spells it, with its references unresolved.
 func (a Attr) writtenBefore(offset int) string {
 	if a.written == "" {
 		return a.Value[:min(max(offset, 0), len(a.Value))]
@@ -75,7 +74,7 @@ func (a Attr) writtenBefore(offset int) string {
 	return a.written[:end]
 }
 
-// Cut returns the parts of the value before the byte at start and from that at end, each with its position.
+// Cut returns a.Value[:start] and a.Value[end:], each as an Attr with the right position.
 func (a Attr) Cut(start, end int) (before, after Attr) {
 	before, after = a, a
 	skipped := a.writtenBefore(end)

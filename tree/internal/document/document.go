@@ -1,8 +1,8 @@
 // Package document reads BehaviorTree.CPP XML files into plain data.
 //
 // It knows the format and nothing of which nodes exist. It accepts files as
-// people save them, follows their includes, finds their subtrees, and hands out one spelling of
-// everything: version 4's, with the position that each part came from.
+// people save them, follows their includes, finds their subtrees, and returns everything in
+// the spelling of version 4, with the position that each part came from.
 package document
 
 import "strconv"
@@ -17,7 +17,8 @@ const (
 	MaxErrors = 1000     // mistakes reported; one further error says that there are more
 )
 
-// The limits on what [ReadWithSiblings] skims. A sibling that it parses counts like an include.
+// The limits on the siblings that [ReadWithSiblings] skims. A sibling that it goes on to parse also
+// counts toward the limits above, as an include does.
 const (
 	MaxSearchedFiles = 10_000
 	MaxSearchedBytes = 32 << 20
@@ -25,8 +26,8 @@ const (
 
 // A Document is a file together with all that it includes.
 type Document struct {
-	// Trees holds every tree in reading order, an included file's at the
-	// place of its first include, and last those from siblings. Their IDs are distinct.
+	// Trees holds every tree in reading order. An included file's trees stand at the place of its first
+	// include, and the trees from siblings come last. Their IDs are distinct.
 	Trees []*Tree
 
 	// Main is the first file's main_tree_to_execute, or "" if it has none.
@@ -43,13 +44,14 @@ type Document struct {
 	// A sibling that was only skimmed is not among them.
 	Files []string
 
-	// Nearby is empty unless a subtree was sought.
+	// Nearby lists the trees in the skimmed siblings. It is empty unless a subtree had to be searched for.
 	Nearby NearbyTrees
 
-	// Vocabulary holds the entries of every Vocabulary element, and after each the element itself.
+	// Vocabulary holds the entries of every Vocabulary element. After them comes an entry for the element
+	// itself, so that even an empty Vocabulary shows.
 	Vocabulary []Entry
 
-	// Warnings are the slips that Read has passed over.
+	// Warnings are the harmless mistakes that Read has passed over.
 	Warnings Errors
 }
 
@@ -63,7 +65,7 @@ type Entry struct {
 
 // Value returns an attribute's value, or "" if it is absent.
 func (e Entry) Value(name string) string {
-	a, _ := find(e.Attrs, name)
+	a, _ := findAttr(e.Attrs, name)
 	return a.Value
 }
 
@@ -76,7 +78,7 @@ type Tree struct {
 	// Into says which variables get the payloads of events. Its Name is "" if there is none.
 	Into Attr
 
-	// IsFromSibling is set if it is neither in the first file nor in one that this includes.
+	// IsFromSibling is set if the tree is neither in the first file nor in any of that file's includes.
 	IsFromSibling bool
 }
 
@@ -95,17 +97,17 @@ type Element struct {
 	Kind Kind // Unstated in the short form
 	Pos  Position
 
-	// Attrs holds the attributes in written order, "name" and conditions such
-	// as "_skipIf" included. It leaves out the ID that gave Name, and those that
-	// only editors read, such as "_description". Their names are distinct.
+	// Attrs holds the attributes in written order, "name" and conditions such as "_skipIf" included. It
+	// leaves out the ID that gave Name, and attributes that only editors read, such as "_description". Their
+	// names are distinct.
 	Attrs    []Attr
 	Children []*Element
 
-	IsVersion3  bool   // whether its file is
-	IsRenamed   bool   // whether Name replaces an old one, and so means a built-in node
-	HasBareKeys bool   // whether it is version 3's SubTree, whose keys need no braces
-	SharesAll   bool   // whether it is one with __shared_blackboard, which has no private keys
-	Check       *Check // of a Precondition that was a BlackboardCheck
+	IsVersion3  bool   // whether the element's file is in version 3 of the format
+	IsRenamed   bool   // whether Name replaces a name from version 3, and so means a built-in node
+	HasBareKeys bool   // whether it is a version 3 SubTree, whose keys need no braces
+	SharesAll   bool   // whether it is such a SubTree with __shared_blackboard, and so has no private keys
+	Check       *Check // set for a Precondition that was written as a BlackboardCheck
 }
 
 // A Check is what a BlackboardCheck compares.
@@ -115,7 +117,7 @@ type Check struct {
 }
 
 // Attr returns the attribute with the given name, and whether there is one.
-func (e *Element) Attr(name string) (Attr, bool) { return find(e.Attrs, name) }
+func (e *Element) Attr(name string) (Attr, bool) { return findAttr(e.Attrs, name) }
 
 // calledID returns the ID of the tree that a SubTree calls, or "" for any other element.
 func (e *Element) calledID() string {
@@ -126,12 +128,12 @@ func (e *Element) calledID() string {
 	return id.Value
 }
 
-// each calls f for e, which may be nil, and for all the elements in it.
-func (e *Element) each(f func(*Element)) {
+// walk calls f for e and for all the elements inside it. It does nothing if e is nil.
+func (e *Element) walk(f func(*Element)) {
 	if e != nil {
 		f(e)
 		for _, child := range e.Children {
-			child.each(f)
+			child.walk(f)
 		}
 	}
 }
@@ -146,7 +148,7 @@ type Attr struct {
 	written string // the value as the file has it, if that differs from Value
 }
 
-func find(attrs []Attr, name string) (Attr, bool) {
+func findAttr(attrs []Attr, name string) (Attr, bool) {
 	for _, a := range attrs {
 		if a.Name == name {
 			return a, true

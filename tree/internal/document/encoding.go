@@ -13,30 +13,31 @@ import (
 )
 
 const (
-	bom       = "\uFEFF"
-	endOfText = "\x1a" // with which DOS tools end a file
+	bom          = "\uFEFF"
+	dosEndOfFile = "\x1a" // with which DOS tools end a file
 )
 
 var (
-	declaration = regexp.MustCompile(`^\s*<\?xml\s[^>]*?encoding\s*=\s*["']([^"']+)["']`)
-	lineEnds    = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+	encodingDeclaration = regexp.MustCompile(`^\s*<\?xml\s[^>]*?encoding\s*=\s*["']([^"']+)["']`)
+	lineEnds            = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 )
 
 // Decode returns a file's text as UTF-8 with "\n" for line ends.
 func Decode(data []byte) (string, error) {
 	text, err := toUTF8(data)
-	return lineEnds.Replace(strings.TrimSuffix(strings.TrimLeft(text, bom), endOfText)), err
+	return lineEnds.Replace(strings.TrimSuffix(strings.TrimLeft(text, bom), dosEndOfFile)), err
 }
 
-// toUTF8 takes valid UTF-8 as it is, since editors leave the declaration alone when they convert a
-// file. Anything else goes by its byte order mark, or else by its declaration. Bytes that make no
-// character stay invalid, for the parser to report where they matter.
+// toUTF8 converts a file to UTF-8. Valid UTF-8 stays as it is whatever the file declares, since editors
+// leave the declaration alone when they convert a file. Other data is decoded by its byte order mark, or
+// else by its declaration. Bytes that make no character stay invalid, for the parser to report where
+// they matter.
 func toUTF8(data []byte) (text string, err error) {
 	if utf8.Valid(data) {
 		return string(data), nil
 	}
 	declared := encoding.Nop
-	if m := declaration.FindSubmatch(data); m != nil && !isUTF16(m[1]) { // no UTF-16 file would have matched
+	if m := encodingDeclaration.FindSubmatch(data); m != nil && !isUTF16(m[1]) { // no UTF-16 file would have matched
 		if declared, err = htmlindex.Get(string(m[1])); err != nil {
 			return "", fmt.Errorf("unknown encoding %q; save the file as UTF-8", m[1])
 		}

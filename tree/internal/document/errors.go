@@ -30,7 +30,7 @@ func (e *Error) Unwrap() error { return e.cause }
 // Errors is a list of mistakes. The zero value is empty and ready to use.
 type Errors []*Error
 
-// Addf adds a mistake, formatted as by [fmt.Errorf]. It cuts very long texts short.
+// Addf adds a mistake, formatted as by [fmt.Errorf]. It truncates very long arguments and messages.
 func (l *Errors) Addf(pos Position, format string, args ...any) {
 	args = slices.Clone(args)
 	for i, arg := range args {
@@ -42,7 +42,8 @@ func (l *Errors) Addf(pos Position, format string, args ...any) {
 	*l = append(*l, &Error{Pos: pos, Msg: shorten(err.Error(), 4*longestArgument), cause: errors.Unwrap(err)})
 }
 
-// longestArgument keeps a thousand messages small, however long the names in them.
+// longestArgument is the most bytes of one string in a message. It keeps [MaxErrors] messages small,
+// however long the names in them.
 const longestArgument = 1200
 
 func shorten(text string, bytes int) string {

@@ -14,18 +14,19 @@ import (
 // backupName matches the copies that the editor makes in a conflict, such as wolf.mine2.xml.
 var backupName = regexp.MustCompile(`\.(mine|theirs)\d*\.\w+$`)
 
-// IsSearched reports whether a file of that name may give its trees to others. A hidden file and a
-// backup copy do not.
+// IsSearched reports whether a file of that name is searched for subtrees: an .xml or .btproj file that
+// is neither hidden nor a backup copy.
 func IsSearched(name string) bool {
 	extension := strings.ToLower(path.Ext(name))
 	return (extension == ".xml" || extension == ".btproj") && path.Base(name)[0] != '.' && !backupName.MatchString(name)
 }
 
-// A folderIndex is what a skim has found in one folder.
+// A folderIndex lists the trees in one folder's files. It is made by skimming: scanning the text for the
+// start tags of trees, without parsing it.
 type folderIndex struct {
-	// definers names the files that seem to define each tree. Only parsing a file tells: the tree
-	// may be in a comment.
-	definers map[string][]string
+	// filesByTreeID names the files that seem to define each tree. Only parsing a file tells for sure: the
+	// tree may be in a comment.
+	filesByTreeID map[string][]string
 
 	cost skimCost
 	err  error // why the folder cannot be listed
@@ -38,8 +39,8 @@ func (c skimCost) plus(other skimCost) skimCost {
 	return skimCost{c.files + other.files, c.bytes + other.bytes, c.parts + other.parts}
 }
 
-// excess says which limit the cost is past, or is nil.
-func (c skimCost) excess() error {
+// limitError returns an error that names the limit which the cost exceeds, or nil.
+func (c skimCost) limitError() error {
 	switch {
 	case c.files > MaxSearchedFiles:
 		return fmt.Errorf("more than %d files", MaxSearchedFiles)
@@ -51,8 +52,8 @@ func (c skimCost) excess() error {
 	return nil
 }
 
-// Unchanging wraps a file system whose files stay as they are. Reads through the result skim each folder
-// only once between them. It is not safe for concurrent use.
+// Unchanging wraps a file system whose files stay as they are. All reads through the wrapper share their
+// indexes, so each folder is skimmed only once. The wrapper is not safe for concurrent use.
 func Unchanging(fsys fs.FS) fs.FS { return &unchanging{fsys, map[string]*folderIndex{}} }
 
 type unchanging struct {
@@ -70,7 +71,8 @@ func (u *unchanging) index(folder string) *folderIndex {
 	return u.indexes[folder]
 }
 
-// index returns the index of a folder, and counts it toward the limits once. It may name the Document's own files.
+// index returns the index of a folder, and counts the folder toward the limits the first time. The index
+// may name the Document's own files.
 func (s *search) index(folder string) *folderIndex {
 	index := s.indexes[folder]
 	if index != nil {
@@ -83,7 +85,7 @@ func (s *search) index(folder string) *folderIndex {
 	}
 	s.indexes[folder], s.doc.Nearby.indexes = index, append(s.doc.Nearby.indexes, index)
 	s.skimmed = s.skimmed.plus(index.cost)
-	s.overLimit = cmp.Or(s.overLimit, s.skimmed.excess())
+	s.overLimit = cmp.Or(s.overLimit, s.skimmed.limitError())
 	return index
 }
 
@@ -93,12 +95,12 @@ type skimmer struct {
 	spent skimCost // on other folders
 }
 
-func (k *skimmer) isPastLimit() bool { return k.spent.plus(k.cost).excess() != nil }
+func (k *skimmer) isPastLimit() bool { return k.spent.plus(k.cost).limitError() != nil }
 
 // skim indexes a folder. It passes over the files to skip and any that cannot be read, and stops at a limit.
 func skim(fsys fs.FS, folder string, skip map[string]bool, spent skimCost) *folderIndex {
 	entries, err := fs.ReadDir(fsys, folder)
-	k := skimmer{folderIndex{definers: map[string][]string{}, err: err}, spent}
+	k := skimmer{folderIndex{filesByTreeID: map[string][]string{}, err: err}, spent}
 	for _, entry := range entries {
 		if name := path.Join(folder, entry.Name()); IsSearched(name) && !skip[name] && !k.isPastLimit() {
 			k.addTrees(name, k.read(fsys, name))
@@ -121,7 +123,8 @@ func (k *skimmer) read(fsys fs.FS, name string) string {
 	return text
 }
 
-// addTrees notes the ID in all that looks like the start tag of a tree, far faster than parsing would.
+// addTrees adds to the index the ID of everything in a file's text that looks like the start tag of a
+// tree. That is far faster than parsing.
 func (k *skimmer) addTrees(name, text string) {
 	_, rest, found := cutAtTreeTag(text)
 	for found && !k.isPastLimit() {
@@ -132,8 +135,8 @@ func (k *skimmer) addTrees(name, text string) {
 		}
 		k.cost.parts++
 		id := strings.Clone(cmp.Or(t.value("ID"), DefaultID)) // or the index would keep the whole text
-		if files := k.definers[id]; len(files) == 0 || files[len(files)-1] != name {
-			k.definers[id] = append(files, name)
+		if files := k.filesByTreeID[id]; len(files) == 0 || files[len(files)-1] != name {
+			k.filesByTreeID[id] = append(files, name)
 		}
 	}
 }
@@ -141,18 +144,18 @@ func (k *skimmer) addTrees(name, text string) {
 // NearbyTrees are the trees that the skimmed siblings seem to have.
 type NearbyTrees struct {
 	indexes  []*folderIndex
-	isAbsent map[string]bool // sought, and not found after all
+	isAbsent map[string]bool // the IDs that were searched for, and proved not to be there
 }
 
-// Has reports whether a tree of that ID is among them.
+// Has reports whether a skimmed sibling seems to have a tree of that ID.
 func (n NearbyTrees) Has(id string) bool {
-	return !n.isAbsent[id] && slices.ContainsFunc(n.indexes, func(index *folderIndex) bool { return index.definers[id] != nil })
+	return !n.isAbsent[id] && slices.ContainsFunc(n.indexes, func(index *folderIndex) bool { return index.filesByTreeID[id] != nil })
 }
 
-// IDs yields their IDs, in no order and perhaps more than once.
+// IDs yields the IDs of the nearby trees, in no order and perhaps more than once.
 func (n NearbyTrees) IDs(yield func(string) bool) {
 	for _, index := range n.indexes {
-		for id := range index.definers {
+		for id := range index.filesByTreeID {
 			if !n.isAbsent[id] && !yield(id) {
 				return
 			}

@@ -12,18 +12,20 @@ type Markup struct {
 	NameEnd    int
 	Attrs      []MarkupAttr
 
-	// InsideStart and InsideEnd are where the start tag ends and the end tag begins. They are zero for <a/>.
+	// InsideStart is where the start tag ends, and InsideEnd where the end tag begins. Both are zero for
+	// <a/>.
 	InsideStart, InsideEnd int
 	Children               []*Markup
 }
 
-// A MarkupAttr is an attribute. Its value is read as that of an [Attr], and lies from ValueStart to End-1.
+// A MarkupAttr is an attribute of a [Markup]. Value is decoded as in an [Attr]. In the text, the value
+// lies from ValueStart up to the closing quote at End-1.
 type MarkupAttr struct {
 	Name, Value            string
 	Start, ValueStart, End int
 }
 
-// Value returns that of an attribute without padding, or "" if it is absent.
+// Value returns an attribute's value without surrounding spaces, or "" if the attribute is absent.
 func (m *Markup) Value(name string) string {
 	for _, a := range m.Attrs {
 		if a.Name == name {
@@ -33,13 +35,13 @@ func (m *Markup) Value(name string) string {
 	return ""
 }
 
-// ReadMarkup returns the outermost element of a text, and whether the loader takes that for version 3 if
-// the game has no say. The error is an [*Error].
+// ReadMarkup parses a text, and returns its outermost element. isVersion3 is what the loader would
+// decide for a game with no nodes of its own. The error is an [*Error].
 func ReadMarkup(text string) (root *Markup, isVersion3 bool, err error) {
-	text = strings.TrimSuffix(text, endOfText)
+	text = strings.TrimSuffix(text, dosEndOfFile)
 	p := parser{
 		rest: strings.TrimLeft(text, bom), pos: Position{Line: 1, Column: 1}, end: max(len(text), 1),
-		parts: new(int), declared: map[string]bool{}, warnf: func(Position, string, ...any) {},
+		parts: new(int), declaredEntities: map[string]bool{}, warnf: func(Position, string, ...any) {},
 	}
 	t, err := p.file()
 	if err != nil {
@@ -49,9 +51,11 @@ func ReadMarkup(text string) (root *Markup, isVersion3 bool, err error) {
 	return t.markup, isVersion3, nil
 }
 
+// offset returns the parser's position in bytes. It is valid only while the parser keeps markup.
 func (p *parser) offset() int { return p.end - len(p.rest) }
 
-// Text returns a file as UTF-8, and whether it is that already. If so, the text has every byte of it.
+// Text returns a file's contents as UTF-8, and whether they were UTF-8 already. If so, the text is the
+// data byte for byte.
 func Text(data []byte) (text string, isUTF8 bool) {
 	if utf8.Valid(data) {
 		return string(data), true
@@ -63,13 +67,14 @@ func Text(data []byte) (text string, isUTF8 bool) {
 	return strings.ToValidUTF8(text, "\uFFFD"), false
 }
 
-// DeclaresOtherEncoding reports whether a text says that it is not UTF-8.
+// DeclaresOtherEncoding reports whether a text's XML declaration names an encoding other than UTF-8.
 func DeclaresOtherEncoding(text string) bool {
-	m := declaration.FindStringSubmatch(strings.TrimLeft(text, bom))
+	m := encodingDeclaration.FindStringSubmatch(strings.TrimLeft(text, bom))
 	return m != nil && !strings.EqualFold(m[1], "utf-8")
 }
 
-// NodeName returns the name of the node that an element of a tree is, as the file spells it.
+// NodeName returns the name of the node that m stands for: Walk for both <Walk/> and <Action
+// ID="Walk"/>. Names from version 3 are not upgraded, except that any use of a subtree is a SubTree.
 func (m *Markup) NodeName() string {
 	switch kind := kindOf(m.Name); {
 	case kind == SubTree:

@@ -22,28 +22,29 @@ type portKey struct {
 	name  string
 }
 
-// palette adds the declarations of a TreeNodesModel element.
-func (r *reader) palette(t *tag, old bool) {
+// readModels adds the declarations of a TreeNodesModel element.
+func (r *reader) readModels(t *tag, isVersion3 bool) {
 	for _, decl := range t.children {
-		r.declare(decl, old)
+		r.readDeclaration(decl, isVersion3)
 	}
 }
 
-// declare adds one declaration.
-func (r *reader) declare(decl *tag, old bool) {
+// readDeclaration adds the model of one node or subtree, or merges it into an earlier model with the
+// same ID.
+func (r *reader) readDeclaration(decl *tag, isVersion3 bool) {
 	kind := kindOf(decl.name)
 	if kind == Unstated {
-		r.foreign(decl, kindTags[Action:]...)
-	} else if id := r.id(decl); id != "" {
-		m := r.model(kind, id, decl.pos)
+		r.skipUnknownElement(decl, kindTags[Action:]...)
+	} else if id := r.requireID(decl); id != "" {
+		m := r.findOrAddModel(kind, id, decl.pos)
 		m.Description = cmp.Or(m.Description, descriptionOf(decl))
 		for _, port := range decl.children {
-			r.port(m, port, old)
+			r.readPort(m, port, isVersion3)
 		}
 	}
 }
 
-// descriptionOf returns what a declaration says of its node, in Groot2's way.
+// descriptionOf returns the description in a declaration's MetadataFields, where Groot2 keeps it, or "".
 func descriptionOf(decl *tag) string {
 	for _, fields := range decl.children {
 		for _, field := range fields.children {
@@ -62,8 +63,8 @@ func entriesOf(t *tag) (entries []Entry) {
 	return entries
 }
 
-// model returns the model with the given ID, adding it if it is new.
-func (r *reader) model(kind Kind, id string, pos Position) *Model {
+// findOrAddModel returns the model with the given ID, adding it if it is new.
+func (r *reader) findOrAddModel(kind Kind, id string, pos Position) *Model {
 	key := modelKey{id, kind == SubTree}
 	if r.models[key] == nil {
 		r.models[key] = &Model{Kind: kind, ID: id, Pos: pos}
@@ -72,11 +73,11 @@ func (r *reader) model(kind Kind, id string, pos Position) *Model {
 	return r.models[key]
 }
 
-// port adds a port to m, unless m has one of that name.
-func (r *reader) port(m *Model, t *tag, old bool) {
+// readPort adds the port that t declares to m, unless m has a port of that name.
+func (r *reader) readPort(m *Model, t *tag, isVersion3 bool) {
 	direction, ok := directions[t.name]
 	if !ok {
-		r.foreign(t, Input.String(), Output.String(), InOut.String())
+		r.skipUnknownElement(t, Input.String(), Output.String(), InOut.String())
 		return
 	}
 	name := t.value("name")
@@ -89,10 +90,10 @@ func (r *reader) port(m *Model, t *tag, old bool) {
 	}
 	r.ports[portKey{m, name}] = true
 	typeName := t.value("type")
-	if old {
-		typeName = "" // a note in Groot 1, which nothing keeps true
+	if isVersion3 {
+		typeName = "" // Groot 1 never checks a port's type, so it may be wrong
 	}
-	fallback, hasDefault := find(t.attrs, "default")
+	fallback, hasDefault := findAttr(t.attrs, "default")
 	m.Ports = append(m.Ports, Port{
 		Name:        name,
 		Direction:   direction,

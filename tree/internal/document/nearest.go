@@ -10,9 +10,8 @@ import (
 // longestName bounds the work spent on one comparison.
 const longestName = 100
 
-// Nearest returns the candidate that name is most likely a misspelling of, or
-// "" if none is close. Case counts for nothing, and the order of the candidates
-// does not matter.
+// Nearest returns the candidate that name is most likely a misspelling of, or "" if none is close. It
+// ignores case, and the order of the candidates does not matter.
 func Nearest(name string, candidates []string) string {
 	if len(name) > utf8.UTFMax*longestName || utf8.RuneCountInString(name) > longestName {
 		return ""
@@ -27,7 +26,7 @@ func Nearest(name string, candidates []string) string {
 		if max(len(have)-len(want), len(want)-len(have)) > least {
 			continue
 		}
-		if d := distance(want, have); d < least || d == least && (best == "" || c < best) {
+		if d := editDistance(want, have); d < least || d == least && (best == "" || c < best) {
 			best, least = c, d
 		}
 	}
@@ -46,10 +45,12 @@ func Suggest(name string, candidates []string) string {
 // A Speller bounds the work that one load spends on suggestions. The zero value is ready to use.
 type Speller struct{ spent int }
 
-// spellerWork is in steps of [distance], and takes a few hundredths of a second.
+// spellerWork is a Speller's budget, in steps of [editDistance]. Spending it all takes a few hundredths
+// of a second.
 const spellerWork = 10_000_000
 
-// Candidates collects names to suggest from. It returns none once the work is used up.
+// Candidates collects names to pass to [Nearest] or [Suggest], and counts the work of comparing with
+// them. It returns nil once the budget is spent.
 func (s *Speller) Candidates(names iter.Seq[string]) (all []string) {
 	if s.spent > spellerWork {
 		return nil
@@ -64,14 +65,14 @@ func (s *Speller) Candidates(names iter.Seq[string]) (all []string) {
 	return all
 }
 
-// IsSlip reports whether two names differ by one slip of the finger, or only in case.
+// IsSlip reports whether two names differ by at most one typo, ignoring case.
 func IsSlip(a, b string) bool {
-	return len(a) < longestName && len(b) < longestName && distance([]rune(strings.ToLower(a)), []rune(strings.ToLower(b))) <= 1
+	return len(a) < longestName && len(b) < longestName && editDistance([]rune(strings.ToLower(a)), []rune(strings.ToLower(b))) <= 1
 }
 
-// distance counts the insertions, deletions, replacements and swaps of
+// editDistance counts the insertions, deletions, replacements and swaps of
 // neighbors that turn a into b.
-func distance(a, b []rune) int {
+func editDistance(a, b []rune) int {
 	older, last, row := make([]int, len(b)+1), make([]int, len(b)+1), make([]int, len(b)+1)
 	for j := range last {
 		last[j] = j

@@ -19,13 +19,14 @@ func Read(fsys fs.FS, name string) (*Document, error) {
 	return ReadFor(fsys, name, Game{})
 }
 
-// A Game says which nodes there are. The zero value has none.
+// A Game tells the reader which nodes exist, where that decides how a file is read. The zero value has
+// no nodes.
 type Game struct {
 	// IsNode reports whether there is a node of that name. In version 3, any other leaf may name a tree.
 	IsNode func(name string) bool
 
-	// IsOwnNode reports whether the game has registered it. One that is named like a node of version 4
-	// does not make a file that version.
+	// IsOwnNode reports whether the game has registered a node of that name. If so, using the name is no
+	// sign that a file is in version 4, even if version 4 added a node of the same name.
 	IsOwnNode func(name string) bool
 }
 
@@ -51,7 +52,7 @@ func readIncludes(fsys fs.FS, name string, game Game) *reader {
 		r.errorf(Position{File: name}, "the file system is nil")
 		return r
 	}
-	r.file(name, Position{File: name}, "the file")
+	r.readFile(name, Position{File: name}, "the file")
 	r.checkMain()
 	return r
 }
@@ -69,8 +70,8 @@ type reader struct {
 	models map[modelKey]*Model
 	ports  map[portKey]bool
 
-	open         []string // the chain of includes that leads to the current file
-	bytes, parts int      // read so far
+	includeChain []string // the chain of includes that leads to the current file
+	bytes, parts int      // read so far; parts are elements and attributes
 	incomplete   bool     // some file could not be read
 }
 
@@ -94,10 +95,11 @@ func (r *reader) suggest(name string, known []string) string {
 	return Suggest(name, r.speller.Candidates(slices.Values(known)))
 }
 
-// file reads a file that is asked for at from, and that messages call what.
-func (r *reader) file(name string, from Position, what string) {
+// readFile reads a file and its includes. If the file cannot be opened, the error is placed at from, and
+// calls the file what.
+func (r *reader) readFile(name string, from Position, what string) {
 	r.doc.Files = append(r.doc.Files, name)
-	data, err := r.load(name, len(r.open) > 0)
+	data, err := r.readBytes(name, len(r.includeChain) > 0)
 	if err != nil {
 		r.incomplete = true
 		r.errorf(from, "cannot read %s: %w%s", what, withoutPath(err), r.suggestFile(name, err))
@@ -109,13 +111,14 @@ func (r *reader) file(name string, from Position, what string) {
 		r.errorf(broken.Pos, "%s", broken.Msg)
 		return
 	}
-	r.open = append(r.open, name)
-	r.root(root)
-	r.open = r.open[:len(r.open)-1]
+	r.includeChain = append(r.includeChain, name)
+	r.readRoot(root)
+	r.includeChain = r.includeChain[:len(r.includeChain)-1]
 }
 
-// load returns the bytes of a file. Only the first one may be a pipe, which can wait forever to be opened.
-func (r *reader) load(name string, mustBeRegular bool) ([]byte, error) {
+// readBytes returns the contents of a file, and counts them toward MaxBytes. Only the first file may be
+// a pipe, since opening a pipe can block for ever: for all others, set mustBeRegular.
+func (r *reader) readBytes(name string, mustBeRegular bool) ([]byte, error) {
 	if !fs.ValidPath(name) {
 		return nil, fmt.Errorf("%w: give a path inside the file system, without a leading / or ../", fs.ErrInvalid)
 	}
@@ -143,7 +146,8 @@ func readAtMost(fsys fs.FS, name string, bytes int) ([]byte, error) {
 	return io.ReadAll(io.LimitReader(f, int64(bytes)))
 }
 
-// withoutPath drops the operation and path, which the message gives better.
+// withoutPath strips the operation and the path from an [fs.PathError], for a message that names the
+// file itself.
 func withoutPath(err error) error {
 	if pathErr := (*fs.PathError)(nil); errors.As(err, &pathErr) {
 		return pathErr.Err
@@ -151,7 +155,8 @@ func withoutPath(err error) error {
 	return err
 }
 
-// suggestFile names the neighbor that a missing file may be a misspelling of.
+// suggestFile suggests a file in the same folder whose name is like that of a missing file, or returns
+// "".
 func (r *reader) suggestFile(name string, err error) string {
 	if !errors.Is(err, fs.ErrNotExist) {
 		return ""
@@ -166,41 +171,42 @@ func (r *reader) suggestFile(name string, err error) string {
 	return r.suggest(path.Base(name), names)
 }
 
-func (r *reader) root(root *tag) {
+func (r *reader) readRoot(root *tag) {
 	if root.name != "root" {
 		r.incomplete = true
 		r.errorf(root.pos, `the outermost element is <%s>; a tree file has <root BTCPP_format="4">`, root.name)
 		return
 	}
-	if a, ok := find(root.attrs, "main_tree_to_execute"); ok && len(r.open) == 1 {
+	if a, ok := findAttr(root.attrs, "main_tree_to_execute"); ok && len(r.includeChain) == 1 {
 		r.doc.Main, r.doc.MainPos = strings.TrimSpace(a.Value), a.ValuePos
 	}
 	r.warnOfMisspelt(root, "BTCPP_format", "main_tree_to_execute")
-	old := r.isVersion3(root)
+	isVersion3 := r.isVersion3(root)
 	for _, t := range root.children {
 		switch t.name {
 		case treeTag:
-			r.tree(t, old)
+			r.readTree(t, isVersion3)
 		case "include":
-			r.include(t)
+			r.readInclude(t)
 		case "TreeNodesModel", "TreeNodeModel":
-			r.palette(t, old)
+			r.readModels(t, isVersion3)
 		case "Vocabulary":
 			r.doc.Vocabulary = append(append(r.doc.Vocabulary, entriesOf(t)...), Entry{Name: t.name, Pos: t.pos})
 		default:
-			if r.foreign(t, "BehaviorTree", "include", "TreeNodesModel"); t.has(isCommonNode) {
+			if r.skipUnknownElement(t, "BehaviorTree", "include", "TreeNodesModel"); t.has(looksLikeTreeNode) {
 				r.warnf(t.pos, "<%s> is outside every tree, and is ignored; move it into a <BehaviorTree>, or remove it", t.name)
 			}
 		}
 	}
 }
 
-// isCommonNode tells a part of a tree from an editor's data.
-func isCommonNode(t *tag) bool {
+// looksLikeTreeNode reports whether t is named like a common node. That tells a misplaced branch from an
+// editor's data.
+func looksLikeTreeNode(t *tag) bool {
 	return t.name == "SubTree" || strings.HasSuffix(t.name, "Sequence") || strings.HasSuffix(t.name, "Fallback")
 }
 
-// warnOfMisspelt finds the attributes of t that are ignored, and look like known ones.
+// warnOfMisspelt warns of each unknown attribute of t whose name is close to a known one.
 func (r *reader) warnOfMisspelt(t *tag, known ...string) {
 	for _, a := range t.attrs {
 		if slices.Contains(known, a.Name) {
@@ -212,9 +218,9 @@ func (r *reader) warnOfMisspelt(t *tag, known ...string) {
 	}
 }
 
-// foreign passes over an element that some editor may have added, unless it
-// looks like a misspelling of one that belongs in its place.
-func (r *reader) foreign(t *tag, known ...string) {
+// skipUnknownElement ignores an element, which some editor may have added. It reports an error if the
+// name looks like a misspelling of a known one.
+func (r *reader) skipUnknownElement(t *tag, known ...string) {
 	if hint := r.suggest(t.name, known); hint != "" {
 		r.errorf(t.pos, "unknown element <%s>%s", t.name, hint)
 	}
@@ -238,12 +244,12 @@ func includedFile(t *tag) (name, problem string) {
 	return name, problem
 }
 
-func (r *reader) include(t *tag) {
+func (r *reader) readInclude(t *tag) {
 	name, problem := includedFile(t)
 	switch {
 	case problem != "":
-	case slices.Contains(r.open, name):
-		cycle := strings.Join(r.open[slices.Index(r.open, name):], " includes ")
+	case slices.Contains(r.includeChain, name):
+		cycle := strings.Join(r.includeChain[slices.Index(r.includeChain, name):], " includes ")
 		problem = fmt.Sprintf("include cycle: %s includes %s; remove one of the includes", cycle, name)
 	case slices.Contains(r.doc.Files, name):
 		return
@@ -252,7 +258,7 @@ func (r *reader) include(t *tag) {
 	case len(r.doc.Files) == MaxFiles:
 		problem = fmt.Sprintf("more than %d files; load fewer trees at once", MaxFiles)
 	default:
-		r.file(name, t.pos, fmt.Sprintf("the include %q", t.value("path")))
+		r.readFile(name, t.pos, fmt.Sprintf("the include %q", t.value("path")))
 		return
 	}
 	r.incomplete = true

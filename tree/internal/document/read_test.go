@@ -37,7 +37,7 @@ func alone(text string) files { return files{"main.xml": text} }
 func v4(body string) string   { return `<root BTCPP_format="4">` + body + `</root>` }
 func v3(body string) string   { return `<root>` + body + `</root>` }
 
-// inTree puts nodes in a tree, starting on the next line.
+// openTrees puts nodes in a tree, starting on the next line.
 func inTree(nodes string) string { return "<BehaviorTree ID='T'>\n" + nodes + "</BehaviorTree>" }
 
 func include(name string) string { return `<include path="` + name + `"/>` }

@@ -9,8 +9,8 @@ import (
 	"strings"
 )
 
-// A Search says which subtrees [ReadWithSiblings] looks for, and where. The zero value looks for those of
-// the file's main tree, in its folder.
+// A Search says which subtrees [ReadWithSiblings] looks for, and where. The zero value looks for the
+// subtrees of the file's main tree, in the file's folder.
 type Search struct {
 	Game
 
@@ -20,15 +20,16 @@ type Search struct {
 	// Main is the ID of the tree whose subtrees are needed, in place of the file's main tree.
 	Main string
 
-	// IsForAllTrees says that every tree's are needed. So they are if no main tree is named.
+	// IsForAllTrees asks for the subtrees of every tree. That is also the default if no main tree is named.
 	IsForAllTrees bool
 }
 
-// ReadWithSiblings is like [ReadFor], and adds each needed tree that a SubTree calls and the files lack.
-// It looks in the folders of the named file and of the calling file, and in the further ones.
+// ReadWithSiblings is like [ReadFor], and also searches siblings for the trees that a SubTree calls and
+// the files lack. A sibling is another tree file in the folder of the named file, in the folder of the
+// calling file, or in one of wanted.Folders.
 //
-// Of a sibling it takes only those trees, the trees that they call, and the models of their nodes.
-// A tree that is nowhere is left for the caller to report.
+// From a sibling it takes only the called trees, the trees that they call, and the models of their
+// nodes. A tree that is nowhere is left for the caller to report.
 func ReadWithSiblings(fsys fs.FS, name string, wanted Search) (*Document, error) {
 	r := readIncludes(fsys, name, wanted.Game)
 	if !r.incomplete { // or else the tree may be in the file that could not be read
@@ -37,37 +38,39 @@ func ReadWithSiblings(fsys fs.FS, name string, wanted Search) (*Document, error)
 	return &r.doc, r.errs.Err()
 }
 
-// maxSteps bounds the work of a search besides reading. A step is one look at a sibling that is parsed.
+// maxSteps bounds the work of a search, apart from reading files. A step is one look-up in a parsed
+// sibling.
 const maxSteps = 10_000_000
 
 // A search adds the trees of siblings to the Document of a reader.
 type search struct {
 	*reader
-	further   []string // as they were given
-	folders   []string // the result of givenFolders, once that has been called
-	isOwnFile map[string]bool
+	extraFolders []string // Search.Folders, as written
+	folders      []string // the result of givenFolders, once that has been called
+	isOwnFile    map[string]bool
 
 	indexes  map[string]*folderIndex
 	siblings map[string]*sibling
 
-	queue   []visit
+	queue   []queuedTree
 	visited map[*Tree]bool
 	done    map[lookup]bool
-	taken   map[*tag]bool // the trees and declarations that the Document has been given
+	isAdded map[*tag]bool // the trees and declarations that the Document has been given
 
 	skimmed                  skimCost
 	steps                    int
-	overLimit                error // what there is too much of to search
+	overLimit                error // names the limit of searching that has been passed, if any
 	isOutOfFiles, hasStopped bool
 }
 
-// A visit is a needed tree whose calls are still to be followed.
-type visit struct {
+// A queuedTree is a needed tree whose calls are still to be followed.
+type queuedTree struct {
 	tree *Tree
 	home *sibling // the sibling that has or includes the tree; nil for one of the Document's own trees
 }
 
-// A lookup is all that decides what the name of a node or a subtree means.
+// A lookup is the name of a node or a subtree, with all else that decides what the name means. A search
+// follows each lookup only once.
 type lookup struct {
 	key  modelKey
 	home *sibling
@@ -76,9 +79,9 @@ type lookup struct {
 
 func newSearch(r *reader, further []string) *search {
 	s := &search{
-		reader: r, further: further, isOwnFile: map[string]bool{},
+		reader: r, extraFolders: further, isOwnFile: map[string]bool{},
 		indexes: map[string]*folderIndex{}, siblings: map[string]*sibling{},
-		visited: map[*Tree]bool{}, done: map[lookup]bool{}, taken: map[*tag]bool{},
+		visited: map[*Tree]bool{}, done: map[lookup]bool{}, isAdded: map[*tag]bool{},
 	}
 	for _, name := range r.doc.Files {
 		s.isOwnFile[name] = true
@@ -91,17 +94,17 @@ func (s *search) run(wanted Search) {
 	own, main := s.doc.Trees, cmp.Or(wanted.Main, s.doc.Main)
 	for _, t := range own {
 		if wanted.IsForAllTrees || main == "" || t.ID == main {
-			s.need(t, nil)
+			s.enqueue(t, nil)
 		}
 	}
 	for len(s.queue) > 0 {
 		v := s.queue[0]
 		s.queue = s.queue[1:]
-		v.tree.Root.each(func(e *Element) { s.follow(e, v.home) })
+		v.tree.Root.walk(func(e *Element) { s.follow(e, v.home) })
 	}
 	// For the other trees it is enough to know whether their subtrees are nearby.
 	for _, t := range slices.DeleteFunc(slices.Clone(own), func(t *Tree) bool { return s.visited[t] }) {
-		t.Root.each(func(e *Element) {
+		t.Root.walk(func(e *Element) {
 			if id := e.calledID(); id != "" && s.trees[id] == nil {
 				for _, folder := range s.foldersFor(e) {
 					s.index(folder)
@@ -111,14 +114,17 @@ func (s *search) run(wanted Search) {
 	}
 }
 
-func (s *search) need(t *Tree, home *sibling) {
+// enqueue marks a tree as needed, so that its calls are followed. It does nothing for a tree that is
+// marked already.
+func (s *search) enqueue(t *Tree, home *sibling) {
 	if !s.visited[t] {
-		s.visited[t], s.queue = true, append(s.queue, visit{t, home})
+		s.visited[t], s.queue = true, append(s.queue, queuedTree{t, home})
 	}
 }
 
-// follow gets what an element needs: its model, and the tree that it calls, if any. A tree of the
-// caller's own file comes first, then one of the Document's own, and only then one that is sought.
+// follow adds to the Document what an element needs: its model, and the tree that it calls, if any. It
+// looks for that tree in the calling sibling and its includes, then among the Document's own trees, and
+// only then in the folders.
 func (s *search) follow(e *Element, home *sibling) {
 	key := modelKey{cmp.Or(e.calledID(), e.Name), e.Kind == SubTree}
 	mayCall := key.subtree || e.IsVersion3 && len(e.Children) == 0 && !s.isNode(e.Name) // version 3's leaf may name a tree
@@ -129,35 +135,36 @@ func (s *search) follow(e *Element, home *sibling) {
 	s.done[this] = true
 	var found []definition
 	if home != nil && !key.subtree {
-		s.takeModel(key, home)
+		s.addModel(key, home)
 	}
 	if home != nil && mayCall {
-		found = s.definitions(key.id, home, s.scopeOf(home))
+		found = s.definitions(key.id, home, s.withIncludes(home))
 	}
 	switch own := s.trees[key.id]; {
 	case !mayCall || len(found) > 0:
 	case own != nil && !own.IsFromSibling:
-		s.need(own, nil)
+		s.enqueue(own, nil)
 	case key.subtree:
-		found = s.seek(e, home)
+		found = s.searchFolders(e, home)
 	}
 	switch id, _ := e.Attr("ID"); {
 	case s.stopAtLimit(e.Pos):
 	case len(found) == 1:
-		s.take(found[0])
+		s.addTree(found[0])
 	case len(found) > 1:
 		s.errorf(cmp.Or(id.ValuePos, e.Pos), "tree %q is defined both at %v and at %v; give one of them another ID, or include the file that is meant",
 			key.id, found[0].tag.pos, found[1].tag.pos)
 	}
 }
 
-// A definition is a tree in a sibling.
+// A definition is a tree's element in a sibling.
 type definition struct {
 	tag        *tag
-	file, home *sibling
+	file, home *sibling // the file that has the tree, and the sibling that is or includes that file
 }
 
-// definitions returns the definitions of a tree in some files. Two are as many as it takes to tell a clash.
+// definitions returns the definitions of a tree in some files. It stops at two, which is enough to
+// report a clash.
 func (s *search) definitions(id string, home *sibling, files []*sibling) (found []definition) {
 	for i := 0; i < len(files) && s.spend(1); i++ {
 		for _, t := range files[i].trees[id] {
@@ -169,15 +176,16 @@ func (s *search) definitions(id string, home *sibling, files []*sibling) (found 
 	return found
 }
 
-// seek returns the definitions, in the folders, of the tree that a SubTree calls.
-func (s *search) seek(call *Element, home *sibling) (found []definition) {
+// searchFolders returns the siblings' definitions of the tree that a SubTree calls. If there is none, it
+// reports any unreadable file that may have the tree.
+func (s *search) searchFolders(call *Element, home *sibling) (found []definition) {
 	id, _ := call.Attr("ID")
 	var broken error
 	for _, folder := range s.foldersFor(call) {
-		for _, name := range s.index(folder).definers[id.Value] {
+		for _, name := range s.index(folder).filesByTreeID[id.Value] {
 			if len(found) < 2 && !s.isOwnFile[name] && s.overLimit == nil {
-				f := s.sibling(name)
-				found, broken = append(found, s.definitions(id.Value, f, []*sibling{f})...), cmp.Or(broken, f.broken)
+				f := s.parseSibling(name)
+				found, broken = append(found, s.definitions(id.Value, f, []*sibling{f})...), cmp.Or(broken, f.readError)
 			}
 		}
 	}
@@ -198,8 +206,8 @@ func (s *search) seek(call *Element, home *sibling) (found []definition) {
 // brokenInclude returns why one of a sibling's includes cannot be read, or nil. The sibling may be nil.
 func (s *search) brokenInclude(home *sibling) (broken error) {
 	if home != nil {
-		for _, f := range s.scopeOf(home) {
-			broken = cmp.Or(broken, f.broken)
+		for _, f := range s.withIncludes(home) {
+			broken = cmp.Or(broken, f.readError)
 		}
 	}
 	return broken
@@ -214,14 +222,15 @@ func (s *search) foldersFor(call *Element) []string {
 	return folders
 }
 
-// givenFolders returns the folder of the first file and the further ones. It reports those that are not there.
+// givenFolders returns the folder of the first file, and the extra folders. The first call reports each
+// extra folder that cannot be searched.
 func (s *search) givenFolders() []string {
 	if s.folders != nil {
 		return s.folders
 	}
 	first := Position{File: s.doc.Files[0]}
 	s.folders = []string{path.Dir(first.File)}
-	for _, written := range s.further {
+	for _, written := range s.extraFolders {
 		slashed := strings.ReplaceAll(written, `\`, "/")
 		folder := path.Join(s.folders[0], slashed)
 		if isAbsolute(slashed) || !fs.ValidPath(folder) {
@@ -235,33 +244,33 @@ func (s *search) givenFolders() []string {
 	return s.folders
 }
 
-// take gives the Document a tree, with its mistakes, its warnings and its model.
-func (s *search) take(d definition) {
-	if s.taken[d.tag] {
+// addTree adds a sibling's tree to the Document, with the tree's mistakes, warnings and model.
+func (s *search) addTree(d definition) {
+	if s.isAdded[d.tag] {
 		return
 	}
-	s.taken[d.tag] = true
+	s.isAdded[d.tag] = true
 	for _, w := range d.file.warnings[d.tag] {
 		s.warnf(w.Pos, "%s", w.Msg)
 	}
-	if t := s.tree(d.tag, d.file.isVersion3); t != nil {
+	if t := s.readTree(d.tag, d.file.isVersion3); t != nil {
 		t.IsFromSibling = true
-		s.need(t, d.home)
-		s.takeModel(modelKey{t.ID, true}, d.home)
+		s.enqueue(t, d.home)
+		s.addModel(modelKey{t.ID, true}, d.home)
 		s.stopAtLimit(t.Pos)
 	}
 }
 
-// takeModel gives the Document what a sibling and its includes declare of one node or subtree.
-func (s *search) takeModel(key modelKey, home *sibling) {
-	for _, f := range s.scopeOf(home) {
+// addModel adds to the Document what a sibling and its includes declare of one node or subtree.
+func (s *search) addModel(key modelKey, home *sibling) {
+	for _, f := range s.withIncludes(home) {
 		if !s.spend(1 + len(f.models[key])) {
 			return
 		}
 		for _, decl := range f.models[key] {
-			if !s.taken[decl] {
-				s.taken[decl] = true
-				s.declare(decl, f.isVersion3)
+			if !s.isAdded[decl] {
+				s.isAdded[decl] = true
+				s.readDeclaration(decl, f.isVersion3)
 			}
 		}
 	}
@@ -280,7 +289,8 @@ func (s *search) isOutOfRoom() bool {
 	return s.isOutOfFiles || s.bytes > MaxBytes || s.parts > MaxParts
 }
 
-// stopAtLimit reports a limit that has been passed, and whether the search is over.
+// stopAtLimit ends the search with an error at pos, if a limit has been passed. It returns whether the
+// search is over.
 func (s *search) stopAtLimit(pos Position) bool {
 	switch {
 	case s.hasStopped:

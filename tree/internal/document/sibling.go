@@ -5,23 +5,24 @@ import (
 	"slices"
 )
 
-// A sibling is a file that gives a Document only the trees that are called. Its elements stay as
-// written until then, so that a mistake in any other does no harm.
+// A sibling is a file from which a Document takes only the trees that are called. Its elements stay raw
+// tags until they are needed, so that a mistake in an unused tree does no harm.
 type sibling struct {
-	broken error // why it cannot be read
+	readError error // why the file cannot be read or parsed, or nil
 
 	isVersion3 bool
 
 	trees    map[string][]*tag
 	models   map[modelKey][]*tag
 	includes []string
-	warnings map[*tag]Errors // the parser's, by the child of the root that they are in
+	warnings map[*tag]Errors // the parser's warnings, by the child of the root that each is in
 
-	scope []*sibling // itself and all that it includes, once scopeOf has been asked
+	withIncludes []*sibling // the result of search.withIncludes, once that has been called
 }
 
-// sibling parses a file, once. That counts toward the limits of the Document.
-func (s *search) sibling(name string) *sibling {
+// parseSibling returns the named file as a sibling. The first call parses the file, and counts it toward
+// the limits of the Document.
+func (s *search) parseSibling(name string) *sibling {
 	if f := s.siblings[name]; f != nil {
 		return f
 	}
@@ -30,19 +31,19 @@ func (s *search) sibling(name string) *sibling {
 		return f
 	}
 	s.doc.Files = append(s.doc.Files, name)
-	apart := reader{Game: s.Game} // takes what is wrong with the file as a whole
-	data, err := s.load(name, true)
+	scratch := reader{Game: s.Game} // keeps the sibling's errors and warnings out of the Document
+	data, err := s.readBytes(name, true)
 	if err != nil {
-		f.broken = errorAt(Position{File: name}, "%v", withoutPath(err))
+		f.readError = errorAt(Position{File: name}, "%v", withoutPath(err))
 		return f
 	}
-	root, err := parse(name, data, &s.parts, apart.warnf)
-	if f.broken = err; err != nil || root.name != "root" {
+	root, err := parse(name, data, &s.parts, scratch.warnf)
+	if f.readError = err; err != nil || root.name != "root" {
 		return f
 	}
-	f.isVersion3 = apart.isVersion3(root)
-	if f.broken = apart.errs.Err(); f.broken == nil {
-		f.catalog(root, apart.doc.Warnings)
+	f.isVersion3 = scratch.isVersion3(root)
+	if f.readError = scratch.errs.Err(); f.readError == nil {
+		f.catalog(root, scratch.doc.Warnings)
 	}
 	return f
 }
@@ -53,8 +54,8 @@ func (s *search) isFull() bool {
 	return s.isOutOfRoom()
 }
 
-// catalog notes the trees, includes and models under the root, and the warnings in each. The warnings
-// must be in the order of their places.
+// catalog records the trees, includes and models under the root, and the warnings inside each. The
+// warnings must be sorted by position.
 func (f *sibling) catalog(root *tag, warnings Errors) {
 	for _, t := range slices.Backward(root.children) {
 		first := len(warnings)
@@ -85,22 +86,22 @@ func (f *sibling) catalog(root *tag, warnings Errors) {
 	}
 }
 
-// scopeOf returns a sibling and all that it includes, except the Document's own files.
-func (s *search) scopeOf(home *sibling) []*sibling {
-	if home.scope != nil {
-		return home.scope
+// withIncludes returns a sibling and all that it includes, except the Document's own files.
+func (s *search) withIncludes(home *sibling) []*sibling {
+	if home.withIncludes != nil {
+		return home.withIncludes
 	}
-	home.scope = []*sibling{home}
+	home.withIncludes = []*sibling{home}
 	isIn := map[*sibling]bool{home: true}
-	for i := 0; i < len(home.scope) && s.spend(len(home.scope[i].includes)); i++ {
-		for _, name := range home.scope[i].includes {
+	for i := 0; i < len(home.withIncludes) && s.spend(len(home.withIncludes[i].includes)); i++ {
+		for _, name := range home.withIncludes[i].includes {
 			if s.isOwnFile[name] {
 				continue
 			}
-			if f := s.sibling(name); !isIn[f] {
-				isIn[f], home.scope = true, append(home.scope, f)
+			if f := s.parseSibling(name); !isIn[f] {
+				isIn[f], home.withIncludes = true, append(home.withIncludes, f)
 			}
 		}
 	}
-	return home.scope
+	return home.withIncludes
 }

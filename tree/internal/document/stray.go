@@ -6,9 +6,9 @@ import (
 	"unicode/utf8"
 )
 
-// checkMarkers reports a line that a merge has left in some text. A row of = counts only
-// where no text belongs, since in prose it may be an underline.
-func checkMarkers(text string, start Position, isStray bool) error {
+// checkMergeMarkers returns an error for the first conflict marker that a merge has left in text. A row
+// of = counts only if isStray says that no text belongs here, since in prose it may be an underline.
+func checkMergeMarkers(text string, start Position, isStray bool) error {
 	offset := 0
 	for line := range strings.Lines(text) {
 		word, _, _ := strings.Cut(strings.TrimSpace(line), " ")
@@ -32,22 +32,23 @@ func hasLostElement(text string) bool {
 	}
 }
 
-// checkStrayText warns of text that means nothing inside the element in, which may be nil. It
-// refuses text that shows a part of a tree to be missing or doubled.
+// checkStrayText warns of text that means nothing where it stands. in is the enclosing element, or nil
+// outside the root. It returns an error for a merge marker or the remains of an element, which show that
+// a part of a tree is doubled or missing.
 func (p *parser) checkStrayText(text string, start Position, in *tag) error {
 	trimmed := strings.TrimLeftFunc(text, unicode.IsSpace)
 	if trimmed == "" {
 		return nil
 	}
-	isStray := in == nil || p.inTree > 0 || in.name == "root" || in.name == "TreeNodesModel"
-	if err := checkMarkers(text, start, isStray); err != nil {
+	isStray := in == nil || p.openTrees > 0 || in.name == "root" || in.name == "TreeNodesModel"
+	if err := checkMergeMarkers(text, start, isStray); err != nil {
 		return err
 	}
 	start = start.after(text[:len(text)-len(trimmed)])
 	_, isPort := directions[in.nameOrNone()]
 	looksLikeElement := !isPort && strings.Contains(text, "/>")
 	switch {
-	case looksLikeElement && (p.inTree > 0 || in.nameOrNone() == "root") && hasLostElement(text):
+	case looksLikeElement && (p.openTrees > 0 || in.nameOrNone() == "root") && hasLostElement(text):
 		return errorAt(start, "this text looks like an element; begin it with <, or remove it")
 	case isStray || looksLikeElement:
 		line, _, _ := strings.Cut(trimmed, "\n")
@@ -63,7 +64,8 @@ func (t *tag) nameOrNone() string {
 	return t.name
 }
 
-// skipStrayText consumes the text outside the outermost element, unless that is all the file has.
+// skipStrayText consumes and checks text outside the outermost element. Text at the start of a file is
+// left for the caller to refuse, unless a <root> follows.
 func (p *parser) skipStrayText() error {
 	text, _, beforeTag := strings.Cut(p.rest, "<")
 	if !p.hasRoot && (!beforeTag || !strings.Contains(p.rest[:min(len(p.rest), len(text)+lookAhead)], "<root")) {
@@ -77,10 +79,12 @@ func (p *parser) skipStrayText() error {
 	return p.checkStrayText(p.take(len(text)), start, nil)
 }
 
-// lookAhead is how far after stray text a <root> shows that the file is a tree file after all.
+// lookAhead is how many bytes after stray text are searched for a <root>, which shows that the file is a
+// tree file after all.
 const lookAhead = 200
 
-// skipEndTagAttributes consumes the rest of an end tag, if that is only attributes.
+// skipEndTagAttributes consumes the rest of an end tag with a warning, if the rest is only attributes.
+// It reports whether it did.
 func (p *parser) skipEndTagAttributes(t *tag) bool {
 	ahead, attributes := *p, &tag{name: t.name}
 	for !ahead.accept(">") {

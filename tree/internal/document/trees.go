@@ -24,17 +24,18 @@ func kindOf(name string) Kind {
 	return Kind(max(slices.Index(kindTags[:], name), 0))
 }
 
-// tree adds a BehaviorTree element, from a version 3 file if old is set. It returns nil if the ID is taken.
-func (r *reader) tree(t *tag, old bool) *Tree {
+// readTree adds a BehaviorTree element to the Document. It reports an ID that is taken, and then returns
+// nil.
+func (r *reader) readTree(t *tag, isVersion3 bool) *Tree {
 	tree := &Tree{ID: cmp.Or(t.value("ID"), DefaultID), Pos: t.pos}
-	tree.Into, _ = find(t.attrs, "into")
+	tree.Into, _ = findAttr(t.attrs, "into")
 	r.warnOfMisspelt(t, "ID", "into")
 	for _, a := range t.attrs {
-		if a.Name != autoremap && a.Value != "" && slices.Contains(firstVersion4Attrs, a.Name) {
+		if a.Name != autoremap && a.Value != "" && slices.Contains(sureVersion4Attrs, a.Name) {
 			r.warnf(a.Pos, "%s is ignored on a <BehaviorTree>; move it to the tree's top node", a.Name)
 		}
 	}
-	roots := r.nodes(t.children, old)
+	roots := r.readNodes(t.children, isVersion3)
 	if len(roots) > 0 {
 		tree.Root = roots[0]
 	}
@@ -50,31 +51,32 @@ func (r *reader) tree(t *tag, old bool) *Tree {
 	return tree
 }
 
-func (r *reader) nodes(tags []*tag, old bool) []*Element {
+func (r *reader) readNodes(tags []*tag, isVersion3 bool) []*Element {
 	var nodes []*Element
 	for _, t := range tags {
 		if t.name == "MetadataFields" {
 			continue
 		}
-		if e := r.node(t, old); e != nil {
+		if e := r.readNode(t, isVersion3); e != nil {
 			nodes = append(nodes, e)
 		}
 	}
 	return nodes
 }
 
-// node returns t in its normal form, or nil if it names no node.
-func (r *reader) node(t *tag, old bool) *Element {
-	e := &Element{Name: t.name, Kind: kindOf(t.name), Pos: t.pos, IsVersion3: old}
+// readNode returns t as an Element in version 4's spelling. It returns nil after reporting that t names
+// no node.
+func (r *reader) readNode(t *tag, isVersion3 bool) *Element {
+	e := &Element{Name: t.name, Kind: kindOf(t.name), Pos: t.pos, IsVersion3: isVersion3}
 	e.Attrs = slices.DeleteFunc(slices.Clone(t.attrs), isEditorAttr)
 	if e.Kind != Unstated {
-		if e.Name = r.id(t); e.Name == "" {
+		if e.Name = r.requireID(t); e.Name == "" {
 			return nil
 		}
 	}
 	switch {
 	case e.Kind == SubTree:
-		r.subtree(e, t, old)
+		r.readSubTree(e, t, isVersion3)
 		return e
 	case e.Kind != Unstated && e.Name == SubTree.String():
 		r.errorf(t.pos, `SubTree is no %s; write <SubTree ID="name of a tree"/>`, e.Kind)
@@ -83,12 +85,12 @@ func (r *reader) node(t *tag, old bool) *Element {
 		e.remove("ID")
 	}
 	r.upgradeNode(e)
-	e.Children = r.nodes(t.children, old)
+	e.Children = r.readNodes(t.children, isVersion3)
 	return e
 }
 
-// id returns the ID that t must have, or reports its lack and returns "".
-func (r *reader) id(t *tag) string {
+// requireID returns the ID attribute of t. If there is none, it reports that and returns "".
+func (r *reader) requireID(t *tag) string {
 	id := t.value("ID")
 	if id == "" {
 		r.errorf(t.pos, `<%s> has no ID; add ID="name", with ID in capitals`, t.name)
@@ -96,8 +98,8 @@ func (r *reader) id(t *tag) string {
 	return id
 }
 
-// subtree completes e as the use of a subtree.
-func (r *reader) subtree(e *Element, t *tag, old bool) {
+// readSubTree completes e as the use of a subtree.
+func (r *reader) readSubTree(e *Element, t *tag, isVersion3 bool) {
 	e.Name = SubTree.String()
 	e.Attrs[e.index("ID")].set(t.value("ID"))
 	for _, child := range t.children {
@@ -107,10 +109,11 @@ func (r *reader) subtree(e *Element, t *tag, old bool) {
 			r.errorf(child.pos, "a SubTree has no children; move <%s> into the tree %q", child.name, t.value("ID"))
 		}
 	}
-	upgradeSubtree(e, old && t.name != "SubTreePlus")
+	upgradeSubtree(e, isVersion3 && t.name != "SubTreePlus")
 }
 
-// AsSubTree returns the use of a subtree that version 3 takes a leaf with a tree's name for.
+// AsSubTree returns e as a SubTree that calls the tree of e's name. In version 3, a leaf may call a tree
+// in that way.
 func (e *Element) AsSubTree() *Element {
 	use := &Element{Name: SubTree.String(), Kind: SubTree, Pos: e.Pos, IsVersion3: true, Attrs: slices.Clone(e.Attrs)}
 	use.remove("ID")
@@ -124,12 +127,12 @@ func (e *Element) index(name string) int {
 	return slices.IndexFunc(e.Attrs, func(a Attr) bool { return a.Name == name })
 }
 
-// remove takes the named attribute out of e, and reports whether it was there.
+// remove takes the named attribute out of e. It returns the attribute, and whether it was there.
 func (e *Element) remove(name string) (Attr, bool) {
 	a, ok := e.Attr(name)
 	e.Attrs = slices.DeleteFunc(e.Attrs, func(a Attr) bool { return a.Name == name })
 	return a, ok
 }
 
-// set replaces the value with one that the file does not hold.
+// set replaces the value with text that does not come from the file.
 func (a *Attr) set(value string) { a.Value, a.written = value, "" }

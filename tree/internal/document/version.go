@@ -6,11 +6,12 @@ import (
 )
 
 var (
-	// firstVersion4Attrs and firstVersion4Nodes are the signs of version 4 that every release has known.
-	firstVersion4Attrs = []string{
+	// sureVersion4Attrs and sureVersion4Nodes mark a file as version 4 wherever they stand, whatever its
+	// models declare. Every release of kaiware has read them so.
+	sureVersion4Attrs = []string{
 		autoremap, "_skipIf", "_successIf", "_failureIf", "_while", "_onSuccess", "_onFailure", "_onHalted", "_post",
 	}
-	firstVersion4Nodes = []string{"Script", "ScriptCondition", "Precondition", "SequenceWithMemory"}
+	sureVersion4Nodes = []string{"Script", "ScriptCondition", "Precondition", "SequenceWithMemory"}
 
 	// version4Nodes has each node that version 3 lacks, with its ports.
 	version4Nodes = map[string][]string{
@@ -22,13 +23,15 @@ var (
 	}
 	loopPorts = []string{"queue", "value", "if_empty"}
 
-	// version4Ports has the ports of other nodes that are new in version 4, or hold its scripts.
+	// version4Ports has the ports that mark other nodes as version 4: those that it added, and those that
+	// hold scripts.
 	version4Ports = map[string][]string{
 		"Parallel": {"success_count", "failure_count"}, "Case": {"if"}, "WaitUntil": {"if"}, "Service": {"code"},
 	}
 )
 
-// IsNewInVersion4 reports whether version 3 lacks a node of version 4, so that a project may have its own.
+// IsNewInVersion4 reports whether version 4 added a node of that name. An older project may have its own
+// node of the same name.
 func IsNewInVersion4(name string) bool {
 	_, isNew := version4Nodes[name]
 	return isNew
@@ -37,10 +40,10 @@ func IsNewInVersion4(name string) bool {
 // isVersion3 reports whether a file declares version 3, or declares none and uses nothing that came
 // with version 4.
 func (r *reader) isVersion3(root *tag) bool {
-	format, _ := find(root.attrs, "BTCPP_format")
+	format, _ := findAttr(root.attrs, "BTCPP_format")
 	switch major, _, _ := strings.Cut(strings.TrimSpace(format.Value), "."); major {
 	case "":
-		if root.has(r.isFirstSignOfVersion4) {
+		if root.has(r.isSureSignOfVersion4) {
 			return false
 		}
 		declared := declaredNodes(root)
@@ -62,11 +65,13 @@ func (t *tag) has(test func(*tag) bool) bool {
 	return test(t) || slices.ContainsFunc(t.children, func(child *tag) bool { return child.has(test) })
 }
 
-func (r *reader) isFirstSignOfVersion4(t *tag) bool {
-	return slices.Contains(firstVersion4Nodes, t.name) && !r.isOwnNode(t.name) && hasOnlyPorts(t, version4Nodes[t.name]) ||
-		slices.ContainsFunc(t.attrs, func(a Attr) bool { return slices.Contains(firstVersion4Attrs, a.Name) })
+func (r *reader) isSureSignOfVersion4(t *tag) bool {
+	return slices.Contains(sureVersion4Nodes, t.name) && !r.isOwnNode(t.name) && hasOnlyPorts(t, version4Nodes[t.name]) ||
+		slices.ContainsFunc(t.attrs, func(a Attr) bool { return slices.Contains(sureVersion4Attrs, a.Name) })
 }
 
+// isSignOfVersion4 reports whether a tag in a tree uses a node, a port or a spelling that came with
+// version 4. isOwn reports whether a name is one of the game's own nodes.
 func isSignOfVersion4(t *tag, isOwn func(string) bool) bool {
 	name := t.name
 	if kind := kindOf(name); kind != Unstated && kind != SubTree {

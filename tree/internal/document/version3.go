@@ -27,12 +27,12 @@ var (
 	keyName = regexp.MustCompile(`^[\pL_][\pL\pN_./-]*$`)
 )
 
-// IsOldName reports whether [Read] turns a node of that name into another.
+// IsOldName reports whether name is a node of version 3 that [Read] renames or replaces.
 func IsOldName(name string) bool {
 	return renamedNodes[name] != "" || slices.Contains(checkNodes, name)
 }
 
-// upgradeNode respells a node that is not a subtree.
+// upgradeNode rewrites a node, other than a SubTree, in version 4's spelling.
 func (r *reader) upgradeNode(e *Element) {
 	if name, ok := renamedNodes[e.Name]; ok {
 		e.Name, e.IsRenamed = name, true
@@ -70,8 +70,8 @@ func (r *reader) rename(e *Element, from, to string) {
 	}
 }
 
-// upgradeCheck turns a BlackboardCheck into the Precondition that replaced it. Its script is for
-// people to read: the loader goes by e.Check.
+// upgradeCheck turns a BlackboardCheck into the Precondition that replaced it. The script in its "if" is
+// only for people to read: the loader uses e.Check.
 func (r *reader) upgradeCheck(e *Element) {
 	a, hasA := e.remove("value_A")
 	b, hasB := e.remove("value_B")
@@ -82,7 +82,7 @@ func (r *reader) upgradeCheck(e *Element) {
 	e.Check = &Check{strings.TrimPrefix(e.Name, "BlackboardCheck"), a, b}
 	isString := e.Check.Type == "String"
 	a.Name = "if"
-	a.set(operand(a.Value, isString) + " == " + operand(b.Value, isString))
+	a.set(scriptOperand(a.Value, isString) + " == " + scriptOperand(b.Value, isString))
 	e.remove("if")
 	e.Name, e.Attrs, e.IsRenamed = "Precondition", append(e.Attrs, a), true
 	if mismatch, _ := e.Attr("return_on_mismatch"); mismatch.Value == "" {
@@ -91,8 +91,8 @@ func (r *reader) upgradeCheck(e *Element) {
 	r.rename(e, "return_on_mismatch", "else")
 }
 
-// operand writes a port's value as part of a script.
-func operand(value string, isString bool) string {
+// scriptOperand writes a port's value as part of a script.
+func scriptOperand(value string, isString bool) string {
 	trimmed := strings.TrimSpace(value)
 	switch key, isKey := strings.CutPrefix(strings.TrimPrefix(trimmed, "$"), "{"); {
 	case isKey && strings.HasSuffix(key, "}"):
@@ -103,9 +103,9 @@ func operand(value string, isString bool) string {
 	return strings.ToLower(trimmed)
 }
 
-// upgradeSubtree respells the use of a subtree. With bareKeys, as in version
-// 3's SubTree, a value without braces names a key of the caller. One that
-// cannot be a key, such as 0.5 or true, stays a literal.
+// upgradeSubtree rewrites a SubTree in version 4's spelling. With bareKeys, as in version 3's SubTree, a
+// value without braces names a key of the caller. A value that cannot be a key, such as 0.5 or true,
+// stays a literal.
 func upgradeSubtree(e *Element, bareKeys bool) {
 	if shared, _ := e.Attr(sharedBlackboard); bareKeys && isTrue(shared.Value) {
 		// Version 3 ignores the remapping that Groot 1 writes beside it.

@@ -14,12 +14,12 @@ type tag struct {
 	attrs    []Attr
 	text     string
 	children []*tag
-	markup   *Markup // nil unless the parser keeps that
+	markup   *Markup // nil except in ReadMarkup
 }
 
 // value returns an attribute's value without padding, or "" if it is absent.
 func (t *tag) value(name string) string {
-	a, _ := find(t.attrs, name)
+	a, _ := findAttr(t.attrs, name)
 	return strings.TrimSpace(a.Value)
 }
 
@@ -28,19 +28,19 @@ func (t *tag) value(name string) string {
 // It stands in for encoding/xml, which gives no positions for attributes and
 // refuses the raw "&" and "<" that BehaviorTree.CPP lets people write in them.
 type parser struct {
-	rest     string   // what is left to read
-	pos      Position // of rest
-	parts    *int     // elements and attributes, counted over all files
-	declared map[string]bool
-	hasRoot  bool // whether the outermost element has been read
-	inTree   int  // how many BehaviorTree elements are open
-	warnf    func(pos Position, format string, args ...any)
-	end      int // the offset at which rest ends, if it keeps markup
+	rest             string          // what is left to read
+	pos              Position        // of rest
+	parts            *int            // elements and attributes, counted over all files
+	declaredEntities map[string]bool // the names that the DOCTYPE declares
+	hasRoot          bool            // whether the outermost element has been read
+	openTrees        int             // how many BehaviorTree elements are open
+	warnf            func(pos Position, format string, args ...any)
+	end              int // the length of the text if the parser keeps markup, and otherwise zero
 }
 
 // parse returns the outermost element of a file, or an [*Error].
 func parse(file string, data []byte, parts *int, warnf func(Position, string, ...any)) (*tag, error) {
-	p := parser{pos: Position{file, 1, 1}, parts: parts, declared: map[string]bool{}, warnf: warnf}
+	p := parser{pos: Position{file, 1, 1}, parts: parts, declaredEntities: map[string]bool{}, warnf: warnf}
 	var err error
 	if p.rest, err = Decode(data); err != nil {
 		return nil, errorAt(p.pos, "%v", err)
@@ -85,7 +85,7 @@ func (p *parser) expected(what string) error {
 		return err
 	}
 	line, _, _ := strings.Cut(p.rest[1:], "\n")
-	if err := checkMarkers(p.rest[:1]+line, p.pos, true); err != nil {
+	if err := checkMergeMarkers(p.rest[:1]+line, p.pos, true); err != nil {
 		return err
 	}
 	return errorAt(p.pos, "expected %s, found %.20q", what, p.rest[:1]+line)
@@ -132,8 +132,8 @@ func (p *parser) enclosed(start, end, what string) (string, error) {
 	return inner, nil
 }
 
-// skipRemark consumes a comment or a processing instruction, if one comes next.
-func (p *parser) skipRemark() (skipped bool, err error) {
+// skipCommentOrInstruction consumes a comment or a processing instruction, if one comes next.
+func (p *parser) skipCommentOrInstruction() (skipped bool, err error) {
 	switch {
 	case p.at("<!--"):
 		_, err = p.enclosed("<!--", "-->", "comment")
@@ -151,7 +151,7 @@ func (p *parser) skipOutside() error {
 		if err := p.skipStrayText(); err != nil {
 			return err
 		}
-		skipped, err := p.skipRemark()
+		skipped, err := p.skipCommentOrInstruction()
 		if !skipped && (p.at("<!DOCTYPE") || p.at("<!doctype")) {
 			skipped, err = true, p.skipDoctype()
 		}
@@ -165,7 +165,7 @@ func (p *parser) skipOutside() error {
 func (p *parser) skipDoctype() error {
 	start := p.pos
 	for depth := 0; p.rest != ""; {
-		skipped, err := p.skipRemark()
+		skipped, err := p.skipCommentOrInstruction()
 		switch {
 		case skipped:
 		case p.at(`"`), p.at("'"):
@@ -173,7 +173,7 @@ func (p *parser) skipDoctype() error {
 		case p.accept("<!ENTITY"):
 			depth++
 			p.skipSpace()
-			p.declared[p.name()] = true
+			p.declaredEntities[p.name()] = true
 		case p.accept("<"):
 			depth++
 		case p.accept(">"):
@@ -191,8 +191,8 @@ func (p *parser) skipDoctype() error {
 	return errorAt(start, "this DOCTYPE never ends; close it with >")
 }
 
-// count notes that an element or an attribute comes next.
-func (p *parser) count() error {
+// countPart counts one more element or attribute, and returns an error past MaxParts.
+func (p *parser) countPart() error {
 	if *p.parts++; *p.parts > MaxParts {
 		return errorAt(p.pos, "more than %d elements and attributes in a file and its includes; load fewer trees at once", MaxParts)
 	}
@@ -209,10 +209,10 @@ func (p *parser) element(depth int) (*tag, error) {
 	if depth > MaxDepth {
 		return nil, errorAt(t.pos, "elements nest more than %d deep; flatten the tree", MaxDepth)
 	}
-	if err := p.count(); err != nil {
+	if err := p.countPart(); err != nil {
 		return nil, err
 	}
-	if err := checkMarkers(p.rest[:min(len(p.rest), len("<<<<<<<"))], p.pos, true); err != nil {
+	if err := checkMergeMarkers(p.rest[:min(len(p.rest), len("<<<<<<<"))], p.pos, true); err != nil {
 		return nil, err
 	}
 	p.take(len("<"))
@@ -239,7 +239,7 @@ func (p *parser) element(depth int) (*tag, error) {
 
 // attribute consumes one attribute and adds it to t.
 func (p *parser) attribute(t *tag) error {
-	if err := p.count(); err != nil {
+	if err := p.countPart(); err != nil {
 		return err
 	}
 	a, start := Attr{Pos: p.pos}, p.offset()
@@ -262,14 +262,14 @@ func (p *parser) attribute(t *tag) error {
 		return err
 	}
 	if _, laterLines, ok := strings.Cut(written, "\n"); ok {
-		if err := checkMarkers(laterLines, a.ValuePos.after(written[:len(written)-len(laterLines)]), false); err != nil {
+		if err := checkMergeMarkers(laterLines, a.ValuePos.after(written[:len(written)-len(laterLines)]), false); err != nil {
 			return err
 		}
 	}
 	if a.Value = unescape(written); a.Value != written {
 		a.written = written
 	}
-	if _, repeated := find(t.attrs, a.Name); repeated {
+	if _, repeated := findAttr(t.attrs, a.Name); repeated {
 		return errorAt(a.Pos, "<%s> has the attribute %s twice; remove one", t.name, a.Name)
 	}
 	if len(t.attrs) == MaxAttrs {
@@ -281,8 +281,8 @@ func (p *parser) attribute(t *tag) error {
 	return nil
 }
 
-// brokenTag reports a mistake inside a start tag. A value that ends in "=" has
-// most likely run on to the next attribute's quote, and takes the blame.
+// brokenTag returns the error for a mistake inside a start tag. If the previous value ends in "=", it
+// has most likely run on to the next attribute's quote, so the error blames that value.
 func (p *parser) brokenTag(t *tag, expected string) error {
 	if n := len(t.attrs); n > 0 && p.rest != "" && strings.HasSuffix(t.attrs[n-1].Value, "=") {
 		last := t.attrs[n-1]
@@ -294,8 +294,8 @@ func (p *parser) brokenTag(t *tag, expected string) error {
 // content consumes what follows t's start tag, up to and including its end tag.
 func (p *parser) content(t *tag, depth int) error {
 	if t.name == "BehaviorTree" {
-		p.inTree++
-		defer func() { p.inTree-- }()
+		p.openTrees++
+		defer func() { p.openTrees-- }()
 	}
 	var text strings.Builder
 	inside := p.offset()
@@ -303,7 +303,7 @@ func (p *parser) content(t *tag, depth int) error {
 		var piece string
 		var child *tag
 		start, isComment := p.offset(), p.at("<!--")
-		skipped, err := p.skipRemark()
+		skipped, err := p.skipCommentOrInstruction()
 		switch {
 		case skipped:
 			if isComment && t.markup != nil {
@@ -356,7 +356,8 @@ func (p *parser) endTag(t *tag) error {
 	return nil
 }
 
-// checkText reports what would be misread in a value or text that begins at start.
+// checkText returns an error for the first character or entity that would be misread in s, a value or a
+// text that begins at start.
 func (p *parser) checkText(s string, start Position) error {
 	for i, r := range s {
 		switch {
@@ -367,7 +368,7 @@ func (p *parser) checkText(s string, start Position) error {
 		case r == utf8.RuneError && !strings.HasPrefix(s[i:], "\uFFFD"):
 			return errorAt(start.after(s[:i]), `bytes that are no character in the file's encoding; save it as UTF-8, or name its encoding in <?xml version="1.0" encoding="..."?>`)
 		case r == '&':
-			if name := referenceName(s[i:]); name != "" && p.declared[name] && entities[name] == 0 {
+			if name := referenceName(s[i:]); name != "" && p.declaredEntities[name] && entities[name] == 0 {
 				return errorAt(start.after(s[:i]), "a DOCTYPE's entities are not expanded; write the text of &%s; here", name)
 			}
 		}

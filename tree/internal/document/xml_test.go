@@ -38,7 +38,7 @@ func savings(tb testing.TB) map[string]string {
 		"BOM":                  bom + sample,
 		"CRLF":                 strings.ReplaceAll(sample, "\n", "\r\n"),
 		"CR":                   strings.ReplaceAll(sample, "\n", "\r"),
-		"DOS end":              sample + endOfText,
+		"DOS end":              sample + dosEndOfFile,
 		"single quotes":        strings.ReplaceAll(sample, `"`, "'"),
 		"DOCTYPE":              `<!DOCTYPE root [<!-- it's > --><!ENTITY e "]>"><!ELEMENT root ANY>]>` + sample,
 		"Latin-1 in a comment": strings.Replace(sample, "remark", "caf\xe9", 1),
@@ -102,7 +102,7 @@ func TestPositions(t *testing.T) {
 
 func TestEveryTruncationIsAnError(t *testing.T) {
 	for name, text := range savings(t) {
-		text = strings.TrimSuffix(text, endOfText)
+		text = strings.TrimSuffix(text, dosEndOfFile)
 		for n := range len(text) {
 			if _, err := alone(text[:n]).read(); err == nil {
 				t.Errorf("%s: no error for the first %d of %d bytes", name, n, len(text))
