@@ -82,8 +82,8 @@ func adviseOnField(t reflect.Type, word string) string {
 	return fmt.Sprintf("its type is %v, and only the exported fields of a struct can be read", t)
 }
 
-// A DescribedStruct is a type that only a model describes: see [Symbol.As].
-type DescribedStruct interface {
+// A describedStruct is a type that only a model describes: see [Symbol.As].
+type describedStruct interface {
 	FieldsByName() map[string]reflect.StructField
 }
 
@@ -100,7 +100,7 @@ func FieldsOf(t reflect.Type) map[string]reflect.StructField {
 	if t.Kind() != reflect.Struct {
 		return nil
 	}
-	if described, ok := t.(DescribedStruct); ok {
+	if described, ok := t.(describedStruct); ok {
 		return described.FieldsByName()
 	}
 	if known, ok := knownFields.Load(t); ok {

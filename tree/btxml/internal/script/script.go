@@ -93,9 +93,6 @@ func IsName(text string) bool {
 	return l.rest() == "" && l.tokens[0].class == nameToken && !strings.Contains(text, ".")
 }
 
-// String returns the script as it was written.
-func (s *Script) String() string { return s.source }
-
 // Condition compiles the script to a test of its last expression, which must be
 // a bool or a number. It reports the first unknown name or wrong type.
 //
