@@ -11,10 +11,11 @@ import (
 	"github.com/kaiware-bt/kaiware/tree/internal/layout"
 )
 
-// What each element reads and writes, so that a migration can tell which values an agent lacks.
+// This file records what each element reads and writes, so that a migration can tell which values an agent lacks.
 
-// withAccesses returns n with a note of the variables in some of the site's args.
-func (s *site) withAccesses(n tree.Node, args []*arg, areGuards bool) tree.Node {
+// withAccesses returns n with a record of the variables that args read and write. areGuards says whether
+// args are x's guards or its ports.
+func (x *expandedNode) withAccesses(n tree.Node, args []*portArgument, areGuards bool) tree.Node {
 	var all []layout.Use
 	note := func(in *scope, key string, kind layout.AccessKind) {
 		if v := in.variableNamed(key); v != nil {
@@ -23,31 +24,31 @@ func (s *site) withAccesses(n tree.Node, args []*arg, areGuards bool) tree.Node 
 	}
 	for _, a := range args {
 		if a.key != "" {
-			isUnknown := s.unknown.hasAnyPort(s.kind) && !slices.ContainsFunc(s.kind.ports, func(p port) bool { return p.name == a.Name })
+			isUnknown := x.unknown.hasAnyPort(x.def) && !slices.ContainsFunc(x.def.ports, func(p port) bool { return p.name == a.Name })
 			if a.port.direction != document.Output && a.port.form != nameForm {
-				note(s.scope, a.key, layout.Reads)
+				note(x.scope, a.key, layout.Reads)
 			}
 			if a.writes() && !a.isPiece || isUnknown {
-				note(s.scope, a.key, s.kindOfWrite(a))
+				note(x.scope, a.key, x.kindOfWrite(a))
 			}
 			continue
 		}
 		if a.script == nil {
 			continue
 		}
-		names, kind := a.scriptNames(), s.kindOfWrite(a)
+		names, kind := a.scriptNames(), x.kindOfWrite(a)
 		for _, name := range names.read {
-			note(s.scopeOf(a), name, layout.Reads)
+			note(x.scopeOf(a), name, layout.Reads)
 		}
 		for _, name := range names.written {
-			if areGuards || !s.isPart() {
-				note(s.scopeOf(a), name, kind)
+			if areGuards || !x.isWrapper() {
+				note(x.scopeOf(a), name, kind)
 			}
 		}
 	}
-	for _, child := range s.children { // it is the parent that runs the scripts of a Case or the like
+	for _, child := range x.children { // it is the parent that runs the scripts of a Case or the like
 		for _, a := range child.args {
-			if a.script != nil && !areGuards && !child.broken && child.isPart() {
+			if a.script != nil && !areGuards && !child.broken && child.isWrapper() {
 				for _, name := range a.scriptNames().written {
 					note(child.scopeOf(a), name, layout.Writes)
 				}
@@ -60,13 +61,13 @@ func (s *site) withAccesses(n tree.Node, args []*arg, areGuards bool) tree.Node 
 	return tree.Internal.WithAccesses(n, all, areGuards)
 }
 
-// scriptNames are the names in a script, each at most once in a list.
+// scriptNames lists the names that a script reads and writes. Neither list has repeats.
 type scriptNames struct {
 	read, written []string // a name is read only if the script has not set it first
-	hasCall       bool     // of a function of the game's
+	hasCall       bool     // whether the script calls a function of the game's
 }
 
-func (a *arg) scriptNames() *scriptNames {
+func (a *portArgument) scriptNames() *scriptNames {
 	if a.names != nil {
 		return a.names
 	}
@@ -87,53 +88,56 @@ func (a *arg) scriptNames() *scriptNames {
 	return a.names
 }
 
-// kindOfWrite says how the site's node writes the variables of an arg.
-func (s *site) kindOfWrite(a *arg) layout.AccessKind {
+// kindOfWrite says when in its run x's node writes the variables of an arg, and whether it can safely do
+// so again.
+func (x *expandedNode) kindOfWrite(a *portArgument) layout.AccessKind {
 	switch isTest := a.script != nil && (a.port.form == conditionForm || a.port.form == numberForm); {
-	case isTest && (guardIndex(a.Name) >= 0 || len(s.children) > 0): // which comes before what it guards
+	case isTest && (guardIndex(a.Name) >= 0 || len(x.children) > 0): // a test runs before the node that it guards
 		return layout.Writes
-	case guardIndex(a.Name) >= 0 || s.kind == nil:
-	case s.kind.origin == userNode || s.kind.origin == standIn:
+	case guardIndex(a.Name) >= 0 || x.def == nil:
+	case x.def.origin == registeredNode || x.def.origin == standInNode:
 		return layout.Writes
-	case s.Name == "Script" && s.onlySetsOwnVariables(a), s.Name == setBlackboard, s.Name == "Service", a.key != "" && len(s.children) > 0:
+	case x.Name == "Script" && x.onlySetsOwnVariables(a), x.Name == setBlackboard, x.Name == "Service", a.key != "" && len(x.children) > 0:
 		return layout.Repeats
 	}
 	return layout.WritesAtEnd
 }
 
 // onlySetsOwnVariables reports whether a script calls no function of the game's, and writes nothing that is shared.
-func (s *site) onlySetsOwnVariables(a *arg) bool {
+func (x *expandedNode) onlySetsOwnVariables(a *portArgument) bool {
 	return !a.scriptNames().hasCall && !slices.ContainsFunc(a.scriptNames().written, func(name string) bool {
-		l := s.scope.knownLink(name)
-		return l == nil || l.game != nil && (l.game.declaration() == nil || isShared(l.game.declaration())) || l.mayBeShared
+		b := x.scope.existingBinding(name)
+		return b == nil || b.registered != nil && (b.registered.declaration() == nil || isShared(b.registered.declaration())) || b.mayBeShared
 	})
 }
 
-// knownLink returns what a key, or the owner of a field, already means here. It is nil for a constant.
-func (s *scope) knownLink(key string) *link {
-	for s.isOverlay && s.links[key] == nil && s.links[ownerKey(key)] == nil {
+// existingBinding returns the binding of a key or, for a field, of its owner. Unlike bind it makes none:
+// the result is nil for a constant.
+func (s *scope) existingBinding(key string) *binding {
+	for s.isOverlay && s.bindings[key] == nil && s.bindings[ownerKey(key)] == nil {
 		s = s.caller
 	}
 	if s.caller == nil {
 		key = strings.TrimPrefix(key, "@")
 	}
-	if l := s.links[key]; ownerKey(key) == "" || l != nil && l.variable != nil && !l.isField() {
-		return l
+	if b := s.bindings[key]; ownerKey(key) == "" || b != nil && b.variable != nil && !b.isField() {
+		return b
 	}
-	return s.knownLink(ownerKey(key))
+	return s.existingBinding(ownerKey(key))
 }
 
-// variableNamed returns the variable that a key means here, or is a field of. It is nil for anything else.
+// variableNamed returns the declaration of the variable that a key means, or is a field of. It returns
+// nil for a sensor or a constant.
 func (s *scope) variableNamed(key string) tree.Declaration {
-	l := s.knownLink(key)
-	if l == nil || l.variable == nil && s.purpose != forComparing {
+	b := s.existingBinding(key)
+	if b == nil || b.variable == nil && s.purpose != forComparing {
 		return nil
 	}
 	if s.purpose != forComparing {
-		return l.variable.declaration()
+		return b.variable.declaration()
 	}
-	for l.outer != nil {
-		l = l.outer
+	for b.outer != nil {
+		b = b.outer
 	}
-	return cmp.Or(l.declaration, l.standIn)
+	return cmp.Or(b.declaration, b.standIn)
 }

@@ -12,22 +12,23 @@ import (
 	"github.com/kaiware-bt/kaiware/tree/internal/document"
 )
 
-// A site is one place where a step stands, once subtrees are expanded.
-type site struct {
+// An expandedNode is one use of an element, once subtrees are expanded. An element in a subtree that is
+// called twice has two, each with its own scope.
+type expandedNode struct {
 	*loader
-	*step
+	*resolvedElement
 	scope    *scope
-	inner    *scope // that a SubTree opens
-	children []*site
-	overlays map[*arg]*scope // see scopeOf
+	inner    *scope // for a SubTree, the scope that it opens
+	children []*expandedNode
+	overlays map[*portArgument]*scope // see scopeOf
 
-	values map[string]value // by the name of the arg
-	broken bool             // whether a mistake keeps it from being built
-	node   tree.Node
+	values map[string]portValue // by the name of the arg; set by build
+	broken bool                 // whether a mistake keeps it from being built
+	node   tree.Node            // the result of build
 }
 
-// A value is an arg that is ready to run.
-type value struct {
+// A portValue is a portArgument made ready to run: its variable is looked up, or its script compiled.
+type portValue struct {
 	isSet    bool
 	literal  any
 	variable variable
@@ -38,199 +39,204 @@ type value struct {
 // placeholder stands for a node with a mistake, so that the rest is checked too.
 var placeholder = tree.AlwaysFailure()
 
-func (l *loader) expand(st *step, in *scope) *site {
-	s := &site{loader: l, step: st, scope: in, broken: st.faulty}
-	for _, child := range st.steps {
-		s.children = append(s.children, l.expand(child, in))
+// expand returns the expandedNode of an element in a scope. The child of a SubTree is the root of the
+// tree that it calls.
+func (l *loader) expand(elem *resolvedElement, in *scope) *expandedNode {
+	x := &expandedNode{loader: l, resolvedElement: elem, scope: in, broken: elem.faulty}
+	for _, child := range elem.resolvedChildren {
+		x.children = append(x.children, l.expand(child, in))
 	}
-	if st.callee != nil && l.hasRoot(st.callee) {
-		s.inner = &scope{loader: l, caller: in, call: st, links: map[string]*link{}}
-		s.inner.nameLength = in.nameLength + len(cmp.Or(st.label, st.callee.ID)) + len("#1/")
-		s.children = []*site{l.expand(l.roots[st.callee], s.inner)}
+	if elem.callee != nil && l.hasRoot(elem.callee) {
+		x.inner = &scope{loader: l, caller: in, call: elem, bindings: map[string]*binding{}}
+		x.inner.nameLength = in.nameLength + len(cmp.Or(elem.label, elem.callee.ID)) + len("#1/")
+		x.children = []*expandedNode{l.expand(l.roots[elem.callee], x.inner)}
 	}
-	return s
+	return x
 }
 
-func (s *site) child() tree.Node { return s.children[0].node }
+func (x *expandedNode) childNode() tree.Node { return x.children[0].node }
 
-func (s *site) nodes() []tree.Node {
-	nodes := make([]tree.Node, len(s.children))
-	for i, child := range s.children {
+func (x *expandedNode) childNodes() []tree.Node {
+	nodes := make([]tree.Node, len(x.children))
+	for i, child := range x.children {
 		nodes[i] = child.node
 	}
 	return nodes
 }
 
-// reject reports a mistake in one of the site's args.
-func (s *site) reject(a *arg, format string, args ...any) tree.Node {
-	s.report(a.ValuePos, "%s: %s", a.title(), fmt.Sprintf(format, args...))
-	s.broken = true
+// reject reports a mistake in one of x's args, marks x as broken, and returns the placeholder.
+func (x *expandedNode) reject(a *portArgument, format string, args ...any) tree.Node {
+	x.report(a.ValuePos, "%s: %s", a.attrName(), fmt.Sprintf(format, args...))
+	x.broken = true
 	return placeholder
 }
 
-// build makes the nodes of a branch.
-func (s *site) build() {
+// build sets the node of x and of all below it.
+func (x *expandedNode) build() {
 	var own []tree.Declaration
-	if s.inner != nil {
-		own = s.inner.declare()
+	if x.inner != nil {
+		own = x.inner.declare()
 	}
-	s.values = map[string]value{}
-	for _, a := range s.guards {
-		s.connect(a)
+	x.values = map[string]portValue{}
+	for _, a := range x.guards {
+		x.prepareValue(a)
 	}
-	for _, a := range s.args {
-		if s.Kind != document.SubTree {
-			s.connect(a)
+	for _, a := range x.args {
+		if x.Kind != document.SubTree {
+			x.prepareValue(a)
 		}
 	}
-	for _, child := range s.children {
+	for _, child := range x.children {
 		child.build()
 	}
 	switch {
-	case s.broken || s.hasEnough() || s.kind == nil && s.inner == nil:
-		s.node, s.broken = tree.Sequence(append(s.nodes(), placeholder)...), true
-	case s.inner != nil:
-		s.node = s.guard(withSource(s, s.identify(s.subTree(own))))
-	case s.isPart():
-		s.node = s.guard(s.withAccesses(s.child(), s.args, false))
+	case x.broken || x.shouldStop() || x.def == nil && x.inner == nil:
+		x.node, x.broken = tree.Sequence(append(x.childNodes(), placeholder)...), true
+	case x.inner != nil:
+		x.node = x.withGuards(withSource(x, x.withStableID(x.subTree(own))))
+	case x.isWrapper():
+		x.node = x.withGuards(x.withAccesses(x.childNode(), x.args, false))
 	default:
-		s.node = s.guard(withSource(s, s.identify(s.withAccesses(s.describe(s.construct()), s.args, false))))
+		x.node = x.withGuards(withSource(x, x.withStableID(x.withAccesses(x.describe(x.construct()), x.args, false))))
 	}
 }
 
-// subTree names the scope as the element is named, or else as its tree is.
-func (s *site) subTree(own []tree.Declaration) tree.Node {
+// subTree returns the node of a SubTree element, which declares own. It has the element's name, or else
+// the ID of its tree.
+func (x *expandedNode) subTree(own []tree.Declaration) tree.Node {
 	var params []string
-	if s.label != "" {
-		params = append(params, "ID="+squeeze(s.callee.ID))
+	if x.label != "" {
+		params = append(params, "ID="+oneLine(x.callee.ID))
 	}
-	if s.autoremap {
+	if x.autoremap {
 		params = append(params, "_autoremap=true")
 	}
-	params = append(params, s.registry.spellAll(s.args)...)
-	return tree.SubTree(cmp.Or(s.label, s.callee.ID), s.child(), own...).WithParams(params...)
+	params = append(params, x.registry.listingParams(x.args)...)
+	return tree.SubTree(cmp.Or(x.label, x.callee.ID), x.childNode(), own...).WithParams(params...)
 }
 
-// construct calls the kind's function. A value from a file must not bring down
-// the game that reloads it.
-func (s *site) construct() (n tree.Node) {
+// construct calls the definition's build function, and reports a panic as a mistake: a value in a file
+// must not bring down the game that reloads it. In a rehearsal, the cast may replace a node of the
+// game's.
+func (x *expandedNode) construct() (n tree.Node) {
 	defer func() {
 		if p := recover(); p != nil {
-			s.report(s.Pos, "%s: the function that builds it panicked: %v", s.Name, p)
+			x.report(x.Pos, "%s: the function that builds it panicked: %v", x.Name, p)
 			n = placeholder
 		}
 	}()
-	if s.stage != nil && (s.kind.origin == userNode || s.kind.origin == standIn) {
-		if standIn := s.stage.standIn(s); standIn != (tree.Node{}) {
+	if x.stage != nil && (x.def.origin == registeredNode || x.def.origin == standInNode) {
+		if standIn := x.stage.standIn(x); standIn != (tree.Node{}) {
 			return standIn
 		}
 	}
-	return s.kind.build(s)
+	return x.def.build(x)
 }
 
 // describe gives n the text that listings show.
-func (s *site) describe(n tree.Node) tree.Node {
-	if s.kind.origin == userNode {
-		n = tree.Internal.RegisteredAs(n, s.kind.name)
+func (x *expandedNode) describe(n tree.Node) tree.Node {
+	if x.def.origin == registeredNode {
+		n = tree.Internal.RegisteredAs(n, x.def.name)
 	}
-	if params := s.registry.spellAll(s.args); len(params) > 0 {
+	if params := x.registry.listingParams(x.args); len(params) > 0 {
 		n = n.WithParams(params...)
 	}
-	if s.label != "" {
-		n = n.Named(s.label)
+	if x.label != "" {
+		n = n.Named(x.label)
 	}
 	return n
 }
 
-// identify gives n the element's stable id. Without one, n keeps any that it has from Go.
-func (s *site) identify(n tree.Node) tree.Node {
-	if s.id == "" {
+// withStableID gives n the element's stable id. Without one, n keeps any that it has from Go.
+func (x *expandedNode) withStableID(n tree.Node) tree.Node {
+	if x.stableID == "" {
 		return n
 	}
-	return n.WithID(s.id)
+	return n.WithID(x.stableID)
 }
 
-// connect makes an arg's value.
-func (s *site) connect(a *arg) {
-	v := value{isSet: true, literal: a.literal}
+// prepareValue stores the portValue of an arg in x.values. It reports a script that does not compile, or
+// a variable that does not suit the port.
+func (x *expandedNode) prepareValue(a *portArgument) {
+	v := portValue{isSet: true, literal: a.literal}
 	switch {
-	case s.hasEnough() || s.reported[a.ValuePos] && a.script != nil:
-		s.broken = true
+	case x.shouldStop() || x.reported[a.ValuePos] && a.script != nil:
+		x.broken = true
 	case a.script != nil:
-		s.compile(a, &v)
+		x.compileScript(a, &v)
 	case a.key != "":
-		l := s.scope.link(a.key)
-		if v.variable = l.variable; l.isField() && ownerKey(a.key) != "" {
-			f := l.variable.(fieldVariable)
+		b := x.scope.bind(a.key)
+		if v.variable = b.variable; b.isField() && ownerKey(a.key) != "" {
+			f := b.variable.(fieldVariable)
 			v.variable = newFieldVariable(f.root, f.name, a.ValuePos.String())
 		}
-		if s.checkPort(a, l); !s.broken && a.isTextInput() && l.typ.Type != stringType.Type {
-			v.variable = s.asText(l)
+		if x.checkPort(a, b); !x.broken && a.isTextInput() && b.typ.Type != stringType.Type {
+			v.variable = x.asText(b)
 		}
 	}
-	s.values[a.Name] = v
+	x.values[a.Name] = v
 }
 
-func (s *site) compile(a *arg, v *value) {
+func (x *expandedNode) compileScript(a *portArgument, v *portValue) {
 	var err error
-	env := scriptEnv{s.scopeOf(a), a}
+	env := scriptEnv{x.scopeOf(a), a}
 	switch place := a.ValuePos.String(); a.port.form {
 	case conditionForm:
 		v.test, err = a.script.Condition(env, place)
 	case numberForm:
-		var number typed[float64]
+		var number typedVariable[float64]
 		number.get, err = a.script.Number(env, place)
 		v.variable = number
 	default:
 		v.do, err = a.script.Statement(env, place)
 	}
 	if err != nil {
-		s.report(a.placeOf(err), "%s: %w", a.title(), err)
-		s.reported[a.ValuePos], s.broken = true, true
+		x.report(a.placeOf(err), "%s: %w", a.attrName(), err)
+		x.reported[a.ValuePos], x.broken = true, true
 	}
 }
 
-// checkPort sees that a port can use the variable that it is given.
-func (s *site) checkPort(a *arg, l *link) {
+// checkPort rejects an arg whose port cannot use the variable that it is given.
+func (x *expandedNode) checkPort(a *portArgument, b *binding) {
 	const clash = "the port's type is %s, but that of {%s} is %s (from %v); use another variable"
-	want, foreign := a.port.typ, foreignName(a.port)
+	want, modelOnly := a.port.typ, modelOnlyTypeName(a.port)
 	switch {
-	case a.writes() && l.game != nil && l.game.declaration() == nil:
-		s.reject(a, "{%s} is a sensor, which cannot be written; use another variable", a.key)
-	case l.isField() && want != nil && want.Type == l.dotted.fieldType:
-	case l.isField() && want != nil && !a.takes(l.typ):
-		s.reject(a, "the port's type is %s, but that of the field {%s} is %s; use another field",
-			s.registry.nameOf(want), a.key, s.registry.nameOf(l.variable.typ()))
-	case want != nil && !a.takes(l.typ):
-		var reason any = l.reason
-		if l.game != nil {
+	case a.writes() && b.registered != nil && b.registered.declaration() == nil:
+		x.reject(a, "{%s} is a sensor, which cannot be written; use another variable", a.key)
+	case b.isField() && want != nil && want.Type == b.dotted.fieldType:
+	case b.isField() && want != nil && !a.takes(b.typ):
+		x.reject(a, "the port's type is %s, but that of the field {%s} is %s; use another field",
+			x.registry.nameOf(want), a.key, x.registry.nameOf(b.variable.typ()))
+	case want != nil && !a.takes(b.typ):
+		var reason any = b.typePos
+		if b.registered != nil {
 			reason = "the game"
 		}
-		s.reject(a, clash, s.registry.nameOf(want), a.key, s.registry.nameOf(l.typ), reason)
-	case foreign == "":
-	case l.foreign == nil:
-		l.foreign = a
-	case foreignName(l.foreign.port) != foreign:
-		s.reject(a, clash, a.port.declared, a.key, l.foreign.port.declared, l.foreign.ValuePos)
+		x.reject(a, clash, x.registry.nameOf(want), a.key, x.registry.nameOf(b.typ), reason)
+	case modelOnly == "":
+	case b.modelTypedPort == nil:
+		b.modelTypedPort = a
+	case modelOnlyTypeName(b.modelTypedPort.port) != modelOnly:
+		x.reject(a, clash, a.port.modelTypeName, a.key, b.modelTypedPort.port.modelTypeName, b.modelTypedPort.ValuePos)
 	}
 }
 
-// asText returns a sensor that gives a number or a bool to a text port. A value that the file
-// stores is given as it is written there, and that of an enum by its name.
-func (s *site) asText(l *link) variable {
-	if l.spellings == nil {
-		l.spellings = map[float64]string{}
-		for _, text := range slices.Backward(slices.Concat(l.literals, s.registry.types[l.typ.Type].members)) {
-			if value, err := s.parse(l.typ, text); s.spend(1) && err == nil && l.typ.kind() != script.String {
-				l.spellings[numberIn(reflect.ValueOf(value))] = text
+// asText returns a sensor that gives a number or a bool to a string input. A value that the file stores
+// as a literal is spelt as it is there, and an enum's value by its name.
+func (x *expandedNode) asText(b *binding) variable {
+	if b.spellings == nil {
+		b.spellings = map[float64]string{}
+		for _, text := range slices.Backward(slices.Concat(b.literals, x.registry.types[b.typ.Type].members)) {
+			if value, err := x.parse(b.typ, text); x.spend(1) && err == nil && b.typ.kind() != script.String {
+				b.spellings[numberIn(reflect.ValueOf(value))] = text
 			}
 		}
 	}
-	spellings, v := l.spellings, l.variable
+	spellings, v := b.spellings, b.variable
 	if len(spellings) == 0 {
-		return typed[string]{get: v.text}
+		return typedVariable[string]{get: v.text}
 	}
-	return typed[string]{get: func(c *tree.Context) string {
+	return typedVariable[string]{get: func(c *tree.Context) string {
 		if text, ok := spellings[v.operand(c).number]; ok {
 			return text
 		}
@@ -238,24 +244,26 @@ func (s *site) asText(l *link) variable {
 	}}
 }
 
-// maxBlamed is the most elements that blame looks at. For any others, Compile's own errors give a path.
-const maxBlamed = 5000
+// maxLocated is the most elements that locateCompileErrors looks at. For any others, the errors of
+// tree.Compile give a path in the tree.
+const maxLocated = 5000
 
-// blame finds the elements that Compile objects to, by compiling each on its own.
-func (s *site) blame(seen map[*step]bool) {
-	if seen[s.step] || len(seen) >= maxBlamed || s.hasEnough() {
+// locateCompileErrors finds the elements that tree.Compile objects to, by compiling each on its own, and
+// reports the errors at their positions.
+func (x *expandedNode) locateCompileErrors(seen map[*resolvedElement]bool) {
+	if seen[x.resolvedElement] || len(seen) >= maxLocated || x.shouldStop() {
 		return
 	}
-	seen[s.step] = true
-	for _, child := range s.children {
-		child.blame(seen)
+	seen[x.resolvedElement] = true
+	for _, child := range x.children {
+		child.locateCompileErrors(seen)
 		child.node = placeholder
 	}
-	if s.broken || s.kind == nil {
+	if x.broken || x.def == nil {
 		return
 	}
-	if _, err := tree.Compile(s.construct().Named(s.Name)); err != nil {
+	if _, err := tree.Compile(x.construct().Named(x.Name)); err != nil {
 		first, _, _ := strings.Cut(err.Error(), "\n")
-		s.report(s.Pos, "%s", strings.TrimPrefix(first, "tree: "))
+		x.report(x.Pos, "%s", strings.TrimPrefix(first, "tree: "))
 	}
 }

@@ -12,8 +12,9 @@ import (
 	"github.com/kaiware-bt/kaiware/tree/internal/document"
 )
 
-// With a model's Vocabulary, a loader fills its registry with things that stand for the game's, and
-// then does just what Load does. described_values.go lets such a tree run.
+// A model's Vocabulary describes the game's variables, events, types and so on. This file fills a
+// registry with stand-ins for them, so that the loader can work just as it does with the game's code.
+// described_values.go lets the resulting tree run.
 
 // modelNames returns the types that a model need not declare, by their names in it.
 func modelNames() map[string]*valueType {
@@ -31,8 +32,9 @@ func modelNames() map[string]*valueType {
 	return all
 }
 
-// A describedType is a Go type that only a model knows. Reflection cannot make a named type, so this
-// wraps the basic type that holds its values, or describedValue, and answers what the loader asks of a type.
+// A describedType is a type of the game's that only a model describes. Reflection cannot make a named
+// type, so a describedType wraps the type that stores its values: a basic type, or describedValue. It
+// overrides the methods of reflect.Type that the loader calls.
 type describedType struct {
 	reflect.Type
 	name    string
@@ -76,7 +78,8 @@ func (v describedVariable) computed(get func(*tree.Context) any) variable {
 	return describedVariable{v.variable.computed(get), v.described}
 }
 
-// undescribed returns the variable that holds the values of another, which may be nil.
+// undescribed returns the variable inside a describedVariable. It returns any other v, even nil, as it
+// is.
 func undescribed(v variable) variable {
 	if described, ok := v.(describedVariable); ok {
 		return described.variable
@@ -84,8 +87,8 @@ func undescribed(v variable) variable {
 	return v
 }
 
-// addVocabulary registers the entries of the models' vocabularies, but for those that the registry has. Of two
-// with a name, the first counts.
+// addVocabulary registers a stand-in for each entry of the models' vocabularies that the registry lacks.
+// Of two entries with the same name, the first counts.
 func (l *loader) addVocabulary(entries []document.Entry) {
 	r := l.registry
 	r.modelTypes = modelNames()
@@ -96,7 +99,7 @@ func (l *loader) addVocabulary(entries []document.Entry) {
 	}
 	var declared []document.Entry
 	for _, e := range entries {
-		if e.Name == "Type" && r.modelTypes[e.Value("name")] == nil && l.spend(nodeWork+len(e.Children)*linkWork) {
+		if e.Name == "Type" && r.modelTypes[e.Value("name")] == nil && l.spend(nodeWork+len(e.Children)*bindingWork) {
 			r.modelTypes[e.Value("name")], declared = newDescribedType(e), append(declared, e)
 		}
 	}
@@ -123,7 +126,7 @@ func (l *loader) addVocabulary(entries []document.Entry) {
 			r.funcs[name] = serviceFunc{timed: func(*tree.Context, time.Duration) {}}
 		case e.Name == "Function":
 			r.funcs[name] = serviceFunc{}
-		case e.Name == "ScriptFunction" && r.scriptFuncs[name].result == nil && l.spend(len(e.Children)*linkWork):
+		case e.Name == "ScriptFunction" && r.scriptFuncs[name].result == nil && l.spend(len(e.Children)*bindingWork):
 			r.scriptFuncs[name] = l.describedFunc(e)
 		}
 	}
@@ -158,7 +161,7 @@ func orZero(value any, t *valueType) any {
 // describedType returns the type that an attribute of an entry names.
 func (l *loader) describedType(e document.Entry, attribute string) *valueType {
 	t := l.registry.modelTypes[e.Value(attribute)]
-	if t == nil && !l.hasEnough() {
+	if t == nil && !l.shouldStop() {
 		l.errors.Addf(e.Pos, "the Vocabulary has no type %q; have the game write the model again", e.Value(attribute))
 	}
 	return cmp.Or(t, typeOf[struct{}]())
@@ -182,7 +185,8 @@ func newDescribedType(e document.Entry) *valueType {
 	return t
 }
 
-// completeType gives a type what may refer to others, and its literals.
+// completeType gives a described type its element, its fields, its enum members and its literals. These
+// may refer to other types, so all types must have been made first.
 func (l *loader) completeType(t *valueType, e document.Entry) {
 	r, described := l.registry, t.Type.(*describedType)
 	if described.kind == reflect.Slice || described.kind == reflect.Pointer {
@@ -213,7 +217,7 @@ func (l *loader) completeType(t *valueType, e document.Entry) {
 	case e.Value("own_literals") == "true":
 		described.hasOwnLiterals = true
 		n.parse = func(text string) (any, error) {
-			if value, err := r.parseByKind(basic, text); err == nil {
+			if value, err := r.parseByGoKind(basic, text); err == nil {
 				return value, nil
 			}
 			if basic.Type == reflect.TypeFor[describedValue]() {

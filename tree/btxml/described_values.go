@@ -82,7 +82,8 @@ func storedType(t reflect.Type) reflect.Type {
 	return t
 }
 
-// withField returns a copy of a value, for which nil is zero, with another value at the end of a path of fields.
+// withField returns a copy of old, a value of type t, in which the field at path is set to value. A nil
+// old counts as the zero value.
 func withField(old any, t reflect.Type, path []string, value any) any {
 	if len(path) == 0 {
 		return value
@@ -120,7 +121,8 @@ func withField(old any, t reflect.Type, path []string, value any) any {
 	return whole.Interface()
 }
 
-// structOf returns a described type that has fields, or the one that it points to.
+// structOf returns t, or the type that t points to, as a describedType. It returns nil if that is a real
+// Go type.
 func structOf(t reflect.Type) *describedType {
 	if t.Kind() == reflect.Pointer {
 		t = t.Elem()
@@ -134,7 +136,7 @@ func (v describedVariable) field(path string) script.Symbol {
 	word, _, isDeeper := strings.Cut(path, ".")
 	of, index := structOf(v.described.Type), script.FieldsOf(v.described.Type)[word].Index[0]
 	if of == nil { // it points to a type of the game's own, and so is never set
-		return typed[struct{}]{}.constant(nil).symbol()
+		return typedVariable[struct{}]{}.constant(nil).symbol()
 	}
 	symbol := of.fieldTypes[index].newVar(word, nil).computed(func(c *tree.Context) any {
 		whole, _ := v.value(c).(describedValue)
@@ -159,7 +161,7 @@ func itemsIn(list any, item reflect.Type) reflect.Value {
 	return items
 }
 
-// A describedList is a variable of a described slice, as the slice of a ForEach.
+// A describedList lets a ForEach walk a variable whose type is a described slice.
 type describedList struct{ variable }
 
 func (l describedList) elements() func(*tree.Context) (unsafe.Pointer, int) {
@@ -185,11 +187,11 @@ func (e describedEvent) candidate() variable {
 	return e.described.newVar("", nil).computed(e.event.candidate().value)
 }
 
-func (e describedEvent) send(s *site) tree.Node {
+func (e describedEvent) send(x *expandedNode) tree.Node {
 	if e.event.payload().Type != storedType(e.described.Type) {
-		delete(s.values, payloadPort.name)
+		delete(x.values, payloadPort.name)
 	}
-	return e.event.send(s)
+	return e.event.send(x)
 }
 
 // A describedPool has the keys that a model gives it.
@@ -208,19 +210,20 @@ func newDescribedPool(name string, places int, key, list *valueType) describedPo
 func (p describedPool) key() *valueType  { return p.one }
 func (p describedPool) keys() *valueType { return p.list }
 
-func (p describedPool) claimAny(s *site) tree.Node {
-	if keys := s.values["keys"]; storedType(p.list.Type) != p.pool.keys().Type {
+func (p describedPool) claimAny(x *expandedNode) tree.Node {
+	if keys := x.values["keys"]; storedType(p.list.Type) != p.pool.keys().Type {
 		from := keys.variable
 		if from == nil {
 			from = p.list.newVar("", nil).constant(keys.literal)
 		}
 		keys.variable = p.pool.keys().newVar("", nil).computed(func(c *tree.Context) any { return itemsIn(from.value(c), p.one.Type).Interface() })
-		s.values["keys"] = keys
+		x.values["keys"] = keys
 	}
-	return p.pool.claimAny(s)
+	return p.pool.claimAny(x)
 }
 
-// makers make events and pools of one type, which reflection cannot.
+// makers has the constructors of events and pools for one Go type, since reflection cannot instantiate
+// generic functions.
 type makers struct {
 	typ   reflect.Type
 	event func(name string) event

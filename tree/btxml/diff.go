@@ -5,13 +5,17 @@ import (
 	"github.com/kaiware-bt/kaiware/tree/internal/document"
 )
 
-// Diff is [tree.Diff] for two versions of a file. Like [Lint] it needs no Go
-// code, and it needs no [Models] either: an undeclared node, port or subtree stands
-// in as it is used. It cannot see what the game builds inside its own nodes.
+// Diff says what agents would lose in a migration from one version of a file to another. It is
+// [tree.Diff] for files.
 //
-// It compares the main trees, and each other tree that no tree uses with the one
-// that has its ID. The result has an entry for each, by its old ID. A tree that is
-// gone has one loss, of a run whose Path is that ID.
+// It compares the two main trees, whatever their IDs. Each other tree that no tree uses is compared with
+// the new tree of the same ID. The result has an entry for each, by its old ID. A tree that is gone has
+// one loss, a [tree.LostRun] whose Path is that ID. The error lists the mistakes in both files.
+//
+// Diff needs no Go code, and [Models] are optional: an undeclared node, port or subtree stands in as it
+// is used, so run [Lint] too to find misspellings. It takes each undeclared port for an output as well
+// as an input, and so may list more losses. It cannot see what the game builds inside its own nodes. For
+// an exact answer, load both files and call [tree.Diff].
 func Diff(old, patched Source, options ...Option) (map[string][]tree.Loss, error) {
 	with := settingsOf(options)
 	pairs, err := compilePairs(old, patched, with.models, with.folders...)
@@ -23,7 +27,7 @@ func Diff(old, patched Source, options ...Option) (map[string][]tree.Loss, error
 		if p.patched == nil {
 			losses[id] = []tree.Loss{{Kind: tree.LostRun, Name: id, Path: id, Reason: "the new file has no such tree"}}
 		} else {
-			losses[id] = append(tree.Diff(p.old, p.patched), p.ofTypes...)
+			losses[id] = append(tree.Diff(p.old, p.patched), p.typeLosses...)
 		}
 	}
 	return losses, nil
@@ -32,11 +36,11 @@ func Diff(old, patched Source, options ...Option) (map[string][]tree.Loss, error
 // A treePair is two versions of a tree. The patched one is nil if it is gone.
 type treePair struct {
 	old, patched *tree.Tree
-	ofTypes      []tree.Loss // of the variables whose types only one version leaves to the game
+	typeLosses   []tree.Loss // for the variables whose type is known in only one of the versions
 }
 
-// compilePairs compiles both files twice: first to learn what they say of the
-// game, and then with stand-ins that agree.
+// compilePairs compiles both files twice. The first pass learns what the two say of the game, so that
+// the second can give both the same stand-ins.
 func compilePairs(old, patched Source, models []Source, folders ...string) (map[string]treePair, error) {
 	game, with := newUnknownGame(), settings{models: models, folders: folders}
 	from, to := game.newLoader(old, with), game.newLoader(patched, with)
@@ -49,10 +53,10 @@ func compilePairs(old, patched Source, models []Source, folders ...string) (map[
 		return nil, err
 	}
 	game.settled = true
-	var ofGame []tree.Option
+	var gameVariables []tree.Option
 	for _, key := range sortedKeys(game.registered) {
 		if game.registered[key] {
-			ofGame = append(ofGame, tree.NewVar(standInPrefix+key, false))
+			gameVariables = append(gameVariables, tree.NewVar(standInPrefix+key, false))
 		}
 	}
 	pairs, oldMain, newMain := map[string]treePair{}, from.defaultTree(), to.defaultTree()
@@ -62,14 +66,14 @@ func compilePairs(old, patched Source, models []Source, folders ...string) (map[
 			successor = newMain
 		}
 		game.isUntyped = map[string]bool{}
-		p, wasUntyped := treePair{old: from.compileTree(t, false, ofGame)}, game.isUntyped
+		p, wasUntyped := treePair{old: from.compileTree(t, false, gameVariables)}, game.isUntyped
 		game.isUntyped = map[string]bool{}
 		if successor != nil {
-			p.patched = to.compileTree(successor, false, ofGame)
+			p.patched = to.compileTree(successor, false, gameVariables)
 		}
 		for _, name := range sortedKeys(wasUntyped) {
 			if is, isKept := game.isUntyped[name]; isKept && is != wasUntyped[name] {
-				p.ofTypes = append(p.ofTypes, tree.Loss{Kind: tree.LostVariable, Name: name, Reason: "it may not convert, since only the game knows its type in one of the files"})
+				p.typeLosses = append(p.typeLosses, tree.Loss{Kind: tree.LostVariable, Name: name, Reason: "it may not convert, since only the game knows its type in one of the files"})
 			}
 		}
 		pairs[t.ID] = p
@@ -85,16 +89,16 @@ func (l *loader) defaultTree() *document.Tree {
 	return l.trees[l.doc.Main]
 }
 
-// An unknownGame is what the two files of a Diff say of the game that loads them,
-// by name. Both go by it, so that an edit does not seem to change the game.
+// An unknownGame is what the two files of a Diff imply about the game that loads them. Both are compiled
+// with the same unknownGame, so that an edit to a file does not look like a change to the game.
 type unknownGame struct {
 	guessVocabulary
 
 	conditions map[string]bool // the leaves that either file declares as conditions
 	registered map[string]bool // the variables, sensors and constants that a file uses and never creates
 	untyped    map[string]bool // the variables whose type comes from a port that the game alone knows
-	isUntyped  map[string]bool // by full name: whether the latest tree has a variable that is so there
-	settled    bool            // whether both files have had their say
+	isUntyped  map[string]bool // for each of those in the tree last compiled, by full name: whether it is untyped there
+	settled    bool            // whether the first pass over both files is done
 }
 
 // standInPrefix keeps the stand-in for a variable of the game's apart from any that a file makes.
@@ -107,20 +111,20 @@ func newUnknownGame() *unknownGame {
 func (g *unknownGame) newLoader(file Source, with settings) *loader {
 	var l *loader
 	l = newLoaderWithoutCode(file, with, forComparing, func(name string, children []tree.Node) tree.Node {
-		return standInNode(name, l.registry.kinds[name].class == document.Condition, children)
+		return newStandIn(name, l.registry.nodes[name].kind == document.Condition, children)
 	})
 	l.unknown = g
-	for name, k := range l.registry.kinds {
-		if k.origin == standIn && k.class == document.Condition {
+	for name, def := range l.registry.nodes {
+		if def.origin == standInNode && def.kind == document.Condition {
 			g.conditions[name] = true
 		}
 	}
 	return l
 }
 
-// standInNode returns a node that is never run. A parent has data, as one that keeps
-// the index of a child has.
-func standInNode(name string, isCondition bool, children []tree.Node) tree.Node {
+// newStandIn returns a node for a Diff, which never runs it. A parent gets data of its own, on the
+// assumption that the game's node remembers which child is running.
+func newStandIn(name string, isCondition bool, children []tree.Node) tree.Node {
 	switch {
 	case len(children) > 0:
 		return tree.Composite(name, failing[int](), children...)
@@ -134,53 +138,56 @@ func failing[S any]() tree.Hooks[S] {
 	return tree.Hooks[S]{Update: func(*tree.Context, *S) tree.Status { return tree.Failure }}
 }
 
-func (*unknownGame) hasAnyPort(k *kind) bool { return k.origin == standIn }
+func (*unknownGame) hasAnyPort(def *nodeDefinition) bool { return def.origin == standInNode }
 
-// kindOf makes a kind for an element that nothing declares.
-func (g *unknownGame) kindOf(l *loader, el *document.Element, registered *kind) *kind {
+// definitionOf makes up a definition for an element that nothing declares.
+func (g *unknownGame) definitionOf(l *loader, el *document.Element, registered *nodeDefinition) *nodeDefinition {
 	if registered != nil && (!registered.isCommonName || l.fits(registered, el)) {
 		return registered
 	}
 	if el.Kind == document.Condition {
 		g.conditions[el.Name] = true
 	}
-	k := leaf(el.Name, func(s *site) tree.Node { return standInNode(el.Name, g.conditions[el.Name], s.nodes()) }).takes(0, many)
-	k.origin = standIn
-	return k
+	def := leaf(el.Name, func(x *expandedNode) tree.Node { return newStandIn(el.Name, g.conditions[el.Name], x.childNodes()) }).withChildren(0, unlimited)
+	def.origin = standInNode
+	return def
 }
 
-// standInTree adds a tree of one leaf, whose name is that of no real node.
+// standInTree adds a tree of one leaf, under a name that no real node can have.
 func (*unknownGame) standInTree(l *loader, id string, pos document.Position) *document.Tree {
 	t := &document.Tree{ID: id, Pos: pos, Root: &document.Element{Name: "(" + id + ")", Pos: pos}}
 	l.trees[id], l.roots[t] = t, l.resolve(t.Root, nil)
 	return t
 }
 
-// isForeign reports whether a Diff takes a port for one of a type that the game registers.
-func (l *loader) isForeign(p port) bool { return l.purpose == forComparing && foreignName(p) != "" }
+// isUnparsedInDiff reports whether this is a Diff, and p has a type whose literals only the game can
+// parse.
+func (l *loader) isUnparsedInDiff(p port) bool {
+	return l.purpose == forComparing && modelOnlyTypeName(p) != ""
+}
 
-// A foreignLiteral is the value of such a port. Listings show it as it is written.
-type foreignLiteral struct{}
+// An unparsedLiteral is the value of a port that isUnparsedInDiff. Listings show it as it is written.
+type unparsedLiteral struct{}
 
-// declarationOf returns what to compare of a variable: nothing if it is an alias or the
-// game's, which no edit takes away, and only its name if its type is a guess.
-func (g *unknownGame) declarationOf(s *scope, key string, l *link) tree.Declaration {
-	if l.outer != nil {
+// declarationOf returns what a Diff compares of a variable. That is nothing for an alias or a variable
+// of the game's, since no edit takes those away. If the type is a guess, it is only the name.
+func (g *unknownGame) declarationOf(s *scope, key string, b *binding) tree.Declaration {
+	if b.outer != nil {
 		return nil
 	}
 	if !g.settled {
-		g.registered[key] = g.registered[key] || !l.exists
-		g.untyped[key] = g.untyped[key] || l.hasUntypedPort || l.typ == nil
+		g.registered[key] = g.registered[key] || !b.exists
+		g.untyped[key] = g.untyped[key] || b.hasUntypedPort || b.typ == nil
 	}
-	switch l.mayBeShared = g.registered[key]; {
-	case g.registered[key] && l.initial == nil:
-		l.standIn = tree.NewVar(standInPrefix+key, false)
+	switch b.mayBeShared = g.registered[key]; {
+	case g.registered[key] && b.initial == nil:
+		b.standIn = tree.NewVar(standInPrefix+key, false)
 		return nil
 	case g.untyped[key]:
 		if g.settled {
-			g.isUntyped[s.prefix()+key] = l.hasUntypedPort || l.typ == nil
+			g.isUntyped[s.prefix()+key] = b.hasUntypedPort || b.typ == nil
 		}
 		return tree.NewVar(key, false)
 	}
-	return l.declaration
+	return b.declaration
 }

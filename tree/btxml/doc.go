@@ -7,12 +7,13 @@
 // reported at once, each as "file:line:column: message".
 //
 //   - Add nodes: [Action], [Condition], [Decorator], [Control],
-//     [Registry.Action], [Registry.Condition], [Registry.StandIns].
+//     [Registry.Action], [Registry.Condition], [Registry.Describe], [Registry.StandIns].
 //   - Give them ports: [In], [Out], [InOut], [Type], [Enum].
 //   - Share the game's data: [Var], [Sensor], [Event], [Pool], [Cooldown], [Func], [ScriptFunc].
-//   - Find subtrees in other folders: [Folders].
+//   - Use a node with ports in a tree that is written in Go: [MustBuild].
+//   - Choose the tree, and find its subtrees in other folders: [Main], [Folders].
 //   - Serve editors and tools: [Registry.WriteModel], [Registry.Nodes], [Lint], [Diff].
 //   - Take the warnings, which are otherwise logged: [OnWarning].
 //
-// docs/tree-files.md shows how the game nodes are written in XML.
+// docs/tree-files.md is the guide, and docs/reference.md lists the built-in nodes and their ports.
 package btxml

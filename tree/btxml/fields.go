@@ -10,41 +10,41 @@ import (
 	"github.com/kaiware-bt/kaiware/tree/btxml/internal/script"
 )
 
-// Scripts read fields, as in target.hp. Where the struct's Go type is out of sight,
-// as in a Lint, each field that they mention gets a cell of its own. That is typed
-// by its uses, as an unknown variable is, and never declared.
+// Scripts read fields, as in target.hp. Where the loader cannot see the struct's Go type,
+// as in a Lint, each field that they mention gets a fileVariable of its own. Its type
+// is inferred from its uses, and it is never declared.
 
-// ownerOf returns the variable whose field a script's name is. It is nil for a plain
-// name, and for one that the game has registered with its dots.
-func (s *scope) ownerOf(name string) *link {
+// ownerOf returns the binding of target, for a name in a script such as target.hp. It returns nil for a
+// name without dots, or one that the game has registered with its dots.
+func (s *scope) ownerOf(name string) *binding {
 	owner, _, isField := strings.Cut(name, ".")
 	if !isField || s.isConstant(name) || s.registry.variables[strings.TrimPrefix(name, "@")] != nil {
 		return nil
 	}
-	return s.link(owner)
+	return s.bind(owner)
 }
 
-// hidesFields reports whether c may be a struct of a type that the loader cannot see.
-func (l *loader) hidesFields(c *cell) bool {
-	isKnown := c.game != nil || c.typedByPort || c.typ.kind() == script.Other
-	return !isKnown && (l.unknown.mayBeTheGames() || l.incomplete || c.hasUntypedPort)
+// hidesFields reports whether fv may be a struct of a type that the loader cannot see.
+func (l *loader) hidesFields(fv *fileVariable) bool {
+	isKnown := fv.registered != nil || fv.typedByPort || fv.typ.kind() == script.Other
+	return !isKnown && (l.unknown.mayBeTheGames() || l.incomplete || fv.hasUntypedPort)
 }
 
-// hiddenField returns the cell that stands in for a field of c, such as target.hp.
-func (c *cell) hiddenField(name string) *cell {
+// hiddenField returns the fileVariable that stands in for a field of fv, such as target.hp.
+func (fv *fileVariable) hiddenField(name string) *fileVariable {
 	_, path, _ := strings.Cut(name, ".")
-	if c.fields == nil {
-		c.fields = map[string]*cell{}
+	if fv.hiddenFields == nil {
+		fv.hiddenFields = map[string]*fileVariable{}
 	}
-	if c.fields[path] == nil {
-		c.fields[path] = &cell{}
+	if fv.hiddenFields[path] == nil {
+		fv.hiddenFields[path] = &fileVariable{}
 	}
-	return c.fields[path]
+	return fv.hiddenFields[path]
 }
 
-// fieldType returns the kind of a field of owner, and the type for a variable that is
-// made from it. Either may be unknown.
-func (t *typer) fieldType(owner *cell, name string) (script.Kind, *valueType) {
+// fieldType returns the kind of a field of owner, and the type of a variable that is copied from the
+// field. Either may be unknown.
+func (t *typeInferrer) fieldType(owner *fileVariable, name string) (script.Kind, *valueType) {
 	switch {
 	case t.hidesFields(owner):
 		typ := owner.hiddenField(name).typ
@@ -56,17 +56,18 @@ func (t *typer) fieldType(owner *cell, name string) (script.Kind, *valueType) {
 	return script.KindOf(goType), t.typeMadeFrom(goType)
 }
 
-// typeMadeFrom returns the type that a field or a parameter passes on to a variable, or nil.
-func (t *typer) typeMadeFrom(goType reflect.Type) *valueType {
+// typeMadeFrom returns the type for a variable that is copied from a field, or passed to a parameter, of
+// the type goType. It returns nil if there is none.
+func (t *typeInferrer) typeMadeFrom(goType reflect.Type) *valueType {
 	if t.fieldTypes == nil {
 		t.fieldTypes = t.registry.fieldTypes()
 	}
 	return cmp.Or(t.fieldTypes[goType], plainTypes[script.KindOf(goType)])
 }
 
-// fieldTypes returns the types that a field passes on to a variable. Reflection
-// cannot make a tree.Var, so they are those that the registry has met. Other numbers
-// and strings are left out, so that registering a node changes no variable's type.
+// fieldTypes returns the types that a variable can take on from a field. Reflection cannot make a
+// tree.Var, so these are only types that the registry has met. Named numbers and strings other than
+// enums, durations and entities are left out, so that registering a node changes no variable's type.
 func (r *Registry) fieldTypes() map[reflect.Type]*valueType {
 	entityType := typeOf[donburi.Entity]()
 	types := map[reflect.Type]*valueType{durationType.Type: durationType, entityType.Type: entityType}
@@ -86,8 +87,8 @@ func (r *Registry) fieldTypes() map[reflect.Type]*valueType {
 	for _, v := range r.variables {
 		addOther(v.typ())
 	}
-	for _, k := range r.kinds {
-		for _, p := range k.ports {
+	for _, def := range r.nodes {
+		for _, p := range def.ports {
 			addOther(p.typ)
 		}
 	}
@@ -115,19 +116,19 @@ func (r *Registry) knownTypes() map[reflect.Type]*valueType {
 		add(p.key())
 		add(p.keys())
 	}
-	for _, k := range r.kinds {
-		for _, p := range k.ports {
+	for _, def := range r.nodes {
+		for _, p := range def.ports {
 			add(p.typ)
 		}
 	}
 	return types
 }
 
-// lookUpHiddenField returns a symbol that reads as zero. A field of a known type is
-// left for the script's compiler to find.
-func (s *scope) lookUpHiddenField(owner *link, name string) (script.Symbol, bool) {
+// lookUpHiddenField returns a symbol that reads as zero, for a field of a struct that the loader cannot
+// see. For a struct of a known type it returns false, and the script's compiler finds the field.
+func (s *scope) lookUpHiddenField(owner *binding, name string) (script.Symbol, bool) {
 	typ := owner.hiddenField(name).typ
-	if typ == nil || !s.hidesFields(owner.cell) {
+	if typ == nil || !s.hidesFields(owner.fileVariable) {
 		return script.Symbol{}, false
 	}
 	return typ.newVar(name, nil).constant(nil).symbol(), true

@@ -6,7 +6,9 @@ import (
 	"github.com/kaiware-bt/kaiware/tree"
 )
 
-// A guardKind is a pre-condition, which has a test, or a post-condition.
+// A guardKind is one of the attributes that any node can have: a pre-condition such as _skipIf, which
+// has a test, or a post-condition such as _onSuccess, which has an effect. This package calls both
+// guards.
 type guardKind struct {
 	name   string
 	test   func(tree.Node, func(*tree.Context) bool) tree.Node
@@ -24,28 +26,29 @@ var guardKinds = []guardKind{
 	{name: "_onHalted", effect: tree.Node.OnHalted},
 }
 
+// guardIndex returns the index in guardKinds of the named attribute, or -1 if it is no guard.
 func guardIndex(name string) int {
 	return slices.IndexFunc(guardKinds, func(g guardKind) bool { return g.name == name })
 }
 
-func (g guardKind) form() form {
+func (g guardKind) form() portForm {
 	if g.test != nil {
 		return conditionForm
 	}
 	return statementForm
 }
 
-// guard returns n with the conditions of the element at s.
-func (s *site) guard(n tree.Node) tree.Node {
-	if len(s.guards) == 0 {
+// withGuards returns n with the pre- and post-conditions of x.
+func (x *expandedNode) withGuards(n tree.Node) tree.Node {
+	if len(x.guards) == 0 {
 		return n
 	}
-	for _, a := range s.guards {
-		if g, v := guardKinds[guardIndex(a.Name)], s.values[a.Name]; g.test != nil {
+	for _, a := range x.guards {
+		if g, v := guardKinds[guardIndex(a.Name)], x.values[a.Name]; g.test != nil {
 			n = g.test(n, v.test)
 		} else {
 			n = g.effect(n, v.do)
 		}
 	}
-	return s.withAccesses(n.WithParams(s.registry.spellAll(s.guards)...), s.guards, true)
+	return x.withAccesses(n.WithParams(x.registry.listingParams(x.guards)...), x.guards, true)
 }

@@ -11,56 +11,59 @@ import (
 	"github.com/kaiware-bt/kaiware/tree/internal/document"
 )
 
-// A rank says how good the evidence for a variable's type is, best first.
-type rank uint8
+// An evidenceRank says how good a piece of evidence for a variable's type is. Lower is better.
+type evidenceRank uint8
 
 const (
-	byOverriding rank = iota // a variable of the game's, which the game's nodes know by name and type
-	byOutput
-	byInput
-	byConvertingInput
-	byLiteral        // of a SubTree element
-	byOverridingLate // where the file gives the variable no value
-	byCreation
-	byAssigningFloat
-	byAssigning
-	byReadingFloat
-	byReading
-	byTestingField // which may yet prove a number
-	byStoredText   // a SetBlackboard's literal
-	byGuess
-	byElimination // see alternatives
-	byForce       // plus the rank of a proposal that was turned down, for a variable that no type suits
+	byOverriding      evidenceRank = iota // a SubTree's key has the name of a registered variable, which Go code finds by name and type
+	byOutput                              // an output port writes it
+	byInput                               // an input port reads it
+	byConvertingInput                     // a float or duration input reads it, which would take other numbers too
+	byLiteral                             // a SubTree element or a ForEach gives it a literal
+	byOverridingLate                      // byOverriding, where no literal or script gives it a value
+	byCreation                            // a script's :=, or a SetBlackboard's copy
+	byAssigningFloat                      // a script's = with a float
+	byAssigning                           // a script's = with any other value
+	byReadingFloat                        // a script uses it as a float
+	byReading                             // a script uses it as any other kind
+	byTestingField                        // a script uses a field as a bool, though it may yet prove a number
+	byStoredText                          // a SetBlackboard stores a literal in it
+	byGuess                               // nothing better is known
+	byElimination                         // the evidence was turned down: see alternatives
+	byForce                               // added to the rank of a proposal that was turned down, as a last resort
 )
 
-// A proposal is one piece of evidence. Among equals, the earliest in the tree wins.
+// A proposal is one piece of evidence for a variable's type. Of two with the same rank, the earlier in
+// the tree wins.
 type proposal struct {
-	cell  *cell
-	typ   *valueType
-	rank  rank
-	order int
-	pos   document.Position
+	variable *fileVariable
+	typ      *valueType
+	rank     evidenceRank
+	order    int
+	pos      document.Position
 }
 
 func (p proposal) overrides() bool { return p.rank == byOverriding || p.rank == byOverridingLate }
 
 // getsValue reports whether a literal or a script gives a variable a value.
-func (c *cell) getsValue() bool {
-	return len(c.literals) > 0 || c.getsNumber || c.writeIn != nil && c.write.arg.script != nil
+func (fv *fileVariable) getsValue() bool {
+	return len(fv.literals) > 0 || fv.getsNumber || fv.writeIn != nil && fv.write.arg.script != nil
 }
 
-// A typer settles the types of variables. It takes the best proposal, lets those
-// who watch that variable propose again, and so on until none is left.
-type typer struct {
+// A typeInferrer settles the types of one tree's variables. gather collects proposals and constraints.
+// settle then accepts the best proposal, lets the watchers of that variable make new proposals, and so
+// on until none is left.
+type typeInferrer struct {
 	*loader
-	proposals proposals
-	mentions  int
-	uses      []script.Use // a buffer
-	lateHints []func()     // those that need all of a variable's literals
+	proposals    proposals
+	mentions     int          // how many have been numbered: see nextOrder
+	uses         []script.Use // a buffer
+	lateEvidence []func()     // runs after gather, since it needs all of a variable's literals
 
 	fieldTypes map[reflect.Type]*valueType // made when first needed
 }
 
+// proposals is a heap with the best proposal first.
 type proposals []proposal
 
 func (p proposals) Len() int      { return len(p) }
@@ -77,50 +80,53 @@ func (p *proposals) Pop() any {
 	return last
 }
 
-// next returns the order of one more mention.
-func (t *typer) next() int {
+// nextOrder numbers one more mention of a variable, for the order of its proposals.
+func (t *typeInferrer) nextOrder() int {
 	t.mentions++
 	return t.mentions
 }
 
-func (t *typer) propose(c *cell, typ *valueType, rank rank, order int, pos document.Position) {
-	if c.typ == nil && typ != nil && typ.newVar != nil && t.spend(4) {
-		heap.Push(&t.proposals, proposal{c, typ, rank, order, pos})
+func (t *typeInferrer) propose(fv *fileVariable, typ *valueType, rank evidenceRank, order int, pos document.Position) {
+	if fv.typ == nil && typ != nil && typ.newVar != nil && t.spend(4) {
+		heap.Push(&t.proposals, proposal{fv, typ, rank, order, pos})
 	}
 }
 
-// watch calls examine now, and again as each of the cells gets its type.
-func (t *typer) watch(examine func(), cells ...*cell) {
-	for _, c := range cells {
-		c.watchers = append(c.watchers, examine)
+// watch calls examine now, and again whenever one of the variables gets its type.
+func (t *typeInferrer) watch(examine func(), variables ...*fileVariable) {
+	for _, fv := range variables {
+		fv.watchers = append(fv.watchers, examine)
 	}
 	examine()
 }
 
-func (t *typer) settle() {
+// settle gives a type to each variable for which gather has found any evidence.
+func (t *typeInferrer) settle() {
 	t.watchDotted()
-	for _, hint := range t.lateHints {
-		hint()
+	for _, gather := range t.lateEvidence {
+		gather()
 	}
-	spread(t.cells, func(c *cell) *bool { return &c.getsFraction })
-	spread(t.cells, func(c *cell) *bool { return &c.getsNumber })
-	spread(t.cells, func(c *cell) *bool { return &c.getsWideInt })
+	spreadFlag(t.variables, func(fv *fileVariable) *bool { return &fv.getsFraction })
+	spreadFlag(t.variables, func(fv *fileVariable) *bool { return &fv.getsNumber })
+	spreadFlag(t.variables, func(fv *fileVariable) *bool { return &fv.getsWideInt })
 	t.settleUpTo(byConvertingInput)
-	for _, c := range t.cells {
-		t.limitByLiterals(c)
+	for _, fv := range t.variables {
+		t.limitByLiterals(fv)
 	}
 	t.settleUpTo(2 * byForce)
 	t.exemptHiddenFields()
 }
 
-func (t *typer) settleUpTo(worst rank) {
+// settleUpTo accepts or turns down proposals, best first, until only those that rank below worst are
+// left.
+func (t *typeInferrer) settleUpTo(worst evidenceRank) {
 	for len(t.proposals) > 0 && t.proposals[0].rank <= worst && t.spend(0) {
 		p := heap.Pop(&t.proposals).(proposal)
-		if p.cell.typ != nil {
+		if p.variable.typ != nil {
 			continue
 		}
-		if p.rank == byOverriding && !p.cell.getsValue() {
-			t.propose(p.cell, p.typ, byOverridingLate, p.order, p.pos)
+		if p.rank == byOverriding && !p.variable.getsValue() {
+			t.propose(p.variable, p.typ, byOverridingLate, p.order, p.pos)
 		} else if typ := t.weigh(p); typ != nil {
 			t.accept(p, typ)
 		} else if !p.overrides() && p.rank != byElimination {
@@ -129,141 +135,148 @@ func (t *typer) settleUpTo(worst rank) {
 	}
 }
 
-// weigh returns the type that a proposal leads to, or nil if the variable cannot have it.
-func (t *typer) weigh(p proposal) *valueType {
-	c := p.cell
+// weigh returns the type that a proposal gives its variable, or nil if the constraints forbid it. It may
+// widen the proposed type, to a float or an int64, to hold the values that the variable gets.
+func (t *typeInferrer) weigh(p proposal) *valueType {
+	fv := p.variable
 	if p.rank >= byForce {
 		return p.typ
 	}
 	// A script can store only whole milliseconds in a duration.
-	needsFloat := p.rank == byConvertingInput && p.typ.Type == durationType.Type && c.isFloat && c.initial == nil
+	needsFloat := p.rank == byConvertingInput && p.typ.Type == durationType.Type && fv.isFloat && fv.initial == nil
 	if p.typ.Type == intType.Type && p.rank >= byLiteral {
-		needsFloat = p.rank == byLiteral && c.getsFraction ||
-			slices.ContainsFunc(c.literals, func(text string) bool { return !t.spend(1) || naturalType(text) == floatType })
+		needsFloat = p.rank == byLiteral && fv.getsFraction ||
+			slices.ContainsFunc(fv.literals, func(text string) bool { return !t.spend(1) || naturalType(text) == floatType })
 	}
 	switch {
-	case needsFloat && t.admits(c, floatType):
+	case needsFloat && t.admits(fv, floatType):
 		return floatType
-	case p.typ.Type == intType.Type && c.getsWideInt && !p.overrides() && t.admits(c, int64Type):
+	case p.typ.Type == intType.Type && fv.getsWideInt && !p.overrides() && t.admits(fv, int64Type):
 		return int64Type
-	case t.admits(c, p.typ):
+	case t.admits(fv, p.typ):
 		return p.typ
 	}
 	return nil
 }
 
-func (t *typer) turnDown(p proposal) {
-	if !p.cell.hasAlternatives {
-		p.cell.hasAlternatives = true
-		for _, typ := range t.alternatives(p.cell) {
-			t.propose(p.cell, typ, byElimination, t.next(), p.pos)
+// turnDown proposes other types for a variable that cannot have the proposed one. If none of those suits
+// it either, the proposal is forced, and the clash is reported when the tree is built.
+func (t *typeInferrer) turnDown(p proposal) {
+	if !p.variable.hasAlternatives {
+		p.variable.hasAlternatives = true
+		for _, typ := range t.alternatives(p.variable) {
+			t.propose(p.variable, typ, byElimination, t.nextOrder(), p.pos)
 		}
 	}
-	t.propose(p.cell, p.typ, byForce+p.rank, p.order, p.pos)
+	t.propose(p.variable, p.typ, byForce+p.rank, p.order, p.pos)
 }
 
-func (t *typer) accept(p proposal, typ *valueType) {
-	c := p.cell
-	c.reason, c.typedByPort = p.pos, p.rank%byForce <= byConvertingInput
-	t.setType(c, typ)
+func (t *typeInferrer) accept(p proposal, typ *valueType) {
+	fv := p.variable
+	fv.typePos, fv.typedByPort = p.pos, p.rank%byForce <= byConvertingInput
+	t.setType(fv, typ)
 }
 
-func (t *typer) setType(c *cell, typ *valueType) {
-	c.typ = typ
-	t.limit(c, typ.kind().Set())
-	for _, examine := range c.watchers {
+func (t *typeInferrer) setType(fv *fileVariable, typ *valueType) {
+	fv.typ = typ
+	t.limit(fv, typ.kind().Set())
+	for _, examine := range fv.watchers {
 		examine()
 	}
 }
 
-// hint gathers what a branch says of its variables, in the order in which it runs.
-func (t *typer) hint(s *site) {
-	t.hintGuards(s, conditionForm)
-	for _, a := range s.args {
-		switch s.scope.noteDotted(a); {
-		case s.inner != nil:
-			t.hintRemapping(s, a)
+// gather collects the evidence and constraints for the variables of a branch, in the order in which the
+// branch runs.
+func (t *typeInferrer) gather(x *expandedNode) {
+	t.gatherGuards(x, conditionForm)
+	for _, a := range x.args {
+		switch x.scope.noteDotted(a); {
+		case x.inner != nil:
+			t.gatherRemapping(x, a)
 		case a.script != nil:
-			t.hintScript(s.scopeOf(a), a)
+			t.gatherScript(x.scopeOf(a), a)
 		case a.port.form == readNameForm:
-			s.scope.link(a.key).notePlainRead(s.scope, mention{arg: a, name: a.key})
+			x.scope.bind(a.key).notePlainRead(x.scope, mention{arg: a, name: a.key})
 		case a.key != "":
-			t.hintPort(s, a)
+			t.gatherPort(x, a)
 		}
 	}
-	if s.kind != nil && s.kind.hint != nil && !s.faulty {
-		s.kind.hint(t, s)
+	if x.def != nil && x.def.gatherEvidence != nil && !x.faulty {
+		x.def.gatherEvidence(t, x)
 	}
-	for _, child := range s.children {
-		t.hint(child)
+	for _, child := range x.children {
+		t.gather(child)
 	}
-	if s.inner != nil {
-		s.warnOfMisspeltOverrides()
+	if x.inner != nil {
+		x.warnOfMisspeltOverrides()
 	}
-	t.hintGuards(s, statementForm)
+	t.gatherGuards(x, statementForm)
 }
 
-// hintRemapping takes an attribute of a SubTree.
-func (t *typer) hintRemapping(s *site, a *arg) {
-	c, order := s.inner.link(a.Name).cell, t.next()
+// gatherRemapping collects the evidence in one attribute of a SubTree.
+func (t *typeInferrer) gatherRemapping(x *expandedNode, a *portArgument) {
+	fv, order := x.inner.bind(a.Name).fileVariable, t.nextOrder()
 	if game := t.registry.variables[a.Name]; game != nil && game.declaration() != nil {
-		c.isExempt = true
-		t.propose(c, game.typ(), byOverriding, order, a.ValuePos)
+		fv.mayLookUnused = true
+		t.propose(fv, game.typ(), byOverriding, order, a.ValuePos)
 	}
 	if a.key != "" {
 		return
 	}
-	c.isExempt = c.isExempt || a.isDefault || a.Value == ""
-	c.noteWrite(s.inner, mention{arg: a, name: a.Name})
+	fv.mayLookUnused = fv.mayLookUnused || a.isDefault || a.Value == ""
+	fv.noteWrite(x.inner, mention{arg: a, name: a.Name})
 	if a.Value != "" {
-		t.meetLiteral(c, a.Value)
-		t.propose(c, naturalType(a.Value), byLiteral, order, a.ValuePos)
+		t.constrainByLiteral(fv, a.Value)
+		t.propose(fv, naturalType(a.Value), byLiteral, order, a.ValuePos)
 	}
 }
 
-func (t *typer) hintGuards(s *site, form form) {
-	for _, a := range s.guards {
+func (t *typeInferrer) gatherGuards(x *expandedNode, form portForm) {
+	for _, a := range x.guards {
 		if a.port.form == form {
-			t.hintScript(s.scope, a)
+			t.gatherScript(x.scope, a)
 		}
 	}
 }
 
-func (t *typer) hintPort(s *site, a *arg) {
-	c, typ, rank := s.scope.link(a.key).cell, a.port.typ, byInput
-	c.exists = true
+func (t *typeInferrer) gatherPort(x *expandedNode, a *portArgument) {
+	fv, typ, rank := x.scope.bind(a.key).fileVariable, a.port.typ, byInput
+	fv.exists = true
 	m := mention{arg: a, name: a.key}
 	if a.writes() {
-		c.noteWrite(s.scope, m)
+		fv.noteWrite(x.scope, m)
 	} else {
-		c.notePlainRead(s.scope, m)
+		fv.notePlainRead(x.scope, m)
 	}
 	if a.port.direction == document.InOut {
-		c.noteRead(s.scope, m)
+		fv.noteRead(x.scope, m)
 	}
 	// A model may not know which way a port goes, and a stand-in's outputs have no readers yet.
-	c.isExempt = c.isExempt || a.isDefault && a.writes() || s.kind == nil || s.kind.origin == standIn && (a.port.declared == "" || a.writes() && t.purpose == forRunning)
+	fv.mayLookUnused = fv.mayLookUnused || a.isDefault && a.writes() || x.def == nil ||
+		x.def.origin == standInNode && (a.port.modelTypeName == "" || a.writes() && t.purpose == forRunning)
 	// ForEach and ClaimAny need an output, even if nothing reads it.
-	c.isExempt = c.isExempt || a.port.direction == document.Output && a.port.required && !a.port.isCustom
+	fv.mayLookUnused = fv.mayLookUnused || a.port.direction == document.Output && a.port.required && !a.port.isCustom
 	if typ != nil {
-		t.meetPort(c, a)
+		t.constrainByPort(fv, a)
 	}
 	switch {
-	case typ == nil && s.kind != nil && s.kind.origin == standardNode:
+	case typ == nil && x.def != nil && x.def.origin == standardNode:
 		typ, rank = stringType, byGuess
 	case typ == nil:
-		c.hasUntypedPort, c.hasEntityPort = true, c.hasEntityPort || foreignName(a.port) == "Entity"
+		fv.hasUntypedPort, fv.hasEntityPort = true, fv.hasEntityPort || modelOnlyTypeName(a.port) == "Entity"
 	case a.writes():
 		rank = byOutput
-	case typ != nil && typ.converts():
+	case typ.convertsNumbers():
 		rank = byConvertingInput
 	}
-	t.propose(c, typ, rank, t.next(), a.ValuePos)
+	t.propose(fv, typ, rank, t.nextOrder(), a.ValuePos)
 }
 
-func (t *typer) hintScript(in *scope, a *arg) {
+// gatherScript collects the evidence in a script, and looks at the script again whenever one of its
+// variables gets a type.
+func (t *typeInferrer) gatherScript(in *scope, a *portArgument) {
 	kindOf := func(name string) script.Kind {
-		kind, _ := t.typeIn(in, name)
+		kind, _ := t.typeOfName(in, name)
 		return kind
 	}
 	uses := func() []script.Use {
@@ -277,93 +290,93 @@ func (t *typer) hintScript(in *scope, a *arg) {
 	if !t.spend(a.script.Size() * compileWork) {
 		return
 	}
-	cells, first := map[string]*cell{}, t.mentions
-	var watched []*cell
+	variables, first := map[string]*fileVariable{}, t.mentions
+	var watched []*fileVariable
 	for _, use := range uses() {
-		order := t.next()
-		if _, _, isKnownCall := t.typeInCall(use.Name); isKnownCall || in.isConstant(use.Name) {
+		order := t.nextOrder()
+		if _, _, isKnownCall := t.typeOfCallPart(use.Name); isKnownCall || in.isConstant(use.Name) {
 			continue
 		}
-		var c *cell
+		var fv *fileVariable
 		if owner := in.ownerOf(use.Name); owner != nil {
-			if c = owner.hiddenField(use.Name); cells[use.Name] == nil {
-				watched = append(watched, owner.cell)
+			if fv = owner.hiddenField(use.Name); variables[use.Name] == nil {
+				watched = append(watched, owner.fileVariable)
 				owner.notePlainRead(in, mention{arg: a, offset: use.Offset, name: strings.Split(use.Name, ".")[0]})
-				t.propose(owner.cell, intType, byGuess, order, a.ValuePos)
+				t.propose(owner.fileVariable, intType, byGuess, order, a.ValuePos)
 			}
-		} else if c = in.link(use.Name).cell; use.Access == script.Create {
-			c.exists, c.isFloat = true, c.isFloat || use.Kind == script.Float
-			c.hasUntypedPort = c.hasUntypedPort || t.purpose == forComparing && a.scriptNames().hasCall
+		} else if fv = in.bind(use.Name).fileVariable; use.Access == script.Create {
+			fv.exists, fv.isFloat = true, fv.isFloat || use.Kind == script.Float
+			fv.hasUntypedPort = fv.hasUntypedPort || t.purpose == forComparing && a.scriptNames().hasCall
 		}
 		if _, _, isCall := script.PartOfCall(use.Name); !isCall {
-			a.noteUse(in, c, use)
+			a.noteUse(in, fv, use)
 		}
-		if cells[use.Name] == nil {
-			cells[use.Name], watched = c, append(watched, c)
-			t.propose(c, plainTypes[use.Guess], byGuess, order, a.ValuePos)
+		if variables[use.Name] == nil {
+			variables[use.Name], watched = fv, append(watched, fv)
+			t.propose(fv, plainTypes[use.Guess], byGuess, order, a.ValuePos)
 		}
 	}
 	mentions := t.mentions - first
-	t.meetScript(a, func(name string) *cell {
-		if c := cells[name]; c != nil && in.ownerOf(name) == nil {
-			return c
+	t.constrainByScript(a, func(name string) *fileVariable {
+		if fv := variables[name]; fv != nil && in.ownerOf(name) == nil {
+			return fv
 		}
-		_, typ := t.typeIn(in, name) // of a constant, a field or a part of a call
-		return &cell{typ: typ}
+		_, typ := t.typeOfName(in, name) // of a constant, a field or a part of a call
+		return &fileVariable{typ: typ}
 	})
 	t.watch(func() {
 		if !t.spend(max(mentions, a.script.Size()/4)) {
 			return
 		}
 		for i, use := range uses() {
-			if c := cells[use.Name]; c != nil && c.typ == nil {
-				_, like := t.typeIn(in, use.Like)
-				t.propose(c, cmp.Or(like, plainTypes[use.Kind]), rankOf(use), first+i+1, a.ValuePos)
+			if fv := variables[use.Name]; fv != nil && fv.typ == nil {
+				_, like := t.typeOfName(in, use.Like)
+				t.propose(fv, cmp.Or(like, plainTypes[use.Kind]), rankOf(use), first+i+1, a.ValuePos)
 			}
 		}
 	}, watched...)
 }
 
-func (a *arg) noteUse(in *scope, c *cell, use script.Use) {
+func (a *portArgument) noteUse(in *scope, fv *fileVariable, use script.Use) {
 	m := mention{a, use.Offset, use.Name, use.Access == script.Create}
-	if a.comparison != nil && a.comparison.keys[use.Name] != "" {
-		m.offset, m.name = 0, a.comparison.keys[use.Name]
+	if a.check != nil && a.check.keys[use.Name] != "" {
+		m.offset, m.name = 0, a.check.keys[use.Name]
 	}
 	if use.Access == script.Read {
-		c.notePlainRead(in, m)
+		fv.notePlainRead(in, m)
 	} else {
-		c.noteWrite(in, m)
+		fv.noteWrite(in, m)
 	}
 	if use.Access == script.Update {
-		c.noteRead(in, m)
+		fv.noteRead(in, m)
 	}
 }
 
-// notePlainRead is noteRead for a use that does not also write the variable.
-func (c *cell) notePlainRead(in *scope, m mention) {
-	c.hasPlainReader = true
-	c.noteRead(in, m)
+// notePlainRead is like noteRead, for a use that does not also write the variable.
+func (fv *fileVariable) notePlainRead(in *scope, m mention) {
+	fv.hasPlainReader = true
+	fv.noteRead(in, m)
 }
 
-// typeIn returns what is settled of the type of a script's name.
-func (t *typer) typeIn(in *scope, name string) (script.Kind, *valueType) {
-	kind, typ, isCall := t.typeInCall(name)
+// typeOfName returns the kind and the type of a name in a script, as far as they are settled.
+func (t *typeInferrer) typeOfName(in *scope, name string) (script.Kind, *valueType) {
+	kind, typ, isCall := t.typeOfCallPart(name)
 	if isCall {
 		return kind, typ
 	}
 	switch owner := in.ownerOf(name); {
 	case name == "":
 	case owner != nil:
-		return t.fieldType(owner.cell, name)
+		return t.fieldType(owner.fileVariable, name)
 	case in.isConstant(name):
 		typ = t.registry.constants[name][0].typ
 	default:
-		typ = in.link(name).typ
+		typ = in.bind(name).typ
 	}
 	return typ.kind(), typ
 }
 
-func rankOf(use script.Use) rank {
+func rankOf(use script.Use) evidenceRank {
 	switch isFloat := use.Kind == script.Float; {
 	case use.Access == script.Create:
 		return byCreation

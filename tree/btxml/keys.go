@@ -7,7 +7,8 @@ import (
 	"github.com/kaiware-bt/kaiware/tree/internal/document"
 )
 
-// keyIn returns the name in a "{name}".
+// keyIn returns the name in "{name}", and true. For text without braces it returns the trimmed text, and
+// false.
 func keyIn(text string) (string, bool) {
 	text = strings.TrimSpace(text)
 	if len(text) < 2 || text[0] != '{' || text[len(text)-1] != '}' {
@@ -17,7 +18,7 @@ func keyIn(text string) (string, bool) {
 }
 
 // keyOf returns the variable that an arg's text names, if it names one.
-func (l *loader) keyOf(el *document.Element, a *arg) (string, bool) {
+func (l *loader) keyOf(el *document.Element, a *portArgument) (string, bool) {
 	key, isKey := keyIn(a.Value)
 	switch {
 	case isKey && key == "=":
@@ -39,14 +40,15 @@ func (l *loader) isTextInBraces(key string) bool {
 	return looksLikeData && l.registry.variables[strings.TrimPrefix(key, "@")] == nil && !l.keys().written[key]
 }
 
-// keyWithoutBraces knows the older ways to name a variable.
-func (l *loader) keyWithoutBraces(el *document.Element, a *arg) (string, bool) {
+// keyWithoutBraces returns the variable that an arg names in one of the older ways: a bare =, or version
+// 3's ${key} or bare key.
+func (l *loader) keyWithoutBraces(el *document.Element, a *portArgument) (string, bool) {
 	text := strings.TrimSpace(a.Value)
 	switch {
 	case a.port.form == literalForm || a.isDefault && a.port.hasLiteralDefault:
 		return "", false
 	case a.Value == "=" && a.port.form == valueForm:
-		// Where a port has no type, the original takes = for text.
+		// Where a port has no type, BehaviorTree.CPP takes = for text.
 		isText := el.Kind == document.SubTree && !el.IsVersion3 || el.Name == setBlackboard || strings.HasPrefix(a.Name, "case_") && a.port.typ == nil
 		return a.Name, !isText
 	case !el.IsVersion3:
@@ -75,7 +77,7 @@ func (l *loader) isBareOutput(p port, text string) bool {
 // fileKeys are the names that a file and its includes use for variables, anywhere.
 type fileKeys struct{ mentioned, written map[string]bool }
 
-// keys finds them when first asked.
+// keys returns the fileKeys, which it collects on the first call.
 func (l *loader) keys() *fileKeys {
 	if l.fileKeys == nil {
 		l.fileKeys = &fileKeys{map[string]bool{}, map[string]bool{}}
@@ -89,11 +91,11 @@ func (l *loader) keys() *fileKeys {
 }
 
 func (l *loader) collectKeys(el *document.Element) {
-	k := l.kindOf(el)
+	def := l.definitionOf(el)
 	for _, attr := range el.Attrs {
 		var p port
-		if k != nil {
-			p, _ = l.portOf(k, attr.Name)
+		if def != nil {
+			p, _ = l.portOf(def, attr.Name)
 		}
 		key, isKey := keyIn(strings.TrimPrefix(strings.TrimSpace(attr.Value), "$"))
 		isKey = isKey || p.form == nameForm || el.IsVersion3 && p.direction != document.Input && l.isBareOutput(p, key)

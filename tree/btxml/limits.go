@@ -11,52 +11,53 @@ import (
 const (
 	// maxText is the most bytes of attribute values in a tree, with its subtrees expanded.
 	maxText = 8 << 20
-	// maxWork bounds one Load or Lint. A step is about one mention of a variable.
+	// maxWork is the most steps of work in one Load or Lint. A step is about one mention of a variable.
 	maxWork = 4_000_000
-	// The steps that a node, and a variable in one scope, count for.
-	nodeWork, linkWork = 10, 10
-	// entryWork is for an entry of a Vocabulary, which is read and then made.
-	entryWork = 3 * linkWork
-	// Those for reading an element and an attribute, and for reading and compiling a word or sign of a script.
-	stepWork, argWork, tokenWork, compileWork = 4, 14, 6, 2
+	// nodeWork and bindingWork are the steps that a node, and a variable in one scope, count for.
+	nodeWork, bindingWork = 10, 10
+	// entryWork is the steps for reading an entry of a Vocabulary and making its stand-in.
+	entryWork = 3 * bindingWork
+	// The steps for reading an element, for reading an attribute, and for parsing and compiling one token of
+	// a script.
+	elementWork, argWork, tokenWork, compileWork = 4, 14, 6, 2
 )
 
-// A size is that of a tree with its subtrees expanded. Each figure stops just
-// past its limit, so none overflows.
-type size struct {
+// A treeSize measures a tree with its subtrees expanded. The sums stop just past their limits, so that
+// they cannot overflow.
+type treeSize struct {
 	nodes, depth, text int
 }
 
 // measure returns the size of a tree without expanding it, and reports recursion.
-func (l *loader) measure(t *document.Tree) size {
+func (l *loader) measure(t *document.Tree) treeSize {
 	if known, ok := l.sizes[t]; ok || t.Root == nil {
 		return known
 	}
-	l.open[t], l.calls = true, append(l.calls, t.ID)
-	l.sizes[t] = l.measureStep(l.roots[t])
-	l.open[t], l.calls = false, l.calls[:len(l.calls)-1]
+	l.isBeingMeasured[t], l.measuredIDs = true, append(l.measuredIDs, t.ID)
+	l.sizes[t] = l.measureElement(l.roots[t])
+	l.isBeingMeasured[t], l.measuredIDs = false, l.measuredIDs[:len(l.measuredIDs)-1]
 	return l.sizes[t]
 }
 
-func (l *loader) measureStep(st *step) (total size) {
-	add := func(part size) {
+func (l *loader) measureElement(elem *resolvedElement) (total treeSize) {
+	add := func(part treeSize) {
 		total.nodes = min(total.nodes+part.nodes, layout.MaxNodes+1)
 		total.text = min(total.text+part.text, maxText+1)
 		total.depth = max(total.depth, part.depth)
 	}
-	for _, child := range st.steps {
-		add(l.measureStep(child))
+	for _, child := range elem.resolvedChildren {
+		add(l.measureElement(child))
 	}
-	if l.open[st.callee] {
-		l.reportRecursion(st)
-	} else if st.callee != nil {
-		add(l.measure(st.callee))
+	if l.isBeingMeasured[elem.callee] {
+		l.reportRecursion(elem)
+	} else if elem.callee != nil {
+		add(l.measure(elem.callee))
 	}
-	own := size{nodes: 1 + min(len(st.guards), 1), text: len(st.label)}
-	if st.callee != nil {
-		own.text += len(st.callee.ID)
+	own := treeSize{nodes: 1 + min(len(elem.guards), 1), text: len(elem.label)}
+	if elem.callee != nil {
+		own.text += len(elem.callee.ID)
 	}
-	for _, a := range slices.Concat(st.args, st.guards) {
+	for _, a := range slices.Concat(elem.args, elem.guards) {
 		own.text += len(a.Name) + len(a.Value)
 	}
 	add(own)
@@ -64,17 +65,19 @@ func (l *loader) measureStep(st *step) (total size) {
 	return total
 }
 
-// reportRecursion also cuts the call, so that the rest can still be checked.
-func (l *loader) reportRecursion(st *step) {
-	if !l.hasEnough() {
-		cycle := l.calls[slices.Index(l.calls, st.callee.ID):]
-		l.fault(st, st.Pos, "tree %q contains itself: %.300s -> %s; remove one of these uses, and loop with Repeat",
-			st.callee.ID, strings.Join(cycle, " -> "), st.callee.ID)
+// reportRecursion reports a SubTree that calls a tree which contains it. It also removes the call, so
+// that the rest can still be checked.
+func (l *loader) reportRecursion(elem *resolvedElement) {
+	if !l.shouldStop() {
+		cycle := l.measuredIDs[slices.Index(l.measuredIDs, elem.callee.ID):]
+		l.reportFault(elem, elem.Pos, "tree %q contains itself: %.300s -> %s; remove one of these uses, and loop with Repeat",
+			elem.callee.ID, strings.Join(cycle, " -> "), elem.callee.ID)
 	}
-	st.callee, st.faulty, l.incomplete = nil, true, true
+	elem.callee, elem.faulty, l.incomplete = nil, true, true
 }
 
-// canExpand reports whether a tree is small enough for that.
+// canExpand returns whether a tree stays within the limits once its subtrees are expanded, and reports
+// an error if not.
 func (l *loader) canExpand(t *document.Tree) bool {
 	const past = "with its subtrees expanded, tree %q is past the limit of %d %s"
 	switch size := l.measure(t); {
@@ -90,16 +93,18 @@ func (l *loader) canExpand(t *document.Tree) bool {
 	return false
 }
 
-// spend counts work, and reports whether the limit allows it.
+// spend counts steps of work, and returns whether the total is within maxWork. The first time that it is
+// not, spend reports an error.
 func (l *loader) spend(steps int) bool {
 	if l.work <= maxWork {
 		if l.work += steps; l.work > maxWork {
-			l.errors.Addf(document.Position{File: l.name, Line: 1, Column: 1},
+			l.errors.Addf(document.Position{File: l.fileName, Line: 1, Column: 1},
 				"the nodes and variables of its trees take more than the limit of %d steps to check; split the file, or use fewer variables", maxWork)
 		}
 	}
 	return l.work <= maxWork
 }
 
-// hasEnough reports whether it is of no use to look for more mistakes.
-func (l *loader) hasEnough() bool { return l.work > maxWork || len(l.errors) > document.MaxErrors }
+// shouldStop reports whether the loader has passed its limit of work or of errors, and should look for
+// no more mistakes.
+func (l *loader) shouldStop() bool { return l.work > maxWork || len(l.errors) > document.MaxErrors }

@@ -20,7 +20,7 @@ import (
 // A notation is how files write a type and its literals.
 type notation struct {
 	name    string
-	parse   func(string) (any, error) // nil if the Go type says how
+	parse   func(string) (any, error) // nil if parseByGoKind reads the literals
 	members []string                  // of an enum
 }
 
@@ -77,10 +77,10 @@ func (r *Registry) parse(t *valueType, text string) (value any, err error) {
 	if parse := r.types[t.Type].parse; parse != nil {
 		return parse(strings.TrimSpace(text))
 	}
-	return r.parseByKind(t, text)
+	return r.parseByGoKind(t, text)
 }
 
-// parse is [Registry.parse], as work.
+// parse is like [Registry.parse], and counts the work.
 func (l *loader) parse(t *valueType, text string) (any, error) {
 	if !l.spend(2 + len(text)/32 + strings.Count(text, ";")*2) {
 		return nil, errors.New("there is too much to check")
@@ -88,8 +88,9 @@ func (l *loader) parse(t *valueType, text string) (any, error) {
 	return l.registry.parse(t, text)
 }
 
-// parseByKind reads a literal of a type that has no function registered for that.
-func (r *Registry) parseByKind(t *valueType, text string) (any, error) {
+// parseByGoKind reads a literal of a type that has no registered parser: by UnmarshalText, as a list, or
+// as a bool, a number or a string.
+func (r *Registry) parseByGoKind(t *valueType, text string) (any, error) {
 	if described, ok := t.Type.(*describedType); ok && t.Kind() == reflect.Slice && t.Elem().Kind() != reflect.Slice {
 		items, err := r.parseItems(&valueType{Type: described.element}, text)
 		return newDescribedValue(text, items), err
@@ -153,25 +154,25 @@ func parseBasic(to reflect.Value, text string) error {
 	case to.CanInt():
 		n, err := strconv.ParseInt(withoutZeroFraction(word), baseOf(word), to.Type().Bits())
 		to.SetInt(n)
-		return advise(err, "write a whole number")
+		return withAdvice(err, "write a whole number")
 	case to.CanUint():
 		n, err := strconv.ParseUint(strings.TrimPrefix(withoutZeroFraction(word), "+"), baseOf(word), to.Type().Bits())
 		to.SetUint(n)
-		return advise(err, "write a whole number that is not negative")
+		return withAdvice(err, "write a whole number that is not negative")
 	case to.CanFloat():
 		x, err := strconv.ParseFloat(floatText(word), to.Type().Bits())
 		if to.SetFloat(x); math.IsNaN(x) {
 			err = strconv.ErrSyntax
 		}
-		return advise(err, "write a number, such as 1.5")
+		return withAdvice(err, "write a number, such as 1.5")
 	default:
 		return errNoLiterals
 	}
 	return nil
 }
 
-// withoutSuffix drops the f with which C writes a float.
-func withoutSuffix(word string) string {
+// withoutFloatSuffix drops the f with which C writes a float.
+func withoutFloatSuffix(word string) string {
 	if number, ok := strings.CutSuffix(strings.ToLower(word), "f"); ok {
 		if _, isNumber := script.Decimal(number); isNumber {
 			return number
@@ -185,19 +186,19 @@ func floatText(word string) string {
 	if n, err := strconv.ParseInt(word, baseOf(word), 64); err == nil && baseOf(word) == 0 {
 		return strconv.FormatInt(n, 10)
 	}
-	return withoutSuffix(word)
+	return withoutFloatSuffix(word)
 }
 
 // withoutZeroFraction respells a whole number that is written as a float, such as 2.0 or 1e3.
 func withoutZeroFraction(word string) string {
-	number := withoutSuffix(word)
+	number := withoutFloatSuffix(word)
 	if x, ok := script.Decimal(number); ok && strings.ContainsAny(number, ".e") && x == math.Trunc(x) && math.Abs(x) < 1<<53 {
 		return strconv.FormatInt(int64(x), 10)
 	}
 	return word
 }
 
-// baseOf lets a number be hexadecimal, but keeps 010 ten.
+// baseOf returns the base to pass to ParseInt, such that 0x10 is hexadecimal but 010 is ten.
 func baseOf(number string) int {
 	if strings.Contains(number, "0x") {
 		return 0
@@ -205,7 +206,7 @@ func baseOf(number string) int {
 	return 10
 }
 
-func advise(err error, advice string) error {
+func withAdvice(err error, advice string) error {
 	switch {
 	case err == nil:
 		return nil
@@ -216,11 +217,11 @@ func advise(err error, advice string) error {
 }
 
 func parseDuration(text string) (any, error) {
-	if ms, ok := script.Decimal(withoutSuffix(text)); ok {
+	if ms, ok := script.Decimal(withoutFloatSuffix(text)); ok {
 		text = strconv.FormatFloat(ms, 'f', -1, 64) + "ms"
 	}
 	d, err := time.ParseDuration(text)
-	return d, advise(err, "write milliseconds, or a time with its unit, such as 1.5s, up to 292 years")
+	return d, withAdvice(err, "write milliseconds, or a time with its unit, such as 1.5s, up to 292 years")
 }
 
 // wholeNumber reads a decimal int of 64 bits, whatever the size of Go's int.
@@ -229,7 +230,8 @@ func wholeNumber(text string) (int64, bool) {
 	return n, err == nil
 }
 
-// naturalType returns the type of a literal that nothing else gives one.
+// naturalType returns the type that a literal has by its spelling alone: int, float, bool or else
+// string.
 func naturalType(text string) *valueType {
 	word := strings.ToLower(strings.TrimSpace(text))
 	if _, ok := wholeNumber(word); ok {
@@ -244,7 +246,8 @@ func naturalType(text string) *valueType {
 	return stringType
 }
 
-// commonType is naturalType for several literals.
+// commonType returns the natural type that all the literals share. Ints and floats together are floats,
+// and any other mix is strings.
 func commonType(literals []string) (common *valueType) {
 	for _, text := range literals {
 		switch t := naturalType(text); {
@@ -257,9 +260,9 @@ func commonType(literals []string) (common *valueType) {
 	return cmp.Or(common, stringType)
 }
 
-// spell returns a literal for listings, the same however it was padded or cased.
-// Its value is nil if it has no type.
-func (r *Registry) spell(text string, value any) string {
+// listingText returns a literal as listings show it, the same however it was padded or cased. value is
+// the parsed literal, or nil if its port has no type.
+func (r *Registry) listingText(text string, value any) string {
 	if n, ok := wholeNumber(text); ok && value == nil {
 		value = n
 	} else if value == nil {
@@ -271,11 +274,11 @@ func (r *Registry) spell(text string, value any) string {
 	case t == durationType.Type || t != nil && t.PkgPath() == "" && script.KindOf(t) != script.Other:
 		return fmt.Sprint(value)
 	}
-	return squeeze(text)
+	return oneLine(text)
 }
 
-// squeeze puts text on one line, with single spaces outside its 'strings'.
-func squeeze(text string) string {
+// oneLine puts text on one line, with single spaces outside its 'strings'.
+func oneLine(text string) string {
 	parts := strings.Split(strings.TrimSpace(text), "'")
 	for i := 0; i < len(parts); i += 2 {
 		padded := strings.Join(strings.Fields("'"+parts[i]+"'"), " ")

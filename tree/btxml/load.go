@@ -14,13 +14,14 @@ import (
 	"github.com/kaiware-bt/kaiware/tree/internal/document"
 )
 
-// A Source is a file in a file system.
+// A Source names a file in a file system.
 type Source struct {
 	FS   fs.FS
 	Name string
 }
 
-// An Option is a setting for [Load], [Lint] or [Diff]. Each says which it is for.
+// An Option is a setting for [Load], [Lint] or [Diff]. Each option says which of them it is for; the
+// others ignore it.
 type Option func(*settings)
 
 type settings struct {
@@ -44,35 +45,41 @@ func settingsOf(options []Option) (s settings) {
 	return s
 }
 
-// Main picks the tree that [Load] returns, by its ID.
+// Main makes [Load] return the tree with that ID, in place of the file's main tree.
 func Main(id string) Option { return func(s *settings) { s.main = id } }
 
-// With has [Load] pass options, such as [tree.QueueLimit], on to [tree.Compile].
+// With makes [Load] pass options, such as [tree.QueueLimit], on to [tree.Compile].
 func With(options ...tree.Option) Option {
 	return func(s *settings) { s.compile = append(s.compile, options...) }
 }
 
-// Folders has [Load], [Lint] and [Diff] look for subtrees in further folders, though not in the folders
-// inside them. Like the path of an include, each is relative to the file: "shared", or "../shared".
+// Folders makes [Load], [Lint] and [Diff] look for subtrees in further folders, though not in the
+// folders inside them. Like the path of an include, each path is relative to the file, as in "shared" or
+// "../shared", and must stay inside the file system.
 func Folders(paths ...string) Option {
 	return func(s *settings) { s.folders = append(s.folders, paths...) }
 }
 
-// Load reads a file and those that it includes, and returns its main tree, named
-// by its ID. That is the one picked with [Main], or else by main_tree_to_execute,
-// or else the only tree that no other uses. A nil registry is a new one.
+// Load reads a file and its includes, and returns the main tree, which is named by its ID. The main tree
+// is the one picked with [Main], or else by the file's main_tree_to_execute, or else the only tree that
+// no other uses. A nil registry has only the built-in nodes.
 //
-// A tree that a SubTree calls and those files lack is sought in the other tree files of
-// the folder, and of any [Folders]. It is an error if two define it.
+// If a SubTree calls a tree that those files lack, Load looks for it in the other .xml and .btproj files
+// beside the loaded file, beside the calling file, and in any [Folders]. It skips hidden files and the
+// editor's backup copies. It is an error if two files define the tree.
 //
-// The error has one line for each mistake, as "file:line:column: message".
+// The error has one line for each mistake in the files, as "file:line:column: message". Broken XML gives
+// one error for its file. The types of variables are checked only in the main tree and its subtrees;
+// [Lint] checks the other trees too. If r has mistakes in registration, Load returns those and reads
+// nothing.
+//
 // Warnings are logged, unless [OnWarning] takes them.
 func Load(fsys fs.FS, name string, r *Registry, options ...Option) (*tree.Tree, error) {
 	with := settingsOf(options)
 	if r == nil {
 		r = NewRegistry()
 	}
-	if err := r.err(); err != nil {
+	if err := r.registrationError(); err != nil {
 		return nil, err
 	}
 	l := newLoaderFor(r, Source{fsys, name}, with)
@@ -81,7 +88,8 @@ func Load(fsys fs.FS, name string, r *Registry, options ...Option) (*tree.Tree, 
 	return l.load(with, []tree.Option{tree.Internal.WithOrigin(loadargs.Origin[*Registry, Option]{Args: args, Folders: with.folders, Files: l.doc.Files})})
 }
 
-// newLoaderFor returns a loader that has read a file for a game, with whatever the game's stand-ins add.
+// newLoaderFor returns a loader that has read a file. If r has stand-ins with a Vocabulary, the loader
+// works on a copy of r that includes that Vocabulary.
 func newLoaderFor(r *Registry, file Source, with settings) *loader {
 	l := newLoader(r)
 	if len(r.standIns) > 0 {
@@ -109,23 +117,23 @@ func (l *loader) load(with settings, more []tree.Option) (*tree.Tree, error) {
 	return loaded, nil
 }
 
-// game tells package document of the nodes of r.
-func (r *Registry) game() document.Game {
+// documentGame tells package document which nodes r has.
+func (r *Registry) documentGame() document.Game {
 	return document.Game{
-		IsNode:    func(name string) bool { return r.kinds[name] != nil },
-		IsOwnNode: func(name string) bool { return r.kinds[name] != r.builtIn[name] },
+		IsNode:    func(name string) bool { return r.nodes[name] != nil },
+		IsOwnNode: func(name string) bool { return r.nodes[name] != r.builtIn[name] },
 	}
 }
 
-// read reads a model for a game that has the nodes of r.
-func (r *Registry) read(s Source) (*document.Document, error) {
-	return document.ReadFor(s.FS, s.Name, r.game())
+// readModel reads a model file, for a game that has the nodes of r.
+func (r *Registry) readModel(s Source) (*document.Document, error) {
+	return document.ReadFor(s.FS, s.Name, r.documentGame())
 }
 
 func (l *loader) readFile(file Source, search document.Search) {
-	search.Game = l.registry.game()
+	search.Game = l.registry.documentGame()
 	doc, err := document.ReadWithSiblings(file.FS, file.Name, search)
-	l.name, l.doc, l.subtreePorts, l.unreadable, l.incomplete = file.Name, doc, subtreePorts(doc.Models), err != nil, err != nil
+	l.fileName, l.doc, l.subtreePorts, l.unreadable, l.incomplete = file.Name, doc, subtreePorts(doc.Models), err != nil, err != nil
 	l.errors.Merge(err)
 	for _, t := range doc.Trees {
 		l.trees[t.ID] = t
@@ -137,6 +145,7 @@ func (l *loader) ownTrees() []*document.Tree {
 	return slices.DeleteFunc(slices.Clone(l.doc.Trees), func(t *document.Tree) bool { return t.IsFromSibling })
 }
 
+// resolveTrees resolves the elements of every tree, measures the trees and reports recursion.
 func (l *loader) resolveTrees() {
 	resolve := func(trees []*document.Tree) {
 		for _, t := range trees {
@@ -150,39 +159,39 @@ func (l *loader) resolveTrees() {
 	resolve(own)
 	calledByOwn := maps.Clone(l.called)
 	resolve(l.doc.Trees[len(own):])
-	l.called = calledByOwn // so that no sibling has a say in which tree is the main one
+	l.called = calledByOwn // calls from siblings must not decide which tree is the main one
 	for _, t := range l.doc.Trees {
 		l.measure(t)
 	}
 }
 
-// reportMissingTrees reports the calls of trees that no file defines. Outside the main tree and its
-// subtrees they do no harm, but without a main tree all count.
+// reportMissingTrees reports each call of a tree that no file defines. A call that the main tree cannot
+// reach gets only a warning. If main is nil, every such call is an error.
 func (l *loader) reportMissingTrees(main *document.Tree) {
-	isUsed := map[*step]bool{}
-	var visit func(*step)
-	visit = func(st *step) {
-		if st != nil && !isUsed[st] {
-			isUsed[st] = true
-			for _, child := range st.steps {
+	isUsed := map[*resolvedElement]bool{}
+	var visit func(*resolvedElement)
+	visit = func(elem *resolvedElement) {
+		if elem != nil && !isUsed[elem] {
+			isUsed[elem] = true
+			for _, child := range elem.resolvedChildren {
 				visit(child)
 			}
-			visit(l.roots[st.callee])
+			visit(l.roots[elem.callee])
 		}
 	}
-	if len(l.missing) > 0 {
+	if len(l.missingCalls) > 0 {
 		visit(l.roots[main])
 	}
-	for _, st := range l.missing {
-		if l.unreadable || l.hasEnough() {
+	for _, elem := range l.missingCalls {
+		if l.unreadable || l.shouldStop() {
 			break
 		}
-		id, _ := st.Attr("ID")
-		if l.doc.Nearby.Has(id.Value) && !isUsed[st] {
+		id, _ := elem.Attr("ID")
+		if l.doc.Nearby.Has(id.Value) && !isUsed[elem] {
 			continue // it was not needed, and so not fetched
 		}
 		advice := l.adviseOnTree(id.Value)
-		if main == nil || isUsed[st] {
+		if main == nil || isUsed[elem] {
 			l.incomplete = true
 			l.errors.Addf(id.ValuePos, "there is no tree %q%s", id.Value, advice)
 		} else {
@@ -197,7 +206,8 @@ func (l *loader) adviseOnTree(id string) string {
 	return cmp.Or(document.Suggest(id, known), "; add it to a file of this folder, or include its file")
 }
 
-// hasRoot reports an empty tree, which is a mistake once it is used.
+// hasRoot returns whether a tree has a node, and reports an error if not. Call it only for a tree that
+// is used: an unused tree may be empty.
 func (l *loader) hasRoot(t *document.Tree) bool {
 	if t.Root == nil && !l.unreadable {
 		l.report(t.Pos, "tree %q is empty; give it a node", t.ID)
@@ -205,8 +215,10 @@ func (l *loader) hasRoot(t *document.Tree) bool {
 	return t.Root != nil
 }
 
+// mainTree returns the tree that Load should compile, or nil after an error. id is from the option Main,
+// or "".
 func (l *loader) mainTree(id string) *document.Tree {
-	start := document.Position{File: l.name, Line: 1, Column: 1}
+	start := document.Position{File: l.fileName, Line: 1, Column: 1}
 	switch {
 	case id == "" && l.doc.Main != "":
 		return l.trees[l.doc.Main]
@@ -226,7 +238,7 @@ func (l *loader) mainTree(id string) *document.Tree {
 		return unused[0]
 	case len(unused) > 1:
 		l.errors.Addf(start, "the main tree could be any of %s; name one with main_tree_to_execute, or with the option btxml.Main", listIDs(unused))
-	case len(l.errors) == 0: // or else all are in a cycle, which has been reported
+	case len(l.errors) == 0: // with errors, the trees may all be in a cycle, which has been reported
 		l.errors.Addf(start, "the file has no tree; add a <BehaviorTree>")
 	}
 	return nil

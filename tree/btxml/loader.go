@@ -9,66 +9,74 @@ import (
 	"github.com/kaiware-bt/kaiware/tree/internal/document"
 )
 
-// A loader is the state of one Load or Lint, or of one file in a Diff.
+// A loader is the state of one Load, Lint or Rehearse, or of one file in a Diff. It works in four
+// passes:
+//
+//  1. resolve looks up the names and parses the ports of each element, once: resolve.go.
+//  2. expand makes an expandedNode for each use of an element, with a scope for each use of a subtree:
+//     build.go.
+//  3. A typeInferrer settles the type of each variable: infer.go.
+//  4. build makes the tree.Nodes, for tree.Compile: build.go.
 type loader struct {
-	name     string
+	fileName string
 	doc      *document.Document
 	registry *Registry
 	unknown  unknownNames
-	purpose  purpose
+	purpose  loadPurpose
 	stage    *stage // nil except in a rehearsal
 
 	errors   document.Errors
-	reported map[document.Position]bool
-	work     int
+	reported map[document.Position]bool // the positions that report has used
+	work     int                        // see spend
 	speller  document.Speller
 
 	warned          map[document.Position]bool
-	meantAttributes map[string]string // the known attribute that each unknown one is like, or ""
+	meantAttributes map[string]string // by unknown attribute: the known one that it resembles, or ""
 	unused          []unusedVariable
-	usefulWrites    map[mention]bool // those that are read in some use of their tree
-	hasStandIns     bool             // whether the file uses any
+	usefulWrites    map[mention]bool // the writes that are read in at least one use of their tree
+	hasStandIns     bool             // whether the file uses any node of the origin standInNode
 
 	unreadable bool // whether trees may be missing because of a mistake in the XML
 	incomplete bool // whether a mistake may hide where a variable is created
 
 	trees        map[string]*document.Tree
-	subtreePorts map[string][]port
-	roots        map[*document.Tree]*step
-	called       map[*document.Tree]bool
+	subtreePorts map[string][]port // by tree ID: the ports that models declare
+	roots        map[*document.Tree]*resolvedElement
+	called       map[*document.Tree]bool // the trees that a SubTree calls
 
-	missing  []*step   // the calls of trees that no file defines
-	fileKeys *fileKeys // see keys
-	top      *scope    // of the tree being built
-	cells    []*cell   // of the tree being built
+	missingCalls []*resolvedElement // the calls of trees that no file defines
+	fileKeys     *fileKeys          // see keys
+	top          *scope             // the outermost scope of the tree being built
+	variables    []*fileVariable    // of the tree being built, in all its scopes
 
 	cooldownKeys    map[string]bool    // of all the file's Cooldowns
-	testedCooldowns []tree.Declaration // those that the scripts of the tree being built read
+	testedCooldowns []tree.Declaration // the timers that scripts test with ready, in the tree being built
 
-	sizes map[*document.Tree]size
-	open  map[*document.Tree]bool // those being measured,
-	calls []string                // and their IDs, outermost first
+	sizes           map[*document.Tree]treeSize
+	isBeingMeasured map[*document.Tree]bool // to find recursion
+	measuredIDs     []string                // of the trees being measured, outermost first
 }
 
-// A purpose says what a loader's trees are for.
-type purpose uint8
+// A loadPurpose says what a loader's trees are for.
+type loadPurpose uint8
 
 const (
-	forRunning purpose = iota
-	forChecking
-	forComparing
+	forRunning   loadPurpose = iota // Load and Rehearse
+	forChecking                     // Lint
+	forComparing                    // Diff
 )
 
 func newLoader(r *Registry) *loader {
 	return &loader{
 		registry: r, unknown: refuseUnknown{}, doc: &document.Document{}, reported: map[document.Position]bool{},
 		warned: map[document.Position]bool{}, meantAttributes: map[string]string{}, usefulWrites: map[mention]bool{},
-		trees: map[string]*document.Tree{}, roots: map[*document.Tree]*step{}, called: map[*document.Tree]bool{},
-		sizes: map[*document.Tree]size{}, open: map[*document.Tree]bool{}, cooldownKeys: map[string]bool{},
+		trees: map[string]*document.Tree{}, roots: map[*document.Tree]*resolvedElement{}, called: map[*document.Tree]bool{},
+		sizes: map[*document.Tree]treeSize{}, isBeingMeasured: map[*document.Tree]bool{}, cooldownKeys: map[string]bool{},
 	}
 }
 
-// report adds a mistake that each use of a subtree may find again.
+// report adds a mistake, unless it has added one at that position already. Each use of a subtree may
+// find the same mistake again.
 func (l *loader) report(pos document.Position, format string, args ...any) {
 	if !l.reported[pos] {
 		l.reported[pos] = true
@@ -76,27 +84,27 @@ func (l *loader) report(pos document.Position, format string, args ...any) {
 	}
 }
 
-// compileTree expands a tree, settles its variables and builds it. The result
-// counts only if no mistake has been reported.
+// compileTree expands a tree, settles the types of its variables and compiles it. The result is valid
+// only if no mistake has been reported.
 func (l *loader) compileTree(t *document.Tree, isMain bool, options []tree.Option) *tree.Tree {
-	if l.hasEnough() || !l.hasRoot(t) || !l.canExpand(t) {
+	if l.shouldStop() || !l.hasRoot(t) || !l.canExpand(t) {
 		return nil
 	}
-	l.cells = nil
-	top := &scope{loader: l, links: map[string]*link{}}
+	l.variables = nil
+	top := &scope{loader: l, bindings: map[string]*binding{}}
 	l.top = top
 	for name := range l.registry.variables {
-		top.link(name)
+		top.bind(name)
 	}
 	if l.purpose != forRunning && t.ID != l.doc.Main {
 		for _, p := range l.subtreePorts[t.ID] { // a caller would give it these
-			link := top.link(p.name)
-			link.exists, link.isExempt = true, true
+			link := top.bind(p.name)
+			link.exists, link.mayLookUnused = true, true
 		}
 	}
-	root, types := l.expand(l.roots[t], top), typer{loader: l}
-	types.hint(root)
-	if types.settle(); l.hasEnough() {
+	root, types := l.expand(l.roots[t], top), typeInferrer{loader: l}
+	types.gather(root)
+	if types.settle(); l.shouldStop() {
 		return nil
 	}
 	l.noteUnused(isMain)
@@ -105,13 +113,13 @@ func (l *loader) compileTree(t *document.Tree, isMain bool, options []tree.Optio
 	root.build()
 	declarations = append(declarations, l.testedCooldowns...)
 	options = append([]tree.Option{tree.Name(t.ID), tree.Internal.WithParser(l.registry.parseInto)}, options...)
-	if l.hasEnough() {
+	if l.shouldStop() {
 		return nil
 	}
 	compiled, err := tree.Compile(tree.Internal.Declaring(root.node, declarations...), options...)
 	if err != nil {
-		if root.blame(map[*step]bool{}); len(l.errors) == 0 {
-			l.reportAt(t, err)
+		if root.locateCompileErrors(map[*resolvedElement]bool{}); len(l.errors) == 0 {
+			l.reportCompileErrors(t, err)
 		}
 	}
 	return compiled
@@ -126,8 +134,9 @@ func (r *Registry) parseInto(text string, into reflect.Value) bool {
 	return value != nil && err == nil
 }
 
-// reportAt gives the tree's position to the errors of Compile that no one element causes.
-func (l *loader) reportAt(t *document.Tree, err error) {
+// reportCompileErrors reports errors of tree.Compile that no single element causes, at the position of
+// the tree.
+func (l *loader) reportCompileErrors(t *document.Tree, err error) {
 	all := []error{err}
 	var joined interface{ Unwrap() []error }
 	if errors.As(err, &joined) {

@@ -15,14 +15,17 @@ import (
 	"github.com/kaiware-bt/kaiware/tree/internal/document"
 )
 
-// StandIns registers each node that a file's TreeNodesModel declares and r lacks,
-// so that a tree runs before its nodes are written. Their ports are checked, and
-// otherwise unused. build makes each from its name and its children, if any.
+// StandIns registers a stand-in for each node that the file's TreeNodesModel declares and r lacks, so
+// that a tree runs before its nodes are written. build makes each stand-in from its name and its
+// children, if any. The ports of a stand-in are checked, and otherwise unused.
 //
-// The model's variables, events, pools, cooldowns and types that r lacks stand in too. Its sensors and
-// script functions give zero, and its other functions do nothing. Whatever is registered later replaces its stand-in.
+// If the model is from [Registry.WriteModel], its variables, events, pools, cooldowns and types that r
+// lacks stand in too. Its sensors and script functions give zero, and its other functions do nothing.
+//
+// Whatever is registered later replaces its stand-in. A model that cannot be read is a mistake in
+// registration, which [Load] returns.
 func (r *Registry) StandIns(model Source, build func(name string, children []tree.Node) tree.Node) {
-	doc, err := r.read(model)
+	doc, err := r.readModel(model)
 	if r.require(err == nil, "stand-ins: %w", err) && r.require(build != nil, "stand-ins: the function is nil") {
 		if r.addStandIns(doc.Models, build); len(doc.Vocabulary) > 0 {
 			r.standIns = append(r.standIns, standInModel{doc, build})
@@ -36,15 +39,17 @@ type standInModel struct {
 	build func(string, []tree.Node) tree.Node
 }
 
-// addStandInVocabulary gives the loader's own registry what it lacks, and then gives the stand-ins' ports their types.
+// addStandInVocabulary adds the vocabularies of the stand-ins' models to the loader's copy of the
+// registry. It then defines the stand-in nodes again, so that their ports get the types from those
+// vocabularies.
 func (l *loader) addStandInVocabulary() {
 	r := l.registry
 	var vocabulary []document.Entry
 	for _, model := range r.standIns {
 		vocabulary = append(vocabulary, model.Vocabulary...)
 		for _, m := range model.Models {
-			if k := r.kinds[m.ID]; k != nil && k.origin == standIn {
-				delete(r.kinds, m.ID)
+			if def := r.nodes[m.ID]; def != nil && def.origin == standInNode {
+				delete(r.nodes, m.ID)
 			}
 		}
 	}
@@ -56,60 +61,62 @@ func (l *loader) addStandInVocabulary() {
 
 func (r *Registry) addStandIns(models []*document.Model, build func(string, []tree.Node) tree.Node) {
 	for _, m := range models {
-		old := r.kinds[m.ID]
+		old := r.nodes[m.ID]
 		if m.Kind == document.SubTree || old != nil && !old.givesWayTo(m) {
 			continue
 		}
-		k := newKind(m.Kind, m.ID, func(s *site) tree.Node { return build(m.ID, s.nodes()) })
-		k.isFromModel = true
+		def := newDefinition(m.Kind, m.ID, func(x *expandedNode) tree.Node { return build(m.ID, x.childNodes()) })
+		def.lacksCode = true
 		for _, declared := range m.Ports {
 			p := portFrom(declared)
-			p.declared, p.typ, p.isCustom = declared.Type, cmp.Or(r.modelTypes[declared.Type], modelType(declared.Type)), true
-			if p.direction == document.InOut && p.declared == "" {
+			p.modelTypeName, p.typ, p.isCustom = declared.Type, cmp.Or(r.modelTypes[declared.Type], modelType(declared.Type)), true
+			if p.direction == document.InOut && p.modelTypeName == "" {
 				p.direction = document.Input // Groot 1 declares any port so, and it may hold a literal
 			}
-			if r.checkDefault(p) != nil || p.typ == nil && p.direction != document.Input && !strings.HasPrefix(p.fallback, "{") {
-				p.fallback = "" // models also hold C++ expressions
+			if r.checkDefault(p) != nil || p.typ == nil && p.direction != document.Input && !strings.HasPrefix(p.defaultText, "{") {
+				p.defaultText = "" // models also hold C++ expressions
 			}
-			k.ports = append(k.ports, p)
+			def.ports = append(def.ports, p)
 		}
-		if k.origin, k.description, r.kinds[m.ID] = standIn, m.Description, k; r.modelTypes != nil {
-			k.origin = userNode
+		if def.origin, def.description, r.nodes[m.ID] = standInNode, m.Description, def; r.modelTypes != nil {
+			def.origin = registeredNode
 		}
 	}
 }
 
-// givesWayTo reports whether k is a built-in node, and m declares the game's own of that name.
-func (k *kind) givesWayTo(m *document.Model) bool {
-	if k.origin == standardNode {
-		return k.isCommonName || document.IsNewInVersion4(k.name) && !describes(m, k)
+// givesWayTo reports whether def is a built-in node, and m declares a node of the game's that replaces
+// it.
+func (def *nodeDefinition) givesWayTo(m *document.Model) bool {
+	if def.origin == standardNode {
+		return def.isCommonName || document.IsNewInVersion4(def.name) && !declaresBuiltIn(m, def)
 	}
-	return k.origin == gameNode && !describes(m, k)
+	return def.origin == kaiwareNode && !declaresBuiltIn(m, def)
 }
 
-// describes reports whether m is a game node, as WriteModel gave it to an editor,
-// rather than another node of that name.
-func describes(m *document.Model, k *kind) bool {
+// declaresBuiltIn reports whether m describes the built-in node def, as an editor or WriteModel would,
+// rather than another node of the same name.
+func declaresBuiltIn(m *document.Model, def *nodeDefinition) bool {
 	hasOnly := func(names []string) bool {
 		return !slices.ContainsFunc(m.Ports, func(p document.Port) bool { return !slices.Contains(names, p.Name) })
 	}
-	if len(m.Ports) == len(k.ports) && hasOnly(namesOf(k.ports)) {
-		return m.Kind == k.class
+	if len(m.Ports) == len(def.ports) && hasOnly(namesOf(def.ports)) {
+		return m.Kind == def.kind
 	}
-	earlier, hasGrown := earlierPorts[k.name]
+	earlier, hasGrown := earlierPorts[def.name]
 	if !hasGrown {
-		earlier = namesOf(k.ports)
+		earlier = namesOf(def.ports)
 	}
-	return m.Kind == k.class && !k.isCommonName && hasOnly(earlier) && (len(m.Ports) > 0 || len(earlier) == 0)
+	return m.Kind == def.kind && !def.isCommonName && hasOnly(earlier) && (len(m.Ports) > 0 || len(earlier) == 0)
 }
 
-// earlierPorts are the ports that older models give the game nodes which have more now.
+// earlierPorts lists, for each of kaiware's nodes that has gained ports, the ports that older models
+// give it.
 var earlierPorts = map[string][]string{
 	"Cooldown": {"msec"}, "Service": {"interval_msec", "code"}, "State": {"on"}, "StateMachine": nil, "WaitForEvent": {"event", "into"},
 }
 
 func portFrom(p document.Port) port {
-	return port{name: p.Name, direction: p.Direction, fallback: p.Default, required: p.Required, doc: p.Description}
+	return port{name: p.Name, direction: p.Direction, defaultText: p.Default, required: p.Required, doc: p.Description}
 }
 
 // subtreePorts returns the defaults and required ports that models give subtrees.
@@ -129,15 +136,16 @@ func subtreePorts(models []*document.Model) map[string][]port {
 
 var integerName = regexp.MustCompile(`^(u?int(8|16|32|64)?(_t)?|size_t|((unsigned|signed|short|long|int) ?)+)$`)
 
-// stem strips a C++ type of what varies from one model to the next.
-func stem(name string) string {
+// cppTypeStem strips a C++ type name of its namespace and template arguments, which vary from one model
+// to the next.
+func cppTypeStem(name string) string {
 	name, _, _ = strings.Cut(name, "<")
 	return strings.Trim(name[strings.LastIndex(name, ":")+1:], "_ ")
 }
 
 // modelType returns the type that a model's port is checked as, or nil.
 func modelType(name string) *valueType {
-	switch name = stem(name); name {
+	switch name = cppTypeStem(name); name {
 	case "bool":
 		return boolType
 	case "double", "float", "float32", "float64":
@@ -153,9 +161,9 @@ func modelType(name string) *valueType {
 	return nil
 }
 
-// foreignName names a port's type if only a model knows it, and is otherwise "".
-func foreignName(p port) string {
-	if name := stem(p.declared); p.typ == nil && name != "Any" && name != "AnyTypeAllowed" {
+// modelOnlyTypeName returns the name of a port's type if only a model knows that type, and otherwise "".
+func modelOnlyTypeName(p port) string {
+	if name := cppTypeStem(p.modelTypeName); p.typ == nil && name != "Any" && name != "AnyTypeAllowed" {
 		return name
 	}
 	return ""
@@ -169,29 +177,33 @@ var cppNames = map[reflect.Type]string{
 	durationType.Type:          "std::chrono::milliseconds",
 }
 
-// WriteModel writes a file with a TreeNodesModel of the registered nodes and the game nodes, for the
-// palette of Groot2. With it go the registered variables, events and so on, for [Lint].
+// WriteModel writes a model: an XML file that lets tools work without the game's code. Its
+// TreeNodesModel has the registered nodes and those that kaiware adds, with their ports, defaults and
+// descriptions, and can fill the palette of Groot2. Its Vocabulary has the registered variables,
+// sensors, events, pools, cooldowns, functions and types, for [Lint] and the bt command.
+//
+// If r has mistakes in registration, WriteModel returns those and writes nothing.
 func (r *Registry) WriteModel(w io.Writer) error {
-	if err := r.err(); err != nil {
+	if err := r.registrationError(); err != nil {
 		return err
 	}
 	var out bytes.Buffer
 	vocabulary := newVocabularyWriter(r)
 	out.WriteString(xml.Header + "<root BTCPP_format=\"4\">\n  <TreeNodesModel>\n")
-	for _, name := range sortedKeys(r.kinds) {
-		switch k, description := r.kinds[name], r.descriptionOf(r.kinds[name]); {
-		case k.origin == standardNode:
-		case len(k.ports) == 0 && description == "":
-			fmt.Fprintf(&out, "    <%v%s/>\n", k.class, attribute("ID", name))
+	for _, name := range sortedKeys(r.nodes) {
+		switch def, description := r.nodes[name], r.descriptionOf(r.nodes[name]); {
+		case def.origin == standardNode:
+		case len(def.ports) == 0 && description == "":
+			fmt.Fprintf(&out, "    <%v%s/>\n", def.kind, attribute("ID", name))
 		default:
-			fmt.Fprintf(&out, "    <%v%s>\n", k.class, attribute("ID", name))
-			for _, p := range k.ports {
+			fmt.Fprintf(&out, "    <%v%s>\n", def.kind, attribute("ID", name))
+			for _, p := range def.ports {
 				vocabulary.writePort(&out, p)
 			}
 			if description != "" {
 				fmt.Fprintf(&out, "      <MetadataFields><Metadata%s/></MetadataFields>\n", attribute("description", description))
 			}
-			fmt.Fprintf(&out, "    </%v>\n", k.class)
+			fmt.Fprintf(&out, "    </%v>\n", def.kind)
 		}
 	}
 	out.WriteString("  </TreeNodesModel>\n")
@@ -202,7 +214,7 @@ func (r *Registry) WriteModel(w io.Writer) error {
 }
 
 func (w *vocabularyWriter) writePort(out *bytes.Buffer, p port) {
-	typeName, doc, required := p.declared, p.doc, ""
+	typeName, doc, required := p.modelTypeName, p.doc, ""
 	if p.typ != nil {
 		typeName = cmp.Or(typeName, w.typeName(p.typ.Type))
 		if members := w.types[p.typ.Type].members; members != nil {
@@ -212,7 +224,7 @@ func (w *vocabularyWriter) writePort(out *bytes.Buffer, p port) {
 	if p.required {
 		required = "true"
 	}
-	attributes := attribute("name", p.name) + attribute("type", typeName) + attribute("default", p.fallback) + attribute("required", required)
+	attributes := attribute("name", p.name) + attribute("type", typeName) + attribute("default", p.defaultText) + attribute("required", required)
 	fmt.Fprintf(out, "      <%v%s>%s</%[1]v>\n", p.direction, attributes, escape(doc))
 }
 

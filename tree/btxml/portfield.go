@@ -14,7 +14,7 @@ import (
 type fieldVariable struct {
 	variable // the field as a bool, number or string, if it is one
 
-	root  variable // that the field is a part of
+	root  variable // the variable or sensor that the field is a part of
 	name  string   // as in stats.damage
 	place string   // of the port, for run-time errors
 	field script.Symbol
@@ -39,14 +39,14 @@ func newFieldVariable(owner variable, name, place string) fieldVariable {
 	case script.String:
 		f.variable = fieldAs[string](f)
 	default:
-		f.variable = typed[struct{}]{}.constant(nil)
+		f.variable = typedVariable[struct{}]{}.constant(nil)
 	}
 	return f
 }
 
 // fieldAs returns a sensor that gives a field as a T. A variable of type T must be able to take the field.
-func fieldAs[T any](f fieldVariable) typed[T] {
-	return typed[T]{get: script.Reader[T](f.field, f.name, f.place)}
+func fieldAs[T any](f fieldVariable) typedVariable[T] {
+	return typedVariable[T]{get: script.Reader[T](f.field, f.name, f.place)}
 }
 
 func (f fieldVariable) typ() *valueType              { return &valueType{Type: f.field.Type()} }
@@ -54,13 +54,13 @@ func (f fieldVariable) symbol() script.Symbol        { return f.field }
 func (f fieldVariable) value(c *tree.Context) any    { return f.field.Read(c) }
 func (f fieldVariable) print(c *tree.Context) string { return fmt.Sprint(f.field.Read(c)) }
 
-// alias takes the root into the subtree under a name that no variable there can hide.
+// alias makes an alias of the root variable for a subtree, under a name that no variable there can hide.
 func (f fieldVariable) alias(name string) (variable, tree.Declaration) {
 	root, declaration := f.root.alias("(owner of " + name + ")")
 	return newFieldVariable(root, f.name, f.place), declaration
 }
 
-// Invariant: the field is a slice. All slices have the same header.
+// elements implements listVariable. Invariant: the field is a slice. All slices have the same header.
 func (f fieldVariable) elements() func(*tree.Context) (unsafe.Pointer, int) {
 	return fieldAs[[]struct{}](f).elements()
 }

@@ -13,14 +13,16 @@ import (
 	"github.com/kaiware-bt/kaiware/tree/internal/document"
 )
 
-// A Registry says what the names in a file mean. Fill it in any order; mistakes
-// are reported by [Load] and [Registry.WriteModel]. Once it is filled, any number
-// of goroutines may load with it.
+// A Registry says what the names in a file mean: the game's nodes, types, variables, sensors, events,
+// pools, cooldowns and functions. The zero Registry is like the result of [NewRegistry].
+//
+// Fill it in any order. Registering returns no error: a mistake, such as a name used twice, is returned
+// by [Load] and [Registry.WriteModel]. Once it is filled, any number of goroutines may load with it.
 type Registry struct {
-	kinds     map[string]*kind
+	nodes     map[string]*nodeDefinition
 	types     map[reflect.Type]notation
-	itemTypes map[reflect.Type]*valueType // those of which a file can make a variable by itself
-	constants map[string][]constant       // more than one if enums share a name
+	itemTypes map[reflect.Type]*valueType // the types that a ForEach can make its item: basic and registered ones
+	constants map[string][]constant       // the members of enums; more than one if enums share a name
 	variables map[string]variable
 	events    map[string]event
 	cooldowns map[string]tree.CooldownTimer
@@ -30,15 +32,19 @@ type Registry struct {
 	scriptFuncs map[string]scriptFunc
 	mistakes    []error
 
-	standIns        []standInModel   // those with a Vocabulary
-	builtIn         map[string]*kind // even those that the game has replaced
+	standIns        []standInModel             // the models given to StandIns that have a Vocabulary
+	builtIn         map[string]*nodeDefinition // all built-in nodes, even those that the game has replaced
 	descriptions    map[string]string
 	registeredTypes []reflect.Type        // in the order of their names
-	modelTypes      map[string]*valueType // nil unless it is filled from a Vocabulary
+	modelTypes      map[string]*valueType // by name in the model; nil unless a Vocabulary has been added
 }
 
-// NewRegistry returns a registry that has the standard nodes and the game nodes.
-// A node of your own may take the name of a game node, or of one that version 3 lacks, such as Sleep.
+// NewRegistry returns a registry that has the built-in nodes: BehaviorTree.CPP's, and those that kaiware
+// adds.
+//
+// A node of your own may take the name of a node that kaiware adds, such as Cooldown, or of one that
+// came with version 4 of BehaviorTree.CPP, such as Sleep. Files then get your node. The other built-in
+// names are reserved.
 func NewRegistry() *Registry {
 	r := &Registry{}
 	r.prepare()
@@ -47,32 +53,32 @@ func NewRegistry() *Registry {
 
 // prepare lets the zero Registry work as a new one.
 func (r *Registry) prepare() {
-	if r.kinds != nil {
+	if r.nodes != nil {
 		return
 	}
-	r.kinds, r.types, r.itemTypes = map[string]*kind{}, builtInNotations(), builtInItemTypes()
+	r.nodes, r.types, r.itemTypes = map[string]*nodeDefinition{}, builtInNotations(), builtInItemTypes()
 	r.constants, r.variables, r.events = map[string][]constant{}, map[string]variable{}, map[string]event{}
 	r.cooldowns, r.pools, r.funcs = map[string]tree.CooldownTimer{}, map[string]pool{}, map[string]serviceFunc{}
 	r.scriptFuncs = map[string]scriptFunc{}
-	for _, k := range standardKinds() {
-		k.origin, r.kinds[k.name] = standardNode, k
+	for _, def := range standardNodes() {
+		def.origin, r.nodes[def.name] = standardNode, def
 	}
-	for _, k := range gameKinds() {
-		k.origin, r.kinds[k.name] = gameNode, k
+	for _, def := range kaiwareNodes() {
+		def.origin, r.nodes[def.name] = kaiwareNode, def
 	}
-	r.builtIn, r.descriptions = maps.Clone(r.kinds), map[string]string{}
+	r.builtIn, r.descriptions = maps.Clone(r.nodes), map[string]string{}
 }
 
 // clone returns a registry to which a loader can add without changing r.
 func (r *Registry) clone() *Registry {
 	c := *r
-	c.kinds, c.types, c.itemTypes, c.constants = maps.Clone(r.kinds), maps.Clone(r.types), maps.Clone(r.itemTypes), maps.Clone(r.constants)
+	c.nodes, c.types, c.itemTypes, c.constants = maps.Clone(r.nodes), maps.Clone(r.types), maps.Clone(r.itemTypes), maps.Clone(r.constants)
 	c.variables, c.events, c.cooldowns, c.pools = maps.Clone(r.variables), maps.Clone(r.events), maps.Clone(r.cooldowns), maps.Clone(r.pools)
 	c.funcs, c.scriptFuncs = maps.Clone(r.funcs), maps.Clone(r.scriptFuncs)
 	return &c
 }
 
-// require notes a mistake unless ok, which it returns.
+// require records a mistake in registration unless ok is true. It returns ok.
 func (r *Registry) require(ok bool, format string, args ...any) bool {
 	r.prepare()
 	if !ok {
@@ -81,20 +87,20 @@ func (r *Registry) require(ok bool, format string, args ...any) bool {
 	return ok
 }
 
-// err returns all the mistakes of registration. Defaults are read only now,
-// since a type may be registered after the nodes that use it.
-func (r *Registry) err() error {
+// registrationError returns all the mistakes in registration, or nil. It is the first to parse the
+// ports' defaults, since a type may be registered after the nodes that use it.
+func (r *Registry) registrationError() error {
 	r.prepare()
 	mistakes := slices.Clone(r.mistakes)
-	for _, name := range sortedKeys(r.kinds) {
-		for _, p := range r.kinds[name].ports {
+	for _, name := range sortedKeys(r.nodes) {
+		for _, p := range r.nodes[name].ports {
 			if err := r.checkDefault(p); err != nil {
 				mistakes = append(mistakes, fmt.Errorf("btxml: node %q: the default of port %q: %w", name, p.name, err))
 			}
 		}
 	}
 	for _, name := range sortedKeys(r.descriptions) {
-		if k := r.kinds[name]; k == nil || k == r.builtIn[name] {
+		if def := r.nodes[name]; def == nil || def == r.builtIn[name] {
 			mistakes = append(mistakes, fmt.Errorf("btxml: node %q has a description, and is not registered", name))
 		}
 	}
@@ -102,25 +108,32 @@ func (r *Registry) err() error {
 }
 
 func (r *Registry) checkDefault(p port) error {
-	if _, isKey := keyIn(p.fallback); isKey || p.fallback == "" || p.typ == nil {
+	if _, isKey := keyIn(p.defaultText); isKey || p.defaultText == "" || p.typ == nil {
 		return nil
 	}
 	if p.direction != document.Input {
 		return errors.New("an output needs a variable, written as {name}")
 	}
-	_, err := r.parse(p.typ, p.fallback)
+	_, err := r.parse(p.typ, p.defaultText)
 	return err
 }
 
-// Action registers a leaf. P is a struct whose fields are its ports, each an
-// [In], [Out] or [InOut], with these optional tags:
+// Action registers a leaf, which a file writes as <Name/> or <Action ID="Name"/>. The node has that name
+// in errors, debuggers and saves, so its name in Go can be empty.
+//
+// P is a struct whose fields are the node's ports. Each is an exported [In], [Out] or [InOut], with
+// these optional tags:
 //
 //	port:"name"           the attribute; without it, MaxSpeed is max_speed
 //	port:"name,required"  a file must give it; the name may be left out
 //	default:"1.5"         a literal or a {variable}, for a file that gives none
 //	doc:"text"            the description that editors show
 //
-// build is called while loading, at least once for each place where the node stands.
+// A port with no value and no default reads as zero and ignores writes. An empty attribute counts as
+// left out, except in an optional string input. No port can be called name or ID.
+//
+// build is called while loading, at least once for each place where the node stands. A panic in build
+// becomes an error of [Load].
 func Action[P any](r *Registry, name string, build func(ports P) tree.Node) {
 	register(r, document.Action, name, build != nil, func(p P, _ []tree.Node) tree.Node { return build(p) })
 }
@@ -140,22 +153,24 @@ func Control[P any](r *Registry, name string, build func(ports P, children []tre
 	register(r, document.Control, name, build != nil, build)
 }
 
-// Action registers a ready node, which may be a whole branch, as a leaf with no ports.
-func (r *Registry) Action(name string, node tree.Node) { r.ready(document.Action, name, node) }
+// Action registers a finished node, which may be a whole branch, as a leaf with no ports.
+func (r *Registry) Action(name string, node tree.Node) { r.addReadyNode(document.Action, name, node) }
 
 // Condition is like [Registry.Action], for a leaf that editors show as a condition.
-func (r *Registry) Condition(name string, node tree.Node) { r.ready(document.Condition, name, node) }
+func (r *Registry) Condition(name string, node tree.Node) {
+	r.addReadyNode(document.Condition, name, node)
+}
 
-func (r *Registry) ready(class document.Kind, name string, node tree.Node) {
+func (r *Registry) addReadyNode(kind document.Kind, name string, node tree.Node) {
 	if r.require(node != tree.Node{}, "node %q is the zero Node", name) {
-		r.add(newKind(class, name, func(*site) tree.Node { return node }))
+		r.add(newDefinition(kind, name, func(*expandedNode) tree.Node { return node }))
 	}
 }
 
-func register[P any](r *Registry, class document.Kind, name string, given bool, build func(P, []tree.Node) tree.Node) {
+func register[P any](r *Registry, kind document.Kind, name string, given bool, build func(P, []tree.Node) tree.Node) {
 	ports, err := portsOf(reflect.TypeFor[P]())
 	if r.require(err == nil, "node %q: %w", name, err) && r.require(given, "node %q: its function is nil", name) {
-		r.add(newKind(class, name, func(s *site) tree.Node { return build(fill[P](s), s.nodes()) }, ports...))
+		r.add(newDefinition(kind, name, func(x *expandedNode) tree.Node { return build(fillPorts[P](x), x.childNodes()) }, ports...))
 	}
 }
 
@@ -166,24 +181,29 @@ var (
 	reservedNames = []string{"root", "include", "BehaviorTree", "TreeNodesModel", "Action", "Condition", "Control", "Decorator", "SubTree", "SubTreePlus"}
 )
 
-func (r *Registry) add(k *kind) {
-	old := r.kinds[k.name]
+func (r *Registry) add(def *nodeDefinition) {
+	old := r.nodes[def.name]
 	switch {
-	case !nodeName.MatchString(k.name):
-		r.require(false, "node %q: a name must be an XML tag: letters, digits and _ . - with a letter first", k.name)
-	case slices.Contains(reservedNames, k.name) || document.IsOldName(k.name) || old != nil && old.origin == standardNode && !document.IsNewInVersion4(k.name):
-		r.require(false, "node %q: the format has that name already; choose another", k.name)
-	case old != nil && old.origin == userNode:
-		r.require(false, "node %q is registered twice", k.name)
+	case !nodeName.MatchString(def.name):
+		r.require(false, "node %q: a name must be an XML tag: letters, digits and _ . - with a letter first", def.name)
+	case slices.Contains(reservedNames, def.name) || document.IsOldName(def.name) || old != nil && old.origin == standardNode && !document.IsNewInVersion4(def.name):
+		r.require(false, "node %q: the format has that name already; choose another", def.name)
+	case old != nil && old.origin == registeredNode:
+		r.require(false, "node %q is registered twice", def.name)
 	default:
-		r.kinds[k.name] = k
+		r.nodes[def.name] = def
 	}
 }
 
-// Type registers a port type: its name in models and errors, and how to read a
-// literal. With a nil parse it is read as if it were not registered: by its
-// UnmarshalText method, or else as the bool, number or string that it is.
-// Any other type passes only through variables.
+// Type registers T as a type for ports. name is what models and errors call it. parse reads a literal,
+// whose surrounding spaces have been removed.
+//
+// If parse is nil, literals are read as for an unregistered type: by an UnmarshalText method, or else as
+// the bool, number or string that T is, or for a slice as a list such as 1;2;3. Any other type has no
+// literals, and passes only through variables.
+//
+// Each Go type can be registered once. The built-in types, such as int and [time.Duration], cannot be:
+// define a type of your own.
 func Type[T any](r *Registry, name string, parse func(text string) (T, error)) {
 	n := notation{name: name}
 	if parse != nil {
@@ -192,8 +212,8 @@ func Type[T any](r *Registry, name string, parse func(text string) (T, error)) {
 	r.addType(typeOf[T](), n)
 }
 
-// Enum registers a port type whose literals are the given names, or their
-// numbers. The names are also constants in scripts.
+// Enum is like [Type], for an integer type whose literals are the names in values, or their numbers. The
+// names are also constants in scripts, unless two enums or a registered variable share the name.
 func Enum[T ~int | ~int8 | ~int16 | ~int32 | ~int64 | ~uint | ~uint8 | ~uint16 | ~uint32 | ~uint64](r *Registry, name string, values map[string]T) {
 	if !r.require(len(values) > 0, "enum %q has no values", name) {
 		return
@@ -213,14 +233,21 @@ func (r *Registry) addType(typ *valueType, n notation) {
 	}
 }
 
-// Var makes the name of v mean v, in every subtree that does not remap the name.
-// It may be an agent's, a group's or a world's. Every tree loaded declares it.
+// Var registers v under its name, which gives the name a type and a default from Go. The name means v in
+// every subtree that does not remap it. v may be an agent's, a group's or the world's variable. Every
+// tree that is loaded with r declares v.
+//
+// A file can also make a variable that is not registered, by naming it in a port or with :=. Such a
+// variable starts at zero, and gets its type from its uses.
 func Var[T any](r *Registry, v tree.Var[T]) {
-	r.addVariable(v.Name(), stored(v))
+	r.addVariable(v.Name(), storedVariable(v))
 }
 
-// Sensor is like [Var], for a value that files can only read, and that read
-// works out each time. It is how a script, a Case or a score asks the game.
+// Sensor registers a name that files can read like a variable, but not write. Each reading calls read.
+// It is how a script or a port sees the game's components.
+//
+// A test that reads a sensor is repeated on every tick, whereas an agent can sleep under a test that
+// reads only variables.
 func Sensor[T any](r *Registry, name string, read func(*tree.Context) T) {
 	if !r.require(read != nil, "sensor %q: its function is nil", name) {
 		return
@@ -229,7 +256,7 @@ func Sensor[T any](r *Registry, name string, read func(*tree.Context) T) {
 	if named, isTest := any(tree.Internal.NamedTest).(func(string, func(*tree.Context) T) func(*tree.Context) T); isTest {
 		get = named(name, read)
 	}
-	r.addVariable(name, typed[T]{get: get})
+	r.addVariable(name, typedVariable[T]{get: get})
 }
 
 func (r *Registry) addVariable(name string, v variable) {
@@ -239,8 +266,9 @@ func (r *Registry) addVariable(name string, v variable) {
 	}
 }
 
-// Event makes the name of e mean e. A tree declares the events that its file
-// listens to; a node of your own declares others with [tree.Node.Uses].
+// Event registers e under its name, for WaitForEvent, EventWithin, SendEvent, the transitions of a
+// StateMachine and a tree's into. A loaded tree declares the events that its file listens to. A node of
+// your own declares any others with [tree.Node.Uses].
 func Event[T any](r *Registry, e tree.Event[T]) {
 	if r.require(e.Name() != "", "an event has no name; make it with tree.NewEvent") &&
 		r.require(r.events[e.Name()] == nil, "event %q is registered twice", e.Name()) {

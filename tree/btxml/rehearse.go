@@ -18,15 +18,16 @@ import (
 	"github.com/kaiware-bt/kaiware/tree/internal/document"
 )
 
-// Rehearse is not for games: use bt test or package bttest. It is [Load] for package scenario, and carries no
-// promise. With a nil registry it needs no Go code, as [Lint] does not.
+// Rehearse loads a tree for package scenario, with stand-ins from cast. It is not for games, and may
+// change in any release: use bt test or package bttest. With a nil registry it works from models, as
+// [Lint] does, and otherwise it is like [Load].
 func Rehearse(file Source, r *Registry, cast rehearsal.Cast, options ...Option) (rehearsal.Stage, error) {
 	with := settingsOf(append([]Option{OnWarning(dropWarning)}, options...))
 	s := &stage{cast: cast, given: map[string]any{}}
 	if r == nil {
-		s.loader = newLoaderWithoutCode(file, with, forRunning, idle)
+		s.loader = newLoaderWithoutCode(file, with, forRunning, newIdleStandIn)
 	} else {
-		if err := r.err(); err != nil {
+		if err := r.registrationError(); err != nil {
 			return nil, err
 		}
 		s.loader = newLoaderFor(r.clone(), file, with)
@@ -50,13 +51,14 @@ func Rehearse(file Source, r *Registry, cast rehearsal.Cast, options ...Option) 
 	return s, nil
 }
 
-// A stage is a rehearsal.Stage.
+// A stage is a loaded tree whose variables, sensors and events a scenario can set. It implements
+// rehearsal.Stage.
 type stage struct {
 	*loader
 	cast     rehearsal.Cast
 	compiled *tree.Tree
-	literals *Registry      // in which an entity is written as a name
-	given    map[string]any // the values of sensors, and the results of functions
+	literals *Registry      // parses a scenario's values, in which an entity is written as a name
+	given    map[string]any // the values that the scenario has set for sensors and the results of functions
 }
 
 func (s *stage) Tree() *tree.Tree { return s.compiled }
@@ -91,36 +93,36 @@ func (s *stage) orGiven(name string, sensor variable) variable {
 // offerGrafts lets the cast stand in for each Graft, since it is the game that says what runs there.
 func (s *stage) offerGrafts(hasGame bool) {
 	builtIn := s.registry.builtIn["Graft"]
-	if s.registry.kinds["Graft"] != builtIn {
+	if s.registry.nodes["Graft"] != builtIn {
 		return // the game has a node of that name
 	}
 	graft := *builtIn
-	graft.build = func(at *site) tree.Node {
-		part := s.partAt(at)
+	graft.build = func(x *expandedNode) tree.Node {
+		part := s.partAt(x)
 		part.HasCode, part.IsGraft = hasGame, true
-		return cmp.Or(s.cast.StandIn(part), builtIn.build(at))
+		return cmp.Or(s.cast.StandIn(part), builtIn.build(x))
 	}
-	s.registry.kinds["Graft"] = &graft
+	s.registry.nodes["Graft"] = &graft
 }
 
 // standIn returns what the cast has for a node of the game's, or the zero Node.
-func (s *stage) standIn(at *site) tree.Node { return s.cast.StandIn(s.partAt(at)) }
+func (s *stage) standIn(x *expandedNode) tree.Node { return s.cast.StandIn(s.partAt(x)) }
 
-func (s *stage) partAt(at *site) rehearsal.Part {
-	part := rehearsal.Part{Name: at.kind.name, Pos: at.Pos, Kind: at.kind.class, Children: at.nodes(), HasCode: !at.kind.isFromModel}
-	for _, p := range at.kind.ports {
-		if p.direction != document.Input || p.declared == "" && at.kind.origin == standIn {
+func (s *stage) partAt(x *expandedNode) rehearsal.Part {
+	part := rehearsal.Part{Name: x.def.name, Pos: x.Pos, Kind: x.def.kind, Children: x.childNodes(), HasCode: !x.def.lacksCode}
+	for _, p := range x.def.ports {
+		if p.direction != document.Input || p.modelTypeName == "" && x.def.origin == standInNode {
 			part.Outputs = append(part.Outputs, p.name)
 		}
 	}
 	part.Output = func(name, value string) (rehearsal.Change, error) {
 		port, field, _ := strings.Cut(name, ".")
 		if !slices.Contains(part.Outputs, port) {
-			return nil, fmt.Errorf("the %s in line %d has no output %q%s", part.Name, at.Pos.Line, port, adviseAmong(port, part.Outputs, "outputs"))
+			return nil, fmt.Errorf("the %s in line %d has no output %q%s", part.Name, x.Pos.Line, port, adviseAmong(port, part.Outputs, "outputs"))
 		}
-		to := at.values[port].variable
+		to := x.values[port].variable
 		if to == nil || to.declaration() == nil {
-			return nil, fmt.Errorf("at %v, the port %q has no variable to write", at.Pos, port)
+			return nil, fmt.Errorf("at %v, the port %q has no variable to write", x.Pos, port)
 		}
 		return s.change(to, port, field, value, to.assign)
 	}
@@ -163,7 +165,7 @@ func (s *stage) edit(t reflect.Type, name, field, text string) (func(old any) an
 	}
 	literal, err := s.literals.parse(&valueType{Type: fieldType}, text)
 	if described, ok := fieldType.(*describedType); ok && described.hasOwnLiterals && script.KindOf(described) != script.Other {
-		if _, err := s.literals.parseByKind(&valueType{Type: described.Type}, text); err != nil {
+		if _, err := s.literals.parseByGoKind(&valueType{Type: described.Type}, text); err != nil {
 			return nil, fmt.Errorf("only the game can read %.60q as a %s; %w", text, described.name, err)
 		}
 	}
@@ -207,18 +209,18 @@ func (s *stage) input(name string) variable {
 	if function, isCall := strings.CutSuffix(name, "()"); isCall && s.registry.scriptFuncs[function].result != nil {
 		return s.orGiven(name, s.registry.scriptFuncs[function].result.newVar(name, nil).constant(nil))
 	}
-	l := s.top.links[name]
+	b := s.top.bindings[name]
 	switch {
-	case l == nil || l.variable == nil || l.isField():
+	case b == nil || b.variable == nil || b.isField():
 		return nil
 	case strings.HasSuffix(name, "()"): // of a game that no model describes
-		return s.orGiven(name, l.variable.constant(nil))
+		return s.orGiven(name, b.variable.constant(nil))
 	}
-	return l.variable
+	return b.variable
 }
 
 func (s *stage) inputNames() []string {
-	names := slices.Collect(maps.Keys(s.top.links))
+	names := slices.Collect(maps.Keys(s.top.bindings))
 	for function := range s.registry.scriptFuncs {
 		names = append(names, script.ResultName(function))
 	}
@@ -278,7 +280,7 @@ func (s *stage) payloadTypeOf(event string) *valueType {
 	if typ := s.registry.payloadOf(event); typ != nil && typ.Size() > 0 {
 		return typ
 	}
-	for _, e := range s.compiled.Events() { // which a leaf of the game's may have declared
+	for _, e := range s.compiled.Events() { // a leaf of the game's may have declared it
 		if typ := reflect.TypeOf(e.Value); e.Name == event && typ != nil && typ.Size() > 0 {
 			return &valueType{Type: typ}
 		}

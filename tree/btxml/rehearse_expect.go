@@ -11,7 +11,7 @@ import (
 	"github.com/kaiware-bt/kaiware/tree/btxml/internal/script"
 )
 
-// The scripts that a scenario expects to be true.
+// This file compiles the scripts that a scenario expects to be true.
 
 func (s *stage) Condition(text string) (condition rehearsal.Condition, offset int, err error) {
 	env := expectationEnv{s.top, s}
@@ -24,7 +24,7 @@ func (s *stage) Condition(text string) (condition rehearsal.Condition, offset in
 		const advice = "a scenario sees only the main tree's variables, and text needs quotes"
 		return condition, mistake.Offset, errors.New(strings.Replace(mistake.Message, "create it with := or, if it is text, put it in quotes", advice, 1))
 	}
-	names := (&arg{script: parsed}).scriptNames()
+	names := (&portArgument{script: parsed}).scriptNames()
 	if len(names.written) > 0 {
 		return condition, 0, errors.New("the script sets a variable; to compare, write ==")
 	}

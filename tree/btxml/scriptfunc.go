@@ -11,14 +11,18 @@ import (
 	"github.com/kaiware-bt/kaiware/tree/internal/document"
 )
 
-// ScriptFunc lets scripts call f by name, as in distance(target) < 5. It is a [Sensor] with arguments.
+// ScriptFunc lets scripts call f by name, as in distance(target) < 5. It is like a [Sensor] with
+// arguments: a test that calls it is repeated on every tick. The name is letters, digits and _, and
+// cannot be that of a built-in function, such as min or alive.
 //
-// A is the type of the one argument. For several, make it an unnamed struct, whose fields are the
-// arguments in order:
+// A is the type of the only argument. For several arguments, make A an unnamed struct, whose exported
+// fields are the arguments in order:
 //
 //	func(c *tree.Context, args struct{ From, To Point }) float64
 //
-// An argument takes what a variable of its type would, and [Load] checks each call.
+// An argument accepts what a variable of its type would, except that an entity accepts only an entity.
+// The result may have any type. [Load] checks each call. With workers, f is called from several
+// goroutines, and must keep the same rules as a leaf.
 func ScriptFunc[A, R any](r *Registry, name string, f func(c *tree.Context, args A) R) {
 	var orGiven func(given func() (any, bool)) scriptFunc
 	orGiven = func(given func() (any, bool)) scriptFunc {
@@ -46,7 +50,8 @@ type scriptFunc struct {
 	script.Function
 	result *valueType
 
-	// orGiven returns the function with a result in place of its own, whenever given has one.
+	// orGiven returns a version of the function for a rehearsal. That returns the result of given, whenever
+	// given has one, in place of its own.
 	orGiven func(given func() (any, bool)) scriptFunc
 }
 
@@ -58,8 +63,8 @@ func (r *Registry) scriptFunc(name string) (scriptFunc, bool) {
 	return f, ok
 }
 
-// Function implements script.Env. Where the game is out of sight, any name may be one of its
-// functions, and the types of the arguments are only guesses.
+// Function implements script.Env. If the game is unknown, any name may be one of its functions, and the
+// arguments are not checked, since their types are only guesses.
 func (s *scope) Function(name string) (script.Function, error) {
 	f, isKnown := s.registry.scriptFunc(name)
 	if isKnown && (!s.unknown.mayBeTheGames() || s.stage != nil) {
@@ -67,7 +72,7 @@ func (s *scope) Function(name string) (script.Function, error) {
 	}
 	if s.unknown.mayBeTheGames() {
 		if !isKnown {
-			f.result = s.link(script.ResultName(name)).typ
+			f.result = s.bind(script.ResultName(name)).typ
 		}
 		if f.result != nil {
 			result := f.result.newVar(name, nil).constant(nil)
@@ -85,9 +90,10 @@ func (s *scope) Function(name string) (script.Function, error) {
 	return script.Function{}, fmt.Errorf("unknown function %.40q%s", name, advice)
 }
 
-// typeInCall is typeIn for a name that stands for a function's parameter or result. It returns false
-// for any other name, and for the result of an unknown function, which is typed as a variable is.
-func (t *typer) typeInCall(name string) (script.Kind, *valueType, bool) {
+// typeOfCallPart is like typeOfName, for a name that stands for a function's parameter or result. It
+// returns false for any other name. It also returns false for the result of an unknown function, whose
+// type is inferred as a variable's is.
+func (t *typeInferrer) typeOfCallPart(name string) (script.Kind, *valueType, bool) {
 	function, index, isCall := script.PartOfCall(name)
 	if !isCall {
 		return script.Unknown, nil, false

@@ -4,9 +4,9 @@ import (
 	"github.com/kaiware-bt/kaiware/tree"
 )
 
-// withSource says of a node, case, choice or state that it is the element at s.
-func withSource[Part any](s *site, part Part) Part {
-	name, pos, attrs := s.Name, s.Pos, s.Attrs
+// withSource records in a node, case, choice or state which element it comes from, for debuggers.
+func withSource[Part any](x *expandedNode, part Part) Part {
+	name, pos, attrs := x.Name, x.Pos, x.Attrs
 	tree.Internal.SetSource(&part, func() tree.Source {
 		source := tree.Source{File: pos.File, Line: pos.Line, Column: pos.Column, Element: name}
 		for _, a := range attrs {

@@ -17,6 +17,8 @@ const (
 	anyOutcome = maySucceed | mayFail | maySkip
 )
 
+// mapped returns the outcomes of a decorator that turns its child's success into onSuccess, and its
+// failure into onFailure.
 func (o outcomes) mapped(onSuccess, onFailure outcomes) outcomes {
 	result := o & maySkip
 	if o&maySucceed != 0 {
@@ -28,88 +30,92 @@ func (o outcomes) mapped(onSuccess, onFailure outcomes) outcomes {
 	return result
 }
 
-// checkReach warns of the children of a step that can never run, and returns its outcomes. Those
-// of its children are known.
-func (l *loader) checkReach(st *step) outcomes {
-	if st.faulty || st.kind == nil {
+// checkReach warns of an element's children that can never run, and returns the element's outcomes. The
+// children's outcomes must be known.
+func (l *loader) checkReach(elem *resolvedElement) outcomes {
+	if elem.faulty || elem.def == nil {
 		return anyOutcome
 	}
 	result := anyOutcome
-	if st.kind == l.registry.builtIn[st.Name] {
-		result = l.checkBuiltIn(st)
+	if elem.def == l.registry.builtIn[elem.Name] {
+		result = l.checkBuiltIn(elem)
 	}
-	if len(st.steps) == 0 && st.Name != "Graft" {
+	if len(elem.resolvedChildren) == 0 && elem.Name != "Graft" {
 		result &^= maySkip // a leaf could skip itself, but a tree is not written to rely on that
 	}
-	if slices.ContainsFunc(st.guards, func(a *arg) bool { return a.port.form == conditionForm }) {
+	if slices.ContainsFunc(elem.guards, func(a *portArgument) bool { return a.port.form == conditionForm }) {
 		return anyOutcome
 	}
 	return result
 }
 
-func (l *loader) checkBuiltIn(st *step) outcomes {
-	switch st.Name {
+func (l *loader) checkBuiltIn(elem *resolvedElement) outcomes {
+	switch elem.Name {
 	case "AlwaysSuccess", "Script", setBlackboard, "Sleep", "Log", "SendEvent":
 		return maySucceed
 	case "AlwaysFailure":
 		return mayFail
 	case "Inverter":
-		return st.steps[0].outcomes.mapped(mayFail, maySucceed)
+		return elem.resolvedChildren[0].outcomes.mapped(mayFail, maySucceed)
 	case "ForceSuccess":
-		return st.steps[0].outcomes.mapped(maySucceed, maySucceed)
+		return elem.resolvedChildren[0].outcomes.mapped(maySucceed, maySucceed)
 	case "ForceFailure":
-		return st.steps[0].outcomes.mapped(mayFail, mayFail)
+		return elem.resolvedChildren[0].outcomes.mapped(mayFail, mayFail)
 	case "KeepRunningUntilFailure":
-		return st.steps[0].outcomes & mayFail
+		return elem.resolvedChildren[0].outcomes & mayFail
 	case "Repeat":
-		return endless(st, "num_cycles", maySucceed)
+		return loopOutcomes(elem, "num_cycles", maySucceed)
 	case "RetryUntilSuccessful":
-		return endless(st, "num_attempts", mayFail)
+		return loopOutcomes(elem, "num_attempts", mayFail)
 	case "Sequence", "AsyncSequence", "SequenceWithMemory", "ReactiveSequence":
-		return l.checkSeries(st, maySucceed, "succeeds")
+		return l.checkSeries(elem, maySucceed, "succeeds")
 	case "Fallback", "AsyncFallback", "ReactiveFallback":
-		return l.checkSeries(st, mayFail, "fails")
+		return l.checkSeries(elem, mayFail, "fails")
 	case "Priority":
-		l.checkCases(st)
+		l.checkCases(elem)
 	case "StateMachine":
-		l.checkStates(st)
+		l.checkStates(elem)
 	case "Switch2", "Switch3", "Switch4", "Switch5", "Switch6":
-		l.checkSwitch(st)
+		l.checkSwitch(elem)
 	}
 	return anyOutcome
 }
 
-// endless returns the outcomes of a loop that, without a limit, goes on after one of them.
-func endless(st *step, limit string, goesOn outcomes) outcomes {
-	if st.word(limit) == "-1" {
-		return st.steps[0].outcomes &^ goesOn
+// loopOutcomes returns the outcomes of a loop that goes round again after the outcome goesOn. limit
+// names the port that bounds the loop, where -1 means for ever.
+func loopOutcomes(elem *resolvedElement, limit string, goesOn outcomes) outcomes {
+	if elem.settingText(limit) == "-1" {
+		return elem.resolvedChildren[0].outcomes &^ goesOn
 	}
 	return anyOutcome
 }
 
-func (l *loader) checkSeries(st *step, goesOn outcomes, verb string) (result outcomes) {
-	for i, child := range st.steps {
+// checkSeries checks a sequence or a fallback, which goes on to its next child after the outcome goesOn.
+// verb names that outcome in the warning.
+func (l *loader) checkSeries(elem *resolvedElement, goesOn outcomes, verb string) (result outcomes) {
+	for i, child := range elem.resolvedChildren {
 		result |= child.outcomes &^ goesOn
 		if child.outcomes&(goesOn|maySkip) != 0 {
 			continue
 		}
-		if i+1 < len(st.steps) {
-			l.warnUnreachable(st.steps[i+1], "the %s on line %d never %s; move it before that, or remove it", child.Name, child.Pos.Line, verb)
+		if i+1 < len(elem.resolvedChildren) {
+			l.warnUnreachable(elem.resolvedChildren[i+1], "the %s on line %d never %s; move it before that, or remove it", child.Name, child.Pos.Line, verb)
 		}
 		return result &^ maySkip
 	}
 	return result | goesOn
 }
 
-func (l *loader) warnUnreachable(st *step, why string, args ...any) {
-	l.warn(st.Pos, "this %s can never run, since "+why, append([]any{st.Name}, args...)...)
+func (l *loader) warnUnreachable(elem *resolvedElement, why string, args ...any) {
+	l.warn(elem.Pos, "this %s can never run, since "+why, append([]any{elem.Name}, args...)...)
 }
 
-// checkCases finds a Case that tests what an earlier one does, or follows one that is always true.
-func (l *loader) checkCases(st *step) {
-	earlier := map[string]*step{}
-	for _, child := range st.steps {
-		test := squeeze(child.word("if"))
+// checkCases warns of a Case that repeats the test of an earlier Case, or follows a Case that is always
+// true.
+func (l *loader) checkCases(elem *resolvedElement) {
+	earlier := map[string]*resolvedElement{}
+	for _, child := range elem.resolvedChildren {
+		test := oneLine(child.settingText("if"))
 		switch {
 		case earlier["true"] != nil:
 			l.warnUnreachable(child, "the Case on line %d is always true; move it before that", earlier["true"].Pos.Line)
@@ -123,16 +129,16 @@ func (l *loader) checkCases(st *step) {
 	}
 }
 
-func (l *loader) checkStates(st *step) {
-	states := map[string]*step{}
-	for _, child := range st.steps {
+func (l *loader) checkStates(elem *resolvedElement) {
+	states := map[string]*resolvedElement{}
+	for _, child := range elem.resolvedChildren {
 		if child.faulty || child.label == "" {
 			return
 		}
 		states[child.label] = child
 	}
-	reached := map[string]bool{st.steps[0].label: true}
-	for todo := []*step{st, st.steps[0]}; len(todo) > 0; todo = todo[1:] {
+	reached := map[string]bool{elem.resolvedChildren[0].label: true}
+	for todo := []*resolvedElement{elem, elem.resolvedChildren[0]}; len(todo) > 0; todo = todo[1:] {
 		for _, t := range todo[0].transitions {
 			if states[t.target] == nil {
 				return
@@ -142,30 +148,30 @@ func (l *loader) checkStates(st *step) {
 			}
 		}
 	}
-	for _, child := range st.steps {
+	for _, child := range elem.resolvedChildren {
 		if !reached[child.label] {
 			l.warnUnreachable(child, "no transition leads to %q from the first state; add one, or remove it", child.label)
 		}
 	}
 }
 
-func (l *loader) checkSwitch(st *step) {
-	if a := st.arg("variable"); looksLikeName(a.Value) && !slices.ContainsFunc(st.args, func(a *arg) bool { return a.key != "" }) {
+func (l *loader) checkSwitch(elem *resolvedElement) {
+	if a := elem.arg("variable"); looksLikeName(a.Value) && !slices.ContainsFunc(elem.args, func(a *portArgument) bool { return a.key != "" }) {
 		l.warn(a.ValuePos, "variable: %q is no variable, so the same child always runs; write {%[1]s}", a.Value)
 	}
-	seen := map[operand]string{}
-	for i, p := range st.kind.ports[1:] {
-		a := st.arg(p.name)
+	seen := map[switchOperand]string{}
+	for i, p := range elem.def.ports[1:] {
+		a := elem.arg(p.name)
 		if a == nil {
-			l.warnUnreachable(st.steps[i], "the %s has no %s; add that, or use a smaller Switch", st.Name, p.name)
+			l.warnUnreachable(elem.resolvedChildren[i], "the %s has no %s; add that, or use a smaller Switch", elem.Name, p.name)
 			continue
 		}
-		value := operand{text: a.Value, isText: true}
+		value := switchOperand{text: a.Value, isText: true}
 		if x, isNumber := script.Decimal(a.Value); isNumber {
-			value = operand{number: x}
+			value = switchOperand{number: x}
 		}
 		if first := seen[value]; first != "" && !strings.Contains(a.Value, "{=}") {
-			l.warnUnreachable(st.steps[i], "%s is the same as %s; change one", p.name, first)
+			l.warnUnreachable(elem.resolvedChildren[i], "%s is the same as %s; change one", p.name, first)
 		}
 		seen[value] = p.name
 	}

@@ -14,13 +14,15 @@ import (
 // A valueType is a Go type, with the means to make variables of it while loading.
 type valueType struct {
 	reflect.Type
-	newVar func(name string, initial any) variable // a nil initial is zero; nil if only reflection knows the type
+	// newVar makes a variable of the type, with the zero value if initial is nil. newVar itself is nil if
+	// only reflection knows the type.
+	newVar func(name string, initial any) variable
 }
 
 func typeOf[T any]() *valueType {
 	return &valueType{reflect.TypeFor[T](), func(name string, initial any) variable {
 		value, _ := initial.(T)
-		return stored(tree.NewVar(name, value))
+		return storedVariable(tree.NewVar(name, value))
 	}}
 }
 
@@ -32,7 +34,7 @@ var (
 	stringType   = typeOf[string]()
 	durationType = typeOf[time.Duration]()
 
-	// plainTypes are those of the variables that only scripts mention.
+	// plainTypes has the type that a variable of each kind gets if only scripts mention it.
 	plainTypes = map[script.Kind]*valueType{script.Bool: boolType, script.Int: intType, script.Float: floatType, script.String: stringType}
 )
 
@@ -43,41 +45,43 @@ func (t *valueType) kind() script.Kind {
 	return script.KindOf(t.Type)
 }
 
-// converts reports whether an input of type t takes other numbers as well.
-func (t *valueType) converts() bool {
+// convertsNumbers reports whether an input of type t also takes variables of other number types.
+func (t *valueType) convertsNumbers() bool {
 	return t.Type == durationType.Type || t.Type == floatType.Type || t.Type == reflect.TypeFor[float32]()
 }
 
-// reads reports whether an input of type t takes a variable of type from.
-func (t *valueType) reads(from *valueType) bool {
+// canRead reports whether an input of type t can read a variable of type from.
+func (t *valueType) canRead(from *valueType) bool {
 	isNumber := from.kind() == script.Float || from.kind() == script.Int && from.Type != durationType.Type
-	return t.Type == from.Type || t.converts() && isNumber
+	return t.Type == from.Type || t.convertsNumbers() && isNumber
 }
 
-// A variable is a typed[T] for some T, or a fieldVariable.
+// A variable is a variable or a sensor as a running tree reads it, with its Go type hidden. It is a
+// typedVariable, a describedVariable or a fieldVariable. Compare fileVariable, which exists only while
+// loading.
 type variable interface {
 	typ() *valueType
 	symbol() script.Symbol
-	// declaration is nil for a sensor.
+	// declaration returns what declares the variable in a tree, or nil for a sensor.
 	declaration() tree.Declaration
 	// alias returns the variable under another name, for use inside a subtree.
 	alias(name string) (variable, tree.Declaration)
 	// constant returns a sensor of the same type that always gives value.
 	constant(value any) variable
-	// computed returns a sensor of the same type that gives what get does, for which nil is zero.
+	// computed returns a sensor of the same type that calls get. A nil result counts as the zero value.
 	computed(get func(*tree.Context) any) variable
 	value(*tree.Context) any
-	// assign is not for a sensor.
+	// assign stores a copy of a value. It must not be called on a sensor.
 	assign(*tree.Context, any)
-	operand(*tree.Context) operand
+	operand(*tree.Context) switchOperand
 	// text returns a bool, a number or a string as a text port gets it.
 	text(*tree.Context) string
 	// print returns any value as a log shows it.
 	print(*tree.Context) string
 }
 
-// A typed is a tree.Var or, if it has no set, a sensor.
-type typed[T any] struct {
+// A typedVariable is a tree.Var or, if set is nil, a sensor.
+type typedVariable[T any] struct {
 	v   tree.Var[T]
 	get func(*tree.Context) T
 	set func(*tree.Context, T)
@@ -85,11 +89,13 @@ type typed[T any] struct {
 	origin tree.Var[T] // the variable that v is an alias of, or else v
 }
 
-func stored[T any](v tree.Var[T]) typed[T] { return typed[T]{v, v.Get, v.Set, v} }
+func storedVariable[T any](v tree.Var[T]) typedVariable[T] {
+	return typedVariable[T]{v, v.Get, v.Set, v}
+}
 
-func (t typed[T]) typ() *valueType { return typeOf[T]() }
+func (t typedVariable[T]) typ() *valueType { return typeOf[T]() }
 
-func (t typed[T]) symbol() script.Symbol {
+func (t typedVariable[T]) symbol() script.Symbol {
 	switch {
 	case t.set == nil:
 		return script.Accessor(t.get, nil)
@@ -99,49 +105,51 @@ func (t typed[T]) symbol() script.Symbol {
 	return script.Variable(t.v)
 }
 
-func (t typed[T]) declaration() tree.Declaration {
+func (t typedVariable[T]) declaration() tree.Declaration {
 	if t.set == nil {
 		return nil
 	}
 	return t.v
 }
 
-func (t typed[T]) alias(name string) (variable, tree.Declaration) {
+func (t typedVariable[T]) alias(name string) (variable, tree.Declaration) {
 	if t.set == nil {
 		return t, nil
 	}
 	var zero T
-	inner := stored(tree.NewVar(name, zero))
+	inner := storedVariable(tree.NewVar(name, zero))
 	if name == t.origin.Name() && !isShared(t.origin) { // Compile refuses one name with two defaults
-		inner = stored(t.origin)
+		inner = storedVariable(t.origin)
 	}
 	inner.origin = t.origin
 	return inner, inner.v.Is(t.v)
 }
 
-func (t typed[T]) constant(value any) variable {
+func (t typedVariable[T]) constant(value any) variable {
 	fixed, _ := value.(T)
-	return typed[T]{get: func(*tree.Context) T { return fixed }}
+	return typedVariable[T]{get: func(*tree.Context) T { return fixed }}
 }
 
-func (t typed[T]) computed(get func(*tree.Context) any) variable {
-	return typed[T]{get: func(c *tree.Context) T {
+func (t typedVariable[T]) computed(get func(*tree.Context) any) variable {
+	return typedVariable[T]{get: func(c *tree.Context) T {
 		value, _ := get(c).(T)
 		return value
 	}}
 }
 
-func (t typed[T]) value(c *tree.Context) any { return t.get(c) }
+func (t typedVariable[T]) value(c *tree.Context) any { return t.get(c) }
 
-func (t typed[T]) assign(c *tree.Context, value any) {
+func (t typedVariable[T]) assign(c *tree.Context, value any) {
 	v, _ := value.(T)
 	t.set(c, values.Copier[T]()(v))
 }
 
-func (t typed[T]) operand(c *tree.Context) operand { return operandOf(reflect.ValueOf(t.get(c))) }
+func (t typedVariable[T]) operand(c *tree.Context) switchOperand {
+	return operandOf(reflect.ValueOf(t.get(c)))
+}
 
-func (t typed[T]) text(c *tree.Context) string  { return textOf(reflect.ValueOf(t.get(c))) }
-func (t typed[T]) print(c *tree.Context) string { return fmt.Sprint(t.get(c)) }
+func (t typedVariable[T]) text(c *tree.Context) string  { return textOf(reflect.ValueOf(t.get(c))) }
+func (t typedVariable[T]) print(c *tree.Context) string { return fmt.Sprint(t.get(c)) }
 
 // textOf writes a bool, a number or a string as a script's .. does.
 func textOf(v reflect.Value) string {
@@ -160,9 +168,9 @@ func textOf(v reflect.Value) string {
 	return v.String()
 }
 
-// reader returns the function by which an input of type T reads v: see reads.
-func reader[T any](v variable) func(*tree.Context) T {
-	if same, ok := undescribed(v).(typed[T]); ok {
+// inputReader returns the function by which an input of type T reads v. The types must pass canRead.
+func inputReader[T any](v variable) func(*tree.Context) T {
+	if same, ok := undescribed(v).(typedVariable[T]); ok {
 		return same.get
 	}
 	// Unlike a duration in a script, one in a port takes a fraction of a millisecond.
@@ -181,7 +189,7 @@ func reader[T any](v variable) func(*tree.Context) T {
 	return read.(func(*tree.Context) T)
 }
 
-// milliseconds converts ms, stopping at about the longest duration there is.
+// milliseconds converts ms to a Duration, clamped to about the longest that there is.
 func milliseconds(ms float64) time.Duration {
 	const longest = 9e18
 	return time.Duration(max(-longest, min(ms*float64(time.Millisecond), longest)))
@@ -195,7 +203,7 @@ type constant struct {
 }
 
 func constantOf[T any](value T) constant {
-	return constant{typeOf[T](), script.Constant(value), typed[T]{}.constant(value)}
+	return constant{typeOf[T](), script.Constant(value), typedVariable[T]{}.constant(value)}
 }
 
 // isShared reports whether a declaration is of a group's or the world's variable.

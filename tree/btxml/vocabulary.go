@@ -10,10 +10,11 @@ import (
 	"github.com/kaiware-bt/kaiware/tree/btxml/internal/script"
 )
 
-// A written model ends with a Vocabulary, which has all else that a registry knows. Editors and
-// BehaviorTree.CPP pass over it. described.go reads it, and docs/tree-files.md has its format.
+// A written model ends with a Vocabulary, which has all that a registry knows besides its nodes. Editors
+// and BehaviorTree.CPP ignore it. described.go reads it, and docs/file-format.md has its format.
 
-// A vocabularyWriter declares each type that it is asked to name, unless that is built in.
+// A vocabularyWriter writes a Vocabulary. It declares each type that typeName has been asked for, unless
+// that is built in.
 type vocabularyWriter struct {
 	*Registry
 	names map[reflect.Type]string
@@ -68,7 +69,7 @@ func (w *vocabularyWriter) write(out *bytes.Buffer) {
 		entry("Cooldown", name)
 	}
 	for _, name := range sortedKeys(w.funcs) {
-		entry("Function", name, flag("elapsed", w.funcs[name].timed != nil))
+		entry("Function", name, flagAttribute("elapsed", w.funcs[name].timed != nil))
 	}
 	for _, name := range sortedKeys(w.scriptFuncs) {
 		f := w.scriptFuncs[name]
@@ -81,13 +82,13 @@ func (w *vocabularyWriter) write(out *bytes.Buffer) {
 	for _, t := range w.registeredTypes {
 		w.typeName(t)
 	}
-	for ; len(w.todo) > 0; w.todo = w.todo[1:] { // which grows meanwhile
+	for ; len(w.todo) > 0; w.todo = w.todo[1:] { // writeType may add more
 		w.writeType(out, w.todo[0])
 	}
 	out.WriteString("  </Vocabulary>\n")
 }
 
-func flag(name string, isSet bool) string {
+func flagAttribute(name string, isSet bool) string {
 	if !isSet {
 		return ""
 	}
@@ -101,7 +102,7 @@ func (w *vocabularyWriter) writeType(out *bytes.Buffer, t reflect.Type) {
 	}
 	_, unmarshals := reflect.New(t).Interface().(encoding.TextUnmarshaler)
 	fmt.Fprintf(out, "    <Type%s%s%s%s%s", attribute("name", w.names[t]), attribute("kind", t.Kind().String()), attribute("of", element),
-		flag("registered", w.itemTypes[t] != nil), flag("own_literals", n.members == nil && (n.parse != nil || unmarshals)))
+		flagAttribute("registered", w.itemTypes[t] != nil), flagAttribute("own_literals", n.members == nil && (n.parse != nil || unmarshals)))
 	var inside bytes.Buffer
 	for _, member := range n.members {
 		value, _ := n.parse(member)

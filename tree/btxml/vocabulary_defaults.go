@@ -13,7 +13,7 @@ import (
 	"github.com/kaiware-bt/kaiware/tree/internal/document"
 )
 
-// How a model gives the default of a variable: whole in an attribute, or field by field in Default elements.
+// A model gives the default of a variable either whole, in an attribute, or field by field, in Default elements.
 
 // writeVariable writes the entry of a variable.
 func writeVariable(out *bytes.Buffer, attributes string, v variable) {
@@ -28,10 +28,11 @@ func writeVariable(out *bytes.Buffer, attributes string, v variable) {
 	}
 }
 
-// maxDefaultDepth ends a ring of pointers.
+// maxDefaultDepth is how deep into nested structs a default is written. It stops a cycle of pointers.
 const maxDefaultDepth = 4
 
-// writeFieldDefaults writes the fields of a struct that have a literal, and those of the structs in it.
+// writeFieldDefaults writes a Default element for each field of a struct that has a literal, in nested
+// structs too.
 func writeFieldDefaults(out *strings.Builder, prefix string, v reflect.Value) {
 	if v = reflect.Indirect(v); v.Kind() != reflect.Struct || strings.Count(prefix, ".") == maxDefaultDepth {
 		return
@@ -48,7 +49,8 @@ func writeFieldDefaults(out *strings.Builder, prefix string, v reflect.Value) {
 	}
 }
 
-// literalOf writes a bool, a number, a string or a list of those. It returns "" for a zero and for any other value.
+// literalOf returns the literal of a bool, a number, a string or a slice of those. It returns "" for a
+// zero value, and for any other type.
 func literalOf(v reflect.Value) string {
 	switch {
 	case v.IsZero():
@@ -74,7 +76,8 @@ func basicLiteral(v reflect.Value) string {
 	return textOf(v)
 }
 
-// defaultIn returns the default in the entry of a variable, or nil for zero. What cannot be read stays zero.
+// defaultIn returns the default that a Variable entry gives, or nil for the zero value. A part that
+// cannot be parsed stays zero.
 func (l *loader) defaultIn(e document.Entry, typ *valueType) (initial any) {
 	if value, err := l.registry.parse(typ, e.Value("default")); err == nil && e.Value("default") != "" {
 		initial = value

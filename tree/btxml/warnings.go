@@ -12,7 +12,8 @@ import (
 	"github.com/kaiware-bt/kaiware/tree/internal/document"
 )
 
-// A Warning is something in a file that loads, and is probably not what its author meant.
+// A Warning is about something in a file that loads, but is probably not what its author meant, such as
+// a variable that is read and never written.
 type Warning struct {
 	File         string
 	Line, Column int    // from 1
@@ -24,15 +25,16 @@ func (w Warning) String() string {
 	return fmt.Sprintf("%s:%d:%d: warning: %s", w.File, w.Line, w.Column, w.Message)
 }
 
-// OnWarning has [Load] call f with each warning, in the order of their places, whether or not the
-// file loads. Without it, or if f is nil, they go to [slog.Default].
+// OnWarning makes [Load] call f with each warning, sorted by file and position, whether or not the file
+// loads. Without this option, or if f is nil, warnings are logged to [slog.Default].
 func OnWarning(f func(Warning)) Option { return func(s *settings) { s.onWarning = f } }
 
 func logWarning(w Warning) { slog.Warn("btxml: " + w.String()) }
 
 func dropWarning(Warning) {}
 
-// warn adds a warning, unless its place has one already: each use of a subtree may find it again.
+// warn adds a warning, unless its position has one already: each use of a subtree may find the same
+// thing again.
 func (l *loader) warn(pos document.Position, format string, args ...any) {
 	if !l.warned[pos] && len(l.doc.Warnings) < document.MaxErrors {
 		l.warned[pos] = true
@@ -56,18 +58,18 @@ func (l *loader) finishWarnings() (all []Warning) {
 // A scriptEnv is the script.Env of one arg.
 type scriptEnv struct {
 	*scope
-	arg *arg
+	arg *portArgument
 }
 
 func (e scriptEnv) Warn(w *script.Error) {
 	if len(e.doc.Warnings) < document.MaxErrors && e.spend(w.Offset/64) {
-		e.warn(e.arg.placeOf(w), "%s: %s", e.arg.title(), w.Message)
+		e.warn(e.arg.placeOf(w), "%s: %s", e.arg.attrName(), w.Message)
 	}
 }
 
 // A mention is a place that reads or writes a variable.
 type mention struct {
-	arg    *arg
+	arg    *portArgument
 	offset int
 	name   string
 
@@ -78,7 +80,7 @@ type mention struct {
 type usage struct {
 	read, write     mention
 	readIn, writeIn *scope
-	isExempt        bool // whether the game, or a tree that is out of sight, may do the other
+	mayLookUnused   bool // whether to give no warning if it is only read or only written, as the game may do the other
 }
 
 func (u *usage) noteRead(in *scope, m mention) {
@@ -93,27 +95,28 @@ func (u *usage) noteWrite(in *scope, m mention) {
 	}
 }
 
-// An unusedVariable is one that is only read, or only written.
+// An unusedVariable is a variable that is only read, or only written.
 type unusedVariable struct {
 	usage
 	dotted *dottedName // if its name has a dot
-	isSure bool        // whether all that could use it is in sight
+	isSure bool        // whether the loader can see everything that could use it
 }
 
 // noteUnused keeps what warnOfUnused needs of the variables of one tree.
 func (l *loader) noteUnused(isMain bool) {
-	for _, c := range l.cells {
+	for _, fv := range l.variables {
 		switch {
-		case c.readIn != nil && c.writeIn != nil || c.game != nil || c.isExempt:
-			l.usefulWrites[c.write] = true
-		case c.readIn != nil || c.writeIn != nil:
-			l.unused = append(l.unused, unusedVariable{c.usage, c.dotted, isMain && (!l.unknown.mayBeTheGames() || !l.hasStandIns)})
+		case fv.readIn != nil && fv.writeIn != nil || fv.registered != nil || fv.mayLookUnused:
+			l.usefulWrites[fv.write] = true
+		case fv.readIn != nil || fv.writeIn != nil:
+			l.unused = append(l.unused, unusedVariable{fv.usage, fv.dotted, isMain && (!l.unknown.mayBeTheGames() || !l.hasStandIns)})
 		}
 	}
 }
 
-// warnOfUnused warns of the variables that only one side uses. Where a game's variables are not
-// known, that alone is no sign of a mistake, so it takes a := or a similar name on the other side.
+// warnOfUnused warns of the variables that are only read or only written. If the game's variables are
+// unknown, the game may do the other half. A warning then needs more: a := that creates the variable, or
+// a similar name that is used the other way.
 func (l *loader) warnOfUnused() {
 	for _, v := range l.unused {
 		m, in, isRead := v.write, v.writeIn, v.readIn != nil
@@ -144,33 +147,35 @@ func (l *loader) warnOfUnused() {
 	}
 }
 
-// warnOfRepeatedIDs finds the stable ids that two nodes of a tree have. first is where each was seen.
-func (l *loader) warnOfRepeatedIDs(st *step, first map[string]document.Position) {
-	if id, _ := st.Attr("_id"); st.id != "" {
-		if other, isTaken := first[st.id]; isTaken {
-			l.warn(id.ValuePos, "the node on line %d has the _id %q too, so a patch cannot tell them apart by it; give one of them another", other.Line, st.id)
+// warnOfRepeatedIDs warns of each stable id that two nodes of a tree share. first records where each id
+// was first seen.
+func (l *loader) warnOfRepeatedIDs(elem *resolvedElement, first map[string]document.Position) {
+	if id, _ := elem.Attr("_id"); elem.stableID != "" {
+		if other, isTaken := first[elem.stableID]; isTaken {
+			l.warn(id.ValuePos, "the node on line %d has the _id %q too, so a patch cannot tell them apart by it; give one of them another", other.Line, elem.stableID)
 		} else {
-			first[st.id] = st.Pos
+			first[elem.stableID] = elem.Pos
 		}
 	}
-	for _, child := range st.steps {
+	for _, child := range elem.resolvedChildren {
 		l.warnOfRepeatedIDs(child, first)
 	}
 }
 
-// warnOfMisspeltOverrides finds a key of a SubTree that nothing inside uses, and that is like a variable of
-// the game's which something does. No other warning shows that, since the game writes its variables.
-func (s *site) warnOfMisspeltOverrides() {
-	for _, a := range s.args {
-		isUnused := a.key != "" && !a.isDefault && s.inner.links[a.Name].lookups == 1 // by the remapping itself
-		if !isUnused || s.warned[a.Pos] || s.registry.variables[a.Name] != nil {
+// warnOfMisspeltOverrides warns of a SubTree's key that the subtree does not use, if the subtree does
+// use a registered variable of a similar name. warnOfUnused cannot find that, since it assumes that the
+// game writes its variables.
+func (x *expandedNode) warnOfMisspeltOverrides() {
+	for _, a := range x.args {
+		isUnused := a.key != "" && !a.isDefault && x.inner.bindings[a.Name].lookups == 1 // by the remapping itself
+		if !isUnused || x.warned[a.Pos] || x.registry.variables[a.Name] != nil {
 			continue
 		}
-		used := slices.DeleteFunc(s.speller.Candidates(maps.Keys(s.inner.links)), func(name string) bool {
-			return s.registry.variables[name] == nil || s.arg(name) != nil || isSibling(name, a.Name) || len(name) < 3
+		used := slices.DeleteFunc(x.speller.Candidates(maps.Keys(x.inner.bindings)), func(name string) bool {
+			return x.registry.variables[name] == nil || x.arg(name) != nil || differBySuffix(name, a.Name) || len(name) < 3
 		})
 		if hint := document.Suggest(a.Name, used); hint != "" {
-			s.warn(a.Pos, "tree %q does not use %q%s", s.callee.ID, a.Name, hint)
+			x.warn(a.Pos, "tree %q does not use %q%s", x.callee.ID, a.Name, hint)
 		}
 	}
 }
@@ -183,16 +188,17 @@ func (s *scope) similarName(name string, isRead, isSure bool) string {
 				return
 			}
 		}
-		s.visibleKeys(func(l *link) bool { return isRead && l.writeIn != nil || !isRead && l.readIn != nil }, yield)
+		s.visibleKeys(func(b *binding) bool { return isRead && b.writeIn != nil || !isRead && b.readIn != nil }, yield)
 	})
 	return document.Nearest(name, slices.DeleteFunc(candidates, func(other string) bool {
 		isTooShort := len(name) < 3 && !strings.EqualFold(name, other) // to be like one name more than another
-		return other == "" || other == name || isTooShort || isSibling(name, other) || !isSure && (len(name) < 4 || !document.IsSlip(name, other))
+		return other == "" || other == name || isTooShort || differBySuffix(name, other) || !isSure && (len(name) < 4 || !document.IsSlip(name, other))
 	}))
 }
 
-// isSibling reports whether two names are meant to differ, as pose1 and pose2, or goal_x and goal_y, do.
-func isSibling(a, b string) bool {
+// differBySuffix reports whether two names differ only in a final number or one-letter suffix, as pose1
+// and pose2, or goal_x and goal_y, do. Such names are meant to differ.
+func differBySuffix(a, b string) bool {
 	stem := func(name string) string {
 		name = strings.TrimRight(strings.TrimPrefix(name, "@"), "0123456789")
 		if i := len(name) - len("_x"); i >= 0 && name[i] == '_' {

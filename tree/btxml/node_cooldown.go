@@ -9,9 +9,8 @@ import (
 	"github.com/kaiware-bt/kaiware/tree"
 )
 
-// Cooldown makes the name of timer mean timer, in <Cooldown key="name"> and in a
-// script's ready('name'). Register a group's or the world's: any other key is a
-// cooldown of each agent's own.
+// Cooldown registers timer under its name, for <Cooldown key="name"> and a script's ready('name'). Only
+// a group's or the world's timer needs registering: any other key is a timer of each agent's own.
 func Cooldown(r *Registry, timer tree.CooldownTimer) {
 	if _, taken := r.cooldowns[timer.Name()]; r.require(timer.Name() != "", "a cooldown has no name; make it with tree.NewGroupCooldown") &&
 		r.require(!taken, "cooldown %q is registered twice", timer.Name()) {
@@ -19,28 +18,28 @@ func Cooldown(r *Registry, timer tree.CooldownTimer) {
 	}
 }
 
-func cooldownKind() *kind {
-	k := decorator("Cooldown", buildCooldown,
-		msec("msec", "How long to fail for after the child has run."),
+func defineCooldown() *nodeDefinition {
+	def := decorator("Cooldown", buildCooldown,
+		durationPort("msec", "How long to fail for after the child has run."),
 		optional(setting[string]("key", "", "A name: all Cooldowns with it share one timer, which a script tests with ready('name').")))
-	k.resolve = func(l *loader, st *step) {
-		if key := st.word("key"); key != "" {
+	def.resolve = func(l *loader, elem *resolvedElement) {
+		if key := elem.settingText("key"); key != "" {
 			l.cooldownKeys[key] = true
 		}
 	}
-	return k
+	return def
 }
 
-func buildCooldown(s *site) tree.Node {
-	length := in[time.Duration](s, "msec")
-	if s.word("key") == "" {
-		return withInput(length, tree.Cooldown, tree.Cooldown, s.child())
+func buildCooldown(x *expandedNode) tree.Node {
+	length := inputOf[time.Duration](x, "msec")
+	if x.settingText("key") == "" {
+		return withInput(length, tree.Cooldown, tree.Cooldown, x.childNode())
 	}
-	timer := s.cooldown(s.word("key"))
+	timer := x.cooldown(x.settingText("key"))
 	if length.read == nil {
-		return tree.NamedCooldown(timer, length.literal, s.child())
+		return tree.NamedCooldown(timer, length.literal, x.childNode())
 	}
-	return tree.NamedCooldown(timer, length.read, s.child())
+	return tree.NamedCooldown(timer, length.read, x.childNode())
 }
 
 func (l *loader) cooldown(name string) tree.CooldownTimer {
@@ -50,7 +49,7 @@ func (l *loader) cooldown(name string) tree.CooldownTimer {
 	return tree.NewCooldown(name)
 }
 
-// Ready returns the test that a script writes as ready('name').
+// Ready implements script.Env.
 func (s *scope) Ready(name string) (func(*tree.Context) bool, error) {
 	if _, registered := s.registry.cooldowns[name]; !registered && !s.cooldownKeys[name] && !s.unknown.mayBeTheGames() {
 		known := slices.Concat(s.speller.Candidates(maps.Keys(s.registry.cooldowns)), s.speller.Candidates(maps.Keys(s.cooldownKeys)))

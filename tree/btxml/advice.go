@@ -13,7 +13,8 @@ import (
 	"github.com/kaiware-bt/kaiware/tree/internal/document"
 )
 
-// suggestOr ends a message with the nearest name, or else with other advice.
+// suggestOr returns the end of a message: a suggestion of the nearest candidate to name, or else the
+// advice.
 func (l *loader) suggestOr(name string, candidates iter.Seq[string], advice string) string {
 	if suggestion := document.Suggest(name, l.speller.Candidates(candidates)); suggestion != "" {
 		return suggestion
@@ -21,8 +22,8 @@ func (l *loader) suggestOr(name string, candidates iter.Seq[string], advice stri
 	return "; " + advice
 }
 
-// lacking are the nodes of BehaviorTree.CPP that kaiware does without.
-var lacking = []string{"UnsetBlackboard", "WasEntryUpdated", "SkipUnlessUpdated", "WaitValueUpdate", "ManualSelector"}
+// unsupportedNodes are the nodes of BehaviorTree.CPP that kaiware lacks.
+var unsupportedNodes = []string{"UnsetBlackboard", "WasEntryUpdated", "SkipUnlessUpdated", "WaitValueUpdate", "ManualSelector"}
 
 // otherEngines says what to write for the nodes of other engines, by their names in lower case.
 var otherEngines = func() map[string]string {
@@ -64,15 +65,15 @@ var otherEngines = func() map[string]string {
 }()
 
 func (l *loader) adviseOnNode(name string) string {
-	switch foreign := otherEngines[strings.ToLower(name)]; {
-	case slices.Contains(lacking, name):
+	switch replacement := otherEngines[strings.ToLower(name)]; {
+	case slices.Contains(unsupportedNodes, name):
 		return "; kaiware lacks this node of BehaviorTree.CPP, so do without it or register your own"
 	case l.trees[name] != nil:
 		return fmt.Sprintf("; to use that tree, write <SubTree ID=%q/>", name)
-	case foreign != "":
-		return "; here, write " + foreign
+	case replacement != "":
+		return "; here, write " + replacement
 	}
-	return l.suggestOr(name, maps.Keys(l.registry.kinds), l.howToAddNode())
+	return l.suggestOr(name, maps.Keys(l.registry.nodes), l.howToAddNode())
 }
 
 func (l *loader) howToAddNode() string {
@@ -120,26 +121,27 @@ func (p port) unit() int {
 	return unitIn(p.name)
 }
 
-func (l *loader) adviseOnPort(st *step, attr document.Attr) string {
-	names := l.speller.Candidates(st.kind.portNames())
+func (l *loader) adviseOnPort(elem *resolvedElement, attr document.Attr) string {
+	names := l.speller.Candidates(elem.def.portNames())
 	nearest := document.Nearest(attr.Name, names)
 	if guardIndex("_"+attr.Name) >= 0 && nearest != script.SnakeCase(attr.Name) {
 		return document.Suggest(attr.Name, []string{"_" + attr.Name})
 	}
-	if len(st.kind.ports) == 0 {
+	if len(elem.def.ports) == 0 {
 		return "; it has none, so remove this"
 	}
 	unit := unitIn(attr.Name)
-	for _, p := range st.kind.ports[:len(names)] {
-		_, isGiven := st.Attr(p.name)
+	for _, p := range elem.def.ports[:len(names)] {
+		_, isGiven := elem.Attr(p.name)
 		if (p.name == nearest && unit != noUnit || nearest == "" && !isGiven) && p.unit() != noUnit && (p.name != nearest || p.unit() != unit) {
 			return adviseOnTime(p, attr.Value, unit)
 		}
 	}
-	return l.suggestOr(attr.Name, slices.Values(names), "its ports are "+strings.Join(namesOf(st.kind.ports[:min(len(st.kind.ports), 50)]), ", "))
+	return l.suggestOr(attr.Name, slices.Values(names), "its ports are "+strings.Join(namesOf(elem.def.ports[:min(len(elem.def.ports), 50)]), ", "))
 }
 
-// adviseOnTime says how to give p a time that is written in some unit. Without one, it is taken for seconds.
+// adviseOnTime says how to write a time for the port p, given a value in some unit. With noUnit, the
+// value is taken for seconds.
 func adviseOnTime(p port, value string, unit int) string {
 	if unit == noUnit {
 		unit = inSeconds
@@ -158,13 +160,15 @@ func adviseOnTime(p port, value string, unit int) string {
 	return fmt.Sprintf("; %s is in %s", p.name, to.name)
 }
 
-// otherSpellings are what people write for a pre- or post-condition, in lower case, where that is too far from it for a typo.
+// otherSpellings maps what people write for a guard, in lower case, to the guard. It has only the
+// spellings that are too far off to be found as typos.
 var otherSpellings = map[string]string{
 	"_failif": "_failureIf", "_skip": "_skipIf", "_if": "_while",
 	"_onfail": "_onFailure", "_onfailed": "_onFailure", "_onabort": "_onHalted", "_onaborted": "_onHalted",
 }
 
-// withBracesHint adds to the error of a literal that is the name of a variable.
+// withBracesHint extends the error of a bad literal with the advice to add braces, if the literal is the
+// name of a variable.
 func (l *loader) withBracesHint(err error, text string) error {
 	name, _ := keyIn(strings.TrimPrefix(strings.TrimSpace(text), "$"))
 	if l.registry.variables[name] == nil && !l.keys().written[name] {

@@ -24,32 +24,34 @@ type NodeInfo struct {
 type PortInfo struct {
 	Name        string   `json:"name"`
 	Direction   string   `json:"direction"` // in, out or inout
-	Type        string   `json:"type"`      // "script" for one, and "" if it depends on the node's other ports
+	Type        string   `json:"type"`      // "script" if it takes a script; "" if it is unknown or depends on the node's other ports
 	Default     string   `json:"default,omitempty"`
 	Required    bool     `json:"required,omitempty"`
 	Description string   `json:"description"`
-	Choices     []string `json:"choices,omitempty"` // the names of an enum
+	Choices     []string `json:"choices,omitempty"` // the names of an enum's values
 }
 
-// Describe says what a registered node does, for editors and for bt nodes.
+// Describe sets the text that says what a node does, for the editor's palette, bt nodes and
+// [Registry.WriteModel]. It is a mistake if the game registers no node of that name, before or after.
 func (r *Registry) Describe(name, description string) {
 	r.prepare()
 	r.descriptions[name] = description
 }
 
-// Nodes describes every node that r knows, built-in ones included, by name, and then SubTree.
+// Nodes describes every node that r knows, built-in ones included. They are sorted by name, except that
+// SubTree comes last.
 func (r *Registry) Nodes() (all []NodeInfo) {
 	r.prepare()
-	for _, name := range sortedKeys(r.kinds) {
-		k := r.kinds[name]
+	for _, name := range sortedKeys(r.nodes) {
+		def := r.nodes[name]
 		info := NodeInfo{
-			Name: name, Kind: k.class.String(), Description: r.descriptionOf(k), IsBuiltIn: k == r.builtIn[name],
-			MinChildren: k.fewest, MaxChildren: k.most, Parent: k.parent,
+			Name: name, Kind: def.kind.String(), Description: r.descriptionOf(def), IsBuiltIn: def == r.builtIn[name],
+			MinChildren: def.minChildren, MaxChildren: def.maxChildren, Parent: def.parent,
 		}
-		if k.most == many {
+		if def.maxChildren == unlimited {
 			info.MaxChildren = -1
 		}
-		for _, p := range k.ports {
+		for _, p := range def.ports {
 			info.Ports = append(info.Ports, r.portInfo(p))
 		}
 		all = append(all, info)
@@ -68,17 +70,17 @@ func subTreeInfo() NodeInfo {
 	}
 }
 
-func (r *Registry) descriptionOf(k *kind) string {
-	if k == r.builtIn[k.name] {
-		return descriptions[k.name]
+func (r *Registry) descriptionOf(def *nodeDefinition) string {
+	if def == r.builtIn[def.name] {
+		return descriptions[def.name]
 	}
-	return cmp.Or(r.descriptions[k.name], k.description)
+	return cmp.Or(r.descriptions[def.name], def.description)
 }
 
 var directionNames = map[document.Direction]string{document.Input: "in", document.Output: "out", document.InOut: "inout"}
 
 func (r *Registry) portInfo(p port) PortInfo {
-	info := PortInfo{Name: p.name, Direction: directionNames[p.direction], Type: p.declared, Default: p.fallback, Required: p.required, Description: p.doc}
+	info := PortInfo{Name: p.name, Direction: directionNames[p.direction], Type: p.modelTypeName, Default: p.defaultText, Required: p.required, Description: p.doc}
 	switch {
 	case p.form.isScript():
 		info.Type = "script"

@@ -9,24 +9,25 @@ import (
 )
 
 // Version 3's BlackboardCheck is listed and saved as a Precondition, and runs a script that
-// compares its two values. The script knows each by a name of its own, so a key may be any text.
+// compares its two values. The script knows each value by a fixed name, so that a key need not be
+// a valid name in a script.
 
-// checkOperands are those names.
+// checkOperands are the names by which the script knows the two values.
 var checkOperands = [2]string{"value_A", "value_B"}
 
-// A comparison is what the script of a BlackboardCheck compares.
-type comparison struct {
-	keys   map[string]string // by operand, for those that are variables
-	texts  map[string]string // and for those that are strings
+// A blackboardCheck is what the script of a BlackboardCheck compares.
+type blackboardCheck struct {
+	keys   map[string]string // by operand: the key of each that is a variable
+	texts  map[string]string // by operand: the text of each that is a string literal
 	isText bool
 }
 
 // readCheck gives the arg of a BlackboardCheck its script.
-func (l *loader) readCheck(el *document.Element, a *arg) (err error) {
-	check := &comparison{keys: map[string]string{}, texts: map[string]string{}, isText: el.Check.Type == "String"}
+func (l *loader) readCheck(el *document.Element, a *portArgument) (err error) {
+	check := &blackboardCheck{keys: map[string]string{}, texts: map[string]string{}, isText: el.Check.Type == "String"}
 	operands := checkOperands
 	for i, attr := range []document.Attr{el.Check.A, el.Check.B} {
-		key, isKey := l.keyOf(el, &arg{Attr: attr})
+		key, isKey := l.keyOf(el, &portArgument{Attr: attr})
 		number, isNumber := l.scriptNumber(attr.Value)
 		switch name := operands[i]; {
 		case isKey && key != "@":
@@ -41,12 +42,12 @@ func (l *loader) readCheck(el *document.Element, a *arg) (err error) {
 			operands[i] = strings.ToLower(key)
 		}
 	}
-	a.comparison = check
+	a.check = check
 	a.script, err = script.Parse(operands[0] + " == " + operands[1])
 	return err
 }
 
-// scriptNumber returns a port's number as a script writes it.
+// scriptNumber respells a port's number for a script, and reports whether text is a number.
 func (l *loader) scriptNumber(text string) (string, bool) {
 	if naturalType(text) == intType {
 		return strings.TrimPrefix(strings.TrimSpace(text), "+"), true
@@ -56,19 +57,19 @@ func (l *loader) scriptNumber(text string) (string, bool) {
 	return strconv.FormatFloat(x, 'e', -1, 64), err == nil
 }
 
-// links returns what the operands mean in a scope.
-func (check *comparison) links(in *scope) map[string]*link {
-	links := map[string]*link{}
+// bindings returns what the operands mean in a scope.
+func (check *blackboardCheck) bindings(in *scope) map[string]*binding {
+	bindings := map[string]*binding{}
 	for name, key := range check.keys {
 		if in.isConstant(key) {
-			links[name] = sensorLink(in.registry.constants[key][0].sensor)
+			bindings[name] = sensorBinding(in.registry.constants[key][0].sensor)
 		} else {
-			links[name] = in.link(key)
-			links[name].exists = true
+			bindings[name] = in.bind(key)
+			bindings[name].exists = true
 		}
 	}
 	for name, text := range check.texts {
-		links[name] = sensorLink(typed[string]{}.constant(text))
+		bindings[name] = sensorBinding(typedVariable[string]{}.constant(text))
 	}
-	return links
+	return bindings
 }
