@@ -206,6 +206,9 @@ func (l *loader) completeType(t *valueType, e document.Entry) {
 			}
 		case child.Name == "Value" && t.kind() == script.Int:
 			number, _ := strconv.ParseInt(child.Value("number"), 10, 64)
+			if unsigned, err := strconv.ParseUint(child.Value("number"), 10, 64); err == nil {
+				number = int64(unsigned) // with the same bits
+			}
 			members[name] = reflect.ValueOf(number).Convert(basic.Type).Interface()
 			r.constants[name] = append(slices.Clip(r.constants[name]), constant{t, script.Constant(number).As(t.Type, nil), t.newVar(name, nil).constant(members[name])})
 		}

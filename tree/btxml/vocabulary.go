@@ -106,7 +106,7 @@ func (w *vocabularyWriter) writeType(out *bytes.Buffer, t reflect.Type) {
 	var inside bytes.Buffer
 	for _, member := range n.members {
 		value, _ := n.parse(member)
-		number := strconv.FormatFloat(numberIn(reflect.ValueOf(value)), 'f', -1, 64)
+		number := textOf(reflect.ValueOf(value))
 		fmt.Fprintf(&inside, "      <Value%s%s/>\n", attribute("name", member), attribute("number", number))
 	}
 	if t.Kind() == reflect.Struct {

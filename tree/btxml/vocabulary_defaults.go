@@ -2,6 +2,7 @@ package btxml
 
 import (
 	"bytes"
+	"encoding/json"
 	"fmt"
 	"reflect"
 	"strconv"
@@ -61,7 +62,8 @@ func literalOf(v reflect.Value) string {
 		for i := range items {
 			items[i] = basicLiteral(v.Index(i))
 		}
-		return strings.Join(items, ";")
+		list, _ := json.Marshal(items) // since an item may have a ; in it
+		return string(list)
 	}
 	return ""
 }
@@ -79,7 +81,7 @@ func basicLiteral(v reflect.Value) string {
 // defaultIn returns the default that a Variable entry gives, or nil for the zero value. A part that
 // cannot be parsed stays zero.
 func (l *loader) defaultIn(e document.Entry, typ *valueType) (initial any) {
-	if value, err := l.registry.parse(typ, e.Value("default")); err == nil && e.Value("default") != "" {
+	if value, err := l.registry.parseDefault(typ, e.Value("default")); err == nil && e.Value("default") != "" {
 		initial = value
 	}
 	for _, child := range e.Children {
@@ -88,9 +90,27 @@ func (l *loader) defaultIn(e document.Entry, typ *valueType) (initial any) {
 		if child.Name != "Default" || err != nil || !l.spend(entryWork+len(e.Children)) {
 			continue
 		}
-		if value, err := l.registry.parse(&valueType{Type: fieldType}, child.Value("value")); err == nil {
+		if value, err := l.registry.parseDefault(&valueType{Type: fieldType}, child.Value("value")); err == nil {
 			initial = withField(initial, typ.Type, strings.Split(path, "."), value)
 		}
 	}
 	return initial
+}
+
+// parseDefault reads what literalOf has written.
+func (r *Registry) parseDefault(t *valueType, text string) (any, error) {
+	if t.Kind() != reflect.Slice {
+		return r.parse(t, text)
+	}
+	var texts []string
+	err := json.Unmarshal([]byte(text), &texts)
+	items := make([]any, len(texts))
+	for i := 0; i < len(texts) && err == nil; i++ {
+		items[i], err = r.parse(&valueType{Type: t.Elem()}, texts[i])
+	}
+	list := newDescribedValue("", items)
+	if _, isDescribed := t.Type.(*describedType); isDescribed || err != nil {
+		return list, err
+	}
+	return itemsIn(list, t.Elem()).Convert(t.Type).Interface(), nil
 }

@@ -25,6 +25,7 @@ func TestAnOutputOfATypeThatNoVocabularyHasTakesAValue(t *testing.T) {
 func TestAModelKeepsWhatTheGameKnowsOfItsValues(t *testing.T) {
 	type (
 		pace  float64
+		flag  uint64
 		stats struct {
 			Damage int
 			Mood   mood
@@ -35,6 +36,9 @@ func TestAModelKeepsWhatTheGameKnowsOfItsValues(t *testing.T) {
 	r := game()
 	btxml.Var(r, tree.NewVar("route", []int{0, 2, 3}))
 	btxml.Var(r, tree.NewVar("stats", stats{Damage: 4, Mood: 1, Home: &point{Y: 0.5}, Rests: []time.Duration{time.Second}}))
+	btxml.Var(r, tree.NewVar("words", []string{"a; b", " c"}))
+	btxml.Enum(r, "Flag", map[string]flag{"high": 1<<60 + 1, "near": 1 << 60})
+	btxml.Var(r, tree.NewVar("flag", flag(1<<60+1)))
 	btxml.Var(r, tree.NewVar("pace", pace(0)))
 	btxml.Type(r, "Pace", func(string) (pace, error) { return 9, nil })
 	var written bytes.Buffer
@@ -43,9 +47,11 @@ func TestAModelKeepsWhatTheGameKnowsOfItsValues(t *testing.T) {
 	}
 	for steps, want := range map[string]string{
 		`expect hp == 15 && stats.damage == 4 && stats.mood == cross && stats.home.Y == 0.5 | expect Sleep has succeeded within 1s`: "<nil>",
+		`expect name == 'Rexa; b c' && flag == high && flag != near`:                                                                "<nil>",
 		`set pace = brisk | expect true`: `t.scenario:2:5: only the game can read "brisk" as a Pace`,
 	} {
 		files := folder(`<Sequence><ForEach items="{route}" into="{n}"><Script code="hp += n"/></ForEach>
+			<ForEach items="{words}" into="{w}"><Script code="name += w"/></ForEach>
 			<ForEach items="{stats.rests}" into="{d}"><Sleep msec="{d}"/></ForEach></Sequence>`, lines(steps))
 		files["nodes.xml"].Data = written.Bytes()
 		if err := run(withModel(files)); !strings.HasPrefix(fmt.Sprint(err), want) {
