@@ -5,6 +5,50 @@
 // It reads the mouse and no keys: the game chooses those, and picks the agent.
 // It observes through a probe of its own, so it disturbs neither the game's
 // Watch, OnStart and Profile nor another debugger.
+//
+// # The Agent tab
+//
+// The tree shows each node as it was written, its status, and how long it has had
+// that status. Beside a node is how it stands, the last answer of its test, or the
+// node that aborted it. "not asked" marks a Case that its Priority's latest decision
+// did not reach. The agent's latest fault stays in a red strip above the tree. Below
+// are its variables, its queued events and its last 256 records.
+//
+// The history, the answers and the faults begin when the agent is selected in an open
+// panel, and the times count from then at the earliest. So an agent that a breakpoint
+// has just selected has none. An agent that dies stays on show as it was last seen.
+//
+// A click folds a node or closes a section. A click on a record or on the fault finds
+// its node. Follow keeps the running node in view until you scroll.
+//
+// # The Crowd tab
+//
+// The tree shows how many agents are running each node. A click on a bar selects one
+// of them. Profile ranks the nodes by the real time that all agents have spent in
+// them, without their children.
+//
+// # The Heap tab
+//
+// The chart shows the pages that live blocks have needed. Once that is 80% of the
+// heap, every tab shows a warning until it falls below 70%.
+//
+// # Breakpoints
+//
+// A click at the left edge of a node's row sets or removes a breakpoint. One that is
+// set in the Agent tab is for the selected agent. One that is set in the Crowd tab is
+// for any agent, which is then selected.
+//
+// The frame in which the node starts runs to its end, so a node that ends at once has
+// already ended at the break. A node that its pre-condition stops does not start.
+// After a reload, breakpoints and folds move to the nodes that have the same paths.
+//
+// While the trees are paused, nobody ticks and no game time passes.
+//
+// # Cost
+//
+// Closed, the panel watches nobody and allocates nothing. Open, it watches and traces
+// the selected agent, which slows no other. The Crowd tab visits every agent each time
+// it is drawn. Breakpoints and profiling slow all agents while they are on.
 package inspector
 
 import (
@@ -57,6 +101,11 @@ func (in *Inspector) Update() { in.update(readMouse(in.place, in.game)) }
 
 // Draw draws the panel, if it is open, along the right edge of the screen that
 // Ebitengine gave the game. Call it last in the game's Draw.
+//
+// It draws at the resolution that the game's Layout asks for, and a small screen gets
+// a compact panel. For crisp text there or on a high-DPI display, use
+// [Inspector.DrawFinal]. Text that is cut short shows whole under the mouse, and
+// characters that the Go font lacks appear as escapes.
 func (in *Inspector) Draw(screen *ebiten.Image) {
 	if in.open {
 		in.game = gameArea{bounds: screen.Bounds()}
@@ -68,6 +117,11 @@ func (in *Inspector) Draw(screen *ebiten.Image) {
 // DrawFinal draws the panel at the resolution of the window, whatever that of the
 // game is. Call it in place of Draw, last in the game's DrawFinalScreen and with
 // that method's arguments: see [ebiten.FinalScreenDrawer].
+//
+// The panel lies at the right edge of the window, over any black bar there. The mouse
+// is only as precise as one of the game's pixels. Ebitengine stops calling
+// DrawFinalScreen while a game neither clears nor draws on its screen, so such a game
+// must draw something while the panel is open.
 func (in *Inspector) DrawFinal(screen ebiten.FinalScreen, offscreen *ebiten.Image, geoM ebiten.GeoM) {
 	if in.open {
 		in.game = gameArea{offscreen.Bounds(), geoM}

@@ -1,0 +1,15 @@
+<root BTCPP_format="4">
+  <BehaviorTree ID="Hunter">
+    <Priority>
+      <Case if="alive(prey)">
+        <Claim pool="hunters" key="{prey}">
+          <Sequence>
+            <Chase/>
+            <Kill/>
+          </Sequence>
+        </Claim>
+      </Case>
+      <PickPrey/>
+    </Priority>
+  </BehaviorTree>
+</root>
