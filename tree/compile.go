@@ -26,7 +26,7 @@ func Name(name string) Option {
 // A tree has at most 65,534 nodes and 512 levels. A Node that stands in several places counts in each.
 func Compile(root Node, options ...Option) (*Tree, error) {
 	t := &Tree{code: []nodeCode{{behavior: noBehavior}}}
-	k := compiler{Builder: layout.NewBuilder(&t.shape), tree: t, repeats: map[place]int{}}
+	k := compiler{Builder: layout.NewBuilder(&t.shape), tree: t, repeats: map[childPosition]int{}}
 	for _, option := range options {
 		if option == nil {
 			k.Reject(0, "an option is nil")
@@ -34,7 +34,7 @@ func Compile(root Node, options ...Option) (*Tree, error) {
 		}
 		option.apply(&k)
 	}
-	k.add(root, place{}, 0, k.Top, 1)
+	k.add(root, childPosition{}, 0, k.Top, 1)
 	if err := k.Finish(); err != nil {
 		return nil, err
 	}
@@ -56,12 +56,12 @@ func MustCompile(root Node, options ...Option) *Tree {
 type compiler struct {
 	*layout.Builder
 	tree    *Tree
-	repeats map[place]int // how many copies of a faulty node there have been
+	repeats map[childPosition]int // how many copies of a faulty node there have been
 }
 
-// A place is where a node stands in a description. It is compiled once for each
+// A childPosition is where a node stands in a description. It is compiled once for each
 // use of its parent.
-type place struct {
+type childPosition struct {
 	parent *spec
 	index  int
 }
@@ -70,16 +70,16 @@ type place struct {
 // that uses a faulty subtree.
 const maxRepeats = 16
 
-// missing stands in for the zero Node.
-var missing = func() *spec {
+// zeroNodeSpec stands in for the zero Node.
+var zeroNodeSpec = func() *spec {
 	s := newSpec(layout.FlowKind, "Node")
 	s.require(false, "is the zero Node; make nodes with the constructors")
 	return s
 }()
 
 // add appends n and its subtree to the array.
-func (k *compiler) add(n Node, at place, parent layout.NodeID, in *layout.Scope, depth int) {
-	s := cmp.Or(n.spec, missing)
+func (k *compiler) add(n Node, at childPosition, parent layout.NodeID, in *layout.Scope, depth int) {
+	s := cmp.Or(n.spec, zeroNodeSpec)
 	if s.opensScope {
 		in = in.Open(s.Label)
 	}
@@ -110,7 +110,7 @@ func (k *compiler) add(n Node, at place, parent layout.NodeID, in *layout.Scope,
 	}
 
 	for i, child := range s.children {
-		k.add(child, place{s, i}, id, in, depth+1)
+		k.add(child, childPosition{s, i}, id, in, depth+1)
 	}
 	k.Close(id)
 }

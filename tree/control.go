@@ -91,13 +91,13 @@ func toChild(i int) move { return move{child: i} }
 // aborts a running child. Running is only for when no child is.
 func returning(status Status) move { return move{status: status} }
 
-// putOff is a status for childEnded to return. The child stays the current one, so that the next tick can poll.
-const putOff = Aborted
+// endNextTick is a status for childEnded to return. The child stays the current one, so that the next tick can poll.
+const endNextTick = Aborted
 
 // controlSpec describes a control that needs no runtime data.
 func controlSpec(name string, steps control) *spec {
 	s := newSpec(layout.ControlKind, name)
-	s.behavior = &behavior{control: &steps, Data: layout.Data{Type: reflect.TypeFor[struct{}](), RunsAlone: steps.resume != nil}}
+	s.behavior = &behavior{control: &steps, Data: layout.Data{Type: reflect.TypeFor[struct{}](), RunsWithoutChild: steps.resume != nil}}
 	return s
 }
 

@@ -14,7 +14,7 @@ import (
 type CooldownTimer struct {
 	name  string
 	ready Var[Time]
-	users Pool[uint32] // by group; zero unless agents share the cooldown
+	pool  Pool[uint32] // by group; zero unless agents share the cooldown
 }
 
 // NewCooldown returns a cooldown of which each agent has its own.
@@ -29,7 +29,7 @@ func NewWorldCooldown(name string) CooldownTimer { return newCooldown(name, layo
 func newCooldown(name string, sharing layout.Sharing) CooldownTimer {
 	t := CooldownTimer{name: name, ready: newVar(cooldownPrefix+name, Time(0), sharing)}
 	if sharing.IsShared() {
-		t.users = NewPool[uint32]([...]string{layout.PerGroup: "group", layout.PerWorld: "world"}[sharing]+" cooldown "+name, 1)
+		t.pool = NewPool[uint32]([...]string{layout.PerGroup: "group", layout.PerWorld: "world"}[sharing]+" cooldown "+name, 1)
 	}
 	return t
 }
@@ -57,10 +57,10 @@ func (t CooldownTimer) IsReady(c *Context) bool {
 	if t.ready.Get(c) > c.Now() {
 		return false
 	}
-	if t.users.p == nil {
+	if t.pool.p == nil {
 		return true
 	}
-	q := t.users.queueOf(c.runner, t.keyOf(c))
+	q := t.pool.queueOf(c.runner, t.keyOf(c))
 	return q == nil || len(q.Holders) == 0 || q.Holders[0].Entity == c.agent.Entity
 }
 
@@ -69,8 +69,8 @@ func (t CooldownTimer) keyOf(c *Context) uint32 { return t.ready.v.GroupOf(c.gro
 func (t CooldownTimer) declared() layout.Declaration { return t.ready.declared() }
 func (t CooldownTimer) apply(k *compiler)            { t.ready.apply(k) }
 
-// startCooling puts off the end of a shared cooldown.
-func (r *Runner) startCooling(c cooling) error {
+// startSharedCooldown puts off the end of a shared cooldown.
+func (r *Runner) startSharedCooldown(c cooldownStart) error {
 	ready, err := r.store.LocateShared(c.ready, c.group, true)
 	if err != nil {
 		return err
@@ -79,8 +79,8 @@ func (r *Runner) startCooling(c cooling) error {
 	return nil
 }
 
-// report tells a worker of the error from startCooling, if there was one.
-func (c cooling) report(w *worker, err error) {
+// report tells a worker of the error from startSharedCooldown, if there was one.
+func (c cooldownStart) report(w *worker, err error) {
 	if err != nil {
 		w.report(fmt.Errorf("tree: starting %s: %w", c.ready.Name, err))
 	}

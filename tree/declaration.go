@@ -13,11 +13,11 @@ type Declaration interface {
 	declared() layout.Declaration
 }
 
-// A compound is a Declaration of two things: an alias and its variable, or an event and the variable that it sets.
-type compound struct{ both layout.Declaration }
+// A pairDeclaration is a Declaration of two things: an alias and its variable, or an event and the variable that it sets.
+type pairDeclaration struct{ both layout.Declaration }
 
-func (d compound) declared() layout.Declaration { return d.both }
-func (d compound) apply(k *compiler)            { k.Declare(0, k.Top, d.both) }
+func (d pairDeclaration) declared() layout.Declaration { return d.both }
+func (d pairDeclaration) apply(k *compiler)            { k.Declare(0, k.Top, d.both) }
 
 func (v Var[T]) declared() layout.Declaration { return layout.Declaration{Variable: v.v} }
 func (v Var[T]) apply(k *compiler)            { k.Declare(0, k.Top, v.declared()) }
@@ -25,7 +25,7 @@ func (v Var[T]) apply(k *compiler)            { k.Declare(0, k.Top, v.declared()
 // Is declares, to a [SubTree], that inside it v is the caller's variable outer.
 // It is an alias and not a copy: a write on either side is seen on the other.
 func (v Var[T]) Is(outer Var[T]) Declaration {
-	return compound{layout.Declaration{Variable: v.v, Outer: outer.v, IsAlias: true}}
+	return pairDeclaration{layout.Declaration{Variable: v.v, Outer: outer.v, IsAlias: true}}
 }
 
 // Uses returns n with a note of the variables and events that its hooks use, so

@@ -83,7 +83,7 @@ func (e Event[T]) apply(k *compiler)            { k.Declare(0, k.Top, e.declared
 // Into declares that each arrival of the event sets v to its payload, before
 // the tick, whatever is running.
 func (e Event[T]) Into(v Var[T]) Declaration {
-	return compound{layout.Declaration{Event: e.e, IsEvent: true, Variable: v.v, Into: true}}
+	return pairDeclaration{layout.Declaration{Event: e.e, IsEvent: true, Variable: v.v, Into: true}}
 }
 
 // Send queues the event for an agent or a crowd. Each recipient gets its own copy of the payload's slices

@@ -53,14 +53,14 @@ func migrateData[S any](s *spec, migrate func(*S, layout.ChildChange) bool) {
 	s.behavior.Migrate = func(data unsafe.Pointer, change layout.ChildChange) bool { return migrate((*S)(data), change) }
 }
 
-// detailData sets the node's detail. Invariant: its runtime data begins with an S.
-func detailData[S any](s *spec, detail func(*S) (string, Time)) {
+// setDetail sets the node's detail. Invariant: its runtime data begins with an S.
+func setDetail[S any](s *spec, detail func(*S) (string, Time)) {
 	s.behavior.detail = func(data unsafe.Pointer) (string, Time) { return detail((*S)(data)) }
 }
 
-// detailDeadline is detailData for a node whose data is the Time at which something happens.
-func detailDeadline(s *spec, what string) {
-	detailData(s, func(at *Time) (string, Time) { return what, notZero(*at) })
+// setDeadlineDetail is setDetail for a node whose data is the Time at which something happens.
+func setDeadlineDetail(s *spec, what string) {
+	setDetail(s, func(at *Time) (string, Time) { return what, notZero(*at) })
 }
 
 // stateful describes a node that runs hooks, and up to so many children at once.

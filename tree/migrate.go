@@ -113,7 +113,7 @@ func (r *Runner) abortCuts(m *persist.Carry) {
 		}
 		// An earlier agent's hook may have aborted or removed this one. If not, its cuts are still right.
 		if a.Entity == cuts[0].Entity && !a.Is(store.Leaving) && a.Root.At != 0 {
-			r.makeUpPause(a)
+			r.shiftTimesByPause(a)
 			r.abortAgentsCuts(m, a, cuts[:n])
 		}
 		cuts = cuts[n:]
@@ -190,11 +190,11 @@ func (r *Runner) startNodes(o *persist.Outcome) {
 			continue
 		}
 		block := r.store.Heap.Find(start.DataKey(start.Node))
-		step := stepFor(start)
+		step := migrationStep(start)
 		if step == nil || block == 0 && len(n.Children) > 0 { // an earlier function may have ended it
 			continue
 		}
-		r.makeUpPause(a)
+		r.shiftTimesByPause(a)
 		c.serve(a, c.step)
 		c.enterInstance(start.Instance)
 		*noChild = store.Branch{At: start.Node}
@@ -206,8 +206,8 @@ func (r *Runner) startNodes(o *persist.Outcome) {
 	}
 }
 
-// stepFor returns what a node has to do after a migration, or nil.
-func stepFor(start *persist.Start) func(*Context) {
+// migrationStep returns what a node has to do after a migration, or nil.
+func migrationStep(start *persist.Start) func(*Context) {
 	code := &treeOf(start.Tree).code[start.Node]
 	switch steps := code.behavior.control; {
 	case steps != nil && start.IsNew:

@@ -27,7 +27,7 @@ type spec struct {
 	guards          *guards // of a Guarded node
 	isAsyncSequence bool
 
-	resists, knowsIfItResists bool // of a StateMachine: see mayResist
+	cachedUninterruptible, isCached bool // of a StateMachine: see mayHaveUninterruptible
 }
 
 // nodeCode is what a compiled tree keeps of a spec, besides its traits.
@@ -68,8 +68,8 @@ func (s *spec) useVariable(v *layout.Variable, kind layout.AccessKind) {
 	s.access(v, kind)
 }
 
-// adopt gives the node its children, of which it needs at least one.
-func (s *spec) adopt(children []Node) {
+// setChildren gives the node its children, of which it needs at least one.
+func (s *spec) setChildren(children []Node) {
 	s.children = slices.Clone(children)
 	s.require(len(children) > 0, "needs at least one child, has none")
 }

@@ -59,7 +59,7 @@ func Async[In, Out any](name string, hooks AsyncHooks[In, Out]) Node {
 		run := *(*asyncRun)(data) // invariant: this is the node's own data
 		return run.stop
 	}
-	detailData(s, func(*asyncRun) (string, Time) { return "waits for its work", 0 })
+	setDetail(s, func(*asyncRun) (string, Time) { return "waits for its work", 0 })
 	s.require(hooks.Work != nil, "its Work hook is nil")
 	return s.node()
 }

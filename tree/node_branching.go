@@ -21,14 +21,14 @@ func IfThenElse(children ...Node) Node {
 		return returning(Failure)
 	}})
 	deriveData(s, func(child int) uint8 { return uint8(child) })
-	return conditional(s, children)
+	return withConditionAndBranches(s, children)
 }
 
 // WhileDoElse is an [IfThenElse] that ticks its first child on every tick. When
 // the answer changes, it aborts one branch and then starts the other. While the
 // first child is running, a running branch is neither ticked nor aborted.
 func WhileDoElse(children ...Node) Node {
-	return conditional(stateful("WhileDoElse", Hooks[struct{}]{Update: func(c *Context, _ *struct{}) Status {
+	return withConditionAndBranches(stateful("WhileDoElse", Hooks[struct{}]{Update: func(c *Context, _ *struct{}) Status {
 		pick := branchFor(c, c.tickChild(c.child(0)))
 		switch pick {
 		case 0:
@@ -43,7 +43,7 @@ func WhileDoElse(children ...Node) Node {
 	}}, len(children)), children)
 }
 
-func conditional(s *spec, children []Node) Node {
+func withConditionAndBranches(s *spec, children []Node) Node {
 	s.children = slices.Clone(children)
 	s.require(len(children) == 2 || len(children) == 3, "needs two or three children, has %d", len(children))
 	return s.node()
@@ -82,7 +82,7 @@ func Switch[T comparable, P Param[T]](value P, cases []T, children ...Node) Node
 	current, s.children = newParam[T](s, value, nil), slices.Clone(children)
 	texts := make([]string, len(cases))
 	for i, value := range cases {
-		texts[i] = describe(value)
+		texts[i] = constantText(value)
 	}
 	s.Params = append(s.Params, fmt.Sprint(texts))
 	s.require(len(children) == len(cases)+1, "needs %d children, one for each case and one for the rest; has %d", len(cases)+1, len(children))

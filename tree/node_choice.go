@@ -15,14 +15,14 @@ type Choice struct {
 
 // Scored is a choice of a [Utility]. Its score is any number.
 func Scored[F FloatParam](score F, child Node) Choice {
-	s := passing("Scored", child)
+	s := passThroughSpec("Scored", child)
 	s.isTest = true
 	return Choice{number: floatParam(s, score, "score", math.Inf(-1), math.Inf(1)), node: s.node()}
 }
 
 // Weighted is a choice of a [RandomFallback]. Its weight must not be negative.
 func Weighted[F FloatParam](weight F, child Node) Choice {
-	s := passing("Weighted", child)
+	s := passThroughSpec("Weighted", child)
 	return Choice{number: floatParam(s, weight, "weight", 0, math.MaxFloat32), node: s.node()}
 }
 
@@ -61,7 +61,7 @@ func nodesOf(choices []Choice, constructor string) []Node {
 // reads those weights at each draw, and never tries a child whose weight is zero.
 func RandomFallback(choices ...Choice) Node {
 	choices = slices.Clone(choices)
-	return shuffled("RandomFallback", Failure, nodesOf(choices, "Weighted"), func(c *Context, i int) float64 {
+	return randomOrderNode("RandomFallback", Failure, nodesOf(choices, "Weighted"), func(c *Context, i int) float64 {
 		return choices[i].number.get(c)
 	})
 }
@@ -69,15 +69,15 @@ func RandomFallback(choices ...Choice) Node {
 // RandomSequence is a [Sequence] that runs its children in a new random order
 // each time.
 func RandomSequence(children ...Node) Node {
-	return shuffled("RandomSequence", Success, children, func(*Context, int) float64 { return 1 })
+	return randomOrderNode("RandomSequence", Success, children, func(*Context, int) float64 { return 1 })
 }
 
-func shuffled(name string, goOn Status, children []Node, weight func(*Context, int) float64) Node {
+func randomOrderNode(name string, goOn Status, children []Node, weight func(*Context, int) float64) Node {
 	s := stateful(name, Hooks[series]{Update: func(c *Context, s *series) Status {
 		for {
 			child := c.child(int(s.child))
 			if !child.isRunning() {
-				pick := draw(c, weight)
+				pick := drawChild(c, weight)
 				if pick < 0 {
 					break
 				}
@@ -101,12 +101,12 @@ func shuffled(name string, goOn Status, children []Node, weight func(*Context, i
 		*s = series{uint16(max(change.Running, 0)), uint16(change.Results[Skipped])}
 		return true
 	})
-	s.adopt(children)
+	s.setChildren(children)
 	return s.node()
 }
 
-// draw picks one of the children not yet ticked in this run, or returns -1.
-func draw(c *Context, weight func(*Context, int) float64) int {
+// drawChild picks one of the children not yet ticked in this run, or returns -1.
+func drawChild(c *Context, weight func(*Context, int) float64) int {
 	pick, total := -1, 0.0
 	for i := range c.Children() {
 		if c.child(i).status() != Idle {

@@ -50,7 +50,7 @@ func (n *claimNode[K, S]) spec(name string, child Node) *spec {
 	pool := n.pool
 	n.claiming = layout.Claiming{Pool: pool.p, KeyAt: reflect.TypeFor[claimRun[K]]().Field(1).Offset}
 	s := decoratorSpec(name, child, control{
-		start:      func(c *Context) move { return n.goOn(c, n.ask(c, nil)) },
+		start:      func(c *Context) move { return n.nextMove(c, n.ask(c, nil)) },
 		startAbove: n.startAbove,
 		resume:     n.resume,
 		polling:    pollWhenWoken,
@@ -127,7 +127,7 @@ func (n *claimNode[K, S]) ask(c *Context, data *S) *S {
 		notes.asks = append(notes.asks, ask{Claimant: who, kind: &n.kind})
 		who.Ticket.Seat = uint32(len(notes.asks)) // see leavePlace
 	} else {
-		c.runner.answerIn(q, who, n.kind.waits)
+		c.runner.answerInQueue(q, who, n.kind.waits)
 	}
 	return data
 }
@@ -136,11 +136,11 @@ func (n *claimNode[K, S]) askAgain(c *Context, run *S) move {
 	ticket := &n.claimOf(run).ticket
 	c.leavePlace(ticket)
 	ticket.Refuse()
-	return n.goOn(c, n.ask(c, run))
+	return n.nextMove(c, n.ask(c, run))
 }
 
-// goOn returns the move for a claim as it stands. The run may be nil.
-func (n *claimNode[K, S]) goOn(c *Context, run *S) move {
+// nextMove returns the move for a claim as it stands. The run may be nil.
+func (n *claimNode[K, S]) nextMove(c *Context, run *S) move {
 	if run == nil {
 		return returning(Failure)
 	}
@@ -163,7 +163,7 @@ func (n *claimNode[K, S]) startAbove(c *Context) {
 	if ticket := &n.claimOf(run).ticket; n.ask(c, run) == nil {
 		ticket.Refuse()
 	} else if ticket.State() == store.ClaimHeld {
-		n.goOn(c, run)
+		n.nextMove(c, run)
 	}
 }
 
@@ -172,7 +172,7 @@ func (n *claimNode[K, S]) resume(c *Context) move {
 	if t := &n.claimOf(run).ticket; t.State() == store.ClaimAsked && t.Seat == 0 || n.hasOtherKey != nil && c.ask(n.hasOtherKey) {
 		return n.askAgain(c, run)
 	}
-	return n.goOn(c, run)
+	return n.nextMove(c, run)
 }
 
 // poll is for a node that a restore or a migration has left with a running child and no place.

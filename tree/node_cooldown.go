@@ -14,9 +14,9 @@ type cooldownRun struct {
 	started bool
 }
 
-// cools reports whether the way in which the run ends starts the cooldown. A branch that a patch
+// startsCooldown reports whether the way in which the run ends starts the cooldown. A branch that a patch
 // restarts must be able to run.
-func (run *cooldownRun) cools(c *Context, how Status) bool {
+func (run *cooldownRun) startsCooldown(c *Context, how Status) bool {
 	return run.started && how != Skipped && run.length > 0 && !c.isMigrating()
 }
 
@@ -44,7 +44,7 @@ func Cooldown[D DurationParam](d D, child Node) Node {
 	}
 	keepData(s, func(c *Context, run *cooldownRun, how Status) {
 		switch {
-		case run.cools(c, how):
+		case run.startsCooldown(c, how):
 			*remember[Time](c) = c.After(run.length)
 		case run.started:
 			c.forget()
@@ -63,13 +63,13 @@ func NamedCooldown[D DurationParam](timer CooldownTimer, d D, child Node) Node {
 	var length param[time.Duration]
 	begin := func(c *Context, run *cooldownRun) {
 		d := length.get(c)
-		if timer.users.p == nil || !c.defersEffects() { // a deferred write could undo another's
+		if timer.pool.p == nil || !c.defersEffects() { // a deferred write could undo another's
 			timer.ready.Set(c, timer.ready.Get(c)) // now, since the end of the run must not find the heap full
 		}
 		*run = cooldownRun{length: d, started: true}
 	}
 	var s *spec
-	if timer.users.p != nil {
+	if timer.pool.p != nil {
 		s = sharedCooldownSpec(timer, child, begin)
 	} else {
 		s = decoratorSpec("NamedCooldown", child, control{
@@ -83,7 +83,7 @@ func NamedCooldown[D DurationParam](timer CooldownTimer, d D, child Node) Node {
 			startAbove: func(c *Context) { begin(c, dataOf[cooldownRun](c)) },
 		})
 		keepData(s, func(c *Context, run *cooldownRun, how Status) {
-			if run.cools(c, how) {
+			if run.startsCooldown(c, how) {
 				timer.ready.Set(c, max(timer.ready.Get(c), c.After(run.length)))
 			}
 		})
@@ -103,20 +103,20 @@ type sharedCooldownRun struct {
 // cools, whichever the agent is in by then.
 func sharedCooldownSpec(timer CooldownTimer, child Node, begin func(*Context, *cooldownRun)) *spec {
 	n := &claimNode[uint32, sharedCooldownRun]{
-		pool: timer.users,
+		pool: timer.pool,
 		choose: func(c *Context) (run sharedCooldownRun, ready bool) {
 			run.claim.key = timer.keyOf(c)
 			return run, timer.IsReady(c)
 		},
 		begin: func(c *Context, run *sharedCooldownRun) { begin(c, &run.cooldown) },
 		end: func(c *Context, run *sharedCooldownRun, how Status) {
-			if run.claim.ticket.State() != store.ClaimHeld || !run.cooldown.cools(c, how) {
+			if run.claim.ticket.State() != store.ClaimHeld || !run.cooldown.startsCooldown(c, how) {
 				return
 			}
-			if started := (cooling{timer.ready.v, run.claim.key, c.After(run.cooldown.length)}); c.defersClaims() {
-				c.pooled.claims.coolings = append(c.pooled.claims.coolings, started)
+			if started := (cooldownStart{timer.ready.v, run.claim.key, c.After(run.cooldown.length)}); c.defersClaims() {
+				c.pooled.claims.cooldownStarts = append(c.pooled.claims.cooldownStarts, started)
 			} else {
-				started.report(c.worker, c.runner.withRoom(nil, func() error { return c.runner.startCooling(started) }))
+				started.report(c.worker, c.runner.withRoom(nil, func() error { return c.runner.startSharedCooldown(started) }))
 			}
 		},
 		neverWaits: true,

@@ -10,7 +10,7 @@ package tree
 func Composite[S any](name string, hooks Hooks[S], children ...Node) Node {
 	s := stateful(name, hooks, len(children))
 	s.behavior.Custom = true
-	s.adopt(children)
+	s.setChildren(children)
 	return s.node()
 }
 

@@ -50,7 +50,7 @@ func waitSpec(e *layout.Event, text string, filter func(*Context, unsafe.Pointer
 		return Running
 	}}, 0)
 	s.Params = []string{text}
-	detailData(s, func(*bool) (string, Time) { return "waits for the event " + e.Name, 0 })
+	setDetail(s, func(*bool) (string, Time) { return "waits for the event " + e.Name, 0 })
 	return s
 }
 

@@ -51,7 +51,7 @@ func ForEach[T any, P Param[[]T]](items P, item Var[T], child Node) Node {
 		},
 	})
 	keepData[forEachRun](s, nil)
-	detailData(s, func(run *forEachRun) (string, Time) { return fmt.Sprintf("item %d of %d", run.index+1, run.count), 0 })
+	setDetail(s, func(run *forEachRun) (string, Time) { return fmt.Sprintf("item %d of %d", run.index+1, run.count), 0 })
 	source = newParam[[]T](s, items, nil)
 	s.Params = append(s.Params, "into {"+item.Name()+"}")
 	s.useVariable(item.v, layout.Repeats)

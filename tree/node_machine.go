@@ -36,13 +36,13 @@ func (state MachineState) WithParams(params ...string) MachineState {
 
 // A Transition is a way out of a [State]: see [On], [OnIf], [When], [OnSuccess] and [OnFailure].
 type Transition struct {
-	to    string
-	event *layout.Event // of On
-	rest  *cause        // nil for On
+	to      string
+	event   *layout.Event // of On
+	trigger *trigger      // nil for On
 }
 
-// A cause is what any other transition has.
-type cause struct {
+// A trigger is what any other transition has.
+type trigger struct {
 	spec    *spec                               // has its parameter, with what that uses
 	accepts func(*Context, unsafe.Pointer) bool // the filter of a payload
 	test    func(*Context) bool
@@ -57,7 +57,7 @@ func OnIf[T any](e Event[T], filter func(c *Context, payload T) bool, state stri
 	s := newSpec(layout.FlowKind, "", e.Name()+" if func")
 	noteFunction(s, filter)
 	s.require(filter != nil, "the filter of event %q is nil", e.Name())
-	return Transition{state, e.e, &cause{spec: s, accepts: eraseFilter(filter)}}
+	return Transition{state, e.e, &trigger{spec: s, accepts: eraseFilter(filter)}}
 }
 
 // When is a transition that is taken when test is true. That is read on every tick, unless it is a
@@ -66,7 +66,7 @@ func When[B BoolParam](test B, state string) Transition {
 	s := newSpec(layout.FlowKind, "")
 	holds := testOf(boolParam(s, test))
 	s.Params[0] = "when " + s.Params[0]
-	return Transition{to: state, rest: &cause{spec: s, test: holds}}
+	return Transition{to: state, trigger: &trigger{spec: s, test: holds}}
 }
 
 // OnSuccess is a transition that is taken when the state's child succeeds, which would otherwise
@@ -77,7 +77,7 @@ func OnSuccess(state string) Transition { return onResult(Success, state) }
 func OnFailure(state string) Transition { return onResult(Failure, state) }
 
 func onResult(result Status, state string) Transition {
-	return Transition{to: state, rest: &cause{spec: newSpec(layout.FlowKind, "", result.String()), result: result}}
+	return Transition{to: state, trigger: &trigger{spec: newSpec(layout.FlowKind, "", result.String()), result: result}}
 }
 
 // StateMachine runs the child of its current state, which is at first the first,
@@ -119,20 +119,20 @@ func StateMachineWith(options MachineOptions, states ...MachineState) Node {
 	fromAny, children := describeTransitions(s, options.FromAny, index), make([]Node, len(states))
 	m.hasData = options.Resume || options.Into.v != nil || len(fromAny) > 0
 	for i, state := range states {
-		child := passing("State", state.child)
+		child := passThroughSpec("State", state.child)
 		child.Label, child.StableID, children[i] = state.name, state.id, child.node()
 		own := describeTransitions(child, state.transitions, index)
 		if state.params != nil {
 			child.Params = state.params
 		}
-		m.exits = append(m.exits, newExits(i, fromAny, own))
+		m.transitions = append(m.transitions, newStateTransitions(i, fromAny, own))
 		s.behavior.NextStates = append(s.behavior.NextStates, appendTargets(appendTargets(nil, fromAny), own))
-		child.source, child.isTest = state.source, len(m.exits[i].tests) > 0
-		m.hasData = m.hasData || slices.ContainsFunc(own, func(e exit) bool { return e.test != nil || e.result != Idle })
+		child.source, child.isTest = state.source, len(m.transitions[i].tests) > 0
+		m.hasData = m.hasData || slices.ContainsFunc(own, func(e resolvedTransition) bool { return e.test != nil || e.result != Idle })
 	}
-	s.adopt(children)
-	s.resists, s.knowsIfItResists = s.mayResist(map[*spec]bool{}), true
-	m.hasData = m.hasData || s.resists
+	s.setChildren(children)
+	s.cachedUninterruptible, s.isCached = s.mayHaveUninterruptible(map[*spec]bool{}), true
+	m.hasData = m.hasData || s.cachedUninterruptible
 	m.install(s)
 	if options.Resume {
 		s.Name = "StateMachineWithMemory"
@@ -144,14 +144,14 @@ func StateMachineWith(options MachineOptions, states ...MachineState) Node {
 	return s.node()
 }
 
-// An exit is a transition with the index of its state.
-type exit struct {
-	cause
+// A resolvedTransition is a transition with the index of its state.
+type resolvedTransition struct {
+	trigger
 	event *layout.Event
 	to    int
 }
 
-func appendTargets(states []int, exits []exit) []int {
+func appendTargets(states []int, exits []resolvedTransition) []int {
 	for _, e := range exits {
 		states = append(states, e.to)
 	}
@@ -159,28 +159,28 @@ func appendTargets(states []int, exits []exit) []int {
 }
 
 // describeTransitions checks transitions, and adds their text and what they use to a node.
-func describeTransitions(s *spec, transitions []Transition, index map[string]int) (exits []exit) {
+func describeTransitions(s *spec, transitions []Transition, index map[string]int) (exits []resolvedTransition) {
 	unfiltered := map[layout.Identity]bool{}
 	for _, t := range transitions {
 		to, known := index[t.to]
-		e := exit{event: t.event, to: to}
-		if t.rest == nil || t.rest.accepts != nil {
+		e := resolvedTransition{event: t.event, to: to}
+		if t.trigger == nil || t.trigger.accepts != nil {
 			s.uses = append(s.uses, layout.Declaration{Event: t.event, IsEvent: true})
 			if t.event == nil {
 				continue
 			}
 			s.require(known, "event %q leads to the state %q, which the machine does not have", t.event.Name, t.to)
 			s.require(!unfiltered[t.event.ID], "has two transitions on event %q", t.event.Name)
-			unfiltered[t.event.ID] = t.rest == nil
+			unfiltered[t.event.ID] = t.trigger == nil
 		}
-		if t.rest == nil {
+		if t.trigger == nil {
 			s.Params, exits = append(s.Params, t.event.Name+" -> "+t.to), append(exits, e)
 			continue
 		}
-		e.cause = *t.rest
+		e.trigger = *t.trigger
 		text := e.spec.Params[0]
 		s.require(known || e.event != nil, "%s leads to the state %q, which the machine does not have", text, t.to)
-		s.require(e.result == Idle || !slices.ContainsFunc(exits, func(other exit) bool { return other.result == e.result }), "has two transitions on %s", text)
+		s.require(e.result == Idle || !slices.ContainsFunc(exits, func(other resolvedTransition) bool { return other.result == e.result }), "has two transitions on %s", text)
 		s.functions = s.functions.followedBy(e.spec.functions)
 		s.uses, s.mistakes = append(s.uses, e.spec.uses...), append(s.mistakes, e.spec.mistakes...)
 		s.accesses = append(s.accesses, e.spec.accesses...)
@@ -189,15 +189,15 @@ func describeTransitions(s *spec, transitions []Transition, index map[string]int
 	return exits
 }
 
-// mayResist reports whether an Uninterruptible may run under the node. seen spares it the nodes
+// mayHaveUninterruptible reports whether an Uninterruptible may run under the node. seen spares it the nodes
 // that stand in many places.
-func (s *spec) mayResist(seen map[*spec]bool) bool {
+func (s *spec) mayHaveUninterruptible(seen map[*spec]bool) bool {
 	if s == nil || seen[s] {
 		return false
 	}
-	if seen[s] = true; s.knowsIfItResists {
-		return s.resists
+	if seen[s] = true; s.isCached {
+		return s.cachedUninterruptible
 	}
 	return s.behavior.IsUninterruptible || s.behavior.GraftSlot != "" ||
-		slices.ContainsFunc(s.children, func(child Node) bool { return child.spec.mayResist(seen) })
+		slices.ContainsFunc(s.children, func(child Node) bool { return child.spec.mayHaveUninterruptible(seen) })
 }

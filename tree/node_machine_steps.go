@@ -10,10 +10,10 @@ import (
 
 // A machine is the steps of a StateMachine.
 type machine struct {
-	names   []string
-	exits   []stateExits // by state
-	resumes bool
-	into    Var[string]
+	names       []string
+	transitions []stateTransitions // by state
+	resumes     bool
+	into        Var[string]
 
 	// hasData says whether there can be more to its state than which child is running.
 	hasData bool
@@ -28,15 +28,15 @@ type machineRun struct {
 	waiting bool
 }
 
-// stateExits are the transitions out of one state, by their cause.
-type stateExits struct {
-	onEvent  layout.IdentityMap[[]exit]
+// stateTransitions are the transitions out of one state, by their cause.
+type stateTransitions struct {
+	onEvent  layout.IdentityMap[[]resolvedTransition]
 	tests    []func(*Context) bool
 	targets  []int // of those
-	onResult [Failure + 1]*exit
+	onResult [Failure + 1]*resolvedTransition
 }
 
-func newExits(state int, fromAny, own []exit) (x stateExits) {
+func newStateTransitions(state int, fromAny, own []resolvedTransition) (x stateTransitions) {
 	var holders []func(*Context) bool // the tests that keep the machine in this state
 	for i, e := range slices.Concat(fromAny, own) {
 		switch {
@@ -45,13 +45,13 @@ func newExits(state int, fromAny, own []exit) (x stateExits) {
 				holders = append(holders, e.test)
 			}
 		case e.test != nil:
-			x.tests, x.targets = append(x.tests, unless(e.test, holders)), append(x.targets, e.to)
+			x.tests, x.targets = append(x.tests, unlessAny(e.test, holders)), append(x.targets, e.to)
 		case e.event == nil:
 			if x.onResult[e.result] == nil {
 				x.onResult[e.result] = &e
 			}
 		case x.onEvent.Get(e.event.ID) == nil:
-			x.onEvent.Add(e.event.ID, &[]exit{e})
+			x.onEvent.Add(e.event.ID, &[]resolvedTransition{e})
 		default:
 			list := x.onEvent.Get(e.event.ID)
 			*list = append(*list, e)
@@ -60,8 +60,8 @@ func newExits(state int, fromAny, own []exit) (x stateExits) {
 	return x
 }
 
-// unless returns a test that is true if test is and none of the others.
-func unless(test func(*Context) bool, others []func(*Context) bool) func(*Context) bool {
+// unlessAny returns a test that is true if test is and none of the others.
+func unlessAny(test func(*Context) bool, others []func(*Context) bool) func(*Context) bool {
 	if len(others) == 0 {
 		return test
 	}
@@ -76,12 +76,12 @@ func unless(test func(*Context) bool, others []func(*Context) bool) func(*Contex
 func (m *machine) install(s *spec) {
 	steps := s.behavior.control
 	if !m.hasData {
-		steps.start = func(c *Context) move { return m.onlyEvents(c, 0, c.consumed) }
-		steps.polling, steps.poll = pollOnEvents, func(c *Context, state int) move { return m.onlyEvents(c, state, 0) }
-		if slices.ContainsFunc(m.exits, func(x stateExits) bool { return len(x.onEvent.Values) > 0 }) {
+		steps.start = func(c *Context) move { return m.followEvents(c, 0, c.consumed) }
+		steps.polling, steps.poll = pollOnEvents, func(c *Context, state int) move { return m.followEvents(c, state, 0) }
+		if slices.ContainsFunc(m.transitions, func(x stateTransitions) bool { return len(x.onEvent.Values) > 0 }) {
 			steps.childEnded = func(c *Context, ended int, result Status, _ bool) move {
-				if m.hasSentExit(c, ended) {
-					return returning(putOff)
+				if m.hasSentTransitionEvent(c, ended) {
+					return returning(endNextTick)
 				}
 				return returning(result)
 			}
@@ -91,22 +91,22 @@ func (m *machine) install(s *spec) {
 	}
 	*steps = control{
 		start: m.start, resume: m.resume, childEnded: m.childEnded, polling: pollWhenWoken, poll: m.poll,
-		tests: func(state int) childTests { return childTests{whileFalse: m.exits[state].tests} }, testChanged: m.testChanged,
+		tests: func(state int) childTests { return childTests{whileFalse: m.transitions[state].tests} }, testChanged: m.testChanged,
 		question: m.question,
 		writeAgain: func(c *Context) {
 			if run := dataOf[machineRun](c); run.waiting {
-				m.tellState(c, m.names[run.state])
+				m.writeStateName(c, m.names[run.state])
 			}
 		},
 	}
-	s.behavior.RunsAlone = true
+	s.behavior.RunsWithoutChild = true
 	keepData(s, m.terminate)
 	migrateData(s, migrateMachine)
 	if m.resumes {
 		s.behavior.Memory = memoryOf[uint16]()
 		s.behavior.Memory.Migrate = func(memory unsafe.Pointer, change layout.ChildChange) {
 			state := (*uint16)(memory) // invariant: this is the node's own memory
-			if *state = uint16(max(change.PlaceOf(int(*state)), 0)); change.Data != nil {
+			if *state = uint16(max(change.NewIndexOf(int(*state)), 0)); change.Data != nil {
 				*state = uint16((*machineRun)(change.Data).state)
 			}
 		}
@@ -115,7 +115,7 @@ func (m *machine) install(s *spec) {
 
 // migrateMachine keeps a transition that is still to be carried out, if its state is still there.
 func migrateMachine(run *machineRun, change layout.ChildChange) bool {
-	if next := change.PlaceOf(int(run.state)); !run.waiting && change.HadData && next >= 0 {
+	if next := change.NewIndexOf(int(run.state)); !run.waiting && change.HadData && next >= 0 {
 		run.state = int32(next)
 		return true
 	}
@@ -126,7 +126,7 @@ func migrateMachine(run *machineRun, change layout.ChildChange) bool {
 // takeEvents returns the state that this tick's events lead to, from a place on, and whether any did.
 func (m *machine) takeEvents(c *Context, state int, from int) (next int, taken bool) {
 	for place := from; place < len(c.arrived); place++ {
-		if x := m.exitFor(c, state, c.arrived[place]); x != nil {
+		if x := m.transitionFor(c, state, c.arrived[place]); x != nil {
 			c.consume(place)
 			state, taken = x.to, true
 		}
@@ -134,24 +134,24 @@ func (m *machine) takeEvents(c *Context, state int, from int) (next int, taken b
 	return state, taken
 }
 
-// hasSentExit reports whether the agent has, in this tick, sent itself an event for which a state has a transition.
-func (m *machine) hasSentExit(c *Context, state int) bool {
+// hasSentTransitionEvent reports whether the agent has, in this tick, sent itself an event for which a state has a transition.
+func (m *machine) hasSentTransitionEvent(c *Context, state int) bool {
 	if c.store.QueueLength(c.agent) <= len(c.arrived) {
 		return false
 	}
 	c.sent = c.store.AppendEvents(c.sent[:0], c.agent)
 	defer clear(c.sent)
 	for _, e := range c.sent[len(c.arrived):] {
-		if m.exitFor(c, state, e) != nil {
+		if m.transitionFor(c, state, e) != nil {
 			return true
 		}
 	}
 	return false
 }
 
-// exitFor returns a state's transition for an event, or nil.
-func (m *machine) exitFor(c *Context, state int, e store.WaitingEvent) *exit {
-	if exits := m.exits[state].onEvent.Get(e.ID); exits != nil {
+// transitionFor returns a state's transition for an event, or nil.
+func (m *machine) transitionFor(c *Context, state int, e store.WaitingEvent) *resolvedTransition {
+	if exits := m.transitions[state].onEvent.Get(e.ID); exits != nil {
 		for i := range *exits {
 			if x := &(*exits)[i]; x.accepts == nil || c.passes(x.accepts, e.Payload) {
 				return x
@@ -161,8 +161,8 @@ func (m *machine) exitFor(c *Context, state int, e store.WaitingEvent) *exit {
 	return nil
 }
 
-// onlyEvents is the start and the poll of a machine without data.
-func (m *machine) onlyEvents(c *Context, state int, from int) move {
+// followEvents is the start and the poll of a machine without data.
+func (m *machine) followEvents(c *Context, state int, from int) move {
 	state, taken := m.takeEvents(c, state, from)
 	if taken {
 		c.abortRunningChild()
@@ -188,20 +188,20 @@ func (m *machine) resume(c *Context) move {
 // are left to the next tick.
 func (m *machine) enter(c *Context, state int) move {
 	c.abortRunningChild()
-	for range len(m.exits) - 1 {
+	for range len(m.transitions) - 1 {
 		i := m.firstTrueTest(c, state)
-		if i < 0 || m.exits[state].targets[i] == state {
+		if i < 0 || m.transitions[state].targets[i] == state {
 			break
 		}
-		state = m.exits[state].targets[i]
+		state = m.transitions[state].targets[i]
 	}
 	m.setState(c, state, true)
-	m.tellState(c, m.names[state])
+	m.writeStateName(c, m.names[state])
 	return toChild(state)
 }
 
 func (m *machine) firstTrueTest(c *Context, state int) int {
-	for i, test := range m.exits[state].tests {
+	for i, test := range m.transitions[state].tests {
 		if c.askAbout(m.question(state, i), test) {
 			return i
 		}
@@ -210,7 +210,7 @@ func (m *machine) firstTrueTest(c *Context, state int) int {
 }
 
 func (m *machine) question(state, test int) question {
-	return question{state, m.names[m.exits[state].targets[test]]}
+	return question{state, m.names[m.transitions[state].targets[test]]}
 }
 
 func (m *machine) setState(c *Context, state int, started bool) {
@@ -220,7 +220,7 @@ func (m *machine) setState(c *Context, state int, started bool) {
 	}
 }
 
-func (m *machine) tellState(c *Context, name string) {
+func (m *machine) writeStateName(c *Context, name string) {
 	if m.into.v != nil && m.into.Get(c) != name {
 		m.into.Set(c, name)
 		c.stopIfEnded()
@@ -236,7 +236,7 @@ func (m *machine) poll(c *Context, running int) move {
 		}
 		m.setState(c, state, false)
 	}
-	m.tellState(c, m.names[running]) // a patch may have renamed it
+	m.writeStateName(c, m.names[running]) // a patch may have renamed it
 	return toChild(running)
 }
 
@@ -244,23 +244,23 @@ func (m *machine) testChanged(c *Context, running, test int) move {
 	if c.mustWait() {
 		return toChild(running)
 	}
-	return m.enter(c, m.exits[running].targets[test])
+	return m.enter(c, m.transitions[running].targets[test])
 }
 
 func (m *machine) childEnded(c *Context, ended int, result Status, instant bool) move {
 	run := dataOf[machineRun](c)
 	state := int(run.state)
 	if run.waiting {
-		if m.hasSentExit(c, ended) { // events go before a When
-			return returning(putOff)
+		if m.hasSentTransitionEvent(c, ended) { // events go before a When
+			return returning(endNextTick)
 		}
-		switch test := m.retest(c, ended); {
+		switch test := m.testAfterWait(c, ended); {
 		case test >= 0:
-			state = m.exits[ended].targets[test]
-		case !result.finished() || m.exits[ended].onResult[result] == nil:
+			state = m.transitions[ended].targets[test]
+		case !result.finished() || m.transitions[ended].onResult[result] == nil:
 			return returning(result)
 		default:
-			state, _ = m.takeEvents(c, m.exits[ended].onResult[result].to, c.consumed)
+			state, _ = m.takeEvents(c, m.transitions[ended].onResult[result].to, c.consumed)
 		}
 	}
 	if instant {
@@ -270,8 +270,8 @@ func (m *machine) childEnded(c *Context, ended int, result Status, instant bool)
 	return m.enter(c, state)
 }
 
-// retest is firstTrueTest for a state that has ended, if the machine has been waiting to leave it.
-func (m *machine) retest(c *Context, state int) int {
+// testAfterWait is firstTrueTest for a state that has ended, if the machine has been waiting to leave it.
+func (m *machine) testAfterWait(c *Context, state int) int {
 	if !c.waits.endsWait {
 		return -1
 	}

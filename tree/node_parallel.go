@@ -32,7 +32,7 @@ func (q *quota) isMet(t *tally, skipped int) bool {
 // tickUnfinished ticks the children of the current node that have not finished, in order, until a quota
 // is met. It returns how many were skipped.
 func (c *Context) tickUnfinished(t *tally, q *quota) (skipped int) {
-	parent, consumed := c.whereabouts(), c.consumed
+	parent, consumed := c.saveParent(), c.consumed
 	isMet, n := q.isMet(t, 0), &c.tree.Nodes[c.node]
 	branches := store.BranchesIn(n.Data, unsafe.Pointer(t)) // invariant: the block begins with its data
 	for i, top := range n.Children {
@@ -52,7 +52,7 @@ func (c *Context) tickUnfinished(t *tally, q *quota) (skipped int) {
 			break
 		}
 	}
-	c.returnTo(parent)
+	c.restoreParent(parent)
 	return skipped
 }
 
@@ -110,7 +110,7 @@ func Parallel[S, F IntParam](successes S, failures F, children ...Node) Node {
 		return Running
 	}}, n)
 	migrateData(s, (*tally).migrate)
-	s.adopt(children)
+	s.setChildren(children)
 	toSucceed = newParam(s, successes, checkThreshold("success", n))
 	toFail = newParam(s, failures, checkThreshold("failure", n))
 	if q := quotaOf(toSucceed.constant, toFail.constant); toSucceed.isConstant() && toFail.isConstant() {
@@ -141,7 +141,7 @@ func ParallelAll[F IntParam](maxFailures F, children ...Node) Node {
 		return Running
 	}}, n)
 	migrateData(s, (*tally).migrate)
-	s.adopt(children)
+	s.setChildren(children)
 	toFail = newParam(s, maxFailures, checkThreshold("failure", n))
 	return s.node()
 }

@@ -76,7 +76,7 @@ func newParam[T, P any](s *spec, arg P, check func(T) error) param[T] {
 }
 
 func constantParam[T any](s *spec, value T, check func(T) error) param[T] {
-	s.Params = append(s.Params, describe(value))
+	s.Params = append(s.Params, constantText(value))
 	if check != nil {
 		err := check(value)
 		s.require(err == nil, "%v", err)
@@ -84,9 +84,9 @@ func constantParam[T any](s *spec, value T, check func(T) error) param[T] {
 	return param[T]{constant: value}
 }
 
-// describe returns a constant as text. That goes into saves, so it must not have
+// constantText returns a constant as text. That goes into saves, so it must not have
 // an address in it.
-func describe[T any](value T) string {
+func constantText[T any](value T) string {
 	if kind := reflect.TypeFor[T]().Kind(); kind <= reflect.Complex128 || kind == reflect.String {
 		return fmt.Sprint(value)
 	}

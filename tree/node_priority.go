@@ -40,14 +40,14 @@ type PriorityCase struct {
 
 // Case is a case of a [Priority], in which child runs while test is true.
 func Case[B BoolParam](test B, child Node) PriorityCase {
-	s := passing("Case", child)
+	s := passThroughSpec("Case", child)
 	s.isTest = true
 	return PriorityCase{test: boolParam(s, test), node: s.node()}
 }
 
 // Otherwise is the last case of a [Priority], whose condition is always true.
 func Otherwise(child Node) PriorityCase {
-	return PriorityCase{test: param[bool]{constant: true}, node: passing("Otherwise", child).node(), last: true}
+	return PriorityCase{test: param[bool]{constant: true}, node: passThroughSpec("Otherwise", child).node(), last: true}
 }
 
 // Aborts returns the case with another mode than [AbortBoth].
@@ -96,7 +96,7 @@ func Priority(cases ...PriorityCase) Node {
 		children[i] = pc.node
 		s.require(!pc.last || i == len(cases)-1, "has cases after its Otherwise, which would never run; put that last")
 	}
-	s.adopt(children)
+	s.setChildren(children)
 	return s.node()
 }
 
@@ -112,7 +112,7 @@ func compilePriority(p parentAssembler, cases []PriorityCase) *instruction {
 			continue
 		}
 		if firstQuiet >= 0 && firstQuiet < i {
-			dropped = testingQuietCases(p, cases[:i], enter, next)
+			dropped = testingUnwatchedCases(p, cases[:i], enter, next)
 		}
 		if pc.mode.includes(AbortSelf) && !pc.test.isConstant() {
 			p.whileRunning(i, p.retest(i, test, true, dropped))
@@ -125,9 +125,9 @@ func compilePriority(p parentAssembler, cases []PriorityCase) *instruction {
 	return next
 }
 
-// testingQuietCases returns an instruction that tests those of some cases which do not abort lower
+// testingUnwatchedCases returns an instruction that tests those of some cases which do not abort lower
 // ones. They have not been tested in this tick, and come before the cases after a dropped one.
-func testingQuietCases(p parentAssembler, cases []PriorityCase, enter []*instruction, otherwise *instruction) *instruction {
+func testingUnwatchedCases(p parentAssembler, cases []PriorityCase, enter []*instruction, otherwise *instruction) *instruction {
 	return calling(p.site.id, func(c *Context) *instruction {
 		for i := range cases {
 			if !cases[i].mode.includes(AbortLower) && c.askAbout(question{child: i}, cases[i].test.get) {

@@ -67,7 +67,7 @@ func loop[N IntParam](name string, again Status, times N, child Node) Node {
 	})
 	keepData[loopRun](s, nil)
 	s.behavior.Type = reflect.TypeFor[int]() // invariant: that is the first field
-	detailData(s, func(run *loopRun) (string, Time) { return fmt.Sprint("round ", run.done+1), 0 })
+	setDetail(s, func(run *loopRun) (string, Time) { return fmt.Sprint("round ", run.done+1), 0 })
 	limit = newParam(s, times, func(n int) error {
 		if n < Forever {
 			return fmt.Errorf("the count %d is negative, and only -1 (Forever) may be", n)

@@ -9,7 +9,7 @@ import (
 // A series is the runtime data of a sequence or fallback that is more than a flow.
 type series struct{ child, skipped uint16 }
 
-// advance counts the result of the current child, of n, as a sequence does if goOn is
+// advance counts the result of the current child, of n, as a sequence does if nextMove is
 // Success and as a fallback does if it is Failure. It returns the result of the whole
 // series, or Idle if the next child is to run.
 func (s *series) advance(result, goOn Status, n int) Status {
@@ -49,9 +49,9 @@ func runsInOrder(s *spec, children int) {
 	migrateData(s, (*series).migrate)
 }
 
-// yielding returns the steps of a series that leaves the child after an instant one to
+// yieldingSteps returns the steps of a series that leaves the child after an instant one to
 // the next tick.
-func yielding(goOn Status, children int) control {
+func yieldingSteps(goOn Status, children int) control {
 	return control{
 		start: func(c *Context) move {
 			newData[series](c)
@@ -72,10 +72,10 @@ func yielding(goOn Status, children int) control {
 }
 
 func asyncSeries(name string, goOn Status, children []Node) *spec {
-	s := controlSpec(name, yielding(goOn, len(children)))
+	s := controlSpec(name, yieldingSteps(goOn, len(children)))
 	keepData[series](s, nil)
 	runsInOrder(s, len(children))
-	s.adopt(children)
+	s.setChildren(children)
 	return s
 }
 
@@ -99,7 +99,7 @@ func AsyncFallback(children ...Node) Node {
 // rewinds it.
 func SequenceWithMemory(children ...Node) Node {
 	n := len(children)
-	steps := yielding(Success, n)
+	steps := yieldingSteps(Success, n)
 	s := controlSpec("SequenceWithMemory", control{
 		start: func(c *Context) move {
 			s := newData[series](c)
@@ -119,7 +119,7 @@ func SequenceWithMemory(children ...Node) Node {
 			c.forget()
 		}
 	})
-	s.adopt(children)
+	s.setChildren(children)
 	runsInOrder(s, n)
 	s.behavior.Memory = memoryOf[uint16]()
 	s.behavior.Memory.Migrate = func(memory unsafe.Pointer, change layout.ChildChange) {
@@ -154,7 +154,7 @@ func TryCatch[B BoolParam](catchOnHalt B, children ...Node) Node {
 		}
 		return Failure
 	}}, 1)
-	s.adopt(children)
+	s.setChildren(children)
 	s.require(len(children) != 1, "needs at least two children, has one")
 	runsInOrder(s, catch)
 	catches := boolParam(s, catchOnHalt)

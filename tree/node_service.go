@@ -20,7 +20,7 @@ func Service[D DurationParam](name string, interval D, do func(*Context), child 
 		poll:       func(c *Context, _ int) move { return call(c, dataOf[Time](c)) },
 	})
 	keepData[Time](s, nil)
-	detailDeadline(s, "next call")
+	setDeadlineDetail(s, "next call")
 	gap, s.Label = durationParam(s, interval), name
 	s.require(do != nil, "its function is nil")
 	return s.node()
@@ -74,7 +74,7 @@ func StaggeredService[D DurationParam](name string, interval D, do func(c *Conte
 		poll:       call,
 	})
 	keepData[Time](s, nil)
-	detailDeadline(s, "next call")
+	setDeadlineDetail(s, "next call")
 	gap, s.Label, s.behavior.Memory = durationParam(s, interval), name, memoryOf[serviceClock]()
 	s.behavior.Memory.IsExpendable = true
 	s.require(do != nil, "its function is nil")

@@ -10,7 +10,7 @@ func Sleep[D DurationParam](d D) Node {
 		OnInitialize: func(c *Context, end *Time) { *end = c.After(length.get(c)) },
 		Update:       sleepUntil,
 	}, 0)
-	detailDeadline(s, "ends")
+	setDeadlineDetail(s, "ends")
 	length = durationParam(s, d)
 	return s.node()
 }
@@ -27,7 +27,7 @@ func RandomSleep[D, V DurationParam](d D, variation V) Node {
 		},
 		Update: sleepUntil,
 	}, 0)
-	detailDeadline(s, "ends")
+	setDeadlineDetail(s, "ends")
 	middle, spread = durationParam(s, d), durationParam(s, variation)
 	return s.node()
 }
@@ -65,7 +65,7 @@ func Timeout[D DurationParam](d D, child Node) Node {
 		poll:    func(*Context, int) move { return returning(Failure) },
 	})
 	keepData[Time](s, nil)
-	detailDeadline(s, "times out")
+	setDeadlineDetail(s, "times out")
 	s.behavior.IsTimeLimit = true
 	limit = durationParam(s, d)
 	return s.node()
@@ -90,7 +90,7 @@ func Delay[D DurationParam](d D, child Node) Node {
 		resume: wait,
 	})
 	keepData[Time](s, nil)
-	detailDeadline(s, "starts its child")
+	setDeadlineDetail(s, "starts its child")
 	length = durationParam(s, d)
 	return s.node()
 }

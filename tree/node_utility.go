@@ -42,7 +42,7 @@ func UtilityWith[F FloatParam](options UtilityOptions, margin F, choices ...Choi
 	u := &utility{UtilityOptions: options, choices: slices.Clone(choices)}
 	s := controlSpec("Utility", control{start: u.start, childEnded: u.childEnded, poll: u.poll, polling: pollEveryTick})
 	deriveData(s, func(child int) uint16 { return uint16(child) })
-	s.adopt(nodesOf(choices, "Scored"))
+	s.setChildren(nodesOf(choices, "Scored"))
 	u.margin = floatParam(s, margin, "margin", 0, math.Inf(1))
 	s.require(options.Interval >= 0 && options.Retry >= 0, "its Interval or Retry is negative")
 
@@ -66,7 +66,7 @@ type utility struct {
 // A utilityMemory is a view of what a Utility remembers in a run with a failure or an Interval.
 type utilityMemory struct {
 	nextReading *Time
-	outUntil    []Time  // by choice
+	barredUntil []Time  // by choice
 	failures    []uint8 // by choice
 }
 
@@ -82,8 +82,8 @@ func (u *utility) declareMemory(s *spec) {
 	s.require(n <= mostChoices, "has %d choices, and room for 2,000; put them in groups", n)
 	class, _ := alloc.ClassOf(typ) // which has room for so many
 	s.behavior.Memory = layout.Memory{Type: typ, Class: class, IsExpendable: true, LastsOneRun: true, Migrate: func(memory unsafe.Pointer, change layout.ChildChange) {
-		for old, place := range change.Places {
-			if place != old || len(change.Places) != n { // so each choice gets another try
+		for old, place := range change.NewIndexes {
+			if place != old || len(change.NewIndexes) != n { // so each choice gets another try
 				reflect.NewAt(typ, memory).Elem().SetZero()
 			}
 		}
@@ -155,7 +155,7 @@ func (u *utility) deadline(c *Context) Time {
 	if u.Interval > 0 && m.nextReading != nil {
 		return *m.nextReading
 	}
-	for _, until := range m.outUntil {
+	for _, until := range m.barredUntil {
 		if until > c.now {
 			soonest = min(soonest, until)
 		}
@@ -173,8 +173,8 @@ func (u *utility) poll(c *Context, running int) move {
 	margin := u.margin.get(c)
 	scores, best := u.readScores(c)
 	if scores[best] > scores[running]+margin {
-		if m := u.memoryOf(c, false); m.outUntil != nil {
-			best = bestOf(scores, func(i int) bool { return i == running || m.outUntil[i] <= c.now })
+		if m := u.memoryOf(c, false); m.barredUntil != nil {
+			best = bestOf(scores, func(i int) bool { return i == running || m.barredUntil[i] <= c.now })
 		}
 	}
 	switch {
@@ -195,7 +195,7 @@ func (u *utility) childEnded(c *Context, ended int, result Status, instant bool)
 	}
 	const mostDoublings = 30
 	m := u.memoryOf(c, true)
-	m.outUntil[ended] = c.After(cmp.Or(u.Retry, time.Second<<min(m.failures[ended], mostDoublings)))
+	m.barredUntil[ended] = c.After(cmp.Or(u.Retry, time.Second<<min(m.failures[ended], mostDoublings)))
 	m.failures[ended] = min(m.failures[ended], mostDoublings) + 1
 	if !instant {
 		c.dropRanking()

@@ -47,7 +47,7 @@ func (p Pool[K]) SetPlaces(in Target, key K, places int) error {
 		return fmt.Errorf("tree: pool %q: cannot give the key %v %d places", p.p.Name, key, places)
 	}
 	set := func(donburi.World) { r.setPlaces(p.p, unsafe.Pointer(&key), places) }
-	if w := r.caller(origin); w != nil {
+	if w := r.callingWorker(origin); w != nil {
 		w.add(effect{apply: applyChange, argument: set})
 	} else {
 		set(nil)
@@ -66,7 +66,7 @@ func (p Pool[K]) isUsable(key K) bool { return equalsItself(key) && !p.isNull(ke
 
 // worldOf returns the runner of a target, which may be nil, and where its handle came from.
 func worldOf(target Target) (*Runner, origin) {
-	h, w, _ := unpack(target)
+	h, w, _ := splitTarget(target)
 	return cmp.Or(h.runner, w.runner), h.origin | w.origin
 }
 

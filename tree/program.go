@@ -97,11 +97,11 @@ type site struct {
 	id, end layout.NodeID
 	control layout.NodeID // the nearest above it in its branch, or zero
 
-	keepsAwake  bool
-	isTimer     bool // whether it is a control that is due at some time
-	hasTimer    bool // whether there is one above it
-	isLeaf      bool // whether it has no branches under it, of its own tree or a graft
-	endsQuietly bool // whether there is no more to its end than freeing its block
+	keepsAwake   bool
+	isTimer      bool // whether it is a control that is due at some time
+	hasTimer     bool // whether there is one above it
+	isLeaf       bool // whether it has no branches under it, of its own tree or a graft
+	endOnlyFrees bool // whether there is no more to its end than freeing its block
 
 	entry    *instruction
 	exits    exits

@@ -36,7 +36,7 @@ func assemble(t *Tree, v variant, b *layout.Builder) program {
 		k.sites[id] = &sites[id]
 	}
 	k.compile(layout.RootID, finish)
-	k.makePlans(layout.RootID, above{plan: noPlan, duePlan: noPlan})
+	k.makePlans(layout.RootID, inherited{plan: noPlan, duePlan: noPlan})
 	return k.sites
 }
 
@@ -65,7 +65,7 @@ func (k *assembler) compile(id layout.NodeID, to exits) *instruction {
 	if k.variant == tracedVariant {
 		s.entry = k.tellingStart(id, s.entry)
 	}
-	if k.variant >= carefulVariant && n.Kind != layout.FlowKind && k.tree.shape.MayResist {
+	if k.variant >= carefulVariant && n.Kind != layout.FlowKind && k.tree.shape.MayHaveUninterruptible {
 		s.entry = k.givingWayBefore(id, s.entry)
 	}
 	return s.entry
@@ -78,9 +78,9 @@ func (k *assembler) newSite(n *layout.Node, to exits) site {
 	s := site{
 		id: n.ID, end: n.End, control: n.Control, exits: to,
 		behavior: b, update: b.update, do: code.do, data: store.DataPlace(&b.Data, n.ID),
-		isTimer:     b.control != nil && (b.control.polling == pollWhenDue || b.control.deadline != nil),
-		isLeaf:      len(n.Children) == 0 && !k.tree.shape.IsGraft(n.ID),
-		endsQuietly: b.beforeTerminate == nil && b.terminate == nil && b.Branches == 0,
+		isTimer:      b.control != nil && (b.control.polling == pollWhenDue || b.control.deadline != nil),
+		isLeaf:       len(n.Children) == 0 && !k.tree.shape.IsGraft(n.ID),
+		endOnlyFrees: b.beforeTerminate == nil && b.terminate == nil && b.Branches == 0,
 	}
 	if b.Memory.Type != nil {
 		memory := store.MemoryPlace(&b.Data, n.ID)
@@ -94,8 +94,8 @@ func calling(node layout.NodeID, call func(*Context) *instruction) *instruction 
 	return &instruction{op: opCall, node: node, call: call}
 }
 
-// above is what a node inherits from those above it in its branch.
-type above struct {
+// inherited is what a node inherits from those above it in its branch.
+type inherited struct {
 	plan, duePlan *plan
 	outer         *site
 	keepsAwake    bool
@@ -105,7 +105,7 @@ type above struct {
 var noPlan = &plan{}
 
 // makePlans gives the nodes of a subtree what they inherit.
-func (k *assembler) makePlans(id layout.NodeID, from above) {
+func (k *assembler) makePlans(id layout.NodeID, from inherited) {
 	n, s := &k.nodes[id], k.sites[id]
 	if k.builder != nil {
 		n.KeepsAwake = from.keepsAwake
@@ -118,7 +118,7 @@ func (k *assembler) makePlans(id layout.NodeID, from above) {
 
 	switch {
 	case n.Kind == layout.StatefulKind:
-		from = above{plan: noPlan, duePlan: noPlan}
+		from = inherited{plan: noPlan, duePlan: noPlan}
 	case n.Data.HasBlock() || n.Data.Memory.LastsOneRun || k.variant == tracedVariant || k.variant == carefulVariant && n.MarksSkips():
 		from.outer = s
 	}
@@ -130,7 +130,7 @@ func (k *assembler) makePlans(id layout.NodeID, from above) {
 }
 
 // with returns what a node inherits from a parent that has some duties.
-func (a above) with(retests []retest) above {
+func (a inherited) with(retests []retest) inherited {
 	usual := retests
 	if len(usual) > 0 && usual[0].onlyWhenDue { // only a poll is, which comes first
 		usual = usual[1:]
@@ -166,7 +166,7 @@ func (p *plan) with(retests []retest) *plan {
 	return &plan{first: &retests[0], retests: retests}
 }
 
-var resumeLongPlan = &retest{test: isNever, want: true, exit: &instruction{op: opResume, to: math.MaxUint16}}
+var resumeLongPlan = &retest{test: alwaysFalse, want: true, exit: &instruction{op: opResume, to: math.MaxUint16}}
 
 // unwrapped returns a test without what only a trace needs of it, unless the program is traced.
 func (k *assembler) unwrapped(test func(*Context) bool) func(*Context) bool {

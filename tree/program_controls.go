@@ -16,7 +16,7 @@ func (k *assembler) control(n *layout.Node, s *site) *instruction {
 			if steps.childEnded != nil {
 				to = &instruction{op: opChildEnded, node: n.ID, site: s, status: result, from: layout.NodeID(i)}
 			}
-			if k.variant >= carefulVariant && n.MayResist {
+			if k.variant >= carefulVariant && n.MayHaveUninterruptible {
 				to = stoppingWait(n.ID, to)
 			}
 			return to
@@ -123,7 +123,7 @@ func (p parentAssembler) test(child int, test func(*Context) bool, ifTrue, ifFal
 // unless the running child cannot be interrupted yet.
 func (p parentAssembler) retest(child int, test func(*Context) bool, want bool, exit *instruction) retest {
 	s, interrupt := p.site, exit
-	if p.assembler.nodes[s.id].MayResist {
+	if p.assembler.nodes[s.id].MayHaveUninterruptible {
 		exit = calling(s.id, func(c *Context) *instruction {
 			if c.mustWait() {
 				return c.resume(s.id + 1)

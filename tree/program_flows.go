@@ -110,9 +110,9 @@ func (k *assembler) planReactive(n *layout.Node) {
 		if i > 0 {
 			at = at.next // past its opResume
 		}
-		retests, stuckAt := k.leavesUpTo(child, at)
+		retests, stuckAt := k.retestsUpTo(child, at)
 		if stuckAt != nil {
-			retests = append(retests, retest{test: isNever, want: true, exit: stuckAt, node: n.ID})
+			retests = append(retests, retest{test: alwaysFalse, want: true, exit: stuckAt, node: n.ID})
 		}
 		keepsAwake := stuckAt != nil || !k.onlyTestsVariables(earlier)
 		for j := range retests {
@@ -124,12 +124,12 @@ func (k *assembler) planReactive(n *layout.Node) {
 	}
 }
 
-func isNever(*Context) bool { return false }
+func alwaysFalse(*Context) bool { return false }
 
-// leavesUpTo returns the conditions and Do leaves that lead from an instruction to the entry of a later child,
+// retestsUpTo returns the conditions and Do leaves that lead from an instruction to the entry of a later child,
 // which is running. Where both answers could lead there, it expects the one that gets further. If it
 // meets anything else, it also returns that instruction.
-func (k *assembler) leavesUpTo(child layout.NodeID, at *instruction) (retests []retest, stuckAt *instruction) {
+func (k *assembler) retestsUpTo(child layout.NodeID, at *instruction) (retests []retest, stuckAt *instruction) {
 	const mostRepeated = 32 // so that flows within flows take memory in proportion to their size
 	// arrive passes the instructions that do nothing while child is running, and says how far that gets.
 	arrive := func(in *instruction) (_ *instruction, progress layout.NodeID) {

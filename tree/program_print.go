@@ -73,7 +73,7 @@ func (l *listing) waysOut(s *site) string {
 		ways = append(ways, fmt.Sprint(result, " ", l.lineOf(s.exits.after(result))))
 	}
 	text := strings.Join(ways, ", ")
-	if n.Kind != layout.ControlKind || n.Data.RunsAlone {
+	if n.Kind != layout.ControlKind || n.Data.RunsWithoutChild {
 		text += l.retests(s.duePlan)
 	}
 	return text

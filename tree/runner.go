@@ -128,7 +128,7 @@ func (c *RunnerConfig) heapBytes() int {
 // newWorker returns the worker of the game's goroutine or, unless that is nil, of one in the pool.
 func (r *Runner) newWorker(pooled *poolWorker) worker {
 	return worker{
-		store: &r.store, clock: &r.clock, observers: &r.observers, makeRoom: r.makeRoom, explain: r.explain, entryOf: r.entryOf,
+		store: &r.store, clock: &r.clock, observers: &r.observers, makeRoom: r.makeRoom, explainNoRoom: r.explainNoRoom, entryOf: r.entryOf,
 		newContext: func() *Context { return &Context{tickState: tickState{columns: r.columns}, runner: r, pooled: pooled} },
 	}
 }

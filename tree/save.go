@@ -51,7 +51,7 @@ func (h Agent) AppendSave(buf []byte) ([]byte, error) {
 // SaveAll writes every agent, the order of their ticks, the shared variables and
 // the clock. It writes nothing unless it can save all of that.
 func (r *Runner) SaveAll(to io.Writer) error {
-	if err := r.settle(); err != nil {
+	if err := r.prepareSave(); err != nil {
 		return err
 	}
 	progress := persist.Progress{Now: layout.Time(r.clock.now), Step: r.clock.step, Frame: r.clock.frame, Seeds: r.members.seeds}
@@ -75,12 +75,12 @@ func (r *Runner) SaveAll(to io.Writer) error {
 	return r.afterSave(w, err)
 }
 
-// settle readies the world for a save. It looks at the agents as the start of a frame does, and calls any
+// prepareSave readies the world for a save. It looks at the agents as the start of a frame does, and calls any
 // deferred functions, since no save can hold those.
-func (r *Runner) settle() error {
+func (r *Runner) prepareSave() error {
 	isDeferred := func(change worldChange) bool { return change.do != nil }
 	for r.checkBetweenFrames() == nil {
-		if r.catchUp(r.walk()); !slices.ContainsFunc(r.worker.pending.changes, isDeferred) {
+		if r.applyRoleChanges(r.walk()); !slices.ContainsFunc(r.worker.pending.changes, isDeferred) {
 			break
 		}
 		if isInsideRemoval() {
@@ -107,12 +107,12 @@ func (r *Runner) afterSave(w *persist.Writer, err error) error {
 // while such a value is in use, so call this in a test to learn of it beforehand.
 func (t *Tree) CheckSavable() error { return persist.CheckSavable(&t.shape) }
 
-// savedRunner is a Runner as a persist.Host.
-type savedRunner struct{ r *Runner }
+// persistHost is a Runner as a persist.Host.
+type persistHost struct{ r *Runner }
 
 func (r *Runner) newSaves() persist.World {
 	return persist.World{
-		Host: savedRunner{r}, Store: &r.store, Claims: &r.claims.ClaimTable, HeapBytes: r.config.heapBytes(), NewConverter: newConverter,
+		Host: persistHost{r}, Store: &r.store, Claims: &r.claims.ClaimTable, HeapBytes: r.config.heapBytes(), NewConverter: newConverter,
 		NewHeap: func() *alloc.Heap {
 			heap, _ := r.config.newHeap() // the size is known to be good
 			return heap
@@ -120,35 +120,35 @@ func (r *Runner) newSaves() persist.World {
 	}
 }
 
-func (s savedRunner) Agents() iter.Seq[*store.Agent]      { return s.r.agents.all() }
-func (s savedRunner) Crowd() int                          { return s.r.agents.live() }
-func (s savedRunner) Find(e donburi.Entity) *store.Agent  { return s.r.agents.find(e) }
-func (s savedRunner) AgentsPerShard(crowd int) int        { return s.r.agentsPerShard(crowd) }
-func (s savedRunner) Current(t *layout.Tree) *layout.Tree { return s.r.current(t) }
+func (s persistHost) Agents() iter.Seq[*store.Agent]      { return s.r.agents.all() }
+func (s persistHost) Crowd() int                          { return s.r.agents.live() }
+func (s persistHost) Find(e donburi.Entity) *store.Agent  { return s.r.agents.find(e) }
+func (s persistHost) AgentsPerShard(crowd int) int        { return s.r.agentsPerShard(crowd) }
+func (s persistHost) Current(t *layout.Tree) *layout.Tree { return s.r.current(t) }
 
-func (s savedRunner) IsAlive(e donburi.Entity) bool {
+func (s persistHost) IsAlive(e donburi.Entity) bool {
 	return s.r.agents.find(e) != nil || s.r.isAlive(e)
 }
 
-func (s savedRunner) IsGoneForGood(e donburi.Entity) bool {
+func (s persistHost) IsGoneForGood(e donburi.Entity) bool {
 	return s.r.columns.HasIssued(e) && !s.r.isAlive(e)
 }
 
-func (s savedRunner) RoleOf(e donburi.Entity) (*store.Role, *donburi.Entry) {
+func (s persistHost) RoleOf(e donburi.Entity) (*store.Role, *donburi.Entry) {
 	if role := s.r.componentOf(e); role != nil && !s.r.isBeingRemoved(e) {
 		return role, s.r.world.Entry(e)
 	}
 	return nil, nil
 }
 
-func (s savedRunner) PaceOf(a *store.Agent) persist.Pace {
+func (s persistHost) PaceOf(a *store.Agent) persist.Pace {
 	clock := s.r.pacing.clockOf(a)
 	pace := persist.Pace{
 		Interval: int(clock.interval), LastTurn: layout.Time(clock.lastTurn), PausedAt: layout.Time(clock.pausedAt),
 		IsNew: clock.newPace, IsOverdue: clock.overdue, GoesFirst: a == s.r.budget.goesFirst,
 	}
 	if a.Is(store.Paced) {
-		pace.Wait = waitFor(int(clock.phase), pace.Interval, s.r.clock.frame+1)
+		pace.Wait = framesUntilPhase(int(clock.phase), pace.Interval, s.r.clock.frame+1)
 	}
 	return pace
 }

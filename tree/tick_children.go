@@ -102,24 +102,24 @@ func (child childBranch) status() Status { return Status(child.branch.Last) }
 
 func (child childBranch) isRunning() bool { return child.branch.At != 0 }
 
-// whereabouts are what the tick of a child changes, and its parent needs again.
-type whereabouts struct {
+// parentState are what the tick of a child changes, and its parent needs again.
+type parentState struct {
 	position
 	branch    *store.Branch
 	resumedAt layout.NodeID
 }
 
-func (c *Context) whereabouts() whereabouts { return whereabouts{c.position, c.branch, c.resumedAt} }
+func (c *Context) saveParent() parentState { return parentState{c.position, c.branch, c.resumedAt} }
 
-func (c *Context) returnTo(w whereabouts) {
+func (c *Context) restoreParent(w parentState) {
 	c.position, c.branch, c.resumedAt = w.position, w.branch, w.resumedAt
 }
 
 func (c *Context) tickChild(child childBranch) Status {
-	parent := c.whereabouts()
+	parent := c.saveParent()
 	c.branch = child.branch
 	status := c.run(child.top)
-	c.returnTo(parent)
+	c.restoreParent(parent)
 	return status
 }
 

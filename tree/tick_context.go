@@ -31,7 +31,7 @@ type tickState struct {
 	graftColumns store.StartColumns // of the graft that is being ticked
 
 	arrived  []store.WaitingEvent // those of the agent's events that are this tick's
-	sent     []store.WaitingEvent // room for hasSentExit
+	sent     []store.WaitingEvent // room for hasSentTransitionEvent
 	consumed int                  // how many of those the tree has moved past: see tick_events.go
 
 	childResult Status         // what the child of the current control has returned, for ChildStatus
@@ -42,7 +42,7 @@ type tickState struct {
 	scores      []float64      // room for a Utility
 	rankings    rankings       // of the Utilities whose choices have failed in this tick
 	ending      alloc.Handle   // the block of the node that is in its OnTerminate
-	shared      [8]sharedValue // see locateShared
+	sharedCache [8]sharedValue // see locateShared
 	observed    observedTick
 
 	// These stay the same from one agent to the next.
@@ -71,10 +71,10 @@ const (
 	controlWaits                  // for an Uninterruptible: see tick_uninterruptible.go
 	givingWay                     // that has ended
 	rechecking                    // it is no tick, but a recheck
-	needsTidying                  // something is left to do after the tick: see tidy
+	needsCleanUp                  // something is left to do after the tick: see tidy
 	counted                       // its outcomes are: see debug_outcomes.go
 
-	unusual = needsTidying - 1 // any of those before it
+	unusual = needsCleanUp - 1 // any of those before it
 )
 
 func (c *Context) is(m mode) bool { return c.mode&m != 0 }

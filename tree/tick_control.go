@@ -32,29 +32,29 @@ func (c *Context) childEnded(s *site, child int, result Status) *instruction {
 	c.enterControl(s)
 	c.childResult = result
 	m := s.behavior.control.childEnded(c, child, result, c.branch.At != s.id || !c.branch.Is(store.ChildWasRunning))
-	if c.waits.endsWait = false; m.status == putOff {
-		return c.putOffEnd(c.tree.Nodes[s.id].Children[child], result)
+	if c.waits.endsWait = false; m.status == endNextTick {
+		return c.delayChildEnd(c.tree.Nodes[s.id].Children[child], result)
 	}
 	return c.makeMove(s, m)
 }
 
-// putOffEnd leaves the cursor so that a child, which is a flow, succeeds in the next tick. If it has
+// delayChildEnd leaves the cursor so that a child, which is a flow, succeeds in the next tick. If it has
 // not succeeded, it is left to start again.
-func (c *Context) putOffEnd(child layout.NodeID, result Status) *instruction {
+func (c *Context) delayChildEnd(child layout.NodeID, result Status) *instruction {
 	for result != Success && c.tree.Nodes[child].Kind == layout.FlowKind {
 		child++
 	}
 	was := *c.branch
 	c.childResult = Idle
-	c.leaveAt(child)
+	c.yieldBefore(child)
 	if was.At > child {
 		c.abortFrom(was, child)
 	}
 	return yield
 }
 
-// leaveAt ends the tick of the branch, with the cursor at a node that has not started.
-func (c *Context) leaveAt(id layout.NodeID) {
+// yieldBefore ends the tick of the branch, with the cursor at a node that has not started.
+func (c *Context) yieldBefore(id layout.NodeID) {
 	*c.branch, c.wake = store.Branch{At: id, Last: layout.Running, Flags: store.NotStarted}, 0
 	c.leaveBranch()
 }
@@ -106,9 +106,9 @@ func (c *Context) endControl(s *site, result Status) *instruction {
 		}
 	}
 	if s.behavior.HasBlock() {
-		c.end(s, result)
+		c.endNode(s, result)
 	} else if s.memory != nil {
-		c.forgetRun(s)
+		c.freeRunMemory(s)
 	}
 	c.countIfOn(s.id, result)
 	return s.exits.after(result)

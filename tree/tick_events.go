@@ -18,7 +18,7 @@ import (
 
 // deliverEvents makes the queued events this tick's.
 func (c *Context) deliverEvents() {
-	c.position, c.arrived, c.mode = position{}, c.store.AppendEvents(c.arrived, c.agent), c.mode|needsTidying
+	c.position, c.arrived, c.mode = position{}, c.store.AppendEvents(c.arrived, c.agent), c.mode|needsCleanUp
 	if c.is(traced) {
 		c.tellEvents()
 	}
@@ -36,7 +36,7 @@ func (c *Context) storeEvents() {
 		e := &c.arrived[i]
 		if e.Event != previous {
 			if previous, l = e.Event, c.tree.Events.Get(e.ID); l != nil {
-				*(*Time)(c.locate(l.LastCame, true)) = notZero(c.Now()) // zero means never
+				*(*Time)(c.locate(l.LastArrival, true)) = notZero(c.Now()) // zero means never
 			}
 		}
 		if l != nil && len(l.Into) > 0 {
@@ -47,7 +47,7 @@ func (c *Context) storeEvents() {
 
 func (c *Context) storePayload(e *store.WaitingEvent, l *layout.Listener, earlier int) {
 	for _, s := range l.Into {
-		if target := (eventTarget{e.ID, s.ID}); len(c.agent.Tree.Grafts) > 0 && c.outlastsGrafts(s) {
+		if target := (eventTarget{e.ID, s.ID}); len(c.agent.Tree.Grafts) > 0 && c.isSharedWithGrafts(s) {
 			if i := slices.Index(c.worker.stored, target); i < 0 {
 				c.worker.stored = append(c.worker.stored, target)
 			} else if i < earlier {
@@ -63,9 +63,9 @@ func (c *Context) storePayload(e *store.WaitingEvent, l *layout.Listener, earlie
 // An eventTarget is a variable that an event sets.
 type eventTarget struct{ event, variable layout.Identity }
 
-// outlastsGrafts reports whether a slot of the current tree is one that grafts can share: a
+// isSharedWithGrafts reports whether a slot of the current tree is one that grafts can share: a
 // group's, the world's, or one at the top of the agent's own tree.
-func (c *Context) outlastsGrafts(s *layout.Slot) bool {
+func (c *Context) isSharedWithGrafts(s *layout.Slot) bool {
 	return !s.IsOwn || s.Top && c.agent.Tree.TopSlot(s.Variable) != nil
 }
 

@@ -50,8 +50,8 @@ func (c *Context) stopIfEnded() {
 	}
 }
 
-// recovered takes the result of a recover. Any panic ends the run.
-func (c *Context) recovered(cause any) {
+// handlePanic takes the result of a recover. Any panic ends the run.
+func (c *Context) handlePanic(cause any) {
 	switch cause := cause.(type) {
 	case nil:
 		return
@@ -65,7 +65,7 @@ func (c *Context) recovered(cause any) {
 
 // callAndRecover calls a hook and stops its panic.
 func (c *Context) callAndRecover(hook func()) {
-	defer func() { c.recovered(recover()) }()
+	defer func() { c.handlePanic(recover()) }()
 	hook()
 }
 
@@ -73,7 +73,7 @@ func (c *Context) callAndRecover(hook func()) {
 // user's node further up might recover it, and go on with a child half run.
 func (c *Context) endOnPanic() {
 	if cause := recover(); cause != nil {
-		c.recovered(cause)
+		c.handlePanic(cause)
 		panic(runEnded{})
 	}
 }

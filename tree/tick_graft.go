@@ -36,8 +36,8 @@ func (c *Context) tickGraft(g *store.GraftRun) Status {
 	if c.store.KeepsStarts() {
 		c.graftColumns = c.startColumns().ForGraft(g.Instance, c.tree.Nodes[c.node].StartSlot)
 	}
-	wasHeld := c.waits.graftIsHeld
-	c.waits.graftIsHeld = c.is(controlWaits) && c.isHeld(c.node)
+	wasHeld := c.waits.graftIsUnderWait
+	c.waits.graftIsUnderWait = c.is(controlWaits) && c.isUnderWaitingControl(c.node)
 	c.enterInstance(g.Instance)
 	c.position = position{node: layout.RootID}
 	if len(c.arrived) > 0 && g.StoredIn != c.worker.clock.frame {
@@ -46,10 +46,10 @@ func (c *Context) tickGraft(g *store.GraftRun) Status {
 	}
 	status := c.tickChild(childBranch{layout.RootID, &g.Root})
 	c.enterInstance(host)
-	c.position, c.graftColumns, c.waits.graftIsHeld = caller, columns, wasHeld
+	c.position, c.graftColumns, c.waits.graftIsUnderWait = caller, columns, wasHeld
 	if status != Running && c.grafted(holder).Serial == g.Serial {
 		c.store.Free(host.MemoryKey(holder))
-		if c.tree.Nodes[holder].SlotPlaces > 1 { // another of them may be running, and must notice
+		if c.tree.Nodes[holder].SlotNodeCount > 1 { // another of them may be running, and must notice
 			c.agent.WakeNow()
 		}
 	}

@@ -19,7 +19,7 @@ func (c *Context) makeRoomFor(class alloc.Class) {
 // and otherwise aborts the agent.
 func (c *Context) makeRoom(err error) {
 	if !c.worker.makeRoom(err) {
-		c.Fail(c.worker.explain(err))
+		c.Fail(c.worker.explainNoRoom(err))
 	}
 }
 
@@ -35,9 +35,9 @@ func (c *Context) startAction(s *site) Status {
 	return s.update(c, data)
 }
 
-// end ends the run of a node that has a block, after those of its own branches.
-func (c *Context) end(s *site, how Status) {
-	if s.endsQuietly {
+// endNode ends the run of a node that has a block, after those of its own branches.
+func (c *Context) endNode(s *site, how Status) {
+	if s.endOnlyFrees {
 		c.blocks.Free(c.instanceID, &s.data)
 		return
 	}
@@ -97,9 +97,9 @@ func (c *Context) abortFrom(was store.Branch, spared layout.NodeID) {
 	for ; s != nil && !s.holds(spared); s = s.outer {
 		switch {
 		case s.behavior.HasBlock():
-			c.end(s, Aborted)
+			c.endNode(s, Aborted)
 		case s.memory != nil:
-			c.forgetRun(s)
+			c.freeRunMemory(s)
 		case c.agent.Marks > 0 && c.tree.Nodes[s.id].MarksSkips():
 			c.unmark(s.id)
 		}

@@ -12,7 +12,7 @@ func (c *Context) mark(id layout.NodeID) {
 		place := alloc.PlaceOf(layout.MarkClass, c.dataKey(id).Node)
 		c.blocks.Take(c.instanceID, &place)
 		c.agent.Marks++
-		c.takeCare()
+		c.useCarefulProgram()
 	}
 }
 
@@ -29,8 +29,8 @@ func (c *Context) unmark(id layout.NodeID) bool {
 	return block != 0
 }
 
-// takeCare makes the rest of the tick run in the careful program, unless it is traced.
-func (c *Context) takeCare() {
+// useCarefulProgram makes the rest of the tick run in the careful program, unless it is traced.
+func (c *Context) useCarefulProgram() {
 	c.mode |= careful
 	c.enterInstance(c.instance())
 }

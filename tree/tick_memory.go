@@ -23,8 +23,8 @@ func (c *Context) findMemory(makes bool) unsafe.Pointer {
 
 func (c *Context) forget() { c.blocks.Free(c.instanceID, c.program[c.node].memory) }
 
-// forgetRun frees the memory of a node that is ending, if that lasts for one run.
-func (c *Context) forgetRun(s *site) {
+// freeRunMemory frees the memory of a node that is ending, if that lasts for one run.
+func (c *Context) freeRunMemory(s *site) {
 	if s.behavior.Memory.LastsOneRun {
 		c.blocks.Free(c.instanceID, s.memory)
 	}

@@ -130,22 +130,22 @@ func (c *Context) resume(from layout.NodeID) *instruction {
 	if c.branch.Is(store.VisitParents) {
 		p = s.duePlan
 	}
-	if exit := c.retest(p, from); exit != nil {
+	if exit := c.runRetests(p, from); exit != nil {
 		return exit
 	}
 	return c.resumeNode(s)
 }
 
-// retest makes the retests of a plan whose owners are the node from or later ones. It returns the exit of
+// runRetests makes the retests of a plan whose owners are the node from or later ones. It returns the exit of
 // the first that gives another answer than it wants, or nil.
-func (c *Context) retest(p *plan, from layout.NodeID) *instruction {
+func (c *Context) runRetests(p *plan, from layout.NodeID) *instruction {
 	if p.outer != nil && p.retests[0].owner >= from {
-		if exit := c.retest(p.outer, from); exit != nil {
+		if exit := c.runRetests(p.outer, from); exit != nil {
 			return exit
 		}
 	}
 	for i := range p.retests {
-		if t := &p.retests[i]; t.owner >= from && c.repeat(t) != t.want {
+		if t := &p.retests[i]; t.owner >= from && c.runRetest(t) != t.want {
 			c.changed = t
 			return t.exit
 		}
@@ -153,8 +153,8 @@ func (c *Context) retest(p *plan, from layout.NodeID) *instruction {
 	return nil
 }
 
-// repeat makes one retest, and returns its answer.
-func (c *Context) repeat(t *retest) bool {
+// runRetest makes one retest, and returns its answer.
+func (c *Context) runRetest(t *retest) bool {
 	var answer bool
 	if c.node = t.node; t.isAsked && c.is(traced) {
 		answer = askTraced(c, treeOf(c.tree).questionOf(t), t.test)
@@ -225,7 +225,7 @@ func (c *Context) leafReturned(s *site, status Status) *instruction {
 		c.branch.MoveUp(s.control, layout.Idle)
 	}
 	if s.update != nil {
-		c.end(s, status)
+		c.endNode(s, status)
 	}
 	c.countIfOn(s.id, status)
 	return s.exits.after(status)

@@ -56,7 +56,7 @@ func (c *Context) testsAreUnchanged(s *site) bool {
 	if s.keepsAwake {
 		return true // a user's composite has left it out of its last tick, or the agent would be awake
 	}
-	if c.position = (position{}); c.retest(s.plan, 0) != nil {
+	if c.position = (position{}); c.runRetests(s.plan, 0) != nil {
 		return false
 	}
 	c.position = position{node: s.id}

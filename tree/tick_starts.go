@@ -20,7 +20,7 @@ func (c *Context) noteStart(n *layout.Node, was store.Branch) {
 	}
 	in, w := c.startColumns(), c.worker
 	if int(n.StartSlot) >= in.Count {
-		c.store.SetOtherStart(c.agent, c.instance(), n.StartSlot, layout.Time(c.now))
+		c.store.SetStartWithoutColumn(c.agent, c.instance(), n.StartSlot, layout.Time(c.now))
 	} else if w.starts = append(w.starts, pendingStart{uint32(in.First) + uint32(n.StartSlot), uint32(c.agent.Entity.Id())}); len(w.starts) == startsAtOnce {
 		w.writeStarts()
 	}

@@ -20,9 +20,9 @@ type waits struct {
 	branch    *store.Branch
 	endedIn   uint32 // the instance of the Uninterruptible that has ended
 
-	all         []controlID // that have waited since then
-	endsWait    bool        // whether the control whose child has just ended was waiting
-	graftIsHeld bool        // whether the current graft may start no Uninterruptible
+	all              []controlID // that have waited since then
+	endsWait         bool        // whether the control whose child has just ended was waiting
+	graftIsUnderWait bool        // whether the current graft may start no Uninterruptible
 }
 
 type controlID struct {
@@ -32,7 +32,7 @@ type controlID struct {
 
 // mustWait reports whether the current control may not abort its running child yet.
 func (c *Context) mustWait() (waits bool) {
-	if n := &c.tree.Nodes[c.node]; !n.MayResist || c.is(rechecking) || !n.IsAbove(c.branch.At) {
+	if n := &c.tree.Nodes[c.node]; !n.MayHaveUninterruptible || c.is(rechecking) || !n.IsAbove(c.branch.At) {
 		return false
 	}
 	c.store.VisitRunning(c.instance(), c.branch, func(n store.RunningNode) {
@@ -42,9 +42,9 @@ func (c *Context) mustWait() (waits bool) {
 	if waits {
 		c.agent.WakeNow()
 		if !c.is(controlWaits) {
-			c.waits.outermost, c.waits.branch, c.waits.all, c.waits.graftIsHeld = controlID{c.instanceID, c.node}, c.branch, c.waits.all[:0], false
+			c.waits.outermost, c.waits.branch, c.waits.all, c.waits.graftIsUnderWait = controlID{c.instanceID, c.node}, c.branch, c.waits.all[:0], false
 			c.mode |= controlWaits
-			c.takeCare()
+			c.useCarefulProgram()
 		}
 		c.waits.all = append(c.waits.all, controlID{c.instanceID, c.node})
 	}
@@ -62,7 +62,7 @@ func (c *Context) giveWay() {
 func (k *assembler) givingWayBefore(id layout.NodeID, next *instruction) *instruction {
 	isUninterruptible := k.nodes[id].Data.IsUninterruptible
 	return calling(id, func(c *Context) *instruction {
-		if (c.is(givingWay) && c.isGivingWay(id) || isUninterruptible && c.isHeld(id)) && c.stopsBefore(id) {
+		if (c.is(givingWay) && c.isGivingWay(id) || isUninterruptible && c.isUnderWaitingControl(id)) && c.stopsBefore(id) {
 			return yield
 		}
 		return next
@@ -87,8 +87,8 @@ func (c *Context) isGivingWay(id layout.NodeID) bool {
 	return c.instanceID == c.waits.endedIn
 }
 
-// isHeld reports whether a node is under a waiting control, with no Uninterruptible between them.
-func (c *Context) isHeld(id layout.NodeID) bool {
+// isUnderWaitingControl reports whether a node is under a waiting control, with no Uninterruptible between them.
+func (c *Context) isUnderWaitingControl(id layout.NodeID) bool {
 	if !c.is(controlWaits) {
 		return false
 	}
@@ -100,7 +100,7 @@ func (c *Context) isHeld(id layout.NodeID) bool {
 			return true
 		}
 	}
-	return c.waits.graftIsHeld
+	return c.waits.graftIsUnderWait
 }
 
 // hasWaited reports whether a control of the current tree has had to wait in this tick.
@@ -117,7 +117,7 @@ func (c *Context) stopsBefore(id layout.NodeID) bool {
 		c.unmark(flow)
 	}
 	c.mode &^= givingWay
-	c.leaveAt(id)
+	c.yieldBefore(id)
 	return true
 }
 

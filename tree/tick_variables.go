@@ -83,7 +83,7 @@ func (c *Context) locateShared(s *layout.Slot, writing bool) unsafe.Pointer {
 	if writing && queue != nil {
 		return queue.writeLater(s.Variable, group)
 	}
-	cached := &c.shared[s.ID.Hash%uint32(len(c.shared))]
+	cached := &c.sharedCache[s.ID.Hash%uint32(len(c.sharedCache))]
 	if cached.slot == s && cached.host == a.Tree && cached.group == group && cached.epoch == c.store.SharedEpoch && (cached.isWritten || !writing) {
 		if writing {
 			c.store.Writes.Note(s.Variable, group)
@@ -93,7 +93,7 @@ func (c *Context) locateShared(s *layout.Slot, writing bool) unsafe.Pointer {
 	v := c.withHostsDefault(s).Variable
 	var p unsafe.Pointer
 	if queue != nil {
-		if p = c.store.PeekShared(v, group); p == v.Initial && v.Deep {
+		if p = c.store.PeekShared(v, group); p == v.Initial && v.DefaultNeedsCopy {
 			p = c.worker.copyOfDefault(v)
 		}
 	}

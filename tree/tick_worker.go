@@ -34,8 +34,8 @@ type worker struct {
 	tracesAll bool           // whether every agent is traced, and not only the watched
 
 	// makeRoom and explain are for an error from the store: see world_room.go.
-	makeRoom func(error) bool
-	explain  func(error) error
+	makeRoom      func(error) bool
+	explainNoRoom func(error) error
 
 	entryOf func(donburi.Entity) *donburi.Entry // of a live entity
 
@@ -70,7 +70,7 @@ type pendingEffects struct {
 
 func (w *worker) notePending() {
 	if w.pending.any = true; w.inHook() {
-		w.contexts[0].mode |= needsTidying
+		w.contexts[0].mode |= needsCleanUp
 	}
 }
 
@@ -116,8 +116,8 @@ func (c *Context) isServing(e donburi.Entity) bool {
 	return c.agent != nil && c.agent.Entity == e && !c.agent.Is(store.Leaving)
 }
 
-// arrivedAt returns how many of a's queued events belong to a tick that is under way.
-func (w *worker) arrivedAt(a *store.Agent) (arrived int) {
+// eventsInTick returns how many of a's queued events belong to a tick that is under way.
+func (w *worker) eventsInTick(a *store.Agent) (arrived int) {
 	for _, c := range w.contexts[:w.depth] {
 		if c.agent == a {
 			arrived = max(arrived, len(c.arrived))
@@ -152,13 +152,13 @@ func (c *Context) serve(a *store.Agent, delta time.Duration) {
 	c.serveNext(a)
 	c.tree, c.program, c.shortcuts = a.Tree, treeOf(a.Tree).usual, &a.Tree.Shortcuts
 	if c.delta, c.mode = delta, 0; delta != c.step || c.mayBePostponed() {
-		c.mode = needsTidying
+		c.mode = needsCleanUp
 	}
 	if c.counter = c.worker.counts; c.counter != nil {
 		c.mode, c.counts = c.mode|counted, c.counter.of(a.Tree)
 	}
 	if a.Marks > 0 {
-		c.takeCare()
+		c.useCarefulProgram()
 	}
 	if a.Is(store.Watched) || c.worker.tracesAll {
 		c.mode |= traced
@@ -183,7 +183,7 @@ func (c *Context) beginDueTick() {
 
 // leave closes a level, and ends its agent's run if that was interrupted.
 func (c *Context) leave() {
-	c.recovered(recover())
+	c.handlePanic(recover())
 	if c.ending != 0 {
 		c.worker.freeLater(pendingFree{agent: c.agent, block: c.ending})
 		c.ending = 0
@@ -220,8 +220,8 @@ func (w *worker) recheck(a *store.Agent) {
 	c.recheck()
 }
 
-// halt aborts the run of an agent that has one, on a level of its own.
-func (w *worker) halt(a *store.Agent) {
+// abortRun aborts the run of an agent that has one, on a level of its own.
+func (w *worker) abortRun(a *store.Agent) {
 	inHook := w.interrupt(a)
 	c := w.enter()
 	defer c.leave()

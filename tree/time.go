@@ -44,7 +44,7 @@ func roundingAllowance(d, step time.Duration) time.Duration {
 	if most := usualAllowance(step); most > 0 {
 		return min(d>>20, most)
 	}
-	fraction := roundedOff(step)
+	fraction := lostFraction(step)
 	steps := float64(d) / (float64(step) + fraction)
 	return min(time.Duration(steps*fraction)+step/2, time.Duration(steps), d-1)
 }
@@ -58,9 +58,9 @@ func usualAllowance(step time.Duration) time.Duration {
 	return max(step/2, 100*time.Microsecond)
 }
 
-// roundedOff returns the part of a nanosecond that a step lacks, if it is a second divided by a
+// lostFraction returns the part of a nanosecond that a step lacks, if it is a second divided by a
 // whole number. Of the numbers that would give that step, it assumes the roundest.
-func roundedOff(step time.Duration) float64 {
+func lostFraction(step time.Duration) float64 {
 	least, most := int64(time.Second/(step+1))+1, int64(time.Second/step)
 	if least > most || time.Second%step == 0 {
 		return 0

@@ -37,7 +37,7 @@ func newVar[T any](name string, initial T, sharing layout.Sharing) Var[T] {
 		persist.NoteShared(v.Signature)
 	}
 	v.Change = func(change any, p unsafe.Pointer) { *(*T)(p) = change.(func(T) T)(*(*T)(p)) }
-	v.Deep = value.Unshare(v.ValueAt(v.Initial))
+	v.DefaultNeedsCopy = value.Unshare(v.ValueAt(v.Initial))
 	v.Class, _ = alloc.ClassOf(v.Type) // check reports one that is too large
 	return Var[T]{v}
 }

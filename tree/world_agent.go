@@ -71,8 +71,8 @@ func (h Agent) role() (store.Role, bool) {
 	return h.runner.roleOf(h.entity)
 }
 
-// joined returns the agent's record, made or brought up to date, or nil.
-func (h Agent) joined() *store.Agent {
+// syncedRecord returns the agent's record, made or brought up to date, or nil.
+func (h Agent) syncedRecord() *store.Agent {
 	if h.runner == nil {
 		return nil
 	}
@@ -82,9 +82,9 @@ func (h Agent) joined() *store.Agent {
 	if a := h.runner.agents.find(h.entity); a != nil && h.runner.isUpToDateWith(a) {
 		return a
 	}
-	a := h.runner.sync(h.entity)
+	a := h.runner.syncAgent(h.entity)
 	h.runner.freePending()
-	h.runner.finishCarries()
+	h.runner.putPendingVariables()
 	if a == nil || a.Entity != h.entity {
 		return nil
 	}
@@ -93,7 +93,7 @@ func (h Agent) joined() *store.Agent {
 
 // join is joined with an error for nil.
 func (h Agent) join() (*store.Agent, error) {
-	if a := h.joined(); a != nil {
+	if a := h.syncedRecord(); a != nil {
 		return a, nil
 	}
 	return nil, h.fail(ErrNoAgent)
@@ -115,14 +115,14 @@ func (h Agent) Status() Status {
 // on its next tick. The OnTerminate hooks run at once, or, when the agent is
 // itself inside a hook, as soon as that returns.
 func (h Agent) Abort() {
-	if w := h.runner.caller(h.origin); w != nil {
+	if w := h.runner.callingWorker(h.origin); w != nil {
 		if !w.interrupt(h.record()) {
 			w.add(effect{apply: applyAbort, to: targetAddress{entity: h.entity}})
 		}
 		return
 	}
 	if a := h.record(); a != nil && !h.runner.worker.interrupt(a) {
-		h.runner.halt(a)
+		h.runner.abortRun(a)
 		h.runner.flushErrorsIfSafe()
 	}
 }
@@ -135,7 +135,7 @@ func (h Agent) Abort() {
 //
 // Giving the entity a new BTAgent component does the same.
 func (h Agent) Reset() {
-	if w := h.runner.caller(h.origin); w != nil {
+	if w := h.runner.callingWorker(h.origin); w != nil {
 		w.interrupt(h.record())
 		w.add(effect{apply: applyReset, to: targetAddress{entity: h.entity}})
 		return
@@ -151,7 +151,7 @@ func (h Agent) Reset() {
 	r.dismiss(old, false)
 	r.pacing.stop(old)
 	if role, isAgent := h.role(); isAgent && !r.isBeingRemoved(h.entity) {
-		r.assign(r.admit(h.entity), role)
+		r.assignRole(r.addAgent(h.entity), role)
 	}
 	r.flushErrorsIfSafe()
 }

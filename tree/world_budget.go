@@ -66,13 +66,13 @@ func (r *Runner) giveBudgetedTurns() {
 	}
 	r.giveUrgentTurns(places)
 	if first != nil {
-		for place := range goRound(start, places) {
+		for place := range wrapAround(start, places) {
 			if !b.passed[place] && r.pacing.isOverdue(r.agents.at(place)) && r.offerTurn(place) {
 				start = place
 			}
 		}
 	}
-	for place := range goRound(start, places) {
+	for place := range wrapAround(start, places) {
 		if !b.passed[place] {
 			r.offerTurn(place)
 		}
@@ -98,11 +98,11 @@ func (r *Runner) isStarving(a *store.Agent) bool {
 // giveReservedTurns gives a quarter of the budget, on average, to overdue agents without an urgent event.
 func (r *Runner) giveReservedTurns(start, places uint32) {
 	left := (r.usualTicks() + int(r.clock.frame%4)) / 4
-	for place := range goRound(start, places) {
+	for place := range wrapAround(start, places) {
 		if left == 0 {
 			return
 		}
-		if a := r.agents.at(place); r.pacing.isOverdue(a) && !r.store.HasUrgentEvent(a) && r.needsTick(a) && r.spend() {
+		if a := r.agents.at(place); r.pacing.isOverdue(a) && !r.store.HasUrgentEvent(a) && r.needsTick(a) && r.spendTick() {
 			r.budget.passed[place], left = true, left-1
 			r.grantTurn(place)
 		}
@@ -127,14 +127,14 @@ func (r *Runner) giveUrgentTurns(places uint32) {
 	}
 	slices.SortStableFunc(b.urgent, func(p, q uint32) int { return cmp.Compare(since(p), since(q)) })
 	for _, place := range b.urgent {
-		if r.needsTick(r.agents.at(place)) && r.spend() {
+		if r.needsTick(r.agents.at(place)) && r.spendTick() {
 			b.passed[place] = true
 			r.grantTurn(place)
 		}
 	}
 }
 
-func goRound(start, n uint32) iter.Seq[uint32] {
+func wrapAround(start, n uint32) iter.Seq[uint32] {
 	return func(yield func(uint32) bool) {
 		for place, left := start, n; left > 0 && yield(place); left-- {
 			if place++; place == n {
@@ -147,7 +147,7 @@ func goRound(start, n uint32) iter.Seq[uint32] {
 // firstOverdue returns the overdue agent that goes first in the next frame, or nil if there is none.
 func (r *Runner) firstOverdue() *store.Agent {
 	agents := &r.agents
-	for place := range goRound(min(agents.putOffFrom, max(agents.places, 1)-1), agents.places) {
+	for place := range wrapAround(min(agents.putOffFrom, max(agents.places, 1)-1), agents.places) {
 		if a := agents.at(place); r.pacing.isOverdue(a) {
 			return a
 		}
@@ -163,10 +163,10 @@ func (r *Runner) offerTurn(place uint32) bool {
 	switch {
 	case !r.needsTick(a):
 		if a.Is(store.Paced) {
-			r.turn(a)
+			r.takePacedTurn(a)
 		}
 		return false
-	case !r.spend():
+	case !r.spendTick():
 		r.putOff(a)
 		return false
 	}
@@ -208,8 +208,8 @@ func (r *Runner) putOff(a *store.Agent) {
 	r.budget.putOff++
 }
 
-// spend takes one tick from the budget, and reports whether there was one.
-func (r *Runner) spend() bool {
+// spendTick takes one tick from the budget, and reports whether there was one.
+func (r *Runner) spendTick() bool {
 	b := &r.budget
 	if r.config.TickBudget > 0 && b.ticks == r.config.TickBudget {
 		return false

@@ -17,8 +17,8 @@ import (
 type worldClaims struct {
 	store.ClaimTable
 
-	// placesAbout has, for each entity, the keys that mention it and have a number of places of their own.
-	placesAbout map[donburi.Entity]map[*store.ClaimQueue]struct{}
+	// keysMentioning has, for each entity, the keys that mention it and have a number of places of their own.
+	keysMentioning map[donburi.Entity]map[*store.ClaimQueue]struct{}
 
 	answers   answerRound
 	postponed postponedTurns
@@ -31,11 +31,11 @@ func (r *Runner) answerClaim(who store.Claimant, of *claimKind) {
 		who.Ticket.Refuse()
 		return
 	}
-	r.answerIn(r.claims.QueueOf(who.Pool, who.Key()), who, of.waits)
+	r.answerInQueue(r.claims.QueueOf(who.Pool, who.Key()), who, of.waits)
 }
 
-// answerIn is answerClaim for a claim whose key is settled.
-func (r *Runner) answerIn(q *store.ClaimQueue, who store.Claimant, waits bool) {
+// answerInQueue is answerClaim for a claim whose key is settled.
+func (r *Runner) answerInQueue(q *store.ClaimQueue, who store.Claimant, waits bool) {
 	table := &r.claims
 	seat := table.SeatIn(q, who.Agent.Entity)
 	holds := seat != nil && seat.Holds() || seat == nil && q.HasRoom()
@@ -66,7 +66,7 @@ func (r *Runner) releaseClaim(t *store.Ticket) {
 
 // passPlacesOn gives the free places of a key to those who wait.
 func (r *Runner) passPlacesOn(q *store.ClaimQueue) {
-	if q.NoteRoom(); len(q.Waiters) > 0 && len(q.Holders) >= q.Places {
+	if q.ClearFullBits(); len(q.Waiters) > 0 && len(q.Holders) >= q.Places {
 		r.claims.deadlocks.suspect(q) // those who are left may all be waiting
 	}
 	for len(q.Waiters) > 0 && q.HasRoom() {
@@ -124,24 +124,24 @@ func entitiesIn(key reflect.Value) (all []donburi.Entity) {
 	return all
 }
 
-// noteMention keeps placesAbout up to date, when a key that mentions an entity gains or loses a number of its own.
+// noteMention keeps keysMentioning up to date, when a key that mentions an entity gains or loses a number of its own.
 func (w *worldClaims) noteMention(e donburi.Entity, q *store.ClaimQueue, hasOwnPlaces bool) {
-	if w.placesAbout == nil {
-		w.placesAbout = map[donburi.Entity]map[*store.ClaimQueue]struct{}{}
+	if w.keysMentioning == nil {
+		w.keysMentioning = map[donburi.Entity]map[*store.ClaimQueue]struct{}{}
 	}
-	if hasOwnPlaces && w.placesAbout[e] == nil {
-		w.placesAbout[e] = map[*store.ClaimQueue]struct{}{}
+	if hasOwnPlaces && w.keysMentioning[e] == nil {
+		w.keysMentioning[e] = map[*store.ClaimQueue]struct{}{}
 	}
 	if hasOwnPlaces {
-		w.placesAbout[e][q] = struct{}{}
-	} else if delete(w.placesAbout[e], q); len(w.placesAbout[e]) == 0 {
-		delete(w.placesAbout, e)
+		w.keysMentioning[e][q] = struct{}{}
+	} else if delete(w.keysMentioning[e], q); len(w.keysMentioning[e]) == 0 {
+		delete(w.keysMentioning, e)
 	}
 }
 
-// forgetPlacesAbout gives the keys that mention an entity their pool's number of places again.
-func (r *Runner) forgetPlacesAbout(e donburi.Entity) {
-	for q := range r.claims.placesAbout[e] {
+// resetPlacesMentioning gives the keys that mention an entity their pool's number of places again.
+func (r *Runner) resetPlacesMentioning(e donburi.Entity) {
+	for q := range r.claims.keysMentioning[e] {
 		r.givePlaces(q, entitiesIn(value.At(q.Pool.Type, q.Key)), q.Pool.Places, false)
 	}
 }

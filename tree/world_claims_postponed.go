@@ -39,7 +39,7 @@ func (p *postponedTurns) takeRow() (span, bool) {
 
 // postpones reports whether an agent's turn has to wait for finishRound, and if so notes that.
 func (w *poolWorker) postpones(a *store.Agent) bool {
-	if a.Tree == nil || !a.Tree.MayClaim || w.claims.isAlone || !w.store.RetriesClaims(a) {
+	if a.Tree == nil || !a.Tree.MayClaim || w.claims.ticksPostponed || !w.store.RetriesClaims(a) {
 		return false
 	}
 	w.claims.postponed = append(w.claims.postponed, w.next-1)
@@ -65,7 +65,9 @@ func (r *Runner) postponeSleeper(a *store.Agent) {
 func (r *Runner) finishRound() {
 	p, w := &r.claims.postponed, r.pool.workers[0]
 	p.next, p.isOpen = 0, !r.hasBudget() // which grants no turn to a sleeper
-	defer func() { p.places, p.isOpen, r.pool.ticking, w.claims.isAlone = p.places[:0], false, false, false }()
+	defer func() {
+		p.places, p.isOpen, r.pool.ticking, w.claims.ticksPostponed = p.places[:0], false, false, false
+	}()
 	r.answerClaims()
 	for _, other := range r.pool.workers {
 		for _, place := range other.claims.postponed {
@@ -73,7 +75,7 @@ func (r *Runner) finishRound() {
 		}
 		other.claims.postponed = other.claims.postponed[:0]
 	}
-	r.pool.ticking, w.claims.isAlone = true, true
+	r.pool.ticking, w.claims.ticksPostponed = true, true
 	for row, ok := p.takeRow(); ok; row, ok = p.takeRow() {
 		w.tickSpan(row)
 	}

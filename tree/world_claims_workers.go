@@ -15,12 +15,12 @@ import (
 
 // claimNotes are what one worker has noted in a round.
 type claimNotes struct {
-	asks      []ask
-	releases  []release
-	coolings  []cooling
-	askedIn   []segment // of asks
-	postponed []uint32  // the places of agents that need their answers at once: see finishRound
-	isAlone   bool      // whether it is ticking those
+	asks           []ask
+	releases       []release
+	cooldownStarts []cooldownStart
+	askedIn        []segment // of asks
+	postponed      []uint32  // the places of agents that need their answers at once: see finishRound
+	ticksPostponed bool      // whether it is ticking those
 }
 
 // An ask is a claim that waits for its answer. Its Ticket is nil if its run has ended meanwhile.
@@ -36,8 +36,8 @@ type release struct {
 	at     *store.Ticket // where that was; the block may have another use by now
 }
 
-// A cooling starts a shared cooldown.
-type cooling struct {
+// A cooldownStart starts a shared cooldown.
+type cooldownStart struct {
 	ready *layout.Variable
 	group uint32
 	until Time
@@ -54,7 +54,7 @@ type answerRound struct {
 }
 
 // defersClaims reports whether the hook's claims are answered only when the round is over.
-func (c *Context) defersClaims() bool { return c.pooled != nil && !c.pooled.claims.isAlone }
+func (c *Context) defersClaims() bool { return c.pooled != nil && !c.pooled.claims.ticksPostponed }
 
 // answerClaims follows a round. It runs no hook.
 func (r *Runner) answerClaims() {
@@ -74,7 +74,7 @@ func (r *Runner) answerClaims() {
 		}
 	}
 	if hasTries {
-		r.answerRivals()
+		r.answerContested()
 	} else {
 		for _, a := range round.asks {
 			r.answerAsk(a)
@@ -98,10 +98,10 @@ func (r *Runner) applyReleases() {
 				table.Remove(seat)
 			}
 		}
-		for _, started := range w.claims.coolings {
-			started.report(&r.worker, r.explain(r.startCooling(started))) // to make room would run hooks
+		for _, started := range w.claims.cooldownStarts {
+			started.report(&r.worker, r.explainNoRoom(r.startSharedCooldown(started))) // to make room would run hooks
 		}
-		w.claims.releases, w.claims.coolings = w.claims.releases[:0], w.claims.coolings[:0]
+		w.claims.releases, w.claims.cooldownStarts = w.claims.releases[:0], w.claims.cooldownStarts[:0]
 	}
 	for _, q := range round.freed {
 		r.passPlacesOn(q)
@@ -110,7 +110,7 @@ func (r *Runner) applyReleases() {
 
 func (r *Runner) answerAsk(a *ask) {
 	if a.Ticket.Seat = 0; a.queue != nil && a.kind.pick == nil {
-		r.answerIn(a.queue, a.Claimant, a.kind.waits)
+		r.answerInQueue(a.queue, a.Claimant, a.kind.waits)
 	} else {
 		r.answerClaim(a.Claimant, a.kind)
 	}
@@ -119,8 +119,8 @@ func (r *Runner) answerAsk(a *ask) {
 	}
 }
 
-// answerRivals answers a round in which some claims do not wait.
-func (r *Runner) answerRivals() {
+// answerContested answers a round in which some claims do not wait.
+func (r *Runner) answerContested() {
 	table, round := &r.claims, &r.claims.answers
 	isFirst, dice := table.Turns == 0, r.clock.frame<<32^table.Turns
 	round.number++

@@ -52,7 +52,7 @@ func (w Crowd) Forget() {
 	if w.runner == nil {
 		return
 	}
-	switch caller := w.runner.caller(w.origin); {
+	switch caller := w.runner.callingWorker(w.origin); {
 	case caller != nil:
 		caller.add(effect{apply: applyForget, to: addressOfTarget(Agent{}, w, true)})
 	case w.everyone:
@@ -68,18 +68,20 @@ func (r *Runner) Batch(do func()) {
 	if do == nil {
 		return
 	}
-	if r.isUpToDate() {
+	if r.trustsRoster() {
 		do()
 		return
 	}
-	r.catchUp(r.walk())
+	r.applyRoleChanges(r.walk())
 	r.members.batching = true
 	defer func() { r.members.batching = false }()
 	do()
 }
 
-// isUpToDate reports whether calls on crowds go by the roster as it stands.
-func (r *Runner) isUpToDate() bool { return r.frame.running || r.worker.inHook() || r.members.batching }
+// trustsRoster reports whether calls on crowds go by the roster as it stands.
+func (r *Runner) trustsRoster() bool {
+	return r.frame.running || r.worker.inHook() || r.members.batching
+}
 
 // visitMembers calls visit for the crowd's agents. Between frames that includes new ones.
 func (w Crowd) visitMembers(visit func(*store.Agent)) {
@@ -87,8 +89,8 @@ func (w Crowd) visitMembers(visit func(*store.Agent)) {
 	if r == nil {
 		return
 	}
-	if !r.isUpToDate() {
-		r.catchUp(r.walk())
+	if !r.trustsRoster() {
+		r.applyRoleChanges(r.walk())
 	}
 	if !w.everyone {
 		r.agents.visitGroup(w.group, visit)
@@ -101,9 +103,9 @@ func (w Crowd) visitMembers(visit func(*store.Agent)) {
 	}
 }
 
-// unpack returns a target as whichever it is. It calls no method, so that the
+// splitTarget returns a target as whichever it is. It calls no method, so that the
 // caller's interface value can stay on the stack.
-func unpack(target Target) (h Agent, w Crowd, isCrowd bool) {
+func splitTarget(target Target) (h Agent, w Crowd, isCrowd bool) {
 	switch target := target.(type) {
 	case Agent:
 		h = target

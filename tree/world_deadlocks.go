@@ -18,19 +18,19 @@ type deadlockSearch struct {
 	suspects []*store.ClaimQueue
 	number   uint64
 
-	keys    []searchedKey
-	holders []searchedHolder
-	blocks  []blockage
-	work    []int
-	running []store.RunningNode
+	keys      []searchedKey
+	holders   []searchedHolder
+	blockages []blockage
+	work      []int
+	running   []store.RunningNode
 }
 
 type searchedKey struct {
 	*store.ClaimQueue
-	needs    int // how many more of its holders must get on before it does
-	blocking int // the first of the blockages that it causes, plus one
-	blocked  int // how many blockages that are still there it causes
-	from, to int // the blockages of its holders
+	needs       int // how many more of its holders must get on before it does
+	firstCaused int // the first of the blockages that it causes, plus one
+	causedLeft  int // how many blockages that are still there it causes
+	from, to    int // the blockages of its holders
 }
 
 type searchedHolder struct {
@@ -62,10 +62,10 @@ func (r *Runner) breakDeadlocks() {
 	if len(d.suspects) == 0 {
 		return
 	}
-	d.number, d.keys, d.holders, d.blocks = d.number+1, d.keys[:0], d.holders[:0], d.blocks[:0]
+	d.number, d.keys, d.holders, d.blockages = d.number+1, d.keys[:0], d.holders[:0], d.blockages[:0]
 	for _, q := range d.suspects {
 		q.Notes.IsSuspect = false
-		d.keyOf(q)
+		d.vertexOf(q)
 	}
 	d.suspects = d.suspects[:0]
 	for key := 0; key < len(d.keys); key++ { //nolint:intrange // each may add more
@@ -73,22 +73,22 @@ func (r *Runner) breakDeadlocks() {
 	}
 	for key := range d.keys {
 		if d.keys[key].needs <= 0 {
-			d.getOn(key)
+			d.unblockWaiters(key)
 		}
 	}
-	for _, i := range d.rings() {
-		if b := &d.blocks[i]; !b.isGone {
+	for _, i := range d.blockagesInRings() {
+		if b := &d.blockages[i]; !b.isGone {
 			if b.waiter.Queue != nil { // or else it has given way to another of its agent's holders
-				r.giveUp(b)
+				r.failDeadlocked(b)
 			}
-			if key := d.lift(i); key >= 0 {
-				d.getOn(key)
+			if key := d.removeBlockage(i); key >= 0 {
+				d.unblockWaiters(key)
 			}
 		}
 	}
 }
 
-func (d *deadlockSearch) keyOf(q *store.ClaimQueue) int {
+func (d *deadlockSearch) vertexOf(q *store.ClaimQueue) int {
 	if q.Notes.SearchedIn != d.number {
 		q.Notes.SearchedIn, q.Notes.Vertex = d.number, len(d.keys)
 		d.keys = append(d.keys, searchedKey{ClaimQueue: q})
@@ -99,20 +99,20 @@ func (d *deadlockSearch) keyOf(q *store.ClaimQueue) int {
 // addHolders adds the holders of a key to the graph, until enough of them are not blocked.
 func (r *Runner) addHolders(key int) {
 	d := &r.claims.deadlocks
-	q, from := d.keys[key].ClaimQueue, len(d.blocks)
+	q, from := d.keys[key].ClaimQueue, len(d.blockages)
 	needs := len(q.Holders) - q.Places + 1
 	if q.Places == 0 { // only the game can help, and that is no fault
 		needs = 0
 	}
 	for i := 0; i < len(q.Holders) && needs > 0; i++ {
-		before := len(d.blocks)
+		before := len(d.blockages)
 		if blockages := r.addBlockages(q.Holders[i].Seat); blockages == 0 {
 			needs--
 		} else {
-			d.holders = append(d.holders, searchedHolder{key, blockages, before, len(d.blocks)})
+			d.holders = append(d.holders, searchedHolder{key, blockages, before, len(d.blockages)})
 		}
 	}
-	d.keys[key].needs, d.keys[key].from, d.keys[key].to = needs, from, len(d.blocks)
+	d.keys[key].needs, d.keys[key].from, d.keys[key].to = needs, from, len(d.blockages)
 }
 
 // addBlockages adds the blockages of the next holder to join the graph, and returns how many of them must go.
@@ -134,14 +134,14 @@ func (r *Runner) addBlockages(holder *store.Seat) (needs int) {
 			onlyWaits = onlyWaits && i+1 < len(d.running) && r.isAbove(n, d.running[i+1])
 			continue
 		}
-		switch isUnder, isTimed, isRacing := r.lookAbove(i, holder); {
+		switch isUnder, isTimed, isRacing := r.inspectAncestors(i, holder); {
 		case isTimed:
 			onlyWaits = false
 		case isRacing:
 			d.suspect(waiter.Queue) // the race may end without a winner
 			races = races || isUnder
 		case isUnder:
-			d.block(waiter, n)
+			d.addBlockage(waiter, n)
 			needs++
 		}
 	}
@@ -150,7 +150,7 @@ func (r *Runner) addBlockages(holder *store.Seat) (needs int) {
 	}
 	for _, n := range d.running { // all that race are claims, so any one may free the holder
 		if waiter := r.waiterAt(n); waiter != nil {
-			d.block(waiter, n)
+			d.addBlockage(waiter, n)
 		}
 	}
 	return 1
@@ -167,14 +167,14 @@ func (r *Runner) waiterAt(n store.RunningNode) *store.Seat {
 	return nil
 }
 
-func (d *deadlockSearch) block(waiter *store.Seat, n store.RunningNode) {
-	key := d.keyOf(waiter.Queue)
-	d.blocks = append(d.blocks, blockage{holder: len(d.holders), key: key, next: d.keys[key].blocking, waiter: waiter, turn: waiter.Turn, node: n})
-	d.keys[key].blocking = len(d.blocks)
+func (d *deadlockSearch) addBlockage(waiter *store.Seat, n store.RunningNode) {
+	key := d.vertexOf(waiter.Queue)
+	d.blockages = append(d.blockages, blockage{holder: len(d.holders), key: key, next: d.keys[key].firstCaused, waiter: waiter, turn: waiter.Turn, node: n})
+	d.keys[key].firstCaused = len(d.blockages)
 }
 
-// lookAbove reports whether one of the running nodes is under a claim of a holder, under a time limit, and in a race.
-func (r *Runner) lookAbove(node int, holder *store.Seat) (isUnder, isTimed, isRacing bool) {
+// inspectAncestors reports whether one of the running nodes is under a claim of a holder, under a time limit, and in a race.
+func (r *Runner) inspectAncestors(node int, holder *store.Seat) (isUnder, isTimed, isRacing bool) {
 	d := &r.claims.deadlocks
 	below := d.running[node]
 	for _, n := range slices.Backward(d.running[:node]) {
@@ -210,13 +210,13 @@ func (r *Runner) isRacing(n store.RunningNode, child int) bool {
 	return false
 }
 
-// lift removes a blockage. It returns the key that can get on because of that, or -1.
-func (d *deadlockSearch) lift(i int) int {
-	b := &d.blocks[i]
+// removeBlockage removes a blockage. It returns the key that can get on because of that, or -1.
+func (d *deadlockSearch) removeBlockage(i int) int {
+	b := &d.blockages[i]
 	holder := &d.holders[b.holder]
 	if b.isGone, holder.needs = true, holder.needs-1; holder.needs == 0 {
 		for i := holder.from; i < holder.to; i++ {
-			d.blocks[i].isGone = true
+			d.blockages[i].isGone = true
 		}
 		if d.keys[holder.key].needs--; d.keys[holder.key].needs == 0 {
 			return holder.key
@@ -225,13 +225,13 @@ func (d *deadlockSearch) lift(i int) int {
 	return -1
 }
 
-// getOn lifts the blockages of a key that can get on, and so on.
-func (d *deadlockSearch) getOn(key int) {
+// unblockWaiters lifts the blockages of a key that can get on, and so on.
+func (d *deadlockSearch) unblockWaiters(key int) {
 	for d.work = append(d.work[:0], key); len(d.work) > 0; {
 		key, d.work = d.work[len(d.work)-1], d.work[:len(d.work)-1]
-		for i := d.keys[key].blocking - 1; i >= 0; i = d.blocks[i].next - 1 {
-			if !d.blocks[i].isGone {
-				if next := d.lift(i); next >= 0 {
+		for i := d.keys[key].firstCaused - 1; i >= 0; i = d.blockages[i].next - 1 {
+			if !d.blockages[i].isGone {
+				if next := d.removeBlockage(i); next >= 0 {
 					d.work = append(d.work, next)
 				}
 			}
@@ -239,43 +239,43 @@ func (d *deadlockSearch) getOn(key int) {
 	}
 }
 
-// rings returns the blockages that are left, the latest first, but for those that only queue behind a ring.
-func (d *deadlockSearch) rings() (all []int) {
+// blockagesInRings returns the blockages that are left, the latest first, but for those that only queue behind a ring.
+func (d *deadlockSearch) blockagesInRings() (all []int) {
 	eachLeft := func(key int, visit func(int)) {
 		for i := d.keys[key].from; i < d.keys[key].to && d.keys[key].needs > 0; i++ {
-			if !d.blocks[i].isGone {
+			if !d.blockages[i].isGone {
 				visit(i)
 			}
 		}
 	}
 	for key := range d.keys {
-		eachLeft(key, func(i int) { d.keys[d.blocks[i].key].blocked++ })
+		eachLeft(key, func(i int) { d.keys[d.blockages[i].key].causedLeft++ })
 	}
 	d.work = d.work[:0]
 	for key := range d.keys {
-		if d.keys[key].blocked == 0 {
+		if d.keys[key].causedLeft == 0 {
 			d.work = append(d.work, key)
 		}
 	}
 	for i := 0; i < len(d.work); i++ { // each may add more
 		eachLeft(d.work[i], func(i int) {
-			key := d.blocks[i].key
-			if d.keys[key].blocked--; d.keys[key].blocked == 0 {
+			key := d.blockages[i].key
+			if d.keys[key].causedLeft--; d.keys[key].causedLeft == 0 {
 				d.work = append(d.work, key)
 			}
 		})
 	}
 	for key := range d.keys {
-		if d.keys[key].blocked > 0 {
+		if d.keys[key].causedLeft > 0 {
 			eachLeft(key, func(i int) { all = append(all, i) })
 		}
 	}
-	slices.SortStableFunc(all, func(i, j int) int { return cmp.Compare(d.blocks[j].turn, d.blocks[i].turn) })
+	slices.SortStableFunc(all, func(i, j int) int { return cmp.Compare(d.blockages[j].turn, d.blockages[i].turn) })
 	return all
 }
 
-// giveUp fails the claims of a seat that would wait for ever.
-func (r *Runner) giveUp(b *blockage) {
+// failDeadlocked fails the claims of a seat that would wait for ever.
+func (r *Runner) failDeadlocked(b *blockage) {
 	seat, q := b.waiter, b.waiter.Queue
 	r.worker.report(&AgentError{Entity: seat.Entity, Path: b.node.Tree.Path(b.node.ID), Err: fmt.Errorf(
 		"%w: the holders of %v in pool %q wait, in the end, for a place that this agent holds, so its claim fails; claim keys in one order everywhere, or use TryClaim",

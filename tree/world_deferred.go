@@ -232,7 +232,7 @@ func applySetInterval(r *Runner, e *effect) { e.blame(r, e.agent(r).SetInterval(
 func applyWatch(r *Runner, e *effect)       { e.blame(r, e.agent(r).Watch(e.number)) }
 
 func applyGraft(r *Runner, e *effect) {
-	g := e.argument.(laterGraft)
+	g := e.argument.(deferredGraft)
 	e.blame(r, e.agent(r).Graft(g.slot, g.tree))
 }
 
@@ -245,7 +245,7 @@ func applyFinish(r *Runner, e *effect) {
 func applyReport(r *Runner, e *effect) {
 	err := e.argument.(error)
 	if fault, ok := err.(*AgentError); ok { //nolint:errorlint // only the engine's own can lack room
-		fault.Err = r.explain(fault.Err)
+		fault.Err = r.explainNoRoom(fault.Err)
 	}
 	r.worker.report(err)
 }
@@ -256,7 +256,7 @@ func applyChange(r *Runner, e *effect) {
 
 // queueIfOnWorker queues a call on the agent if a worker's hook is making it, and reports whether so.
 func (h Agent) queueIfOnWorker(e effect) bool {
-	w := h.runner.caller(h.origin)
+	w := h.runner.callingWorker(h.origin)
 	if w != nil {
 		e.to.entity = h.entity
 		w.add(e)

@@ -23,7 +23,7 @@ func (r *Runner) freePending() {
 		case f.block != 0 || f.graft.Tree != nil:
 			r.store.FreeSwept(f.block, f.graft)
 		default:
-			r.forget(f.agent)
+			r.freeAgent(f.agent)
 		}
 		r.members.departures++
 		return true

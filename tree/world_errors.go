@@ -15,9 +15,9 @@ const maxLaterErrors = 1000
 
 // errorState is how far the runner has got with telling OnError.
 type errorState struct {
-	telling bool    // whether OnError is running
-	later   []error // those that it has caused, for the next frame or call from the game
-	dropped int     // how many more than that
+	inOnError bool    // whether OnError is running
+	later     []error // those that it has caused, for the next frame or call from the game
+	dropped   int     // how many more than that
 }
 
 // Report passes an error to OnError, now if that is safe, and otherwise as soon as it is.
@@ -31,7 +31,7 @@ func (r *Runner) Report(err error) {
 // come from anywhere.
 func (r *Runner) flushErrorsIfSafe() {
 	r.freePending()
-	if r.worker.inHook() || r.errors.telling || len(r.worker.pending.errors)+len(r.errors.later) == 0 || isInsideRemoval() {
+	if r.worker.inHook() || r.errors.inOnError || len(r.worker.pending.errors)+len(r.errors.later) == 0 || isInsideRemoval() {
 		return
 	}
 	if !r.frame.running {
@@ -44,15 +44,15 @@ func (r *Runner) flushErrorsIfSafe() {
 func (r *Runner) flushErrors() {
 	r.freePending()
 	pending, state := &r.worker.pending, &r.errors
-	if state.telling || len(pending.errors) == 0 {
+	if state.inOnError || len(pending.errors) == 0 {
 		return
 	}
 	due := pending.errors
-	pending.errors, state.telling = nil, true
+	pending.errors, state.inOnError = nil, true
 	defer func() { // also if OnError panics, when some are still due
 		kept := min(len(pending.errors), maxLaterErrors-len(state.later))
 		state.later, state.dropped = append(state.later, pending.errors[:kept]...), state.dropped+len(pending.errors)-kept
-		pending.errors, state.telling = due, false
+		pending.errors, state.inOnError = due, false
 	}()
 	for len(due) > 0 {
 		err := due[0]
@@ -64,7 +64,7 @@ func (r *Runner) flushErrors() {
 // resumeLaterErrors makes the errors that OnError has caused due, before any others.
 func (r *Runner) resumeLaterErrors() {
 	state := &r.errors
-	if state.telling || len(state.later) == 0 {
+	if state.inOnError || len(state.later) == 0 {
 		return
 	}
 	if state.dropped > 0 {

@@ -17,9 +17,9 @@ func send(to Target, e *layout.Event, fill fillFunc) {
 	if e == nil {
 		panic("tree: Send of the zero Event; make it with NewEvent")
 	}
-	h, w, isCrowd := unpack(to)
+	h, w, isCrowd := splitTarget(to)
 	r := cmp.Or(h.runner, w.runner)
-	switch caller := r.caller(h.origin | w.origin); {
+	switch caller := r.callingWorker(h.origin | w.origin); {
 	case r == nil:
 		return
 	case caller != nil:
@@ -30,7 +30,7 @@ func send(to Target, e *layout.Event, fill fillFunc) {
 	case isCrowd:
 		w.visitMembers(func(a *store.Agent) { r.sendTo(&r.worker, a, e, fill) })
 	default:
-		if a := h.joined(); a != nil {
+		if a := h.syncedRecord(); a != nil {
 			r.sendTo(&r.worker, a, e, fill)
 		}
 	}
@@ -63,14 +63,14 @@ func applySend(r *Runner, e *effect) {
 				r.sendTo(&r.worker, a, e.event, fill)
 			}
 		})
-	} else if a := h.joined(); a != nil {
+	} else if a := h.syncedRecord(); a != nil {
 		r.sendTo(&r.worker, a, e.event, fill)
 	}
 }
 
 // sendTo queues an event for one agent, if that listens to it. Any error goes to the worker.
 func (r *Runner) sendTo(w *worker, a *store.Agent, e *layout.Event, fill fillFunc) {
-	payload := r.store.EnqueueBy(&w.route, a, e)
+	payload := r.store.EnqueueByRoute(&w.route, a, e)
 	if payload == nil {
 		var err error
 		if payload, err = r.enqueue(w, a, e); err != nil {
@@ -93,7 +93,7 @@ func (r *Runner) enqueue(w *worker, a *store.Agent, e *layout.Event) (unsafe.Poi
 	}
 	d, limit := r.store.DeliveryOf(a, e)
 	if limit == 0 {
-		return nil, r.store.CheckNamesake(a, e)
+		return nil, r.store.CheckPayloadType(a, e)
 	}
 	// Its arrival writes a variable. Without room for that, refuse it now rather than abort the agent then.
 	if a.Variables <= store.NoVariables && a.Tree.Events.Get(e.ID) != nil {
@@ -102,13 +102,13 @@ func (r *Runner) enqueue(w *worker, a *store.Agent, e *layout.Event) (unsafe.Poi
 		}
 	}
 	if a.Is(store.Paused) {
-		r.makeUpPause(a)
+		r.shiftTimesByPause(a)
 	}
 	if d.Add(e.Delivery); d.IsUrgent {
 		limit *= 2
 	}
 	if length := r.store.QueueLength(a); length > 0 {
-		if d.KeepsLatest && r.store.DropEarlier(a, e, w.arrivedAt(a)) {
+		if d.KeepsLatest && r.store.DropEarlier(a, e, w.eventsInTick(a)) {
 			d.IsUrgent = true
 		}
 		if length >= limit && r.store.QueueLength(a) == length {

@@ -54,7 +54,7 @@ func (r *Runner) runFrame(dt time.Duration, game *ecs.ECS) {
 	agents := r.walk()
 	r.worker.next, r.frame.end = 0, r.agents.places // those who join from here on start next frame
 	r.renewAgents()
-	r.catchUp(agents)
+	r.applyRoleChanges(agents)
 	r.dropStaleEvents()
 	r.flushEffects()
 	r.giveAllTurns()
@@ -171,7 +171,7 @@ func (c *Context) tickEach(agents row) bool {
 			w.next, agents = w.next+uint32(agents.len()-awake.len()), awake
 			continue
 		case !c.takeTurn(a):
-			if c.is(^counted) && !c.tidy() {
+			if c.is(^counted) && !c.cleanUpTurn() {
 				return false
 			}
 			continue
@@ -183,20 +183,20 @@ func (c *Context) tickEach(agents row) bool {
 		c.wake = Never
 		if status := c.run(layout.RootID); status != Running {
 			if a := c.agent; a.Flags&store.RunsOnce != 0 || c.runner.config.OnFinish != nil {
-				c.finish(status)
+				c.rootEnded(status)
 			}
 		} else if c.wake > c.now && Time(c.agent.Due) > c.now { // or else something has woken it during the tick
 			c.agent.SleepUntil(layout.Time(c.wake))
 		}
-		if c.is(^counted) && !c.tidy() {
+		if c.is(^counted) && !c.cleanUpTurn() {
 			return false
 		}
 	}
 	return true
 }
 
-// tidy follows a turn that was not like most, and reports whether the next may follow at once.
-func (c *Context) tidy() bool {
+// cleanUpTurn follows a turn that was not like most, and reports whether the next may follow at once.
+func (c *Context) cleanUpTurn() bool {
 	if len(c.arrived) > 0 {
 		c.dropEvents()
 	}
@@ -233,7 +233,7 @@ func (c *Context) takeTurn(a *store.Agent) (ticks bool) {
 	c.store.NoteSharedWrites(a)
 	delta := c.step
 	if a.Is(store.Paced | store.Paused) {
-		if delta, ticks = c.runner.turn(a); !ticks {
+		if delta, ticks = c.runner.takePacedTurn(a); !ticks {
 			return false
 		}
 	}
@@ -248,8 +248,8 @@ func (c *Context) takeTurn(a *store.Agent) (ticks bool) {
 	return true
 }
 
-// finish follows the end of the root's run.
-func (c *Context) finish(status Status) {
+// rootEnded follows the end of the root's run.
+func (c *Context) rootEnded(status Status) {
 	r := c.runner
 	if c.agent.Is(store.RunsOnce) {
 		if len(c.arrived) > 0 {
@@ -262,13 +262,13 @@ func (c *Context) finish(status Status) {
 	case c.pooled != nil:
 		c.pooled.add(effect{apply: applyFinish, number: int(status)})
 	default:
-		c.tellFinish(status)
+		c.callOnFinish(status)
 	}
 }
 
-// tellFinish ends the tick and calls OnFinish. The agent is no longer in a hook,
+// callOnFinish ends the tick and calls OnFinish. The agent is no longer in a hook,
 // so a new Tree can take variables and events at once, and the result stands.
-func (c *Context) tellFinish(result Status) {
+func (c *Context) callOnFinish(result Status) {
 	r, entity, entry := c.runner, c.agent.Entity, c.Entry()
 	if len(c.arrived) > 0 {
 		c.dropEvents()

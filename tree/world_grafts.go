@@ -6,7 +6,7 @@ import "fmt"
 // a running graft. What was running in the slot is aborted when the node is next
 // ticked, even if it is the same tree. A nil t empties the slot.
 func (h Agent) Graft(slot string, t *Tree) error {
-	if h.isOtherAgent() && h.queueIfOnWorker(effect{apply: applyGraft, argument: laterGraft{slot, t}}) {
+	if h.isOtherAgent() && h.queueIfOnWorker(effect{apply: applyGraft, argument: deferredGraft{slot, t}}) {
 		return nil
 	}
 	a, err := h.join()
@@ -30,15 +30,15 @@ func (h Agent) Graft(slot string, t *Tree) error {
 		if !r.workersAreTicking() {
 			r.shortage.refuse(guest, places)
 		}
-		return h.fail(fmt.Errorf("slot %q: %w", slot, r.explain(err)))
+		return h.fail(fmt.Errorf("slot %q: %w", slot, r.explainNoRoom(err)))
 	}
 	r.shortage.advice.add(guest, places)
 	a.WakeNow()
 	return nil
 }
 
-// A laterGraft is the arguments of a Graft that waits for the end of the frame.
-type laterGraft struct {
+// A deferredGraft is the arguments of a Graft that waits for the end of the frame.
+type deferredGraft struct {
 	slot string
 	tree *Tree
 }

@@ -14,32 +14,32 @@ import (
 
 // membership is what is needed to keep the roster in line with the world.
 type membership struct {
-	seeds    uint64           // the stream that seeds the agents' own
-	changed  []donburi.Entity // agents whose role is to be read again
-	renewed  []donburi.Entity // agents that have a new component
-	removals []donburi.Entity // entities whose removal may not be over: see isBeingRemoved
-	finished []donburi.Entity // agents that were done while events still waited for them
-	carries  []carry
+	seeds            uint64           // the stream that seeds the agents' own
+	changed          []donburi.Entity // agents whose role is to be read again
+	renewed          []donburi.Entity // agents that have a new component
+	removals         []donburi.Entity // entities whose removal may not be over: see isBeingRemoved
+	finished         []donburi.Entity // agents that were done while events still waited for them
+	pendingVariables []pendingVariables
 
 	batching    bool // see Batch
 	assignments int  // how often an agent has got a tree
 	departures  int  // changes whenever what an agent had for a tree is freed
 }
 
-// A carry is the variables of an agent that found no room on its new tree. They wait
+// A pendingVariables is the variables of an agent that found no room on its new tree. They wait
 // for the other agents that are moving, which may be leaving that tree.
-type carry struct {
+type pendingVariables struct {
 	entity donburi.Entity
 	to     *layout.Tree
 	values []store.CarriedValue
 }
 
-// notice takes in that e is a new agent, or has a new role. It runs no hook, so it may be
+// noteChangedAgent takes in that e is a new agent, or has a new role. It runs no hook, so it may be
 // called while walking the world.
-func (r *Runner) notice(e donburi.Entity) {
+func (r *Runner) noteChangedAgent(e donburi.Entity) {
 	switch a := r.agents.find(e); {
 	case a == nil:
-		r.sync(e)
+		r.syncAgent(e)
 	case r.hasNewComponent(a):
 		r.members.renewed = append(r.members.renewed, e)
 	default:
@@ -59,7 +59,7 @@ func (r *Runner) renewAgents() {
 	for len(r.members.renewed) > 0 {
 		e := r.members.renewed[0]
 		r.members.renewed = r.members.renewed[1:]
-		r.sync(e)
+		r.syncAgent(e)
 		r.frame.end = r.agents.places
 	}
 }
@@ -85,7 +85,7 @@ func (r *Runner) Remove(e donburi.Entity) {
 		r.dismiss(a, true)
 		r.freePending()
 	}
-	r.forgetPlacesAbout(e)
+	r.resetPlacesMentioning(e)
 }
 
 // isBeingRemoved reports whether the live entity e is in the middle of its removal. The
@@ -104,7 +104,7 @@ func (r *Runner) roleOf(e donburi.Entity) (store.Role, bool) {
 func (r *Runner) componentOf(e donburi.Entity) *store.Role {
 	if a := r.agents.find(e); a != nil && !a.Is(store.Leaving) && !r.closed {
 		// It is alive, or Remove would have been called.
-		return r.upToDate((*store.Role)(r.columns.Find(column.LocationOf(a.Entry), r.componentID)))
+		return r.withCurrentTree((*store.Role)(r.columns.Find(column.LocationOf(a.Entry), r.componentID)))
 	}
 	entry, alive := r.lookup(e)
 	if !alive || r.closed {
@@ -113,8 +113,8 @@ func (r *Runner) componentOf(e donburi.Entity) *store.Role {
 	return r.componentIn(entry)
 }
 
-// catchUp acts on the changes of role since the last frame.
-func (r *Runner) catchUp(agents int) {
+// applyRoleChanges acts on the changes of role since the last frame.
+func (r *Runner) applyRoleChanges(agents int) {
 	if r.agents.live() != agents {
 		for a := range r.agents.all() {
 			if _, isAgent := r.roleOf(a.Entity); !isAgent && !r.worker.isServing(a) {
@@ -126,18 +126,18 @@ func (r *Runner) catchUp(agents int) {
 	changed := r.members.changed
 	r.members.changed, r.members.renewed = nil, r.members.renewed[:0] // a hook may call Replace, or find the heap full and come here again
 	for _, e := range changed {
-		r.sync(e)
+		r.syncAgent(e)
 	}
 	r.members.changed = append(changed[:0], r.members.changed...)
 	r.freePending()
-	r.finishCarries()
+	r.putPendingVariables()
 }
 
-// finishCarries gives agents the variables that have been waiting for room.
-func (r *Runner) finishCarries() {
-	for len(r.members.carries) > 0 {
-		next := r.members.carries[0]
-		r.members.carries = r.members.carries[1:]
+// putPendingVariables gives agents the variables that have been waiting for room.
+func (r *Runner) putPendingVariables() {
+	for len(r.members.pendingVariables) > 0 {
+		next := r.members.pendingVariables[0]
+		r.members.pendingVariables = r.members.pendingVariables[1:]
 		a := r.agents.find(next.entity)
 		err := r.withRoom(a, func() error {
 			if a == nil || a.Tree != next.to {
@@ -151,9 +151,9 @@ func (r *Runner) finishCarries() {
 	}
 }
 
-// sync brings the record of e in line with its role and returns it, or nil if e
+// syncAgent brings the record of e in line with its role and returns it, or nil if e
 // is no agent.
-func (r *Runner) sync(e donburi.Entity) *store.Agent {
+func (r *Runner) syncAgent(e donburi.Entity) *store.Agent {
 	a := r.agents.find(e)
 	if a != nil && r.worker.isServing(a) {
 		return a // its change waits for the next frame
@@ -177,21 +177,21 @@ func (r *Runner) sync(e donburi.Entity) *store.Agent {
 	case a == nil && r.isBeingRemoved(e):
 		return nil
 	case a == nil:
-		a = r.admit(e)
+		a = r.addAgent(e)
 	case a.Is(store.Leaving):
 	case a.HasRole(component):
 		return a
 	case a.Tree != next.Tree:
-		r.halt(a)
+		r.abortRun(a)
 	}
 	if a.Is(store.Leaving) { // a hook has removed it
 		return nil
 	}
-	r.assign(a, next)
+	r.assignRole(a, next)
 	return a
 }
 
-func (r *Runner) admit(e donburi.Entity) *store.Agent {
+func (r *Runner) addAgent(e donburi.Entity) *store.Agent {
 	id := r.store.NewAgentInstance(r.agentsPerShard(r.agents.live()), r.agents.live())
 	a := r.agents.add(e, r.componentOf(e), r.store.ShardOf(id))
 	a.Entry, a.Instance, a.Rand = r.world.Entry(e), id, splitMix(&r.members.seeds)
@@ -208,8 +208,8 @@ func (r *Runner) agentsPerShard(crowd int) int {
 	return max(perShard, agents/len(r.store.IDs))
 }
 
-// assign gives an agent a role. If the tree is new, the old one has been halted.
-func (r *Runner) assign(a *store.Agent, role store.Role) {
+// assignRole gives an agent a role. If the tree is new, the old one has been halted.
+func (r *Runner) assignRole(a *store.Agent, role store.Role) {
 	if a.Tree != role.Tree {
 		var values []store.CarriedValue
 		if a.Tree != nil {
@@ -220,7 +220,7 @@ func (r *Runner) assign(a *store.Agent, role store.Role) {
 		a.Tree, a.Root = role.Tree, store.Branch{}
 		r.members.assignments++
 		if r.store.PutVariables(a, values) != nil {
-			r.members.carries = append(r.members.carries, carry{a.Entity, a.Tree, values})
+			r.members.pendingVariables = append(r.members.pendingVariables, pendingVariables{a.Entity, a.Tree, values})
 		}
 		r.shortage.advice.add(a.Tree, 1)
 		r.store.DropUnwantedEvents(a)
@@ -253,11 +253,11 @@ func (r *Runner) dropStaleEvents() {
 	r.members.finished = r.members.finished[:0]
 }
 
-// halt aborts an agent's run now.
-func (r *Runner) halt(a *store.Agent) {
+// abortRun aborts an agent's run now.
+func (r *Runner) abortRun(a *store.Agent) {
 	if a.Root.At != 0 || r.worker.isServing(a) {
-		r.makeUpPause(a)
-		r.worker.halt(a)
+		r.shiftTimesByPause(a)
+		r.worker.abortRun(a)
 	}
 }
 
@@ -266,19 +266,19 @@ func (r *Runner) dismiss(a *store.Agent, isRemoval bool) {
 	if a.Is(store.Leaving) {
 		if isRemoval { // by one of those hooks, so the rest cannot wait
 			a.Set(store.Removed, true)
-			r.halt(a)
+			r.abortRun(a)
 		}
 		return
 	}
 	a.Set(store.Leaving, true)
 	a.Set(store.Removed, isRemoval)
-	r.halt(a)
+	r.abortRun(a)
 	a.WakeNow()
 	r.worker.freeLater(pendingFree{agent: a})
 }
 
-// forget frees all that a dismissed agent had.
-func (r *Runner) forget(a *store.Agent) {
+// freeAgent frees all that a dismissed agent had.
+func (r *Runner) freeAgent(a *store.Agent) {
 	r.store.DropAllEvents(a)
 	r.pacing.stop(a)
 	r.store.Release(a.Own())

@@ -28,7 +28,7 @@ func (h Agent) SetInterval(frames int) error {
 		return err
 	}
 	r := h.runner
-	r.makeUpPause(a)
+	r.shiftTimesByPause(a)
 	clock := r.pacing.clockOf(a)
 	if !a.Is(store.Paced) {
 		clock.lastTurn, clock.overdue = r.timeOf(a), false
@@ -36,7 +36,7 @@ func (h Agent) SetInterval(frames int) error {
 	next := r.frameOf(a) + 1
 	soonest, latest := r.allowedWaits(a, next, frames)
 	r.pacing.stop(a)
-	r.pacing.start(a, frames, r.pacing.quietestPhase(frames, next, soonest, latest))
+	r.pacing.start(a, frames, r.pacing.leastLoadedPhase(frames, next, soonest, latest))
 	clock.newPace = true
 	return nil
 }
@@ -48,7 +48,7 @@ func (r *Runner) allowedWaits(a *store.Agent, next uint64, interval int) (soones
 		return 0, interval - 1
 	}
 	clock := r.pacing.clockOf(a)
-	old, planned := int(clock.interval), waitFor(int(clock.phase), int(clock.interval), next)
+	old, planned := int(clock.interval), framesUntilPhase(int(clock.phase), int(clock.interval), next)
 	waited := old - 1 - planned // frames since its last turn
 	latest = interval - 1
 	if clock.newPace {
@@ -67,16 +67,16 @@ func (r *Runner) allowedWaits(a *store.Agent, next uint64, interval int) (soones
 	return min(max(min(old, interval)-1-waited, 0), latest), latest
 }
 
-// waitFor returns how many frames pass, from the next one on, before that of a phase.
-func waitFor(phase, interval int, next uint64) int {
+// framesUntilPhase returns how many frames pass, from the next one on, before that of a phase.
+func framesUntilPhase(phase, interval int, next uint64) int {
 	return (phase + interval - int(next%uint64(interval))) % interval
 }
 
-// quietestPhase returns the phase with the fewest agents, among those with an allowed wait.
-func (p *pacing) quietestPhase(interval int, next uint64, soonest, latest int) int {
+// leastLoadedPhase returns the phase with the fewest agents, among those with an allowed wait.
+func (p *pacing) leastLoadedPhase(interval int, next uint64, soonest, latest int) int {
 	load, best := p.loadOf(interval), -1
 	for phase := range load {
-		if wait := waitFor(phase, interval, next); wait >= soonest && wait <= latest && (best < 0 || load[phase] < load[best]) {
+		if wait := framesUntilPhase(phase, interval, next); wait >= soonest && wait <= latest && (best < 0 || load[phase] < load[best]) {
 			best = phase
 		}
 	}
@@ -152,8 +152,8 @@ func (r *Runner) hasTurn(a *store.Agent) bool {
 	return !a.Is(store.Paused) && (clock.overdue || r.clock.frame%uint64(clock.interval) == uint64(clock.phase) || r.store.HasUrgentEvent(a))
 }
 
-// turn takes that turn, if there is one, and returns how long ago the last was.
-func (r *Runner) turn(a *store.Agent) (time.Duration, bool) {
+// takePacedTurn takes that turn, if there is one, and returns how long ago the last was.
+func (r *Runner) takePacedTurn(a *store.Agent) (time.Duration, bool) {
 	if !r.hasTurn(a) {
 		return 0, false
 	}
@@ -197,7 +197,7 @@ func (h Agent) Pause() {
 	if h.queueIfOnWorker(effect{apply: applyPause}) {
 		return
 	}
-	if a := h.joined(); a != nil && !a.Is(store.Paused) {
+	if a := h.syncedRecord(); a != nil && !a.Is(store.Paused) {
 		a.Set(store.Paused, true)
 		h.runner.pacing.clockOf(a).pausedAt = h.runner.timeOf(a)
 		h.runner.pauseClaims(a)
@@ -215,15 +215,15 @@ func (h Agent) Resume() {
 	if a == nil || !a.Is(store.Paused) {
 		return
 	}
-	h.runner.makeUpPause(a)
+	h.runner.shiftTimesByPause(a)
 	a.Set(store.Paused, false)
 	a.WakeNow()
 	h.runner.pauseClaims(a)
 }
 
-// makeUpPause moves the Times of a paused agent on by its pause so far. It comes
+// shiftTimesByPause moves the Times of a paused agent on by its pause so far. It comes
 // before whatever may give the agent a new Time, which that part must not move.
-func (r *Runner) makeUpPause(a *store.Agent) {
+func (r *Runner) shiftTimesByPause(a *store.Agent) {
 	if !a.Is(store.Paused) || a.Is(store.Leaving) {
 		return
 	}

@@ -11,26 +11,26 @@ import (
 
 // replacements are those of one world.
 type replacements struct {
-	bySerial map[uint64]replacement // of the old tree
-	earlier  map[uint64][]uint64    // by the serial of a current tree: the trees that it may stand for
-	sweepAt  int                    // the number of replacements at which those of collected trees are dropped
+	bySerial     map[uint64]replacement // of the old tree
+	predecessors map[uint64][]uint64    // by the serial of a current tree: the trees that it may stand for
+	sweepAt      int                    // the number of replacements at which those of collected trees are dropped
 }
 
 // A replacement says what has taken the place of a tree, which it does not keep alive.
 type replacement struct {
-	old     weak.Pointer[layout.Tree]
-	current *layout.Tree
-	named   bool // whether Replace was given old itself, and not one that old had replaced
+	old      weak.Pointer[layout.Tree]
+	current  *layout.Tree
+	wasNamed bool // whether Replace was given old itself, and not one that old had replaced
 }
 
 // add notes that t replaces outgoing, which old stands for.
 func (all *replacements) add(old, outgoing, t *layout.Tree) {
 	if all.bySerial == nil {
-		all.bySerial, all.earlier = map[uint64]replacement{}, map[uint64][]uint64{}
+		all.bySerial, all.predecessors = map[uint64]replacement{}, map[uint64][]uint64{}
 	}
-	serials := all.earlier[t.Serial]
+	serials := all.predecessors[t.Serial]
 	serials = append(serials, outgoing.Serial)
-	for _, serial := range all.earlier[outgoing.Serial] {
+	for _, serial := range all.predecessors[outgoing.Serial] {
 		switch earlier := all.bySerial[serial]; {
 		case earlier.current != outgoing:
 		case earlier.old.Value() == nil:
@@ -42,12 +42,12 @@ func (all *replacements) add(old, outgoing, t *layout.Tree) {
 	}
 	all.bySerial[outgoing.Serial] = replacement{weak.Make(outgoing), t, false}
 	all.bySerial[old.Serial] = replacement{weak.Make(old), t, true}
-	all.earlier[t.Serial] = serials
+	all.predecessors[t.Serial] = serials
 	delete(all.bySerial, t.Serial)
-	delete(all.earlier, outgoing.Serial)
+	delete(all.predecessors, outgoing.Serial)
 	if len(all.bySerial) >= all.sweepAt {
 		maps.DeleteFunc(all.bySerial, func(_ uint64, r replacement) bool { return r.old.Value() == nil })
-		maps.DeleteFunc(all.earlier, func(_ uint64, serials []uint64) bool {
+		maps.DeleteFunc(all.predecessors, func(_ uint64, serials []uint64) bool {
 			return !slices.ContainsFunc(serials, func(serial uint64) bool { return all.bySerial[serial].current != nil })
 		})
 		all.sweepAt = len(all.bySerial) + len(all.bySerial)/4
@@ -79,7 +79,7 @@ func (r *Runner) replace(old, t *layout.Tree) {
 func (r *Runner) resolveReplacement(old, t *layout.Tree) (outgoing, incoming *layout.Tree) {
 	outgoing = r.current(old)
 	stale, isStale := r.replaced.bySerial[t.Serial]
-	if undoes := stale.current == old || t == old || !stale.named && stale.current == outgoing; isStale && !undoes {
+	if undoes := stale.current == old || t == old || !stale.wasNamed && stale.current == outgoing; isStale && !undoes {
 		return outgoing, stale.current
 	}
 	return outgoing, t

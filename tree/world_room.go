@@ -49,7 +49,7 @@ func (r *Runner) withRoom(a *store.Agent, try func() error) error {
 		}
 		err = try()
 	}
-	return r.explain(err)
+	return r.explainNoRoom(err)
 }
 
 // makeRoom reports whether err is for lack of room, and it has freed some. It may run the
@@ -71,8 +71,8 @@ func (r *Runner) makeRoom(err error) bool {
 	}
 	s.searches++
 	defer func() { s.searches-- }()
-	r.emptyDespawned()
-	r.catchUp(r.walk())
+	r.freeDespawnedEarly()
+	r.applyRoleChanges(r.walk())
 	s.advice = nil
 	if r.members.departures != before || r.evictEvents() {
 		return true
@@ -84,15 +84,15 @@ func (r *Runner) makeRoom(err error) bool {
 	return false
 }
 
-// emptyDespawned aborts the agents that are about to be despawned, and frees their blocks.
-func (r *Runner) emptyDespawned() {
+// freeDespawnedEarly aborts the agents that are about to be despawned, and frees their blocks.
+func (r *Runner) freeDespawnedEarly() {
 	for _, change := range r.worker.pending.changes {
 		a := r.agents.find(change.entity)
 		if change.do != nil || a == nil || a.Is(store.Leaving|store.Removed) || r.worker.isServing(a) {
 			continue
 		}
 		a.Set(store.Removed, true)
-		r.halt(a)
+		r.abortRun(a)
 		r.store.DropAllEvents(a)
 		r.store.FreeVariablesAndMemories(a)
 		r.members.departures++
@@ -107,8 +107,8 @@ func (r *Runner) evictEvents() (evicted bool) {
 	return evicted
 }
 
-// explain adds to an error for lack of room what to do about it. It returns any other as it is.
-func (r *Runner) explain(err error) error {
+// explainNoRoom adds to an error for lack of room what to do about it. It returns any other as it is.
+func (r *Runner) explainNoRoom(err error) error {
 	need, isFull := err.(store.NoRoomError) //nolint:errorlint // the store never wraps it
 	if !isFull || r.workersAreTicking() {   // applyReport comes back to it
 		return err

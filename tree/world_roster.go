@@ -37,8 +37,8 @@ func (r row) len() int            { return int((uintptr(r.to) - uintptr(r.from))
 // order of their ticks. It grows by chunks, so a record moves only in compact.
 type roster struct {
 	chunks []*chunk
-	byID   []address // where each entity id's latest record was; that says whether it still is
-	places uint32    // in use, vacant ones too
+	byID   []chunkAddress // where each entity id's latest record was; that says whether it still is
+	places uint32         // in use, vacant ones too
 	vacant uint32
 
 	putOffFrom uint32 // the place at which a budget last ran out
@@ -65,14 +65,16 @@ func (r *roster) at(place uint32) *store.Agent {
 	return &r.chunks[place/chunkSize].records[place%chunkSize]
 }
 
-// An address is a place as its chunk and its index there, which takes no division to reach.
-type address uint32
+// A chunkAddress is a place as its chunk and its index there, which takes no division to reach.
+type chunkAddress uint32
 
-func addressOf(place uint32) address { return address(place/chunkSize<<8 | place%chunkSize) }
+func chunkAddressOf(place uint32) chunkAddress {
+	return chunkAddress(place/chunkSize<<8 | place%chunkSize)
+}
 
-func (s address) place() uint32 { return uint32(s>>8*chunkSize + s&0xff) }
+func (s chunkAddress) place() uint32 { return uint32(s>>8*chunkSize + s&0xff) }
 
-func (r *roster) in(s address) *store.Agent { return &r.chunks[s>>8].records[uint8(s)] }
+func (r *roster) atAddress(s chunkAddress) *store.Agent { return &r.chunks[s>>8].records[uint8(s)] }
 
 // slice returns the records from one place up to another, or to the end of a chunk.
 func (r *roster) slice(from, to uint32) []store.Agent {
@@ -85,7 +87,7 @@ func (r *roster) live() int { return int(r.places - r.vacant) }
 // find returns the record of an entity, or nil.
 func (r *roster) find(e donburi.Entity) *store.Agent {
 	if uint(e.Id()) < uint(len(r.byID)) && e != donburi.Null {
-		if a := r.in(r.byID[e.Id()]); a.Entity == e {
+		if a := r.atAddress(r.byID[e.Id()]); a.Entity == e {
 			return a
 		}
 	}
@@ -124,7 +126,7 @@ func (r *roster) add(e donburi.Entity, component *store.Role, shard uint32) *sto
 	for int(e.Id()) >= len(r.byID) {
 		r.byID = append(r.byID, 0)
 	}
-	r.byID[e.Id()] = addressOf(r.places)
+	r.byID[e.Id()] = chunkAddressOf(r.places)
 	a := r.at(r.places)
 	*a = store.Agent{Entity: e, Component: component, Due: layout.Never, Flags: store.Asleep}
 	r.places++
@@ -165,8 +167,8 @@ func (r *roster) compact(st *store.Store) {
 		}
 		r.spans = appendSpan(r.spans, kept, st.ShardOf(a.Instance))
 		if kept < place {
-			if id := a.Entity.Id(); r.byID[id] == addressOf(place) {
-				r.byID[id] = addressOf(kept)
+			if id := a.Entity.Id(); r.byID[id] == chunkAddressOf(place) {
+				r.byID[id] = chunkAddressOf(kept)
 			}
 			*r.at(kept), *a = *a, store.Agent{}
 		}

@@ -37,7 +37,7 @@ func read(from Target, v *layout.Variable) (unsafe.Pointer, error) {
 	if err := v.Check(); err != nil {
 		return nil, fmt.Errorf("tree: %w", err)
 	}
-	h, w, isCrowd := unpack(from)
+	h, w, isCrowd := splitTarget(from)
 	if isCrowd {
 		return w.locateShared(v, false)
 	}
@@ -69,7 +69,7 @@ func read(from Target, v *layout.Variable) (unsafe.Pointer, error) {
 	switch {
 	case declared == nil:
 		return nil, h.fail(role.Tree.Undeclared(v))
-	case declared.Deep:
+	case declared.DefaultNeedsCopy:
 		return value.Copy(declared.ValueAt(declared.Initial)).Addr().UnsafePointer(), nil
 	}
 	return declared.Initial, nil
@@ -84,11 +84,11 @@ func write(to Target, v *layout.Variable, assign func(unsafe.Pointer)) error {
 		assign(p)
 		v.Unshare(p)
 	}
-	h, w, isCrowd := unpack(to)
+	h, w, isCrowd := splitTarget(to)
 	if !isCrowd && v.Sharing.IsShared() {
 		w, isCrowd = h.Group(), true
 	}
-	switch caller := cmp.Or(h.runner, w.runner).caller(h.origin | w.origin); {
+	switch caller := cmp.Or(h.runner, w.runner).callingWorker(h.origin | w.origin); {
 	case caller != nil && (isCrowd || caller.serving().Entity != h.entity):
 		put(caller.addWithValue(effect{apply: applyWrite, variable: v, to: addressOfTarget(h, w, isCrowd)}, v.ID, v.Type))
 		return nil
@@ -101,7 +101,7 @@ func write(to Target, v *layout.Variable, assign func(unsafe.Pointer)) error {
 	case isCrowd:
 		var failures []error
 		w.visitMembers(func(a *store.Agent) {
-			if _, err := w.runner.write(a, v, put); err != nil {
+			if _, err := w.runner.writeAgent(a, v, put); err != nil {
 				failures = append(failures, err)
 			}
 		})
@@ -111,14 +111,14 @@ func write(to Target, v *layout.Variable, assign func(unsafe.Pointer)) error {
 	if err != nil {
 		return err
 	}
-	declared, err := h.runner.write(a, v, put)
+	declared, err := h.runner.writeAgent(a, v, put)
 	if !declared {
 		return h.fail(a.Tree.Undeclared(v))
 	}
 	return err
 }
 
-func (r *Runner) write(a *store.Agent, v *layout.Variable, put func(unsafe.Pointer)) (declared bool, err error) {
+func (r *Runner) writeAgent(a *store.Agent, v *layout.Variable, put func(unsafe.Pointer)) (declared bool, err error) {
 	return r.writeSlot(a, v.Name, func() (store.Instance, *layout.Slot) { return r.store.FindSlot(a, v) }, put)
 }
 
@@ -129,7 +129,7 @@ func (r *Runner) writeSlot(a *store.Agent, name string, find func() (store.Insta
 		if declared = s != nil; !declared {
 			return nil
 		}
-		r.makeUpPause(a)
+		r.shiftTimesByPause(a)
 		p, err := r.store.Locate(a, in, s, true)
 		if err == nil {
 			put(p)

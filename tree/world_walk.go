@@ -64,11 +64,11 @@ func (r *Runner) walk() (agents int) {
 	r.walking.runs.Store(0)
 	r.eachArchetype(func(all rows) {
 		if r.config.Workers < 2 || len(all.entities) < 2*rowsPerGoroutine {
-			r.noticeUnknown(all)
+			r.noteChangedRows(all)
 			return
 		}
-		for _, part := range r.skipKnownInParallel(all) {
-			r.noticeUnknown(part)
+		for _, part := range r.skipUnchangedInParallel(all) {
+			r.noteChangedRows(part)
 		}
 	})
 	return r.walking.agents
@@ -77,19 +77,19 @@ func (r *Runner) walk() (agents int) {
 // isScattered reports whether a pass over the roster jumps about in more of donburi's memory than the cache holds.
 func (w *worldWalk) isScattered() bool { return w.runs.Load() > int64(max(w.agents/4, 10_000)) }
 
-func (r *Runner) noticeUnknown(rest rows) {
-	for rest = r.skipKnown(rest); len(rest.entities) > 0; rest = r.skipKnown(rest.slice(1, len(rest.entities))) {
-		r.notice(rest.entities[0])
+func (r *Runner) noteChangedRows(rest rows) {
+	for rest = r.skipUnchanged(rest); len(rest.entities) > 0; rest = r.skipUnchanged(rest.slice(1, len(rest.entities))) {
+		r.noteChangedAgent(rest.entities[0])
 	}
 }
 
-// skipKnown returns the rows from the first whose agent is not as its record says. Several goroutines may call it.
-func (r *Runner) skipKnown(all rows) rows {
+// skipUnchanged returns the rows from the first whose agent is not as its record says. Several goroutines may call it.
+func (r *Runner) skipUnchanged(all rows) rows {
 	row, entities, components := 0, all.entities, all.components[:len(all.entities)]
 	runs := int64(0)
 	for ; row < len(entities); runs++ {
 		// Records mostly follow each other as rows do, so only the first of such a run is looked up.
-		n := matching(r.agents.recordsFrom(entities[row]), entities[row:], components[row:])
+		n := countUpToDate(r.agents.recordsFrom(entities[row]), entities[row:], components[row:])
 		if row += n; n == 0 {
 			break
 		}
@@ -100,10 +100,10 @@ func (r *Runner) skipKnown(all rows) rows {
 	return all.slice(row, len(entities))
 }
 
-// matching returns how many of the first records are those of the first entities, and up to date.
+// countUpToDate returns how many of the first records are those of the first entities, and up to date.
 //
 //go:noinline // or its loop would be short of registers
-func matching(records []store.Agent, entities []donburi.Entity, components []unsafe.Pointer) int {
+func countUpToDate(records []store.Agent, entities []donburi.Entity, components []unsafe.Pointer) int {
 	n := min(len(records), len(entities))
 	entities, components = entities[:n], components[:n]
 	for i, rest := 0, rowOf(records); i < len(entities); i, rest = i+1, rest.rest() {
@@ -117,14 +117,14 @@ func matching(records []store.Agent, entities []donburi.Entity, components []uns
 // rowsPerGoroutine take about as long to look at as a goroutine takes to wake.
 const rowsPerGoroutine = 16 << 10
 
-// skipKnownInParallel cuts an archetype into parts, and returns each from its first unknown agent on.
-func (r *Runner) skipKnownInParallel(all rows) []rows {
+// skipUnchangedInParallel cuts an archetype into parts, and returns each from its first unknown agent on.
+func (r *Runner) skipUnchangedInParallel(all rows) []rows {
 	w, count := &r.walking, len(all.entities)
 	n := min(r.config.Workers, count/rowsPerGoroutine)
 	for i := len(w.parts); i < n; i++ {
 		w.parts, w.skips = append(w.parts, rows{}), append(w.skips, func() {
 			defer w.pending.Done()
-			w.parts[i] = r.skipKnown(w.parts[i])
+			w.parts[i] = r.skipUnchanged(w.parts[i])
 		})
 	}
 	w.pending.Add(n)
@@ -141,7 +141,7 @@ func (r *Runner) skipKnownInParallel(all rows) []rows {
 
 // isUpToDateWith reports whether an agent is still as its component says, and nothing waits to be freed.
 func (r *Runner) isUpToDateWith(a *store.Agent) bool {
-	if a.Is(store.Leaving) || r.closed || len(r.worker.pending.frees)+len(r.members.carries) > 0 || r.current(a.Tree) != a.Tree {
+	if a.Is(store.Leaving) || r.closed || len(r.worker.pending.frees)+len(r.members.pendingVariables) > 0 || r.current(a.Tree) != a.Tree {
 		return false
 	}
 	component := r.columns.Find(column.LocationOf(a.Entry), r.componentID)
@@ -153,11 +153,11 @@ func (r *Runner) componentIn(entry *donburi.Entry) *store.Role {
 	if !entry.HasComponent(r.config.Component) {
 		return nil
 	}
-	return r.upToDate((*store.Role)(r.columns.Get(column.LocationOf(entry), r.componentID)))
+	return r.withCurrentTree((*store.Role)(r.columns.Get(column.LocationOf(entry), r.componentID)))
 }
 
-// upToDate gives a component, which may be nil, the successor of its tree.
-func (r *Runner) upToDate(component *store.Role) *store.Role {
+// withCurrentTree gives a component, which may be nil, the successor of its tree.
+func (r *Runner) withCurrentTree(component *store.Role) *store.Role {
 	if component == nil {
 		return nil
 	}

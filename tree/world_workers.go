@@ -49,8 +49,8 @@ type workerPool struct {
 	helpers  sync.WaitGroup
 	busy     atomic.Int32 // how many helpers are still at work, which a WaitGroup does not tell
 
-	perAgent float64   // the nanoseconds of work in recent rounds, which says whether to share the next
-	segments []segment // of the whole frame
+	nanosPerAgent float64   // the nanoseconds of work in recent rounds, which says whether to share the next
+	segments      []segment // of the whole frame
 }
 
 // A poolWorker is a worker whose effects wait for the end of the frame.
@@ -93,13 +93,13 @@ func (r *Runner) tickWithWorkers(spans []span) {
 	helpers := min(len(p.workers), len(p.jobs)) - 1
 	// A profile and OnStart are not made for several goroutines. Under the race detector even
 	// the smallest round is shared, so that it can see what a leaf shares.
-	if r.worker.tracesAll || time.Duration(cmp.Or(p.perAgent, usualWork)*float64(agents)) < worthSharing && !race.IsDetected {
+	if r.worker.tracesAll || time.Duration(cmp.Or(p.nanosPerAgent, defaultNanosPerAgent)*float64(agents)) < worthSharing && !race.IsDetected {
 		helpers = 0
 	}
 	for _, w := range p.workers {
 		w.tracesAll = r.worker.tracesAll
 	}
-	layout, began := r.worldLayout(), time.Now()
+	layout, began := r.archetypeChecksum(), time.Now()
 	r.runRound(max(helpers, 0))
 	took := time.Since(began)
 	r.finishRound()
@@ -110,7 +110,7 @@ func (r *Runner) tickWithWorkers(spans []span) {
 		}
 	}
 	p.noteWork(took*time.Duration(max(helpers, 0)+1), agents)
-	if r.worldLayout() != layout {
+	if r.archetypeChecksum() != layout {
 		r.worker.report(errWorldChanged)
 	}
 }
@@ -121,14 +121,14 @@ func (r *Runner) mayRunOutOfRoom() bool {
 	return 2*heap.UsedPages > heap.TotalPages && r.countDemand().bytes > int64(heap.TotalBytes)
 }
 
-// usualWork is the nanoseconds that an agent is taken to need while the clock says nothing.
-const usualWork = 50
+// defaultNanosPerAgent is the nanoseconds that an agent is taken to need while the clock says nothing.
+const defaultNanosPerAgent = 50
 
 // noteWork takes in how long a round has taken. A coarse clock, as on Windows, reads most rounds as zero and a
 // few as very long, so one reading counts for little.
 func (p *workerPool) noteWork(took time.Duration, agents int) {
-	latest := cmp.Or(float64(took)/float64(max(agents, 1)), usualWork)
-	p.perAgent = (3*cmp.Or(p.perAgent, latest) + latest) / 4
+	latest := cmp.Or(float64(took)/float64(max(agents, 1)), defaultNanosPerAgent)
+	p.nanosPerAgent = (3*cmp.Or(p.nanosPerAgent, latest) + latest) / 4
 }
 
 func (r *Runner) runRound(helpers int) {
@@ -202,7 +202,7 @@ func (p *workerPool) planJobs(spans []span, shards int) {
 func (w *poolWorker) takeJobs() {
 	p := &w.runner.pool
 	n := uint32(len(p.jobs))
-	for job := range goRound(uint32(w.index)*n/uint32(len(p.workers)), n) {
+	for job := range wrapAround(uint32(w.index)*n/uint32(len(p.workers)), n) {
 		if taken := &p.takenIn[job]; taken.Load() == p.round || taken.Swap(p.round) == p.round {
 			continue
 		}
@@ -216,7 +216,7 @@ func (w *poolWorker) takeJobs() {
 func (w *poolWorker) tickSpan(s span) {
 	first, firstAsk := len(w.effects), len(w.claims.asks)
 	place, end := s.from, min(s.to, w.runner.frame.end)
-	if w.claims.isAlone {
+	if w.claims.ticksPostponed {
 		place += w.runner.frame.end // after all the others
 	} else {
 		w.runner.preload(s)
@@ -235,8 +235,8 @@ func (w *poolWorker) tickSpan(s span) {
 
 var errWorldChanged = errors.New("tree: with Config.Workers, a hook must not create an entity, or add or remove a component, and one has; do that in c.Defer")
 
-// worldLayout returns a number that changes when an entity is created or changes its components.
-func (r *Runner) worldLayout() (sum uint64) {
+// archetypeChecksum returns a number that changes when an entity is created or changes its components.
+func (r *Runner) archetypeChecksum() (sum uint64) {
 	for _, archetype := range r.world.Archetypes() {
 		sum = sum*0x9e3779b97f4a7c15 + uint64(archetype.Count())
 	}
@@ -257,9 +257,9 @@ func (c *Context) origin() origin {
 // workersAreTicking reports whether workers are ticking, and so whether the caller is one of their hooks.
 func (r *Runner) workersAreTicking() bool { return r != nil && r.pool.ticking }
 
-// caller returns the worker whose hook is using a handle, or nil if none is ticking. Only a handle's
+// callingWorker returns the worker whose hook is using a handle, or nil if none is ticking. Only a handle's
 // origin can say which worker that is, so it panics for any other, which aborts the calling agent.
-func (r *Runner) caller(o origin) *poolWorker {
+func (r *Runner) callingWorker(o origin) *poolWorker {
 	if !r.workersAreTicking() {
 		return nil
 	}
@@ -284,7 +284,7 @@ func (r *Runner) requireIdle(what string) {
 
 // isOtherAgent reports whether a worker's hook is using a handle on an agent other than its own.
 func (h Agent) isOtherAgent() bool {
-	w := h.runner.caller(h.origin)
+	w := h.runner.callingWorker(h.origin)
 	return w != nil && w.serving().Entity != h.entity
 }
 

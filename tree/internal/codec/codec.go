@@ -44,14 +44,14 @@ type Set struct {
 	// Time is the type, an int64, whose values go through Reader.Time.
 	Time reflect.Type
 
-	made sync.Map // from reflect.Type to *Codec
+	cache sync.Map // from reflect.Type to *Codec
 }
 
 // For returns the codec of a type.
 func (s *Set) For(t reflect.Type) *Codec {
-	c, ok := s.made.Load(t)
+	c, ok := s.cache.Load(t)
 	if !ok {
-		c, _ = s.made.LoadOrStore(t, (&builder{time: s.Time}).build(t, ""))
+		c, _ = s.cache.LoadOrStore(t, (&builder{time: s.Time}).build(t, ""))
 	}
 	return c.(*Codec)
 }
@@ -124,14 +124,14 @@ func (b *builder) byType(t reflect.Type, field string) Codec {
 		c.Signature = t.Kind().String()
 		return c
 	}
-	return refusal(t, field, "which cannot be saved; tag the field `bt:\"-\"` to leave it out, or give a type around it MarshalBinary and UnmarshalBinary")
+	return unsavable(t, field, "which cannot be saved; tag the field `bt:\"-\"` to leave it out, or give a type around it MarshalBinary and UnmarshalBinary")
 }
 
-func refusal(t reflect.Type, field, why string) Codec {
-	return Codec{Signature: "unsaved " + t.Kind().String(), Err: fmt.Errorf("%s is a %v, %s", subject(field), t, why)}
+func unsavable(t reflect.Type, field, why string) Codec {
+	return Codec{Signature: "unsaved " + t.Kind().String(), Err: fmt.Errorf("%s is a %v, %s", fieldPhrase(field), t, why)}
 }
 
-func subject(field string) string {
+func fieldPhrase(field string) string {
 	if field == "" {
 		return "the value"
 	}
@@ -143,8 +143,8 @@ var scalars = map[reflect.Kind]Codec{
 	reflect.Int32: signed[int32](), reflect.Int64: signed[int64](),
 	reflect.Uint: unsigned[uint](), reflect.Uint16: unsigned[uint16](), reflect.Uint32: unsigned[uint32](),
 	reflect.Uint64: unsigned[uint64](), reflect.Uintptr: unsigned[uintptr](),
-	reflect.Float32: halves(1), reflect.Complex64: halves(2),
-	reflect.Float64: words(1), reflect.Complex128: words(2),
+	reflect.Float32: float32Codec(1), reflect.Complex64: float32Codec(2),
+	reflect.Float64: float64Codec(1), reflect.Complex128: float64Codec(2),
 	reflect.Uint8: {
 		write: func(w *Writer, p unsafe.Pointer) { w.Buf = append(w.Buf, *(*byte)(p)) },
 		read:  func(r *Reader, p unsafe.Pointer) { *(*byte)(p) = r.take(1)[0] },
@@ -183,8 +183,8 @@ func unsigned[T uint | uint16 | uint32 | uint64 | uintptr]() Codec {
 	}
 }
 
-// halves is the codec of the bits of n float32s.
-func halves(n int) Codec {
+// float32Codec is the codec of the bits of n float32s.
+func float32Codec(n int) Codec {
 	return Codec{
 		write: func(w *Writer, p unsafe.Pointer) {
 			for _, bits := range unsafe.Slice((*uint32)(p), n) {
@@ -199,8 +199,8 @@ func halves(n int) Codec {
 	}
 }
 
-// words is the codec of the bits of n float64s.
-func words(n int) Codec {
+// float64Codec is the codec of the bits of n float64s.
+func float64Codec(n int) Codec {
 	return Codec{
 		write: func(w *Writer, p unsafe.Pointer) {
 			for _, bits := range unsafe.Slice((*uint64)(p), n) {

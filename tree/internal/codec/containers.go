@@ -127,7 +127,7 @@ func collection(t reflect.Type, field string, c Codec, write func(*Writer, refle
 		}
 		w.Count(v.Len())
 		if w.depth++; w.depth > maxDepth {
-			w.Fail(fmt.Errorf("%s contains itself, or nests more than %d deep", subject(field), maxDepth))
+			w.Fail(fmt.Errorf("%s contains itself, or nests more than %d deep", fieldPhrase(field), maxDepth))
 		}
 		write(w, v)
 		w.depth--

@@ -53,8 +53,8 @@ type Converter struct {
 	Upgrader reflect.Type
 	Upgrade  func(target any, old Old) error
 
-	made map[conversionKey]*conversion
-	open map[conversionKey]*conversion // those being made
+	cache      map[conversionKey]*conversion
+	inProgress map[conversionKey]*conversion // those being made
 
 	dropped []string // the fields that were not zero, in the present conversion
 
@@ -89,8 +89,8 @@ func (r *risks) add(part risks) {
 	r.risk, r.drops = cmp.Or(r.risk, part.risk), slices.Concat(r.drops, part.drops)
 }
 
-// ConvertAll is Convert, but also names the dropped fields that were not zero.
-func (c *Converter) ConvertAll(old Old, t reflect.Type, p unsafe.Pointer) (dropped []string, err error) {
+// ConvertListingDrops is Convert, but also names the dropped fields that were not zero.
+func (c *Converter) ConvertListingDrops(old Old, t reflect.Type, p unsafe.Pointer) (dropped []string, err error) {
 	c.dropped = nil
 	err = c.Convert(old, t, p)
 	return c.dropped, err
@@ -161,19 +161,19 @@ func (c *Converter) conversion(key conversionKey) *conversion {
 	// The field only names the place in errors. Without it, a type that contains itself is found again.
 	known := conversionKey{key.from, key.to, "", key.upgrade}
 	if key.field != "" {
-		if k := c.open[known]; k != nil {
+		if k := c.inProgress[known]; k != nil {
 			return k
 		}
 	}
-	if k := c.made[key]; k != nil {
+	if k := c.cache[key]; k != nil {
 		return k
 	}
-	if c.made == nil {
-		c.made, c.open = map[conversionKey]*conversion{}, map[conversionKey]*conversion{}
+	if c.cache == nil {
+		c.cache, c.inProgress = map[conversionKey]*conversion{}, map[conversionKey]*conversion{}
 	}
 	k := new(conversion)
-	c.made[key], c.open[known] = k, k
-	defer delete(c.open, known)
+	c.cache[key], c.inProgress[known] = k, k
+	defer delete(c.inProgress, known)
 	switch same := c.Signature(key.from) == c.Set.For(key.to).Signature; {
 	case key.upgrade && !same && hasOwnMethod(key.to, c.Upgrader):
 		*k = c.upgrading(key)
@@ -195,19 +195,19 @@ func (c *Converter) conversion(key conversionKey) *conversion {
 func (c *Converter) upgrading(key conversionKey) conversion {
 	fields, form := c.conversion(conversionKey{key.from, key.to, key.field, false}), &Form{Type: key.from.Type, Shape: key.from.Shape}
 	upgrade := func(old Old, p unsafe.Pointer) (err error) {
-		call(func(failure error) { err = failure }, key.field, "Upgrade", func() error {
+		callUserMethod(func(failure error) { err = failure }, key.field, "Upgrade", func() error {
 			return c.Upgrade(reflect.NewAt(key.to, p).Interface(), old)
 		})
 		return err
 	}
 	return conversion{
 		inMemory: func(from, to unsafe.Pointer) error {
-			defer c.keepDropped(c.dropped)
+			defer c.resetDropped(c.dropped)
 			_ = fields.inMemory(from, to) // what does not fit is the method's to mend
 			return upgrade(Old{Form: form, At: from}, to)
 		},
 		saved: func(r *Reader, to unsafe.Pointer) error {
-			defer c.keepDropped(c.dropped)
+			defer c.resetDropped(c.dropped)
 			start := r.Buf
 			if _ = fields.saved(r, to); r.Err != nil {
 				return r.Err
@@ -217,8 +217,8 @@ func (c *Converter) upgrading(key conversionKey) conversion {
 	}
 }
 
-// keepDropped forgets the fields that an Upgrade has had the chance to read.
-func (c *Converter) keepDropped(before []string) { c.dropped = before }
+// resetDropped forgets the fields that an Upgrade has had the chance to read.
+func (c *Converter) resetDropped(before []string) { c.dropped = before }
 
 // fromMemory copies whatever has kept its type, even if that cannot be saved. The rest is saved
 // and read back, so a value converts the same from memory as from a save.
@@ -236,7 +236,7 @@ func (c *Converter) fromMemory(from, to reflect.Type, field string) conversion {
 	codec := c.Set.For(from)
 	shape, err := ParseShape(codec.Signature)
 	if codec.Err != nil || err != nil {
-		err = fmt.Errorf("%s was a %v, and is a %v", subject(field), from, to)
+		err = fmt.Errorf("%s was a %v, and is a %v", fieldPhrase(field), from, to)
 		return conversion{inMemory: func(_, _ unsafe.Pointer) error { return err }, risks: risks{risk: err}}
 	}
 	saved := c.conversion(conversionKey{Form{Shape: shape}, to, field, false})

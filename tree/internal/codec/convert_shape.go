@@ -31,7 +31,7 @@ func (c *Converter) fromShape(from *Shape, to reflect.Type, field string) conver
 	case from.kind == mapShape && kind == reflect.Map:
 		return c.mapFrom(from, to, field)
 	}
-	err := fmt.Errorf("%s had the type %s, and has %s", subject(field), from, signature)
+	err := fmt.Errorf("%s had the type %s, and has %s", fieldPhrase(field), from, signature)
 	return conversion{risks: risks{risk: err}, saved: func(r *Reader, _ unsafe.Pointer) error {
 		r.skip(from)
 		return err
@@ -86,7 +86,7 @@ func (c *Converter) listFrom(from *Shape, to reflect.Type, field string) convers
 	}
 	var tooLong error
 	if from.length > room || from.kind == sliceShape && to.Kind() == reflect.Array {
-		tooLong = fmt.Errorf("%s had the type %s, and has room for only %d elements", subject(field), from, room)
+		tooLong = fmt.Errorf("%s had the type %s, and has room for only %d elements", fieldPhrase(field), from, room)
 	}
 	return conversion{risks: risks{cmp.Or(tooLong, element.risk), element.drops}, saved: func(r *Reader, p unsafe.Pointer) (err error) {
 		start, list, n := r.Buf, reflect.NewAt(to, p).Elem(), from.length
@@ -213,11 +213,11 @@ func (n number) store(v reflect.Value, wasFloat bool) bool {
 func numberFrom(from reflect.Kind, to reflect.Type, field string) (k conversion) {
 	wasFloat := from >= reflect.Float32
 	if !alwaysFits(from, to.Kind()) {
-		k.risk = fmt.Errorf("%s had the type %v, and may not fit in %v", subject(field), from, to.Kind())
+		k.risk = fmt.Errorf("%s had the type %v, and may not fit in %v", fieldPhrase(field), from, to.Kind())
 	}
 	k.saved = func(r *Reader, p unsafe.Pointer) error {
 		if n := readNumber(r, from); !n.store(reflect.NewAt(to, p).Elem(), wasFloat) {
-			return fmt.Errorf("%s is %v, which does not fit in %v", subject(field), n.float, to.Kind())
+			return fmt.Errorf("%s is %v, which does not fit in %v", fieldPhrase(field), n.float, to.Kind())
 		}
 		return nil
 	}

@@ -44,12 +44,12 @@ func embeds(t, iface reflect.Type) bool {
 
 func marshaler(t reflect.Type, field string) Codec {
 	if !reflect.PointerTo(t).Implements(reflect.TypeFor[encoding.BinaryUnmarshaler]()) {
-		return refusal(t, field, "which has MarshalBinary but no UnmarshalBinary")
+		return unsavable(t, field, "which has MarshalBinary but no UnmarshalBinary")
 	}
 	return Codec{
 		Signature: "binary " + t.Name(),
 		write: func(w *Writer, p unsafe.Pointer) {
-			call(w.Fail, field, "MarshalBinary", func() error {
+			callUserMethod(w.Fail, field, "MarshalBinary", func() error {
 				data, err := reflect.NewAt(t, p).Interface().(encoding.BinaryMarshaler).MarshalBinary()
 				w.Bytes(data)
 				return err
@@ -57,7 +57,7 @@ func marshaler(t reflect.Type, field string) Codec {
 		},
 		read: func(r *Reader, p unsafe.Pointer) {
 			if data := bytes.Clone(r.Bytes()); r.Err == nil {
-				call(r.Fail, field, "UnmarshalBinary", func() error {
+				callUserMethod(r.Fail, field, "UnmarshalBinary", func() error {
 					return reflect.NewAt(t, p).Interface().(encoding.BinaryUnmarshaler).UnmarshalBinary(data)
 				})
 			}
@@ -65,15 +65,15 @@ func marshaler(t reflect.Type, field string) Codec {
 	}
 }
 
-// call calls a user's method, and turns its error or panic into a failure.
-func call(fail func(error), field, method string, f func() error) {
+// callUserMethod calls a user's method, and turns its error or panic into a failure.
+func callUserMethod(fail func(error), field, method string, f func() error) {
 	defer func() {
 		if value := recover(); value != nil {
-			fail(fmt.Errorf("%s: %s panicked: %v", subject(field), method, value))
+			fail(fmt.Errorf("%s: %s panicked: %v", fieldPhrase(field), method, value))
 		}
 	}()
 	if err := f(); err != nil {
-		fail(fmt.Errorf("%s: %s: %w", subject(field), method, err))
+		fail(fmt.Errorf("%s: %s: %w", fieldPhrase(field), method, err))
 	}
 }
 

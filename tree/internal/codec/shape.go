@@ -37,21 +37,21 @@ type shapeField struct {
 func (s *Shape) String() string { return s.text }
 
 // IsZero reports whether each part of a saved value is zero, or a slice or map without elements.
-func (s *Shape) IsZero(value []byte) bool { return (&Reader{Buf: value}).takeZero(s) }
+func (s *Shape) IsZero(value []byte) bool { return (&Reader{Buf: value}).skipIfZero(s) }
 
 // zeroTime is a saved time.Time{}, which has bytes that are not zero.
 const zeroTime = "\x0f\x01\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\xff\xff"
 
-// takeZero reads on for as long as a value is zero, and reports whether all of it is.
-func (r *Reader) takeZero(s *Shape) bool {
+// skipIfZero reads on for as long as a value is zero, and reports whether all of it is.
+func (r *Reader) skipIfZero(s *Shape) bool {
 	switch {
 	case s.empty:
 		return true
 	case s.kind == structShape:
-		return !slices.ContainsFunc(s.fields, func(f shapeField) bool { return !r.takeZero(f.Shape) })
+		return !slices.ContainsFunc(s.fields, func(f shapeField) bool { return !r.skipIfZero(f.Shape) })
 	case s.kind == arrayShape:
 		for range s.length {
-			if !r.takeZero(s.element) {
+			if !r.skipIfZero(s.element) {
 				return false
 			}
 		}

@@ -40,7 +40,7 @@ func LocationOf(e *donburi.Entry) *Location { return (*entry)(unsafe.Pointer(e))
 func Of(world donburi.World) (Columns, error) {
 	components := reflect.ValueOf(world.StorageAccessor().Components)
 	byType, entries := fieldOf(components, "storages"), entriesOf(reflect.ValueOf(world), components, 5)
-	if !byType.IsValid() || !entries.CanAddr() || entries.Type() != reflect.TypeFor[[]*donburi.Entry]() || !isAsAssumed(byType.Type()) {
+	if !byType.IsValid() || !entries.CanAddr() || entries.Type() != reflect.TypeFor[[]*donburi.Entry]() || !hasExpectedLayout(byType.Type()) {
 		return Columns{}, errors.New("this version of donburi keeps its components in a way that kaiware does not know; use one from v1.15.4 to v1.15.8")
 	}
 	return Columns{(*[]*[][]unsafe.Pointer)(byType.Addr().UnsafePointer()), (*[]*donburi.Entry)(entries.Addr().UnsafePointer())}, nil
@@ -52,7 +52,7 @@ func entriesOf(world, components reflect.Value, depth int) reflect.Value {
 	if own := fieldOf(world, "components"); own.Kind() == reflect.Pointer && own.UnsafePointer() == components.UnsafePointer() {
 		return fieldOf(world, "entries")
 	}
-	wrapper := behind(world)
+	wrapper := indirect(world)
 	for i := 0; depth > 0 && wrapper.Kind() == reflect.Struct && i < wrapper.NumField(); i++ {
 		if entries := entriesOf(wrapper.Field(i), components, depth-1); entries.IsValid() {
 			return entries
@@ -61,8 +61,8 @@ func entriesOf(world, components reflect.Value, depth int) reflect.Value {
 	return reflect.Value{}
 }
 
-// behind returns what v leads to.
-func behind(v reflect.Value) reflect.Value {
+// indirect returns what v leads to.
+func indirect(v reflect.Value) reflect.Value {
 	for v.Kind() == reflect.Pointer || v.Kind() == reflect.Interface {
 		v = v.Elem()
 	}
@@ -71,7 +71,7 @@ func behind(v reflect.Value) reflect.Value {
 
 // fieldOf returns a field of the struct that v is or leads to, or the zero Value.
 func fieldOf(v reflect.Value, name string) reflect.Value {
-	if v = behind(v); v.Kind() != reflect.Struct {
+	if v = indirect(v); v.Kind() != reflect.Struct {
 		return reflect.Value{}
 	}
 	if field, ok := v.Type().FieldByName(name); ok && len(field.Index) == 1 {
@@ -80,7 +80,7 @@ func fieldOf(v reflect.Value, name string) reflect.Value {
 	return reflect.Value{}
 }
 
-func isAsAssumed(byType reflect.Type) bool {
+func hasExpectedLayout(byType reflect.Type) bool {
 	has := func(pointer reflect.Type, name string, offset uintptr, kind reflect.Kind) (reflect.Type, bool) {
 		if pointer.Kind() != reflect.Pointer || pointer.Elem().Kind() != reflect.Struct {
 			return pointer, false

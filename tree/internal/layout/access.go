@@ -41,8 +41,8 @@ func (k *Builder) NoteUse(id NodeID, u Use) {
 	}
 }
 
-// A listening is a node that declares an event.
-type listening struct {
+// An eventUse is a node that declares an event.
+type eventUse struct {
 	node NodeID
 	*Listener
 }
@@ -50,7 +50,7 @@ type listening struct {
 // noteEventWrites counts the nodes that wait for an event as writers of the variables that it sets.
 func (k *Builder) noteEventWrites() {
 	before := len(k.Accesses)
-	for _, l := range k.listening {
+	for _, l := range k.eventUses {
 		kind, n := WritesAtEnd, &k.Nodes[l.node]
 		if n.IsMachine() { // any of whose states may follow the event
 			kind = Writes

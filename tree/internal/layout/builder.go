@@ -25,7 +25,7 @@ type Builder struct {
 	Mistakes   []error
 	errorBytes int               // in the mistakes so far
 	shadowed   map[Identity]bool // the variables to which a SubTree gives another meaning
-	listening  []listening
+	eventUses  []eventUse
 	tooDeep    bool
 	tooLarge   bool
 }
@@ -81,11 +81,11 @@ func (k *Builder) Open(of Traits, parent NodeID, in *Scope, depth int) NodeID {
 	if slot := of.Data.GraftSlot; slot != "" {
 		k.Grafts, k.GraftSlots[slot] = append(k.Grafts, id), cmp.Or(k.GraftSlots[slot], id)
 		k.Nodes[id].SlotHolder = k.GraftSlots[slot]
-		k.Nodes[k.GraftSlots[slot]].SlotPlaces++
+		k.Nodes[k.GraftSlots[slot]].SlotNodeCount++
 	}
 	k.MayClaim = k.MayClaim || of.Data.Claiming != nil || of.Data.GraftSlot != ""
 	k.MayDiscard = k.MayDiscard || of.Data.Discard != nil || of.Data.GraftSlot != ""
-	k.MayResist = k.MayResist || of.Data.IsUninterruptible || of.Data.GraftSlot != ""
+	k.MayHaveUninterruptible = k.MayHaveUninterruptible || of.Data.IsUninterruptible || of.Data.GraftSlot != ""
 	return id
 }
 
@@ -112,9 +112,9 @@ func (k *Builder) hasRoom(parent NodeID, depth int) bool {
 func (k *Builder) Close(id NodeID) {
 	n := &k.Nodes[id]
 	n.End, n.maySkip = NodeID(len(k.Nodes)), n.Kind != ConditionKind
-	n.MayResist = n.Data.IsUninterruptible || n.Data.GraftSlot != ""
+	n.MayHaveUninterruptible = n.Data.IsUninterruptible || n.Data.GraftSlot != ""
 	for _, child := range n.Children {
-		n.MayResist = n.MayResist || k.Nodes[child].MayResist
+		n.MayHaveUninterruptible = n.MayHaveUninterruptible || k.Nodes[child].MayHaveUninterruptible
 		n.maySkip = n.maySkip && (n.Kind != FlowKind || k.Nodes[child].maySkip)
 	}
 	if n.Data.HasBlock() || n.MarksSkips() {
@@ -125,7 +125,7 @@ func (k *Builder) Close(id NodeID) {
 // Finish follows the root's close. It returns all the mistakes.
 func (k *Builder) Finish() error {
 	k.layOutVariables()
-	k.EventsInHeap = min(k.QueueLimit, mostInHeap)
+	k.EventsInHeap = min(k.QueueLimit, maxEventsInHeap)
 	if len(k.Mistakes) > 0 {
 		return errors.Join(k.Mistakes...)
 	}

@@ -41,7 +41,7 @@ type Data struct {
 	Custom            bool   // whether the hooks and their data are a user's
 	IsUninterruptible bool
 	IsTimeLimit       bool // whether it aborts its child at the Time that is its data
-	RunsAlone         bool // whether it is a control that can be running while no child is
+	RunsWithoutChild  bool // whether it is a control that can be running while no child is
 	WaitsForVariable  bool // whether it is running until a VariableTest is true
 }
 
@@ -76,12 +76,12 @@ type Pool struct {
 
 // A ChildChange is what a migration has made of a node's children.
 type ChildChange struct {
-	Running  int              // the child that is, or -1
-	GoOnWith []int            // for each old child, the new one to go on with, or -1
-	Places   []int            // for each old child, the new one that it is in, or -1
-	Data     unsafe.Pointer   // for the memory of a running node: its new runtime data, if that has been fitted
-	HadData  bool             // whether the data is an old node's, and not zero
-	Results  [Aborted + 1]int // how many branches have each status
+	Running    int              // the child that is, or -1
+	GoOnWith   []int            // for each old child, the new one to go on with, or -1
+	NewIndexes []int            // for each old child, the new one that it is in, or -1
+	Data       unsafe.Pointer   // for the memory of a running node: its new runtime data, if that has been fitted
+	HadData    bool             // whether the data is an old node's, and not zero
+	Results    [Aborted + 1]int // how many branches have each status
 }
 
 // Current returns the running child or else the one to go on with in place of an old one, or -1.
@@ -92,10 +92,10 @@ func (c ChildChange) Current(old int) int {
 	return c.Running
 }
 
-// PlaceOf returns the new child that an old one is in, or -1.
-func (c ChildChange) PlaceOf(old int) int {
-	if uint(old) < uint(len(c.Places)) {
-		return c.Places[old]
+// NewIndexOf returns the new child that an old one is in, or -1.
+func (c ChildChange) NewIndexOf(old int) int {
+	if uint(old) < uint(len(c.NewIndexes)) {
+		return c.NewIndexes[old]
 	}
 	return -1
 }

@@ -34,7 +34,7 @@ func (d *Delivery) Add(other Delivery) {
 
 const (
 	defaultQueueLimit = 4096 // how many events an agent can have waiting, unless its tree has a QueueLimit
-	mostInHeap        = 16   // of those
+	maxEventsInHeap   = 16   // of those
 
 	// MaxQueueLimit is the highest QueueLimit.
 	MaxQueueLimit = 30_000
@@ -43,7 +43,7 @@ const (
 )
 
 // A QueueBlock has the first events that wait for an agent.
-type QueueBlock [mostInHeap]EventSlot
+type QueueBlock [maxEventsInHeap]EventSlot
 
 // QueueClass is the class of a QueueBlock.
 var QueueClass, _ = alloc.ClassOf(reflect.TypeFor[QueueBlock]())
@@ -58,9 +58,9 @@ type EventSlot struct {
 // A Listener is one event of a compiled tree.
 type Listener struct {
 	*Event
-	Delivery Delivery // of all its declarations
-	LastCame *Slot
-	Into     []*Slot
+	Delivery    Delivery // of all its declarations
+	LastArrival *Slot
+	Into        []*Slot
 }
 
 func (k *Builder) useEvent(id NodeID, s *Scope, d Declaration) {
@@ -78,12 +78,12 @@ func (k *Builder) useEvent(id NodeID, s *Scope, d Declaration) {
 		if k.Top.Find(e.Stamp) != nil {
 			k.Reject(id, fmt.Sprintf("event %q is declared with two types of payload, one of them %v; rename one", e.Name, e.Type))
 		}
-		l = &Listener{Event: e, LastCame: k.useVariable(id, s, e.Stamp)}
+		l = &Listener{Event: e, LastArrival: k.useVariable(id, s, e.Stamp)}
 		k.Events.Add(e.ID, l)
 	}
 	l.Delivery.Add(e.Delivery)
 	if id != 0 {
-		k.listening = append(k.listening, listening{id, l})
+		k.eventUses = append(k.eventUses, eventUse{id, l})
 	}
 	if d.Into {
 		if slot := k.useVariable(id, s, d.Variable); slot != nil {

@@ -58,7 +58,7 @@ func (s *Slot) In(block unsafe.Pointer, writing bool) unsafe.Pointer {
 // IsWritten reports whether a slot has been assigned to, or has had a slice or map changed in
 // place. The block may be nil.
 func (s *Slot) IsWritten(block unsafe.Pointer) bool {
-	return block != nil && (s.Written.isSet(block) || s.Deep && s.HasChanged(unsafe.Add(block, s.Offset)))
+	return block != nil && (s.Written.isSet(block) || s.DefaultNeedsCopy && s.HasChanged(unsafe.Add(block, s.Offset)))
 }
 
 // A Shortcut gives the place of an agent's variable that means the same at every node,

@@ -2,8 +2,8 @@ package layout
 
 import "math"
 
-// GraftSlots is how many start slots a Graft node keeps free after its own, for the tree in it.
-const GraftSlots = 6
+// StartSlotsPerGraft is how many start slots a Graft node keeps free after its own, for the tree in it.
+const StartSlotsPerGraft = 6
 
 // assignStartSlots gives the nodes at and under id their start slots, from first on: see
 // store.StartTimes. Two nodes share one only if neither can start while the other keeps running.
@@ -12,7 +12,7 @@ func (t *Tree) assignStartSlots(id NodeID, first int) (free int, hasBranches boo
 	n := &t.Nodes[id]
 	n.StartSlot, free, hasBranches = uint16(min(first, math.MaxUint16)), first+1, n.Data.Branches > 0
 	if t.IsGraft(id) {
-		return free + GraftSlots, true
+		return free + StartSlotsPerGraft, true
 	}
 	if n.Kind != FlowKind || len(n.Children) > 1 { // or else its child starts exactly when it does
 		first++

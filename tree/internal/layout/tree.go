@@ -51,9 +51,9 @@ type Tree struct {
 	TestedShared     uint32
 
 	// These say whether it, or a graft in it, can have a node that claims a place, or an Uninterruptible.
-	MayClaim, MayResist bool
-	MayDiscard          bool // the same, for a node with a Discard
-	RetriesClaims       bool // whether a node that claims a place IsRetried
+	MayClaim, MayHaveUninterruptible bool
+	MayDiscard                       bool // the same, for a node with a Discard
+	RetriesClaims                    bool // whether a node that claims a place IsRetried
 
 	demands func() demands // see HeapFor
 
@@ -150,14 +150,14 @@ type Node struct {
 	Index          uint16 // among its siblings
 	StartSlot      uint16 // where an agent keeps since when it is running
 
-	SlotHolder NodeID // of a Graft node: the node whose memory is its slot
-	SlotPlaces uint16 // of that node: how many Graft nodes have the slot
+	SlotHolder    NodeID // of a Graft node: the node whose memory is its slot
+	SlotNodeCount uint16 // of that node: how many Graft nodes have the slot
 
-	inFlow     bool // whether its parent is a flow
-	maySkip    bool // whether it can give Skipped
-	MayResist  bool // whether it or a node under it is an Uninterruptible or a Graft
-	IsRetried  bool // whether a reactive flow above it starts it again while a later child runs
-	KeepsAwake bool // whether a node above it has more to do in each tick than to repeat a VariableTest
+	inFlow                 bool // whether its parent is a flow
+	maySkip                bool // whether it can give Skipped
+	MayHaveUninterruptible bool // whether it or a node under it is an Uninterruptible or a Graft
+	IsRetried              bool // whether a reactive flow above it starts it again while a later child runs
+	KeepsAwake             bool // whether a node above it has more to do in each tick than to repeat a VariableTest
 }
 
 // IsAbove reports whether id lies in the subtree of n, and is not n itself.

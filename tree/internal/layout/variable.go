@@ -30,11 +30,11 @@ func (s Sharing) IsShared() bool { return s == PerGroup || s == PerWorld }
 // A Variable is a Var with its type erased.
 type Variable struct {
 	Signature
-	ID      Identity
-	Initial unsafe.Pointer // to the default, of type typ
-	Zero    unsafe.Pointer // to the zero value
-	Deep    bool           // whether the default has slices or maps to copy
-	Class   alloc.Class    // of a block that holds it alone
+	ID               Identity
+	Initial          unsafe.Pointer // to the default, of type typ
+	Zero             unsafe.Pointer // to the zero value
+	DefaultNeedsCopy bool           // whether the default has slices or maps to copy
+	Class            alloc.Class    // of a block that holds it alone
 
 	Assign  func(to, from unsafe.Pointer)
 	Unshare func(unsafe.Pointer) // gives a value slices and maps of its own
@@ -70,7 +70,7 @@ func (v *Variable) HasChanged(p unsafe.Pointer) bool {
 // Reset gives the variable at p its default.
 func (v *Variable) Reset(p unsafe.Pointer) {
 	v.Assign(p, v.Initial)
-	if v.Deep {
+	if v.DefaultNeedsCopy {
 		value.Unshare(v.ValueAt(p))
 	}
 }

@@ -113,7 +113,7 @@ func (m *Carry) stageRetyped(from *store.SharedVariable, v *layout.Variable) {
 // stageSharedValue converts the value of one group, and reports whether it could.
 func (m *migration) stageSharedValue(to *store.SharedVariable, group uint32, old codec.Old) bool {
 	staged, name := m.batch.Len(), sharedName{to.Name, to.Sharing}
-	dropped, err := m.converter.ConvertAll(old, to.Type, m.batch.Add(to.Class, to.Key(group)))
+	dropped, err := m.converter.ConvertListingDrops(old, to.Type, m.batch.Add(to.Class, to.Key(group)))
 	if err != nil {
 		m.batch.Truncate(staged)
 		m.loseShared(LostVariable, name, group, old, err.Error())
@@ -145,6 +145,6 @@ func (m *Carry) commitShared() {
 		move.to.Groups[move.group] = nil
 		delete(move.to.Unwritten, move.group)
 	}
-	st.FindSharedAgain()
+	st.RefreshSharedAddresses()
 	st.Writes.NoteAll()
 }

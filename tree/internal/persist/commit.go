@@ -51,7 +51,7 @@ func (rd *Reader) CommitAll() error {
 		st.Heap.Refill(&rd.batch)
 	}
 	st.InstanceTable, st.Shared, rd.ids = rd.ownIDs, rd.shared, &st.InstanceTable
-	st.FindSharedAgain()
+	st.RefreshSharedAddresses()
 	rd.noteCommit(discards)
 	return nil
 }

@@ -72,7 +72,7 @@ func (d *differ) addRuns(old *oldInstance, id layout.NodeID, child int, hasChild
 		run.data = codec.Old{Form: old.nodes[id].data, At: reflect.New(n.Data.Type).UnsafePointer()}
 		change := layout.ChildChange{Running: child}
 		if !hasChild { // so it is about to start that child
-			change = layout.ChildChange{Running: -1, HadData: true, Places: []int{child}, GoOnWith: []int{child}}
+			change = layout.ChildChange{Running: -1, HadData: true, NewIndexes: []int{child}, GoOnWith: []int{child}}
 		}
 		n.Data.Migrate(run.data.At, change)
 	}
@@ -82,7 +82,7 @@ func (d *differ) addRuns(old *oldInstance, id layout.NodeID, child int, hasChild
 // tryRun notes what an agent loses that is running an old node, and no child of it.
 func (d *differ) tryRun(id layout.NodeID) {
 	n := &d.from.Nodes[id]
-	if n.Kind < layout.DoKind || len(n.Children) > 0 && !n.Data.RunsAlone && !n.Data.Custom {
+	if n.Kind < layout.DoKind || len(n.Children) > 0 && !n.Data.RunsWithoutChild && !n.Data.Custom {
 		return
 	}
 	for next := range max(len(n.Children), 1) {
@@ -126,7 +126,7 @@ func (d *differ) tryBranches(parent *layout.Node) {
 	}
 	var places []place
 	for id := parent.ID + 1; id < parent.End; id++ {
-		if n, was := &d.from.Nodes[id], &d.patch.nodes[id]; n.Kind >= layout.DoKind && (len(n.Children) == 0 || n.Data.RunsAlone) && was.obstacle == "" {
+		if n, was := &d.from.Nodes[id], &d.patch.nodes[id]; n.Kind >= layout.DoKind && (len(n.Children) == 0 || n.Data.RunsWithoutChild) && was.obstacle == "" {
 			places = append(places, place{id, was.to, d.from.ChildHolding(parent.ID, id), -1})
 		}
 	}

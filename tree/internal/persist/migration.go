@@ -200,7 +200,7 @@ func (m *migration) lose(loss Loss, old codec.Old) {
 // convert fills zeroed memory from an old value. Fields that held a value and are gone are a loss,
 // whose name and place come from describe.
 func (m *migration) convert(old codec.Old, t reflect.Type, p unsafe.Pointer, describe func() Loss) error {
-	dropped, err := m.converter.ConvertAll(old, t, p)
+	dropped, err := m.converter.ConvertListingDrops(old, t, p)
 	if err == nil && dropped != nil {
 		loss := describe()
 		loss.Kind, loss.Reason = LostField, areGone(dropped)

@@ -75,7 +75,7 @@ func newPatch(old *savefile.Structure, version savefile.Version, t *layout.Tree,
 	patched := structureOf(t)
 	seen := patched
 	if !version.HasRegisteredNames() {
-		seen = patched.AsUnnamedAs(old)
+		seen = patched.WithoutRegisteredNames(old)
 	}
 	match := savefile.MatchNodes(old, seen)
 	p.oldOf = match.Old
@@ -157,7 +157,7 @@ func (p *patch) hasOtherIndex(id int) bool {
 
 // change returns what has become of the node's children, given the one that is now running.
 func (n *patchedNode) change(running int) layout.ChildChange {
-	return layout.ChildChange{Running: running, Places: n.places, GoOnWith: n.goOnWith}
+	return layout.ChildChange{Running: running, NewIndexes: n.places, GoOnWith: n.goOnWith}
 }
 
 // childrenInOrder returns how many of the node's first children it runs one after another.

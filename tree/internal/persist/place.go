@@ -168,7 +168,7 @@ func (m *migration) stageNode(old *oldInstance, n *layout.Node, child int, ancho
 		return false
 	case run != nil && run.hasChild && child < 0 && old.nodes[run.node].layout.Role != savefile.EachBranch:
 		return false // it must pick a child anew
-	case child < 0 && n.Kind == layout.ControlKind && !b.RunsAlone:
+	case child < 0 && n.Kind == layout.ControlKind && !b.RunsWithoutChild:
 		return false
 	case run != nil && b.Custom && old.mayPointAtOtherChild(run):
 		run.reason = "its running child has moved, and its data may hold that child's index"

@@ -159,7 +159,7 @@ func (m *migration) appendPlaces(all []Places, name string, key codec.Old, numbe
 	reason, before := "there is no such pool", len(all)
 	for _, p := range pools {
 		converted := reflect.New(p.Type)
-		switch dropped, err := m.converter.ConvertAll(key, p.Type, converted.UnsafePointer()); {
+		switch dropped, err := m.converter.ConvertListingDrops(key, p.Type, converted.UnsafePointer()); {
 		case err != nil:
 			reason = "a key does not convert: " + err.Error()
 		case dropped != nil:

@@ -127,7 +127,7 @@ func (rd *Reader) branch(a *store.Agent, in store.Instance, schema *schema, b *s
 			if b.At == 0 {
 				b.Last = status
 			}
-			rd.Check(b.At == 0 || t.Nodes[b.At].Data.RunsAlone, "a node is running without its child")
+			rd.Check(b.At == 0 || t.Nodes[b.At].Data.RunsWithoutChild, "a node is running without its child")
 			return
 		}
 		id := rd.node(t)

@@ -414,7 +414,7 @@ func (p *patch) childInPlaceOf(parent, index int) layout.NodeID {
 	change, n := was.change(-1), &p.tree.Nodes[was.to]
 	child := change.Current(index)
 	if n.IsMachine() {
-		child = change.PlaceOf(index)
+		child = change.NewIndexOf(index)
 	}
 	if child < 0 {
 		return 0

@@ -330,7 +330,7 @@ func (m matcher) candidates(r rule, olds, news []int) (pairs []pair) {
 		}
 		for i, old := range g.olds {
 			was, is := m.old.Node(old), m.new.Node(g.news[i])
-			if !differ(was.ID, is.ID) && (!r.needsSameLabel || was.Children == 0 || !differ(was.Label, is.Label)) {
+			if !conflict(was.ID, is.ID) && (!r.needsSameLabel || was.Children == 0 || !conflict(was.Label, is.Label)) {
 				pairs = append(pairs, pair{old, g.news[i]})
 			}
 		}
@@ -339,5 +339,5 @@ func (m matcher) candidates(r rule, olds, news []int) (pairs []pair) {
 	return pairs
 }
 
-// differ reports whether two names are both given, and not the same.
-func differ(a, b string) bool { return a != "" && b != "" && a != b }
+// conflict reports whether two names are both given, and not the same.
+func conflict(a, b string) bool { return a != "" && b != "" && a != b }

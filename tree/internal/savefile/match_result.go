@@ -31,12 +31,12 @@ func (m matcher) result() *Match {
 		if partner == 0 || result.isNamed(id) {
 			continue
 		}
-		above, left := m.old.leaves(id, m.new, isAlternative)
+		above, left := m.old.leavesAlternative(id, m.new, isAlternative)
 		result.Moved[id] = left || result.Moved[above]
 	}
 	for id, partner := range result.New { // all the alternatives are known by now
 		if partner != 0 && !result.isNamed(id) {
-			above, entered := m.new.leaves(partner, m.old, isAlternative)
+			above, entered := m.new.leavesAlternative(partner, m.old, isAlternative)
 			result.Moved[id] = result.Moved[id] || entered || result.Moved[m.new.partner[above]]
 		}
 	}
@@ -53,9 +53,9 @@ func (s *side) isAlternative(id int) bool {
 		func(part string) bool { return strings.Contains(parent.Name, part) })
 }
 
-// leaves reports whether a matched node is under an alternative whose match does not hold the
+// leavesAlternative reports whether a matched node is under an alternative whose match does not hold the
 // node's own. It looks no higher than the first ancestor whose match does, which it returns.
-func (s *side) leaves(id int, other *side, isAlternative []bool) (above int, leaves bool) {
+func (s *side) leavesAlternative(id int, other *side, isAlternative []bool) (above int, leaves bool) {
 	for above = s.Links[id].Parent; above != 0; above = s.Links[above].Parent {
 		switch partner := s.partner[above]; {
 		case partner == 0:

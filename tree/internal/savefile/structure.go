@@ -58,9 +58,9 @@ func (s *Structure) link(id, depth int) (end int) {
 // Node returns the node with a number.
 func (s *Structure) Node(id int) *Node { return &s.Nodes[id-1] }
 
-// AsUnnamedAs returns the structure without registered names, to be matched with one from a save that has none.
+// WithoutRegisteredNames returns the structure without registered names, to be matched with one from a save that has none.
 // Nodes keep theirs if that alone tells them apart, and the old tree had another number of them. They then match nothing.
-func (s *Structure) AsUnnamedAs(old *Structure) *Structure {
+func (s *Structure) WithoutRegisteredNames(old *Structure) *Structure {
 	type look struct{ name, label, id, params string }
 	type lookAlikes struct {
 		surplus  int

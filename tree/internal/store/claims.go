@@ -54,12 +54,12 @@ func (c Claimant) Key() unsafe.Pointer { return unsafe.Add(unsafe.Pointer(c.Tick
 
 // A Seat is all the claims of one agent on one key. They hold one place together, or wait for one.
 type Seat struct {
-	Queue   *ClaimQueue // nil while it is spare
-	Turn    uint64
-	Entity  donburi.Entity
-	Next    *Seat      // of the same entity id
-	Tickets []*Ticket  // of its claims
-	first   [1]*Ticket // room for those
+	Queue        *ClaimQueue // nil while it is spare
+	Turn         uint64
+	Entity       donburi.Entity
+	Next         *Seat      // of the same entity id
+	Tickets      []*Ticket  // of its claims
+	inlineTicket [1]*Ticket // room for those
 
 	number uint32
 	index  int32 // in its list
@@ -141,7 +141,7 @@ func (t *ClaimTable) NewSeat(a *Agent, q *ClaimQueue, turn uint64, holds bool) (
 		}
 		s = &t.seats[t.count/seatsPerChunk][t.count%seatsPerChunk]
 		t.count++
-		s.number, s.Tickets = t.count, s.first[:0]
+		s.number, s.Tickets = t.count, s.inlineTicket[:0]
 	}
 	id := int(a.Entity.Id())
 	if id >= len(t.byEntity) {

@@ -90,7 +90,7 @@ func (st *Store) Graft(a *Agent, slot string, t *layout.Tree) (places int, err e
 				*(*Grafting)(p) = st.NewGrafting(t)
 			}
 		}
-		return int(in.Tree.Nodes[holder].SlotPlaces), err
+		return int(in.Tree.Nodes[holder].SlotNodeCount), err
 	}
 	return 0, nil
 }

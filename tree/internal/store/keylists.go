@@ -73,7 +73,7 @@ func FirstFree[K comparable](t *ClaimTable, p *layout.Pool, list KeyList[K], isU
 			}
 			l := &keys.lists[known]
 			l.start = append(l.start, list.Keys[min(len(l.start), i+1):i+1]...)
-			q.noteFull(known, i)
+			q.setFullBit(known, i)
 		}
 	}
 }
@@ -110,23 +110,23 @@ func (f fullKeys) nextUnknown(from int) int {
 	return from
 }
 
-// noteFull sets the key's bit in a list. A key that is there twice has only one bit at a time.
-func (q *ClaimQueue) noteFull(list, place int) {
-	q.unlist(list)
+// setFullBit sets the key's bit in a list. A key that is there twice has only one bit at a time.
+func (q *ClaimQueue) setFullBit(list, place int) {
+	q.clearFullBit(list)
 	full := &q.Pool.full[list]
 	for place/64 >= len(*full) {
 		*full = append(*full, 0)
 	}
 	(*full)[place/64] |= 1 << (place % 64)
-	q.placeInList[list] = int32(place + 1)
+	q.indexInList[list] = int32(place + 1)
 }
 
-// unlist clears that bit. If the list has been replaced since, another key is just looked at again.
-func (q *ClaimQueue) unlist(list int) {
-	if place, full := int(q.placeInList[list])-1, q.Pool.full[list]; place >= 0 && place/64 < len(full) {
+// clearFullBit clears that bit. If the list has been replaced since, another key is just looked at again.
+func (q *ClaimQueue) clearFullBit(list int) {
+	if place, full := int(q.indexInList[list])-1, q.Pool.full[list]; place >= 0 && place/64 < len(full) {
 		full[place/64] &^= 1 << (place % 64)
 	}
-	q.placeInList[list] = 0
+	q.indexInList[list] = 0
 }
 
 // bytesOf returns the memory of some keys. Keys with the same bytes are equal, if they equal themselves.

@@ -61,9 +61,9 @@ func (st *Store) deliveryWithGrafts(a *Agent, e *layout.Event) (d layout.Deliver
 	return d, limit
 }
 
-// CheckNamesake is for an event that an agent does not listen to. It returns an error if the agent listens
+// CheckPayloadType is for an event that an agent does not listen to. It returns an error if the agent listens
 // to another event of the same name.
-func (st *Store) CheckNamesake(a *Agent, e *layout.Event) error {
+func (st *Store) CheckPayloadType(a *Agent, e *layout.Event) error {
 	for t := range st.listeningTrees(a) {
 		if t.Top.Find(e.Stamp) != nil { // which goes by the name alone
 			i := slices.IndexFunc(t.Events.Values, func(l *layout.Listener) bool { return l.Name == e.Name })

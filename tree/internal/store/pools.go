@@ -24,11 +24,11 @@ type WorldPool struct {
 type ClaimQueue struct {
 	Holders, Waiters seatList
 	Places           int
-	placeInList      [knownLists]int32 // see WorldPool.full; plus one
+	indexInList      [knownLists]int32 // see WorldPool.full; plus one
 	HasOwnPlaces     bool
 	wasUsed          bool // since the last sweep
 
-	room [4]listedSeat // for short lists, so that they share its cache lines
+	inlineSeats [4]listedSeat // for short lists, so that they share its cache lines
 
 	Pool   *WorldPool
 	Key    unsafe.Pointer
@@ -36,7 +36,9 @@ type ClaimQueue struct {
 	Notes  QueueNotes
 }
 
-func (q *ClaimQueue) emptyLists() { q.Holders, q.Waiters, q.paused = q.room[:0:2], q.room[2:2], nil }
+func (q *ClaimQueue) emptyLists() {
+	q.Holders, q.Waiters, q.paused = q.inlineSeats[:0:2], q.inlineSeats[2:2], nil
+}
 
 // QueueNotes are what passes over some keys note about each. A number says which pass wrote the fields after it.
 type QueueNotes struct {
@@ -68,11 +70,11 @@ func (q *ClaimQueue) WaiterEntities() []donburi.Entity {
 	return entitiesOf(q.Waiters, q.paused)
 }
 
-// NoteRoom follows anything that may have given the key a free place.
-func (q *ClaimQueue) NoteRoom() {
-	if q.placeInList != [knownLists]int32{} {
-		for list := range q.placeInList {
-			q.unlist(list)
+// ClearFullBits follows anything that may have given the key a free place.
+func (q *ClaimQueue) ClearFullBits() {
+	if q.indexInList != [knownLists]int32{} {
+		for list := range q.indexInList {
+			q.clearFullBit(list)
 		}
 	}
 }
@@ -177,7 +179,7 @@ func (t *ClaimTable) Sweep(frame uint64) {
 		p.Queues = slices.DeleteFunc(p.Queues, func(q *ClaimQueue) bool {
 			isIdle := !q.wasUsed && !q.HasOwnPlaces && !q.Notes.IsSuspect && len(q.Holders)+len(q.Waiters)+len(q.paused) == 0
 			if q.wasUsed = false; isIdle {
-				q.NoteRoom()
+				q.ClearFullBits()
 				p.keys.remove(q)
 			}
 			return isIdle

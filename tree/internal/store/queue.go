@@ -132,9 +132,9 @@ func (st *Store) RouteTo(a *Agent, e *layout.Event, isUrgent bool) Route {
 	return Route{e, a.Tree, st.ShardOf(a.Instance), s, s.kindOf(e), isUrgent}
 }
 
-// EnqueueBy is Enqueue for an agent on a route, which has variables and a short queue, and is neither paused nor
+// EnqueueByRoute is Enqueue for an agent on a route, which has variables and a short queue, and is neither paused nor
 // done. For any other it does nothing, and returns nil.
-func (st *Store) EnqueueBy(r *Route, a *Agent, e *layout.Event) (payload unsafe.Pointer) {
+func (st *Store) EnqueueByRoute(r *Route, a *Agent, e *layout.Event) (payload unsafe.Pointer) {
 	i := st.numberInShard(a.Instance)
 	if e != r.event || a.Tree != r.tree || st.ShardOf(a.Instance) != r.number || i >= len(r.shard.queues) ||
 		a.Variables <= NoVariables || a.Is(Paused|Leaving|RunsOnce) {

@@ -77,8 +77,8 @@ func (st *Store) SharedRecord(v *layout.Variable) *SharedVariable {
 	return shared
 }
 
-// FindSharedAgain follows a batch that may have moved or changed any shared value.
-func (st *Store) FindSharedAgain() {
+// RefreshSharedAddresses follows a batch that may have moved or changed any shared value.
+func (st *Store) RefreshSharedAddresses() {
 	st.SharedEpoch++
 	for _, v := range st.Shared.Values {
 		for group := range v.Groups {
@@ -117,7 +117,7 @@ func (st *Store) PeekShared(v *layout.Variable, group uint32) unsafe.Pointer {
 
 // LocateShared is Locate for a group's or the world's value.
 func (st *Store) LocateShared(v *layout.Variable, group uint32, writing bool) (unsafe.Pointer, error) {
-	if !writing && !v.Deep {
+	if !writing && !v.DefaultNeedsCopy {
 		return st.PeekShared(v, group), nil
 	}
 	shared, group := st.SharedRecord(v), v.GroupOf(group)

@@ -60,11 +60,11 @@ func OwnColumns(a *Agent) StartColumns { return StartColumns{a.Instance, 0, maxS
 
 // ForGraft returns the columns of a graft under a node with a slot.
 func (host StartColumns) ForGraft(graft Instance, slot uint16) StartColumns {
-	return StartColumns{graft.ID, host.First + int(slot) + 1, min(layout.GraftSlots, host.Count-int(slot)-1)}
+	return StartColumns{graft.ID, host.First + int(slot) + 1, min(layout.StartSlotsPerGraft, host.Count-int(slot)-1)}
 }
 
-// SetOtherStart is the write for a slot that has no column.
-func (st *Store) SetOtherStart(a *Agent, in Instance, slot uint16, now layout.Time) {
+// SetStartWithoutColumn is the write for a slot that has no column.
+func (st *Store) SetStartWithoutColumn(a *Agent, in Instance, slot uint16, now layout.Time) {
 	rest := &st.Starts.Rest[a.Entity.Id()]
 	if *rest == nil {
 		*rest = map[StartKey]layout.Time{}

@@ -17,7 +17,7 @@ import (
 // Locate returns the address of the value of a slot that is not shared. Unless it is for
 // writing, that may be the default itself.
 func (st *Store) Locate(a *Agent, in Instance, s *layout.Slot, writing bool) (unsafe.Pointer, error) {
-	if !writing && !s.Deep {
+	if !writing && !s.DefaultNeedsCopy {
 		return st.Peek(a, in, s), nil
 	}
 	block, err := st.makeVariables(a, in)

@@ -40,25 +40,25 @@ func Copy(v reflect.Value) reflect.Value {
 
 // CopyIfSmall is Copy, or else Clone if the slices and maps in v have more than 1,000 elements.
 func CopyIfSmall(v reflect.Value) reflect.Value {
-	if roomAfter(v, 1000) < 0 {
+	if subtractElements(v, 1000) < 0 {
 		return Clone(v)
 	}
 	return Copy(v)
 }
 
-// roomAfter takes the number of elements in v from room, and stops counting below zero.
-func roomAfter(v reflect.Value, room int) int {
+// subtractElements takes the number of elements in v from room, and stops counting below zero.
+func subtractElements(v reflect.Value, room int) int {
 	switch v.Kind() {
 	case reflect.Struct:
 		for i := range v.NumField() {
-			room = roomAfter(v.Field(i), room)
+			room = subtractElements(v.Field(i), room)
 		}
 	case reflect.Array, reflect.Slice, reflect.Map:
 		if room -= v.Len(); room < 0 {
 			return room
 		}
 		for _, element := range v.Seq2() {
-			room = roomAfter(element, room)
+			room = subtractElements(element, room)
 		}
 	}
 	return room

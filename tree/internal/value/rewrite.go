@@ -78,8 +78,8 @@ type changeFunc func(unsafe.Pointer)
 // Only past usualDepth is it worth looking out for a value that contains itself.
 const usualDepth = 4
 
-// mostSpare is how much unused capacity a copy keeps. A slice of a large buffer should not cost it all.
-const mostSpare = 1024
+// maxSpareCapacity is how much unused capacity a copy keeps. A slice of a large buffer should not cost it all.
+const maxSpareCapacity = 1024
 
 // A container tells one slice or map from another.
 type container struct {
@@ -137,7 +137,7 @@ func (w *rewriter) copyOf(v reflect.Value, depth int, change changeFunc) (clone 
 	if v.Kind() == reflect.Map {
 		clone = reflect.MakeMapWithSize(v.Type(), v.Len())
 	} else {
-		clone = reflect.MakeSlice(v.Type(), v.Len(), min(v.Cap(), v.Len()+mostSpare))
+		clone = reflect.MakeSlice(v.Type(), v.Len(), min(v.Cap(), v.Len()+maxSpareCapacity))
 	}
 	if depth > usualDepth {
 		if w.copies == nil {
