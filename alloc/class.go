@@ -38,8 +38,8 @@ var typedClasses = struct {
 	of map[reflect.Type]Class
 }{of: map[reflect.Type]Class{}}
 
-// ClassOf returns the class whose blocks hold a t, which is at most [MaxSize]
-// bytes. Call it once and keep the result.
+// ClassOf returns the class whose blocks hold a t, or an error if a t takes more than [MaxSize] bytes. Call it
+// once and keep the result.
 func ClassOf(t reflect.Type) (Class, error) {
 	if t.Size() > MaxSize {
 		return Class{}, fmt.Errorf("alloc: %v takes %d bytes, and a block holds at most %d", t, t.Size(), MaxSize)
@@ -86,7 +86,7 @@ func appendPointers(offsets []uintptr, t reflect.Type, at uintptr) []uintptr {
 // Size returns the size of the class's blocks, in bytes.
 func (c Class) Size() int { return int(c.size) }
 
-// HoldsPointers reports whether the class belongs to one type, which has pointers.
+// HoldsPointers reports whether the class's blocks can hold Go pointers. Such a class serves only one type.
 func (c Class) HoldsPointers() bool { return c.typed != nil }
 
 // stride returns the bytes that a block takes with its header.

@@ -66,8 +66,8 @@ const (
 	nodeBits = 18 // a key's Node changes its shard only if it has more bits than these
 )
 
-// New returns a heap whose blocks, index and page table take at most the given
-// number of bytes. It takes that memory at once.
+// New returns a heap whose blocks, index and page table take at most the given number of bytes. It takes that
+// memory at once. It returns an error unless bytes is from [MinBytes] to [MaxBytes].
 func New(bytes int) (*Heap, error) { return newHeap(bytes, false, func(int) int { return 1 }) }
 
 // NewSharded is [New] for a heap with one shard for every 128 to 256 KiB, and atLeast

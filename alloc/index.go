@@ -5,7 +5,8 @@ import (
 	"math/bits"
 )
 
-// A Key identifies a block.
+// A Key identifies a block. Package tree uses one Instance for each agent's tree or graft, and one Node for
+// each block of it; any other scheme will do.
 type Key struct{ Instance, Node uint32 }
 
 // Hash returns the 32-bit FNV-1a hash of Instance and Node, each written as

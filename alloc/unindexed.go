@@ -2,8 +2,8 @@ package alloc
 
 import "unsafe"
 
-// TakeUnindexed returns a block of an instance that is not in the index, so only its handle reaches it.
-// It is zeroed only if its class holds pointers. Both results are zero if the heap is full.
+// TakeUnindexed allocates a block in an instance's shard without entering it in the index, so only its handle
+// reaches it. It is zeroed only if its class holds pointers. Both results are zero if the heap is full.
 func (h *Heap) TakeUnindexed(class Class, instance uint32) (b Handle, data unsafe.Pointer) {
 	key := Key{Instance: instance}
 	s := h.shardOf(key)
@@ -21,7 +21,8 @@ func (h *Heap) TakeUnindexed(class Class, instance uint32) (b Handle, data unsaf
 	return b, data
 }
 
-// FreeUnindexed is [Heap.Free] for such a block, whose class and address are known.
+// FreeUnindexed frees a block from [Heap.TakeUnindexed]. It is quicker than [Heap.Free], since it is given the
+// class and address.
 func (h *Heap) FreeUnindexed(class Class, b Handle, data unsafe.Pointer) {
 	if header := headerOf(data); h.locksShards || class.typed != nil {
 		h.Free(b)

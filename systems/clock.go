@@ -13,10 +13,10 @@ type ecsClock struct {
 	sleep     *sleepReader // nil before the first Update
 
 	lastUpdate time.Time
-	gaps       []time.Duration // of real time, before each of the last two updates
+	gaps       []time.Duration // the real time between updates, for the last two
 }
 
-// next returns the game time of the update that is under way, which may or may not run a frame.
+// next returns how much game time the present update lets pass. runs says whether the update runs a frame.
 func (c *ecsClock) next(game *ecs.ECS, runs bool) time.Duration {
 	if c.sleep == nil || c.sleep.game != game {
 		c.close()

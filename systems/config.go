@@ -19,9 +19,10 @@ type Config struct {
 	// on 32 bits and wasm, of which the system takes only what it comes to use.
 	HeapBytes int
 
-	// FixedStep is the game time that each Update lets pass, before the ECS's time scale.
-	// With it, runs can be repeated. Zero follows real time, apart from stalls of over a second.
-	// Either way, no time passes while the ECS's Time is paused or asleep.
+	// FixedStep is the game time that each Update lets pass, before the ECS's time scale. With it, runs can be
+	// repeated. Zero follows real time, except that a stall, such as a breakpoint, counts as one usual frame. A
+	// stall is a gap of over a second that is also four times the shorter of the last two. Either way, no time
+	// passes while the ECS's Time is paused or asleep.
 	FixedStep time.Duration
 
 	// Seed seeds the agents' random streams.
@@ -30,10 +31,10 @@ type Config struct {
 	// Env is whatever this world's leaves need, which they get with tree.Env.
 	Env any
 
-	// OnError is told of a panic in a hook, a full heap and other faults, most
-	// of them a *tree.AgentError. It is never called inside a hook, during the
-	// removal of an entity, or inside itself: such errors wait for a safe point. Nil
-	// logs them with log/slog, and counts the repeats of each instead of listing them.
+	// OnError is told of a panic in a hook, a full heap and other faults, most of them a *tree.AgentError. It is
+	// never called inside a hook, during the removal of an entity, or inside itself: such errors wait for a safe
+	// point. So it may remove or abort the agent at fault. Nil logs them with log/slog, at most five lines a
+	// second, and counts the repeats of each instead of listing them.
 	OnError func(error)
 
 	// OnFinish, if not nil, is called at the end of each tick in which an agent's
@@ -41,27 +42,32 @@ type Config struct {
 	// new Tree along with that tree's variables and events.
 	OnFinish func(entry *donburi.Entry, result tree.Status)
 
-	// OnLoss is told of each thing that could not go on in a migration, live or from a
-	// save, once that is over. Agents come in order, and nodes children first. A saved node gets no
-	// OnTerminate, so this is where to release what it held. It may do what a hook may.
-	// Nil logs each kind of loss with slog.
+	// OnLoss is told of each thing that could not go on in a migration, live or from a save, once the migration
+	// is over. Agents come in order, and nodes children first. A saved node gets no OnTerminate, so this is
+	// where to release what it held. A live node has had its OnTerminate too, so make the release safe to
+	// repeat. OnLoss may do what a hook may. Nil logs each kind of loss with slog.
 	OnLoss func(tree.Loss)
 
-	// Workers is how many goroutines tick the agents; more than [tree.MaxWorkers] count as that
-	// many. Zero ticks one agent after another, and whatever a hook does takes effect at once.
+	// Workers is how many goroutines tick the agents; more than [tree.MaxWorkers] count as that many. Zero ticks
+	// one agent after another, and whatever a hook does takes effect at once.
 	//
-	// From 1 up, a frame has the same result for any number. A hook may then write its own
-	// entity's components, and read what no hook writes. All that it does through this module
-	// to anyone else takes effect at the end of the frame, in the order of agents.
-	// docs/crowds.md has the rules.
+	// From 1 up, a frame has the same result for any number, unless the heap fills or there is a TimeBudget. A
+	// hook may then write its own entity's components, and read what no hook writes. All that it does through
+	// this module to anyone else takes effect at the end of the frame, in the order of agents.
+	//
+	// Such a hook must get handles from its Context, find entities with Context.Lookup and remove them with
+	// Context.Despawn. For queries, creating entities, adding or removing components, and the system's own
+	// methods, it must use Context.Defer. docs/crowds.md has the rules.
 	Workers int
 
-	// TickBudget is the most agents that one frame ticks. The rest are put off, and go first in
-	// the next frame. An agent that only waits uses none of it. Zero is no limit.
+	// TickBudget is the most agents that one frame ticks. The rest are put off, and go first in the next frame,
+	// after any agents with an urgent event. Nobody starves. An agent that is asleep, paused or between
+	// intervals uses none of the budget. Zero is no limit.
 	TickBudget int
 
-	// TimeBudget is like TickBudget, for the real time that a frame takes. A tick is never cut
-	// short, and a frame makes at least one, so it can overrun. With it, a run cannot be repeated.
+	// TimeBudget is like TickBudget, for the real time that a frame takes. A tick is never cut short, and a
+	// frame makes at least one, so it can overrun. With it, a run cannot be repeated. If both are set, the first
+	// to run out counts. Zero is no limit.
 	TimeBudget time.Duration
 
 	// AsyncLimit is the most calls of a tree.Async's Work that run at once. The rest wait in order, and OnError
@@ -72,7 +78,8 @@ type Config struct {
 	// work, and that frame waits for it if need be. With zero, a result comes whenever it is ready.
 	AsyncFrames int
 
-	// AsyncWait is the longest that a frame waits for one result, which then comes whenever it is ready. Zero is no limit.
+	// AsyncWait, with AsyncFrames, is the longest that a frame waits for one result. A later result comes
+	// whenever it is ready. Zero is no limit.
 	AsyncWait time.Duration
 }
 
@@ -96,12 +103,15 @@ func notNegative[N int | time.Duration](field string, n N) error {
 	return nil
 }
 
-// HeapFor returns a Config.HeapBytes with which so many agents on t can never
-// run out, variables and queues included. For several trees add the results up. A
-// grafted tree counts as one more agent for each Graft node of its slot that can be
-// running at once. The variables of a group that has no members left are extra, until
-// [tree.Crowd.Forget]. A size that no int holds comes back as the greatest int, which
-// is refused as a HeapBytes.
+// HeapFor returns a Config.HeapBytes with which so many agents on t can never run out, variables and queues
+// included, with any number of workers. It assumes the worst case, so real use is often far less: see
+// [BehaviorSystem.Stats].
+//
+// For several trees, add the results up. For agents that come and go, count the most at one time. A grafted
+// tree counts as one more agent for each Graft node of its slot that can be running at once. The variables of a
+// group that has no members left are extra, until [tree.Crowd.Forget].
+//
+// A size that no int holds comes back as the greatest int, which is refused as a HeapBytes.
 func HeapFor(t *tree.Tree, agents int) int {
 	if t == nil {
 		return alloc.MinBytes

@@ -17,7 +17,7 @@ type Extension struct {
 	// AfterFrame is called at the end of each frame that has run.
 	AfterFrame func()
 
-	// OnError and OnLoss are told just before those of the Config are, and under the same rules.
+	// OnError and OnLoss are called just before Config.OnError and Config.OnLoss, and under the same rules.
 	OnError func(error)
 	OnLoss  func(tree.Loss)
 
@@ -42,7 +42,7 @@ func (s *BehaviorSystem) Attach(extension Extension) (detach func()) {
 
 // beforeFrame tells every extension, and reports whether none holds the frame.
 func (s *BehaviorSystem) beforeFrame() bool {
-	if s.inFrame { // so a hook is asking for another, which the runner refuses
+	if s.inFrame { // a hook is asking for a nested frame, which the runner refuses
 		return true
 	}
 	run := true
@@ -99,8 +99,8 @@ func (s *BehaviorSystem) closeExtensions() {
 	}
 }
 
-// Report passes an extension's error to Config.OnError: at once, unless that has to wait
-// for a safe point.
+// Report passes an extension's error to Config.OnError, at once if that is safe, and otherwise at the next safe
+// point.
 func (s *BehaviorSystem) Report(err error) { s.runner.Report(err) }
 
 // Replace makes t take the place of old, and of whatever has already replaced it,
@@ -119,11 +119,13 @@ func (s *BehaviorSystem) Replace(old, t *tree.Tree) error {
 }
 
 // Migrate is [BehaviorSystem.Replace], but runs go on wherever they can, with no hook called: see
-// docs/patches.md. Nodes that cannot go on get their OnTerminate from the old tree at once, and
-// Config.OnLoss is told of them. If the heap has no room for the result, it returns an error and
-// nothing has changed.
+// docs/patches.md. Nodes that cannot go on get their OnTerminate from the old tree at once, and Config.OnLoss
+// is told of them. If the heap has no room for the result, it returns an error and nothing has changed, unless
+// those OnTerminate hooks used up the room: then the aborted branches start again on the old tree. A heap of
+// [HeapFor] for the patched tree always has room.
 //
-// Called in a frame or a hook, it waits for the end of a frame, and any error goes to Config.OnError.
+// Called in a frame or a hook, it waits for the end of a frame, and any error goes to Config.OnError. With
+// Config.Workers, a hook must call it through Context.Defer.
 func (s *BehaviorSystem) Migrate(old, patched *tree.Tree) error {
 	if old == nil || patched == nil || old.Len() == 0 || patched.Len() == 0 {
 		return errors.New("systems: Migrate needs two compiled trees")
@@ -131,6 +133,6 @@ func (s *BehaviorSystem) Migrate(old, patched *tree.Tree) error {
 	return s.runner.Migrate(old, patched)
 }
 
-// Current returns the tree that has taken the place of t, or else t: see
+// Current returns the tree that has taken the place of t, or t itself if none has: see
 // [BehaviorSystem.Replace].
 func (s *BehaviorSystem) Current(t *tree.Tree) *tree.Tree { return s.runner.Current(t) }

@@ -18,29 +18,29 @@ const (
 	logsPerSecond = 5
 	maxLogKinds   = 256
 
-	// A thing that keeps coming is logged again after a pause, which doubles each time.
+	// A kind of message that keeps coming is logged again after a pause, which doubles each time.
 	firstPause   = 5 * time.Second
 	longestPause = 10 * time.Minute
 )
 
-// A groupedLog keeps a thing that happens to every agent on every frame from flooding the log, and from
-// hiding other things. It alone reads the wall clock, which has no effect on the game.
+// A groupedLog logs messages by kind, so that one that comes for every agent in every frame neither floods the
+// log nor hides others. It reads the wall clock, which has no effect on the game.
 type groupedLog[T any] struct {
 	level          slog.Level
 	message, key   string
 	linesPerSecond int
 	kinds          map[string]*logKind[T]
 
-	second          time.Time // when the present one began
-	logged, dropped int       // in that second; since the last line
+	second          time.Time // when the present second began
+	logged, dropped int       // lines written in that second; messages dropped since the last line
 }
 
-// A logKind is the things that differ only in their agent and their numbers.
+// A logKind tracks the messages that differ only in their agent and their numbers.
 type logKind[T any] struct {
 	loggedAt time.Time
 	pause    time.Duration
 	repeats  int // since it was logged
-	latest   T   // of those
+	latest   T   // the last of the repeats
 }
 
 // newErrorLog returns the default Config.OnError.

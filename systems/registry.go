@@ -9,8 +9,8 @@ import (
 	"github.com/yohamta/donburi"
 )
 
-// registry finds a world's system, and keeps neither alive. The world does that
-// for its system, through its OnRemove callback.
+// registry finds a world's system, and keeps neither alive. A world keeps its system alive, through its
+// OnRemove callback.
 var registry = struct {
 	sync.Mutex
 	systems map[donburi.WorldId]weak.Pointer[BehaviorSystem]

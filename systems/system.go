@@ -1,9 +1,12 @@
 // Package systems holds the donburi system that runs behavior trees.
 //
-// In each frame, a [BehaviorSystem] ticks every entity that has a
-// components.BTAgent once, in the order in which they joined. An entity joins
-// when the system first sees it: at the start of a frame, in the order of the
-// world's storage, or earlier if its tree.Agent handle is used to change it.
+// In each frame, a [BehaviorSystem] ticks every entity that has a components.BTAgent once, in the order in
+// which they joined. An entity joins when the system first sees it: at the start of a frame, in the order of
+// the world's storage, or earlier if its tree.Agent handle is used to change it. An agent that is spawned
+// during a frame starts in the next. Removing an entity aborts its agent at once, while its hooks can still
+// read its components; removing only the BTAgent is noticed by the next frame.
+//
+// The same seed, steps and inputs give the same run, except with a TimeBudget, or an Async without AsyncFrames.
 package systems
 
 import (
@@ -32,9 +35,9 @@ type BehaviorSystem struct {
 	inFrame, closed bool
 }
 
-// NewBehaviorSystem returns a system for a world, which must not have one
-// already. Add its Update to an ECS, or call its Step. It returns an error for a
-// donburi whose storage has an unknown layout; v1.15.4 to v1.15.8 work.
+// NewBehaviorSystem returns a system for a world, which must not have one already. Add its Update to an ECS, or
+// call its Step. It returns an error for an invalid Config, and for a donburi whose storage has an unknown
+// layout; v1.15.4 to v1.15.8 work.
 func NewBehaviorSystem(world donburi.World, config Config) (*BehaviorSystem, error) {
 	if world == nil {
 		return nil, errors.New("systems: the world is nil")
@@ -142,11 +145,11 @@ func (s *BehaviorSystem) Everyone() tree.Crowd { return s.runner.Everyone() }
 // Group returns a handle on the agents whose Group is id.
 func (s *BehaviorSystem) Group(id uint32) tree.Crowd { return s.runner.Group(id) }
 
-// Batch is for many calls on groups between frames, such as an order to every squad. Each would
-// look at all agents for a changed Group; Batch looks once, and then calls do. Inside do, as inside
-// a frame, those calls do not notice agents that are spawned or changed meanwhile.
+// Batch is for many calls on groups between frames, such as an order to every squad. Each such call would look
+// at all agents for a changed Group; Batch looks once, and then calls do. Inside do, as inside a frame, those
+// calls do not notice agents that are spawned or changed meanwhile.
 func (s *BehaviorSystem) Batch(do func()) { s.runner.Batch(do) }
 
-// Probe returns a handle for looking at all the agents: where they are in their
-// trees, and what that costs. It is the game's own: a tool takes another with [tree.Probe.Separate].
+// Probe returns a handle for looking at all the agents: where they are in their trees, and what that costs. Its
+// settings belong to the game; a tool gets its own with [tree.Probe.Separate].
 func (s *BehaviorSystem) Probe() tree.Probe { return s.runner.Probe() }

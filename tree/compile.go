@@ -56,18 +56,18 @@ func MustCompile(root Node, options ...Option) *Tree {
 type compiler struct {
 	*layout.Builder
 	tree    *Tree
-	repeats map[childPosition]int // how many copies of a faulty node there have been
+	repeats map[childPosition]int // how many times the mistakes at each position have been reported
 }
 
-// A childPosition is where a node stands in a description. It is compiled once for each
-// use of its parent.
+// A childPosition is where a node stands in a description. If its parent is used in several places, the node is
+// compiled once for each.
 type childPosition struct {
 	parent *spec
 	index  int
 }
 
-// maxRepeats keeps the error in proportion to the description, however often
-// that uses a faulty subtree.
+// maxRepeats is how many times the mistakes at one position are reported. It keeps the error in proportion to
+// the description, however often a faulty subtree is used.
 const maxRepeats = 16
 
 // zeroNodeSpec stands in for the zero Node.

@@ -15,13 +15,14 @@ import (
 type Context struct {
 	tickState
 	runner *Runner
-	pooled *poolWorker // nil unless its effects wait for the end of the frame
+	pooled *poolWorker // the worker that runs the hook, with Config.Workers; nil if effects take place at once
 
 	candidate any // a pointer to the payload that a filter is testing: see Internal.Candidate
-	unwrapped any // a *wrapper[T], only in the Context of wrapperOf
+	unwrapped any // a *wrapper[T]; set only in the dummy Context that wrapperOf passes
 }
 
-// Entry returns the agent's entry. To reach its components, use [Component].
+// Entry returns the agent's entry. To reach its components, use [Component]. Do not keep it: donburi reuses
+// entries, so keep the Entity.
 func (c *Context) Entry() *donburi.Entry { return c.agent.Entry }
 
 // Component returns the agent's component of a type. It gives what t.Get(c.Entry()) gives, in a fraction of
@@ -33,23 +34,23 @@ func Component[T any](c *Context, t *donburi.ComponentType[T]) *T {
 // World returns the world that the agent lives in.
 func (c *Context) World() donburi.World { return c.runner.world }
 
-// ECS returns the ECS that drives the system, or nil if that is driven by Step.
+// ECS returns the ECS that drives the system, or nil if the system is driven by Step.
 func (c *Context) ECS() *ecs.ECS { return c.runner.frame.ecs }
 
 // Now returns the game time. It is the same throughout a frame.
 func (c *Context) Now() Time { return c.now }
 
-// Delta returns the game time since the agent's last tick. A tick that was
-// skipped because the agent was only waiting counts as one, so the action after
-// a long Sleep does not leap.
+// Delta returns the game time since the agent's last turn. It covers the whole gap left by an interval or a
+// budget. A turn that the agent slept through still counts as a turn, so the action after a long [Sleep] does
+// not leap.
 func (c *Context) Delta() time.Duration { return c.delta }
 
 // Rand returns the agent's own stream of random numbers, which depends only on
 // the system's seed and on how many agents joined before this one.
 func (c *Context) Rand() *rand.Rand { return c.rand }
 
-// Env returns the system's Config.Env, through which a shared tree reaches what
-// belongs to one world. If that is not a T, it aborts the agent with an error.
+// Env returns the system's Config.Env, through which a shared tree reaches what belongs to one world. If
+// Config.Env is not a T, it aborts the agent with an error.
 func Env[T any](c *Context) T {
 	env, ok := c.runner.config.Env.(T)
 	if !ok {
@@ -58,17 +59,16 @@ func Env[T any](c *Context) T {
 	return env
 }
 
-// Lookup returns the entry of an entity, if that is alive. Unlike the world's
-// own methods, it is safe for any value.
+// Lookup returns the entry of an entity, or false if the entity is not alive. Unlike the world's own methods,
+// it is safe for any value, and in a hook that runs under Config.Workers.
 func (c *Context) Lookup(entity donburi.Entity) (*donburi.Entry, bool) {
 	return c.runner.lookup(entity)
 }
 
-// Despawn removes an entity, agent or not, at the next safe point: when the
-// current tick is over, and before any other; with Config.Workers, when
-// all are. It may be repeated, and is the only
-// safe removal inside OnTerminate. If the entity is this agent, nothing more of
-// its tree runs once the hook has returned.
+// Despawn removes an entity, agent or not, at the next safe point: after the current tick or, with
+// Config.Workers, after all the frame's ticks. It may be repeated, and is the only safe removal inside
+// OnTerminate or under Config.Workers. If the entity is this agent, nothing more of its tree runs once the hook
+// has returned.
 func (c *Context) Despawn(entity donburi.Entity) {
 	if a := c.runner.agents.find(entity); a != nil {
 		c.worker.interrupt(a)
@@ -76,9 +76,13 @@ func (c *Context) Despawn(entity donburi.Entity) {
 	c.worker.changeLater(worldChange{entity: entity})
 }
 
-// Defer calls do on the game's goroutine once it is safe to change the world: when the current
-// tick is over or, with Config.Workers, when all are. Deferred functions and despawns come in
-// the order of agents, and of their calls. do must not use the Context. A nil do is ignored.
+// Defer calls do on the game's goroutine once it is safe to change the world: after the current tick or, with
+// Config.Workers, after all the frame's ticks. do may create entities, change components and run queries, but
+// must not use the Context. A nil do is ignored.
+//
+// Deferred functions and despawns run in the order of agents, and then of their calls, so check in do that an
+// entity is still alive. A function that is deferred between frames waits for the next frame; the system's
+// RestoreAll drops it.
 func (c *Context) Defer(do func(donburi.World)) {
 	if do != nil {
 		c.worker.changeLater(worldChange{c.agent.Entity, do})

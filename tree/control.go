@@ -18,13 +18,13 @@ type control struct {
 	// newData, once it knows that it will run on. Nil goes to the first child.
 	start func(c *Context) move
 
-	// resume is called on each tick after one in which the node returned Running
-	// itself, with no child running. A node that can do so needs it.
+	// resume is called on each tick after one in which the node itself returned Running, with no child running.
+	// A node that can return Running must have it.
 	resume func(c *Context) move
 
-	// tests returns the conditions to repeat on every tick while a child runs. When one
-	// no longer lets the child go on, testChanged is told its index, or -1 for whileTrue.
-	// question says whose test that is.
+	// tests returns the conditions to repeat on every tick while a child runs. When one of them no longer lets
+	// the child go on, testChanged is called with its index in whileFalse, or -1 for whileTrue. question
+	// describes a test for traces.
 	tests       func(child int) childTests
 	testChanged func(c *Context, child, test int) move
 	question    func(child, test int) question
@@ -37,24 +37,25 @@ type control struct {
 	// deadline, if not nil, returns a time past which the agent must not sleep while a child runs.
 	deadline func(c *Context) Time
 
-	// childEnded follows the result of a child, which is instant if it ended in the
-	// tick it began. Nil passes the result on.
+	// childEnded is called with the result of a child. instant says that the child ended in the tick it began.
+	// Nil passes the result on.
 	childEnded func(c *Context, child int, result Status, instant bool) move
 
 	// startAbove takes the place of start when a migration puts the node above a running child.
 	// Its runtime data is there already, and zero. Nil leaves it so.
 	startAbove func(c *Context)
 
-	// writeAgain sets the variables that the running node has set, when a migration has given it others. It may be nil.
+	// writeAgain repeats the running node's writes to variables, when a migration has left those variables
+	// without values. It may be nil.
 	writeAgain func(c *Context)
 
 	// compile is for a control that needs no steps, since it is only tests and jumps. It returns its first instruction.
 	compile func(parentAssembler) *instruction
 }
 
-// A question says, for a trace, whose test a node is making.
+// A question identifies a test in a trace.
 type question struct {
-	child int    // or ownTest
+	child int    // the child that the test is about, or ownTest
 	name  string // for a node with several tests
 }
 
@@ -72,26 +73,27 @@ type polling uint8
 const (
 	noPolling     polling = iota
 	pollEveryTick         // which keeps the agent awake
-	pollOnWrites          // in every tick, and in a recheck; it is like a VariableTest
+	pollOnWrites          // in every tick and every recheck, but the agent may sleep, as under a VariableTest
 	pollOnEvents          // in each tick in which events arrive
-	pollWhenWoken         // in those, and in any tick after the agent has been woken, restored or migrated
+	pollWhenWoken         // like pollOnEvents, and also in the tick after the agent has been woken, restored or migrated
 	pollWhenDue           // once Now reaches its deadline: its runtime data, which is a Time. See setDeadline.
 )
 
 // A move is what a control does next: tick a child, or return a status.
 type move struct {
 	child  int
-	status Status // Idle for a child
+	status Status // Idle if the move is to tick child
 }
 
 // toChild is the move that ticks child i, after aborting any other.
 func toChild(i int) move { return move{child: i} }
 
-// returning is the move that returns a status. Any but Running ends the node's run, and
-// aborts a running child. Running is only for when no child is.
+// returning is the move that returns a status. Any status but Running ends the node's run, and aborts a running
+// child. Return Running only while no child is running.
 func returning(status Status) move { return move{status: status} }
 
-// endNextTick is a status for childEnded to return. The child stays the current one, so that the next tick can poll.
+// endNextTick is a status that only childEnded returns. The child stays the current one for one more tick, so
+// that the control is polled before it ends: see delayChildEnd.
 const endNextTick = Aborted
 
 // controlSpec describes a control that needs no runtime data.
@@ -116,8 +118,8 @@ func keepData[S any](s *spec, terminate func(*Context, *S, Status)) {
 	s.layOut()
 }
 
-// deriveData says what saves and snapshots hold for a control whose whole state is
-// which child is running, where the save format has data for it. An S has no pointers.
+// deriveData is for a control whose whole state is which child is running, but which has data in the save
+// format. derive computes that data for saves and snapshots. An S has no pointers.
 func deriveData[S any](s *spec, derive func(child int) S) {
 	s.behavior.Type = reflect.TypeFor[S]()
 	s.require(s.behavior.Type.Size() <= 8, "its derived data takes more than 8 bytes")

@@ -9,18 +9,20 @@ import (
 	"github.com/kaiware-bt/kaiware/tree/internal/layout"
 )
 
-// A CooldownTimer is a cooldown that several nodes share, and that tests can read: see
-// [NamedCooldown]. It is known by its name, and is a [Declaration].
+// A CooldownTimer is a cooldown that several nodes share, and that tests can read: see [NamedCooldown]. It is
+// known by its name, and is a [Declaration]. A tree that only reads a timer must declare it, as it would a
+// variable.
 type CooldownTimer struct {
 	name  string
 	ready Var[Time]
-	pool  Pool[uint32] // by group; zero unless agents share the cooldown
+	pool  Pool[uint32] // one place for each group, held while the child runs; zero for a per-agent cooldown
 }
 
-// NewCooldown returns a cooldown of which each agent has its own.
+// NewCooldown returns a cooldown that runs separately for each agent.
 func NewCooldown(name string) CooldownTimer { return newCooldown(name, layout.PerAgent) }
 
-// NewGroupCooldown returns a cooldown that agents with the same Group share.
+// NewGroupCooldown returns a cooldown that agents with the same Group share. A run cools the group that the
+// agent was in when the run started.
 func NewGroupCooldown(name string) CooldownTimer { return newCooldown(name, layout.PerGroup) }
 
 // NewWorldCooldown returns a cooldown that all the agents of a world share.
@@ -51,8 +53,8 @@ func (t CooldownTimer) ReadyAt() Var[Time] { return t.ready }
 // Left returns how long the cooldown still lasts, or zero.
 func (t CooldownTimer) Left(c *Context) time.Duration { return max(t.ready.Get(c).Sub(c.Now()), 0) }
 
-// IsReady reports whether the cooldown is over, and no other agent is in the middle of using it. It
-// stays true for the agent that is, so it can be the test of the [Case] around its node.
+// IsReady reports whether the cooldown is over, and no other agent is running a [NamedCooldown] child with it.
+// It stays true for the agent that is running the child, so it can be the test of the [Case] around that node.
 func (t CooldownTimer) IsReady(c *Context) bool {
 	if t.ready.Get(c) > c.Now() {
 		return false
@@ -69,7 +71,7 @@ func (t CooldownTimer) keyOf(c *Context) uint32 { return t.ready.v.GroupOf(c.gro
 func (t CooldownTimer) declared() layout.Declaration { return t.ready.declared() }
 func (t CooldownTimer) apply(k *compiler)            { t.ready.apply(k) }
 
-// startSharedCooldown puts off the end of a shared cooldown.
+// startSharedCooldown moves the end of a shared cooldown to c.until, unless it ends later already.
 func (r *Runner) startSharedCooldown(c cooldownStart) error {
 	ready, err := r.store.LocateShared(c.ready, c.group, true)
 	if err != nil {
@@ -79,7 +81,7 @@ func (r *Runner) startSharedCooldown(c cooldownStart) error {
 	return nil
 }
 
-// report tells a worker of the error from startSharedCooldown, if there was one.
+// report queues the error from startSharedCooldown on a worker, unless it is nil.
 func (c cooldownStart) report(w *worker, err error) {
 	if err != nil {
 		w.report(fmt.Errorf("tree: starting %s: %w", c.ready.Name, err))

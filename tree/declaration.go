@@ -6,8 +6,8 @@ import (
 	"github.com/kaiware-bt/kaiware/tree/internal/layout"
 )
 
-// A Declaration tells a tree of something that its hooks use. It is a [Var], an
-// [Event], or what [Var.Is] or [Event.Into] returns. Each is also an [Option].
+// A Declaration tells a tree of something that its hooks use. It is a [Var], an [Event], a [CooldownTimer], or
+// what [Var.Is] or [Event.Into] returns. Each is also an [Option].
 type Declaration interface {
 	Option
 	declared() layout.Declaration
@@ -28,9 +28,11 @@ func (v Var[T]) Is(outer Var[T]) Declaration {
 	return pairDeclaration{layout.Declaration{Variable: v.v, Outer: outer.v, IsAlias: true}}
 }
 
-// Uses returns n with a note of the variables and events that its hooks use, so
-// that any tree it stands in declares them. A variable that no [SubTree] around
-// n declares belongs to the whole tree.
+// Uses returns n with a note of the variables and events that its hooks use, so that any tree it stands in
+// declares them. A variable that no [SubTree] around n declares belongs to the whole tree.
+//
+// A migration counts each variable as read by n, and as written too if n or the variable is new and the default
+// is zero.
 func (n Node) Uses(used ...Declaration) Node {
 	return n.declaring(used...).editUnderGuards(func(s *spec) {
 		kind := layout.Uses
@@ -45,7 +47,7 @@ func (n Node) Uses(used ...Declaration) Node {
 	})
 }
 
-// declaring is Uses for what a migration need not know of.
+// declaring is Uses without a record of accesses, so migrations do not count the node as a reader or writer.
 func (n Node) declaring(used ...Declaration) Node {
 	return n.edit(func(s *spec) { s.uses = slices.Concat(s.uses, s.collect(used)) })
 }

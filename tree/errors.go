@@ -13,11 +13,10 @@ import (
 	"github.com/kaiware-bt/kaiware/tree/internal/store"
 )
 
-// ErrNoAgent says that a handle reaches nobody: its entity is gone or is no
-// agent, or the system is closed.
+// ErrNoAgent says that a handle reaches nobody: its entity is gone or has no BTAgent, or the system is closed.
 var ErrNoAgent = persist.ErrNoAgent
 
-// ErrQueueFull says that an agent missed an event because too many were waiting.
+// ErrQueueFull says that an agent missed an event because too many were waiting: see [QueueLimit].
 var ErrQueueFull = store.ErrQueueFull
 
 // ErrDeadlock says that a [Claim] has failed, since it would have waited for ever.
@@ -36,7 +35,9 @@ var (
 
 var errZeroTree = errors.New("the Tree is a zero Tree; get one from Compile")
 
-// An AgentError is something that went wrong for one agent.
+// An AgentError is something that went wrong for one agent, such as a panic in a hook, an invalid status or
+// parameter, a full heap or a [Context.Fail]. A fault in a tick is not a Failure, so no node reacts to it: the
+// agent is aborted, and starts again on its next tick.
 type AgentError struct {
 	Entity donburi.Entity
 	Path   string // of the node, if one is to blame

@@ -12,8 +12,9 @@ import (
 // MaxDataSize is the most runtime data that one node can have, in bytes.
 const MaxDataSize = layout.MaxDataSize
 
-// Hooks are the life of a node whose runtime data is an S. The data is zeroed
-// when a run starts and freed when it ends, so a hook must not keep the pointer.
+// Hooks are the functions of a node whose runtime data is an S. Each agent has its own data, which is zeroed
+// when a run starts and freed when it ends, so a hook must not keep the pointer. One tree serves all agents, so
+// keep an agent's state in the data, a component or a [Var], never in a closure.
 type Hooks[S any] struct {
 	// OnInitialize starts a run, just before its first Update. It may be nil.
 	OnInitialize func(c *Context, s *S)
@@ -21,8 +22,8 @@ type Hooks[S any] struct {
 	// Update does one tick's work. Any status but Running ends the run.
 	Update func(c *Context, s *S) Status
 
-	// OnTerminate ends a run, exactly once, after the node's children have
-	// ended. It is given Update's result, or Aborted. It may be nil.
+	// OnTerminate ends a run, exactly once, after the node's children have ended. It is given Update's result,
+	// or Aborted, whatever cut the run short. Only a restore drops a run without calling it. It may be nil.
 	OnTerminate func(c *Context, s *S, how Status)
 }
 
@@ -38,8 +39,8 @@ type behavior struct {
 	// and may still run nodes. A sweep does not call it.
 	beforeTerminate func(*Context, unsafe.Pointer, Status)
 
-	control  *control            // the steps of a control, which has no hook but terminate
-	waitsFor func(*Context) bool // the VariableTest that it is running until, if any
+	control  *control            // nil unless the node is a control, whose only hook is terminate
+	waitsFor func(*Context) bool // a VariableTest whose turning true ends the node's wait; may be nil
 
 	// show, if not nil, returns what snapshots show in place of the data.
 	show func(data unsafe.Pointer) any
@@ -48,12 +49,13 @@ type behavior struct {
 	detail func(data unsafe.Pointer) (string, Time)
 }
 
-// migrateData sets the node's migrate. Invariant: S is the type of its runtime data.
+// migrateData sets the node's layout.Data.Migrate. Invariant: S is the type of its runtime data.
 func migrateData[S any](s *spec, migrate func(*S, layout.ChildChange) bool) {
 	s.behavior.Migrate = func(data unsafe.Pointer, change layout.ChildChange) bool { return migrate((*S)(data), change) }
 }
 
-// setDetail sets the node's detail. Invariant: its runtime data begins with an S.
+// setDetail sets the node's behavior.detail, which debuggers show. Invariant: its runtime data begins with an
+// S.
 func setDetail[S any](s *spec, detail func(*S) (string, Time)) {
 	s.behavior.detail = func(data unsafe.Pointer) (string, Time) { return detail((*S)(data)) }
 }
@@ -63,7 +65,7 @@ func setDeadlineDetail(s *spec, what string) {
 	setDetail(s, func(at *Time) (string, Time) { return what, notZero(*at) })
 }
 
-// stateful describes a node that runs hooks, and up to so many children at once.
+// stateful describes a node that runs hooks. branches is how many of its children can be running at once.
 func stateful[S any](name string, hooks Hooks[S], branches int) *spec {
 	// Invariant: the engine passes these only blocks that begin with an S, and
 	// a *S is passed just as an unsafe.Pointer is. The cast saves a call a tick.
@@ -79,12 +81,12 @@ func stateful[S any](name string, hooks Hooks[S], branches int) *spec {
 	return s
 }
 
-// eraseTerminate is the cast of stateful for an OnTerminate, with the same invariant.
+// eraseTerminate casts an OnTerminate to take an untyped pointer, as stateful does for the other hooks.
 func eraseTerminate[S any](hook func(*Context, *S, Status)) func(*Context, unsafe.Pointer, Status) {
 	return *(*func(*Context, unsafe.Pointer, Status))(unsafe.Pointer(&hook))
 }
 
-// layOut works out the node's block.
+// layOut works out the class of the node's block, and where its branches lie in it.
 func (s *spec) layOut() {
 	b := s.behavior
 	block := b.Type

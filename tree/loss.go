@@ -15,7 +15,7 @@ type Loss struct {
 
 	Name   string // of the node, variable, event or pool; for a graft, of its tree
 	Path   string // of the node in the old tree, if there is one to name
-	ID     string // that node's stable id, if it had one
+	ID     string // the stable id of that node, if it had one
 	Reason string
 
 	// Value is the runtime data of your own node, a variable's value, an event's payload or a pool's key. It can
@@ -45,6 +45,7 @@ func (l Loss) String() string {
 	return (&persist.Loss{Kind: persist.LossKind(l.Kind), Name: l.Name, Path: l.Path, Reason: l.Reason}).String()
 }
 
+// lossOf converts persist's form of a loss to the exported form.
 func lossOf(l *persist.Loss, converter *codec.Converter) Loss {
 	loss := Loss{Entity: l.Entity, Kind: LossKind(l.Kind), Name: l.Name, Path: l.Path, ID: l.ID, Reason: l.Reason}
 	if l.Value.Form != nil {
@@ -53,8 +54,9 @@ func lossOf(l *persist.Loss, converter *codec.Converter) Loss {
 	return loss
 }
 
-// Diff returns all that a migration from old to patched could cost an agent, for a look at a patch before that
-// ships. A built-in parent that ends only with a node under it is left out. A nil or zero Tree gives none.
+// Diff returns all that a migration from old to patched could cost an agent, at whichever node it is. Use it to
+// check a patch before it ships. A built-in parent that ends only because a node under it does is left out. A
+// nil or zero Tree gives no losses.
 func Diff(old, patched *Tree) (losses []Loss) {
 	if old == nil || patched == nil || old.Len() == 0 || patched.Len() == 0 {
 		return nil

@@ -30,7 +30,8 @@ func (r *Runner) Migrate(old, patched *Tree) error {
 	return nil
 }
 
-// runWaitingMigrations follows a frame. Any that they cause wait for the next.
+// runWaitingMigrations runs the migrations that were asked for during a frame. Any that these ask for in turn
+// wait for the next frame.
 func (r *Runner) runWaitingMigrations() {
 	for range r.frame.migrations {
 		if len(r.frame.migrations) == 0 { // OnError has called Step
@@ -81,7 +82,8 @@ func (r *Runner) migrate(pair treePair) (err error) {
 	return err
 }
 
-// agentsToMove returns the agents that may have the outgoing tree, and are not about to get a third one.
+// agentsToMove returns the agents that may be running the outgoing tree. It leaves out any whose component has
+// changed to some third tree.
 func (r *Runner) agentsToMove(outgoing, incoming *layout.Tree) []*store.Agent {
 	return slices.DeleteFunc(slices.Clone(r.usersOf(outgoing).agents), func(a *store.Agent) bool {
 		role := r.componentOf(a.Entity)
@@ -135,7 +137,7 @@ func (r *Runner) abortAgentsCuts(m *persist.Carry, a *store.Agent, cuts []persis
 	a.WakeNow()
 }
 
-// installMoves changes the agents' records, once a heap has taken their blocks.
+// installMoves updates the agents' records, once the heap holds their new blocks.
 func (r *Runner) installMoves(m *persist.Carry) {
 	var claimants []*store.Agent
 	for i := range m.Moves {
@@ -162,7 +164,8 @@ func (r *Runner) installMoves(m *persist.Carry) {
 	r.relinkClaims(claimants, m.Places, r.seatAsBefore)
 }
 
-// finishMigration follows the installing of all the agents. From here on the game's functions are called.
+// finishMigration is called once all agents are installed. It starts the added nodes and reports the losses, so
+// it is the first step that calls the game's functions.
 func (r *Runner) finishMigration(o *persist.Outcome) {
 	if o.Converter == nil {
 		return
@@ -177,7 +180,7 @@ func (r *Runner) finishMigration(o *persist.Outcome) {
 	r.flushErrorsIfSafe()
 }
 
-// startNodes takes the starts off an outcome, until none is left or one has ended its agent's run.
+// startNodes runs and removes the outcome's starts, until none is left or one has ended its agent's run.
 func (r *Runner) startNodes(o *persist.Outcome) {
 	c := r.worker.enter()
 	defer c.leave()
@@ -206,7 +209,7 @@ func (r *Runner) startNodes(o *persist.Outcome) {
 	}
 }
 
-// migrationStep returns what a node has to do after a migration, or nil.
+// migrationStep returns the function that a node must run after a migration, or nil if it has none.
 func migrationStep(start *persist.Start) func(*Context) {
 	code := &treeOf(start.Tree).code[start.Node]
 	switch steps := code.behavior.control; {

@@ -20,14 +20,14 @@ type spec struct {
 	children []Node
 	mistakes []string
 
-	uses, owns      []layout.Declaration
+	uses, owns      []layout.Declaration // what its hooks use, and what a SubTree declares as its own
 	accesses        []layout.Use
 	isElement       bool // whether it stands for an element of a file
 	opensScope      bool
 	guards          *guards // of a Guarded node
 	isAsyncSequence bool
 
-	cachedUninterruptible, isCached bool // of a StateMachine: see mayHaveUninterruptible
+	cachedUninterruptible, isCached bool // a StateMachine's result of mayHaveUninterruptible
 }
 
 // nodeCode is what a compiled tree keeps of a spec, besides its traits.
@@ -37,7 +37,7 @@ type nodeCode struct {
 	do       func(*Context) Status // of a Do
 
 	source    func() Source // nil if nobody wrote it
-	functions *functionList // those among its params
+	functions *functionList // the Go functions among its parameters: see NodeRef.Functions
 	isTest    bool          // see NodeRef.IsTest
 }
 
@@ -45,7 +45,8 @@ func newSpec(kind layout.Kind, name string, params ...string) *spec {
 	return &spec{Traits: layout.Traits{Kind: kind, Name: name, Params: params}, nodeCode: nodeCode{behavior: noBehavior, source: callerSource()}}
 }
 
-// noBehavior is that of every flow and condition, and of a Do that waits for no VariableTest.
+// noBehavior is the empty behavior that all flows and conditions share, as do Do nodes that wait for no
+// VariableTest.
 var noBehavior = &behavior{}
 
 func (s *spec) node() Node { return Node{s} }
@@ -85,18 +86,21 @@ func (n Node) edit(change func(*spec)) Node {
 	return s.node()
 }
 
-// Named returns n with a label, by which it goes in listings and node paths.
+// Named returns n with a label, which listings and node paths show. A migration also uses labels to match
+// nodes.
 func (n Node) Named(label string) Node {
 	return n.edit(func(s *spec) { s.Label = label })
 }
 
-// WithID returns n with a stable id, by which a migration knows it after any move or renaming. An id
-// is for one node of a tree; of a subtree that is used twice, each use is told by what is around it.
+// WithID returns n with a stable id, by which a migration recognizes it after any move or renaming. Two nodes
+// with different ids never match. Give each id to one node of a tree; if a subtree is used twice, the two uses
+// are told apart by the nodes around them.
 func (n Node) WithID(id string) Node {
 	return n.editUnderGuards(func(s *spec) { s.StableID = id })
 }
 
-// editUnderGuards is edit for what belongs to the node itself, whose conditions come and go.
+// editUnderGuards is edit for the node beneath any Guarded parents. It is for properties that must stay with
+// the node when pre- and post-conditions are added or removed.
 func (n Node) editUnderGuards(change func(*spec)) Node {
 	return n.edit(func(s *spec) {
 		if s.guards != nil {

@@ -32,13 +32,13 @@ type asyncResult[Out any] struct {
 	err error
 }
 
-// Async is a leaf that does slow work, such as finding a path, off the frame. It
-// is running until the work is done. An abort cancels the work's context and
-// drops whatever comes of it. Otherwise a panic in the work is reported like one
-// in a hook. Nothing waits for canceled work to return, not even Close.
+// Async is a leaf that does slow work, such as finding a path, off the frame. It is running until the work is
+// done. An abort cancels the work's context and drops whatever comes of it. Otherwise a panic in the work is
+// reported like one in a hook. Nothing waits for canceled work to return, not even Close.
 //
-// At most Config.AsyncLimit calls of Work run at once, and the others wait in order. It is the one built-in
-// node that allocates, and that depends on real time, unless Config.AsyncFrames is set.
+// At most Config.AsyncLimit calls of Work run at once, and the others wait in order. The node allocates, and
+// the tick on which its result comes depends on real time, unless Config.AsyncFrames is set. A save does not
+// hold work: a restored node starts again from Prepare.
 func Async[In, Out any](name string, hooks AsyncHooks[In, Out]) Node {
 	s := stateful(name, Hooks[asyncRun]{
 		Update: func(c *Context, run *asyncRun) Status {

@@ -6,10 +6,9 @@ import (
 	"slices"
 )
 
-// IfThenElse has two or three children. It runs the first to its end, and then,
-// from the same tick on, the second if that succeeded or the third if it failed.
-// It passes on that child's status, or fails if there is no third. It is an error
-// for the first child to be skipped.
+// IfThenElse has two or three children. It runs the first to its end, and then, from the same tick on, the
+// second if the first succeeded or the third if it failed. It passes on that child's status, or fails if it
+// needs a third and has none. It is an error for the first child to be skipped.
 func IfThenElse(children ...Node) Node {
 	s := controlSpec("IfThenElse", control{childEnded: func(c *Context, child int, result Status, _ bool) move {
 		if child > 0 {
@@ -43,13 +42,14 @@ func WhileDoElse(children ...Node) Node {
 	}}, len(children)), children)
 }
 
+// withConditionAndBranches gives an IfThenElse or a WhileDoElse its children, and checks their number.
 func withConditionAndBranches(s *spec, children []Node) Node {
 	s.children = slices.Clone(children)
 	s.require(len(children) == 2 || len(children) == 3, "needs two or three children, has %d", len(children))
 	return s.node()
 }
 
-// branchFor returns the child that the status of the first child picks, or 0.
+// branchFor returns the child that the first child's status picks, or 0 while the first child is running.
 func branchFor(c *Context, first Status) int {
 	switch first {
 	case Success:

@@ -7,13 +7,13 @@ import (
 	"github.com/kaiware-bt/kaiware/tree/internal/layout"
 )
 
-// A Choice is a child with a number: see [Scored] and [Weighted].
+// A Choice is a child with a score or a weight: see [Scored] and [Weighted].
 type Choice struct {
 	node   Node
 	number param[float64]
 }
 
-// Scored is a choice of a [Utility]. Its score is any number.
+// Scored is a choice of a [Utility]. Its score is any number but NaN.
 func Scored[F FloatParam](score F, child Node) Choice {
 	s := passThroughSpec("Scored", child)
 	s.isTest = true
@@ -44,8 +44,8 @@ func (ch Choice) WithParams(params ...string) Choice {
 	return ch
 }
 
-// nodesOf returns the choices as children of a node that takes only those made
-// by one constructor.
+// nodesOf returns the nodes of some choices. A choice that was not made by the named constructor gets a
+// mistake.
 func nodesOf(choices []Choice, constructor string) []Node {
 	nodes := make([]Node, len(choices))
 	for i, choice := range choices {
@@ -56,9 +56,9 @@ func nodesOf(choices []Choice, constructor string) []Node {
 	return nodes
 }
 
-// RandomFallback is a [Fallback] that draws each child to try from those that it
-// has not tried in this run, with chances in proportion to their weights. It
-// reads those weights at each draw, and never tries a child whose weight is zero.
+// RandomFallback is a [Fallback] that tries its children in a random order. It draws each from the children not
+// yet tried in this run, with chances in proportion to their weights, which it reads at each draw. A child
+// whose weight is zero is never tried, and counts as a failure.
 func RandomFallback(choices ...Choice) Node {
 	choices = slices.Clone(choices)
 	return randomOrderNode("RandomFallback", Failure, nodesOf(choices, "Weighted"), func(c *Context, i int) float64 {
@@ -72,6 +72,8 @@ func RandomSequence(children ...Node) Node {
 	return randomOrderNode("RandomSequence", Success, children, func(*Context, int) float64 { return 1 })
 }
 
+// randomOrderNode makes a sequence or fallback that draws its next child by weight. goOn is the result that
+// moves it on.
 func randomOrderNode(name string, goOn Status, children []Node, weight func(*Context, int) float64) Node {
 	s := stateful(name, Hooks[series]{Update: func(c *Context, s *series) Status {
 		for {
@@ -112,7 +114,7 @@ func drawChild(c *Context, weight func(*Context, int) float64) int {
 		if c.child(i).status() != Idle {
 			continue
 		}
-		// Each takes the place of the pick so far by its share of the total so far.
+		// Reservoir sampling: a child replaces the pick with the probability w/total.
 		if w := weight(c, i); w > 0 {
 			total += w
 			if c.Rand().Float64()*total < w {

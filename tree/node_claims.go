@@ -11,21 +11,29 @@ import (
 	"github.com/kaiware-bt/kaiware/tree/internal/store"
 )
 
-// Claim runs child while it holds a place of a key, and passes on its status. If there is none it
-// waits, asleep, behind those that asked earlier. The place is freed whatever ends the run. An agent's
-// claims on one key share a place. It fails if the key is donburi.Null.
+// Claim runs child while it holds a place of a key, and passes on its status. If no place is free it waits,
+// asleep, behind the agents that asked earlier. The place is freed whatever ends the run. An agent's claims on
+// one key share a place, until the last of them ends. It fails if the key is donburi.Null.
 //
 // A key that is a variable or a [VariableTest] is followed: when it changes, child is aborted as by a
 // [Priority], and the new key is claimed. Any other function is called once, at the start.
 //
-// If agents wait for each other in a ring, the claim of the latest fails, and Config.OnError gets [ErrDeadlock].
-// With Config.Workers, claims are answered when the frame's ticks are over.
+// If agents wait for each other in a ring, the claim that began to wait last fails at the end of the frame, and
+// Config.OnError gets [ErrDeadlock]. A wait under a [Timeout] does not count, nor as a rule does one under a
+// parallel node that another child can end. To avoid rings, claim keys in one order everywhere.
+//
+// With Config.Workers, claims are answered when the frame's ticks are over, so child starts on the next tick at
+// the earliest. An agent with a claim in any but the last child of a reactive sequence or fallback is an
+// exception: it ticks after the others, on one goroutine, and gets its answers at once.
 func Claim[K comparable, P Param[K]](pool Pool[K], key P, child Node) Node {
 	return claimOfKey("Claim", pool, key, child, claimKind{waits: true})
 }
 
-// TryClaim is a [Claim] that fails if the key has no free place. With Config.Workers it may be running
-// for a tick or so before it knows.
+// TryClaim is a [Claim] that fails if the key has no free place. It keeps no line, so turns can be uneven.
+//
+// With Config.Workers it fails at once only if no place was free at the start of the frame. Otherwise it is
+// running until the next tick, or for a few if the agent holds another place, and may then fail after all.
+// Rivals for a place are ordered at random, in a way that can be repeated.
 func TryClaim[K comparable, P Param[K]](pool Pool[K], key P, child Node) Node {
 	return claimOfKey("TryClaim", pool, key, child, claimKind{})
 }
@@ -43,11 +51,11 @@ func claimOfKey[K comparable, P Param[K]](name string, pool Pool[K], key P, chil
 
 type anyClaimRun[K comparable] struct {
 	claim claimRun[K]
-	keys  []K `bt:"-"` // those that it may still take, until it has its answer
+	keys  []K `bt:"-"` // the candidates, kept until the claim is answered
 }
 
-// takeFirstFree makes the run's key the first in its list at which an agent can hold a place. The version is
-// that of a store.KeyList.
+// takeFirstFree sets the run's key to the first candidate that has a free place, or whose place the agent holds
+// already. It reports whether there is one. version is the store.KeyList's Version.
 func (run *anyClaimRun[K]) takeFirstFree(r *Runner, pool Pool[K], agent donburi.Entity, version uint64, mayWrite bool) bool {
 	i := store.FirstFree(&r.claims.ClaimTable, pool.p, store.KeyList[K]{Keys: run.keys, Version: version}, pool.isUsable, mayWrite)
 	if i < 0 {
@@ -66,9 +74,9 @@ func (run *anyClaimRun[K]) takeFirstFree(r *Runner, pool Pool[K], agent donburi.
 	return i < len(run.keys)
 }
 
-// ClaimAny is a [TryClaim] of the first key in a list that has a free place. It puts that key in
-// chosen before it starts child. It reads the list when it starts; with Config.Workers, that must
-// then stay as it is until the end of the frame.
+// ClaimAny is a [TryClaim] of the first key in a list that has a free place; it passes over donburi.Null. It
+// puts that key in chosen before it starts child. It reads the list when it starts. With Config.Workers, the
+// list must then stay unchanged until the end of the frame.
 func ClaimAny[K comparable, P Param[[]K]](pool Pool[K], keys P, chosen Var[K], child Node) Node {
 	var source param[[]K]
 	var version uint64

@@ -20,10 +20,10 @@ type claimRun[K comparable] struct {
 
 // A claimKind says how a node's claims are answered.
 type claimKind struct {
-	waits bool // for a place, and does not fail
+	waits bool // whether it waits for a place, or else fails if none is free
 
-	// pick, if not nil, comes first when the answer has waited for the end of a round. It may change the key
-	// in the node's data, and reports whether that is still worth asking for.
+	// pick is called just before a deferred claim is answered, at the end of a round. It may change the key in
+	// the node's data, and returns false to refuse the claim. It may be nil.
 	pick func(r *Runner, agent donburi.Entity, data unsafe.Pointer) bool
 }
 
@@ -40,8 +40,8 @@ type claimNode[K comparable, S any] struct {
 	begin func(c *Context, run *S)
 	end   func(c *Context, run *S, how Status)
 
-	hasOtherKey func(*Context) bool // nil unless it follows its key
-	neverWaits  bool                // not even when it has been restored into a full key
+	hasOtherKey func(*Context) bool // whether the key has changed since the claim; nil unless the node follows its key
+	neverWaits  bool                // whether it fails even when a restore has left it waiting for a full key
 }
 
 func (n *claimNode[K, S]) claimOf(run *S) *claimRun[K] { return (*claimRun[K])(unsafe.Pointer(run)) }
@@ -75,7 +75,7 @@ func (n *claimNode[K, S]) spec(name string, child Node) *spec {
 	return s
 }
 
-// follow makes the node claim anew whenever its key, which only variables decide, has changed.
+// follow makes the node claim anew whenever its key changes. key must read only variables.
 func (n *claimNode[K, S]) follow(s *spec, key func(*Context) K) {
 	n.hasOtherKey = VariableTest(func(c *Context) bool {
 		now := key(c)
@@ -95,7 +95,8 @@ func (n *claimNode[K, S]) follow(s *spec, key func(*Context) K) {
 	}
 }
 
-// ask makes a claim, and returns the node's data, or nil to fail at once. It makes that data if it is given nil.
+// ask makes a claim, and returns the node's runtime data, or nil if the node must fail at once. If data is nil,
+// it allocates the data.
 func (n *claimNode[K, S]) ask(c *Context, data *S) *S {
 	run, ok := n.choose(c)
 	if !ok {
@@ -139,7 +140,7 @@ func (n *claimNode[K, S]) askAgain(c *Context, run *S) move {
 	return n.nextMove(c, n.ask(c, run))
 }
 
-// nextMove returns the move for a claim as it stands. The run may be nil.
+// nextMove returns the move that the claim's state calls for. A nil run fails.
 func (n *claimNode[K, S]) nextMove(c *Context, run *S) move {
 	if run == nil {
 		return returning(Failure)
@@ -175,7 +176,7 @@ func (n *claimNode[K, S]) resume(c *Context) move {
 	return n.nextMove(c, run)
 }
 
-// poll is for a node that a restore or a migration has left with a running child and no place.
+// poll aborts the child if a restore or a migration has left it running without a place.
 func (n *claimNode[K, S]) poll(c *Context, _ int) move {
 	if dataOf[store.Ticket](c).State() == store.ClaimHeld {
 		return toChild(0)

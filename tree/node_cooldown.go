@@ -14,8 +14,8 @@ type cooldownRun struct {
 	started bool
 }
 
-// startsCooldown reports whether the way in which the run ends starts the cooldown. A branch that a patch
-// restarts must be able to run.
+// startsCooldown reports whether a run that ends in this way starts the cooldown. An abort by a migration does
+// not, or the restarted branch could not run.
 func (run *cooldownRun) startsCooldown(c *Context, how Status) bool {
 	return run.started && how != Skipped && run.length > 0 && !c.isMigrating()
 }
@@ -54,11 +54,11 @@ func Cooldown[D DurationParam](d D, child Node) Node {
 	return s.node()
 }
 
-// NamedCooldown is a [Cooldown] that shares its timer with every other node that is given it. It
+// NamedCooldown is a [Cooldown] that shares its timer with every other node that is given the same timer. It
 // never shortens a cooldown that is under way.
 //
-// While one agent runs the child of a group's or the world's cooldown, the others fail. With
-// Config.Workers, it then starts as a [TryClaim] does.
+// While one agent runs the child of a group's or the world's cooldown, the node fails for the others. With
+// Config.Workers, such a shared cooldown starts as a [TryClaim] does.
 func NamedCooldown[D DurationParam](timer CooldownTimer, d D, child Node) Node {
 	var length param[time.Duration]
 	begin := func(c *Context, run *cooldownRun) {
@@ -99,8 +99,8 @@ type sharedCooldownRun struct {
 	cooldown cooldownRun
 }
 
-// sharedCooldownSpec describes a claim on the one place of the agent's group. That is the group which
-// cools, whichever the agent is in by then.
+// sharedCooldownSpec describes a shared cooldown as a claim on the one place of the agent's group. The cooldown
+// starts for the group that was claimed, even if the agent has changed groups since.
 func sharedCooldownSpec(timer CooldownTimer, child Node, begin func(*Context, *cooldownRun)) *spec {
 	n := &claimNode[uint32, sharedCooldownRun]{
 		pool: timer.pool,

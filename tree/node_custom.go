@@ -1,8 +1,8 @@
 package tree
 
-// Composite is a node of your own with children, and an S as its runtime data.
-// Its Update decides which of them to tick, with [Context.TickChild]; several
-// may be running at once. Those still running when it ends are aborted for it.
+// Composite is a node of your own with children, and an S as its runtime data. Its Update decides which of them
+// to tick, with [Context.TickChild]; several may be running at once. Children that are still running when it
+// ends are aborted for it.
 //
 // A panic under it aborts the agent, even if its own hook recovers.
 //

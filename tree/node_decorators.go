@@ -16,10 +16,9 @@ func KeepRunningUntilFailure(child Node) Node {
 	}).node()
 }
 
-// RunOnce passes on the status of child until that first succeeds or fails, and
-// never ticks it again. From then on it is skipped if thenSkip is true, and
-// otherwise repeats the result. It remembers that for as long as the agent has
-// this tree, and reads thenSkip on every tick.
+// RunOnce passes on the status of child until child first succeeds or fails, and never ticks it again. From
+// then on it is skipped if thenSkip is true, and otherwise repeats the result. It remembers the result for as
+// long as the agent has this tree, and reads thenSkip on every tick.
 func RunOnce[B BoolParam](thenSkip B, child Node) Node {
 	var skips param[bool]
 	s := decoratorSpec("RunOnce", child, control{
@@ -58,9 +57,8 @@ func RunOnce[B BoolParam](thenSkip B, child Node) Node {
 	return s.node()
 }
 
-// Precondition reads test on every tick until it is true, and from then on passes
-// on the status of child. Until then its status is otherwise, which may be
-// Running. Each run tests anew.
+// Precondition reads test on every tick until it is true, and from then on passes on the status of child. Until
+// then it returns the status otherwise: Running, Success, Failure or Skipped. Each run tests anew.
 func Precondition[B BoolParam](test B, otherwise Status, child Node) Node {
 	var holds func(*Context) bool
 	wait := func(*Context) {}
@@ -81,7 +79,8 @@ func Precondition[B BoolParam](test B, otherwise Status, child Node) Node {
 	return s.node()
 }
 
-// retestingPrecondition is version 3's BlackboardCheck: see Internal.RetestingPrecondition.
+// retestingPrecondition is the BlackboardCheck of BehaviorTree.CPP version 3: see
+// Internal.RetestingPrecondition.
 func retestingPrecondition(test func(*Context) bool, otherwise Status, child Node) Node {
 	n := Precondition(test, otherwise, child)
 	steps := n.spec.behavior.control
@@ -94,10 +93,14 @@ func retestingPrecondition(test func(*Context) bool, otherwise Status, child Nod
 	return n
 }
 
-// Uninterruptible passes on the status of child, and lets it finish before it gives way: to another
-// case of a [Priority], another choice of a [Utility], or any transition of a [StateMachine], which
-// is remembered meanwhile. Nothing after it in its branch is then started. Anything else ends it
-// at once, as a [Timeout], a reactive flow or an abort does.
+// Uninterruptible passes on the status of child, and makes some ancestors wait for child to end before they
+// change course: a [Priority], a [Utility], a [StateMachine], and a [Claim] whose key has changed. Anything
+// else ends it at once, such as a [Timeout], a reactive sequence or fallback, a parallel node's result or an
+// abort.
+//
+// If an ancestor was waiting, no later node under it starts in the tick in which child ends. It then decides
+// again, and the branch goes on if the reason has passed; but a StateMachine remembers an event's transition,
+// and takes it. No other Uninterruptible starts under a waiting ancestor, except inside this one.
 func Uninterruptible(child Node) Node {
 	s := decoratorSpec("Uninterruptible", child, control{childEnded: func(c *Context, _ int, result Status, _ bool) move {
 		c.giveWay()

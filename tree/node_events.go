@@ -9,12 +9,11 @@ import (
 	"github.com/kaiware-bt/kaiware/tree/internal/layout"
 )
 
-// WaitForEvent is a leaf that is running until e arrives, and then succeeds. The
-// agent is not ticked meanwhile.
+// WaitForEvent is a leaf that is running until e arrives, and then succeeds. The agent is not ticked meanwhile.
 //
-// An event that arrived in the tick in which it starts counts too. But one arrival does not
-// end two waits in a row: after a wait or a transition has taken an event, only later ones
-// count. To act on every one of a burst of events, use [Event.Received].
+// An event that arrived in the tick in which it starts counts too. But one arrival does not end two waits in a
+// row: after a wait or a transition has taken an event, only later ones count. To act on every one of a burst
+// of events, use [Event.Received]. The children of a parallel node do not take events from each other.
 func WaitForEvent[T any](e Event[T]) Node { return waitSpec(e.e, e.Name(), nil).node().Uses(e) }
 
 // WaitForEventIf is a [WaitForEvent] that passes over the arrivals whose payload fails a filter.
@@ -67,7 +66,7 @@ func EventWithin[T any, D DurationParam](e Event[T], d D) Node {
 	return s.node().Uses(e)
 }
 
-// An Audience is whom [SendEvent] sends to, as seen from the sender.
+// An Audience says to whom [SendEvent] sends, as seen from the sender.
 type Audience uint8
 
 // The audiences. The last two include the sender.

@@ -2,6 +2,7 @@ package tree
 
 import "github.com/kaiware-bt/kaiware/tree/internal/layout"
 
+// chainFlow makes a sequence or fallback. goOn is the result that moves it on to the next child.
 func chainFlow(name string, goOn Status, reactive bool, children []Node) Node {
 	s := newSpec(layout.FlowKind, name)
 	s.Flow = layout.Flow{GoOn: layout.Status(goOn), OnSuccess: layout.Success, OnFailure: layout.Failure, Reactive: reactive}
@@ -9,6 +10,8 @@ func chainFlow(name string, goOn Status, reactive bool, children []Node) Node {
 	return s.node()
 }
 
+// mapResultSpec describes a flow with one child, which turns the child's Success and Failure into the given
+// results.
 func mapResultSpec(name string, onSuccess, onFailure Status, child Node) *spec {
 	s := newSpec(layout.FlowKind, name)
 	s.Flow, s.children = layout.Flow{GoOn: layout.Success, OnSuccess: layout.Status(onSuccess), OnFailure: layout.Status(onFailure), Reactive: false}, []Node{child}

@@ -29,10 +29,10 @@ const (
 	onHalted
 )
 
-// FailureIf returns n with a pre-condition: if test is true when a run is about
-// to start, the result is Failure and n is not ticked. A node's FailureIf is
-// tested first, then its SuccessIf, SkipIf and While, in whatever order they
-// were added. A second one of a kind goes around all that came before it.
+// FailureIf returns n with a pre-condition: if test is true when a run is about to start, the result is Failure
+// and n is not ticked. A node's FailureIf is tested first, then its SuccessIf, SkipIf and While, in whatever
+// order they were added. A second condition of the same kind wraps n with all its earlier conditions, and so is
+// tested before them.
 func (n Node) FailureIf(test func(*Context) bool) Node { return n.test(testFailure, test) }
 
 // SuccessIf is like [Node.FailureIf], with the result Success.
@@ -45,14 +45,14 @@ func (n Node) SkipIf(test func(*Context) bool) Node { return n.test(testSkip, te
 // false, n is aborted if it was running, and the result is Skipped.
 func (n Node) While(test func(*Context) bool) Node { return n.test(testWhile, test) }
 
-// OnSuccess returns n with a function that runs when the result is Success, be
-// that n's own or a pre-condition's.
+// OnSuccess returns n with a function that runs when the result is Success, whether that comes from n or from a
+// pre-condition.
 func (n Node) OnSuccess(do func(*Context)) Node { return n.effect("OnSuccess", onSuccess, do) }
 
 // OnFailure is like [Node.OnSuccess], for Failure.
 func (n Node) OnFailure(do func(*Context)) Node { return n.effect("OnFailure", onFailure, do) }
 
-// Post is like [Node.OnSuccess], for both results. It runs after the other two.
+// Post is like [Node.OnSuccess], for both Success and Failure. It runs after OnSuccess or OnFailure.
 func (n Node) Post(do func(*Context)) Node { return n.effect("Post", onEither, do) }
 
 // OnHalted returns n with a function that runs after n has been aborted. The
@@ -75,8 +75,8 @@ func (n Node) effect(name string, which int, do func(*Context)) Node {
 	}).edit(func(s *spec) { noteFunction(s, do) })
 }
 
-// guarded returns n with one more guard. put adds that, and reports whether its
-// place was free.
+// guarded returns n with one more pre- or post-condition. put stores the function, and reports whether n had
+// none of that kind. If it had one, or has no guards yet, n gets a new Guarded parent.
 func (n Node) guarded(name string, given bool, put func(*guards) bool) Node {
 	var g guards
 	if n.spec != nil && n.spec.guards != nil {
@@ -97,8 +97,8 @@ func (n Node) guarded(name string, given bool, put func(*guards) bool) Node {
 	})
 }
 
-// behavior returns that of a Guarded node. Its runtime data says whether its child is
-// running, and takes a block only if there is an OnHalted to call.
+// behavior returns the behavior of a Guarded node. Its runtime data says whether its child is running, and
+// takes a block only if there is an OnHalted to call.
 func (g *guards) behavior() *behavior {
 	s := controlSpec("", control{
 		start:       g.start,

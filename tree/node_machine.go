@@ -37,16 +37,16 @@ func (state MachineState) WithParams(params ...string) MachineState {
 // A Transition is a way out of a [State]: see [On], [OnIf], [When], [OnSuccess] and [OnFailure].
 type Transition struct {
 	to      string
-	event   *layout.Event // of On
+	event   *layout.Event // of On and OnIf
 	trigger *trigger      // nil for On
 }
 
-// A trigger is what any other transition has.
+// A trigger says when a transition is taken, for every kind but On.
 type trigger struct {
-	spec    *spec                               // has its parameter, with what that uses
-	accepts func(*Context, unsafe.Pointer) bool // the filter of a payload
-	test    func(*Context) bool
-	result  Status
+	spec    *spec                               // carries the parameter's text, declarations and mistakes
+	accepts func(*Context, unsafe.Pointer) bool // the filter of an OnIf
+	test    func(*Context) bool                 // of a When
+	result  Status                              // of an OnSuccess or an OnFailure
 }
 
 // On is a transition to the named state, taken when e arrives.
@@ -60,8 +60,9 @@ func OnIf[T any](e Event[T], filter func(c *Context, payload T) bool, state stri
 	return Transition{state, e.e, &trigger{spec: s, accepts: eraseFilter(filter)}}
 }
 
-// When is a transition that is taken when test is true. That is read on every tick, unless it is a
-// [VariableTest], and before the state's child first starts.
+// When is a transition that is taken when test is true. The test is read on entering the state, which may thus
+// be left before its child starts, and then on every tick. That keeps the agent awake, unless it is a
+// [VariableTest].
 func When[B BoolParam](test B, state string) Transition {
 	s := newSpec(layout.FlowKind, "")
 	holds := testOf(boolParam(s, test))
@@ -80,16 +81,17 @@ func onResult(result Status, state string) Transition {
 	return Transition{to: state, trigger: &trigger{spec: newSpec(layout.FlowKind, "", result.String()), result: result}}
 }
 
-// StateMachine runs the child of its current state, which is at first the first,
-// and passes on its status: so it ends when that child does, unless a transition says otherwise.
+// StateMachine runs the child of its current state, and passes on its status: so it ends when that child does,
+// unless a transition says otherwise. Each run begins in the first state.
 //
-// Before the child's tick, each event that has arrived takes the current state's first
-// transition for it, if there is one. Then the first [When] that is true is taken. A
-// transition aborts the child, even if it leads to the same state. Of several in one tick,
-// only the last one's state is started.
+// Before the child's tick, each event that has arrived takes the current state's first transition for it, if
+// there is one. Then the first [When] that is true is taken. A transition aborts the child, even if it leads to
+// the same state, but waits for an [Uninterruptible]. If several are taken in one tick, only the last state's
+// child starts.
 //
-// If a state ends in a tick in which the agent has sent itself an event that it has a transition for, the machine
-// runs on until that event arrives, and takes it.
+// A state can choose its way out by sending its own agent an event as it ends. If the state has a transition
+// for that event, the machine runs for one more tick and takes it, in place of [OnSuccess], [OnFailure] or its
+// own end.
 func StateMachine(states ...MachineState) Node { return StateMachineWith(MachineOptions{}, states...) }
 
 // MachineOptions are the settings of [StateMachineWith].
@@ -98,11 +100,12 @@ type MachineOptions struct {
 	// state that they lead to. While a When among them is true, no later When leads out of its state.
 	FromAny []Transition
 
-	// Resume makes a run begin in the state in which the last one was aborted.
+	// Resume makes a run begin in the state in which the last run was aborted. The state's child starts afresh,
+	// and events in between are not seen.
 	Resume bool
 
-	// Into, unless it is the zero Var, gets the name of each state as that starts. It is emptied
-	// when the machine ends, unless Resume keeps the state.
+	// Into, unless it is the zero Var, gets the name of each state as the state starts. It is emptied when the
+	// machine ends, unless Resume keeps the state.
 	Into Var[string]
 }
 
@@ -144,7 +147,7 @@ func StateMachineWith(options MachineOptions, states ...MachineState) Node {
 	return s.node()
 }
 
-// A resolvedTransition is a transition with the index of its state.
+// A resolvedTransition is a Transition whose target state is an index.
 type resolvedTransition struct {
 	trigger
 	event *layout.Event
@@ -158,7 +161,7 @@ func appendTargets(states []int, exits []resolvedTransition) []int {
 	return states
 }
 
-// describeTransitions checks transitions, and adds their text and what they use to a node.
+// describeTransitions checks and resolves transitions, and adds their text and declarations to the node s.
 func describeTransitions(s *spec, transitions []Transition, index map[string]int) (exits []resolvedTransition) {
 	unfiltered := map[layout.Identity]bool{}
 	for _, t := range transitions {
@@ -189,8 +192,8 @@ func describeTransitions(s *spec, transitions []Transition, index map[string]int
 	return exits
 }
 
-// mayHaveUninterruptible reports whether an Uninterruptible may run under the node. seen spares it the nodes
-// that stand in many places.
+// mayHaveUninterruptible reports whether an Uninterruptible may run under the node, perhaps in a graft. seen
+// keeps it from searching a shared subtree twice.
 func (s *spec) mayHaveUninterruptible(seen map[*spec]bool) bool {
 	if s == nil || seen[s] {
 		return false

@@ -15,7 +15,7 @@ type machine struct {
 	resumes     bool
 	into        Var[string]
 
-	// hasData says whether there can be more to its state than which child is running.
+	// hasData says whether the machine needs runtime data. Without it, the running child is the whole state.
 	hasData bool
 }
 
@@ -23,16 +23,17 @@ type machine struct {
 type machineRun struct {
 	state int32
 
-	// waiting says that the state's child has started. Until then, the machine is between two
-	// ticks, or the last state's child is one that cannot be interrupted.
+	// waiting says that the child of state has started. It is false while a transition to state is pending:
+	// until the next tick, or until an Uninterruptible in the old state ends. The name is part of the save
+	// format.
 	waiting bool
 }
 
-// stateTransitions are the transitions out of one state, by their cause.
+// stateTransitions stateTransitions are the transitions out of one state, by what triggers them.
 type stateTransitions struct {
 	onEvent  layout.IdentityMap[[]resolvedTransition]
 	tests    []func(*Context) bool
-	targets  []int // of those
+	targets  []int // the state to which each of the tests leads
 	onResult [Failure + 1]*resolvedTransition
 }
 
@@ -60,7 +61,7 @@ func newStateTransitions(state int, fromAny, own []resolvedTransition) (x stateT
 	return x
 }
 
-// unlessAny returns a test that is true if test is and none of the others.
+// unlessAny returns a test that is true when test is true and all the others are false.
 func unlessAny(test func(*Context) bool, others []func(*Context) bool) func(*Context) bool {
 	if len(others) == 0 {
 		return test
@@ -113,7 +114,8 @@ func (m *machine) install(s *spec) {
 	}
 }
 
-// migrateMachine keeps a transition that is still to be carried out, if its state is still there.
+// migrateMachine fits a machine's data to the patched tree. It keeps a pending transition if the target state
+// still exists.
 func migrateMachine(run *machineRun, change layout.ChildChange) bool {
 	if next := change.NewIndexOf(int(run.state)); !run.waiting && change.HadData && next >= 0 {
 		run.state = int32(next)
@@ -123,7 +125,8 @@ func migrateMachine(run *machineRun, change layout.ChildChange) bool {
 	return change.Running >= 0
 }
 
-// takeEvents returns the state that this tick's events lead to, from a place on, and whether any did.
+// takeEvents follows the transitions for this tick's events, starting at the index from. It returns the state
+// reached, and whether any transition was taken.
 func (m *machine) takeEvents(c *Context, state int, from int) (next int, taken bool) {
 	for place := from; place < len(c.arrived); place++ {
 		if x := m.transitionFor(c, state, c.arrived[place]); x != nil {
@@ -220,6 +223,7 @@ func (m *machine) setState(c *Context, state int, started bool) {
 	}
 }
 
+// writeStateName sets the Into variable, if there is one.
 func (m *machine) writeStateName(c *Context, name string) {
 	if m.into.v != nil && m.into.Get(c) != name {
 		m.into.Set(c, name)
@@ -270,7 +274,8 @@ func (m *machine) childEnded(c *Context, ended int, result Status, instant bool)
 	return m.enter(c, state)
 }
 
-// testAfterWait is firstTrueTest for a state that has ended, if the machine has been waiting to leave it.
+// testAfterWait is firstTrueTest for a state that has just ended, if the machine was waiting for an
+// Uninterruptible in it. Otherwise it returns -1.
 func (m *machine) testAfterWait(c *Context, state int) int {
 	if !c.waits.endsWait {
 		return -1

@@ -15,10 +15,10 @@ const All = -1
 // tally counts the children that have finished in a parallel node's run.
 type tally struct{ successes, failures uint16 }
 
-// A quota says when a parallel node has seen enough.
+// A quota is how many successes, and how many failures, end a parallel node.
 type quota struct {
 	successes, failures int
-	countsSkips         bool // as successes
+	countsSkips         bool // whether skipped children count as successes
 }
 
 func (q *quota) hasSucceeded(t *tally, skipped int) bool {
@@ -69,20 +69,19 @@ func (t *tally) count(result Status) (skipped int) {
 	return 0
 }
 
-// migrate counts anew, since a patch may have removed children that had finished.
+// migrate recounts the results, since a patch may have removed children that had finished.
 func (t *tally) migrate(change layout.ChildChange) bool {
 	*t = tally{uint16(change.Results[Success]), uint16(change.Results[Failure])}
 	return true
 }
 
-// Parallel ticks each of its children that has not finished, in order. It
-// succeeds as soon as enough of them have succeeded, and fails as soon as enough
-// have failed or too few are left to succeed. Either way it aborts the rest.
+// Parallel ticks each of its children that has not finished, in order. It succeeds as soon as enough of them
+// have succeeded, and fails as soon as enough have failed or too few are left to succeed. Either way it aborts
+// the rest.
 //
-// A skipped child is ticked again on the next tick, and meanwhile counts as a
-// success towards a negative threshold such as [All]. If all are skipped in one
-// tick and that decides nothing, so is Parallel. The thresholds are read on
-// every tick.
+// A skipped child is ticked again on the next tick, and meanwhile counts as a success towards a negative
+// threshold such as [All]. If all children are skipped in one tick and that meets no threshold, Parallel is
+// skipped. The thresholds are read on every tick.
 func Parallel[S, F IntParam](successes S, failures F, children ...Node) Node {
 	var toSucceed, toFail param[int]
 	n := len(children)
@@ -179,6 +178,7 @@ func withBackground(name string, delayed bool, main, background Node) Node {
 	return s.node()
 }
 
+// threshold turns a negative threshold, such as All, into a number of children.
 func threshold(given, children int) int {
 	if given < 0 {
 		return max(children+given+1, 0)

@@ -9,12 +9,12 @@ import (
 	"github.com/kaiware-bt/kaiware/tree/internal/value"
 )
 
-// A DurationParam is a duration for a built-in node, which says when it reads it:
-// a constant, a function or a variable. It must not be negative. The only int
-// that will do is 0, since any other would have no unit.
+// A DurationParam is a duration for a built-in node: a constant, a function or a variable. Each node says when
+// it reads its parameters. The duration is in game time, and must not be negative. The only int allowed is 0,
+// since any other would have no unit.
 //
-// In every kind of parameter, a bad constant is an error from [Compile], and a
-// bad value from a function or variable aborts the agent with an error.
+// In every kind of parameter, a bad constant is an error from [Compile], and a bad value from a function or
+// variable aborts the agent with an error.
 type DurationParam interface {
 	time.Duration | int | func(*Context) time.Duration | Var[time.Duration]
 }
@@ -84,8 +84,7 @@ func constantParam[T any](s *spec, value T, check func(T) error) param[T] {
 	return param[T]{constant: value}
 }
 
-// constantText returns a constant as text. That goes into saves, so it must not have
-// an address in it.
+// constantText returns a constant as text. The text goes into saves, so it must not hold an address.
 func constantText[T any](value T) string {
 	if kind := reflect.TypeFor[T]().Kind(); kind <= reflect.Complex128 || kind == reflect.String {
 		return fmt.Sprint(value)
@@ -107,7 +106,7 @@ func durationParam[P DurationParam](s *spec, arg P) param[time.Duration] {
 	return newParam(s, arg, check)
 }
 
-// floatParam is a param, called what, that lies from low to high.
+// floatParam is a param that must lie from low to high. what names it in errors.
 func floatParam[P FloatParam](s *spec, arg P, what string, low, high float64) param[float64] {
 	check := func(x float64) error {
 		if x >= low && x <= high {
@@ -139,8 +138,8 @@ func testOf(p param[bool]) func(*Context) bool {
 	return p.read
 }
 
-// waitUntilTrue says that the node s is running until test is true. It returns what the node must call
-// whenever it is not.
+// waitUntilTrue records that the node s is running until test is true. It returns a function for the node to
+// call whenever the test is false, which lets the agent sleep if test is a VariableTest.
 func waitUntilTrue(s *spec, test func(*Context) bool) func(*Context) {
 	if !isVariableTest(test) {
 		return func(*Context) {}

@@ -78,12 +78,12 @@ func (pc PriorityCase) WithParams(params ...string) PriorityCase {
 	return pc
 }
 
-// Priority runs the child of the first case whose condition is true, and passes
-// on its status. It fails if there is none.
+// Priority runs the child of the first case whose condition is true, and passes on its status. It fails if
+// there is none. A child's Failure is the Priority's own: it does not go on to the next case.
 //
-// On every later tick it tests the earlier cases and then the running one, as far
-// as their [AbortMode] asks. When the pick changes, it aborts the loser before it
-// starts the winner, so one action's clean-up cannot undo the next one's set-up.
+// On every later tick it tests the earlier cases and then the running one, as far as their [AbortMode] asks.
+// When the pick changes, it aborts the loser before it starts the winner, so one action's clean-up cannot undo
+// the next one's set-up.
 func Priority(cases ...PriorityCase) Node {
 	cases = slices.Clone(cases)
 	s := controlSpec("Priority", control{
@@ -125,8 +125,8 @@ func compilePriority(p parentAssembler, cases []PriorityCase) *instruction {
 	return next
 }
 
-// testingUnwatchedCases returns an instruction that tests those of some cases which do not abort lower
-// ones. They have not been tested in this tick, and come before the cases after a dropped one.
+// testingUnwatchedCases returns an instruction for when the running case is dropped. It tests the earlier cases
+// that lack AbortLower: nothing has tested them in this tick, and they outrank the cases after the dropped one.
 func testingUnwatchedCases(p parentAssembler, cases []PriorityCase, enter []*instruction, otherwise *instruction) *instruction {
 	return calling(p.site.id, func(c *Context) *instruction {
 		for i := range cases {

@@ -33,7 +33,7 @@ type loopRun struct {
 
 func (run *loopRun) goesOn() bool { return run.limit == Forever || run.done < run.limit }
 
-// loop runs child until it has given the result again a number of times.
+// loop runs child until it has returned the status again a number of times.
 func loop[N IntParam](name string, again Status, times N, child Node) Node {
 	var limit param[int]
 	begin := func(c *Context, run *loopRun) move {

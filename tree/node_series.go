@@ -6,12 +6,11 @@ import (
 	"github.com/kaiware-bt/kaiware/tree/internal/layout"
 )
 
-// A series is the runtime data of a sequence or fallback that is more than a flow.
+// A series is the runtime data of a sequence or fallback that cannot be a flow, such as AsyncSequence.
 type series struct{ child, skipped uint16 }
 
-// advance counts the result of the current child, of n, as a sequence does if nextMove is
-// Success and as a fallback does if it is Failure. It returns the result of the whole
-// series, or Idle if the next child is to run.
+// advance counts the result of the current child, out of n children. goOn is Success for a sequence, and
+// Failure for a fallback. It returns the result of the whole series, or Idle if the next child is to run.
 func (s *series) advance(result, goOn Status, n int) Status {
 	switch result {
 	case Skipped:
@@ -30,8 +29,8 @@ func (s *series) advance(result, goOn Status, n int) Status {
 	return goOn
 }
 
-// migrate moves the series to its child in a patched tree. All that its count of skips says is
-// whether every child so far has been skipped.
+// migrate moves the series to its child in a patched tree. Of the count of skips, it keeps only whether every
+// child so far has been skipped.
 func (s *series) migrate(change layout.ChildChange) bool {
 	child := change.Current(int(s.child))
 	if child >= 0 && child != int(s.child) {
@@ -43,14 +42,14 @@ func (s *series) migrate(change layout.ChildChange) bool {
 	return child >= 0
 }
 
-// runsInOrder says that the node's data is a series over so many of its first children.
+// runsInOrder records that the node's data is a series over its first children, so that migrations can fit it.
 func runsInOrder(s *spec, children int) {
 	s.behavior.InOrder = uint16(children)
 	migrateData(s, (*series).migrate)
 }
 
-// yieldingSteps returns the steps of a series that leaves the child after an instant one to
-// the next tick.
+// yieldingSteps returns the steps of a series that, when a child ends in the tick it began, leaves the next
+// child to the next tick.
 func yieldingSteps(goOn Status, children int) control {
 	return control{
 		start: func(c *Context) move {

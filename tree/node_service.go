@@ -29,13 +29,13 @@ func Service[D DurationParam](name string, interval D, do func(*Context), child 
 // A serviceClock is what a StaggeredService remembers, so that runs which follow each other keep one rhythm.
 type serviceClock struct{ due, last Time }
 
-// StaggeredService is a [Service] for crowds. Each agent calls do at a phase of its own, drawn from
-// its random stream, so those that are spawned together do not all call it in one frame. The first
-// call comes within one interval.
+// StaggeredService is a [Service] for crowds. Each agent calls do at a phase of its own, drawn from its random
+// stream, so agents that are spawned together do not all call it in one frame. The first call comes within one
+// interval, so child cannot count on a call before its first tick.
 //
-// It holds its rate whatever the frame rate, and however often it is started again, but calls do
-// at most once a tick. elapsed is the time since the last call or, if the node has missed one by not
-// running, since it started. Use that in do, and not [Context.Delta].
+// It holds its rate whatever the frame rate, and however often it is started again, but calls do at most once a
+// tick. elapsed is the time since the last call or, if the node was not running when a call was due, since it
+// started. Use elapsed in do, and not [Context.Delta].
 func StaggeredService[D DurationParam](name string, interval D, do func(c *Context, elapsed time.Duration), child Node) Node {
 	var gap param[time.Duration]
 	schedule := func(c *Context) {
@@ -81,7 +81,7 @@ func StaggeredService[D DurationParam](name string, interval D, do func(c *Conte
 	return s.node()
 }
 
-// nextDue returns the first moment after a time that is a whole number of intervals after due.
+// nextDue returns the first moment later than after that lies a whole number of intervals from due.
 func nextDue(due Time, interval time.Duration, after Time) Time {
 	if interval == 0 {
 		return notZero(after.Add(1))

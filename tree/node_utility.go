@@ -14,14 +14,15 @@ import (
 )
 
 // Utility runs the child with the highest score, the first among equals, and passes on its Success or Skipped.
-// When a child fails, the best of those that have not yet failed runs in the same tick. Once all have, it fails.
+// When a child fails, the best child that has not yet failed in this run starts in the same tick. Once all have
+// failed, it fails.
 //
-// Another child takes over only if it beats the running one by more than the margin, and the loser is aborted
-// before the winner starts. A child that has failed cannot take over for a second, and for twice as long after each
-// further failure in this run. So it gets another try, and the running one gets to finish.
+// Another child takes over only if it beats the running child by more than the margin, and the loser is aborted
+// before the winner starts. A child that has failed cannot take over for a second, and for twice as long after
+// each further failure in this run. So it gets another try, and the running child gets to finish.
 //
-// It reads the margin and every score on every tick, and the scores again after the tick's first failure. If those
-// only read variables, the agent can sleep. It has at most 2,000 choices.
+// It reads the margin and every score on every tick, and the scores again after the tick's first failure. If
+// all of them are constants or only read variables, the agent can sleep. It has at most 2,000 choices.
 func Utility[F FloatParam](margin F, choices ...Choice) Node {
 	return UtilityWith(UtilityOptions{}, margin, choices...)
 }
@@ -63,10 +64,10 @@ type utility struct {
 	margin  param[float64]
 }
 
-// A utilityMemory is a view of what a Utility remembers in a run with a failure or an Interval.
+// A utilityMemory points into a Utility's memory. Only a run with a failure or an Interval has one.
 type utilityMemory struct {
 	nextReading *Time
-	barredUntil []Time  // by choice
+	barredUntil []Time  // by choice: when a failed choice may take over again
 	failures    []uint8 // by choice
 }
 
@@ -90,7 +91,8 @@ func (u *utility) declareMemory(s *spec) {
 	}}
 }
 
-// memoryOf returns the view, which is zero if there is no memory and it is not to make one.
+// memoryOf returns the node's memory. If there is none, it makes one if makes is set, and otherwise returns
+// zero.
 func (u *utility) memoryOf(c *Context, makes bool) (m utilityMemory) {
 	if p := c.findMemory(makes); p != nil { // invariant: it has the type that declareMemory has made
 		n, timeSize := len(u.choices), int(unsafe.Sizeof(Never))
@@ -99,7 +101,7 @@ func (u *utility) memoryOf(c *Context, makes bool) (m utilityMemory) {
 	return m
 }
 
-// readScores returns the scores, which last until the next call, and the best choice.
+// readScores returns the scores, which are valid until the next call, and the index of the best.
 func (u *utility) readScores(c *Context) (scores []float64, best int) {
 	c.scores = slices.Grow(c.scores[:0], len(u.choices))
 	scores = c.scores[:len(u.choices)]
@@ -142,7 +144,7 @@ func (u *utility) start(c *Context) move {
 	return toChild(best)
 }
 
-// planReading follows a reading of the scores.
+// planReading schedules the next reading of the scores, if the node has an Interval.
 func (u *utility) planReading(c *Context) {
 	if u.Interval > 0 {
 		c.setDeadline(u.memoryOf(c, true).nextReading, c.After(u.Interval))
@@ -223,7 +225,7 @@ type ranking struct {
 	choices []uint16
 }
 
-// rankings are all that one tick has made, the innermost last.
+// rankings rankings are the rankings that one agent's tick has made, the innermost Utility's last.
 type rankings struct {
 	agent *store.Agent
 	frame uint64
@@ -246,7 +248,8 @@ func (u *utility) rank(c *Context, failures []uint8) *ranking {
 	return r
 }
 
-// findRanking returns the current node's ranking, or nil. It drops those of the nodes under that, and of earlier ticks.
+// findRanking returns the current node's ranking, or nil. It drops the rankings of nodes under the current
+// node, and of earlier ticks.
 func (c *Context) findRanking() *ranking {
 	r := &c.rankings
 	if r.agent != c.agent || r.frame != c.runner.clock.frame {

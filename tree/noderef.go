@@ -72,8 +72,8 @@ func (n NodeRef) Depth() (depth int) {
 	return depth
 }
 
-// Name returns the kind of a built-in node, or the name of a user's own. A node that a file has from a
-// registry has the name under which it is registered.
+// Name returns the kind of a built-in node, such as "Sequence", or the name of a user's own node. A node that
+// was loaded from a tree file has the name under which it is registered.
 func (n NodeRef) Name() string { return n.info().ShownName() }
 
 // Label returns what [Node.Named] gave it, if anything.

@@ -13,12 +13,15 @@ import (
 	"github.com/kaiware-bt/kaiware/tree/internal/store"
 )
 
-// A Pool has places that agents take turns at: attack tokens, cover, seats. Each key, such as a
-// target or a spot, has its own places in each world. Agents take them with [Claim], [TryClaim]
-// and [ClaimAny]. Like a [Var], a pool is known by its name and type.
+// A Pool has places that agents take turns at: attack tokens, cover, seats. Each key, such as a target or a
+// spot, has its own places in each world. Agents take them with [Claim], [TryClaim] and [ClaimAny]. Like a
+// [Var], a pool is known by its name and type.
+//
+// A paused agent that waits keeps its turn, but is passed over. A paused holder keeps its place.
 type Pool[K comparable] struct{ p *layout.Pool }
 
-// NewPool returns a pool in which each key has so many places, unless the game sets another number.
+// NewPool returns a pool in which each key has the given number of places, unless [Pool.SetPlaces] sets
+// another. A negative number is an error from [Compile].
 func NewPool[K comparable](name string, places int) Pool[K] {
 	p := &layout.Pool{Signature: layout.Signature{Name: name, Type: reflect.TypeFor[K]()}, Places: places}
 	p.ID, p.NewKeys, p.HasEntityKeys = p.Identity(), store.NewKeys[K], p.Type == reflect.TypeFor[donburi.Entity]()
@@ -34,10 +37,12 @@ func (p Pool[K]) Name() string {
 	return p.p.Name
 }
 
-// SetPlaces gives one key a number of places, in the world of any handle. Agents that wait take new
-// places at once; those that hold one too many keep it until they are done. The number lasts, and is
-// saved, until it is set back to the pool's own, or an entity in the key is removed. With Config.Workers, a hook's call takes effect at
-// the end of the frame.
+// SetPlaces gives one key its own number of places. in is any handle in the world, such as the system's
+// Everyone. Waiting agents take new places at once, and if there are now too many holders, they keep their
+// places until they are done.
+//
+// The number lasts, and is saved, until it is set back to the pool's, or an entity in the key is removed. With
+// Config.Workers, a hook's call takes effect at the end of the frame. It is an error for places to be negative.
 func (p Pool[K]) SetPlaces(in Target, key K, places int) error {
 	r, origin := worldOf(in)
 	switch {
@@ -64,13 +69,13 @@ func (p Pool[K]) isNull(key K) bool {
 
 func (p Pool[K]) isUsable(key K) bool { return equalsItself(key) && !p.isNull(key) }
 
-// worldOf returns the runner of a target, which may be nil, and where its handle came from.
+// worldOf returns the runner of a target, which may be nil, and the origin of its handle.
 func worldOf(target Target) (*Runner, origin) {
 	h, w, _ := splitTarget(target)
 	return cmp.Or(h.runner, w.runner), h.origin | w.origin
 }
 
-// queueOf returns the queue of a key, or nil if it has no claims and the pool's own number of places.
+// queueOf returns the queue of a key, or nil if there is none: see store.ClaimTable.Find.
 func (p Pool[K]) queueOf(r *Runner, key K) *store.ClaimQueue {
 	if p.p == nil || r == nil {
 		return nil
@@ -78,8 +83,8 @@ func (p Pool[K]) queueOf(r *Runner, key K) *store.ClaimQueue {
 	return store.FindKey(&r.claims.ClaimTable, p.p, key)
 }
 
-// Places returns how many places a key has, in the world of any handle. Like the methods below, it
-// gives a worker's hook what was so at the start of the frame.
+// Places returns how many places a key has. in is any handle in the world. With Config.Workers, a hook gets the
+// state at the start of the frame, here and from IsFree, Holders and Waiters.
 func (p Pool[K]) Places(in Target, key K) int {
 	if p.p == nil {
 		return 0

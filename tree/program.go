@@ -14,7 +14,7 @@ import (
 // programs, and an agent can go from one to another whenever a node starts.
 type program []*site // by node id
 
-// A variant is one of the programs of a tree. Each does all that the ones before it do.
+// A variant names one of a tree's programs. Each variant does all that the earlier ones do.
 type variant uint8
 
 const (
@@ -48,7 +48,7 @@ const (
 	opStart                    // call a control's start, and make its move
 	opChildEnded               // tell a control that its child has given status, and make its move
 	opEnd                      // end a control's run with status
-	opAbort                    // abort what runs in the range, short of node and those above it
+	opAbort                    // abort what runs in the range, but spare node and its ancestors
 	opResume                   // go on with what runs in the range or, if nothing does, go to next
 	opCall                     // go to the instruction that call returns
 	opFinish                   // end the branch with status
@@ -88,25 +88,25 @@ var (
 
 // A site is one node in a program.
 type site struct {
-	// These are the first retests of plan and duePlan.
+	// These copy plan.first and duePlan.first, which saves a load in every tick.
 	firstRetest, firstDueRetest *retest
 
 	update func(*Context, unsafe.Pointer) Status // of a stateful node
 	do     func(*Context) Status                 // of a Do
 
 	id, end layout.NodeID
-	control layout.NodeID // the nearest above it in its branch, or zero
+	control layout.NodeID // the nearest control above it in its branch, or zero
 
-	keepsAwake   bool
-	isTimer      bool // whether it is a control that is due at some time
-	hasTimer     bool // whether there is one above it
+	keepsAwake   bool // see layout.Node.KeepsAwake
+	isTimer      bool // whether it is a control with a deadline
+	hasTimer     bool // whether a control above it in its branch has a deadline
 	isLeaf       bool // whether it has no branches under it, of its own tree or a graft
-	endOnlyFrees bool // whether there is no more to its end than freeing its block
+	endOnlyFrees bool // whether ending it only frees its block: it has no hook to call, and no branches
 
 	entry    *instruction
 	exits    exits
 	behavior *behavior
-	outer    *site // the nearest node above it in its branch to which an abort matters
+	outer    *site // the nearest ancestor in its branch that an abort must visit
 
 	data   alloc.Place
 	memory *alloc.Place // nil unless it remembers something between runs
@@ -124,8 +124,8 @@ func (s *site) holds(id layout.NodeID) bool { return s.id <= id && id < s.end }
 type plan struct {
 	first *retest // nil if there are none
 
-	// A long plan is not copied for each node: it is made of an outer plan, and the retests after that.
-	// Its first retest then only sends the tick through resume.
+	// A long plan is not copied for each node, but is outer followed by retests. Its first is then
+	// resumeLongPlan, which sends the tick through Context.resume.
 	outer   *plan
 	retests []retest
 }
@@ -134,26 +134,27 @@ type plan struct {
 type retest struct {
 	test func(*Context) bool
 	next *retest      // in its plan
-	exit *instruction // for the other answer
+	exit *instruction // where the tick goes if the answer is not want
 
-	node  layout.NodeID // the current one during the test
+	node  layout.NodeID // the current node during the test
 	owner layout.NodeID // the parent that has put it in the plan
 
 	// For a test of a control: the running child, and the index among its tests.
 	child uint16
 	index int32
 
-	// results are what the node has given by its answer, false and true, unless that is counted elsewhere.
+	// results are the node's results for the answers false and true, for counting outcomes. Idle means that the
+	// result is counted elsewhere.
 	results [2]Status
 
-	want    bool
+	want    bool // the answer that lets the running node go on
 	isAsked bool // whether a trace shows its answer
 
 	onlyWhenDue bool
 	keepsAwake  bool
 }
 
-// questionOf says whose test a retest is.
+// questionOf returns the question under which traces show a retest.
 func (t *Tree) questionOf(r *retest) question {
 	if steps := t.code[r.node].behavior.control; steps != nil && r.isAsked {
 		return steps.question(int(r.child), int(r.index))

@@ -18,15 +18,15 @@ type assembler struct {
 	variant variant
 	duties  []duties // by the id of the child
 
-	// While the usual program is made, builder is told which nodes let an agent sleep. The other
-	// programs go by that. It is nil for them.
+	// builder is set only while the usual program is made, and is told which nodes let an agent sleep. The other
+	// programs read that from the layout.
 	builder *layout.Builder
 }
 
 // duties are what a parent must do in each tick in which one of its children is running.
 type duties struct {
-	fromHereOn []retest // also for all later children
-	own        []retest
+	fromHereOn []retest // while this child or any later child runs
+	own        []retest // only while this child runs
 }
 
 func assemble(t *Tree, v variant, b *layout.Builder) program {
@@ -71,7 +71,7 @@ func (k *assembler) compile(id layout.NodeID, to exits) *instruction {
 	return s.entry
 }
 
-// newSite returns the site of a node, without its entry and what it inherits.
+// newSite returns the site of a node. Its entry and its inherited fields are filled in later.
 func (k *assembler) newSite(n *layout.Node, to exits) site {
 	code := &k.tree.code[n.ID]
 	b := code.behavior
@@ -89,12 +89,12 @@ func (k *assembler) newSite(n *layout.Node, to exits) site {
 	return s
 }
 
-// calling returns an instruction that calls a function, which says where to go on.
+// calling returns an instruction that calls a function, and goes to the instruction that the function returns.
 func calling(node layout.NodeID, call func(*Context) *instruction) *instruction {
 	return &instruction{op: opCall, node: node, call: call}
 }
 
-// inherited is what a node inherits from those above it in its branch.
+// inherited is what a node gets from its ancestors in its branch.
 type inherited struct {
 	plan, duePlan *plan
 	outer         *site
@@ -129,7 +129,7 @@ func (k *assembler) makePlans(id layout.NodeID, from inherited) {
 	}
 }
 
-// with returns what a node inherits from a parent that has some duties.
+// with returns a with some of a parent's retests added to its plans.
 func (a inherited) with(retests []retest) inherited {
 	usual := retests
 	if len(usual) > 0 && usual[0].onlyWhenDue { // only a poll is, which comes first
@@ -166,9 +166,11 @@ func (p *plan) with(retests []retest) *plan {
 	return &plan{first: &retests[0], retests: retests}
 }
 
+// resumeLongPlan stands first in a linked plan. It always fails, so the tick leaves its fast path for
+// Context.resume, which follows the links.
 var resumeLongPlan = &retest{test: alwaysFalse, want: true, exit: &instruction{op: opResume, to: math.MaxUint16}}
 
-// unwrapped returns a test without what only a trace needs of it, unless the program is traced.
+// unwrapped strips the wrappers of VariableTest and NamedTest from a test. The traced program keeps them.
 func (k *assembler) unwrapped(test func(*Context) bool) func(*Context) bool {
 	for w := wrapperOf(test); w.test != nil && k.variant != tracedVariant; w = wrapperOf(test) {
 		test = w.test

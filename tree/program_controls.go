@@ -65,7 +65,8 @@ func (k *assembler) retestsOf(s *site, child int, polled, changed *instruction) 
 	return retests
 }
 
-// pollOf returns the test that polls the control s if it is time to, and reports whether that stays with a child.
+// pollOf returns a retest's function that polls the control s when its polling says so. The function reports
+// whether the control stays with the running child.
 func pollOf(s *site, child int) func(*Context) bool {
 	switch s.behavior.control.polling {
 	case pollOnEvents:
@@ -101,7 +102,7 @@ type parentAssembler struct {
 	ends      exits
 }
 
-// end returns the instruction that ends the node's run, after that of any child.
+// end returns the instruction that ends the node's run, after aborting any running child.
 func (p parentAssembler) end(result Status) *instruction { return p.ends.after(result) }
 
 // switchTo returns the instruction that starts a child, after aborting any other.
@@ -119,8 +120,8 @@ func (p parentAssembler) test(child int, test func(*Context) bool, ifTrue, ifFal
 	return in
 }
 
-// retest returns a retest of a child's test. On another answer than it wants, the tick goes to exit,
-// unless the running child cannot be interrupted yet.
+// retest returns a retest of a child's test. If the answer is not want, the tick goes to exit, unless the
+// running child cannot be interrupted yet.
 func (p parentAssembler) retest(child int, test func(*Context) bool, want bool, exit *instruction) retest {
 	s, interrupt := p.site, exit
 	if p.assembler.nodes[s.id].MayHaveUninterruptible {
@@ -140,7 +141,7 @@ func (p parentAssembler) whileRunning(child int, t retest) {
 	d.own = append(d.own, t)
 }
 
-// whileLaterRunning adds a retest to the ticks in which any child after one is running.
+// whileLaterRunning adds a retest to the ticks in which any child after the given child is running.
 func (p parentAssembler) whileLaterRunning(child int, t retest) {
 	if child+1 < len(p.children) {
 		d := &p.assembler.duties[p.children[child+1]]

@@ -82,7 +82,7 @@ func (k *assembler) afterSkip(n *layout.Node, s *site, child int, next *instruct
 	}
 	return calling(id, func(c *Context) *instruction {
 		if c.unmark(id) {
-			if c.is(counted) { // in place of the result that passedOn gives it
+			if c.is(counted) { // in place of the result that passedOn derives from its last child
 				c.count(id, Skipped)
 				c.counts[id][n.Flow.Result(n.Flow.GoOn)].runs--
 			}
@@ -99,10 +99,11 @@ func unmarking(id layout.NodeID, next *instruction) *instruction {
 	})
 }
 
-// planReactive gives a reactive flow its duties: while a child runs, to get there from the first child.
+// planReactive gives a reactive flow its duties: the retests that lead from its first child to the running
+// child.
 //
-// As long as the way leads through leaves without data, the plan repeats those. At any other node it gives up,
-// and the tick follows instructions from there to the running child's opResume.
+// The plan repeats conditions and Do leaves. At any other node it gives up, and the tick follows instructions
+// from there to the running child's opResume.
 func (k *assembler) planReactive(n *layout.Node) {
 	for i, child := range n.Children[1:] {
 		earlier := n.Children[i]
@@ -126,9 +127,9 @@ func (k *assembler) planReactive(n *layout.Node) {
 
 func alwaysFalse(*Context) bool { return false }
 
-// retestsUpTo returns the conditions and Do leaves that lead from an instruction to the entry of a later child,
-// which is running. Where both answers could lead there, it expects the one that gets further. If it
-// meets anything else, it also returns that instruction.
+// retestsUpTo returns retests for the conditions and Do leaves on the way from the instruction at to a later,
+// running child. Where both answers could lead there, it expects the answer that gets further. If the way has
+// any other instruction, it stops there and returns that as stuckAt.
 func (k *assembler) retestsUpTo(child layout.NodeID, at *instruction) (retests []retest, stuckAt *instruction) {
 	const mostRepeated = 32 // so that flows within flows take memory in proportion to their size
 	// arrive passes the instructions that do nothing while child is running, and says how far that gets.

@@ -17,16 +17,16 @@ import (
 // A RestoreOption is a setting for a restore.
 type RestoreOption func(*persist.Options)
 
-// MapEntities says which entity has taken the place of each one in the save,
-// be it an agent or a value in runtime data, variables or events. donburi.Null
-// means none, and leaves that agent out. By default entities stay the same.
-// One that was dead at the time of the save is dead afterwards, whatever it is mapped to.
+// MapEntities says which entity has taken the place of each entity in the save, be it an agent or a value in
+// runtime data, variables or events. Returning donburi.Null leaves that agent out. By default entities stay the
+// same. An entity that was dead at the time of the save is dead afterwards, whatever it is mapped to.
 func MapEntities(successor func(old donburi.Entity) donburi.Entity) RestoreOption {
 	return func(o *persist.Options) { o.MapEntity = successor }
 }
 
-// WithGrafts supplies the trees that the save may have in [Graft] slots. The
-// system that made the save knows them already.
+// WithGrafts supplies the trees that the save may have in [Graft] slots. The system that made the save knows
+// them already, for its latest 4,096 saves with grafts or shared variables. Give each such tree a [Name] of its
+// own, since a save cannot tell apart trees that differ only in their hooks.
 func WithGrafts(trees ...*Tree) RestoreOption {
 	return func(o *persist.Options) {
 		for _, t := range trees {
@@ -35,8 +35,9 @@ func WithGrafts(trees ...*Tree) RestoreOption {
 	}
 }
 
-// Migrate accepts a save of which a patch loses something. Such an agent restarts as little as it can,
-// and Config.OnLoss is told. Without this option, the restore gives [ErrTreeChanged]. docs/patches.md has the rules.
+// Migrate lets a restore go ahead even if the tree has been patched so that something is lost. The agent
+// restarts as little as it can, and Config.OnLoss is told. Without this option, such a restore returns
+// [ErrTreeChanged]; a patch that loses nothing needs no option. docs/patches.md has the rules.
 func Migrate() RestoreOption { return func(o *persist.Options) { o.AcceptsLoss = true } }
 
 func (r *Runner) newReader(options []RestoreOption) *persist.Reader {
@@ -50,13 +51,17 @@ func (r *Runner) newReader(options []RestoreOption) *persist.Reader {
 	return rd
 }
 
-// Restore gives the agent the state in a save of one agent, in place of its own.
-// Its entity must have the tree that the saved one had, or a patched one. Every [Time] moves with
-// the clock, and the saved agent's own entity becomes this one.
+// Restore gives the agent the state in a save of one agent, in place of its own. Its entity must have the tree
+// that the saved agent had, or a patched one. Every [Time] moves with the clock, and the saved agent's own
+// entity becomes this one. A claim keeps its turn if the agent still has that very claim; otherwise a holder
+// takes a free place, and any other claim queues last.
 //
-// It runs no hook, and cancels any [Async] work. After an error the agent is
-// exactly as it was. Only if the heap is full does it first look for other agents
-// that have left, which then get their OnTerminate hooks as at the start of a frame.
+// Call it between frames. It runs no hook, not even the OnTerminate of the nodes that it replaces, and cancels
+// any [Async] work. Only if the heap is full does it first look for other agents that have left, which then get
+// their OnTerminate hooks as at the start of a frame.
+//
+// After an error the agent is exactly as it was. The error may wrap [ErrDamagedSave], [ErrNewerSave],
+// [ErrTreeChanged], [ErrNoAgent] or alloc.ErrHeapFull.
 func (h Agent) Restore(data []byte, options ...RestoreOption) error {
 	err := h.restore(data, options)
 	for errors.Is(err, alloc.ErrHeapFull) && h.runner.makeRoom(store.NoRoomError{}) {
@@ -148,7 +153,7 @@ func (r *Runner) RestoreAll(from io.Reader, options ...RestoreOption) error {
 	return nil
 }
 
-// install makes a the record of an agent that has been read, and that has at most one Extra.
+// install copies an agent that has been read from a save into the record a. extras has at most one element.
 func (r *Runner) install(a, loaded *store.Agent, extras []persist.Extra) {
 	*a = *loaded
 	for i := range extras {

@@ -43,7 +43,7 @@ type Runner struct {
 	errors    errorState
 	saves     persist.World
 	users     *usersIndex // nil unless a tree has been replaced since the last frame
-	worker    worker      // of the game's goroutine, whose effects come at once
+	worker    worker      // the worker of the game's goroutine, whose effects take place at once
 	pool      workerPool
 	budget    budget
 	jobs      jobQueue
@@ -125,7 +125,7 @@ func (c *RunnerConfig) heapBytes() int {
 	return 1 << 30
 }
 
-// newWorker returns the worker of the game's goroutine or, unless that is nil, of one in the pool.
+// newWorker returns the worker for a member of the pool or, if pooled is nil, for the game's goroutine.
 func (r *Runner) newWorker(pooled *poolWorker) worker {
 	return worker{
 		store: &r.store, clock: &r.clock, observers: &r.observers, makeRoom: r.makeRoom, explainNoRoom: r.explainNoRoom, entryOf: r.entryOf,
@@ -141,8 +141,8 @@ type Stats struct {
 	Agents int // as of the last frame, less those removed since
 	Heap   alloc.Stats
 
-	// Ticked and PutOff say how many agents were ticked in the last frame, and how many a budget
-	// left to the next. Those that were waiting, paused or between intervals are neither.
+	// Ticked and PutOff say how many agents were ticked in the last frame, and how many a budget left to the
+	// next. Agents that were asleep, paused or between intervals count as neither.
 	Ticked, PutOff int
 }
 

@@ -30,9 +30,11 @@ func (r *Runner) checkBetweenFrames() error {
 	return nil
 }
 
-// AppendSave appends all of the agent's state to buf: its running nodes and their
-// data, its own variables, what its nodes remember, its waiting events, grafts,
-// pace and random stream. After an error it returns buf as it was.
+// AppendSave appends all of the agent's state to buf: its running nodes and their data, its written variables,
+// what its nodes remember, its claims, waiting events, grafts, interval, pause and random stream. Components
+// and shared variables are not included. Call it between frames. After an error it returns buf as it was.
+//
+// A value whose type cannot be saved is an error while it is in use: see [Tree.CheckSavable].
 func (h Agent) AppendSave(buf []byte) ([]byte, error) {
 	r := h.runner
 	if err := r.checkBetweenFrames(); err != nil {
@@ -76,7 +78,7 @@ func (r *Runner) SaveAll(to io.Writer) error {
 }
 
 // prepareSave readies the world for a save. It looks at the agents as the start of a frame does, and calls any
-// deferred functions, since no save can hold those.
+// deferred functions, since a save cannot hold a function.
 func (r *Runner) prepareSave() error {
 	isDeferred := func(change worldChange) bool { return change.do != nil }
 	for r.checkBetweenFrames() == nil {
@@ -91,7 +93,8 @@ func (r *Runner) prepareSave() error {
 	return r.checkBetweenFrames()
 }
 
-// afterSave tells OnError of a writer's warnings, and returns its error as the game gets it.
+// afterSave passes a writer's warnings to OnError, and returns err with a persist.Fault turned into an
+// AgentError.
 func (r *Runner) afterSave(w *persist.Writer, err error) error {
 	for _, warning := range w.Warnings {
 		r.Report(warning)
@@ -102,12 +105,17 @@ func (r *Runner) afterSave(w *persist.Writer, err error) error {
 	return err
 }
 
-// CheckSavable returns an error that names each node's runtime data, each variable and each
-// event of the tree whose type cannot be saved, or nil if there is none. A save is refused only
-// while such a value is in use, so call this in a test to learn of it beforehand.
+// CheckSavable returns an error that names each node's runtime data, each variable and each event of the tree
+// whose type cannot be saved, or nil if there is none. A save is refused only while such a value is in use, so
+// call this in a test to learn of it beforehand.
+//
+// Booleans, numbers and strings can be saved, and so can arrays, slices, maps and structs of them, unexported
+// fields included. A type with MarshalBinary and UnmarshalBinary saves itself, also through a pointer; its
+// Times are not moved, nor its entities mapped. Channels, functions, interfaces and other pointers cannot be
+// saved. A field tagged `bt:"-"` is left out, and comes back zero.
 func (t *Tree) CheckSavable() error { return persist.CheckSavable(&t.shape) }
 
-// persistHost is a Runner as a persist.Host.
+// persistHost adapts a Runner to persist.Host.
 type persistHost struct{ r *Runner }
 
 func (r *Runner) newSaves() persist.World {

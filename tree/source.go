@@ -21,7 +21,7 @@ type Source struct {
 	Attributes []Attribute // in written order
 }
 
-// An Attribute is one of an element of a tree file.
+// An Attribute is one attribute of an element in a tree file.
 type Attribute struct{ Name, Value string }
 
 // String returns "file:line", or "" for the zero Source.
@@ -43,8 +43,9 @@ func (n NodeRef) Source() Source {
 
 var packagePath = reflect.TypeFor[Node]().PkgPath()
 
-// Functions returns the names of the Go functions that its [NodeRef.Params] call "func", or that are
-// its conditions, in order. A function literal, or one of this package, has the name "func".
+// Functions returns the names of the node's Go functions, in order: the parameters that [NodeRef.Params] shows
+// as "func", and its pre- and post-conditions. A function literal, or a function of this package, has the name
+// "func".
 func (n NodeRef) Functions() (names []string) {
 	for f := n.code().functions; f != nil; f = f.earlier {
 		full := runtime.FuncForPC(f.code).Name()
@@ -58,12 +59,13 @@ func (n NodeRef) Functions() (names []string) {
 	return names
 }
 
-// noteFunction keeps the code of f, which is a function, for Functions.
+// noteFunction records the function f for NodeRef.Functions.
 func noteFunction[F any](s *spec, f F) {
 	s.functions = &functionList{reflect.ValueOf(f).Pointer(), s.functions}
 }
 
-// A functionList is linked, since most nodes have none, and a slice would take three words of each.
+// A functionList is a linked list of a node's functions, the latest first. A slice would cost three words in
+// every node, and most nodes have no functions.
 type functionList struct {
 	code    uintptr
 	earlier *functionList
@@ -76,8 +78,8 @@ func (list *functionList) followedBy(later *functionList) *functionList {
 	return &functionList{later.code, list.followedBy(later.earlier)}
 }
 
-// callerSource returns the source of the call into this package that is under way. Looking that up
-// is slow and seldom needed, so it waits until it is asked for.
+// callerSource captures the user's call into this package that is under way. Resolving the file and line is
+// slow and seldom needed, so it returns a function that does so.
 func callerSource() func() Source {
 	var stack callStack
 	stack.depth = runtime.Callers(3, stack.calls[:])

@@ -8,7 +8,7 @@ import (
 
 // What a traced tick tells of its tests, and of the values that they read.
 
-// askAbout is ask for a test that a trace shows.
+// askAbout is ask, but in a traced tick it also reports the answer under the question q.
 func (c *Context) askAbout(q question, test func(*Context) bool) bool {
 	if c.is(traced) {
 		return askTraced(c, q, test)
@@ -31,9 +31,9 @@ func askTraced[T bool | float64](c *Context, q question, test func(*Context) T) 
 	return answer
 }
 
-// Reading returns value. If the agent is traced, it first adds the value, under a name, to those that
-// the current test or node has read. Variables and the sensors of tree files are added by themselves.
-// Use it to let a debugger show why a condition that is written in Go gave its answer.
+// Reading returns value. If the agent is traced, it first records the value, under a name, as read by the
+// current test or node. Variables and the sensors of tree files are recorded without it. Use it to let a
+// debugger show why a condition that is written in Go gave its answer.
 func Reading[T any](c *Context, name string, value T) T {
 	if c.is(traced) {
 		readTraced(c, name, value)

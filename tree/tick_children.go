@@ -20,8 +20,9 @@ var (
 // Children returns how many children the current node has.
 func (c *Context) Children() int { return len(c.tree.Nodes[c.node].Children) }
 
-// TickChild ticks the current node's child i, counted from 0, and returns its
-// status. It starts a new run of the child unless that is running.
+// TickChild ticks the current node's child i, counted from 0, and returns its status. It starts a new run of
+// the child unless that is running. It is for the hooks of a [Composite] or a [Decorator], other than
+// OnTerminate. Any other use, or an i out of range, aborts the agent with an error.
 func (c *Context) TickChild(i int) Status {
 	c.stopIfEnded()
 	defer c.endOnPanic()
@@ -74,8 +75,8 @@ func (c *Context) isInControl() bool {
 	return c.tree.Nodes[c.node].Kind == layout.ControlKind && c.ending == 0 && !c.is(ended)
 }
 
-// canReachChild reports whether the current node is stateful, and not yet ending. If it
-// has no such child at all, that is a fault.
+// canReachChild reports whether the current node is stateful, and not yet ending. It is a fault if the node has
+// no child i.
 func (c *Context) canReachChild(i int) bool {
 	if n := c.Children(); uint(i) >= uint(n) {
 		c.Fail(fmt.Errorf("has no child %d: it has %d, counted from 0", i, n))
@@ -102,7 +103,7 @@ func (child childBranch) status() Status { return Status(child.branch.Last) }
 
 func (child childBranch) isRunning() bool { return child.branch.At != 0 }
 
-// parentState are what the tick of a child changes, and its parent needs again.
+// A parentState is the part of a Context that a child's tick changes, and that the parent needs back.
 type parentState struct {
 	position
 	branch    *store.Branch

@@ -13,7 +13,7 @@ import (
 // tickState is the engine's part of a Context: where a tick has got to.
 type tickState struct {
 	position
-	tree       *layout.Tree // these two are the current instance
+	tree       *layout.Tree // tree and instanceID are the current instance
 	instanceID uint32
 	program    program // of the instance's tree, for the mode
 	agent      *store.Agent
@@ -31,15 +31,15 @@ type tickState struct {
 	graftColumns store.StartColumns // of the graft that is being ticked
 
 	arrived  []store.WaitingEvent // those of the agent's events that are this tick's
-	sent     []store.WaitingEvent // room for hasSentTransitionEvent
-	consumed int                  // how many of those the tree has moved past: see tick_events.go
+	sent     []store.WaitingEvent // scratch space for hasSentTransitionEvent
+	consumed int                  // how many of arrived the tree has moved past: see tick_events.go
 
 	childResult Status         // what the child of the current control has returned, for ChildStatus
-	changed     *retest        // the latest that has not given the answer it wants
+	changed     *retest        // the latest retest whose answer was not the wanted one
 	doResult    Status         // what the latest Do in a plan has returned
 	polled      move           // what the latest poll has returned
-	waits       waits          // if the mode has controlWaits
-	scores      []float64      // room for a Utility
+	waits       waits          // valid only if the mode has controlWaits
+	scores      []float64      // scratch space for a Utility
 	rankings    rankings       // of the Utilities whose choices have failed in this tick
 	ending      alloc.Handle   // the block of the node that is in its OnTerminate
 	sharedCache [8]sharedValue // see locateShared
@@ -56,7 +56,7 @@ type tickState struct {
 	store   *store.Store
 	worker  *worker
 	counter *outcomeCounts // the worker's, as of the latest serve
-	level   int            // of nesting
+	level   int            // how deeply this Context is nested in other hooks
 	rand    *rand.Rand
 }
 
@@ -68,13 +68,13 @@ const (
 	traced                        // observers are told of each step
 	careful                       // it runs in the careful program, unless it is traced
 	migrating                     // a migration is aborting what cannot go on
-	controlWaits                  // for an Uninterruptible: see tick_uninterruptible.go
-	givingWay                     // that has ended
+	controlWaits                  // a control is waiting for an Uninterruptible: see tick_uninterruptible.go
+	givingWay                     // that Uninterruptible has ended, so nothing more may start under the control
 	rechecking                    // it is no tick, but a recheck
-	needsCleanUp                  // something is left to do after the tick: see tidy
-	counted                       // its outcomes are: see debug_outcomes.go
+	needsCleanUp                  // something is left to do after the tick: see cleanUpTurn
+	counted                       // outcomes are being counted: see debug_outcomes.go
 
-	unusual = needsCleanUp - 1 // any of those before it
+	unusual = needsCleanUp - 1 // every mode above needsCleanUp in this list
 )
 
 func (c *Context) is(m mode) bool { return c.mode&m != 0 }
@@ -106,7 +106,7 @@ func (c *Context) dataKey(id layout.NodeID) alloc.Key {
 	return store.Instance{ID: c.instanceID}.DataKey(id)
 }
 
-// ask calls a user's test.
+// ask calls a user's test, and ends the tick if the test has removed or aborted the agent.
 func (c *Context) ask(test func(*Context) bool) bool {
 	holds := test(c)
 	c.stopIfEnded()

@@ -38,8 +38,8 @@ func (c *Context) childEnded(s *site, child int, result Status) *instruction {
 	return c.makeMove(s, m)
 }
 
-// delayChildEnd leaves the cursor so that a child, which is a flow, succeeds in the next tick. If it has
-// not succeeded, it is left to start again.
+// delayChildEnd carries out endNextTick. If the child, which is a flow, has succeeded, the cursor is left so
+// that it succeeds again in the next tick. Otherwise its first node that is no flow is left to start again.
 func (c *Context) delayChildEnd(child layout.NodeID, result Status) *instruction {
 	for result != Success && c.tree.Nodes[child].Kind == layout.FlowKind {
 		child++
@@ -59,8 +59,8 @@ func (c *Context) yieldBefore(id layout.NodeID) {
 	c.leaveBranch()
 }
 
-// poll polls the control s, and reports whether that stays with its running child. If not, its move
-// is in c.polled. The block may be zero.
+// poll polls the control s, and reports whether s stays with its running child. If not, its move is in
+// c.polled. The block may be zero.
 func (c *Context) poll(s *site, child int, block alloc.Handle) bool {
 	c.position = position{node: s.id, block: block}
 	c.polled = s.behavior.control.poll(c, child)
@@ -95,8 +95,8 @@ func (c *Context) makeMove(s *site, m move) *instruction {
 	return child.entry
 }
 
-// endControl ends the run of the current control s, after that of any running child. It returns where the
-// result leads.
+// endControl aborts any running child of the current control s, and then ends the run of s. It returns where
+// the result leads.
 func (c *Context) endControl(s *site, result Status) *instruction {
 	if s.holds(c.branch.At) {
 		running := *c.branch
@@ -139,8 +139,8 @@ func (c *Context) findBlock() (data unsafe.Pointer) {
 	return data
 }
 
-// abortRunningChild aborts the child of the current control now, if one is running. A
-// step needs it only to do something between that and its move.
+// abortRunningChild aborts the child of the current control now, if one is running. A move aborts the child
+// anyway, so a step needs this only to act between the abort and its move.
 func (c *Context) abortRunningChild() {
 	if caller := c.position; c.tree.Nodes[c.node].IsAbove(c.branch.At) {
 		c.abort(c.branch, c.node)

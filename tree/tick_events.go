@@ -25,9 +25,9 @@ func (c *Context) deliverEvents() {
 	c.storeEvents()
 }
 
-// storeEvents writes the arrival times and payloads of this tick's events to the
-// current instance's variables. One that a graft shares with others is written only by the
-// first to get here, or a payload that the tree has dealt with would arrive again.
+// storeEvents writes the arrival times and payloads of this tick's events to the current instance's variables.
+// A variable that several instances share is written only by the first of them, or a payload that the tree has
+// dealt with would arrive again.
 func (c *Context) storeEvents() {
 	earlier := len(c.worker.stored)
 	var previous *layout.Event
@@ -85,8 +85,8 @@ func (c *Context) passes(filter func(*Context, unsafe.Pointer) bool, payload uns
 	return passes
 }
 
-// nextEvent returns the place and payload of the first e among this tick's
-// events, from a place on. The payload is nil if there is none.
+// nextEvent returns the index and payload of the first e among this tick's events, starting at the index from.
+// The payload is nil if there is none.
 func (c *Context) nextEvent(e *layout.Event, from int) (int, unsafe.Pointer) {
 	if from == 0 && (e == nil || c.tree.Events.Get(e.ID) == nil) {
 		c.requireEvent(e)
@@ -104,11 +104,11 @@ func (c *Context) nextDeclaredEvent(e *layout.Event, from int) (int, unsafe.Poin
 	return 0, nil
 }
 
-// consume notes that the event at a place has moved the tree on.
+// consume notes that the event at an index of c.arrived has moved the tree on.
 func (c *Context) consume(place int) { c.consumed = max(c.consumed, place+1) }
 
-// tickAlongside ticks a child of a parallel node, whose children do not consume
-// events for each other. before is c.consumed from before the first of them.
+// tickAlongside ticks a child of a parallel node, whose children do not consume events for each other. before
+// is c.consumed as it was before the first child's tick.
 func (c *Context) tickAlongside(child childBranch, before int) Status {
 	siblings := c.consumed
 	c.consumed = before

@@ -10,8 +10,7 @@ import (
 // aborted its own agent. The engine then panics its way out of the tick, and
 // Context.leave ends what was running.
 
-// runEnded is that panic. It spares every node, users' composites too, from
-// checking after each child.
+// runEnded is the value of that panic. It spares every node, users' composites too, a check after each child.
 type runEnded struct{}
 
 // Fail aborts the agent's run and reports err to Config.OnError, with the
@@ -42,15 +41,15 @@ func (c *Context) report(err error, stack []byte) {
 	c.worker.report(&AgentError{c.agent.Entity, c.tree.Path(c.node), err, stack})
 }
 
-// stopIfEnded follows every call of a user's code, which may have removed or
-// aborted the agent.
+// stopIfEnded ends the tick if the agent has been removed or aborted. Call it after every call of a user's
+// code.
 func (c *Context) stopIfEnded() {
 	if c.is(ended) {
 		panic(runEnded{})
 	}
 }
 
-// handlePanic takes the result of a recover. Any panic ends the run.
+// handlePanic takes the result of a recover. Any panic ends the run, and any but runEnded is reported.
 func (c *Context) handlePanic(cause any) {
 	switch cause := cause.(type) {
 	case nil:

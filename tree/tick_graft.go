@@ -56,7 +56,8 @@ func (c *Context) tickGraft(g *store.GraftRun) Status {
 	return status
 }
 
-// grafted returns what is in the slot that a Graft node of the current instance holds: zero if nothing.
+// grafted returns what is in a slot of the current instance, or zero if it is empty. holder is the slot's
+// SlotHolder.
 func (c *Context) grafted(holder layout.NodeID) store.Grafting {
 	if _, memory := c.blocks.Lookup(c.instanceID, c.program[holder].memory); memory != nil {
 		return *(*store.Grafting)(memory) // invariant: see graftSpec
@@ -80,7 +81,7 @@ func (c *Context) closeGraft(g *store.GraftRun) {
 	}
 	host, caller := c.instance(), c.position
 	c.enterInstance(g.Instance)
-	c.position = position{} // the host's means nothing in this tree
+	c.position = position{} // the host's position means nothing in this tree
 	if g.Root.At != 0 {
 		c.abort(&g.Root, 0)
 	}

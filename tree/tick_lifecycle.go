@@ -9,14 +9,14 @@ import (
 // A node is in the index from just before its OnInitialize until just before its
 // OnTerminate. That one rule pairs the two hooks, whatever a hook does.
 
-// makeRoomFor follows an allocation that has found the heap full.
+// makeRoomFor is the Locator's OnFull: see makeRoom.
 func (c *Context) makeRoomFor(class alloc.Class) {
 	c.makeRoom(store.NoRoomError{Size: class.Size()})
 	c.stopIfEnded()
 }
 
-// makeRoom takes an error from the store. It returns if there is reason to try again,
-// and otherwise aborts the agent.
+// makeRoom tries to free memory after an error from the store. It returns if another try may succeed, and
+// otherwise aborts the agent.
 func (c *Context) makeRoom(err error) {
 	if !c.worker.makeRoom(err) {
 		c.Fail(c.worker.explainNoRoom(err))
@@ -35,7 +35,7 @@ func (c *Context) startAction(s *site) Status {
 	return s.update(c, data)
 }
 
-// endNode ends the run of a node that has a block, after those of its own branches.
+// endNode ends the run of a node that has a block. It first aborts whatever is running in the node's branches.
 func (c *Context) endNode(s *site, how Status) {
 	if s.endOnlyFrees {
 		c.blocks.Free(c.instanceID, &s.data)
@@ -70,8 +70,8 @@ func (c *Context) endChildren(s *site, how Status) {
 	}
 }
 
-// abort aborts the node at the cursor of b and those above it, short of those that
-// also hold the node spared, which may be zero.
+// abort aborts the node at the cursor of b and its ancestors in the branch. It stops below the first one whose
+// subtree holds the node spared. With zero for spared, it aborts them all.
 func (c *Context) abort(b *store.Branch, spared layout.NodeID) {
 	sites := c.program
 	running, above := *b, sites[b.At].control
@@ -82,7 +82,7 @@ func (c *Context) abort(b *store.Branch, spared layout.NodeID) {
 	c.abortFrom(running, spared)
 }
 
-// abortFrom is abort for a branch as it was before its cursor moved.
+// abortFrom is abort for a caller that has moved the cursor already. was is the branch from before the move.
 func (c *Context) abortFrom(was store.Branch, spared layout.NodeID) {
 	s := c.program[was.At]
 	if was.Is(store.NotStarted) {

@@ -122,8 +122,8 @@ func (c *Context) execute(in *instruction) Status {
 // covers reports whether a node is in the instruction's range.
 func (in *instruction) covers(id layout.NodeID) bool { return in.from <= id && id < in.to }
 
-// resume goes on with the node at the cursor, after those retests of its plan that belong to the
-// node from or to later ones. It returns where that leads.
+// resume goes on with the node at the cursor, and returns where that leads. It first makes the retests in the
+// node's plan whose owner's id is at least from.
 func (c *Context) resume(from layout.NodeID) *instruction {
 	s := c.program[c.branch.At]
 	p := s.plan
@@ -136,8 +136,8 @@ func (c *Context) resume(from layout.NodeID) *instruction {
 	return c.resumeNode(s)
 }
 
-// runRetests makes the retests of a plan whose owners are the node from or later ones. It returns the exit of
-// the first that gives another answer than it wants, or nil.
+// runRetests makes the retests of a plan whose owner's id is at least from. It returns the exit of the first
+// one whose answer is not the wanted one, or nil.
 func (c *Context) runRetests(p *plan, from layout.NodeID) *instruction {
 	if p.outer != nil && p.retests[0].owner >= from {
 		if exit := c.runRetests(p.outer, from); exit != nil {
@@ -199,8 +199,8 @@ func (c *Context) resumeNode(s *site) *instruction {
 	return c.leafReturned(s, s.update(c, data))
 }
 
-// startAtCursor starts the node before which the cursor has been left, as if the node before it had just
-// ended. A flow there has nothing left to run, and succeeds.
+// startAtCursor starts the node at a NotStarted cursor, as if the node before it had just ended. If the node is
+// a flow, it has nothing left to run, and succeeds.
 func (c *Context) startAtCursor(s *site) *instruction {
 	c.branch.MoveUp(s.control, layout.Idle)
 	c.resumedAt, c.lastEnded = s.control, s.id
@@ -211,8 +211,8 @@ func (c *Context) startAtCursor(s *site) *instruction {
 	return s.entry
 }
 
-// leafReturned follows the tick of the current node s, which is a leaf of its branch and no
-// condition. It returns where the node's status leads.
+// leafReturned handles the status that the current node s has returned, and returns where that leads. s is a Do
+// or a stateful node.
 func (c *Context) leafReturned(s *site, status Status) *instruction {
 	c.stopIfEnded()
 	if status == Running {
@@ -231,8 +231,8 @@ func (c *Context) leafReturned(s *site, status Status) *instruction {
 	return s.exits.after(status)
 }
 
-// keepRunning follows a tick in which the current node s returned Running. It moves the cursor
-// there, and aborts a later child of a reactive flow that had been running.
+// keepRunning handles a Running from the current node s. It moves the cursor to s, and aborts any later child
+// of a reactive flow that had been running.
 func (c *Context) keepRunning(s *site) *instruction {
 	b := c.branch
 	c.noteWake(s)

@@ -51,7 +51,8 @@ func (c *Context) recheck() {
 	}
 }
 
-// testsAreUnchanged takes a site of the usual program, whose plan has the tests and nothing else.
+// testsAreUnchanged reports whether the tests above the running node s, and any that s waits for, still let the
+// agent sleep. s must be a site of the usual program, whose plan has the tests and nothing else.
 func (c *Context) testsAreUnchanged(s *site) bool {
 	if s.keepsAwake {
 		return true // a user's composite has left it out of its last tick, or the agent would be awake

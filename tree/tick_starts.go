@@ -5,8 +5,8 @@ import (
 	"github.com/kaiware-bt/kaiware/tree/internal/store"
 )
 
-// noteStart keeps the time of the highest node that has started in this tick, of n and those above it
-// in its branch: see store.StartTimes. n has just returned Running, and was is the branch from before.
+// noteStart records the start time of the highest node that has started in this tick, among n and its ancestors
+// in the branch: see store.StartTimes. n has just returned Running, and was is the branch as it was before.
 func (c *Context) noteStart(n *layout.Node, was store.Branch) {
 	nodes, kept := c.tree.Nodes, c.resumedAt
 	if was.At != 0 && !was.Is(store.ChildWasRunning) && nodes[was.At].IsAbove(n.ID) {
@@ -26,7 +26,7 @@ func (c *Context) noteStart(n *layout.Node, was store.Branch) {
 	}
 }
 
-// startColumns returns those of the current instance.
+// startColumns returns the columns that hold the current instance's start times.
 func (c *Context) startColumns() store.StartColumns {
 	switch c.instanceID {
 	case c.agent.Instance:
@@ -37,13 +37,14 @@ func (c *Context) startColumns() store.StartColumns {
 	return store.StartColumns{Instance: c.instanceID} // a graft that is being aborted
 }
 
-// A pendingStart is a write of the present time to a column. Each misses the processor's cache, and
-// many in a row take a quarter of the time that they would one by one between ticks.
+// A pendingStart is a buffered write of the present time to a column. Each write misses the processor's cache,
+// and a batch of them takes a quarter of the time that they would one by one.
 type pendingStart struct{ column, entity uint32 }
 
 const startsAtOnce = 512
 
-// writeStarts comes when a level is left, and before the slots are read or reset.
+// writeStarts carries out the pending starts. It is called when a level is left, and before the slots are read
+// or reset.
 func (w *worker) writeStarts() {
 	for _, start := range w.starts {
 		w.store.Starts.Columns[start.column][start.entity] = layout.Time(w.clock.now)

@@ -7,10 +7,10 @@ import (
 	"github.com/kaiware-bt/kaiware/tree/internal/store"
 )
 
-// A control that wants another child must wait while an Uninterruptible runs under it. It asks again
-// on every tick. In the tick in which that ends, its result goes up as usual, but nothing more may
-// start under the waiting control: the cursor stops before the next node, and the control has its
-// way in the next tick. Nor may another Uninterruptible start meanwhile, or the wait might never end.
+// A control that wants another child must wait while an Uninterruptible runs under it. It asks again on every
+// tick. In the tick in which the Uninterruptible ends, its result goes up as usual, but nothing more may start
+// under the waiting control: the cursor stops before the next node, and the control changes child in the next
+// tick. Nor may another Uninterruptible start meanwhile, or the wait might never end.
 
 // waits say which controls have had to wait in this tick.
 type waits struct {
@@ -20,9 +20,9 @@ type waits struct {
 	branch    *store.Branch
 	endedIn   uint32 // the instance of the Uninterruptible that has ended
 
-	all              []controlID // that have waited since then
+	all              []controlID // every control that has waited since outermost began to
 	endsWait         bool        // whether the control whose child has just ended was waiting
-	graftIsUnderWait bool        // whether the current graft may start no Uninterruptible
+	graftIsUnderWait bool        // whether the current graft is under a waiting control, and so may start no Uninterruptible
 }
 
 type controlID struct {
@@ -30,7 +30,8 @@ type controlID struct {
 	node     layout.NodeID
 }
 
-// mustWait reports whether the current control may not abort its running child yet.
+// mustWait reports whether an Uninterruptible keeps the current control from aborting its running child. If so,
+// it records the wait, and keeps the agent awake.
 func (c *Context) mustWait() (waits bool) {
 	if n := &c.tree.Nodes[c.node]; !n.MayHaveUninterruptible || c.is(rechecking) || !n.IsAbove(c.branch.At) {
 		return false
@@ -51,14 +52,16 @@ func (c *Context) mustWait() (waits bool) {
 	return waits
 }
 
-// giveWay follows the end of an Uninterruptible's child.
+// giveWay is called when an Uninterruptible's child has ended. If a control was waiting, nothing more may start
+// under it in this tick.
 func (c *Context) giveWay() {
 	if c.is(controlWaits) {
 		c.mode, c.waits.endedIn = c.mode|givingWay, c.instanceID
 	}
 }
 
-// givingWayBefore returns the entry of a node that may have to wait for the next tick.
+// givingWayBefore wraps a node's entry, so that the node starts in the next tick if a waiting control forbids
+// it now.
 func (k *assembler) givingWayBefore(id layout.NodeID, next *instruction) *instruction {
 	isUninterruptible := k.nodes[id].Data.IsUninterruptible
 	return calling(id, func(c *Context) *instruction {
@@ -69,7 +72,8 @@ func (k *assembler) givingWayBefore(id layout.NodeID, next *instruction) *instru
 	})
 }
 
-// stoppingWait returns the instruction that follows the end of a control's child.
+// stoppingWait returns an instruction for the end of a control's child. It ends any wait of the control, and
+// goes to next.
 func stoppingWait(control layout.NodeID, next *instruction) *instruction {
 	return calling(control, func(c *Context) *instruction {
 		if c.waits.endsWait = c.hasWaited(control); c.isWaiting(control) {
@@ -121,12 +125,13 @@ func (c *Context) stopsBefore(id layout.NodeID) bool {
 	return true
 }
 
-// isWaiting reports whether a control of the current tree is the one that is waiting.
+// isWaiting reports whether a control of the current tree is the outermost waiting control.
 func (c *Context) isWaiting(control layout.NodeID) bool {
 	return c.is(controlWaits) && c.waits.outermost == controlID{c.instanceID, control}
 }
 
-// leaveBranch follows a tick that leaves the current branch running.
+// leaveBranch is called when a tick leaves the current branch running. It ends the wait of a control in that
+// branch.
 func (c *Context) leaveBranch() {
 	if c.waits.branch == c.branch {
 		c.stopWaiting()

@@ -103,7 +103,7 @@ func (c *Context) locateShared(s *layout.Slot, writing bool) unsafe.Pointer {
 			c.makeRoom(err)
 		}
 	}
-	if queue != nil || p != v.Initial || !c.store.HasSharedValue(v, group) { // or else a change in place would put that in force
+	if queue != nil || p != v.Initial || !c.store.HasSharedValue(v, group) { // or else a change in place to the unwritten copy would go unnoticed
 		*cached = sharedValue{s, a.Tree, c.store.SharedEpoch, p, group, writing}
 	}
 	return p
@@ -121,8 +121,8 @@ func (w *worker) copyOfDefault(v *layout.Variable) unsafe.Pointer {
 	return w.defaults[v]
 }
 
-// withHostsDefault returns the slot whose default a shared variable has. In a graft, that is the
-// host's if it declares the variable too.
+// withHostsDefault returns the slot that supplies a shared variable's default. In a graft, that is the slot of
+// the agent's own tree, if it declares the variable too.
 func (c *Context) withHostsDefault(s *layout.Slot) *layout.Slot {
 	if s.Top && c.instanceID != c.agent.Instance {
 		return cmp.Or(c.agent.Tree.Top.Find(s.Variable), s)
@@ -133,9 +133,9 @@ func (c *Context) withHostsDefault(s *layout.Slot) *layout.Slot {
 // A sharedValue caches where a group's or the world's value is, from one agent to the next.
 type sharedValue struct {
 	slot      *layout.Slot
-	host      *layout.Tree // whose default it may be
+	host      *layout.Tree // the agent's own tree, which may supply the default
 	epoch     uint64
 	value     unsafe.Pointer
 	group     uint32
-	isWritten bool // whether it may be written too
+	isWritten bool // whether the address may be used for writing too
 }

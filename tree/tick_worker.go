@@ -41,9 +41,9 @@ type worker struct {
 
 	newContext func() *Context
 	contexts   []*Context // by level of nesting
-	depth      int        // how many are in use
+	depth      int        // how many of contexts are in use
 
-	route  store.Route   // of the last event that it has sent
+	route  store.Route   // caches the look-ups for the last event that it sent
 	stored []eventTarget // see storeEvents
 	starts []pendingStart
 
@@ -53,7 +53,8 @@ type worker struct {
 	pending  pendingEffects
 	defaults map[*layout.Variable]unsafe.Pointer // see copyOfDefault
 
-	// writeQueue, if not nil, takes the writes to shared variables, and the worker may only read those.
+	// writeQueue takes the writes to shared variables, which the worker may then only read. It is nil for the
+	// worker of the game's goroutine.
 	writeQueue interface {
 		writeLater(v *layout.Variable, group uint32) unsafe.Pointer
 	}
@@ -61,7 +62,7 @@ type worker struct {
 
 // pendingEffects are what has to wait until no hook is running.
 type pendingEffects struct {
-	any bool // whether there may be some
+	any bool // false only if all three lists are empty
 
 	frees   []pendingFree
 	changes []worldChange
@@ -74,8 +75,8 @@ func (w *worker) notePending() {
 	}
 }
 
-// A pendingFree is memory that a hook of its agent may still be using: a block, the
-// instance of a graft, or else all that the agent has.
+// A pendingFree is memory to free once its agent's hooks have returned. It is a block, the instance of a graft
+// or, if both are zero, all that the agent has.
 type pendingFree struct {
 	agent *store.Agent
 	block alloc.Handle
@@ -87,7 +88,8 @@ func (w *worker) freeLater(f pendingFree) {
 	w.notePending()
 }
 
-// A worldChange is a function that an entity has deferred or, if that is nil, its despawning.
+// A worldChange is a function that an entity's hook has deferred or, if do is nil, the despawning of the
+// entity.
 type worldChange struct {
 	entity donburi.Entity
 	do     func(donburi.World)
@@ -126,7 +128,7 @@ func (w *worker) eventsInTick(a *store.Agent) (arrived int) {
 	return arrived
 }
 
-// enter opens a level. Defer its leave.
+// enter returns the Context for one more level of nesting. The caller must defer its leave.
 func (w *worker) enter() *Context {
 	if w.depth == len(w.contexts) {
 		c := w.newContext()
@@ -142,12 +144,13 @@ func (w *worker) enter() *Context {
 	return c
 }
 
-// serveNext points c at the top of an agent's tree, which is that of the agent before. It is for a tick like most.
+// serveNext is the fast path of serve, for an agent that has the same tree as the last one, and needs no
+// special mode.
 func (c *Context) serveNext(a *store.Agent) {
 	c.agent, c.branch, c.location, c.instanceID = a, &a.Root, column.LocationOf(a.Entry), a.Instance
 }
 
-// serve points c at the top of any agent's tree.
+// serve points c at the root of an agent's tree, and sets the mode for its tick.
 func (c *Context) serve(a *store.Agent, delta time.Duration) {
 	c.serveNext(a)
 	c.tree, c.program, c.shortcuts = a.Tree, treeOf(a.Tree).usual, &a.Tree.Shortcuts
@@ -170,8 +173,8 @@ func (c *Context) serve(a *store.Agent, delta time.Duration) {
 	}
 }
 
-// beginDueTick prepares the tick of an agent whose due time has come. The tick visits
-// every running control, and those with a deadline set due anew.
+// beginDueTick prepares the tick of an agent whose Due time has come. The tick visits every running control,
+// and each control with a deadline sets Due anew.
 func (c *Context) beginDueTick() {
 	a := c.agent
 	a.Due, a.Flags = layout.Never, a.Flags&^(store.Asleep|store.NeedsRecheck)
@@ -200,8 +203,7 @@ func (c *Context) leave() {
 	c.worker.depth--
 }
 
-// interrupt ends the run of an agent that is inside a hook, as soon as that
-// returns. It reports whether the agent was.
+// interrupt reports whether an agent is inside a hook. If so, its run ends as soon as that hook returns.
 func (w *worker) interrupt(a *store.Agent) (inHook bool) {
 	for _, c := range w.contexts[:w.depth] {
 		if c.agent == a {
@@ -220,7 +222,7 @@ func (w *worker) recheck(a *store.Agent) {
 	c.recheck()
 }
 
-// abortRun aborts the run of an agent that has one, on a level of its own.
+// abortRun aborts an agent's run, on a new level of nesting. The agent must be running, or inside a hook.
 func (w *worker) abortRun(a *store.Agent) {
 	inHook := w.interrupt(a)
 	c := w.enter()

@@ -9,8 +9,8 @@ import (
 
 // A Time is a moment of game time, in nanoseconds since the system began.
 //
-// Keep deadlines in this type: the engine moves them when it moves an agent's
-// clock. The zero Time is free to mean "not set", and is never moved.
+// Keep deadlines in this type: the engine moves them when it moves an agent's clock, after a pause or in
+// [Agent.Restore]. The zero Time is free to mean "not set"; it and [Never] are never moved.
 type Time int64
 
 // Never is later than every other Time.
@@ -32,11 +32,11 @@ func (t Time) String() string {
 
 func (t Time) shift(d time.Duration) Time { return Time(layout.Time(t).Shift(d)) }
 
-// notZero returns a moment as a Time that does not mean "not set".
+// notZero returns t in a form that does not read as "not set": see layout.Time.NotZero.
 func notZero(t Time) Time { return Time(layout.Time(t).NotZero()) }
 
-// roundingAllowance returns by how much so many steps as make up d may fall short of it,
-// each having been rounded down to a nanosecond.
+// roundingAllowance returns how far short of d a sum of steps may fall only because each step was rounded down
+// to a nanosecond.
 func roundingAllowance(d, step time.Duration) time.Duration {
 	if d <= 0 {
 		return 0
@@ -49,8 +49,8 @@ func roundingAllowance(d, step time.Duration) time.Duration {
 	return min(time.Duration(steps*fraction)+step/2, time.Duration(steps), d-1)
 }
 
-// usualAllowance returns the most that roundingAllowance gives for a step, or zero if the step is
-// so short that each counts.
+// usualAllowance returns the most that roundingAllowance gives for a step. It returns zero for steps under a
+// millisecond, whose allowance depends on how many there are.
 func usualAllowance(step time.Duration) time.Duration {
 	if step > 0 && step < time.Millisecond {
 		return 0
@@ -58,8 +58,8 @@ func usualAllowance(step time.Duration) time.Duration {
 	return max(step/2, 100*time.Microsecond)
 }
 
-// lostFraction returns the part of a nanosecond that a step lacks, if it is a second divided by a
-// whole number. Of the numbers that would give that step, it assumes the roundest.
+// lostFraction returns the fraction of a nanosecond that was rounded off a step, if the step is a second
+// divided by a whole number. If several numbers would give that step, it assumes the roundest.
 func lostFraction(step time.Duration) float64 {
 	least, most := int64(time.Second/(step+1))+1, int64(time.Second/step)
 	if least > most || time.Second%step == 0 {

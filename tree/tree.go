@@ -21,7 +21,8 @@ type Tree struct {
 	origin any // see Internal.WithOrigin
 }
 
-// treeOf returns the Tree that has a shape, or nil. Invariant: every shape is the first field of a Tree.
+// treeOf returns the Tree whose shape is t, or nil for nil. Invariant: every layout.Tree is the first field of
+// a Tree.
 func treeOf(t *layout.Tree) *Tree { return (*Tree)(unsafe.Pointer(t)) }
 
 // shapeOf undoes treeOf.
@@ -36,7 +37,8 @@ func (t *Tree) Name() string { return t.shape.Name }
 // Len returns the number of nodes.
 func (t *Tree) Len() int { return t.shape.Len() }
 
-// HeapFor is what systems.HeapFor returns, for a tree that is not nil.
+// HeapFor returns a heap size with which so many agents on t never run out: see systems.HeapFor. t must not be
+// nil.
 func (t *Tree) HeapFor(agents int) int { return t.shape.HeapFor(agents) }
 
 // String lists the nodes in depth-first order, one to a line, each with its

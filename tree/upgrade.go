@@ -9,12 +9,16 @@ import (
 	"github.com/kaiware-bt/kaiware/tree/internal/persist"
 )
 
-// An Upgrader is a type that converts its own older form in a migration. It can be runtime data, a
-// variable, a payload, or any part of those.
+// An Upgrader is a type that converts its own older form in a migration. It can be runtime data, a variable, a
+// payload, or any part of those.
 //
-// Upgrade is called on a pointer, when the old value's fields differ from the type's. Those that
-// convert by name have been filled in, and the rest are zero. An error or a panic loses the value.
-// It may be called more than once for one value, and must change nothing but its receiver.
+// Without one, fields convert by name: a new field is zero, a number converts if it fits, and an array or slice
+// if every element has room. A dropped field that was not zero is a [Loss], and any other change of type loses
+// the whole value.
+//
+// Upgrade is called on a pointer, when the old value's fields differ from the type's. The fields that convert
+// by name have been filled in, and the rest are zero; [ReadOld] reads the old value. An error or a panic loses
+// the value. It may be called more than once for one value, and must change nothing but its receiver.
 type Upgrader interface {
 	Upgrade(old OldValue) error
 }

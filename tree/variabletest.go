@@ -5,11 +5,13 @@ import (
 	"sync"
 )
 
-// VariableTest returns test with the promise that it only reads variables, with Get: it changes nothing,
-// and looks at no component, time, event, or slice or map that is changed in place. Such a test
-// is not repeated until a variable has been written, so an agent can sleep under a [Case] that
-// watches it, in a [WaitUntil], and so on. It is noticed in the very tick that it would be anyway.
-// It serves as well for the score of a [Scored], and the key of a [Claim].
+// VariableTest returns test with the promise that it only reads variables, with [Var.Get]. It must change
+// nothing, and look at no component, time or event, nor at a slice or map that is changed in place. The engine
+// cannot check that, and a test that breaks the promise misses changes.
+//
+// Such a test is not repeated until a variable has been written, so an agent can sleep under a [Case] or a
+// [When] that watches it, in a [WaitUntil], and so on. A change is noticed in the same tick as it would be
+// otherwise. It also serves as the score of a [Scored], and the key of a [Claim].
 //
 // A Var, and a script without sensors or calls of the game's functions, count as such a test already.
 func VariableTest[T any](test func(*Context) T) func(*Context) T {
@@ -19,15 +21,16 @@ func VariableTest[T any](test func(*Context) T) func(*Context) T {
 	return wrap(wrapper[T]{test: test, readsOnlyVariables: true})
 }
 
-// A wrapper is a test with something that is said about it. It passes for a plain function, and
-// programs that are not traced call the test itself.
+// A wrapper attaches facts to a test, in a form that still passes for a plain function. Programs that are not
+// traced call the test itself.
 type wrapper[T any] struct {
 	test               func(*Context) T
 	readsOnlyVariables bool
 	reading            string // if not empty, the name under which a trace shows its answer
 }
 
-// wrap returns a wrapper as a function. All its results share their code, which is how they are known.
+// wrap returns a wrapper as a function. All such functions share one code pointer, by which wrapperOf
+// recognizes them.
 //
 //go:noinline
 func wrap[T any](w wrapper[T]) func(*Context) T {
@@ -54,7 +57,7 @@ func wrapperOf[T any](test func(*Context) T) wrapper[T] {
 	return *c.unwrapped.(*wrapper[T])
 }
 
-// wrapperCode returns the code of the results of wrap.
+// wrapperCode returns the code pointer that all results of wrap[T] share.
 func wrapperCode[T any]() uintptr {
 	code, isKnown := wrapperCodes.Load(reflect.TypeFor[T]())
 	if !isKnown {

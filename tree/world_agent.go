@@ -44,7 +44,8 @@ func (h Agent) Entry() (*donburi.Entry, bool) {
 	return h.runner.lookup(h.entity)
 }
 
-// record returns the agent's record as it stands, or nil. An entity with a new component has none yet.
+// record returns the agent's record without bringing it up to date. It returns nil if there is none, as for an
+// entity that has just got a new component.
 func (h Agent) record() *store.Agent {
 	r := h.runner
 	if r == nil {
@@ -91,7 +92,7 @@ func (h Agent) syncedRecord() *store.Agent {
 	return a
 }
 
-// join is joined with an error for nil.
+// join is syncedRecord, but returns ErrNoAgent in place of a nil record.
 func (h Agent) join() (*store.Agent, error) {
 	if a := h.syncedRecord(); a != nil {
 		return a, nil
@@ -127,13 +128,13 @@ func (h Agent) Abort() {
 	}
 }
 
-// Reset makes the agent as new, for an entity that is taken from a pool or put back in
-// one. It aborts the run, and the OnTerminate hooks are called at once. Variables,
-// cooldowns, events, grafts, pause and interval are forgotten, and an agent that has run
-// Once runs again. As if just spawned, it gets a new random stream and the last place in
+// Reset makes the agent as new, for an entity that the game recycles. It aborts the run, and the OnTerminate
+// hooks are called at once. Its own variables, cooldowns, events, grafts, pause and interval are forgotten, and
+// an agent that has run Once runs again. As if just spawned, it gets a new random stream and the last place in
 // the order of ticks, and if it is reset in a frame it starts in the next.
 //
-// Giving the entity a new BTAgent component does the same.
+// It works in hooks, and while the entity has no BTAgent. It does not cancel a [Context.Despawn]. Giving the
+// entity a new BTAgent component does the same as Reset.
 func (h Agent) Reset() {
 	if w := h.runner.callingWorker(h.origin); w != nil {
 		w.interrupt(h.record())

@@ -10,11 +10,11 @@ import (
 	"github.com/kaiware-bt/kaiware/tree/internal/store"
 )
 
-// A frame with a budget gives turns first to the agents with an urgent event, next to those that were
-// put off, going round from the first of them, and then to the others, going round from where those
-// ended. Once the budget is spent, it puts off the rest. An agent that is put off has an interval,
-// of 1 if no other, and is overdue: so its Delta covers the gap. When urgent events keep the others
-// waiting for too long, some of those go first.
+// A frame with a budget gives turns to three sets of agents in order: the agents with an urgent event; the
+// agents that were put off, starting with the first of them; and all the others, starting where the second set
+// ended. Once the budget is spent, it puts off the rest. An agent that is put off is marked overdue, and gets
+// an interval of 1 if it has none, so that its Delta covers the gap. When urgent events keep the others waiting
+// for too long, some of the others go first.
 
 // A budget is what a frame may spend, and has spent.
 type budget struct {
@@ -22,21 +22,21 @@ type budget struct {
 
 	ticks  int // so far
 	putOff int
-	passed []bool   // by place: whether the frame has dealt with the agent
+	passed []bool   // by place in the roster: whether the frame has dealt with the agent
 	urgent []uint32 // see giveUrgentTurns
 
 	// Time is spent in batches of ticks, between which the clock is read.
 	began     time.Time
 	firstTick time.Time
-	spentAt   time.Time     // zero until there is no time left
+	spentAt   time.Time     // when the time ran out; zero until then
 	batchLeft int           // ticks until the next reading
-	tail      time.Duration // what the last frame that ran out still took after that
+	tail      time.Duration // how long the last frame that ran out of time still took afterwards
 	granted   []span        // the agents whose ticks have been granted to the workers
 }
 
 func (r *Runner) hasBudget() bool { return r.config.TickBudget > 0 || r.config.TimeBudget > 0 }
 
-// beginBudget comes first in a frame.
+// beginBudget resets the budget, at the very start of a frame.
 func (r *Runner) beginBudget() {
 	b := &r.budget
 	b.ticks, b.putOff, b.batchLeft, b.passed = 0, 0, 0, b.passed[:0]
@@ -45,7 +45,7 @@ func (r *Runner) beginBudget() {
 	}
 }
 
-// endBudget comes last.
+// endBudget measures the tail, at the very end of a frame.
 func (r *Runner) endBudget() {
 	if b := &r.budget; !b.spentAt.IsZero() {
 		b.tail = min(time.Since(b.spentAt), r.config.TimeBudget/2)
@@ -88,7 +88,8 @@ func (r *Runner) usualTicks() int {
 	return r.config.TickBudget
 }
 
-// isStarving reports whether an overdue agent has waited for four times as long as it takes to go round.
+// isStarving reports whether an overdue agent has waited four times as long as the budget takes to tick every
+// agent once.
 func (r *Runner) isStarving(a *store.Agent) bool {
 	clock := r.pacing.clockOf(a)
 	frames := int(clock.interval) + 4*(r.agents.live()/r.usualTicks()+1)
@@ -109,8 +110,8 @@ func (r *Runner) giveReservedTurns(start, places uint32) {
 	}
 }
 
-// giveUrgentTurns serves the agents with an urgent event, those that have been put off longest first.
-// It puts nobody off, since that would move the place from which the next frame goes round.
+// giveUrgentTurns ticks the agents with an urgent event, the longest overdue first. It puts nobody off, since
+// that would move the place at which the next frame starts.
 func (r *Runner) giveUrgentTurns(places uint32) {
 	b := &r.budget
 	b.urgent = b.urgent[:0]
@@ -134,6 +135,7 @@ func (r *Runner) giveUrgentTurns(places uint32) {
 	}
 }
 
+// wrapAround yields the numbers below n, beginning at start and wrapping around to 0.
 func wrapAround(start, n uint32) iter.Seq[uint32] {
 	return func(yield func(uint32) bool) {
 		for place, left := start, n; left > 0 && yield(place); left-- {
@@ -155,8 +157,8 @@ func (r *Runner) firstOverdue() *store.Agent {
 	return nil
 }
 
-// offerTurn ticks an agent, or has the workers do so, and reports whether it has. An agent that
-// needs a tick and gets none is put off.
+// offerTurn grants an agent a tick if it needs one and the budget allows, and reports whether it did. An agent
+// that needs a tick and gets none is put off.
 func (r *Runner) offerTurn(place uint32) bool {
 	b, a := &r.budget, r.agents.at(place)
 	b.passed[place] = true
@@ -174,6 +176,7 @@ func (r *Runner) offerTurn(place uint32) bool {
 	return true
 }
 
+// grantTurn ticks an agent now or, with workers, adds it to the next round.
 func (r *Runner) grantTurn(place uint32) {
 	if b := &r.budget; r.config.Workers > 0 {
 		b.granted = appendSpan(b.granted, place, r.store.ShardOf(r.agents.at(place).Instance))
@@ -228,8 +231,8 @@ func (r *Runner) spendTick() bool {
 	return true
 }
 
-// nextBatchSize returns how many ticks should take half the time that is left, going by those
-// so far. The first batch is never empty, so that a frame always gets on.
+// nextBatchSize returns how many ticks should take half the time that is left, judging by the ticks so far. The
+// first batch is never empty, so that a frame always makes progress.
 func (r *Runner) nextBatchSize() int {
 	const largestBatch, largestBatchOfWorkers = 16, 16 << 10
 	b, now := &r.budget, time.Now()

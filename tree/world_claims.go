@@ -17,7 +17,8 @@ import (
 type worldClaims struct {
 	store.ClaimTable
 
-	// keysMentioning has, for each entity, the keys that mention it and have a number of places of their own.
+	// keysMentioning has, for each entity, the keys that contain it and have their own number of places.
+	// Removing the entity resets those numbers.
 	keysMentioning map[donburi.Entity]map[*store.ClaimQueue]struct{}
 
 	answers   answerRound
@@ -25,7 +26,7 @@ type worldClaims struct {
 	deadlocks deadlockSearch
 }
 
-// answerClaim answers a claim that has been asked.
+// answerClaim gives a claim a place, queues it or refuses it.
 func (r *Runner) answerClaim(who store.Claimant, of *claimKind) {
 	if of.pick != nil && !of.pick(r, who.Agent.Entity, unsafe.Pointer(who.Ticket)) {
 		who.Ticket.Refuse()
@@ -83,7 +84,7 @@ func (r *Runner) wakeEntity(e donburi.Entity) {
 	}
 }
 
-// pauseClaims follows the start or the end of an agent's pause.
+// pauseClaims updates an agent's waiting seats when its pause starts or ends.
 func (r *Runner) pauseClaims(a *store.Agent) {
 	for seat := r.claims.SeatsOf(a.Entity); seat != nil; seat = seat.Next {
 		if seat.Entity == a.Entity && !seat.Holds() {
@@ -124,7 +125,8 @@ func entitiesIn(key reflect.Value) (all []donburi.Entity) {
 	return all
 }
 
-// noteMention keeps keysMentioning up to date, when a key that mentions an entity gains or loses a number of its own.
+// noteMention updates keysMentioning when a key that contains an entity gains or loses its own number of
+// places.
 func (w *worldClaims) noteMention(e donburi.Entity, q *store.ClaimQueue, hasOwnPlaces bool) {
 	if w.keysMentioning == nil {
 		w.keysMentioning = map[donburi.Entity]map[*store.ClaimQueue]struct{}{}

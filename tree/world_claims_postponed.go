@@ -24,7 +24,7 @@ func (p *postponedTurns) add(place uint32) {
 	p.places[place/64] |= 1 << (place % 64)
 }
 
-// takeRow removes the first agents that are in a row, and returns them. It returns false if none is left.
+// takeRow removes and returns the first span of consecutive postponed agents. It returns false if none is left.
 func (p *postponedTurns) takeRow() (span, bool) {
 	for word := p.next / 64; int(word) < len(p.places); word++ {
 		if set := p.places[word]; set != 0 {
@@ -37,7 +37,8 @@ func (p *postponedTurns) takeRow() (span, bool) {
 	return span{}, false
 }
 
-// postpones reports whether an agent's turn has to wait for finishRound, and if so notes that.
+// postpones reports whether an agent's turn has to wait for finishRound, and if so adds it to the worker's
+// list.
 func (w *poolWorker) postpones(a *store.Agent) bool {
 	if a.Tree == nil || !a.Tree.MayClaim || w.claims.ticksPostponed || !w.store.RetriesClaims(a) {
 		return false
@@ -46,13 +47,15 @@ func (w *poolWorker) postpones(a *store.Agent) bool {
 	return true
 }
 
-// mayBePostponed reports whether the next agent on the current tree may be, though this one was not.
+// mayBePostponed reports whether another agent on the current tree might be postponed because of its grafts.
+// Such an agent must not take the fast path of tickEach.
 func (c *Context) mayBePostponed() bool {
 	return c.pooled != nil && c.tree != nil && len(c.tree.Grafts) > 0 && c.store.GraftsMayClaim()
 }
 
-// postponeSleeper comes before a claim wakes an agent. The round may or may not have skipped a sleeper, by
-// hints that a save lacks, so one that would be postponed gets its turn either way.
+// postponeSleeper is called before a claim wakes an agent. If the agent is of the kind that is postponed, it
+// gets a turn in this round. Otherwise its turn would depend on whether the round had skipped it as asleep,
+// which a save does not record.
 func (r *Runner) postponeSleeper(a *store.Agent) {
 	if p := &r.claims.postponed; p.isOpen && isSoundAsleep(a, r.clock.now) && r.store.RetriesClaims(a) {
 		if place := r.agents.placeOf(a); place >= p.next && place < r.frame.end {

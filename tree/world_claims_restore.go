@@ -10,7 +10,7 @@ import (
 
 // Linking claims again, after a restore or a migration has replaced the data that they live in.
 
-// mayHaveClaims is true of every agent that has a claim.
+// mayHaveClaims reports whether an agent's tree can claim a place at all.
 func (r *Runner) mayHaveClaims(a *store.Agent) bool {
 	return a.Tree != nil && a.Tree.MayClaim
 }
@@ -28,8 +28,8 @@ func (r *Runner) appendClaimants(all []store.Claimant, a *store.Agent) []store.C
 	return all
 }
 
-// relinkClaims follows a change to the data of some agents, and sets some numbers of places. A seat that an agent
-// still has keeps its turn. For any other claim it calls newSeat.
+// relinkClaims rebuilds the seats of some agents from their runtime data, and applies the given numbers of
+// places. A seat that an agent still has keeps its turn. For any other claim it calls newSeat.
 func (r *Runner) relinkClaims(agents []*store.Agent, places []persist.Places, newSeat func(store.Claimant, *store.ClaimQueue) *store.Seat) {
 	var all []store.Claimant
 	var touched []*store.ClaimQueue
@@ -53,8 +53,8 @@ func (r *Runner) relinkClaims(agents []*store.Agent, places []persist.Places, ne
 	}
 }
 
-// unlinkSeats takes the old tickets out of an agent's seats, and removes the seats that none of its claims has.
-// It appends their queues to a list.
+// unlinkSeats takes the old tickets out of an agent's seats, and removes the seats that none of its claims
+// refers to. It appends the queues of all the agent's seats to queues.
 func (r *Runner) unlinkSeats(queues []*store.ClaimQueue, a *store.Agent, claims []store.Claimant) []*store.ClaimQueue {
 	table := &r.claims
 	for next := table.SeatsOf(a.Entity); next != nil; {
@@ -74,7 +74,8 @@ func (r *Runner) seatAsBefore(who store.Claimant, q *store.ClaimQueue) *store.Se
 	return r.claims.NewSeat(who.Agent, q, who.Ticket.Turn(), who.Ticket.State() == store.ClaimHeld)
 }
 
-// seatAsNewcomer queues a claim behind everyone else's, but a holder takes a free place.
+// seatAsNewcomer queues a claim behind everyone else's. A claim that was held takes a free place, even if
+// others wait.
 func (r *Runner) seatAsNewcomer(who store.Claimant, q *store.ClaimQueue) *store.Seat {
 	return r.claims.NewSeat(who.Agent, q, r.claims.Turns+1, q.HasRoom() && (who.Ticket.State() == store.ClaimHeld || len(q.Waiters) == 0))
 }

@@ -8,19 +8,19 @@ import (
 	"github.com/kaiware-bt/kaiware/tree/internal/store"
 )
 
-// Workers only note which claims begin and end. When their round is over, the places are freed
-// and then given out. Agents that ask in one round are rivals who have seen nothing of each other, so
-// two things are left to chance, or the same one would win each time, or none: the order of those who
-// try for one place, and who gives up first. The dice depend on nothing that a save lacks.
+// Workers only note which claims begin and end. When their round is over, the places are freed and then given
+// out. Agents that ask in one round have seen nothing of each other. With a fixed rule, the same agent would
+// win each time, or none would. So two things are random: the order of the agents that try for one place, and
+// which of them gives up first. The random numbers depend only on saved state.
 
 // claimNotes are what one worker has noted in a round.
 type claimNotes struct {
 	asks           []ask
 	releases       []release
 	cooldownStarts []cooldownStart
-	askedIn        []segment // of asks
+	askedIn        []segment // which span of agents made each range of asks
 	postponed      []uint32  // the places of agents that need their answers at once: see finishRound
-	ticksPostponed bool      // whether it is ticking those
+	ticksPostponed bool      // whether the worker is ticking postponed agents, whose claims are answered at once
 }
 
 // An ask is a claim that waits for its answer. Its Ticket is nil if its run has ended meanwhile.
@@ -31,19 +31,20 @@ type ask struct {
 	isNested bool // whether its agent holds a place
 }
 
+// A release is the end of a claim, to be applied when the round is over.
 type release struct {
 	ticket store.Ticket
-	at     *store.Ticket // where that was; the block may have another use by now
+	at     *store.Ticket // the ticket's old address, only for comparing; the block may have another use by now
 }
 
-// A cooldownStart starts a shared cooldown.
+// A cooldownStart is the start of a shared cooldown for one group.
 type cooldownStart struct {
 	ready *layout.Variable
 	group uint32
 	until Time
 }
 
-// An answerRound has the lists of answerClaims, which are kept for their memory.
+// An answerRound has the scratch lists of answerClaims, which are reused from round to round.
 type answerRound struct {
 	number    uint64
 	segments  []segment
@@ -56,7 +57,7 @@ type answerRound struct {
 // defersClaims reports whether the hook's claims are answered only when the round is over.
 func (c *Context) defersClaims() bool { return c.pooled != nil && !c.pooled.claims.ticksPostponed }
 
-// answerClaims follows a round. It runs no hook.
+// answerClaims applies the releases and answers the asks of the round that has just ended. It runs no hook.
 func (r *Runner) answerClaims() {
 	r.applyReleases()
 	round := &r.claims.answers
@@ -86,7 +87,8 @@ func (r *Runner) answerClaims() {
 	}
 }
 
-// applyReleases ends all the claims before it passes a place on, since those who wait for it may be among them.
+// applyReleases ends all the released claims before it passes any place on, since a waiter may itself have been
+// released.
 func (r *Runner) applyReleases() {
 	table, round := &r.claims, &r.claims.answers
 	round.freed = round.freed[:0]
@@ -119,7 +121,8 @@ func (r *Runner) answerAsk(a *ask) {
 	}
 }
 
-// answerContested answers a round in which some claims do not wait.
+// answerContested answers a round that has claims which do not wait, such as a TryClaim. Asks for a key with
+// too few places are answered in random order.
 func (r *Runner) answerContested() {
 	table, round := &r.claims, &r.claims.answers
 	isFirst, dice := table.Turns == 0, r.clock.frame<<32^table.Turns
@@ -152,7 +155,7 @@ func (r *Runner) answerContested() {
 	}
 }
 
-// shuffle puts the contested claims in a random order, in which those that wait still follow each other as before.
+// shuffle puts the contested claims in a random order. The claims that wait keep their order among themselves.
 func (round *answerRound) shuffle(dice *uint64) {
 	all := round.contested
 	round.waiters = round.waiters[:0]

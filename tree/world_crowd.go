@@ -46,8 +46,9 @@ func (h Agent) Group() Crowd {
 	return Crowd{}
 }
 
-// Forget frees the variables that a group shares, or for everyone, all shared
-// variables. They last until then, and afterwards have their defaults again.
+// Forget frees the variables that a group shares or, called on everyone, all the variables of groups and of the
+// world. They have their defaults again afterwards. A group's variables otherwise stay in the heap even when it
+// has no members left.
 func (w Crowd) Forget() {
 	if w.runner == nil {
 		return
@@ -62,8 +63,8 @@ func (w Crowd) Forget() {
 	}
 }
 
-// Batch looks at the world once, as the start of a frame does, and calls do. Calls on crowds
-// in there take that look as their own.
+// Batch looks at the world once, as the start of a frame does, and calls do. Calls on crowds inside do then
+// skip their own look.
 func (r *Runner) Batch(do func()) {
 	if do == nil {
 		return
@@ -78,7 +79,8 @@ func (r *Runner) Batch(do func()) {
 	do()
 }
 
-// trustsRoster reports whether calls on crowds go by the roster as it stands.
+// trustsRoster reports whether calls on crowds may use the roster as it stands, without looking at the world
+// first.
 func (r *Runner) trustsRoster() bool {
 	return r.frame.running || r.worker.inHook() || r.members.batching
 }
@@ -103,8 +105,8 @@ func (w Crowd) visitMembers(visit func(*store.Agent)) {
 	}
 }
 
-// splitTarget returns a target as whichever it is. It calls no method, so that the
-// caller's interface value can stay on the stack.
+// splitTarget returns a target as an Agent or a Crowd. It calls no method, so that the caller's interface value
+// can stay on the stack.
 func splitTarget(target Target) (h Agent, w Crowd, isCrowd bool) {
 	switch target := target.(type) {
 	case Agent:

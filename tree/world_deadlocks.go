@@ -9,11 +9,12 @@ import (
 	"github.com/kaiware-bt/kaiware/tree/internal/value"
 )
 
-// A holder is blocked while a claim under its own waits. A key can get on if it has enough holders that are not
-// blocked, or are blocked only by keys that can get on. At the end of a frame, the search starts from the keys for
-// which a holder has begun to wait. Of each ring of keys that cannot get on, the latest to wait gives way.
+// A holder is blocked while another of its claims, nested under the held one, waits. A key can progress if
+// enough of its holders are not blocked, or are blocked only by keys that can progress. At the end of a frame,
+// the search starts from the keys for which a holder has begun to wait. In each ring of keys that cannot
+// progress, the claim that began to wait last fails.
 
-// A deadlockSearch is the graph of one search. Its lists are kept for their memory.
+// A deadlockSearch is the wait-for graph of one search. Its lists are reused by the next search.
 type deadlockSearch struct {
 	suspects []*store.ClaimQueue
 	number   uint64
@@ -27,22 +28,22 @@ type deadlockSearch struct {
 
 type searchedKey struct {
 	*store.ClaimQueue
-	needs       int // how many more of its holders must get on before it does
-	firstCaused int // the first of the blockages that it causes, plus one
-	causedLeft  int // how many blockages that are still there it causes
-	from, to    int // the blockages of its holders
+	needs       int // how many more of its holders must be unblocked before it can progress
+	firstCaused int // the index, plus one, of the first blockage that waits for this key
+	causedLeft  int // how many blockages still wait for this key
+	from, to    int // the range of its holders' blockages
 }
 
 type searchedHolder struct {
 	key      int
-	needs    int // how many more of its blockages must go before it gets on
-	from, to int // its blockages
+	needs    int // how many more of its blockages must go before it is unblocked
+	from, to int // the range of its blockages
 }
 
 // A blockage is a waiting seat that keeps a holder from freeing its place.
 type blockage struct {
 	holder, key int
-	next        int // of the same key, plus one
+	next        int // the index, plus one, of the next blockage that waits for the same key
 	waiter      *store.Seat
 	turn        uint64
 	node        store.RunningNode
@@ -56,7 +57,7 @@ func (d *deadlockSearch) suspect(q *store.ClaimQueue) {
 	q.Notes.IsSuspect, d.suspects = true, append(d.suspects, q)
 }
 
-// breakDeadlocks follows the ticks of a frame.
+// breakDeadlocks fails one claim in each ring. It is called after the ticks of a frame.
 func (r *Runner) breakDeadlocks() {
 	d := &r.claims.deadlocks
 	if len(d.suspects) == 0 {
@@ -88,6 +89,7 @@ func (r *Runner) breakDeadlocks() {
 	}
 }
 
+// vertexOf returns a key's index in d.keys, and adds the key if it is new to this search.
 func (d *deadlockSearch) vertexOf(q *store.ClaimQueue) int {
 	if q.Notes.SearchedIn != d.number {
 		q.Notes.SearchedIn, q.Notes.Vertex = d.number, len(d.keys)
@@ -115,7 +117,8 @@ func (r *Runner) addHolders(key int) {
 	d.keys[key].needs, d.keys[key].from, d.keys[key].to = needs, from, len(d.blockages)
 }
 
-// addBlockages adds the blockages of the next holder to join the graph, and returns how many of them must go.
+// addBlockages adds the blockages of a holder that is about to be appended to d.holders. It returns how many of
+// them must go to unblock it.
 func (r *Runner) addBlockages(holder *store.Seat) (needs int) {
 	d, waits := &r.claims.deadlocks, false
 	for seat := r.claims.SeatsOf(holder.Entity); seat != nil; seat = seat.Next {
@@ -173,7 +176,8 @@ func (d *deadlockSearch) addBlockage(waiter *store.Seat, n store.RunningNode) {
 	d.keys[key].firstCaused = len(d.blockages)
 }
 
-// inspectAncestors reports whether one of the running nodes is under a claim of a holder, under a time limit, and in a race.
+// inspectAncestors looks at the nodes above d.running[node]. It reports whether they include a claim of holder,
+// a Timeout with a deadline, and a parallel node that another child can end.
 func (r *Runner) inspectAncestors(node int, holder *store.Seat) (isUnder, isTimed, isRacing bool) {
 	d := &r.claims.deadlocks
 	below := d.running[node]
@@ -210,7 +214,7 @@ func (r *Runner) isRacing(n store.RunningNode, child int) bool {
 	return false
 }
 
-// removeBlockage removes a blockage. It returns the key that can get on because of that, or -1.
+// removeBlockage removes a blockage. It returns the key that can now progress, or -1.
 func (d *deadlockSearch) removeBlockage(i int) int {
 	b := &d.blockages[i]
 	holder := &d.holders[b.holder]
@@ -225,7 +229,8 @@ func (d *deadlockSearch) removeBlockage(i int) int {
 	return -1
 }
 
-// unblockWaiters lifts the blockages of a key that can get on, and so on.
+// unblockWaiters removes the blockages that wait for a key that can progress, and repeats that for each key
+// that this frees.
 func (d *deadlockSearch) unblockWaiters(key int) {
 	for d.work = append(d.work[:0], key); len(d.work) > 0; {
 		key, d.work = d.work[len(d.work)-1], d.work[:len(d.work)-1]
@@ -239,7 +244,8 @@ func (d *deadlockSearch) unblockWaiters(key int) {
 	}
 }
 
-// blockagesInRings returns the blockages that are left, the latest first, but for those that only queue behind a ring.
+// blockagesInRings returns the blockages that are left, the latest first. It leaves out any that only queue
+// behind a ring.
 func (d *deadlockSearch) blockagesInRings() (all []int) {
 	eachLeft := func(key int, visit func(int)) {
 		for i := d.keys[key].from; i < d.keys[key].to && d.keys[key].needs > 0; i++ {

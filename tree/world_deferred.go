@@ -15,7 +15,7 @@ import (
 
 // What workers' hooks do to anything but their own agents, kept for the end of the frame.
 
-// An effect is one such thing: a function, and whichever arguments that needs.
+// An effect is one deferred operation: a function, and whichever of these arguments it needs.
 type effect struct {
 	apply func(r *Runner, e *effect)
 	cause donburi.Entity // the agent whose tick it came from
@@ -28,7 +28,7 @@ type effect struct {
 	argument any
 }
 
-// A targetAddress is a Target, less what all those of one world share.
+// A targetAddress is a Target without its runner and origin.
 type targetAddress struct {
 	entity donburi.Entity
 	group  uint32
@@ -57,7 +57,7 @@ func (t targetAddress) includes(a *store.Agent) bool {
 	return t.kind == allAgents || t.kind == oneGroup && t.group == a.Group || t.kind == oneAgent && t.entity == a.Entity
 }
 
-// handles returns the target as both kinds of handle, of which its kind says which counts.
+// handles returns the target as both kinds of handle. t.kind says which of them is valid.
 func (t targetAddress) handles(r *Runner) (Agent, Crowd) {
 	return r.AgentOf(t.entity), Crowd{runner: r, group: t.group, everyone: t.kind == allAgents}
 }
@@ -76,7 +76,7 @@ type effectList struct {
 	values   layout.IdentityMap[valueList] // by variable or event
 }
 
-// A segment is the effects of the agents in one span.
+// A segment is a range in one worker's list of effects or asks: the entries that one span of agents added.
 type segment struct {
 	place    uint32 // of the first agent
 	worker   *poolWorker
@@ -188,8 +188,8 @@ func (p *workerPool) clearEffects() {
 	}
 }
 
-// blame reports an error of the effect, which its hook could not be given. An agent that has gone
-// meanwhile is no fault.
+// blame reports an error of the effect against the agent that caused it, whose hook has returned by now. It
+// ignores ErrNoAgent, since the target may have gone meanwhile.
 func (e *effect) blame(r *Runner, err error) {
 	if err != nil && !errors.Is(err, ErrNoAgent) {
 		r.worker.report(&AgentError{Entity: e.cause, Err: fmt.Errorf("at the end of the frame: %w", err)})
@@ -254,7 +254,7 @@ func applyChange(r *Runner, e *effect) {
 	r.worker.changeLater(worldChange{e.cause, e.argument.(func(donburi.World))})
 }
 
-// queueIfOnWorker queues a call on the agent if a worker's hook is making it, and reports whether so.
+// queueIfOnWorker queues a call on the agent if a worker's hook is making it, and reports whether it did.
 func (h Agent) queueIfOnWorker(e effect) bool {
 	w := h.runner.callingWorker(h.origin)
 	if w != nil {

@@ -53,8 +53,8 @@ func (r *Runner) changeWorld(flush func()) {
 	pending.changes, pending.any = pending.changes[:0], false
 }
 
-// callGame calls a function of the game's on behalf of an entity. It counts as a hook of no
-// agent, so errors wait until it has returned, and its panic is one of them.
+// callGame calls a function of the game's on behalf of an entity. It counts as a hook that belongs to no agent,
+// so errors wait until it has returned, and its panic is reported as an error.
 func (r *Runner) callGame(e donburi.Entity, name string, call func()) {
 	c := r.worker.enter()
 	defer c.leave()

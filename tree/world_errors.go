@@ -9,15 +9,15 @@ import (
 // OnError may do anything, such as remove the agent at fault. So it is called only at a
 // safe point: outside any hook, outside any removal, and outside itself.
 
-// maxLaterErrors bounds the errors that OnError itself has caused. One that sends an event
-// for each would otherwise multiply them in every frame.
+// maxLaterErrors bounds the waiting errors that OnError itself has caused. An OnError that sends an event for
+// each error would otherwise multiply them in every frame.
 const maxLaterErrors = 1000
 
-// errorState is how far the runner has got with telling OnError.
+// errorState is the state of the calls to OnError.
 type errorState struct {
 	inOnError bool    // whether OnError is running
-	later     []error // those that it has caused, for the next frame or call from the game
-	dropped   int     // how many more than that
+	later     []error // the errors that OnError has caused, kept for the next frame or call from the game
+	dropped   int     // how many such errors did not fit in later
 }
 
 // Report passes an error to OnError, now if that is safe, and otherwise as soon as it is.
@@ -61,7 +61,7 @@ func (r *Runner) flushErrors() {
 	}
 }
 
-// resumeLaterErrors makes the errors that OnError has caused due, before any others.
+// resumeLaterErrors moves the errors that OnError has caused to the front of the pending errors.
 func (r *Runner) resumeLaterErrors() {
 	state := &r.errors
 	if state.inOnError || len(state.later) == 0 {

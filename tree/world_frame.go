@@ -15,10 +15,10 @@ import (
 // frame is how far the present frame has got.
 type frame struct {
 	running bool
-	ecs     *ecs.ECS // that drives it, if any
+	ecs     *ecs.ECS // the ECS that drives the frame, if any
 	end     uint32   // the first place in the roster that is not part of it
 
-	ticked, putOff int // in the last one that has ended
+	ticked, putOff int // how many agents the last finished frame ticked, and put off
 
 	migrations []treePair // that were asked for in a frame or a hook, and wait for the end of a frame
 }
@@ -83,7 +83,7 @@ func (r *Runner) checkStep(dt time.Duration) error {
 	return nil
 }
 
-// giveAllTurns is the middle of a frame.
+// giveAllTurns gives every agent its turn, and then applies the workers' effects.
 func (r *Runner) giveAllTurns() {
 	switch {
 	case r.hasBudget():
@@ -120,7 +120,8 @@ func (r *Runner) preload(s span) {
 	}
 }
 
-// tickPlaces gives turns to a row of agents, each with its effects at once.
+// tickPlaces gives turns to a range of the roster on the game's goroutine, and applies each tick's effects at
+// once.
 func (r *Runner) tickPlaces(from, to uint32) {
 	for r.worker.next = from; r.worker.next < to; {
 		r.giveTurns(&r.worker, to)
@@ -195,7 +196,8 @@ func (c *Context) tickEach(agents row) bool {
 	return true
 }
 
-// cleanUpTurn follows a turn that was not like most, and reports whether the next may follow at once.
+// cleanUpTurn is called after a turn that left the fast path. It reports whether the next turn may follow at
+// once.
 func (c *Context) cleanUpTurn() bool {
 	if len(c.arrived) > 0 {
 		c.dropEvents()
@@ -225,7 +227,8 @@ func skipSoundAsleep(agents row, now Time) row {
 	return agents
 }
 
-// takeTurn reports whether an agent that may be asleep, paced or paused ticks in this frame, and if so serves it.
+// takeTurn is the slow path of tickEach. It reports whether an agent that may be asleep, paced or paused ticks
+// in this frame, and if so points c at it.
 func (c *Context) takeTurn(a *store.Agent) (ticks bool) {
 	if c.pooled != nil && c.pooled.postpones(a) {
 		return false
@@ -248,7 +251,7 @@ func (c *Context) takeTurn(a *store.Agent) (ticks bool) {
 	return true
 }
 
-// rootEnded follows the end of the root's run.
+// rootEnded handles a result of the root: it stops an agent that runs Once, and calls or queues OnFinish.
 func (c *Context) rootEnded(status Status) {
 	r := c.runner
 	if c.agent.Is(store.RunsOnce) {

@@ -2,9 +2,9 @@ package tree
 
 import "fmt"
 
-// Graft puts t in the named [Graft] slot of the agent's tree or, failing that, of
-// a running graft. What was running in the slot is aborted when the node is next
-// ticked, even if it is the same tree. A nil t empties the slot.
+// Graft puts t in the named [Graft] slot of the agent's tree or, failing that, of a running graft. What was
+// running in the slot is aborted when the node is next ticked, even if it is the same tree. A nil t empties the
+// slot. It returns an error if there is no such slot, t is a zero Tree, or the heap is full.
 func (h Agent) Graft(slot string, t *Tree) error {
 	if h.isOtherAgent() && h.queueIfOnWorker(effect{apply: applyGraft, argument: deferredGraft{slot, t}}) {
 		return nil

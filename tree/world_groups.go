@@ -16,11 +16,12 @@ import (
 type groupIndex struct {
 	lists   map[uint32]memberList // only of groups that have members
 	links   []memberLink          // by place; it covers the agents that have been listed
-	visited []uint32              // the places of the visits that are under way
+	visited []uint32              // a stack of the members that the visitGroup calls under way are going through
 }
 
-// A memberList is a ring. An agent that changes group joins it last, and it is sorted again on demand. One
-// that has left may stay in it until that is noticed: see listedPlaceOf.
+// A memberList is a circular list of one group's members. An agent that changes group is added at the end, and
+// the list is sorted again on demand. An agent that has left may stay in it until that is noticed: see
+// listedPlaceOf.
 type memberList struct {
 	first      uint32
 	isUnsorted bool
@@ -143,8 +144,9 @@ func (r *roster) setGroup(a *store.Agent, group uint32) {
 	a.Group = group
 }
 
-// forgetSpentCooldowns frees the cooldowns of groups without members, once they have run out. It looks at
-// them only so often that a frame pays for a few hundred, but at least every few seconds.
+// forgetSpentCooldowns frees the cooldowns of groups without members, once they have run out. The more groups
+// there are, the less often it looks, so that a frame pays for a few hundred on average; but it looks at least
+// every 256 frames.
 func (r *Runner) forgetSpentCooldowns() {
 	const perFrame, longestWait = 256, 256
 	for _, v := range r.store.Shared.Values {

@@ -14,7 +14,7 @@ import (
 
 // membership is what is needed to keep the roster in line with the world.
 type membership struct {
-	seeds            uint64           // the stream that seeds the agents' own
+	seeds            uint64           // the random stream that seeds each new agent's stream
 	changed          []donburi.Entity // agents whose role is to be read again
 	renewed          []donburi.Entity // agents that have a new component
 	removals         []donburi.Entity // entities whose removal may not be over: see isBeingRemoved
@@ -23,19 +23,19 @@ type membership struct {
 
 	batching    bool // see Batch
 	assignments int  // how often an agent has got a tree
-	departures  int  // changes whenever what an agent had for a tree is freed
+	departures  int  // changes whenever an agent's blocks for a tree are freed, so that makeRoom can tell
 }
 
-// A pendingVariables is the variables of an agent that found no room on its new tree. They wait
-// for the other agents that are moving, which may be leaving that tree.
+// pendingVariables pendingVariables are an agent's written variables that found no room on its new tree. They
+// are tried again once the other agents have changed trees, which may free room.
 type pendingVariables struct {
 	entity donburi.Entity
 	to     *layout.Tree
 	values []store.CarriedValue
 }
 
-// noteChangedAgent takes in that e is a new agent, or has a new role. It runs no hook, so it may be
-// called while walking the world.
+// noteChangedAgent records that e is a new agent, or has a new role. It runs no hook, so it may be called while
+// walking the world.
 func (r *Runner) noteChangedAgent(e donburi.Entity) {
 	switch a := r.agents.find(e); {
 	case a == nil:
@@ -113,7 +113,8 @@ func (r *Runner) componentOf(e donburi.Entity) *store.Role {
 	return r.componentIn(entry)
 }
 
-// applyRoleChanges acts on the changes of role since the last frame.
+// applyRoleChanges acts on what a walk has found, and dismisses the agents that have lost their component.
+// agents is the walk's count of them.
 func (r *Runner) applyRoleChanges(agents int) {
 	if r.agents.live() != agents {
 		for a := range r.agents.all() {
@@ -191,6 +192,7 @@ func (r *Runner) syncAgent(e donburi.Entity) *store.Agent {
 	return a
 }
 
+// addAgent gives an entity a record, last in the order of ticks, with no tree yet.
 func (r *Runner) addAgent(e donburi.Entity) *store.Agent {
 	id := r.store.NewAgentInstance(r.agentsPerShard(r.agents.live()), r.agents.live())
 	a := r.agents.add(e, r.componentOf(e), r.store.ShardOf(id))
@@ -198,7 +200,8 @@ func (r *Runner) addAgent(e donburi.Entity) *store.Agent {
 	return a
 }
 
-// agentsPerShard returns how many agents in a row share a shard: enough to fill its pages, unless workers need smaller jobs.
+// agentsPerShard returns how many consecutive agents share a shard: enough to fill the shard's pages, unless
+// workers need smaller jobs.
 func (r *Runner) agentsPerShard(crowd int) int {
 	const enough, fewest = 512, 4
 	perShard, agents := enough, max(r.walking.agents, crowd)
@@ -208,7 +211,7 @@ func (r *Runner) agentsPerShard(crowd int) int {
 	return max(perShard, agents/len(r.store.IDs))
 }
 
-// assignRole gives an agent a role. If the tree is new, the old one has been halted.
+// assignRole gives an agent a role. If the tree is new, the old tree's run must have been aborted.
 func (r *Runner) assignRole(a *store.Agent, role store.Role) {
 	if a.Tree != role.Tree {
 		var values []store.CarriedValue
@@ -242,8 +245,8 @@ func (r *Runner) wake(a *store.Agent) {
 	}
 }
 
-// dropStaleEvents frees the events of agents that are done. Until the next frame begins,
-// a new tree can still take them, just as it would from an agent that runs on.
+// dropStaleEvents frees the events of agents that are done, at the start of a frame. Until then a new tree can
+// still take them, just as it would from an agent that runs on.
 func (r *Runner) dropStaleEvents() {
 	for _, e := range r.members.finished {
 		if a := r.agents.find(e); a != nil && a.IsDone() {

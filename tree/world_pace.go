@@ -11,11 +11,11 @@ import (
 // maxInterval is the longest interval between an agent's ticks, in frames.
 const maxInterval = persist.MaxInterval
 
-// SetInterval makes the agent tick on one frame in so many; 1 is every frame, and 3,600 the most. It
-// gets whichever frames the fewest other agents with that interval have. However often
-// the interval changes, two ticks are never closer than the shortest of those intervals,
-// and the next is not put off for ever. Its timers still measure game time, and end on its
-// first tick after their time.
+// SetInterval makes the agent tick on one frame in so many; 1 is every frame, and 3,600 the most. It gets
+// whichever frames the fewest other agents with that interval have. However often the interval changes, two
+// ticks are never closer than the shortest of those intervals, and the agent keeps getting turns. Its timers
+// still measure game time, and end on its first tick after their time; [Context.Delta] covers the whole gap. An
+// urgent event brings an extra tick.
 func (h Agent) SetInterval(frames int) error {
 	if frames < 1 || frames > maxInterval {
 		return h.fail(fmt.Errorf("the interval is %d frames; give 1 to %d", frames, maxInterval))
@@ -41,8 +41,8 @@ func (h Agent) SetInterval(frames int) error {
 	return nil
 }
 
-// allowedWaits returns how many frames, from the next one on, an agent may sit out before its
-// first turn at a new interval.
+// allowedWaits returns the fewest and the most frames that an agent may sit out before its first turn at a new
+// interval. They count from the frame numbered next.
 func (r *Runner) allowedWaits(a *store.Agent, next uint64, interval int) (soonest, latest int) {
 	if !a.Is(store.Paced) {
 		return 0, interval - 1
@@ -67,12 +67,14 @@ func (r *Runner) allowedWaits(a *store.Agent, next uint64, interval int) (soones
 	return min(max(min(old, interval)-1-waited, 0), latest), latest
 }
 
-// framesUntilPhase returns how many frames pass, from the next one on, before that of a phase.
+// framesUntilPhase returns how many frames lie between the frame numbered next and the first frame with the
+// given phase.
 func framesUntilPhase(phase, interval int, next uint64) int {
 	return (phase + interval - int(next%uint64(interval))) % interval
 }
 
-// leastLoadedPhase returns the phase with the fewest agents, among those with an allowed wait.
+// leastLoadedPhase returns the phase with the fewest agents, among the phases that are soonest to latest frames
+// away.
 func (p *pacing) leastLoadedPhase(interval int, next uint64, soonest, latest int) int {
 	load, best := p.loadOf(interval), -1
 	for phase := range load {
@@ -104,7 +106,7 @@ type agentClock struct {
 
 	interval, phase uint16
 	newPace         bool // it has had no turn since its interval was set
-	overdue         bool // it has been put off, and gets a turn out of step
+	overdue         bool // a budget has put it off, so it has a turn whatever its phase
 }
 
 func (p *pacing) clockOf(a *store.Agent) *agentClock {
@@ -152,7 +154,8 @@ func (r *Runner) hasTurn(a *store.Agent) bool {
 	return !a.Is(store.Paused) && (clock.overdue || r.clock.frame%uint64(clock.interval) == uint64(clock.phase) || r.store.HasUrgentEvent(a))
 }
 
-// takePacedTurn takes that turn, if there is one, and returns how long ago the last was.
+// takePacedTurn uses up the turn of a paced agent, and returns the time since its last turn. It returns false
+// if the agent has no turn in this frame.
 func (r *Runner) takePacedTurn(a *store.Agent) (time.Duration, bool) {
 	if !r.hasTurn(a) {
 		return 0, false
@@ -183,7 +186,7 @@ func (r *Runner) timeOf(a *store.Agent) Time {
 	return r.clock.now
 }
 
-// frameOf returns the number of that frame.
+// frameOf returns the number of the latest frame whose turns have passed the agent.
 func (r *Runner) frameOf(a *store.Agent) uint64 {
 	if r.isWaitingForTurn(a) {
 		return r.clock.frame - 1
@@ -191,8 +194,8 @@ func (r *Runner) frameOf(a *store.Agent) uint64 {
 	return r.clock.frame
 }
 
-// Pause stops the agent's ticks, after any that it is in, and freezes its timers.
-// Nothing is aborted, and events wait in its queue.
+// Pause stops the agent's ticks and freezes its timers. A tick that is under way is finished first. Nothing is
+// aborted, events wait in its queue, and it keeps any places that it holds.
 func (h Agent) Pause() {
 	if h.queueIfOnWorker(effect{apply: applyPause}) {
 		return
@@ -205,8 +208,8 @@ func (h Agent) Pause() {
 }
 
 // Resume ends a pause. It adds the length of the pause to each [Time] in the agent's runtime data, own
-// variables and waiting events, in slices and maps too but not behind a pointer. A Time that was stored
-// during the pause gains only the rest of the pause.
+// variables and waiting events, in slices and maps too but not behind a pointer. A Time that was stored during
+// the pause gains only the rest of the pause. Times in components and shared variables are not moved.
 func (h Agent) Resume() {
 	if h.queueIfOnWorker(effect{apply: applyResume}) {
 		return
@@ -221,8 +224,8 @@ func (h Agent) Resume() {
 	h.runner.pauseClaims(a)
 }
 
-// shiftTimesByPause moves the Times of a paused agent on by its pause so far. It comes
-// before whatever may give the agent a new Time, which that part must not move.
+// shiftTimesByPause adds the length of an agent's pause so far to its Times. Call it before anything that may
+// give a paused agent a new Time, so that the new Time gains only the rest of the pause.
 func (r *Runner) shiftTimesByPause(a *store.Agent) {
 	if !a.Is(store.Paused) || a.Is(store.Leaving) {
 		return

@@ -9,21 +9,22 @@ import (
 	"github.com/kaiware-bt/kaiware/tree/internal/store"
 )
 
-// replacements are those of one world.
+// replacements replacements record which trees Replace has replaced in one world, and by what.
 type replacements struct {
-	bySerial     map[uint64]replacement // of the old tree
-	predecessors map[uint64][]uint64    // by the serial of a current tree: the trees that it may stand for
-	sweepAt      int                    // the number of replacements at which those of collected trees are dropped
+	bySerial     map[uint64]replacement // by the serial of the old tree
+	predecessors map[uint64][]uint64    // by the serial of a current tree: the trees that it may have replaced
+	sweepAt      int                    // the size of bySerial at which entries for garbage-collected trees are dropped
 }
 
-// A replacement says what has taken the place of a tree, which it does not keep alive.
+// A replacement says which tree has taken the place of an old tree. It does not keep the old tree alive.
 type replacement struct {
 	old      weak.Pointer[layout.Tree]
 	current  *layout.Tree
-	wasNamed bool // whether Replace was given old itself, and not one that old had replaced
+	wasNamed bool // whether Replace was given old itself, and not a predecessor of it
 }
 
-// add notes that t replaces outgoing, which old stands for.
+// add records that t replaces outgoing. old is the tree that the caller named: outgoing, or a predecessor of
+// it.
 func (all *replacements) add(old, outgoing, t *layout.Tree) {
 	if all.bySerial == nil {
 		all.bySerial, all.predecessors = map[uint64]replacement{}, map[uint64][]uint64{}
@@ -74,8 +75,8 @@ func (r *Runner) replace(old, t *layout.Tree) {
 	}
 }
 
-// resolveReplacement returns the trees that the arguments of Replace stand for. One that has been
-// replaced is stale, and stands for its successor. It comes back only if the call is plainly an undoing.
+// resolveReplacement returns the trees that the arguments of Replace stand for. A tree that has been replaced
+// is stale, and stands for its successor. A stale t comes back only if the call plainly undoes its replacement.
 func (r *Runner) resolveReplacement(old, t *layout.Tree) (outgoing, incoming *layout.Tree) {
 	outgoing = r.current(old)
 	stale, isStale := r.replaced.bySerial[t.Serial]

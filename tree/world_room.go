@@ -21,8 +21,8 @@ import (
 type shortage struct {
 	searches int // how many calls of makeRoom are looking at the world, one inside the other
 
-	// Once looks that found nothing have cost much, each is followed by ever more failures without
-	// one. Or a frame in which every agent fails would take time in proportion to their number squared.
+	// These make fruitless searches back off. Once they have visited freeVisits agents, ever more failures skip
+	// the search. Otherwise a frame in which every agent fails would take quadratic time.
 	visits, skips, skipsLeft int
 
 	advice  *heapAdvice          // nil until it is needed
@@ -36,8 +36,8 @@ const (
 	freeVisits = 1 << 16
 )
 
-// withRoom calls try, which does something to an agent or to none, and again for as long as
-// that lacks room and some can be made. If the agent leaves meanwhile, there is no more to do.
+// withRoom calls try, and calls it again for as long as it finds the heap full and room can be made. a is the
+// agent that try works on, or nil. If that agent leaves meanwhile, withRoom gives up without an error.
 func (r *Runner) withRoom(a *store.Agent, try func() error) error {
 	err := try()
 	if err == nil {
@@ -52,7 +52,7 @@ func (r *Runner) withRoom(a *store.Agent, try func() error) error {
 	return r.explainNoRoom(err)
 }
 
-// makeRoom reports whether err is for lack of room, and it has freed some. It may run the
+// makeRoom tries to free memory if err is a store.NoRoomError, and reports whether it freed any. It may run the
 // OnTerminate hooks of agents that are not in a hook.
 func (r *Runner) makeRoom(err error) bool {
 	if _, isFull := err.(store.NoRoomError); !isFull || r.workersAreTicking() { //nolint:errorlint // the store never wraps it
@@ -107,7 +107,7 @@ func (r *Runner) evictEvents() (evicted bool) {
 	return evicted
 }
 
-// explainNoRoom adds to an error for lack of room what to do about it. It returns any other as it is.
+// explainNoRoom adds advice on Config.HeapBytes to a store.NoRoomError. It returns any other error as it is.
 func (r *Runner) explainNoRoom(err error) error {
 	need, isFull := err.(store.NoRoomError) //nolint:errorlint // the store never wraps it
 	if !isFull || r.workersAreTicking() {   // applyReport comes back to it
@@ -123,13 +123,13 @@ func (r *Runner) explainNoRoom(err error) error {
 	return fmt.Errorf("needs a block of %d bytes, but %w at %d bytes; %s", need.Size, alloc.ErrHeapFull, r.config.heapBytes(), remedy)
 }
 
-// knowsAllAgents reports whether no more entities are agents than the runner has records of.
+// knowsAllAgents reports whether the roster has at least as many agents as the world.
 func (r *Runner) knowsAllAgents() bool {
 	return r.countAgents() <= r.agents.live()
 }
 
-// heapAdvice is a heap size that is enough for the present agents. Counting them takes
-// a pass, so those who come later are added to it.
+// heapAdvice is a heap size that is enough for the present agents. Counting them takes a pass over the roster,
+// so agents that join later are added one by one.
 type heapAdvice struct {
 	bytes  int64
 	crowds map[*layout.Tree]int
@@ -176,7 +176,7 @@ func (r *Runner) countDemand() *heapAdvice {
 	return advice
 }
 
-// refuse notes that a graft, which would run in so many places, did not fit in its slot.
+// refuse records a graft that did not fit in its slot. places is how many Graft nodes would run it.
 func (s *shortage) refuse(t *layout.Tree, places int) {
 	if s.refused == nil {
 		s.refused = map[*layout.Tree]int{}

@@ -37,13 +37,13 @@ func (r row) len() int            { return int((uintptr(r.to) - uintptr(r.from))
 // order of their ticks. It grows by chunks, so a record moves only in compact.
 type roster struct {
 	chunks []*chunk
-	byID   []chunkAddress // where each entity id's latest record was; that says whether it still is
-	places uint32         // in use, vacant ones too
+	byID   []chunkAddress // by entity id: where its latest record was; check the record's Entity
+	places uint32         // how many places are in use, vacant ones included
 	vacant uint32
 
 	putOffFrom uint32 // the place at which a budget last ran out
 
-	spans  []span // cover the places
+	spans  []span // all the places, in order, cut wherever the shard changes
 	groups groupIndex
 }
 
@@ -65,7 +65,7 @@ func (r *roster) at(place uint32) *store.Agent {
 	return &r.chunks[place/chunkSize].records[place%chunkSize]
 }
 
-// A chunkAddress is a place as its chunk and its index there, which takes no division to reach.
+// A chunkAddress is a place in the roster as a chunk and an index in it, which takes no division to reach.
 type chunkAddress uint32
 
 func chunkAddressOf(place uint32) chunkAddress {
@@ -94,7 +94,8 @@ func (r *roster) find(e donburi.Entity) *store.Agent {
 	return nil
 }
 
-// recordsFrom returns the records from the latest with an entity's id to the end of its chunk, or none.
+// recordsFrom returns the records from the latest one with e's id to the end of its chunk, or nil for an
+// unknown id.
 func (r *roster) recordsFrom(e donburi.Entity) []store.Agent {
 	if uint(e.Id()) >= uint(len(r.byID)) {
 		return nil
@@ -103,7 +104,7 @@ func (r *roster) recordsFrom(e donburi.Entity) []store.Agent {
 	return r.chunks[at>>8].records[uint8(at):]
 }
 
-// all yields the agents that are there when it starts and when their turn comes.
+// all yields the agents in order. It skips any that join or leave during the loop.
 func (r *roster) all() iter.Seq[*store.Agent] {
 	return func(yield func(*store.Agent) bool) {
 		for from, end := uint32(0), r.places; from < end; from += chunkSize {

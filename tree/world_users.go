@@ -16,14 +16,15 @@ type usersIndex struct {
 	stamp  usersStamp
 }
 
-// treeUsers are those that had a tree when the index was made, or have got it from a replacement.
+// treeUsers treeUsers are the agents and components that had a tree when the index was made, or have got it
+// from a replacement since.
 type treeUsers struct {
-	agents     []*store.Agent // in the order of ticks; also those with the tree in a slot
+	agents     []*store.Agent // in the order of ticks; includes agents that have the tree as a graft
 	components []*store.Role
 }
 
-// A usersStamp changes with anything that may give a tree a new user, but for a change to a component.
-// That has its tree brought up to date when it is next looked at.
+// A usersStamp changes with anything that may give a tree a new user, except a write to a component. Such a
+// component gets its current tree when it is next looked at: see withCurrentTree.
 type usersStamp struct {
 	entities, assignments int
 	graftings             uint64
@@ -77,7 +78,7 @@ func (r *Runner) fillUsersIndex() {
 	})
 }
 
-// moveUsers follows the replacement of a tree. It gives the components their new tree.
+// moveUsers puts t in the components that have old, and merges the two trees' entries in the index.
 func (r *Runner) moveUsers(old, t *layout.Tree) {
 	from, to := r.usersOf(old), r.users.of(t)
 	for _, component := range from.components {

@@ -75,7 +75,8 @@ func read(from Target, v *layout.Variable) (unsafe.Pointer, error) {
 	return declared.Initial, nil
 }
 
-// write calls assign with the address of each value of v that a target has, and unshares what that stores.
+// write calls assign with the address of each value of v that a target has. It then gives each value its own
+// slices and maps.
 func write(to Target, v *layout.Variable, assign func(unsafe.Pointer)) error {
 	if err := v.Check(); err != nil {
 		return fmt.Errorf("tree: %w", err)
@@ -143,7 +144,8 @@ func (r *Runner) writeSlot(a *store.Agent, name string, find func() (store.Insta
 	return declared, nil
 }
 
-// updateLater queues the func(T) T of an Update, if that has to wait, and reports whether so.
+// updateLater queues the function of an Update if it must wait for the end of the frame, and reports whether it
+// did.
 func (c *Context) updateLater(v *layout.Variable, change any) bool {
 	if c.pooled == nil {
 		return false

@@ -16,23 +16,24 @@ import (
 
 // A worldWalk is what the walk keeps from one frame to the next.
 type worldWalk struct {
-	archetypes     []int // those whose entities are agents
+	archetypes     []int // the indexes of the archetypes that have the agent component
 	archetypesSeen int
 
-	// Of the latest walk: the agents, and in how many runs their records follow each other as their rows do.
+	// These describe the latest walk: how many agents it found, and how many runs of records lay in the same
+	// order as their rows.
 	agents int
 	runs   atomic.Int64
 
 	// A large archetype is cut into parts, which goroutines share.
 	parts   []rows
-	skips   []func() // one for each part; kept, so that a go statement allocates nothing
+	skips   []func() // the goroutine of each part; kept, so that a go statement allocates nothing
 	pending sync.WaitGroup
 }
 
 // rows are some of the entities of an archetype, with their components.
 type rows struct {
 	entities   []donburi.Entity
-	components []unsafe.Pointer // invariant: each is a *role
+	components []unsafe.Pointer // invariant: each is a *store.Role
 }
 
 func (r rows) slice(from, to int) rows { return rows{r.entities[from:to], r.components[from:to]} }
@@ -83,7 +84,8 @@ func (r *Runner) noteChangedRows(rest rows) {
 	}
 }
 
-// skipUnchanged returns the rows from the first whose agent is not as its record says. Several goroutines may call it.
+// skipUnchanged drops the leading rows whose agents match their records, and returns the rest. Several
+// goroutines may call it.
 func (r *Runner) skipUnchanged(all rows) rows {
 	row, entities, components := 0, all.entities, all.components[:len(all.entities)]
 	runs := int64(0)
@@ -100,7 +102,8 @@ func (r *Runner) skipUnchanged(all rows) rows {
 	return all.slice(row, len(entities))
 }
 
-// countUpToDate returns how many of the first records are those of the first entities, and up to date.
+// countUpToDate returns how many leading records belong to the entities at the same indexes, and match their
+// components.
 //
 //go:noinline // or its loop would be short of registers
 func countUpToDate(records []store.Agent, entities []donburi.Entity, components []unsafe.Pointer) int {
@@ -117,7 +120,8 @@ func countUpToDate(records []store.Agent, entities []donburi.Entity, components 
 // rowsPerGoroutine take about as long to look at as a goroutine takes to wake.
 const rowsPerGoroutine = 16 << 10
 
-// skipUnchangedInParallel cuts an archetype into parts, and returns each from its first unknown agent on.
+// skipUnchangedInParallel cuts an archetype into parts, calls skipUnchanged on each from a goroutine, and
+// returns what is left of them.
 func (r *Runner) skipUnchangedInParallel(all rows) []rows {
 	w, count := &r.walking, len(all.entities)
 	n := min(r.config.Workers, count/rowsPerGoroutine)
@@ -156,7 +160,7 @@ func (r *Runner) componentIn(entry *donburi.Entry) *store.Role {
 	return r.withCurrentTree((*store.Role)(r.columns.Get(column.LocationOf(entry), r.componentID)))
 }
 
-// withCurrentTree gives a component, which may be nil, the successor of its tree.
+// withCurrentTree updates a component whose tree has been replaced, and returns the component. It may be nil.
 func (r *Runner) withCurrentTree(component *store.Role) *store.Role {
 	if component == nil {
 		return nil

@@ -14,10 +14,10 @@ import (
 	"github.com/kaiware-bt/kaiware/tree/internal/store"
 )
 
-// With Config.Workers, a frame has three parts. The game's goroutine looks at the world. Then
-// the workers take a shard at a time and tick its agents, and each keeps a list of what those do
-// to anything but themselves. Last, the game's goroutine carries out the lists in the order of
-// agents: see world_deferred.go. So who ticked whom makes no difference.
+// With Config.Workers, a frame has three parts. The game's goroutine looks at the world. Then the workers take
+// a shard at a time and tick its agents, and each keeps a list of what those do to anything but themselves.
+// Last, the game's goroutine carries out the lists in the order of agents: see world_deferred.go. So it makes
+// no difference which worker ticked which agent.
 
 // MaxWorkers is the most goroutines that tick the agents of one world.
 const MaxWorkers = layout.MaxWorkers
@@ -26,7 +26,7 @@ const MaxWorkers = layout.MaxWorkers
 // finish at about the same time.
 const jobsPerWorker = 8
 
-// worthSharing is the work below which it takes longer to wake a goroutine than to do without.
+// worthSharing is the least work for which waking another goroutine saves time.
 const worthSharing = 500 * time.Microsecond
 
 // maxSpins is how often the game's goroutine yields while it waits for the others. Then it goes
@@ -49,7 +49,7 @@ type workerPool struct {
 	helpers  sync.WaitGroup
 	busy     atomic.Int32 // how many helpers are still at work, which a WaitGroup does not tell
 
-	nanosPerAgent float64   // the nanoseconds of work in recent rounds, which says whether to share the next
+	nanosPerAgent float64   // the average work in recent rounds, which decides whether the next round gets helpers
 	segments      []segment // of the whole frame
 }
 
@@ -60,7 +60,7 @@ type poolWorker struct {
 	claims claimNotes
 	runner *Runner
 	index  int
-	exited bool   // whether a hook has ended its goroutine, as t.Fatal does
+	exited bool   // whether a hook has ended the worker's goroutine, as t.Fatal does
 	help   func() // kept, so that a go statement allocates nothing
 
 	_ [64]byte // keeps the next one off its cache lines
@@ -104,7 +104,7 @@ func (r *Runner) tickWithWorkers(spans []span) {
 	took := time.Since(began)
 	r.finishRound()
 	for _, w := range p.workers {
-		if w.exited { // with one worker, it would have ended the game's
+		if w.exited { // with one worker, the hook would have ended the game's goroutine
 			w.exited = false
 			runtime.Goexit()
 		}
@@ -121,11 +121,11 @@ func (r *Runner) mayRunOutOfRoom() bool {
 	return 2*heap.UsedPages > heap.TotalPages && r.countDemand().bytes > int64(heap.TotalBytes)
 }
 
-// defaultNanosPerAgent is the nanoseconds that an agent is taken to need while the clock says nothing.
+// defaultNanosPerAgent is the work that an agent is assumed to need when the clock has measured nothing.
 const defaultNanosPerAgent = 50
 
-// noteWork takes in how long a round has taken. A coarse clock, as on Windows, reads most rounds as zero and a
-// few as very long, so one reading counts for little.
+// noteWork adds a round's duration to the moving average. A coarse clock, as on Windows, reads most rounds as
+// zero and a few as very long, so one reading counts for little.
 func (p *workerPool) noteWork(took time.Duration, agents int) {
 	latest := cmp.Or(float64(took)/float64(max(agents, 1)), defaultNanosPerAgent)
 	p.nanosPerAgent = (3*cmp.Or(p.nanosPerAgent, latest) + latest) / 4
@@ -197,8 +197,8 @@ func (p *workerPool) planJobs(spans []span, shards int) {
 	}
 }
 
-// takeJobs starts at the worker's own part of the jobs, whose agents its core may still have in
-// its caches from the last frame, and goes round.
+// takeJobs does every job that no other worker has taken. It starts at the worker's own share, whose agents its
+// core may still have cached from the last frame, and wraps around.
 func (w *poolWorker) takeJobs() {
 	p := &w.runner.pool
 	n := uint32(len(p.jobs))
@@ -257,8 +257,9 @@ func (c *Context) origin() origin {
 // workersAreTicking reports whether workers are ticking, and so whether the caller is one of their hooks.
 func (r *Runner) workersAreTicking() bool { return r != nil && r.pool.ticking }
 
-// callingWorker returns the worker whose hook is using a handle, or nil if none is ticking. Only a handle's
-// origin can say which worker that is, so it panics for any other, which aborts the calling agent.
+// callingWorker returns the worker whose hook is using a handle, or nil if workers are not ticking. Only the
+// handle's origin can say which worker that is. So it panics for a handle that was not made in this round,
+// which aborts the calling agent.
 func (r *Runner) callingWorker(o origin) *poolWorker {
 	if !r.workersAreTicking() {
 		return nil

@@ -41,7 +41,7 @@ func (c *Codec) Read(r *Reader, p unsafe.Pointer) {
 
 // A Set makes codecs and keeps them. It is safe for concurrent use.
 type Set struct {
-	// Time is the type, an int64, whose values go through Reader.Time.
+	// Time is the type of game time, an int64. Its values go through Reader.Time.
 	Time reflect.Type
 
 	cache sync.Map // from reflect.Type to *Codec
@@ -127,10 +127,12 @@ func (b *builder) byType(t reflect.Type, field string) Codec {
 	return unsavable(t, field, "which cannot be saved; tag the field `bt:\"-\"` to leave it out, or give a type around it MarshalBinary and UnmarshalBinary")
 }
 
+// unsavable returns the codec of a type that cannot be saved.
 func unsavable(t reflect.Type, field, why string) Codec {
 	return Codec{Signature: "unsaved " + t.Kind().String(), Err: fmt.Errorf("%s is a %v, %s", fieldPhrase(field), t, why)}
 }
 
+// fieldPhrase names a field for an error. An empty field is the whole value.
 func fieldPhrase(field string) string {
 	if field == "" {
 		return "the value"

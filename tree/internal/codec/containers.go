@@ -117,8 +117,8 @@ func (b *builder) mapping(t reflect.Type, field string) Codec {
 // maxDepth is how deeply slices and maps can nest.
 const maxDepth = 1000
 
-// collection completes c as the codec of a slice or map: whether it is there,
-// its length, and its elements.
+// collection completes c as the codec of a slice or map. It writes whether the value is non-nil, then its
+// length, then its elements.
 func collection(t reflect.Type, field string, c Codec, write func(*Writer, reflect.Value), read func(*Reader, reflect.Value, int)) Codec {
 	c.write = func(w *Writer, p unsafe.Pointer) {
 		v := reflect.NewAt(t, p).Elem()

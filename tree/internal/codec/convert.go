@@ -13,13 +13,13 @@ import (
 	"github.com/kaiware-bt/kaiware/tree/internal/value"
 )
 
-// A Form is what a value was before a patch: a Type if it is in memory, or else a saved Shape.
-// It is for one Converter.
+// A Form is the type that a value had before a patch: a Type if the value is in memory, or else a saved Shape.
+// It must be used with only one Converter.
 type Form struct {
 	Type  reflect.Type
 	Shape *Shape
 
-	// Its latest conversion, which is nearly always the next too.
+	// to to and conversion cache the latest conversion, which is nearly always the next too.
 	to         reflect.Type
 	conversion *conversion
 }
@@ -31,7 +31,7 @@ type Old struct {
 	Bytes []byte         // if it is saved, as Reader.Take gave them
 }
 
-// Clone returns a value that outlasts the memory that o lies in.
+// Clone returns a copy of o that stays valid after the memory at o.At is freed.
 func (o Old) Clone() Old {
 	if o.At != nil {
 		o.At = value.Clone(value.At(o.Type, o.At)).Addr().UnsafePointer()
@@ -48,15 +48,15 @@ type Converter struct {
 	Time   func(int64) int64
 	Entity func(donburi.Entity) donburi.Entity
 
-	// Upgrader is an interface with one method, Upgrade, by which a type converts its own older
-	// form. The function Upgrade calls that.
+	// Upgrader is an interface type with one method, Upgrade, by which a type converts its own older form. The
+	// field Upgrade calls that method on a target.
 	Upgrader reflect.Type
 	Upgrade  func(target any, old Old) error
 
 	cache      map[conversionKey]*conversion
-	inProgress map[conversionKey]*conversion // those being made
+	inProgress map[conversionKey]*conversion // the conversions that are being built, for types that contain themselves
 
-	dropped []string // the fields that were not zero, in the present conversion
+	dropped []string // the dropped fields that were not zero, in the present conversion
 
 	// These are kept, so that a conversion allocates nothing.
 	reader *Reader
@@ -70,8 +70,8 @@ type conversionKey struct {
 	upgrade bool
 }
 
-// A conversion fills the zeroed memory of a type from a value of a Form. Where a part does not
-// fit, it leaves that zero, goes on, and returns the first such error.
+// A conversion converts the values of one Form to one type, into zeroed memory. It leaves a part that does not
+// fit zero, goes on, and returns the first such error.
 type conversion struct {
 	saved    func(r *Reader, to unsafe.Pointer) error // reads the whole value, whatever happens
 	inMemory func(from, to unsafe.Pointer) error
@@ -79,7 +79,7 @@ type conversion struct {
 	risks
 }
 
-// risks are what is known beforehand of a conversion.
+// risks risks are what a conversion may lose, as far as the types alone tell.
 type risks struct {
 	risk  error    // why it may fail
 	drops []string // the fields that it leaves out
@@ -96,7 +96,7 @@ func (c *Converter) ConvertListingDrops(old Old, t reflect.Type, p unsafe.Pointe
 	return c.dropped, err
 }
 
-// noteDropped takes the bytes of a dropped field.
+// noteDropped adds a dropped field to c.dropped, unless its saved value is zero.
 func (c *Converter) noteDropped(field string, shape *Shape, value []byte) {
 	if !shape.IsZero(value) && !slices.Contains(c.dropped, field) {
 		c.dropped = append(c.dropped, field)
@@ -111,7 +111,7 @@ func (c *Converter) Convert(old Old, t reflect.Type, p unsafe.Pointer) error {
 	return c.run(old.conversion, old, p)
 }
 
-// key returns the form without what it remembers.
+// key returns the form without its cached conversion, for use in a map key.
 func (f *Form) key() Form { return Form{Type: f.Type, Shape: f.Shape} }
 
 // ConvertFields is Convert without t's own Upgrade, for use inside that.
@@ -149,7 +149,7 @@ func (c *Converter) read(k *conversion, data []byte, time func(int64) int64, ent
 
 func unchanged[T any](x T) T { return x }
 
-// Signature returns that of a form.
+// Signature returns the signature of a form's type or shape.
 func (c *Converter) Signature(f Form) string {
 	if f.Type != nil {
 		return c.Set.For(f.Type).Signature
@@ -191,7 +191,8 @@ func (c *Converter) conversion(key conversionKey) *conversion {
 	return k
 }
 
-// upgrading converts what it can, and leaves the rest to the type's own method.
+// upgrading returns a conversion that fills in the fields that convert by name, and then calls the type's
+// Upgrade.
 func (c *Converter) upgrading(key conversionKey) conversion {
 	fields, form := c.conversion(conversionKey{key.from, key.to, key.field, false}), &Form{Type: key.from.Type, Shape: key.from.Shape}
 	upgrade := func(old Old, p unsafe.Pointer) (err error) {
@@ -217,7 +218,8 @@ func (c *Converter) upgrading(key conversionKey) conversion {
 	}
 }
 
-// resetDropped forgets the fields that an Upgrade has had the chance to read.
+// resetDropped restores c.dropped after an Upgrade. The method could read the dropped fields, so they are no
+// loss.
 func (c *Converter) resetDropped(before []string) { c.dropped = before }
 
 // fromMemory copies whatever has kept its type, even if that cannot be saved. The rest is saved
@@ -262,7 +264,8 @@ func fieldNamed(t reflect.Type, name string) (reflect.StructField, bool) {
 	return f, found && len(f.Index) == 1 && name != "_"
 }
 
-// dropping is the conversion of a field in memory that is gone.
+// dropping returns the conversion for an in-memory field that the new type lacks. It only notes whether the
+// field was empty.
 func (c *Converter) dropping(t reflect.Type, field string) *conversion {
 	return &conversion{risks: risks{drops: []string{field}}, inMemory: func(old, _ unsafe.Pointer) error {
 		if v := value.At(t, old); !isEmpty(v) && !slices.Contains(c.dropped, field) {

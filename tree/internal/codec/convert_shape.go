@@ -142,7 +142,7 @@ func (c *Converter) mapFrom(from *Shape, to reflect.Type, field string) conversi
 	}}
 }
 
-// numberKinds has the signatures of real numbers.
+// numberKinds maps the signature of each integer and float type to its kind.
 var numberKinds = func() map[string]reflect.Kind {
 	kinds := map[string]reflect.Kind{}
 	for kind := reflect.Int; kind <= reflect.Float64; kind++ {
@@ -155,7 +155,7 @@ var numberKinds = func() map[string]reflect.Kind {
 type number struct {
 	isWhole, negative bool
 	magnitude         uint64  // if it is whole
-	float             float64 // the nearest
+	float             float64 // the nearest float64
 }
 
 func signedNumber(x int64) number {

@@ -13,8 +13,8 @@ func marshalsItself(t reflect.Type) bool {
 	return hasOwnMethod(t, reflect.TypeFor[encoding.BinaryMarshaler]())
 }
 
-// hasOwnMethod reports whether t or *t has the one method of an interface. A method that
-// it gets from an embedded field does not count: that would lose the other fields.
+// hasOwnMethod reports whether t or *t has the one method of an interface. A method promoted from an embedded
+// field does not count, since calling it would lose the other fields.
 func hasOwnMethod(t, iface reflect.Type) bool {
 	if !reflect.PointerTo(t).Implements(iface) {
 		return false

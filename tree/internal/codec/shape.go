@@ -42,7 +42,7 @@ func (s *Shape) IsZero(value []byte) bool { return (&Reader{Buf: value}).skipIfZ
 // zeroTime is a saved time.Time{}, which has bytes that are not zero.
 const zeroTime = "\x0f\x01\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\xff\xff"
 
-// skipIfZero reads on for as long as a value is zero, and reports whether all of it is.
+// skipIfZero reports whether a saved value is zero. It stops reading at the first part that is not.
 func (r *Reader) skipIfZero(s *Shape) bool {
 	switch {
 	case s.empty:

@@ -63,7 +63,7 @@ func (w *Writer) Bytes(b []byte) {
 	w.Buf = append(w.Buf, b...)
 }
 
-// Begin starts a section, which is written as by Bytes. Pass its result to End.
+// Begin starts a section, which has a length before it as Bytes writes. Pass the result to End.
 func (w *Writer) Begin() int {
 	w.Buf = append(w.Buf, 0)
 	return len(w.Buf)
@@ -104,7 +104,7 @@ func (r *Reader) Fail(err error) {
 	r.Buf = nil
 }
 
-// Check fails with ErrDamaged unless ok, and reports whether all is well.
+// Check fails the reader with ErrDamaged unless ok. It reports whether the reader is still free of errors.
 func (r *Reader) Check(ok bool, what string) bool {
 	if !ok {
 		r.damaged(what)
@@ -140,7 +140,7 @@ func (r *Reader) Int() int64 {
 	return int64(x>>1) ^ -int64(x&1)
 }
 
-// Below reads a number that is less than limit.
+// Below reads a number, and fails the reader unless it is less than limit. what names the number in the error.
 func (r *Reader) Below(limit int, what string) int {
 	if len(r.Buf) > 0 && int(r.Buf[0]) < min(limit, 0x80) { // as most are
 		x := r.Buf[0]
@@ -167,7 +167,7 @@ func (r *Reader) Count() int {
 // Bool reads a byte, 0 or 1.
 func (r *Reader) Bool() bool { return !r.Accept(0) && r.Below(2, "a flag") == 1 }
 
-// Accept reads a byte if that is the next, and reports whether so.
+// Accept reads the next byte if it is b, and reports whether it was.
 func (r *Reader) Accept(b byte) bool {
 	if len(r.Buf) > 0 && r.Buf[0] == b {
 		r.Buf = r.Buf[1:]

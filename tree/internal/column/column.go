@@ -15,7 +15,7 @@ import (
 
 // Columns are the components of one world, now and as it changes.
 type Columns struct {
-	byType  *[]*[][]unsafe.Pointer // then by archetype, and by row
+	byType  *[]*[][]unsafe.Pointer // indexed by component type id, then archetype, then row
 	entries *[]*donburi.Entry      // by id
 }
 
@@ -46,8 +46,8 @@ func Of(world donburi.World) (Columns, error) {
 	return Columns{(*[]*[][]unsafe.Pointer)(byType.Addr().UnsafePointer()), (*[]*donburi.Entry)(entries.Addr().UnsafePointer())}, nil
 }
 
-// entriesOf returns the entries of the world that has some components, or the zero Value. A game may have
-// wrapped that world, up to some depth.
+// entriesOf finds donburi's slice of entries in the world whose storage is components. A game may have wrapped
+// that world in structs, which it searches up to depth levels deep. It returns the zero Value if it finds none.
 func entriesOf(world, components reflect.Value, depth int) reflect.Value {
 	if own := fieldOf(world, "components"); own.Kind() == reflect.Pointer && own.UnsafePointer() == components.UnsafePointer() {
 		return fieldOf(world, "entries")
@@ -61,7 +61,7 @@ func entriesOf(world, components reflect.Value, depth int) reflect.Value {
 	return reflect.Value{}
 }
 
-// indirect returns what v leads to.
+// indirect follows pointers and interfaces from v to the value that they lead to.
 func indirect(v reflect.Value) reflect.Value {
 	for v.Kind() == reflect.Pointer || v.Kind() == reflect.Interface {
 		v = v.Elem()
@@ -80,6 +80,7 @@ func fieldOf(v reflect.Value, name string) reflect.Value {
 	return reflect.Value{}
 }
 
+// hasExpectedLayout reports whether donburi's storage and entries are laid out as this package assumes.
 func hasExpectedLayout(byType reflect.Type) bool {
 	has := func(pointer reflect.Type, name string, offset uintptr, kind reflect.Kind) (reflect.Type, bool) {
 		if pointer.Kind() != reflect.Pointer || pointer.Elem().Kind() != reflect.Struct {
@@ -104,7 +105,7 @@ func (c Columns) Get(at *Location, typeID int) unsafe.Pointer {
 	return (*(*c.byType)[typeID])[at.archetype][at.row]
 }
 
-// Find is Get for a type that some entity has had, but returns nil if this one has none.
+// Find is Get, but returns nil if the entity lacks the component. Some entity must have had that type.
 func (c Columns) Find(at *Location, typeID int) unsafe.Pointer {
 	if columns := *(*c.byType)[typeID]; at.archetype < len(columns) && at.row < len(columns[at.archetype]) {
 		return columns[at.archetype][at.row]
@@ -112,14 +113,15 @@ func (c Columns) Find(at *Location, typeID int) unsafe.Pointer {
 	return nil
 }
 
-// Rows returns the components of one type in an archetype that has that type, and some entities.
+// Rows returns the components of one type in an archetype. The archetype must have that type, and at least one
+// entity.
 func (c Columns) Rows(typeID, archetype int) []unsafe.Pointer {
 	return (*(*c.byType)[typeID])[archetype]
 }
 
-// Entry returns the entry of a live entity, for goroutines that only read the world. World.Entry will not
-// do for them, since it writes to the entry. If a World.Entry of a stale entity has spoiled that, it
-// returns a mended copy.
+// Entry returns the entry of a live entity, for goroutines that only read the world. They cannot use
+// World.Entry, which writes to the entry. If a World.Entry call for a stale entity has overwritten the entry,
+// it returns a corrected copy.
 func (c Columns) Entry(entity donburi.Entity) *donburi.Entry {
 	found := (*c.entries)[entity.Id()]
 	if found.Entity() != entity {

@@ -6,7 +6,8 @@ import (
 	"strings"
 )
 
-// An Access says that a node reads or writes a variable of its agent. Migrations go by that.
+// An Access says that a node reads or writes one of its agent's own variables. A migration uses accesses to
+// find the writes that an agent has missed.
 type Access struct {
 	Node NodeID
 	Kind AccessKind
@@ -19,10 +20,10 @@ type AccessKind uint8
 // The kinds of access.
 const (
 	Reads       AccessKind = iota
-	Writes                 // at any time in its run
-	WritesAtEnd            // or has nothing to show for the run so far
-	Repeats                // writes, and can do so again with no other effect
-	Uses                   // may do either
+	Writes                 // writes at any time in its run
+	WritesAtEnd            // writes only as its run ends, so a running node has written nothing yet
+	Repeats                // writes, and can safely write again: that has no other effect
+	Uses                   // may read or write; all that Node.Uses can say
 )
 
 // A Use is an Access of a node that is not compiled yet.
@@ -31,7 +32,8 @@ type Use struct {
 	Kind     AccessKind
 }
 
-// NoteUse notes an access of the latest node, unless its variable is shared. The Uses of a root only declare the tree's variables.
+// NoteUse records an access of the node that was opened last. It ignores shared variables, and the root's Uses,
+// which only declare the tree's variables.
 func (k *Builder) NoteUse(id NodeID, u Use) {
 	if u.Variable == nil || u.Kind == Uses && id == RootID {
 		return
@@ -41,13 +43,13 @@ func (k *Builder) NoteUse(id NodeID, u Use) {
 	}
 }
 
-// An eventUse is a node that declares an event.
+// An eventUse says that a node declares an event.
 type eventUse struct {
 	node NodeID
 	*Listener
 }
 
-// noteEventWrites counts the nodes that wait for an event as writers of the variables that it sets.
+// noteEventWrites counts each node that waits for an event as a writer of the event's Into variables.
 func (k *Builder) noteEventWrites() {
 	before := len(k.Accesses)
 	for _, l := range k.eventUses {
@@ -71,7 +73,7 @@ func (n *Node) IsMachine() bool {
 	return !n.Data.Custom && len(n.Children) > 0 && strings.HasPrefix(n.Name, "StateMachine")
 }
 
-// AccessesOf returns those of one node.
+// AccessesOf returns the accesses of one node.
 func (t *Tree) AccessesOf(id NodeID) []Access {
 	place := func(id NodeID) int {
 		i, _ := slices.BinarySearchFunc(t.Accesses, id, func(a Access, id NodeID) int { return cmp.Compare(a.Node, id) })

@@ -38,10 +38,10 @@ func NewBuilder(t *Tree) *Builder {
 	return &Builder{Tree: t, shadowed: map[Identity]bool{}}
 }
 
-// maxErrorBytes bounds the error of a large tree with long labels, whose paths it repeats.
+// maxErrorBytes bounds the error of a large tree with long labels, since each mistake repeats a path.
 const maxErrorBytes = 4 << 20
 
-// Reject notes a mistake in a node or, for zero, in an option.
+// Reject records a mistake in a node. An id of zero stands for an option of Compile.
 func (k *Builder) Reject(id NodeID, mistake string) {
 	if k.IsMuted || k.errorBytes > maxErrorBytes {
 		return
@@ -55,8 +55,8 @@ func (k *Builder) Reject(id NodeID, mistake string) {
 	}
 }
 
-// Open appends a node whose children are to follow, and returns its id. That is zero if the
-// tree has no room for it.
+// Open appends a node, whose children must be added next, and returns its id. It returns zero if the node would
+// exceed MaxNodes or MaxDepth.
 func (k *Builder) Open(of Traits, parent NodeID, in *Scope, depth int) NodeID {
 	if !k.hasRoom(parent, depth) {
 		return 0
@@ -108,7 +108,7 @@ func (k *Builder) hasRoom(parent NodeID, depth int) bool {
 	return false
 }
 
-// Close follows the last child of a node, and works out what the node takes from its children.
+// Close is called after a node's last child has been added. It fills in the fields that depend on the children.
 func (k *Builder) Close(id NodeID) {
 	n := &k.Nodes[id]
 	n.End, n.maySkip = NodeID(len(k.Nodes)), n.Kind != ConditionKind
@@ -122,7 +122,7 @@ func (k *Builder) Close(id NodeID) {
 	}
 }
 
-// Finish follows the root's close. It returns all the mistakes.
+// Finish completes the tree once the root is closed. It returns all the mistakes, joined.
 func (k *Builder) Finish() error {
 	k.layOutVariables()
 	k.EventsInHeap = min(k.QueueLimit, maxEventsInHeap)
@@ -140,6 +140,7 @@ func (k *Builder) Finish() error {
 	return nil
 }
 
+// findRetriedNodes sets each node's IsRetried, and the tree's RetriesClaims.
 func (k *Builder) findRetriedNodes() {
 	for id := RootID + 1; int(id) < len(k.Nodes); id++ {
 		n := &k.Nodes[id]

@@ -12,7 +12,7 @@ const MaxWorkers = 64
 // A Demand is a number of blocks of each class.
 type Demand map[alloc.Class]int
 
-// add makes d enough for itself and, at the same time, n of other.
+// add adds n times other to d. A count that would overflow becomes the greatest int.
 func (d Demand) add(other Demand, n int) {
 	for class, blocks := range other {
 		if blocks > 0 && n > (math.MaxInt-d[class])/blocks {
@@ -23,7 +23,7 @@ func (d Demand) add(other Demand, n int) {
 	}
 }
 
-// cover makes d enough for either itself or other.
+// cover raises each count of d to at least the count in other, for demands that never coincide.
 func (d Demand) cover(other Demand) {
 	for class, blocks := range other {
 		d[class] = max(d[class], blocks)
@@ -63,8 +63,8 @@ func (t *Tree) sumDemands() demands {
 	return demands{each, ticking, once}
 }
 
-// LastingDemand returns the most that is held outside runs, for each agent and
-// for the world. Every agent may be a group of its own.
+// LastingDemand returns the most blocks that variables, memories and events can take: for each agent, and once
+// for the world. It assumes the worst, that every agent is a group of its own.
 func (t *Tree) LastingDemand() (each, once Demand) {
 	each, once = Demand{}, Demand{}
 	for _, l := range t.Events.Values {
@@ -92,7 +92,7 @@ func (t *Tree) LastingDemand() (each, once Demand) {
 	return each, once
 }
 
-// DemandOf returns the most that a subtree holds between ticks, and during one.
+// DemandOf returns the most blocks that a subtree's runs hold between ticks, and during a tick.
 func (t *Tree) DemandOf(id NodeID) (held, peak Demand) {
 	info := &t.Nodes[id]
 	held, peak = Demand{}, Demand{}

@@ -12,15 +12,15 @@ import (
 type Event struct {
 	Signature
 	ID    Identity
-	Stamp *Variable // when it last came, or zero
+	Stamp *Variable // the hidden variable that holds the Time of its last arrival, or zero for never
 
-	FitsInSlot  bool
-	Class       alloc.Class // of a payload that does not
-	Zero        unsafe.Pointer
+	FitsInSlot  bool           // whether a payload fits in an EventSlot
+	Class       alloc.Class    // of the block for a payload that does not fit
+	Zero        unsafe.Pointer // points to the zero payload
 	Assign      func(to, from unsafe.Pointer)
 	Unshare     func(unsafe.Pointer) // gives a payload slices and maps of its own
 	MayShare    bool                 // whether Unshare has anything to do
-	MayHoldTime bool                 // whether a pause may have to move something in its payload
+	MayHoldTime bool                 // whether a payload can hold a Time, which a pause must shift
 	Delivery
 }
 
@@ -34,7 +34,7 @@ func (d *Delivery) Add(other Delivery) {
 
 const (
 	defaultQueueLimit = 4096 // how many events an agent can have waiting, unless its tree has a QueueLimit
-	maxEventsInHeap   = 16   // of those
+	maxEventsInHeap   = 16   // how many of an agent's waiting events are kept in the heap
 
 	// MaxQueueLimit is the highest QueueLimit.
 	MaxQueueLimit = 30_000
@@ -50,7 +50,7 @@ var QueueClass, _ = alloc.ClassOf(reflect.TypeFor[QueueBlock]())
 
 // An EventSlot is one event in a QueueBlock.
 type EventSlot struct {
-	Kind    uint32       // twice its number in the shard, plus one if it is urgent
+	Kind    uint32       // twice the event's number in the shard, plus one if it is urgent
 	Block   alloc.Handle // of its payload, unless that is small and has no pointers
 	Payload uint64
 }
@@ -58,9 +58,9 @@ type EventSlot struct {
 // A Listener is one event of a compiled tree.
 type Listener struct {
 	*Event
-	Delivery    Delivery // of all its declarations
-	LastArrival *Slot
-	Into        []*Slot
+	Delivery    Delivery // the combined settings of all its declarations
+	LastArrival *Slot    // the slot of the event's Stamp
+	Into        []*Slot  // the variables that each arrival sets
 }
 
 func (k *Builder) useEvent(id NodeID, s *Scope, d Declaration) {

@@ -21,7 +21,7 @@ type Identity struct {
 
 var identitySeed = maphash.MakeSeed()
 
-// Identity returns the one that all equal signatures have.
+// Identity returns the signature's identity. Equal signatures have equal identities.
 func (s Signature) Identity() Identity {
 	return Identity{unique.Make(s), uint32(maphash.String(identitySeed, s.Name))}
 }

@@ -21,15 +21,15 @@ type Scope struct {
 	name     string
 	number   int // among the scopes of that name in outer, from 1
 	byName   map[string]*Variable
-	subtrees map[string]int // how many of each name it has so far
+	subtrees map[string]int // how many inner scopes of each name have been opened so far
 }
 
 // A Slot is one variable of a compiled tree.
 type Slot struct {
 	*Variable
-	FullName string  // see scope.fullName
+	FullName string  // see Scope.FullName
 	Offset   uintptr // in an instance's block of variables, unless it is shared
-	IsOwn    bool    // whether it is not shared
+	IsOwn    bool    // whether each agent has its own value
 	Written  writtenFlag
 	Top      bool // whether it belongs to the whole tree
 	implicit bool // whether it was declared only by being used
@@ -41,13 +41,15 @@ type writtenFlag struct {
 	mask   uint8
 }
 
-// Invariant, in these two: block is the variables of the flag's tree.
+// Set marks the variable as written. Invariant, here and in isSet: block holds the variables of the flag's
+// tree.
 func (f writtenFlag) Set(block unsafe.Pointer) { *(*uint8)(unsafe.Add(block, f.offset)) |= f.mask }
 func (f writtenFlag) isSet(block unsafe.Pointer) bool {
 	return *(*uint8)(unsafe.Add(block, f.offset))&f.mask != 0
 }
 
-// In returns the address of the slot's value in a block of variables.
+// In returns the address of the slot's value in a block of variables. If writing is set, it marks the variable
+// as written.
 func (s *Slot) In(block unsafe.Pointer, writing bool) unsafe.Pointer {
 	if writing {
 		s.Written.Set(block)
@@ -61,15 +63,15 @@ func (s *Slot) IsWritten(block unsafe.Pointer) bool {
 	return block != nil && (s.Written.isSet(block) || s.DefaultNeedsCopy && s.HasChanged(unsafe.Add(block, s.Offset)))
 }
 
-// A Shortcut gives the place of an agent's variable that means the same at every node,
-// without a search through the scopes. Of two with the same hash, one goes without.
+// A Shortcut locates one of an agent's own variables without a search through the scopes. Only a variable that
+// means the same slot at every node has one, and of two variables with the same hash, only one does.
 type Shortcut struct {
 	Variable unique.Handle[Signature]
 	Offset   uint16
 	Written  writtenFlag
 }
 
-// Shortcuts are a table of them, by the variable's hash.
+// Shortcuts is a table of shortcuts, indexed by the variable's hash.
 type Shortcuts [64]Shortcut
 
 // For returns the only shortcut that could be v's.
@@ -94,8 +96,9 @@ func (s *Scope) Open(name string) *Scope {
 	return &Scope{outer: s, name: name, number: s.subtrees[name]}
 }
 
-// FullName returns a variable's name after those of the scopes around it. That depends only on
-// them and on earlier scopes of their names, so it outlasts most edits to the tree.
+// FullName returns a variable's name prefixed with the names of the scopes around it, as in
+// "patrol/track#2/target". It depends only on those scopes and their earlier namesakes, so it survives most
+// edits to the tree.
 func (s *Scope) FullName(name string) string {
 	steps := []string{name}
 	for ; s.outer != nil; s = s.outer {
@@ -107,7 +110,7 @@ func (s *Scope) FullName(name string) string {
 	return strings.Join(steps, "/")
 }
 
-// Declare makes d a part of scope s, for the node id.
+// Declare declares d in scope s. Mistakes are reported against the node id.
 func (k *Builder) Declare(id NodeID, s *Scope, d Declaration) {
 	switch {
 	case d.IsEvent || !d.IsAlias && d.Variable != nil && d.Variable.Sharing.IsShared() && s != k.Top:
@@ -135,6 +138,8 @@ func (k *Builder) Use(id NodeID, s *Scope, d Declaration) {
 	}
 }
 
+// useVariable returns the slot that v means in scope s. If there is none, it declares v for the whole tree. It
+// returns nil after a mistake.
 func (k *Builder) useVariable(id NodeID, s *Scope, v *Variable) *Slot {
 	if v != nil {
 		if slot := s.Find(v); slot != nil {
@@ -155,7 +160,7 @@ func (v *Variable) hasDefaultOf(other *Variable) bool {
 	return v == other || reflect.DeepEqual(v.ValueAt(v.Initial).Interface(), other.ValueAt(other.Initial).Interface())
 }
 
-// bind gives v a meaning in scope s: the slot given, or else a new one.
+// bind makes v mean the slot to in scope s, or a new slot if to is nil. It returns the slot.
 func (k *Builder) bind(id NodeID, s *Scope, v *Variable, to *Slot) *Slot {
 	if err := v.Check(); err != nil {
 		k.Reject(id, err.Error())
@@ -231,7 +236,7 @@ func (k *Builder) layOutVariables() {
 	k.VariablesClass, _ = alloc.ClassOf(block) // its size is checked above
 }
 
-// Undeclared explains that t, which may be nil, does not have v.
+// Undeclared returns the error for using a variable that t does not declare. t may be nil.
 func (t *Tree) Undeclared(v *Variable) error {
 	if t != nil && t.Top != nil {
 		for _, s := range t.Top.slots.Values {
@@ -247,8 +252,8 @@ func (s *Slot) compare(fullName string, sharing Sharing) int {
 	return cmp.Or(cmp.Compare(s.FullName, fullName), cmp.Compare(s.Sharing, sharing))
 }
 
-// OwnSlot returns the agent's variable, or the arrival time, that has a full name, or nil.
-// This is how a variable is known from one tree to another.
+// OwnSlot returns the agent's own variable with a full name, or nil. With isStamp it looks for an event's Stamp
+// instead. Full names are how variables are matched from one tree to another.
 func (t *Tree) OwnSlot(fullName string, isStamp bool) *Slot {
 	sharing := PerAgent
 	if isStamp {

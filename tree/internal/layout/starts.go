@@ -5,9 +5,9 @@ import "math"
 // StartSlotsPerGraft is how many start slots a Graft node keeps free after its own, for the tree in it.
 const StartSlotsPerGraft = 6
 
-// assignStartSlots gives the nodes at and under id their start slots, from first on: see
-// store.StartTimes. Two nodes share one only if neither can start while the other keeps running.
-// It returns the next slot that is free, and whether the subtree has more than one branch.
+// assignStartSlots numbers the start slots of the subtree at id, from first on: see store.StartTimes. Two nodes
+// share a slot only if neither can start while the other keeps running. It returns the next free slot, and
+// whether the subtree has more than one branch.
 func (t *Tree) assignStartSlots(id NodeID, first int) (free int, hasBranches bool) {
 	n := &t.Nodes[id]
 	n.StartSlot, free, hasBranches = uint16(min(first, math.MaxUint16)), first+1, n.Data.Branches > 0

@@ -38,10 +38,10 @@ func (t Time) Shift(d time.Duration) Time {
 	return t.Add(d).NotZero()
 }
 
-// NotZero returns a moment as a Time that does not mean "not set".
+// NotZero returns t, but replaces the moment zero by timeZero so that it does not read as "not set".
 func (t Time) NotZero() Time { return cmp.Or(t, timeZero) }
 
-// Exact returns the moment that t stands for.
+// Exact undoes NotZero.
 func (t Time) Exact() Time {
 	if t == timeZero {
 		return 0

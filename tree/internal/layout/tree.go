@@ -16,7 +16,7 @@ import (
 // is built it never changes.
 type Tree struct {
 	Name   string
-	Serial uint64 // tells it from every other in the process
+	Serial uint64 // unique among all the trees of the process
 
 	// Nodes is the tree in depth-first order, from the root's id. A subtree is
 	// therefore a range of ids.
@@ -41,7 +41,7 @@ type Tree struct {
 	QueueLimit   int
 	EventsInHeap int // how many of an agent's waiting events HeapFor allows for
 
-	StartSlots int // how many its nodes use
+	StartSlots int // how many start slots its nodes use: see store.StartTimes
 	Grafts     []NodeID
 	GraftSlots map[string]NodeID // the first Graft node with each name
 
@@ -50,14 +50,15 @@ type Tree struct {
 	MayTestVariables bool
 	TestedShared     uint32
 
-	// These say whether it, or a graft in it, can have a node that claims a place, or an Uninterruptible.
+	// MayClaim and MayHaveUninterruptible say whether the tree can run a node that claims a place, or an
+	// Uninterruptible. A Graft node sets both, since any tree may be grafted.
 	MayClaim, MayHaveUninterruptible bool
 	MayDiscard                       bool // the same, for a node with a Discard
 	RetriesClaims                    bool // whether a node that claims a place IsRetried
 
 	demands func() demands // see HeapFor
 
-	// Saving has what saves need to know of the tree, which they work out on first need.
+	// Saving caches what package persist works out about the tree on first need.
 	Saving struct {
 		Once   sync.Once
 		Schema any
@@ -75,7 +76,7 @@ type Kind uint8
 
 // The kinds of node. From DoKind on, they can be running.
 const (
-	FlowKind      Kind = iota // only routes its children's results: see flow
+	FlowKind      Kind = iota // only routes its children's results: see Flow
 	ConditionKind             // a function that says yes or no
 	DoKind                    // a function that returns a Status
 	StatefulKind              // hooks with runtime data, which tick any children themselves
@@ -87,7 +88,7 @@ type Flow struct {
 	// GoOn is the result, besides Skipped, that moves on to the next child.
 	GoOn Status
 
-	// OnSuccess and OnFailure are the node's results when a child's ends it.
+	// OnSuccess and OnFailure are the node's result when it ends on a child's Success, and on a child's Failure.
 	OnSuccess, OnFailure Status
 
 	// Reactive says that every tick begins at the first child.
@@ -102,10 +103,10 @@ func (f Flow) Result(child Status) Status {
 	return f.OnFailure
 }
 
-// Traits are what a node is, wherever it stands.
+// Traits are the properties of a node that do not depend on where it stands in a tree.
 type Traits struct {
 	Name         string   // "Sequence", or what a user called their own node
-	RegisteredAs string   // the name under which a file has it, if that is another
+	RegisteredAs string   // its name in tree files, if that differs from Name
 	Label        string   // from Named
 	StableID     string   // from WithID
 	Params       []string // for people to read
@@ -146,12 +147,12 @@ type Node struct {
 	End            NodeID // just past the node's subtree
 	Parent         NodeID
 	ParentInBranch NodeID // zero at the top of a branch
-	Control        NodeID // the nearest above it in its branch, or zero
+	Control        NodeID // the nearest control above it in its branch, or zero
 	Index          uint16 // among its siblings
-	StartSlot      uint16 // where an agent keeps since when it is running
+	StartSlot      uint16 // where an agent keeps the time at which it started: see store.StartTimes
 
-	SlotHolder    NodeID // of a Graft node: the node whose memory is its slot
-	SlotNodeCount uint16 // of that node: how many Graft nodes have the slot
+	SlotHolder    NodeID // of a Graft node: the first Graft node of its slot, whose memory holds the grafted tree
+	SlotNodeCount uint16 // of a SlotHolder: how many Graft nodes name the slot
 
 	inFlow                 bool // whether its parent is a flow
 	maySkip                bool // whether it can give Skipped
@@ -207,7 +208,7 @@ func (t *Tree) Path(id NodeID) string {
 	return strings.Join(steps, "/")
 }
 
-// FlowsAbove yields the flows between a node and the next that is no flow, nearest first.
+// FlowsAbove yields a node's ancestors, nearest first, for as long as they are flows.
 func (t *Tree) FlowsAbove(id NodeID) iter.Seq[NodeID] {
 	return func(yield func(NodeID) bool) {
 		for t.Nodes[id].inFlow && yield(t.Nodes[id].Parent) {
@@ -216,7 +217,7 @@ func (t *Tree) FlowsAbove(id NodeID) iter.Seq[NodeID] {
 	}
 }
 
-// TopOf returns the last of FlowsAbove, or else id.
+// TopOf returns the highest of FlowsAbove, or id itself if its parent is no flow.
 func (t *Tree) TopOf(id NodeID) NodeID {
 	for t.Nodes[id].inFlow {
 		id = t.Nodes[id].Parent

@@ -10,18 +10,19 @@ import (
 	"github.com/kaiware-bt/kaiware/tree/internal/value"
 )
 
-// MaxDataSize is the most bytes of runtime data, of a payload, of a shared variable, and of all of an agent's own.
+// MaxDataSize is the limit, in bytes, on each of these: a node's runtime data, a payload, a shared variable,
+// and all of an agent's own variables together.
 const MaxDataSize = 16 << 10
 
-// A Sharing says who has a value of a variable.
+// A Sharing says who shares one value of a variable.
 type Sharing uint8
 
-// Who has a value of its own.
+// The kinds of sharing.
 const (
 	PerAgent Sharing = iota
 	PerGroup
 	PerWorld
-	EventStamp // like PerAgent, but for when an event last came
+	EventStamp // like PerAgent, for the hidden variable that holds an event's last arrival
 )
 
 // IsShared reports whether several agents see one value.
@@ -31,8 +32,8 @@ func (s Sharing) IsShared() bool { return s == PerGroup || s == PerWorld }
 type Variable struct {
 	Signature
 	ID               Identity
-	Initial          unsafe.Pointer // to the default, of type typ
-	Zero             unsafe.Pointer // to the zero value
+	Initial          unsafe.Pointer // points to the default
+	Zero             unsafe.Pointer // points to the zero value
 	DefaultNeedsCopy bool           // whether the default has slices or maps to copy
 	Class            alloc.Class    // of a block that holds it alone
 
@@ -45,7 +46,7 @@ type Variable struct {
 // ErrZeroVar is the error for a variable that no constructor has made.
 var ErrZeroVar = errors.New("a variable is the zero Var; make it with NewVar")
 
-// Check says why a variable, which may be nil, cannot be used.
+// Check returns an error if the variable is nil or too large.
 func (v *Variable) Check() error {
 	switch {
 	case v == nil:
@@ -56,10 +57,11 @@ func (v *Variable) Check() error {
 	return nil
 }
 
-// ValueAt returns the variable's value at p. Invariant: p points to a typ.
+// ValueAt returns the variable's value at p. Invariant: p points to a value of v.Type.
 func (v *Variable) ValueAt(p unsafe.Pointer) reflect.Value { return value.At(v.Type, p) }
 
-// Bit is the variable's bit in a set that errs on the side of yes.
+// Bit returns the variable's bit in a 32-bit set of variables. Several variables may share a bit, so such a set
+// can give false positives.
 func (v *Variable) Bit() uint32 { return 1 << (v.ID.Hash % 32) }
 
 // HasChanged reports whether the value at p differs from the default that it was reset to.
@@ -78,14 +80,15 @@ func (v *Variable) Reset(p unsafe.Pointer) {
 // A Declaration has a variable, an event or both.
 type Declaration struct {
 	Variable *Variable
-	Outer    *Variable // what variable stands for, in an alias
+	Outer    *Variable // in an alias: the caller's variable that Variable stands for
 	IsAlias  bool
 	Event    *Event
 	IsEvent  bool
-	Into     bool // whether event sets variable
+	Into     bool // whether Event sets Variable
 }
 
-// GroupOf returns the group whose value of a shared variable the members of a group see.
+// GroupOf returns the group under which a shared variable's value is stored for the members of a group. A
+// world's variable is stored under group 0.
 func (v *Variable) GroupOf(group uint32) uint32 {
 	if v.Sharing == PerWorld {
 		return 0

@@ -36,7 +36,7 @@ const (
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
-// A Version is that of the format. Each only adds to the one before, so one reader serves them all.
+// A Version is a version of the save format. Each only adds to the one before, so one reader serves them all.
 type Version byte
 
 // Latest is the version that is written.
@@ -48,7 +48,7 @@ func (v Version) HasRegisteredNames() bool { return v >= 3 }
 // VersionOf returns the version of a save that has been checked.
 func VersionOf(data []byte) Version { return Version(data[len(magic)]) }
 
-// Append appends a save whose payload is two parts.
+// Append appends a whole save to a buffer: the header, a payload of trees and then body, and the checksum.
 func Append(to []byte, kind Kind, trees, body []byte) []byte {
 	start := len(to)
 	if size := headerBytes + len(trees) + len(body) + checksumBytes; cap(to)-start < size {
@@ -60,7 +60,7 @@ func Append(to []byte, kind Kind, trees, body []byte) []byte {
 	return binary.LittleEndian.AppendUint32(to, crc32.Checksum(to[start:], castagnoli))
 }
 
-// Checksum returns that of the save with which data ends, or zero if data is too short.
+// Checksum returns the checksum stored in the last bytes of a save, or zero if data is too short.
 func Checksum(data []byte) uint32 {
 	if len(data) < checksumBytes {
 		return 0

@@ -13,13 +13,13 @@ const (
 	BuiltInData = "built-in"
 )
 
-// BuiltInAbout returns the Node.Data of a built-in decorator whose data is about something with a
-// name, such as a pool, and has a type that depends on that.
+// BuiltInAbout returns the Node.Data of a built-in decorator whose data refers to a named subject, such as a
+// pool. The data's type depends on the subject, so its signature is included.
 func BuiltInAbout(subject, signature string) string {
 	return BuiltInData + " " + strconv.Quote(subject) + signature
 }
 
-// Subject returns the two arguments of BuiltInAbout, the first one quoted, or else nothing.
+// Subject undoes BuiltInAbout, but leaves the subject quoted. For any other node, both results are empty.
 func (n Node) Subject() (subject, signature string) {
 	rest, found := strings.CutPrefix(n.Data, BuiltInData+" ")
 	if subject, err := strconv.QuotedPrefix(rest); found && err == nil {
@@ -32,7 +32,7 @@ func (n Node) Subject() (subject, signature string) {
 type Layout struct {
 	Role   Role
 	Data   string // the signature of its runtime data, if it has any
-	Memory string // and of what it remembers
+	Memory string // the signature of what it remembers between runs, if anything
 }
 
 // A Role says how a node stands in a saved run.
@@ -43,7 +43,7 @@ const (
 	Unknown    Role = iota
 	Flow            // only routes results, and so is left out
 	Instant         // a leaf that is never running
-	Leaf            // any other, but for a Graft
+	Leaf            // a leaf that can be running, other than a Graft
 	Graft           // runs another tree
 	OneBranch       // a parent with one branch, for whichever child is current
 	EachBranch      // a parent with a branch for each child

@@ -8,28 +8,28 @@ import (
 
 // Matching says which node is which after an edit.
 //
-// A rule gives each node a key, and two nodes match if they alone have theirs. The rules that
-// can be trusted anywhere are tried on the whole trees. The others are tried in one region at a
-// time: the nodes under a matched pair, down to the next that are matched. Each new pair is a
-// region of its own, so a node is looked for among its neighbors first. Whenever a rule has
-// matched something, the stronger ones are tried again on what is left.
+// A rule gives each node a key, and two nodes match if no other node on either side has that key. The rules
+// that can be trusted anywhere are tried on the whole trees. The others are tried in one region at a time: the
+// nodes under a matched pair, down to the next that are matched. Each new pair is a region of its own, so a
+// node is looked for among its neighbors first. Whenever a rule has matched something, the stronger ones are
+// tried again on what is left.
 
 // A side is one of the two trees.
 type side struct {
 	*Structure
-	partner []int
+	partner []int // by node: its match on the other side, or zero
 	isOld   bool
 
-	// Hashes of each subtree: of all that tells nodes apart, of the same without ids, labels and
-	// spaces in parameters, and of names only.
+	// These are hashes of each subtree. exact covers all that tells nodes apart; text leaves out ids, labels and
+	// spaces in parameters; shape covers only names.
 	exact, text, shape []uint64
 
-	// For the present region: a hash of the pairs that lie under a node on both sides, and
-	// the pair that comes last before it among its siblings.
+	// These are by node, for the present region. contents is a hash of the matched pairs under the node. after
+	// is the old number of the nearest earlier sibling that is matched.
 	contents []uint64
 	after    []int
 
-	// tuned has the shapes of which the region has as many on each side, but not the same subtrees.
+	// tuned has the shapes that occur equally often on both sides of the region, but with different parameters.
 	tuned map[uint64]bool
 }
 
@@ -71,8 +71,8 @@ func (n Node) hasOwnName() bool {
 	return n.RegisteredAs != "" || !strings.HasPrefix(n.Data, BuiltInData) && !slices.Contains(builtInWithoutData, n.Name)
 }
 
-// byTunedShape is for siblings whose numbers have been tuned. One of them may now be exactly what
-// another was, and has not changed places with it for that.
+// byTunedShape matches, in order, siblings whose parameters have been tuned. One sibling may now be exactly
+// what another was, which must not be taken for a swap.
 func byTunedShape(s *side, id int) key {
 	if !s.tuned[s.shape[id]] {
 		return key{}
@@ -193,7 +193,7 @@ func (s *side) unmatched() []int {
 	return slices.DeleteFunc(s.all(), func(id int) bool { return s.partner[id] != 0 })
 }
 
-// oldNumber names a pair by its old node.
+// oldNumber returns the number that a matched node has in the old tree.
 func (s *side) oldNumber(id int) int {
 	if s.isOld {
 		return id
@@ -201,7 +201,7 @@ func (s *side) oldNumber(id int) int {
 	return s.partner[id]
 }
 
-// region returns the unmatched nodes under top that are under no matched one, and works out their
+// region returns the unmatched nodes under top, without going below any matched node, and fills in their
 // contents and after. The other side's region is under otherTop.
 func (s *side) region(top int, other *side, otherTop int) (ids []int) {
 	var visit func(parent int) uint64
@@ -244,8 +244,8 @@ func (m matcher) matchUnder(old, patched int) {
 	}
 }
 
-// matchChildrenInPlace matches, under a pair with one shape, the children that no sibling could be
-// taken for. That spares a deep tree a look at all its nodes on every level.
+// matchChildrenInPlace is a shortcut for a pair whose subtrees have the same shape. It matches by position each
+// child whose shape no sibling shares, so that a deep tree is not searched again on every level.
 func (m matcher) matchChildrenInPlace(old, patched int) {
 	if old == 0 || m.old.shape[old] != m.new.shape[patched] || m.old.Links[old].End-old != m.new.Links[patched].End-patched {
 		return
@@ -264,6 +264,7 @@ func (m matcher) matchChildrenInPlace(old, patched int) {
 	}
 }
 
+// findTuned fills in tuned, on both sides, for one region.
 func (m matcher) findTuned(olds, news []int) {
 	counts, texts := map[uint64]int{}, map[uint64]uint64{}
 	for _, id := range olds {
@@ -281,8 +282,8 @@ func (m matcher) findTuned(olds, news []int) {
 	}
 }
 
-// apply matches nodes by a rule, and reports whether it has. What lies under a new pair is left to
-// the region of that pair.
+// apply matches nodes by a rule, and reports whether it matched any. The nodes under a new pair are matched as
+// a region of their own.
 func (m matcher) apply(r rule, olds, news []int) bool {
 	oldTaken, newTaken := map[int]bool{}, map[int]bool{}
 	for _, p := range m.candidates(r, olds, news) {
@@ -295,7 +296,7 @@ func (m matcher) apply(r rule, olds, news []int) bool {
 	return len(oldTaken) > 0
 }
 
-// isFree reports whether a node is unmatched, and under none of some others.
+// isFree reports whether a node is unmatched, and neither it nor any ancestor is in taken.
 func (s *side) isFree(id int, taken map[int]bool) bool {
 	for above := id; above != 0; above = s.Links[above].Parent {
 		if taken[above] {

@@ -10,8 +10,8 @@ type Match struct {
 	New []int // by old node
 	Old []int // by new node
 
-	// Moved marks the old nodes that have gone from one alternative to another, such as to another
-	// state or case, without an id or a label to vouch for that.
+	// Moved marks the old nodes that have gone from one alternative to another, such as to another state or
+	// case, and have no id or label to show that the move is meant.
 	Moved []bool
 
 	sides     matcher
@@ -53,8 +53,9 @@ func (s *side) isAlternative(id int) bool {
 		func(part string) bool { return strings.Contains(parent.Name, part) })
 }
 
-// leavesAlternative reports whether a matched node is under an alternative whose match does not hold the
-// node's own. It looks no higher than the first ancestor whose match does, which it returns.
+// leavesAlternative reports whether a matched node has moved out of an alternative: it is under one on this
+// side, but its match is not under that alternative's match. It looks no higher than the first ancestor that
+// holds the node on both sides, and returns that ancestor.
 func (s *side) leavesAlternative(id int, other *side, isAlternative []bool) (above int, leaves bool) {
 	for above = s.Links[id].Parent; above != 0; above = s.Links[above].Parent {
 		switch partner := s.partner[above]; {
@@ -74,14 +75,15 @@ func (m *Match) isNamed(id int) bool {
 	return was.ID != "" && was.ID == is.ID || was.Label != "" && was.Label == is.Label
 }
 
-// IsAmbiguous reports whether an old node without a match looks like a new one without any.
+// IsAmbiguous reports whether an unmatched old node has no id, and the name of some unmatched new node.
 func (m *Match) IsAmbiguous(id int) bool {
 	was := m.sides.old.Node(id)
 	return was.ID == "" && m.unmatched[was.Title()]
 }
 
-// SharesOnlyName reports whether a matched old parent has no more in common with its match than
-// that. A built-in leaf with other parameters is something in common only if the parent has kept its place.
+// SharesOnlyName reports whether a matched old parent and its match have nothing in common but their name. A
+// built-in leaf whose parameters have changed counts as common only if the parent has not swapped with a
+// sibling.
 func (m *Match) SharesOnlyName(id int) bool {
 	old, patched, partner := m.sides.old, m.sides.new, m.New[id]
 	if m.isNamed(id) {

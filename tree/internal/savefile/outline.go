@@ -20,10 +20,10 @@ type Outline struct {
 // A Node is one node of an outline.
 type Node struct {
 	Name, Label, Params string
-	Data                string // says what it keeps while it runs
+	Data                string // what it keeps while it runs: InstantData, NoData, BuiltInData, a BuiltInAbout or a signature
 	Children            int
 	ID                  string // its stable id, if it has one
-	RegisteredAs        string // the name under which a file has it, if that is another
+	RegisteredAs        string // its name in tree files, if that differs from Name
 }
 
 // Title returns the name by which people know the node.

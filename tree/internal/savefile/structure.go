@@ -6,12 +6,12 @@ import (
 	"strconv"
 )
 
-// A Structure is an outline with the links between its nodes. Those are numbered as in a save,
-// from 1. Number 0 stands above the root.
+// A Structure is an outline with the links between its nodes. Nodes are numbered as in a save, from 1. Number 0
+// stands above the root.
 type Structure struct {
 	*Outline
 	Links []Link   // by number
-	paths []string // those that have been needed
+	paths []string // caches Path
 }
 
 // A Link says where a node stands.
@@ -27,7 +27,7 @@ const (
 	MaxDepth = 512
 )
 
-// Structure links the outline's nodes, if they make a tree.
+// Structure links the outline's nodes. It returns an error if they do not make a valid tree.
 func (o *Outline) Structure() (*Structure, error) {
 	s := &Structure{Outline: o, Links: make([]Link, len(o.Nodes)+1)}
 	if len(o.Nodes) == 0 || len(o.Nodes) > MaxNodes || s.link(1, 1) != len(s.Links) {
@@ -37,7 +37,7 @@ func (o *Outline) Structure() (*Structure, error) {
 	return s, nil
 }
 
-// link links a subtree, and returns its end, or zero if it is none.
+// link links the subtree at id, and returns its end, or zero if the subtree is invalid.
 func (s *Structure) link(id, depth int) (end int) {
 	role := s.Node(id).Layout().Role
 	if isLeaf := role >= Instant && role <= Graft; depth > MaxDepth || role == Unknown || isLeaf != (s.Node(id).Children == 0) {
@@ -58,8 +58,9 @@ func (s *Structure) link(id, depth int) (end int) {
 // Node returns the node with a number.
 func (s *Structure) Node(id int) *Node { return &s.Nodes[id-1] }
 
-// WithoutRegisteredNames returns the structure without registered names, to be matched with one from a save that has none.
-// Nodes keep theirs if that alone tells them apart, and the old tree had another number of them. They then match nothing.
+// WithoutRegisteredNames returns a copy of s to match with old, which comes from a save that has no registered
+// names. It clears those names, with one exception: look-alike nodes that differ only in registered name keep
+// it if their number has changed. They then match nothing, rather than the wrong node.
 func (s *Structure) WithoutRegisteredNames(old *Structure) *Structure {
 	type look struct{ name, label, id, params string }
 	type lookAlikes struct {
@@ -92,7 +93,7 @@ func (s *Structure) WithoutRegisteredNames(old *Structure) *Structure {
 // Holds reports whether id lies in the subtree at root.
 func (s *Structure) Holds(root, id int) bool { return root <= id && id < s.Links[root].End }
 
-// Children yields those of a node.
+// Children yields the numbers of a node's children.
 func (s *Structure) Children(id int) iter.Seq[int] {
 	return func(yield func(int) bool) {
 		for child := id + 1; child < s.Links[id].End && yield(child); {
@@ -101,7 +102,7 @@ func (s *Structure) Children(id int) iter.Seq[int] {
 	}
 }
 
-// Path names a node as its tree did.
+// Path returns a node's path, as layout.Tree.Path gave it.
 func (s *Structure) Path(id int) string {
 	if s.paths == nil {
 		s.paths = make([]string, len(s.Links))

@@ -12,34 +12,35 @@ import (
 // An Agent is what is kept of one entity outside the heap. Every frame reads all
 // of them, so it is held to 72 bytes.
 type Agent struct {
-	// Due is when the agent's controls must next be visited: no deadline of theirs is
-	// earlier, and it is zero once an event or the game has woken it. An agent that is asleep has nothing at
-	// all to do before then.
+	// Due is when the agent's controls must next be visited: no later than their earliest deadline, and zero
+	// once an event or the game has woken it. A sleeping agent has nothing to do before then.
 	Due layout.Time
 
 	Entity    donburi.Entity
-	Component *Role // with which it began
+	Component *Role // the component with which it joined; another pointer means a new agent
 	Tree      *layout.Tree
 	Group     uint32
 	Flags     agentFlags
 	HasEvents bool   // in its queue
-	Marks     uint16 // how many it holds: see afterSkip in package tree
+	Marks     uint16 // how many skip marks it holds: see afterSkip in package tree
 
 	Entry     *donburi.Entry
 	Root      Branch
-	Instance  uint32
+	Instance  uint32       // the instance id of its own tree
 	Variables alloc.Handle // only a cache of the index's answer; zero if that is not known
-	Rand      uint64
+	Rand      uint64       // the state of its random stream
 }
 
-// A Role is what makes an entity an agent. Invariant: it is laid out like the component that says so.
+// A Role is the contents of an agent's BTAgent component. Invariant: it is laid out like
+// components.BTAgentData.
 type Role struct {
 	Tree  *layout.Tree
 	Group uint32
 	Once  bool
 }
 
-// HasRole reports whether the agent has that very component, and is as it says.
+// HasRole reports whether r is the agent's own component, and still has the Tree, Group and Once that the
+// record has.
 func (a *Agent) HasRole(r *Role) bool {
 	return a.Component == r && a.Tree == r.Tree && a.Group == r.Group && (a.Flags&RunsOnce != 0) == r.Once
 }
@@ -54,11 +55,11 @@ type agentFlags uint8
 const (
 	RunsOnce agentFlags = 1 << iota
 	Leaving             // its last hooks are running, or have run
-	Removed             // it is leaving because its entity or component is
+	Removed             // it is leaving because its entity or component is being removed
 	Paused
 	Paced // it has an interval
 	Asleep
-	NeedsRecheck // see tick_sleep.go
+	NeedsRecheck // a variable that its tests read may have changed: see tick_sleep.go in package tree
 	Watched
 )
 
@@ -108,7 +109,7 @@ type Branch struct {
 	At    layout.NodeID // the cursor; zero if nothing is running
 	Last  layout.Status // what the branch last returned
 	Flags branchFlags
-	Block alloc.Handle // of the node at the cursor; only a cache, and may be zero
+	Block alloc.Handle // caches the block of the node at the cursor; zero if not known
 }
 
 type branchFlags uint8
@@ -118,8 +119,8 @@ const (
 	VisitParents branchFlags = 1 << iota
 	// ChildWasRunning says that the cursor has just come up from a child of the control.
 	ChildWasRunning
-	// NotStarted says that the cursor has been left at a node that the next tick is to start.
-	// The controls above it are running. If it is a flow, that has nothing left to run, and is to succeed.
+	// NotStarted says that the cursor has been left at a node that the next tick is to start. The controls above
+	// that node are running. If the node is a flow, it has nothing left to run, and succeeds in the next tick.
 	NotStarted
 )
 
@@ -136,7 +137,7 @@ func (b *Branch) MoveUp(control layout.NodeID, status layout.Status) {
 	}
 }
 
-// BranchesIn returns the branches in a block. Invariant: it is a block of b.
+// BranchesIn returns the branches in a node's block. Invariant: b describes that node.
 func BranchesIn(b *layout.Data, block unsafe.Pointer) []Branch {
 	return (*[layout.MaxNodes]Branch)(unsafe.Add(block, b.BranchesAt))[:b.Branches:b.Branches]
 }

@@ -19,10 +19,10 @@ type Store struct {
 	graftsClaim atomic.Bool
 
 	Shared      layout.IdentityMap[SharedVariable]
-	SharedEpoch uint64 // changes whenever a search for a shared value may give another answer
+	SharedEpoch uint64 // changes whenever cached addresses of shared values may be stale
 	Writes      sharedWrites
 
-	queues []*shardQueues // by shard; nil until it has had an event
+	queues []*shardQueues // by shard; nil until an agent of the shard has had an event
 
 	Starts *StartTimes // nil unless ages are kept
 }
@@ -33,7 +33,7 @@ func (st *Store) Init(heap *alloc.Heap) {
 	st.ResetIDs(heap.Shards())
 }
 
-// NoRoomError is the store's only error for a full heap. The world layer explains it.
+// NoRoomError is the store's only error for a full heap. Package tree adds advice to it.
 type NoRoomError struct{ Size int }
 
 func (NoRoomError) Error() string {
@@ -106,7 +106,8 @@ func (st *Store) freeLasting(in Instance) {
 	st.visitLasting(in, func(b OwnedBlock) { st.Heap.Free(b.Handle) })
 }
 
-// FreeVariablesAndMemories is freeLasting for an agent that stays.
+// FreeVariablesAndMemories frees an agent's own variables and what its nodes remember. The agent keeps its
+// instance id.
 func (st *Store) FreeVariablesAndMemories(a *Agent) {
 	st.freeLasting(a.Own())
 	a.Variables = 0
@@ -118,7 +119,7 @@ func (st *Store) Release(in Instance) {
 	st.FreeInstance(in.ID)
 }
 
-// FreeSwept frees a block that a sweep has left or, if that is zero, the instance of a graft.
+// FreeSwept frees what a sweep has left for later: a block or, if block is zero, the instance of a graft.
 func (st *Store) FreeSwept(block alloc.Handle, graft Instance) {
 	if block != 0 {
 		st.Heap.Free(block)

@@ -11,15 +11,15 @@ import (
 	"github.com/kaiware-bt/kaiware/tree/internal/layout"
 )
 
-// A claim lives in the runtime data of its node, so whatever ends or drops that run ends the claim.
-// The table here only links the claims of each key, and is made anew from that data whenever a
-// restore or a migration has replaced it. Workers only read it.
+// A claim lives in the runtime data of its node, so whatever ends or drops that run ends the claim. The table
+// here only links the claims of each key, and is rebuilt from that data whenever a restore or a migration has
+// replaced it. Workers only read it.
 
 // A Ticket says how a claim stands. The names of its fields are part of the save format.
 type Ticket struct {
 	state ClaimState
 	turn  uint64 // orders all the seats of a world
-	Seat  uint32 `bt:"-"` // its number in the table, or zero
+	Seat  uint32 `bt:"-"` // the number of its seat in the table, or zero
 }
 
 // State returns how the claim stands.
@@ -46,7 +46,7 @@ const (
 type Claimant struct {
 	Agent *Agent
 	*layout.Claiming
-	Ticket *Ticket // at the start of its data
+	Ticket *Ticket // at the start of the node's runtime data
 }
 
 // Key returns the address of the key that it claims.
@@ -54,12 +54,12 @@ func (c Claimant) Key() unsafe.Pointer { return unsafe.Add(unsafe.Pointer(c.Tick
 
 // A Seat is all the claims of one agent on one key. They hold one place together, or wait for one.
 type Seat struct {
-	Queue        *ClaimQueue // nil while it is spare
+	Queue        *ClaimQueue // nil while the seat is unused
 	Turn         uint64
 	Entity       donburi.Entity
-	Next         *Seat      // of the same entity id
+	Next         *Seat      // the next seat with the same entity id
 	Tickets      []*Ticket  // of its claims
-	inlineTicket [1]*Ticket // room for those
+	inlineTicket [1]*Ticket // backs Tickets, so that a seat with one claim allocates nothing
 
 	number uint32
 	index  int32 // in its list
@@ -89,13 +89,14 @@ type ClaimTable struct {
 	seats    []*[seatsPerChunk]Seat // by number, less one
 	count    uint32
 	spare    []*Seat
-	byEntity []*Seat // by id: the first of a list
+	byEntity []*Seat // by entity id: the head of the list that Seat.Next links
 }
 
 // IsEmpty reports whether there has been no claim since the table was made.
 func (t *ClaimTable) IsEmpty() bool { return t.count == 0 }
 
-// SeatsOf returns the first of the seats of the entities with an entity's id, or nil.
+// SeatsOf returns the head of the list of seats for e's id, or nil. Ids are reused, so check each seat's
+// Entity.
 func (t *ClaimTable) SeatsOf(e donburi.Entity) *Seat {
 	if uint(e.Id()) < uint(len(t.byEntity)) {
 		return t.byEntity[e.Id()]
@@ -103,7 +104,7 @@ func (t *ClaimTable) SeatsOf(e donburi.Entity) *Seat {
 	return nil
 }
 
-// SeatIn returns an entity's seat in a queue, which may be nil, or nil.
+// SeatIn returns an entity's seat in a queue, or nil if it has none. The queue may be nil.
 func (t *ClaimTable) SeatIn(q *ClaimQueue, e donburi.Entity) *Seat {
 	s := t.SeatsOf(e)
 	for s != nil && (s.Queue != q || s.Entity != e) {
@@ -121,7 +122,7 @@ func (t *ClaimTable) HoldsAny(e donburi.Entity) bool {
 	return s != nil
 }
 
-// SeatOf returns a ticket's seat, or nil if it has none or the table has been made anew meanwhile.
+// SeatOf returns a ticket's seat. It returns nil if the ticket has none, or the table has been rebuilt since.
 func (t *ClaimTable) SeatOf(ticket *Ticket) *Seat {
 	if i := ticket.Seat - 1; i < t.count {
 		if s := &t.seats[i/seatsPerChunk][i%seatsPerChunk]; s.Queue != nil && s.Turn == ticket.turn {
@@ -156,7 +157,7 @@ func (t *ClaimTable) NewSeat(a *Agent, q *ClaimQueue, turn uint64, holds bool) (
 	return s
 }
 
-// Add makes a claim one of the seat's.
+// Add adds a claim to the seat, and fills in the claim's ticket.
 func (s *Seat) Add(who Claimant) {
 	s.Tickets = append(s.Tickets, who.Ticket)
 	if *who.Ticket = (Ticket{ClaimWaiting, s.Turn, s.number}); s.Holds() {
@@ -172,7 +173,7 @@ func (s *Seat) Drop(ticket *Ticket) bool {
 	return len(s.Tickets) == 0
 }
 
-// Remove ends a seat, and passes its place to nobody.
+// Remove ends a seat. It is up to the caller to pass the seat's place on.
 func (t *ClaimTable) Remove(s *Seat) {
 	link := &t.byEntity[s.Entity.Id()]
 	for *link != s {
@@ -209,7 +210,8 @@ func (s *Seat) leaveList() {
 	}
 }
 
-// SetPaused says whether the agent of a seat is paused. If that waits, it keeps its turn, but is passed over.
+// SetPaused says whether the seat's agent is paused. A paused waiter keeps its turn, but is passed over. A
+// holder is not affected.
 func (s *Seat) SetPaused(isPaused bool) {
 	if !s.Holds() {
 		s.leaveList()
@@ -226,7 +228,7 @@ func (s *Seat) Grant() {
 	}
 }
 
-// A seatList is some seats of one key. It is in no order, but for the waiters, which are a heap by turn.
+// A seatList is some seats of one key. The waiters are a min-heap by turn; the other lists are in no order.
 type seatList []listedSeat
 
 // A listedSeat has its turn at hand, so that sorting need not fetch the seat.
@@ -258,7 +260,7 @@ func (l seatList) Swap(i, j int) {
 func (seatList) Push(any) {}
 func (seatList) Pop() any { return nil }
 
-// entitiesOf returns whose some seats are, in the order of their turns.
+// entitiesOf returns the entities of the seats in some lists, in the order of their turns.
 func entitiesOf(lists ...seatList) (all []donburi.Entity) {
 	seats := slices.Concat(lists...)
 	slices.SortFunc(seats, func(a, b listedSeat) int { return cmp.Compare(a.Turn, b.Turn) })

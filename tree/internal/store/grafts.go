@@ -11,15 +11,15 @@ import (
 type GraftRun struct {
 	Instance
 	Root     Branch
-	Serial   uint64 // of its grafting
-	StoredIn uint64 // the last frame whose events have set its variables
+	Serial   uint64 // of the Grafting that it is running
+	StoredIn uint64 // the last frame whose events were stored in its variables
 }
 
 // A Grafting is what is in a slot. It is the memory of the first Graft node with
 // the slot's name.
 type Grafting struct {
 	Tree   *layout.Tree
-	Serial uint64 // tells it from an earlier one of the same tree
+	Serial uint64 // differs each time a tree is put in a slot, even the same tree
 }
 
 // NewGrafting returns a Grafting that differs from all earlier ones.
@@ -27,7 +27,7 @@ func (st *Store) NewGrafting(t *layout.Tree) Grafting {
 	return st.GraftingWith(t, st.graftings.Add(1))
 }
 
-// Graftings returns how many NewGrafting has made.
+// Graftings returns how many times NewGrafting has been called.
 func (st *Store) Graftings() uint64 { return st.graftings.Load() }
 
 // GraftingWith returns a Grafting with a given serial, for a slot of this store. The tree may be nil.
@@ -59,7 +59,8 @@ func (st *Store) graftsRetryClaims(host Instance, isRetried bool) bool {
 	return false
 }
 
-// GraftIn returns a node's block as the run of a graft, or nil if it is none.
+// GraftIn returns a node's block as the run of a graft. It returns nil unless the node is a Graft that is
+// running a tree.
 func GraftIn(t *layout.Tree, id layout.NodeID, block unsafe.Pointer) *GraftRun {
 	if block == nil || !t.IsGraft(id) || (*GraftRun)(block).Tree == nil {
 		return nil
@@ -67,7 +68,7 @@ func GraftIn(t *layout.Tree, id layout.NodeID, block unsafe.Pointer) *GraftRun {
 	return (*GraftRun)(block)
 }
 
-// Grafted returns what is in the slot that a Graft node holds: zero if nothing.
+// Grafted returns what is in a slot, or zero if it is empty. holder is the slot's SlotHolder.
 func (st *Store) Grafted(in Instance, holder layout.NodeID) Grafting {
 	if g := (*Grafting)(st.Find(in.MemoryKey(holder))); g != nil {
 		return *g
@@ -75,8 +76,8 @@ func (st *Store) Grafted(in Instance, holder layout.NodeID) Grafting {
 	return Grafting{}
 }
 
-// Graft puts t, which may be nil, in the first slot of an agent that has the name. It
-// returns in how many places of its tree that slot stands, or zero if there is none.
+// Graft puts t, which may be nil, in the agent's first slot with the given name. It returns how many Graft
+// nodes name that slot, or zero if there is no such slot.
 func (st *Store) Graft(a *Agent, slot string, t *layout.Tree) (places int, err error) {
 	for in := range st.InstancesOf(a) {
 		holder, ok := in.Tree.GraftSlots[slot]

@@ -10,11 +10,11 @@ import "math/bits"
 type InstanceTable struct {
 	IDs       []InstanceIDs // by shard
 	shardBits uint8
-	filling   uint32 // the shard that new agents get,
-	filled    int    // and how many have so far
+	filling   uint32 // the shard that new agents get
+	filled    int    // how many agents in a row have got that shard
 }
 
-// ResetIDs makes a table for so many shards, in which no id is in use.
+// ResetIDs empties the table, and sizes it for a number of shards.
 func (t *InstanceTable) ResetIDs(shards int) {
 	*t = InstanceTable{IDs: make([]InstanceIDs, shards), shardBits: uint8(bits.TrailingZeros(uint(shards)))}
 }
@@ -31,7 +31,7 @@ func (t *InstanceTable) ShardOf(id uint32) uint32 { return id & uint32(len(t.IDs
 
 func (t *InstanceTable) numberInShard(id uint32) int { return int(id >> (t.shardBits & 31)) }
 
-// NewInstance returns an id that no block has, in the same shard as another.
+// NewInstance returns an unused id in the same shard as the id beside.
 func (t *InstanceTable) NewInstance(beside uint32) uint32 {
 	shard := t.ShardOf(beside)
 	ids := &t.IDs[shard]
@@ -44,8 +44,8 @@ func (t *InstanceTable) NewInstance(beside uint32) uint32 {
 	return ids.Issued*uint32(len(t.IDs)) + shard
 }
 
-// NewAgentInstance returns an id for an agent that comes last in the order of ticks. It moves
-// on to the next shard after so many, and goes round no more shards than a crowd of that size has use for.
+// NewAgentInstance returns an id for an agent that comes last in the order of ticks. It moves on to the next
+// shard after perShard agents, and cycles through only as many shards as a crowd of that many agents needs.
 func (t *InstanceTable) NewAgentInstance(perShard, agents int) uint32 {
 	if t.filled >= perShard {
 		t.filling, t.filled = (t.filling+1)%uint32(2+2*agents/perShard), 0

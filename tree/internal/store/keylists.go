@@ -23,19 +23,19 @@ const (
 type KeyList[K comparable] struct {
 	Keys []K
 
-	// Version promises that keys at one address are the same whenever it is. Zero promises nothing, so each search
-	// compares the list with a copy.
+	// Version promises that two lists with the same address and Version have the same keys. Zero promises
+	// nothing, so each search compares the list with a copy.
 	Version uint64
 }
 
 // Unchanging is the Version of a constant.
 const Unchanging = math.MaxUint64
 
-// A knownList is the list that one of a pool's fullKeys is about.
+// A knownList identifies a list whose full keys a pool remembers, in WorldPool.full.
 type knownList[K comparable] struct {
-	start   []K // a copy, up to the last key that has been full
-	places  int // of the pool, when that was made
-	address *K  // of the list that was last seen to have that start
+	start   []K // a copy of the list, up to the last key that has been full
+	places  int // the pool's number of places when the copy was made
+	address *K  // of the list that last matched start
 	version uint64
 }
 
@@ -45,8 +45,8 @@ func (l *knownList[K]) isStartOf(list KeyList[K], p *layout.Pool) bool {
 		(list.Version != 0 && list.Version == l.version && &list.Keys[0] == l.address || bytes.Equal(bytesOf(l.start), bytesOf(list.Keys[:n])))
 }
 
-// FirstFree returns the index of the first key in a list that has a free place, or -1. It passes over those that
-// are not usable. It writes to the table only if it may.
+// FirstFree returns the index of the first usable key in a list that has a free place, or -1. Unless mayWrite
+// is set, it only reads the table, and so does not use or update the remembered lists.
 func FirstFree[K comparable](t *ClaimTable, p *layout.Pool, list KeyList[K], isUsable func(K) bool, mayWrite bool) int {
 	pool := t.Pools.Get(p.ID)
 	if pool == nil {
@@ -78,7 +78,7 @@ func FirstFree[K comparable](t *ClaimTable, p *layout.Pool, list KeyList[K], isU
 	}
 }
 
-// recognize returns the number of a list among the known ones, or -1.
+// recognize returns the index of a list among the known lists, or -1.
 func (k *typedKeys[K]) recognize(list KeyList[K], p *layout.Pool) int {
 	for i := range k.lists {
 		if l := &k.lists[i]; l.isStartOf(list, p) {
@@ -89,7 +89,7 @@ func (k *typedKeys[K]) recognize(list KeyList[K], p *layout.Pool) int {
 	return -1
 }
 
-// replaceOldest returns the number of an empty list.
+// replaceOldest forgets the oldest known list, and returns its index for reuse.
 func (k *typedKeys[K]) replaceOldest(pool *WorldPool, p *layout.Pool) int {
 	i, l := k.oldest, &k.lists[k.oldest]
 	clear(l.start)
@@ -97,10 +97,11 @@ func (k *typedKeys[K]) replaceOldest(pool *WorldPool, p *layout.Pool) int {
 	return i
 }
 
-// fullKeys has a bit for each key of a list. If that is set, the key has no free place.
+// fullKeys has a bit for each key of a list. A set bit means that the key has no free place; a clear bit means
+// nothing.
 type fullKeys []uint64
 
-// nextUnknown returns the first place in the list, from one on, that is not known to be full.
+// nextUnknown returns the first index, at or after from, whose key is not known to be full.
 func (f fullKeys) nextUnknown(from int) int {
 	for ; from/64 < len(f); from += 64 - from%64 {
 		if unknown := ^f[from/64] >> (from % 64); unknown != 0 {
@@ -110,7 +111,8 @@ func (f fullKeys) nextUnknown(from int) int {
 	return from
 }
 
-// setFullBit sets the key's bit in a list. A key that is there twice has only one bit at a time.
+// setFullBit marks the key as full in one known list. A key that is in the list twice has only one bit set at a
+// time.
 func (q *ClaimQueue) setFullBit(list, place int) {
 	q.clearFullBit(list)
 	full := &q.Pool.full[list]
@@ -121,7 +123,8 @@ func (q *ClaimQueue) setFullBit(list, place int) {
 	q.indexInList[list] = int32(place + 1)
 }
 
-// clearFullBit clears that bit. If the list has been replaced since, another key is just looked at again.
+// clearFullBit undoes setFullBit. If the list has been replaced since, it clears another key's bit, which only
+// costs a second look at that key.
 func (q *ClaimQueue) clearFullBit(list int) {
 	if place, full := int(q.indexInList[list])-1, q.Pool.full[list]; place >= 0 && place/64 < len(full) {
 		full[place/64] &^= 1 << (place % 64)

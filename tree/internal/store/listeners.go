@@ -39,8 +39,8 @@ func (st *Store) listeningTrees(a *Agent) iter.Seq[*layout.Tree] {
 	}
 }
 
-// DeliveryOf returns all that the agent's listeners ask for e, and the QueueLimit of the first. That
-// is zero if there are none.
+// DeliveryOf returns the combined settings with which the agent's tree and grafts declare e, and the QueueLimit
+// of the first that declares it. The limit is zero if none does.
 func (st *Store) DeliveryOf(a *Agent, e *layout.Event) (d layout.Delivery, limit int) {
 	if t := a.Tree; t != nil && len(t.Grafts) == 0 {
 		if l := t.Events.Get(e.ID); l != nil {
@@ -62,10 +62,10 @@ func (st *Store) deliveryWithGrafts(a *Agent, e *layout.Event) (d layout.Deliver
 }
 
 // CheckPayloadType is for an event that an agent does not listen to. It returns an error if the agent listens
-// to another event of the same name.
+// to an event with the same name and another type of payload.
 func (st *Store) CheckPayloadType(a *Agent, e *layout.Event) error {
 	for t := range st.listeningTrees(a) {
-		if t.Top.Find(e.Stamp) != nil { // which goes by the name alone
+		if t.Top.Find(e.Stamp) != nil { // a stamp depends only on the event's name
 			i := slices.IndexFunc(t.Events.Values, func(l *layout.Listener) bool { return l.Name == e.Name })
 			return fmt.Errorf("its payload is of type %v, but the tree listens for %v; give both one type, or rename one", e.Type, t.Events.Values[i].Type)
 		}

@@ -8,14 +8,15 @@ import (
 	"github.com/kaiware-bt/kaiware/tree/internal/layout"
 )
 
-// An overflow is the events of a queue that come after those in the heap. They are on Go's heap, so
+// An overflow holds the events of a queue that come after the ones in the fixed heap. They are on Go's heap, so
 // no flood can take the room that runs need.
 type overflow struct {
 	events      []WaitingEvent
-	serial      uint32
-	mayHoldTime bool // whether any that has entered it may
+	serial      uint32 // of the next event to be added
+	mayHoldTime bool   // whether any event that has been added can hold a Time
 
-	// searched has, by kind, a serial before which DropEarlier has left none.
+	// searched lets DropEarlier stop early. It has, for each event, the serial before which none of that kind is
+	// left.
 	searched map[layout.Identity]uint32
 }
 
@@ -65,7 +66,8 @@ func (s *shardQueues) freePayload(e WaitingEvent) {
 	}
 }
 
-// dropFromOverflow frees the first n events there, and moves as many as it can of the rest to the heap.
+// dropFromOverflow frees the first n events of an agent's overflow, and moves as many of the rest to the heap
+// as fit.
 func (st *Store) dropFromOverflow(a *Agent, n int) {
 	s, q := st.queueOf(a)
 	o, gone := s.overflows[a.Instance], 0

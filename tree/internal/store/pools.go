@@ -9,7 +9,8 @@ import (
 	"github.com/kaiware-bt/kaiware/tree/internal/layout"
 )
 
-// A WorldPool is the keys of one pool that have had claims lately, or have a number of places of their own.
+// A WorldPool is one pool's state in one world. It has a queue for each key that has had claims lately, or has
+// its own number of places.
 type WorldPool struct {
 	*layout.Pool
 	Queues []*ClaimQueue
@@ -24,15 +25,15 @@ type WorldPool struct {
 type ClaimQueue struct {
 	Holders, Waiters seatList
 	Places           int
-	indexInList      [knownLists]int32 // see WorldPool.full; plus one
+	indexInList      [knownLists]int32 // for each known list, the index of its bit in WorldPool.full plus one; zero for none
 	HasOwnPlaces     bool
 	wasUsed          bool // since the last sweep
 
-	inlineSeats [4]listedSeat // for short lists, so that they share its cache lines
+	inlineSeats [4]listedSeat // backs short lists, so that they share the queue's cache lines
 
 	Pool   *WorldPool
 	Key    unsafe.Pointer
-	paused seatList // the other waiters
+	paused seatList // the waiters whose agents are paused
 	Notes  QueueNotes
 }
 
@@ -40,7 +41,8 @@ func (q *ClaimQueue) emptyLists() {
 	q.Holders, q.Waiters, q.paused = q.inlineSeats[:0:2], q.inlineSeats[2:2], nil
 }
 
-// QueueNotes are what passes over some keys note about each. A number says which pass wrote the fields after it.
+// QueueNotes are scratch fields for two passes in package tree: answering a round's claims, and the search for
+// deadlocks. AskedIn and SearchedIn number the pass that wrote the field after them, so nothing needs clearing.
 type QueueNotes struct {
 	AskedIn uint64
 	Asks    int
@@ -70,7 +72,7 @@ func (q *ClaimQueue) WaiterEntities() []donburi.Entity {
 	return entitiesOf(q.Waiters, q.paused)
 }
 
-// ClearFullBits follows anything that may have given the key a free place.
+// ClearFullBits must be called after anything that may have given the key a free place.
 func (q *ClaimQueue) ClearFullBits() {
 	if q.indexInList != [knownLists]int32{} {
 		for list := range q.indexInList {
@@ -92,7 +94,7 @@ type typedKeys[K comparable] struct {
 	scratch K // so that a key need not escape
 
 	lists  [knownLists]knownList[K]
-	oldest int // of those
+	oldest int // the index of the list to replace next
 }
 
 // NewKeys is the NewKeys of a layout.Pool.
@@ -116,7 +118,8 @@ func (k *typedKeys[K]) remove(q *ClaimQueue) {
 	*(*K)(q.Key), k.spare = *new(K), append(k.spare, q)
 }
 
-// Find returns the queue of a key, or nil if it has no claims and the pool's own number of places.
+// Find returns the queue of a key, or nil if there is none. A key without a queue has no claims, and the pool's
+// number of places.
 func (t *ClaimTable) Find(p *layout.Pool, key unsafe.Pointer) *ClaimQueue {
 	if pool := t.Pools.Get(p.ID); pool != nil {
 		return pool.keys.find(key)
@@ -133,7 +136,7 @@ func (t *ClaimTable) poolOf(p *layout.Pool) *WorldPool {
 	return pool
 }
 
-// QueueOf is Find, but makes the queue if there is none. One without seats lasts until the next Sweep.
+// QueueOf is Find, but makes the queue if there is none. A queue without seats is dropped by a later Sweep.
 func (t *ClaimTable) QueueOf(p *layout.Pool, key unsafe.Pointer) *ClaimQueue {
 	pool := t.poolOf(p)
 	q := pool.keys.find(key)
@@ -169,8 +172,8 @@ func QueueOfKey[K comparable](t *ClaimTable, p *layout.Pool, key K) *ClaimQueue 
 	return t.QueueOf(p, unsafe.Pointer(&keys.scratch))
 }
 
-// Sweep drops the keys that have been idle for a while, so that those in steady use cost no more than a
-// search. It does so every few hundred frames, and for a pool that has doubled.
+// Sweep drops the queues that have been idle since the last sweep; keys in steady use keep theirs. It acts
+// every 256 frames, and sooner for a pool that has grown by half.
 func (t *ClaimTable) Sweep(frame uint64) {
 	for _, p := range t.Pools.Values {
 		if frame%256 != 0 && len(p.Queues) < p.sweepAt {

@@ -16,7 +16,7 @@ type WaitingEvent struct {
 	*layout.Event
 	Payload unsafe.Pointer
 	Urgent  bool
-	serial  uint32 // counts those that have entered its overflow
+	serial  uint32 // its number in the order of entering the overflow
 }
 
 // A queue is the events of one agent.
@@ -24,7 +24,7 @@ type queue struct {
 	block          alloc.Handle // a layout.QueueBlock; zero if none is in the heap
 	length, urgent uint16
 	inHeap         uint8
-	isPlain        bool // whether none of those is urgent, or has a block for its payload
+	isPlain        bool // whether no event in the block is urgent, or has a block for its payload
 }
 
 // shardQueues are the queues of one shard's agents, so that workers need not share any.
@@ -43,7 +43,7 @@ type eventKind struct {
 	spare  []unsafe.Pointer // payloads for an overflow
 }
 
-// queueOf is for an agent that has had an event.
+// queueOf returns an agent's queue, and the shard that holds it. The agent must have had an event.
 func (st *Store) queueOf(a *Agent) (*shardQueues, *queue) {
 	s := st.queues[st.ShardOf(a.Instance)]
 	return s, &s.queues[st.numberInShard(a.Instance)]
@@ -93,7 +93,7 @@ func (st *Store) QueueLength(a *Agent) int {
 	return int(q.length)
 }
 
-// HasUrgentEvent reports whether one is in the agent's queue.
+// HasUrgentEvent reports whether an urgent event is in the agent's queue.
 func (st *Store) HasUrgentEvent(a *Agent) bool {
 	if !a.HasEvents {
 		return false
@@ -116,7 +116,7 @@ func (st *Store) Enqueue(a *Agent, e *layout.Event, isUrgent bool) (payload unsa
 	return payload
 }
 
-// A Route is what sending one event to an agent has in common with sending it to the agent's neighbors.
+// A Route caches the look-ups of sending one event, for the next agent with the same tree and shard.
 type Route struct {
 	event    *layout.Event
 	tree     *layout.Tree
@@ -126,14 +126,16 @@ type Route struct {
 	isUrgent bool
 }
 
-// RouteTo returns the route by which an event has just been enqueued, with no regard to grafts or to KeepLatest.
+// RouteTo returns the route for an event that has just been enqueued for a. It is valid only if the agent's
+// tree has no grafts, and the event is not KeepLatest.
 func (st *Store) RouteTo(a *Agent, e *layout.Event, isUrgent bool) Route {
 	s, _ := st.queueOf(a)
 	return Route{e, a.Tree, st.ShardOf(a.Instance), s, s.kindOf(e), isUrgent}
 }
 
-// EnqueueByRoute is Enqueue for an agent on a route, which has variables and a short queue, and is neither paused nor
-// done. For any other it does nothing, and returns nil.
+// EnqueueByRoute is the fast path of Enqueue. It needs an agent that matches the route, has a block of
+// variables and room in its queue's block, and is not paused, leaving or Once. Otherwise it does nothing, and
+// returns nil.
 func (st *Store) EnqueueByRoute(r *Route, a *Agent, e *layout.Event) (payload unsafe.Pointer) {
 	i := st.numberInShard(a.Instance)
 	if e != r.event || a.Tree != r.tree || st.ShardOf(a.Instance) != r.number || i >= len(r.shard.queues) ||
@@ -212,7 +214,7 @@ func (st *Store) AppendEvents(all []WaitingEvent, a *Agent) []WaitingEvent {
 	return st.appendEvents(all, a, false)
 }
 
-// AppendTimedEvents is AppendEvents, but spares itself a flood in which no payload can hold a Time.
+// AppendTimedEvents is AppendEvents, but skips the overflow if no payload there can hold a Time.
 func (st *Store) AppendTimedEvents(all []WaitingEvent, a *Agent) []WaitingEvent {
 	return st.appendEvents(all, a, true)
 }
@@ -255,7 +257,8 @@ func (st *Store) DropEvents(a *Agent, n int) {
 // DropAllEvents empties a queue.
 func (st *Store) DropAllEvents(a *Agent) { st.DropEvents(a, layout.MaxQueueLength) }
 
-// DropEarlier frees the events of one kind in a queue, from a place on. It reports whether any was urgent.
+// DropEarlier frees the events of one kind in a queue, starting at the index from. It reports whether any was
+// urgent.
 func (st *Store) DropEarlier(a *Agent, e *layout.Event, from int) (wasUrgent bool) {
 	if !a.HasEvents {
 		return false
@@ -281,8 +284,8 @@ func (st *Store) PutEvents(a *Agent, events []WaitingEvent) {
 	}
 }
 
-// DropUnwantedEvents frees the events that an agent with a new tree does not listen to. The others
-// are urgent if that tree says so.
+// DropUnwantedEvents is called when an agent has got a new tree. It frees the events that the tree does not
+// listen to, and makes the others urgent if the tree declares them so.
 func (st *Store) DropUnwantedEvents(a *Agent) {
 	var kept []WaitingEvent
 	for _, e := range st.AppendEvents(nil, a) {

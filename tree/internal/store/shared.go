@@ -15,10 +15,10 @@ import (
 type SharedVariable struct {
 	*layout.Variable
 	Instance uint32
-	Groups   map[uint32]unsafe.Pointer // caches the index, which workers may be changing; a world's is group 0
+	Groups   map[uint32]unsafe.Pointer // the address of each group's value, since workers may be changing the index; a world's is group 0
 
-	// Unwritten has the groups whose value was made only for a read, since the default has
-	// slices or maps to copy. For each, it has the variable whose default that was.
+	// Unwritten has the groups whose value was made only for a read, because the default has slices or maps to
+	// copy. It maps each to the declaration whose default was copied.
 	Unwritten map[uint32]*layout.Variable
 
 	defaults *defaultClasses
@@ -27,7 +27,7 @@ type SharedVariable struct {
 // defaultClasses sorts the declarations of a variable by their defaults, so that each is compared only once.
 // Workers share it.
 type defaultClasses struct {
-	firstOf sync.Map // by declaration: the first that had the same default
+	firstOf sync.Map // from a declaration to the first declaration with the same default
 	mutex   sync.Mutex
 	firsts  []*layout.Variable
 	count   int // of firstOf
@@ -77,7 +77,7 @@ func (st *Store) SharedRecord(v *layout.Variable) *SharedVariable {
 	return shared
 }
 
-// RefreshSharedAddresses follows a batch that may have moved or changed any shared value.
+// RefreshSharedAddresses must be called after a batch that may have moved or changed any shared value.
 func (st *Store) RefreshSharedAddresses() {
 	st.SharedEpoch++
 	for _, v := range st.Shared.Values {
@@ -109,7 +109,7 @@ func (st *Store) HasSharedValue(v *layout.Variable, group uint32) bool {
 // PeekShared is Peek for a group's or the world's value.
 func (st *Store) PeekShared(v *layout.Variable, group uint32) unsafe.Pointer {
 	shared, group := st.Shared.Get(v.ID), v.GroupOf(group)
-	if shared != nil && len(shared.Unwritten) > 0 && shared.defaults.areSame(v, shared.Unwritten[group]) { // changed or not, it is right
+	if shared != nil && len(shared.Unwritten) > 0 && shared.defaults.areSame(v, shared.Unwritten[group]) { // the copy was made from this default, so it serves whether changed or not
 		return shared.Groups[group]
 	}
 	return cmp.Or(st.WrittenShared(v, group), v.Initial)

@@ -31,7 +31,8 @@ type StartKey struct {
 // KeepsStarts reports whether ages are kept.
 func (st *Store) KeepsStarts() bool { return st.Starts != nil }
 
-// ResetStarts makes room for an agent, and has all that it is running count from now.
+// ResetStarts makes room for an agent's start slots, and sets them so that all its running nodes count as
+// started now.
 func (st *Store) ResetStarts(a *Agent, now layout.Time) {
 	s, id := st.Starts, int(a.Entity.Id())
 	if a.Tree == nil {
@@ -49,7 +50,8 @@ func (st *Store) ResetStarts(a *Agent, now layout.Time) {
 	}
 }
 
-// StartColumns are those that the first slots of one instance have.
+// StartColumns say which columns hold an instance's start slots: its first Count slots are in the columns from
+// First on.
 type StartColumns struct {
 	Instance     uint32
 	First, Count int
@@ -58,12 +60,12 @@ type StartColumns struct {
 // OwnColumns returns the columns of an agent's own tree.
 func OwnColumns(a *Agent) StartColumns { return StartColumns{a.Instance, 0, maxStartColumns} }
 
-// ForGraft returns the columns of a graft under a node with a slot.
+// ForGraft returns the columns of a graft, given the start slot of its Graft node.
 func (host StartColumns) ForGraft(graft Instance, slot uint16) StartColumns {
 	return StartColumns{graft.ID, host.First + int(slot) + 1, min(layout.StartSlotsPerGraft, host.Count-int(slot)-1)}
 }
 
-// SetStartWithoutColumn is the write for a slot that has no column.
+// SetStartWithoutColumn records a start time in a slot that has no column.
 func (st *Store) SetStartWithoutColumn(a *Agent, in Instance, slot uint16, now layout.Time) {
 	rest := &st.Starts.Rest[a.Entity.Id()]
 	if *rest == nil {

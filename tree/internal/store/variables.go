@@ -27,7 +27,8 @@ func (st *Store) Locate(a *Agent, in Instance, s *layout.Slot, writing bool) (un
 	return s.In(block, writing), nil
 }
 
-// Peek is Locate for a look that changes nothing, and so may share memory with the default.
+// Peek returns the address of a slot's value, only for reading. It allocates nothing, so the value may share
+// slices and maps with the default.
 func (st *Store) Peek(a *Agent, in Instance, s *layout.Slot) unsafe.Pointer {
 	if !s.IsOwn {
 		return st.PeekShared(s.Variable, a.Group)
@@ -95,7 +96,8 @@ type CarriedValue struct {
 	value reflect.Value
 }
 
-// WrittenVariables returns copies of an instance's written variables that a tree has too.
+// WrittenVariables returns copies of an instance's written variables, for the ones that the tree to declares
+// too.
 func (st *Store) WrittenVariables(from Instance, to *layout.Tree) (values []CarriedValue) {
 	block := st.Find(from.Key(VariablesKey))
 	if block == nil || to == nil {
@@ -109,7 +111,8 @@ func (st *Store) WrittenVariables(from Instance, to *layout.Tree) (values []Carr
 	return values
 }
 
-// PutVariables writes carried values, but for any that has been written meanwhile.
+// PutVariables writes carried values to an agent's variables. It skips any variable that has been written
+// meanwhile.
 func (st *Store) PutVariables(a *Agent, values []CarriedValue) error {
 	if len(values) == 0 {
 		return nil

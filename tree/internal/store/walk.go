@@ -18,7 +18,7 @@ type RunningNode struct {
 	ID         layout.NodeID
 	Block      alloc.Handle // zero if it has none
 	NotStarted bool         // only for VisitCursors
-	Child      int          // of a control: the one that is running, or -1
+	Child      int          // of a control: the index of its running child, or -1
 }
 
 // VisitRunning calls visit for each running node in and under b, parents first.
@@ -59,8 +59,8 @@ func (st *Store) visitBranch(in Instance, b *Branch, withNotStarted bool, visit 
 	}
 }
 
-// visitDownTo visits the controls above n in its branch and then n, and returns n's
-// block. Inside a hook one of them may just have ended, and it stops after that one.
+// visitDownTo visits the controls above n in its branch and then n, and returns n's block. Inside a hook, one
+// of those controls may just have ended and lost its block; the walk stops after visiting that control.
 func (st *Store) visitDownTo(n RunningNode, visit func(RunningNode)) (block alloc.Handle, goOn bool) {
 	if above := n.Tree.Nodes[n.ID].Control; above != 0 {
 		parent := RunningNode{Instance: n.Instance, ID: above, Child: n.Tree.ChildHolding(above, n.ID)}
@@ -84,8 +84,8 @@ type OwnedBlock struct {
 	Node   *layout.Data   // whose runtime data it is, if any
 }
 
-// VisitBlocks calls visit for every block of an agent that is not in the middle
-// of a tick, but for its events.
+// VisitBlocks calls visit for every block of an agent, except the blocks of its events. The agent must not be
+// in the middle of a tick.
 func (st *Store) VisitBlocks(a *Agent, visit func(OwnedBlock)) {
 	st.visitLasting(a.Own(), visit)
 	st.VisitRunning(a.Own(), &a.Root, func(n RunningNode) {
@@ -125,7 +125,7 @@ func (st *Store) visitKey(key alloc.Key, typ reflect.Type, visit func(OwnedBlock
 	}
 }
 
-// MarksAbove yields those of the flows above a node that have a mark.
+// MarksAbove yields each flow of FlowsAbove that holds a mark.
 func (st *Store) MarksAbove(in Instance, id layout.NodeID) iter.Seq[layout.NodeID] {
 	return func(yield func(layout.NodeID) bool) {
 		for flow := range in.Tree.FlowsAbove(id) {

@@ -6,15 +6,15 @@ import (
 	"github.com/kaiware-bt/kaiware/tree/internal/layout"
 )
 
-// sharedWrites say which shared variables may have been written since a sleeping agent's last
-// turn: in this frame, or since the last began. Variables and groups are hashed, so it errs on
-// the side of yes.
+// sharedWrites sharedWrites say which shared variables may have been written since a sleeping agent's last
+// turn, that is, in this frame or the one before. Variables and groups are hashed, so there can be false
+// positives.
 type sharedWrites struct {
 	Any              bool
 	latest, previous writeSet
 }
 
-// A writeSet has the bits of the written variables: see variable.bit.
+// A writeSet has the bits of the written variables: see layout.Variable.Bit.
 type writeSet struct {
 	any    bool
 	world  uint32

@@ -12,8 +12,8 @@ import (
 // At returns the value at p. Invariant: p points to a typ.
 func At(typ reflect.Type, p unsafe.Pointer) reflect.Value { return reflect.NewAt(typ, p).Elem() }
 
-// Assigner returns a function that assigns one value of a type to another. Invariant: it is given
-// only pointers to that type.
+// Assigner returns a function that copies one value of a type over another. Invariant: it is given only
+// pointers to that type.
 func Assigner(typ reflect.Type) func(to, from unsafe.Pointer) {
 	if class, err := alloc.ClassOf(typ); err != nil || class.HoldsPointers() {
 		return func(to, from unsafe.Pointer) { At(typ, to).Set(At(typ, from)) }
@@ -46,7 +46,8 @@ func CopyIfSmall(v reflect.Value) reflect.Value {
 	return Copy(v)
 }
 
-// subtractElements takes the number of elements in v from room, and stops counting below zero.
+// subtractElements returns room less the number of elements in v's arrays, slices and maps. It stops counting
+// once the result is negative.
 func subtractElements(v reflect.Value, room int) int {
 	switch v.Kind() {
 	case reflect.Struct:

@@ -9,7 +9,7 @@ import (
 // A search looks for some kinds of part within values. It does not follow pointers.
 type search struct {
 	isSought func(reflect.Type) bool
-	answers  sync.Map // of mayFindIn, by type
+	answers  sync.Map // caches mayFindIn, by type
 }
 
 var containers = search{isSought: func(typ reflect.Type) bool {
@@ -69,7 +69,7 @@ func (c *Changer[T]) Change(v reflect.Value, change func(*T)) {
 type rewriter struct {
 	*search
 	copied bool
-	copies map[container]reflect.Value // of those that lie deeper than usualDepth
+	copies map[container]reflect.Value // the copies made so far of containers deeper than usualDepth, so that a cycle ends
 }
 
 // A changeFunc is given the address of each sought part. It may be nil.
@@ -78,10 +78,11 @@ type changeFunc func(unsafe.Pointer)
 // Only past usualDepth is it worth looking out for a value that contains itself.
 const usualDepth = 4
 
-// maxSpareCapacity is how much unused capacity a copy keeps. A slice of a large buffer should not cost it all.
+// maxSpareCapacity is how much unused capacity a copied slice keeps, so that copying a short slice of a large
+// buffer stays cheap.
 const maxSpareCapacity = 1024
 
-// A container tells one slice or map from another.
+// A container identifies one slice or map.
 type container struct {
 	typ   reflect.Type
 	start unsafe.Pointer
