@@ -92,9 +92,6 @@ type ClaimTable struct {
 	byEntity []*Seat // by entity id: the head of the list that Seat.Next links
 }
 
-// IsEmpty reports whether there has been no claim since the table was made.
-func (t *ClaimTable) IsEmpty() bool { return t.count == 0 }
-
 // SeatsOf returns the head of the list of seats for e's id, or nil. Ids are reused, so check each seat's
 // Entity.
 func (t *ClaimTable) SeatsOf(e donburi.Entity) *Seat {

@@ -81,7 +81,6 @@ type OwnedBlock struct {
 	Handle alloc.Handle
 	Data   unsafe.Pointer // to the value in it
 	Type   reflect.Type   // of that value; nil for a mark
-	Node   *layout.Data   // whose runtime data it is, if any
 }
 
 // VisitBlocks calls visit for every block of an agent, except the blocks of its events. The agent must not be
@@ -99,7 +98,7 @@ func (st *Store) VisitBlocks(a *Agent, visit func(OwnedBlock)) {
 			return
 		}
 		node, data := in.Tree.Nodes[id].Data, st.Heap.Pointer(block)
-		visit(OwnedBlock{block, data, node.Type, node})
+		visit(OwnedBlock{block, data, node.Type})
 		if g := GraftIn(in.Tree, id, data); g != nil {
 			st.visitLasting(g.Instance, visit)
 		}
