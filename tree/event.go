@@ -14,7 +14,7 @@ import (
 )
 
 // An Event is a kind of message with a payload of type T; use struct{} for none. Like a [Var] it is known by
-// its name and type, and a tree must declare those that it listens to. An agent ignores the others.
+// its name and type, and a tree must declare the events that it listens to. An agent ignores the others.
 //
 // Events wait in the agent's queue, and wake it. They all arrive, in order, at its next tick, and are gone
 // after that tick, even if it is cut short. An agent that has finished with Once set takes no more events.

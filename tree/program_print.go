@@ -7,9 +7,9 @@ import (
 	"github.com/kaiware-bt/kaiware/tree/internal/layout"
 )
 
-// Instructions lists what the tree has been compiled to, for those who want to know what a tick costs.
-// Each line is an instruction, with the lines to which it leads. Under a node that can be running are
-// the tests that each tick then repeats. The text may change in any release.
+// Instructions lists what the tree has been compiled to, to show what a tick costs. Each line is an
+// instruction, with the lines to which it leads. Under a node that can be running are the tests that each tick
+// then repeats. The text may change in any release.
 func (t *Tree) Instructions() string {
 	if t.Len() == 0 {
 		return ""

@@ -69,8 +69,8 @@ func (c *Context) ChildStatus(i int) Status {
 	return c.childResult
 }
 
-// isInControl reports whether the hook is a function that a step of a built-in parent has
-// called, such as that of a Service.
+// isInControl reports whether the hook is a function that a step of a built-in parent has called, such as a
+// Service's function.
 func (c *Context) isInControl() bool {
 	return c.tree.Nodes[c.node].Kind == layout.ControlKind && c.ending == 0 && !c.is(ended)
 }

@@ -30,7 +30,7 @@ type tickState struct {
 	lastEnded    layout.NodeID      // in a traced tick: the latest node to give a result, flows aside
 	graftColumns store.StartColumns // of the graft that is being ticked
 
-	arrived  []store.WaitingEvent // those of the agent's events that are this tick's
+	arrived  []store.WaitingEvent // the events that this tick delivers
 	sent     []store.WaitingEvent // scratch space for hasSentTransitionEvent
 	consumed int                  // how many of arrived the tree has moved past: see tick_events.go
 

@@ -65,10 +65,10 @@ func (r *Runner) releaseClaim(t *store.Ticket) {
 	}
 }
 
-// passPlacesOn gives the free places of a key to those who wait.
+// passPlacesOn gives the free places of a key to its waiters.
 func (r *Runner) passPlacesOn(q *store.ClaimQueue) {
 	if q.ClearFullBits(); len(q.Waiters) > 0 && len(q.Holders) >= q.Places {
-		r.claims.deadlocks.suspect(q) // those who are left may all be waiting
+		r.claims.deadlocks.suspect(q) // the remaining holders may all be waiting themselves
 	}
 	for len(q.Waiters) > 0 && q.HasRoom() {
 		seat := q.Waiters[0].Seat

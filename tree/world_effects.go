@@ -80,7 +80,7 @@ func (r *Runner) Close() {
 		if !isInsideRemoval() { // or else it might remove that entity again; the next Step or Close comes back here
 			r.changeWorld(r.flushErrorsIfSafe)
 		}
-		r.flushErrorsIfSafe() // those that OnError has caused
+		r.flushErrorsIfSafe() // the errors that OnError itself has caused
 		r.store.ForgetShared()
 	}
 }

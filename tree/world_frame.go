@@ -52,7 +52,7 @@ func (r *Runner) runFrame(dt time.Duration, game *ecs.ECS) {
 	r.store.Writes.NextFrame()
 	r.agents.compact(&r.store)
 	agents := r.walk()
-	r.worker.next, r.frame.end = 0, r.agents.places // those who join from here on start next frame
+	r.worker.next, r.frame.end = 0, r.agents.places // agents that join from here on start next frame
 	r.renewAgents()
 	r.applyRoleChanges(agents)
 	r.dropStaleEvents()

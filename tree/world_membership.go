@@ -267,7 +267,7 @@ func (r *Runner) abortRun(a *store.Agent) {
 // dismiss runs an agent's last hooks. Its record lasts until freePending.
 func (r *Runner) dismiss(a *store.Agent, isRemoval bool) {
 	if a.Is(store.Leaving) {
-		if isRemoval { // by one of those hooks, so the rest cannot wait
+		if isRemoval { // by one of its last hooks, so the remaining hooks cannot wait
 			a.Set(store.Removed, true)
 			r.abortRun(a)
 		}

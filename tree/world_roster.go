@@ -20,7 +20,7 @@ type chunk struct {
 }
 
 // A row is some records of one chunk. A loop over it takes a third fewer instructions than one over a slice.
-// Invariant: both addresses are those of records of that chunk, or of their end.
+// Invariant: both pointers are to records of that chunk, or just past the last.
 type row struct{ from, to unsafe.Pointer }
 
 func rowOf(records []store.Agent) row {

@@ -64,7 +64,7 @@ func (q *ClaimQueue) HolderEntities() []donburi.Entity {
 	return entitiesOf(q.Holders)
 }
 
-// WaiterEntities is HolderEntities for those who wait.
+// WaiterEntities is HolderEntities for the waiters, paused or not.
 func (q *ClaimQueue) WaiterEntities() []donburi.Entity {
 	if q == nil {
 		return nil

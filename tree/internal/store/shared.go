@@ -109,7 +109,7 @@ func (st *Store) HasSharedValue(v *layout.Variable, group uint32) bool {
 // PeekShared is Peek for a group's or the world's value.
 func (st *Store) PeekShared(v *layout.Variable, group uint32) unsafe.Pointer {
 	shared, group := st.Shared.Get(v.ID), v.GroupOf(group)
-	if shared != nil && len(shared.Unwritten) > 0 && shared.defaults.areSame(v, shared.Unwritten[group]) { // the copy was made from this default, so it serves whether changed or not
+	if shared != nil && len(shared.Unwritten) > 0 && shared.defaults.areSame(v, shared.Unwritten[group]) { // a copy of this very default
 		return shared.Groups[group]
 	}
 	return cmp.Or(st.WrittenShared(v, group), v.Initial)

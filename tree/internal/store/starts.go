@@ -8,10 +8,9 @@ import (
 
 // While ages are kept, the store knows since when each node of each agent is running.
 //
-// That costs one write whenever an agent moves to another node, and no read. The write is for the
-// highest node that has just started, and goes to that node's start slot. A running node started at
-// the latest of the times in its own slot and those of the nodes above it: whatever an earlier
-// run has left in a lower slot is older.
+// That costs one write whenever an agent moves to another node, and no read. The write is for the highest node
+// that has just started, and goes to that node's start slot. A running node started at the latest of the times
+// in its own slot and its ancestors' slots: whatever an earlier run has left in a lower slot is older.
 
 // StartTimes are the start slots of all agents. Agents that tick one after another mostly have ids
 // in a row, so a column for each slot keeps a frame's writes close together.

@@ -58,8 +58,8 @@ func NewChanger[T any]() *Changer[T] {
 	return &Changer[T]{search{isSought: func(typ reflect.Type) bool { return typ == reflect.TypeFor[T]() }}}
 }
 
-// Change calls change for each T within the addressable value v, short of those behind pointers. It
-// first replaces each slice or map that can hold a T by a copy, since others may share the original.
+// Change calls change for each T within the addressable value v, but does not follow pointers. It first
+// replaces each slice or map that can hold a T by a copy, since others may share the original.
 func (c *Changer[T]) Change(v reflect.Value, change func(*T)) {
 	w := rewriter{search: &c.search}
 	w.rewrite(v, 0, func(p unsafe.Pointer) { change((*T)(p)) }) // invariant: only a T is sought
