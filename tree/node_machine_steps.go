@@ -33,29 +33,35 @@ type machineRun struct {
 type stateTransitions struct {
 	onEvent  layout.IdentityMap[[]resolvedTransition]
 	tests    []func(*Context) bool
-	targets  []int // the state to which each of the tests leads
+	tested   []*resolvedTransition // the transition of each test
 	onResult [Failure + 1]*resolvedTransition
 }
 
 func newStateTransitions(state int, fromAny, own []resolvedTransition) (x stateTransitions) {
 	var holders []func(*Context) bool // the tests that keep the machine in this state
-	for i, e := range slices.Concat(fromAny, own) {
+	for i := range len(fromAny) + len(own) {
+		var e *resolvedTransition
+		if i < len(fromAny) {
+			e = &fromAny[i]
+		} else {
+			e = &own[i-len(fromAny)]
+		}
 		switch {
 		case i < len(fromAny) && e.to == state:
 			if e.test != nil {
 				holders = append(holders, e.test)
 			}
 		case e.test != nil:
-			x.tests, x.targets = append(x.tests, unlessAny(e.test, holders)), append(x.targets, e.to)
+			x.tests, x.tested = append(x.tests, unlessAny(e.test, holders)), append(x.tested, e)
 		case e.event == nil:
 			if x.onResult[e.result] == nil {
-				x.onResult[e.result] = &e
+				x.onResult[e.result] = e
 			}
 		case x.onEvent.Get(e.event.ID) == nil:
-			x.onEvent.Add(e.event.ID, &[]resolvedTransition{e})
+			x.onEvent.Add(e.event.ID, &[]resolvedTransition{*e})
 		default:
 			list := x.onEvent.Get(e.event.ID)
-			*list = append(*list, e)
+			*list = append(*list, *e)
 		}
 	}
 	return x
@@ -193,10 +199,10 @@ func (m *machine) enter(c *Context, state int) move {
 	c.abortRunningChild()
 	for range len(m.transitions) - 1 {
 		i := m.firstTrueTest(c, state)
-		if i < 0 || m.transitions[state].targets[i] == state {
+		if i < 0 || m.transitions[state].tested[i].to == state {
 			break
 		}
-		state = m.transitions[state].targets[i]
+		state = m.transitions[state].tested[i].to
 	}
 	m.setState(c, state, true)
 	m.writeStateName(c, m.names[state])
@@ -213,7 +219,7 @@ func (m *machine) firstTrueTest(c *Context, state int) int {
 }
 
 func (m *machine) question(state, test int) question {
-	return question{state, m.names[m.transitions[state].targets[test]]}
+	return question{state, m.transitions[state].tested[test].question}
 }
 
 func (m *machine) setState(c *Context, state int, started bool) {
@@ -248,7 +254,7 @@ func (m *machine) testChanged(c *Context, running, test int) move {
 	if c.mustWait() {
 		return toChild(running)
 	}
-	return m.enter(c, m.transitions[running].targets[test])
+	return m.enter(c, m.transitions[running].tested[test].to)
 }
 
 func (m *machine) childEnded(c *Context, ended int, result Status, instant bool) move {
@@ -260,7 +266,7 @@ func (m *machine) childEnded(c *Context, ended int, result Status, instant bool)
 		}
 		switch test := m.testAfterWait(c, ended); {
 		case test >= 0:
-			state = m.transitions[ended].targets[test]
+			state = m.transitions[ended].tested[test].to
 		case !result.finished() || m.transitions[ended].onResult[result] == nil:
 			return returning(result)
 		default:

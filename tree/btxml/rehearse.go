@@ -1,6 +1,7 @@
 package btxml
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -39,6 +40,7 @@ func Rehearse(file Source, r *Registry, cast rehearsal.Cast, options ...Option) 
 	for name, f := range s.registry.scriptFuncs {
 		s.registry.scriptFuncs[name] = f.orGiven(func() (any, bool) { v, ok := s.given[script.ResultName(name)]; return v, ok })
 	}
+	s.offerGrafts(r != nil)
 	var err error
 	if s.compiled, err = s.load(with, nil); err != nil {
 		return nil, err
@@ -69,11 +71,13 @@ func (s *stage) parseEntity(name string) (any, error) {
 		return donburi.Null, nil
 	case !script.IsName(name):
 		return nil, errors.New("give it a name, such as wolf, or write nobody")
+	case !s.cast.HasEntity(name) && (s.input(name) != nil || s.top.isConstant(name) || name == "true" || name == "false"):
+		return nil, errors.New("scripts know that name as something else; give the entity a name of its own, such as wolf")
 	}
 	return s.cast.Entity(name), nil
 }
 
-// orGiven returns a sensor that reads what a scenario has set under a name, or else another sensor.
+// orGiven wraps a sensor, so that a value that a scenario has set under name comes before the sensor's own.
 func (s *stage) orGiven(name string, sensor variable) variable {
 	return sensor.computed(func(c *tree.Context) any {
 		value, isGiven := s.given[name]
@@ -84,8 +88,25 @@ func (s *stage) orGiven(name string, sensor variable) variable {
 	})
 }
 
+// offerGrafts lets the cast stand in for each Graft, since it is the game that says what runs there.
+func (s *stage) offerGrafts(hasGame bool) {
+	builtIn := s.registry.builtIn["Graft"]
+	if s.registry.kinds["Graft"] != builtIn {
+		return // the game has a node of that name
+	}
+	graft := *builtIn
+	graft.build = func(at *site) tree.Node {
+		part := s.partAt(at)
+		part.HasCode, part.IsGraft = hasGame, true
+		return cmp.Or(s.cast.StandIn(part), builtIn.build(at))
+	}
+	s.registry.kinds["Graft"] = &graft
+}
+
 // standIn returns what the cast has for a node of the game's, or the zero Node.
-func (s *stage) standIn(at *site) tree.Node {
+func (s *stage) standIn(at *site) tree.Node { return s.cast.StandIn(s.partAt(at)) }
+
+func (s *stage) partAt(at *site) rehearsal.Part {
 	part := rehearsal.Part{Name: at.kind.name, Pos: at.Pos, Kind: at.kind.class, Children: at.nodes(), HasCode: !at.kind.isFromModel}
 	for _, p := range at.kind.ports {
 		if p.direction != document.Input || p.declared == "" && at.kind.origin == standIn {
@@ -95,7 +116,7 @@ func (s *stage) standIn(at *site) tree.Node {
 	part.Output = func(name, value string) (rehearsal.Change, error) {
 		port, field, _ := strings.Cut(name, ".")
 		if !slices.Contains(part.Outputs, port) {
-			return nil, fmt.Errorf("%s has no output %q%s", part.Name, port, adviseAmong(port, part.Outputs, "outputs"))
+			return nil, fmt.Errorf("the %s in line %d has no output %q%s", part.Name, at.Pos.Line, port, adviseAmong(port, part.Outputs, "outputs"))
 		}
 		to := at.values[port].variable
 		if to == nil || to.declaration() == nil {
@@ -103,7 +124,7 @@ func (s *stage) standIn(at *site) tree.Node {
 		}
 		return s.change(to, port, field, value, to.assign)
 	}
-	return s.cast.StandIn(part)
+	return part
 }
 
 // adviseAmong suggests the nearest of some names, or lists them.
@@ -117,7 +138,7 @@ func adviseAmong(name string, names []string, plural string) string {
 	return fmt.Sprintf("; the %s are %.300s", plural, strings.Join(names, ", "))
 }
 
-// change returns what gives a variable's value, or a field of that, to store.
+// change parses text as a new value for v, or for one field of v. The Change passes the whole new value to store.
 func (s *stage) change(v variable, name, field, text string, store func(*tree.Context, any)) (rehearsal.Change, error) {
 	edit, err := s.edit(v.typ().Type, name, field, text)
 	return func(c *tree.Context) {
@@ -129,7 +150,8 @@ func (s *stage) change(v variable, name, field, text string, store func(*tree.Co
 	}, err
 }
 
-// edit returns a function that gives a value, of the type of name, with a literal in place of a field or of the whole.
+// edit parses text for one field of a t, or for all of it if field is empty. The function that it returns puts that
+// value into a copy of old. Messages call the whole value name.
 func (s *stage) edit(t reflect.Type, name, field, text string) (func(old any) any, error) {
 	fieldType, words := t, []string(nil)
 	if field != "" {
@@ -140,6 +162,11 @@ func (s *stage) edit(t reflect.Type, name, field, text string) (func(old any) an
 		words = strings.Split(field, ".")
 	}
 	literal, err := s.literals.parse(&valueType{Type: fieldType}, text)
+	if described, ok := fieldType.(*describedType); ok && described.hasOwnLiterals && script.KindOf(described) != script.Other {
+		if _, err := s.literals.parseByKind(&valueType{Type: described.Type}, text); err != nil {
+			return nil, fmt.Errorf("only the game can read %.60q as a %s; %w", text, described.name, err)
+		}
+	}
 	if errors.Is(err, errNoLiterals) {
 		err = fmt.Errorf("a %s cannot be written as text", s.literals.nameOf(&valueType{Type: fieldType}))
 		if fields := script.FieldsOf(fieldType); len(fields) > 0 {
@@ -260,12 +287,16 @@ func (s *stage) payloadTypeOf(event string) *valueType {
 }
 
 func (s *stage) Format(v tree.NamedValue) string {
-	if input := s.input(v.Name); input != nil {
-		enum := s.registry.types[input.typ().Type]
-		for _, member := range enum.members {
-			if value, _ := enum.parse(member); value == v.Value {
-				return member
-			}
+	var typ reflect.Type
+	if owner, _, _ := strings.Cut(v.Name, "."); s.input(v.Name) != nil {
+		typ = s.input(v.Name).typ().Type
+	} else if s.input(owner) != nil {
+		typ, _ = script.FieldType(s.input(owner).typ().Type, v.Name) // nil unless there is such a field
+	}
+	enum := s.registry.types[typ]
+	for _, member := range enum.members {
+		if value, _ := enum.parse(member); value == v.Value {
+			return member
 		}
 	}
 	return tree.Format(v.Value)

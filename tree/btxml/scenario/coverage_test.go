@@ -1,9 +1,12 @@
 package scenario_test
 
 import (
+	"bytes"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/kaiware-bt/kaiware/tree"
 	"github.com/kaiware-bt/kaiware/tree/btxml/scenario"
 )
 
@@ -34,6 +37,49 @@ coverage: 57.1% (11 of 15 nodes ran, 1 of 6 tests gave both answers)`
 			if report := suite.Coverage.Report(); err != nil || report.Gaps.Error()+"\n"+report.Summary() != want {
 				t.Errorf("with the %s: got %v and\n%v\n%s\nwant\n%s", name, err, report.Gaps, report.Summary(), want)
 			}
+		}
+	}
+}
+
+func TestCoverageOfTheGamesLeaves(t *testing.T) {
+	fail := tree.Do("", func(*tree.Context) tree.Status { return tree.Failure })
+	registry := game()
+	registry.Condition("Tired", fail)
+	registry.Action("Rest", tree.Sequence(tree.AlwaysFailure(), fail))
+	const first = "scenario real\nexpect Walk has failed\n"
+	for text, want := range map[string]string{
+		first: "Tired was never true, a node without a name never ran",
+		first + lines(`Tired succeeds | expect Walk has not run`): "a node without a name never ran",
+	} {
+		suite := &scenario.Suite{
+			FS: folder(`<Fallback><Tired/><Rest/><Walk/></Fallback>`, text), Registry: registry, Coverage: new(scenario.Coverage),
+			Replace: map[string]tree.Node{"Walk": tree.Sequence(tree.AlwaysFailure(), tree.AlwaysSuccess())},
+		}
+		err := run(suite)
+		var gaps []string
+		for _, gap := range suite.Coverage.Report().Gaps {
+			gaps = append(gaps, gap.Msg)
+		}
+		slices.Sort(gaps)
+		if got := strings.Join(gaps, ", "); err != nil || got != want {
+			t.Errorf("got %v and %s, want %s", err, got, want)
+		}
+	}
+}
+
+func TestEachTestOfAMachineCountsWhereItWasWritten(t *testing.T) {
+	files := folder(`<StateMachine when="hp < 1 -> dead">
+<State name="calm" when="hp > 20 -> rest; hunger > 1 -> rest"><Walk/></State>
+<State name="rest"><Sleep msec="1s"/></State>
+<State name="dead"><Fight/></State></StateMachine>`, lines(`wait | set hp = 21 | expect rest is running | set hp = 0 | expect StateMachine/Fight is running`))
+	files["t.xml"].Data = bytes.Replace(files["t.xml"].Data, []byte(`ID="Main"`), []byte(`ID="Main" into="noise -> {hp}"`), 1)
+	const want = `t.xml:3:1: State "calm": the test for rest #2 was never true
+coverage: 88.8% (7 of 7 nodes ran, 1 of 2 tests gave both answers)`
+	for name, suite := range suites(files) {
+		suite.Coverage = new(scenario.Coverage)
+		err := run(suite)
+		if report := suite.Coverage.Report(); err != nil || report.Gaps.Error()+"\n"+report.Summary() != want {
+			t.Errorf("with the %s: got %v and\n%v\n%s", name, err, report.Gaps, report.Summary())
 		}
 	}
 }

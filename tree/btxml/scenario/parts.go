@@ -12,7 +12,8 @@ import (
 // A part is one of the game's nodes, at one place in a tree.
 type part struct {
 	rehearsal.Part
-	isStandIn bool
+	isStandIn      bool
+	hasReplacement bool // whether a node of Suite.Replace runs in its place
 
 	standing, once *order // what a stand-in does in every run, and in the current one; either may be nil
 }
@@ -41,15 +42,15 @@ func (o *order) writeOutputs(c *tree.Context) {
 // A standInRun is the runtime data of a stand-in.
 type standInRun struct {
 	began   tree.Time
-	written *order // the last whose outputs it has written
+	written *order // the last order whose outputs this run has written
 	child   int
 }
 
 // String keeps the data out of debuggers.
 func (standInRun) String() string { return "" }
 
-// standIn returns a node that obeys the part's orders. Without any, a condition fails, an action keeps
-// running, and a parent runs its children as a Sequence does.
+// standIn returns a node that obeys the part's orders. Without any, a condition or a Graft fails, an action
+// keeps running, and a parent runs its children as a Sequence does.
 func (p *part) standIn() tree.Node {
 	p.isStandIn = true
 	hooks := tree.Hooks[standInRun]{
@@ -76,6 +77,8 @@ func (p *part) answer(c *tree.Context) bool {
 
 func (p *part) update(c *tree.Context, run *standInRun) tree.Status {
 	switch o := cmp.Or(p.once, p.standing); {
+	case o == nil && p.IsGraft:
+		return tree.Failure
 	case o == nil:
 	case o.result != tree.Running && hasPassed(c.Now().Sub(run.began), o.after):
 		o.writeOutputs(c)

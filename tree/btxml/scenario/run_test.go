@@ -42,6 +42,7 @@ var passing = []struct{ nodes, steps, opposite string }{
 	{`<Claim pool="sites" key="4"><Walk/></Claim>`, `set sites[4] = 0 | expect Walk is not running | set sites[4] = 1 | expect Walk is running`, `expect Walk is not running`},
 	{`<Claim pool="door"><Walk/></Claim>`, `expect Claim is running | expect Walk has not run | set door[] = 1 | expect Walk has run`, `expect Walk has not run`},
 	{`<ClaimAny pool="rooms" keys="calm;cross" into="{m}"><Walk/></ClaimAny>`, `set rooms[calm] = 0 | expect m == cross`, `expect m == calm`},
+	{`<Claim pool="tiles" key="{home}"><Walk/></Claim>`, `wait | set home.X = 0 | wait | set home.X = 1 | wait | set home.Y = 0 | expect Walk has been aborted once`, `expect Walk has run 3 times`},
 
 	// What the game's nodes do.
 	{`<Fallback><Sees/><Walk/></Fallback>`, `expect Sees has failed | expect Walk is running`, `expect Sees has succeeded`},
@@ -52,6 +53,16 @@ var passing = []struct{ nodes, steps, opposite string }{
 	{`<Sequence><Find site="{s}" where="{home}"/><Walk/></Sequence>`, `Find succeeds after 1s with site=3 where.X=2 | expect s == 0 | wait 1s | expect s == 3 && home.X == 2`, `expect s == 0`},
 	{`<Watch foe="{target}"><Walk/></Watch>`, `expect Walk is running | Watch runs with foe=wolf | expect target == wolf | Watch fails | expect Walk has been aborted`, `expect Watch has not failed`},
 	{`<InTurn><Walk/><Fight/></InTurn>`, `InTurn runs | Walk succeeds | expect Fight is running | Fight fails | expect InTurn has failed`, `expect InTurn has succeeded`},
+	{`<ReactiveFallback><Graft slot="orders"/><Walk/></ReactiveFallback>`, `expect Walk is running | Graft succeeds after 1s | expect Graft is running | expect Walk has been aborted`, `expect Graft has not failed`},
+
+	// Results that a node's conditions give.
+	{`<Walk _failureIf="hp > 5"/>`, `expect Walk has failed once | expect Walk has not run | set hp = 1 | Walk fails | expect Walk has failed twice`, `expect Walk has not failed`},
+	{`<Sequence><Walk _successIf="hp > 5" _post="hp = 1"/><Fight/></Sequence>`, `expect Walk has succeeded once`, `expect Walk has not succeeded`},
+
+	// Claims that must last.
+	{`<Sequence><Walk name="look for food"/><Fight/></Sequence>`,
+		`Walk succeeds after 2s | expect look for food is running | expect look for food is running for 1s | expect Fight has not run for 900ms`, `expect Fight has not run for 1s`},
+	{`<Sequence><Sleep msec="1s"/><Script code="hp = 0"/><Sleep msec="1"/><Script code="hp = 10"/></Sequence>`, `expect hp > 0 for 900ms`, `expect hp > 0 for 1500ms`},
 
 	// Names.
 	{`<Sequence><Walk name="go home"/><Walk name="wait"/><Walk _id="x"/></Sequence>`, `go home succeeds | "wait" succeeds | expect x is running`, `expect "go home" is running`},
@@ -140,6 +151,32 @@ func TestATreeRunsWithAModelOfNodesOnly(t *testing.T) {
 			"\nscenario heavy\nset weight = 4\nexpect Carry has not run\nscenario far\nset far() = 4\nexpect Carry has not run")}}
 	if err := run(&scenario.Suite{FS: files}); err != nil {
 		t.Error(err)
+	}
+}
+
+func TestAFailureNamesTheMemberOfAnEnumInAField(t *testing.T) {
+	for name, suite := range suites(folder(`<Walk/>`, lines(`set last_hit.mood = cross | expect last_hit.mood == calm`))) {
+		if err := run(suite); !strings.Contains(fmt.Sprint(err), "but last_hit.mood = cross") {
+			t.Errorf("with the %s: %v", name, err)
+		}
+	}
+}
+
+func TestAModelDoesNotGuessTheFieldsOfALiteral(t *testing.T) {
+	all := suites(folder(`<Walk/>`, lines(`set coat = sandy | expect coat.name == 'sandy'`)))
+	const want = `only the game can read the field name from the Colour "sandy"`
+	if without, with := run(all["model"]), run(all["game"]); !strings.Contains(fmt.Sprint(without), want) || with != nil {
+		t.Errorf("got %v without the game, and %v with it", without, with)
+	}
+	if err := run(withModel(folder(`<Walk/>`, lines(`set coat = sandy | set coat.name = red | expect coat.name == 'red'`)))); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestAClaimThatDoesNotLastSaysWhen(t *testing.T) {
+	err := run(withModel(folder(`<Walk/>`, lines(`Walk fails after 500ms | expect Walk is running for 1s`))))
+	if want := "t.scenario:3:8: expected Walk is running for 1s, but after 500ms it is not\n"; !strings.HasPrefix(fmt.Sprint(err), want) {
+		t.Errorf("got %v, want %s", err, want)
 	}
 }
 
