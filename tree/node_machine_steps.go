@@ -29,7 +29,7 @@ type machineRun struct {
 	waiting bool
 }
 
-// stateTransitions stateTransitions are the transitions out of one state, by what triggers them.
+// stateTransitions are the transitions out of one state, by what triggers them.
 type stateTransitions struct {
 	onEvent  layout.IdentityMap[[]resolvedTransition]
 	tests    []func(*Context) bool

@@ -225,7 +225,7 @@ type ranking struct {
 	choices []uint16
 }
 
-// rankings rankings are the rankings that one agent's tick has made, the innermost Utility's last.
+// rankings are the rankings that one agent's tick has made, the innermost Utility's last.
 type rankings struct {
 	agent *store.Agent
 	frame uint64

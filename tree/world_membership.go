@@ -26,7 +26,7 @@ type membership struct {
 	departures  int  // changes whenever an agent's blocks for a tree are freed, so that makeRoom can tell
 }
 
-// pendingVariables pendingVariables are an agent's written variables that found no room on its new tree. They
+// pendingVariables are an agent's written variables that found no room on its new tree. They
 // are tried again once the other agents have changed trees, which may free room.
 type pendingVariables struct {
 	entity donburi.Entity

@@ -9,7 +9,7 @@ import (
 	"github.com/kaiware-bt/kaiware/tree/internal/store"
 )
 
-// replacements replacements record which trees Replace has replaced in one world, and by what.
+// replacements record which trees Replace has replaced in one world, and by what.
 type replacements struct {
 	bySerial     map[uint64]replacement // by the serial of the old tree
 	predecessors map[uint64][]uint64    // by the serial of a current tree: the trees that it may have replaced

@@ -16,7 +16,7 @@ type usersIndex struct {
 	stamp  usersStamp
 }
 
-// treeUsers treeUsers are the agents and components that had a tree when the index was made, or have got it
+// treeUsers are the agents and components that had a tree when the index was made, or have got it
 // from a replacement since.
 type treeUsers struct {
 	agents     []*store.Agent // in the order of ticks; includes agents that have the tree as a graft

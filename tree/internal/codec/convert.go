@@ -19,7 +19,7 @@ type Form struct {
 	Type  reflect.Type
 	Shape *Shape
 
-	// to to and conversion cache the latest conversion, which is nearly always the next too.
+	// to and conversion cache the latest conversion, which is nearly always the next too.
 	to         reflect.Type
 	conversion *conversion
 }
@@ -79,7 +79,7 @@ type conversion struct {
 	risks
 }
 
-// risks risks are what a conversion may lose, as far as the types alone tell.
+// risks are what a conversion may lose, as far as the types alone tell.
 type risks struct {
 	risk  error    // why it may fail
 	drops []string // the fields that it leaves out

@@ -6,7 +6,7 @@ import (
 	"github.com/kaiware-bt/kaiware/tree/internal/layout"
 )
 
-// sharedWrites sharedWrites say which shared variables may have been written since a sleeping agent's last
+// sharedWrites say which shared variables may have been written since a sleeping agent's last
 // turn, that is, in this frame or the one before. Variables and groups are hashed, so there can be false
 // positives.
 type sharedWrites struct {
