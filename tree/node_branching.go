@@ -6,10 +6,9 @@ import (
 	"slices"
 )
 
-// IfThenElse has two or three children. It runs the first to its end, and then,
-// from the same tick on, the second if that succeeded or the third if it failed.
-// It passes on that child's status, or fails if there is no third. It is an error
-// for the first child to be skipped.
+// IfThenElse has two or three children. It runs the first to its end, and then, from the same tick on, the
+// second if the first succeeded or the third if it failed. It passes on that child's status, or fails if it
+// needs a third and has none. It is an error for the first child to be skipped.
 func IfThenElse(children ...Node) Node {
 	s := controlSpec("IfThenElse", control{childEnded: func(c *Context, child int, result Status, _ bool) move {
 		if child > 0 {
@@ -21,14 +20,14 @@ func IfThenElse(children ...Node) Node {
 		return returning(Failure)
 	}})
 	deriveData(s, func(child int) uint8 { return uint8(child) })
-	return conditional(s, children)
+	return withConditionAndBranches(s, children)
 }
 
 // WhileDoElse is an [IfThenElse] that ticks its first child on every tick. When
 // the answer changes, it aborts one branch and then starts the other. While the
 // first child is running, a running branch is neither ticked nor aborted.
 func WhileDoElse(children ...Node) Node {
-	return conditional(stateful("WhileDoElse", Hooks[struct{}]{Update: func(c *Context, _ *struct{}) Status {
+	return withConditionAndBranches(stateful("WhileDoElse", Hooks[struct{}]{Update: func(c *Context, _ *struct{}) Status {
 		pick := branchFor(c, c.tickChild(c.child(0)))
 		switch pick {
 		case 0:
@@ -43,13 +42,14 @@ func WhileDoElse(children ...Node) Node {
 	}}, len(children)), children)
 }
 
-func conditional(s *spec, children []Node) Node {
+// withConditionAndBranches gives an IfThenElse or a WhileDoElse its children, and checks their number.
+func withConditionAndBranches(s *spec, children []Node) Node {
 	s.children = slices.Clone(children)
 	s.require(len(children) == 2 || len(children) == 3, "needs two or three children, has %d", len(children))
 	return s.node()
 }
 
-// branchFor returns the child that the status of the first child picks, or 0.
+// branchFor returns the child that the first child's status picks, or 0 while the first child is running.
 func branchFor(c *Context, first Status) int {
 	switch first {
 	case Success:
@@ -82,7 +82,7 @@ func Switch[T comparable, P Param[T]](value P, cases []T, children ...Node) Node
 	current, s.children = newParam[T](s, value, nil), slices.Clone(children)
 	texts := make([]string, len(cases))
 	for i, value := range cases {
-		texts[i] = describe(value)
+		texts[i] = constantText(value)
 	}
 	s.Params = append(s.Params, fmt.Sprint(texts))
 	s.require(len(children) == len(cases)+1, "needs %d children, one for each case and one for the rest; has %d", len(cases)+1, len(children))

@@ -1,8 +1,8 @@
 package tree
 
-// Composite is a node of your own with children, and an S as its runtime data.
-// Its Update decides which of them to tick, with [Context.TickChild]; several
-// may be running at once. Those still running when it ends are aborted for it.
+// Composite is a node of your own with children, and an S as its runtime data. Its Update decides which of them
+// to tick, with [Context.TickChild]; several may be running at once. Children that are still running when it
+// ends are aborted for it.
 //
 // A panic under it aborts the agent, even if its own hook recovers.
 //
@@ -10,7 +10,7 @@ package tree
 func Composite[S any](name string, hooks Hooks[S], children ...Node) Node {
 	s := stateful(name, hooks, len(children))
 	s.behavior.Custom = true
-	s.adopt(children)
+	s.setChildren(children)
 	return s.node()
 }
 

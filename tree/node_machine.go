@@ -37,17 +37,17 @@ func (state MachineState) WithParams(params ...string) MachineState {
 
 // A Transition is a way out of a [State]: see [On], [OnIf], [When], [OnSuccess] and [OnFailure].
 type Transition struct {
-	to    string
-	event *layout.Event // of On
-	rest  *cause        // nil for On
+	to      string
+	event   *layout.Event // of On and OnIf
+	trigger *trigger      // nil for On
 }
 
-// A cause is what any other transition has.
-type cause struct {
-	spec    *spec                               // has its parameter, with what that uses
-	accepts func(*Context, unsafe.Pointer) bool // the filter of a payload
-	test    func(*Context) bool
-	result  Status
+// A trigger says when a transition is taken, for every kind but On.
+type trigger struct {
+	spec    *spec                               // carries the parameter's text, declarations and mistakes
+	accepts func(*Context, unsafe.Pointer) bool // the filter of an OnIf
+	test    func(*Context) bool                 // of a When
+	result  Status                              // of an OnSuccess or an OnFailure
 }
 
 // On is a transition to the named state, taken when e arrives.
@@ -58,16 +58,17 @@ func OnIf[T any](e Event[T], filter func(c *Context, payload T) bool, state stri
 	s := newSpec(layout.FlowKind, "", e.Name()+" if func")
 	noteFunction(s, filter)
 	s.require(filter != nil, "the filter of event %q is nil", e.Name())
-	return Transition{state, e.e, &cause{spec: s, accepts: eraseFilter(filter)}}
+	return Transition{state, e.e, &trigger{spec: s, accepts: eraseFilter(filter)}}
 }
 
-// When is a transition that is taken when test is true. That is read on every tick, unless it is a
-// [VariableTest], and before the state's child first starts.
+// When is a transition that is taken when test is true. The test is read on entering the state, which may thus
+// be left before its child starts, and then on every tick. That keeps the agent awake, unless it is a
+// [VariableTest].
 func When[B BoolParam](test B, state string) Transition {
 	s := newSpec(layout.FlowKind, "")
 	holds := testOf(boolParam(s, test))
 	s.Params[0] = "when " + s.Params[0]
-	return Transition{to: state, rest: &cause{spec: s, test: holds}}
+	return Transition{to: state, trigger: &trigger{spec: s, test: holds}}
 }
 
 // OnSuccess is a transition that is taken when the state's child succeeds, which would otherwise
@@ -78,19 +79,20 @@ func OnSuccess(state string) Transition { return onResult(Success, state) }
 func OnFailure(state string) Transition { return onResult(Failure, state) }
 
 func onResult(result Status, state string) Transition {
-	return Transition{to: state, rest: &cause{spec: newSpec(layout.FlowKind, "", result.String()), result: result}}
+	return Transition{to: state, trigger: &trigger{spec: newSpec(layout.FlowKind, "", result.String()), result: result}}
 }
 
-// StateMachine runs the child of its current state, which is at first the first,
-// and passes on its status: so it ends when that child does, unless a transition says otherwise.
+// StateMachine runs the child of its current state, and passes on its status: so it ends when that child does,
+// unless a transition says otherwise. Each run begins in the first state.
 //
-// Before the child's tick, each event that has arrived takes the current state's first
-// transition for it, if there is one. Then the first [When] that is true is taken. A
-// transition aborts the child, even if it leads to the same state. Of several in one tick,
-// only the last one's state is started.
+// Before the child's tick, each event that has arrived takes the current state's first transition for it, if
+// there is one. Then the first [When] that is true is taken. A transition aborts the child, even if it leads to
+// the same state, but waits for an [Uninterruptible]. If several are taken in one tick, only the last state's
+// child starts.
 //
-// If a state ends in a tick in which the agent has sent itself an event that it has a transition for, the machine
-// runs on until that event arrives, and takes it.
+// A state can choose its way out by sending its own agent an event as it ends. If the state has a transition
+// for that event, the machine runs for one more tick and takes it, in place of [OnSuccess], [OnFailure] or its
+// own end.
 func StateMachine(states ...MachineState) Node { return StateMachineWith(MachineOptions{}, states...) }
 
 // MachineOptions are the settings of [StateMachineWith].
@@ -99,11 +101,12 @@ type MachineOptions struct {
 	// state that they lead to. While a When among them is true, no later When leads out of its state.
 	FromAny []Transition
 
-	// Resume makes a run begin in the state in which the last one was aborted.
+	// Resume makes a run begin in the state in which the last run was aborted. The state's child starts afresh,
+	// and events in between are not seen.
 	Resume bool
 
-	// Into, unless it is the zero Var, gets the name of each state as that starts. It is emptied
-	// when the machine ends, unless Resume keeps the state.
+	// Into, unless it is the zero Var, gets the name of each state as the state starts. It is emptied when the
+	// machine ends, unless Resume keeps the state.
 	Into Var[string]
 }
 
@@ -121,21 +124,21 @@ func StateMachineWith(options MachineOptions, states ...MachineState) Node {
 	nameTests(fromAny, m.names, layout.FromAnyState)
 	m.hasData = options.Resume || options.Into.v != nil || len(fromAny) > 0
 	for i, state := range states {
-		child := passing("State", state.child)
+		child := passThroughSpec("State", state.child)
 		child.Label, child.StableID, children[i] = state.name, state.id, child.node()
 		own := describeTransitions(child, state.transitions, index)
 		nameTests(own, m.names, "")
 		if state.params != nil {
 			child.Params = state.params
 		}
-		m.exits = append(m.exits, newExits(i, fromAny, own))
+		m.transitions = append(m.transitions, newStateTransitions(i, fromAny, own))
 		s.behavior.NextStates = append(s.behavior.NextStates, appendTargets(appendTargets(nil, fromAny), own))
-		child.source, child.isTest = state.source, len(m.exits[i].tests) > 0
-		m.hasData = m.hasData || slices.ContainsFunc(own, func(e exit) bool { return e.test != nil || e.result != Idle })
+		child.source, child.isTest = state.source, len(m.transitions[i].tests) > 0
+		m.hasData = m.hasData || slices.ContainsFunc(own, func(e resolvedTransition) bool { return e.test != nil || e.result != Idle })
 	}
-	s.adopt(children)
-	s.resists, s.knowsIfItResists = s.mayResist(map[*spec]bool{}), true
-	m.hasData = m.hasData || s.resists
+	s.setChildren(children)
+	s.cachedUninterruptible, s.isCached = s.mayHaveUninterruptible(map[*spec]bool{}), true
+	m.hasData = m.hasData || s.cachedUninterruptible
 	m.install(s)
 	if options.Resume {
 		s.Name = "StateMachineWithMemory"
@@ -147,9 +150,9 @@ func StateMachineWith(options MachineOptions, states ...MachineState) Node {
 	return s.node()
 }
 
-// An exit is a transition with the index of its state.
-type exit struct {
-	cause
+// A resolvedTransition is a Transition whose target state is an index.
+type resolvedTransition struct {
+	trigger
 	event *layout.Event
 	to    int
 
@@ -157,7 +160,7 @@ type exit struct {
 }
 
 // nameTests names each test for the state that it leads to, and numbers those that would share a name.
-func nameTests(exits []exit, states []string, suffix string) {
+func nameTests(exits []resolvedTransition, states []string, suffix string) {
 	uses := map[int]int{}
 	for i := range exits {
 		if e := &exits[i]; e.test != nil {
@@ -169,36 +172,36 @@ func nameTests(exits []exit, states []string, suffix string) {
 	}
 }
 
-func appendTargets(states []int, exits []exit) []int {
+func appendTargets(states []int, exits []resolvedTransition) []int {
 	for _, e := range exits {
 		states = append(states, e.to)
 	}
 	return states
 }
 
-// describeTransitions checks transitions, and adds their text and what they use to a node.
-func describeTransitions(s *spec, transitions []Transition, index map[string]int) (exits []exit) {
+// describeTransitions checks and resolves transitions, and adds their text and declarations to the node s.
+func describeTransitions(s *spec, transitions []Transition, index map[string]int) (exits []resolvedTransition) {
 	unfiltered := map[layout.Identity]bool{}
 	for _, t := range transitions {
 		to, known := index[t.to]
-		e := exit{event: t.event, to: to}
-		if t.rest == nil || t.rest.accepts != nil {
+		e := resolvedTransition{event: t.event, to: to}
+		if t.trigger == nil || t.trigger.accepts != nil {
 			s.uses = append(s.uses, layout.Declaration{Event: t.event, IsEvent: true})
 			if t.event == nil {
 				continue
 			}
 			s.require(known, "event %q leads to the state %q, which the machine does not have", t.event.Name, t.to)
 			s.require(!unfiltered[t.event.ID], "has two transitions on event %q", t.event.Name)
-			unfiltered[t.event.ID] = t.rest == nil
+			unfiltered[t.event.ID] = t.trigger == nil
 		}
-		if t.rest == nil {
+		if t.trigger == nil {
 			s.Params, exits = append(s.Params, t.event.Name+" -> "+t.to), append(exits, e)
 			continue
 		}
-		e.cause = *t.rest
+		e.trigger = *t.trigger
 		text := e.spec.Params[0]
 		s.require(known || e.event != nil, "%s leads to the state %q, which the machine does not have", text, t.to)
-		s.require(e.result == Idle || !slices.ContainsFunc(exits, func(other exit) bool { return other.result == e.result }), "has two transitions on %s", text)
+		s.require(e.result == Idle || !slices.ContainsFunc(exits, func(other resolvedTransition) bool { return other.result == e.result }), "has two transitions on %s", text)
 		s.functions = s.functions.followedBy(e.spec.functions)
 		s.uses, s.mistakes = append(s.uses, e.spec.uses...), append(s.mistakes, e.spec.mistakes...)
 		s.accesses = append(s.accesses, e.spec.accesses...)
@@ -207,15 +210,15 @@ func describeTransitions(s *spec, transitions []Transition, index map[string]int
 	return exits
 }
 
-// mayResist reports whether an Uninterruptible may run under the node. seen spares it the nodes
-// that stand in many places.
-func (s *spec) mayResist(seen map[*spec]bool) bool {
+// mayHaveUninterruptible reports whether an Uninterruptible may run under the node, perhaps in a graft. seen
+// keeps it from searching a shared subtree twice.
+func (s *spec) mayHaveUninterruptible(seen map[*spec]bool) bool {
 	if s == nil || seen[s] {
 		return false
 	}
-	if seen[s] = true; s.knowsIfItResists {
-		return s.resists
+	if seen[s] = true; s.isCached {
+		return s.cachedUninterruptible
 	}
 	return s.behavior.IsUninterruptible || s.behavior.GraftSlot != "" ||
-		slices.ContainsFunc(s.children, func(child Node) bool { return child.spec.mayResist(seen) })
+		slices.ContainsFunc(s.children, func(child Node) bool { return child.spec.mayHaveUninterruptible(seen) })
 }

@@ -10,12 +10,12 @@ import (
 
 // A machine is the steps of a StateMachine.
 type machine struct {
-	names   []string
-	exits   []stateExits // by state
-	resumes bool
-	into    Var[string]
+	names       []string
+	transitions []stateTransitions // by state
+	resumes     bool
+	into        Var[string]
 
-	// hasData says whether there can be more to its state than which child is running.
+	// hasData says whether the machine needs runtime data. Without it, the running child is the whole state.
 	hasData bool
 }
 
@@ -23,23 +23,24 @@ type machine struct {
 type machineRun struct {
 	state int32
 
-	// waiting says that the state's child has started. Until then, the machine is between two
-	// ticks, or the last state's child is one that cannot be interrupted.
+	// waiting says that the child of state has started. It is false while a transition to state is pending:
+	// until the next tick, or until an Uninterruptible in the old state ends. The name is part of the save
+	// format.
 	waiting bool
 }
 
-// stateExits are the transitions out of one state, by their cause.
-type stateExits struct {
-	onEvent  layout.IdentityMap[[]exit]
+// stateTransitions are the transitions out of one state, by what triggers them.
+type stateTransitions struct {
+	onEvent  layout.IdentityMap[[]resolvedTransition]
 	tests    []func(*Context) bool
-	tested   []*exit // the transition of each test
-	onResult [Failure + 1]*exit
+	tested   []*resolvedTransition // the transition of each test
+	onResult [Failure + 1]*resolvedTransition
 }
 
-func newExits(state int, fromAny, own []exit) (x stateExits) {
+func newStateTransitions(state int, fromAny, own []resolvedTransition) (x stateTransitions) {
 	var holders []func(*Context) bool // the tests that keep the machine in this state
 	for i := range len(fromAny) + len(own) {
-		var e *exit
+		var e *resolvedTransition
 		if i < len(fromAny) {
 			e = &fromAny[i]
 		} else {
@@ -51,13 +52,13 @@ func newExits(state int, fromAny, own []exit) (x stateExits) {
 				holders = append(holders, e.test)
 			}
 		case e.test != nil:
-			x.tests, x.tested = append(x.tests, unless(e.test, holders)), append(x.tested, e)
+			x.tests, x.tested = append(x.tests, unlessAny(e.test, holders)), append(x.tested, e)
 		case e.event == nil:
 			if x.onResult[e.result] == nil {
 				x.onResult[e.result] = e
 			}
 		case x.onEvent.Get(e.event.ID) == nil:
-			x.onEvent.Add(e.event.ID, &[]exit{*e})
+			x.onEvent.Add(e.event.ID, &[]resolvedTransition{*e})
 		default:
 			list := x.onEvent.Get(e.event.ID)
 			*list = append(*list, *e)
@@ -66,8 +67,8 @@ func newExits(state int, fromAny, own []exit) (x stateExits) {
 	return x
 }
 
-// unless returns a test that is true if test is and none of the others.
-func unless(test func(*Context) bool, others []func(*Context) bool) func(*Context) bool {
+// unlessAny returns a test that is true when test is true and all the others are false.
+func unlessAny(test func(*Context) bool, others []func(*Context) bool) func(*Context) bool {
 	if len(others) == 0 {
 		return test
 	}
@@ -82,12 +83,12 @@ func unless(test func(*Context) bool, others []func(*Context) bool) func(*Contex
 func (m *machine) install(s *spec) {
 	steps := s.behavior.control
 	if !m.hasData {
-		steps.start = func(c *Context) move { return m.onlyEvents(c, 0, c.consumed) }
-		steps.polling, steps.poll = pollOnEvents, func(c *Context, state int) move { return m.onlyEvents(c, state, 0) }
-		if slices.ContainsFunc(m.exits, func(x stateExits) bool { return len(x.onEvent.Values) > 0 }) {
+		steps.start = func(c *Context) move { return m.followEvents(c, 0, c.consumed) }
+		steps.polling, steps.poll = pollOnEvents, func(c *Context, state int) move { return m.followEvents(c, state, 0) }
+		if slices.ContainsFunc(m.transitions, func(x stateTransitions) bool { return len(x.onEvent.Values) > 0 }) {
 			steps.childEnded = func(c *Context, ended int, result Status, _ bool) move {
-				if m.hasSentExit(c, ended) {
-					return returning(putOff)
+				if m.hasSentTransitionEvent(c, ended) {
+					return returning(endNextTick)
 				}
 				return returning(result)
 			}
@@ -97,31 +98,32 @@ func (m *machine) install(s *spec) {
 	}
 	*steps = control{
 		start: m.start, resume: m.resume, childEnded: m.childEnded, polling: pollWhenWoken, poll: m.poll,
-		tests: func(state int) childTests { return childTests{whileFalse: m.exits[state].tests} }, testChanged: m.testChanged,
+		tests: func(state int) childTests { return childTests{whileFalse: m.transitions[state].tests} }, testChanged: m.testChanged,
 		question: m.question,
 		writeAgain: func(c *Context) {
 			if run := dataOf[machineRun](c); run.waiting {
-				m.tellState(c, m.names[run.state])
+				m.writeStateName(c, m.names[run.state])
 			}
 		},
 	}
-	s.behavior.RunsAlone = true
+	s.behavior.RunsWithoutChild = true
 	keepData(s, m.terminate)
 	migrateData(s, migrateMachine)
 	if m.resumes {
 		s.behavior.Memory = memoryOf[uint16]()
 		s.behavior.Memory.Migrate = func(memory unsafe.Pointer, change layout.ChildChange) {
 			state := (*uint16)(memory) // invariant: this is the node's own memory
-			if *state = uint16(max(change.PlaceOf(int(*state)), 0)); change.Data != nil {
+			if *state = uint16(max(change.NewIndexOf(int(*state)), 0)); change.Data != nil {
 				*state = uint16((*machineRun)(change.Data).state)
 			}
 		}
 	}
 }
 
-// migrateMachine keeps a transition that is still to be carried out, if its state is still there.
+// migrateMachine fits a machine's data to the patched tree. It keeps a pending transition if the target state
+// still exists.
 func migrateMachine(run *machineRun, change layout.ChildChange) bool {
-	if next := change.PlaceOf(int(run.state)); !run.waiting && change.HadData && next >= 0 {
+	if next := change.NewIndexOf(int(run.state)); !run.waiting && change.HadData && next >= 0 {
 		run.state = int32(next)
 		return true
 	}
@@ -129,10 +131,11 @@ func migrateMachine(run *machineRun, change layout.ChildChange) bool {
 	return change.Running >= 0
 }
 
-// takeEvents returns the state that this tick's events lead to, from a place on, and whether any did.
+// takeEvents follows the transitions for this tick's events, starting at the index from. It returns the state
+// reached, and whether any transition was taken.
 func (m *machine) takeEvents(c *Context, state int, from int) (next int, taken bool) {
 	for place := from; place < len(c.arrived); place++ {
-		if x := m.exitFor(c, state, c.arrived[place]); x != nil {
+		if x := m.transitionFor(c, state, c.arrived[place]); x != nil {
 			c.consume(place)
 			state, taken = x.to, true
 		}
@@ -140,24 +143,24 @@ func (m *machine) takeEvents(c *Context, state int, from int) (next int, taken b
 	return state, taken
 }
 
-// hasSentExit reports whether the agent has, in this tick, sent itself an event for which a state has a transition.
-func (m *machine) hasSentExit(c *Context, state int) bool {
+// hasSentTransitionEvent reports whether the agent has, in this tick, sent itself an event for which a state has a transition.
+func (m *machine) hasSentTransitionEvent(c *Context, state int) bool {
 	if c.store.QueueLength(c.agent) <= len(c.arrived) {
 		return false
 	}
 	c.sent = c.store.AppendEvents(c.sent[:0], c.agent)
 	defer clear(c.sent)
 	for _, e := range c.sent[len(c.arrived):] {
-		if m.exitFor(c, state, e) != nil {
+		if m.transitionFor(c, state, e) != nil {
 			return true
 		}
 	}
 	return false
 }
 
-// exitFor returns a state's transition for an event, or nil.
-func (m *machine) exitFor(c *Context, state int, e store.WaitingEvent) *exit {
-	if exits := m.exits[state].onEvent.Get(e.ID); exits != nil {
+// transitionFor returns a state's transition for an event, or nil.
+func (m *machine) transitionFor(c *Context, state int, e store.WaitingEvent) *resolvedTransition {
+	if exits := m.transitions[state].onEvent.Get(e.ID); exits != nil {
 		for i := range *exits {
 			if x := &(*exits)[i]; x.accepts == nil || c.passes(x.accepts, e.Payload) {
 				return x
@@ -167,8 +170,8 @@ func (m *machine) exitFor(c *Context, state int, e store.WaitingEvent) *exit {
 	return nil
 }
 
-// onlyEvents is the start and the poll of a machine without data.
-func (m *machine) onlyEvents(c *Context, state int, from int) move {
+// followEvents is the start and the poll of a machine without data.
+func (m *machine) followEvents(c *Context, state int, from int) move {
 	state, taken := m.takeEvents(c, state, from)
 	if taken {
 		c.abortRunningChild()
@@ -194,20 +197,20 @@ func (m *machine) resume(c *Context) move {
 // are left to the next tick.
 func (m *machine) enter(c *Context, state int) move {
 	c.abortRunningChild()
-	for range len(m.exits) - 1 {
+	for range len(m.transitions) - 1 {
 		i := m.firstTrueTest(c, state)
-		if i < 0 || m.exits[state].tested[i].to == state {
+		if i < 0 || m.transitions[state].tested[i].to == state {
 			break
 		}
-		state = m.exits[state].tested[i].to
+		state = m.transitions[state].tested[i].to
 	}
 	m.setState(c, state, true)
-	m.tellState(c, m.names[state])
+	m.writeStateName(c, m.names[state])
 	return toChild(state)
 }
 
 func (m *machine) firstTrueTest(c *Context, state int) int {
-	for i, test := range m.exits[state].tests {
+	for i, test := range m.transitions[state].tests {
 		if c.askAbout(m.question(state, i), test) {
 			return i
 		}
@@ -216,7 +219,7 @@ func (m *machine) firstTrueTest(c *Context, state int) int {
 }
 
 func (m *machine) question(state, test int) question {
-	return question{state, m.exits[state].tested[test].question}
+	return question{state, m.transitions[state].tested[test].question}
 }
 
 func (m *machine) setState(c *Context, state int, started bool) {
@@ -226,7 +229,8 @@ func (m *machine) setState(c *Context, state int, started bool) {
 	}
 }
 
-func (m *machine) tellState(c *Context, name string) {
+// writeStateName sets the Into variable, if there is one.
+func (m *machine) writeStateName(c *Context, name string) {
 	if m.into.v != nil && m.into.Get(c) != name {
 		m.into.Set(c, name)
 		c.stopIfEnded()
@@ -242,7 +246,7 @@ func (m *machine) poll(c *Context, running int) move {
 		}
 		m.setState(c, state, false)
 	}
-	m.tellState(c, m.names[running]) // a patch may have renamed it
+	m.writeStateName(c, m.names[running]) // a patch may have renamed it
 	return toChild(running)
 }
 
@@ -250,23 +254,23 @@ func (m *machine) testChanged(c *Context, running, test int) move {
 	if c.mustWait() {
 		return toChild(running)
 	}
-	return m.enter(c, m.exits[running].tested[test].to)
+	return m.enter(c, m.transitions[running].tested[test].to)
 }
 
 func (m *machine) childEnded(c *Context, ended int, result Status, instant bool) move {
 	run := dataOf[machineRun](c)
 	state := int(run.state)
 	if run.waiting {
-		if m.hasSentExit(c, ended) { // events go before a When
-			return returning(putOff)
+		if m.hasSentTransitionEvent(c, ended) { // events go before a When
+			return returning(endNextTick)
 		}
-		switch test := m.retest(c, ended); {
+		switch test := m.testAfterWait(c, ended); {
 		case test >= 0:
-			state = m.exits[ended].tested[test].to
-		case !result.finished() || m.exits[ended].onResult[result] == nil:
+			state = m.transitions[ended].tested[test].to
+		case !result.finished() || m.transitions[ended].onResult[result] == nil:
 			return returning(result)
 		default:
-			state, _ = m.takeEvents(c, m.exits[ended].onResult[result].to, c.consumed)
+			state, _ = m.takeEvents(c, m.transitions[ended].onResult[result].to, c.consumed)
 		}
 	}
 	if instant {
@@ -276,8 +280,9 @@ func (m *machine) childEnded(c *Context, ended int, result Status, instant bool)
 	return m.enter(c, state)
 }
 
-// retest is firstTrueTest for a state that has ended, if the machine has been waiting to leave it.
-func (m *machine) retest(c *Context, state int) int {
+// testAfterWait is firstTrueTest for a state that has just ended, if the machine was waiting for an
+// Uninterruptible in it. Otherwise it returns -1.
+func (m *machine) testAfterWait(c *Context, state int) int {
 	if !c.waits.endsWait {
 		return -1
 	}

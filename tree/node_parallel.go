@@ -15,10 +15,10 @@ const All = -1
 // tally counts the children that have finished in a parallel node's run.
 type tally struct{ successes, failures uint16 }
 
-// A quota says when a parallel node has seen enough.
+// A quota is how many successes, and how many failures, end a parallel node.
 type quota struct {
 	successes, failures int
-	countsSkips         bool // as successes
+	countsSkips         bool // whether skipped children count as successes
 }
 
 func (q *quota) hasSucceeded(t *tally, skipped int) bool {
@@ -32,7 +32,7 @@ func (q *quota) isMet(t *tally, skipped int) bool {
 // tickUnfinished ticks the children of the current node that have not finished, in order, until a quota
 // is met. It returns how many were skipped.
 func (c *Context) tickUnfinished(t *tally, q *quota) (skipped int) {
-	parent, consumed := c.whereabouts(), c.consumed
+	parent, consumed := c.saveParent(), c.consumed
 	isMet, n := q.isMet(t, 0), &c.tree.Nodes[c.node]
 	branches := store.BranchesIn(n.Data, unsafe.Pointer(t)) // invariant: the block begins with its data
 	for i, top := range n.Children {
@@ -52,7 +52,7 @@ func (c *Context) tickUnfinished(t *tally, q *quota) (skipped int) {
 			break
 		}
 	}
-	c.returnTo(parent)
+	c.restoreParent(parent)
 	return skipped
 }
 
@@ -69,20 +69,19 @@ func (t *tally) count(result Status) (skipped int) {
 	return 0
 }
 
-// migrate counts anew, since a patch may have removed children that had finished.
+// migrate recounts the results, since a patch may have removed children that had finished.
 func (t *tally) migrate(change layout.ChildChange) bool {
 	*t = tally{uint16(change.Results[Success]), uint16(change.Results[Failure])}
 	return true
 }
 
-// Parallel ticks each of its children that has not finished, in order. It
-// succeeds as soon as enough of them have succeeded, and fails as soon as enough
-// have failed or too few are left to succeed. Either way it aborts the rest.
+// Parallel ticks each of its children that has not finished, in order. It succeeds as soon as enough of them
+// have succeeded, and fails as soon as enough have failed or too few are left to succeed. Either way it aborts
+// the rest.
 //
-// A skipped child is ticked again on the next tick, and meanwhile counts as a
-// success towards a negative threshold such as [All]. If all are skipped in one
-// tick and that decides nothing, so is Parallel. The thresholds are read on
-// every tick.
+// A skipped child is ticked again on the next tick, and meanwhile counts as a success towards a negative
+// threshold such as [All]. If all children are skipped in one tick and that meets no threshold, Parallel is
+// skipped. The thresholds are read on every tick.
 func Parallel[S, F IntParam](successes S, failures F, children ...Node) Node {
 	var toSucceed, toFail param[int]
 	n := len(children)
@@ -110,7 +109,7 @@ func Parallel[S, F IntParam](successes S, failures F, children ...Node) Node {
 		return Running
 	}}, n)
 	migrateData(s, (*tally).migrate)
-	s.adopt(children)
+	s.setChildren(children)
 	toSucceed = newParam(s, successes, checkThreshold("success", n))
 	toFail = newParam(s, failures, checkThreshold("failure", n))
 	if q := quotaOf(toSucceed.constant, toFail.constant); toSucceed.isConstant() && toFail.isConstant() {
@@ -141,7 +140,7 @@ func ParallelAll[F IntParam](maxFailures F, children ...Node) Node {
 		return Running
 	}}, n)
 	migrateData(s, (*tally).migrate)
-	s.adopt(children)
+	s.setChildren(children)
 	toFail = newParam(s, maxFailures, checkThreshold("failure", n))
 	return s.node()
 }
@@ -179,6 +178,7 @@ func withBackground(name string, delayed bool, main, background Node) Node {
 	return s.node()
 }
 
+// threshold turns a negative threshold, such as All, into a number of children.
 func threshold(given, children int) int {
 	if given < 0 {
 		return max(children+given+1, 0)

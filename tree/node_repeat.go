@@ -33,7 +33,7 @@ type loopRun struct {
 
 func (run *loopRun) goesOn() bool { return run.limit == Forever || run.done < run.limit }
 
-// loop runs child until it has given the result again a number of times.
+// loop runs child until it has returned the status again a number of times.
 func loop[N IntParam](name string, again Status, times N, child Node) Node {
 	var limit param[int]
 	begin := func(c *Context, run *loopRun) move {
@@ -67,7 +67,7 @@ func loop[N IntParam](name string, again Status, times N, child Node) Node {
 	})
 	keepData[loopRun](s, nil)
 	s.behavior.Type = reflect.TypeFor[int]() // invariant: that is the first field
-	detailData(s, func(run *loopRun) (string, Time) { return fmt.Sprint("round ", run.done+1), 0 })
+	setDetail(s, func(run *loopRun) (string, Time) { return fmt.Sprint("round ", run.done+1), 0 })
 	limit = newParam(s, times, func(n int) error {
 		if n < Forever {
 			return fmt.Errorf("the count %d is negative, and only -1 (Forever) may be", n)

@@ -18,15 +18,15 @@ type assembler struct {
 	variant variant
 	duties  []duties // by the id of the child
 
-	// While the usual program is made, builder is told which nodes let an agent sleep. The other
-	// programs go by that. It is nil for them.
+	// builder is set only while the usual program is made, and is told which nodes let an agent sleep. The other
+	// programs read that from the layout.
 	builder *layout.Builder
 }
 
 // duties are what a parent must do in each tick in which one of its children is running.
 type duties struct {
-	fromHereOn []retest // also for all later children
-	own        []retest
+	fromHereOn []retest // while this child or any later child runs
+	own        []retest // only while this child runs
 }
 
 func assemble(t *Tree, v variant, b *layout.Builder) program {
@@ -36,7 +36,7 @@ func assemble(t *Tree, v variant, b *layout.Builder) program {
 		k.sites[id] = &sites[id]
 	}
 	k.compile(layout.RootID, finish)
-	k.makePlans(layout.RootID, above{plan: noPlan, duePlan: noPlan})
+	k.makePlans(layout.RootID, inherited{plan: noPlan, duePlan: noPlan})
 	return k.sites
 }
 
@@ -65,22 +65,22 @@ func (k *assembler) compile(id layout.NodeID, to exits) *instruction {
 	if k.variant == tracedVariant {
 		s.entry = k.tellingStart(id, s.entry)
 	}
-	if k.variant >= carefulVariant && n.Kind != layout.FlowKind && k.tree.shape.MayResist {
+	if k.variant >= carefulVariant && n.Kind != layout.FlowKind && k.tree.shape.MayHaveUninterruptible {
 		s.entry = k.givingWayBefore(id, s.entry)
 	}
 	return s.entry
 }
 
-// newSite returns the site of a node, without its entry and what it inherits.
+// newSite returns the site of a node. Its entry and its inherited fields are filled in later.
 func (k *assembler) newSite(n *layout.Node, to exits) site {
 	code := &k.tree.code[n.ID]
 	b := code.behavior
 	s := site{
 		id: n.ID, end: n.End, control: n.Control, exits: to,
 		behavior: b, update: b.update, do: code.do, data: store.DataPlace(&b.Data, n.ID),
-		isTimer:     b.control != nil && (b.control.polling == pollWhenDue || b.control.deadline != nil),
-		isLeaf:      len(n.Children) == 0 && !k.tree.shape.IsGraft(n.ID),
-		endsQuietly: b.beforeTerminate == nil && b.terminate == nil && b.Branches == 0,
+		isTimer:      b.control != nil && (b.control.polling == pollWhenDue || b.control.deadline != nil),
+		isLeaf:       len(n.Children) == 0 && !k.tree.shape.IsGraft(n.ID),
+		endOnlyFrees: b.beforeTerminate == nil && b.terminate == nil && b.Branches == 0,
 	}
 	if b.Memory.Type != nil {
 		memory := store.MemoryPlace(&b.Data, n.ID)
@@ -89,13 +89,13 @@ func (k *assembler) newSite(n *layout.Node, to exits) site {
 	return s
 }
 
-// calling returns an instruction that calls a function, which says where to go on.
+// calling returns an instruction that calls a function, and goes to the instruction that the function returns.
 func calling(node layout.NodeID, call func(*Context) *instruction) *instruction {
 	return &instruction{op: opCall, node: node, call: call}
 }
 
-// above is what a node inherits from those above it in its branch.
-type above struct {
+// inherited is what a node gets from its ancestors in its branch.
+type inherited struct {
 	plan, duePlan *plan
 	outer         *site
 	keepsAwake    bool
@@ -105,7 +105,7 @@ type above struct {
 var noPlan = &plan{}
 
 // makePlans gives the nodes of a subtree what they inherit.
-func (k *assembler) makePlans(id layout.NodeID, from above) {
+func (k *assembler) makePlans(id layout.NodeID, from inherited) {
 	n, s := &k.nodes[id], k.sites[id]
 	if k.builder != nil {
 		n.KeepsAwake = from.keepsAwake
@@ -118,7 +118,7 @@ func (k *assembler) makePlans(id layout.NodeID, from above) {
 
 	switch {
 	case n.Kind == layout.StatefulKind:
-		from = above{plan: noPlan, duePlan: noPlan}
+		from = inherited{plan: noPlan, duePlan: noPlan}
 	case n.Data.HasBlock() || n.Data.Memory.LastsOneRun || k.variant == tracedVariant || k.variant == carefulVariant && n.MarksSkips():
 		from.outer = s
 	}
@@ -129,8 +129,8 @@ func (k *assembler) makePlans(id layout.NodeID, from above) {
 	}
 }
 
-// with returns what a node inherits from a parent that has some duties.
-func (a above) with(retests []retest) above {
+// with returns a with some of a parent's retests added to its plans.
+func (a inherited) with(retests []retest) inherited {
 	usual := retests
 	if len(usual) > 0 && usual[0].onlyWhenDue { // only a poll is, which comes first
 		usual = usual[1:]
@@ -166,9 +166,11 @@ func (p *plan) with(retests []retest) *plan {
 	return &plan{first: &retests[0], retests: retests}
 }
 
-var resumeLongPlan = &retest{test: isNever, want: true, exit: &instruction{op: opResume, to: math.MaxUint16}}
+// resumeLongPlan stands first in a linked plan. It always fails, so the tick leaves its fast path for
+// Context.resume, which follows the links.
+var resumeLongPlan = &retest{test: alwaysFalse, want: true, exit: &instruction{op: opResume, to: math.MaxUint16}}
 
-// unwrapped returns a test without what only a trace needs of it, unless the program is traced.
+// unwrapped strips the wrappers of VariableTest and NamedTest from a test. The traced program keeps them.
 func (k *assembler) unwrapped(test func(*Context) bool) func(*Context) bool {
 	for w := wrapperOf(test); w.test != nil && k.variant != tracedVariant; w = wrapperOf(test) {
 		test = w.test

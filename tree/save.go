@@ -30,9 +30,11 @@ func (r *Runner) checkBetweenFrames() error {
 	return nil
 }
 
-// AppendSave appends all of the agent's state to buf: its running nodes and their
-// data, its own variables, what its nodes remember, its waiting events, grafts,
-// pace and random stream. After an error it returns buf as it was.
+// AppendSave appends all of the agent's state to buf: its running nodes and their data, its written variables,
+// what its nodes remember, its claims, waiting events, grafts, interval, pause and random stream. Components
+// and shared variables are not included. Call it between frames. After an error it returns buf as it was.
+//
+// A value whose type cannot be saved is an error while it is in use: see [Tree.CheckSavable].
 func (h Agent) AppendSave(buf []byte) ([]byte, error) {
 	r := h.runner
 	if err := r.checkBetweenFrames(); err != nil {
@@ -51,7 +53,7 @@ func (h Agent) AppendSave(buf []byte) ([]byte, error) {
 // SaveAll writes every agent, the order of their ticks, the shared variables and
 // the clock. It writes nothing unless it can save all of that.
 func (r *Runner) SaveAll(to io.Writer) error {
-	if err := r.settle(); err != nil {
+	if err := r.prepareSave(); err != nil {
 		return err
 	}
 	progress := persist.Progress{Now: layout.Time(r.clock.now), Step: r.clock.step, Frame: r.clock.frame, Seeds: r.members.seeds}
@@ -75,12 +77,12 @@ func (r *Runner) SaveAll(to io.Writer) error {
 	return r.afterSave(w, err)
 }
 
-// settle readies the world for a save. It looks at the agents as the start of a frame does, and calls any
-// deferred functions, since no save can hold those.
-func (r *Runner) settle() error {
+// prepareSave readies the world for a save. It looks at the agents as the start of a frame does, and calls any
+// deferred functions, since a save cannot hold a function.
+func (r *Runner) prepareSave() error {
 	isDeferred := func(change worldChange) bool { return change.do != nil }
 	for r.checkBetweenFrames() == nil {
-		if r.catchUp(r.walk()); !slices.ContainsFunc(r.worker.pending.changes, isDeferred) {
+		if r.applyRoleChanges(r.walk()); !slices.ContainsFunc(r.worker.pending.changes, isDeferred) {
 			break
 		}
 		if isInsideRemoval() {
@@ -91,7 +93,8 @@ func (r *Runner) settle() error {
 	return r.checkBetweenFrames()
 }
 
-// afterSave tells OnError of a writer's warnings, and returns its error as the game gets it.
+// afterSave passes a writer's warnings to OnError, and returns err with a persist.Fault turned into an
+// AgentError.
 func (r *Runner) afterSave(w *persist.Writer, err error) error {
 	for _, warning := range w.Warnings {
 		r.Report(warning)
@@ -102,17 +105,22 @@ func (r *Runner) afterSave(w *persist.Writer, err error) error {
 	return err
 }
 
-// CheckSavable returns an error that names each node's runtime data, each variable and each
-// event of the tree whose type cannot be saved, or nil if there is none. A save is refused only
-// while such a value is in use, so call this in a test to learn of it beforehand.
+// CheckSavable returns an error that names each node's runtime data, each variable and each event of the tree
+// whose type cannot be saved, or nil if there is none. A save is refused only while such a value is in use, so
+// call this in a test to learn of it beforehand.
+//
+// Booleans, numbers and strings can be saved, and so can arrays, slices, maps and structs of them, unexported
+// fields included. A type with MarshalBinary and UnmarshalBinary saves itself, also through a pointer; its
+// Times are not moved, nor its entities mapped. Channels, functions, interfaces and other pointers cannot be
+// saved. A field tagged `bt:"-"` is left out, and comes back zero.
 func (t *Tree) CheckSavable() error { return persist.CheckSavable(&t.shape) }
 
-// savedRunner is a Runner as a persist.Host.
-type savedRunner struct{ r *Runner }
+// persistHost adapts a Runner to persist.Host.
+type persistHost struct{ r *Runner }
 
 func (r *Runner) newSaves() persist.World {
 	return persist.World{
-		Host: savedRunner{r}, Store: &r.store, Claims: &r.claims.ClaimTable, HeapBytes: r.config.heapBytes(), NewConverter: newConverter,
+		Host: persistHost{r}, Store: &r.store, Claims: &r.claims.ClaimTable, HeapBytes: r.config.heapBytes(), NewConverter: newConverter,
 		NewHeap: func() *alloc.Heap {
 			heap, _ := r.config.newHeap() // the size is known to be good
 			return heap
@@ -120,35 +128,35 @@ func (r *Runner) newSaves() persist.World {
 	}
 }
 
-func (s savedRunner) Agents() iter.Seq[*store.Agent]      { return s.r.agents.all() }
-func (s savedRunner) Crowd() int                          { return s.r.agents.live() }
-func (s savedRunner) Find(e donburi.Entity) *store.Agent  { return s.r.agents.find(e) }
-func (s savedRunner) AgentsPerShard(crowd int) int        { return s.r.agentsPerShard(crowd) }
-func (s savedRunner) Current(t *layout.Tree) *layout.Tree { return s.r.current(t) }
+func (s persistHost) Agents() iter.Seq[*store.Agent]      { return s.r.agents.all() }
+func (s persistHost) Crowd() int                          { return s.r.agents.live() }
+func (s persistHost) Find(e donburi.Entity) *store.Agent  { return s.r.agents.find(e) }
+func (s persistHost) AgentsPerShard(crowd int) int        { return s.r.agentsPerShard(crowd) }
+func (s persistHost) Current(t *layout.Tree) *layout.Tree { return s.r.current(t) }
 
-func (s savedRunner) IsAlive(e donburi.Entity) bool {
+func (s persistHost) IsAlive(e donburi.Entity) bool {
 	return s.r.agents.find(e) != nil || s.r.isAlive(e)
 }
 
-func (s savedRunner) IsGoneForGood(e donburi.Entity) bool {
+func (s persistHost) IsGoneForGood(e donburi.Entity) bool {
 	return s.r.columns.HasIssued(e) && !s.r.isAlive(e)
 }
 
-func (s savedRunner) RoleOf(e donburi.Entity) (*store.Role, *donburi.Entry) {
+func (s persistHost) RoleOf(e donburi.Entity) (*store.Role, *donburi.Entry) {
 	if role := s.r.componentOf(e); role != nil && !s.r.isBeingRemoved(e) {
 		return role, s.r.world.Entry(e)
 	}
 	return nil, nil
 }
 
-func (s savedRunner) PaceOf(a *store.Agent) persist.Pace {
+func (s persistHost) PaceOf(a *store.Agent) persist.Pace {
 	clock := s.r.pacing.clockOf(a)
 	pace := persist.Pace{
 		Interval: int(clock.interval), LastTurn: layout.Time(clock.lastTurn), PausedAt: layout.Time(clock.pausedAt),
 		IsNew: clock.newPace, IsOverdue: clock.overdue, GoesFirst: a == s.r.budget.goesFirst,
 	}
 	if a.Is(store.Paced) {
-		pace.Wait = waitFor(int(clock.phase), pace.Interval, s.r.clock.frame+1)
+		pace.Wait = framesUntilPhase(int(clock.phase), pace.Interval, s.r.clock.frame+1)
 	}
 	return pace
 }

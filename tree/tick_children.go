@@ -20,8 +20,9 @@ var (
 // Children returns how many children the current node has.
 func (c *Context) Children() int { return len(c.tree.Nodes[c.node].Children) }
 
-// TickChild ticks the current node's child i, counted from 0, and returns its
-// status. It starts a new run of the child unless that is running.
+// TickChild ticks the current node's child i, counted from 0, and returns its status. It starts a new run of
+// the child unless that is running. It is for the hooks of a [Composite] or a [Decorator], other than
+// OnTerminate. Any other use, or an i out of range, aborts the agent with an error.
 func (c *Context) TickChild(i int) Status {
 	c.stopIfEnded()
 	defer c.endOnPanic()
@@ -68,14 +69,14 @@ func (c *Context) ChildStatus(i int) Status {
 	return c.childResult
 }
 
-// isInControl reports whether the hook is a function that a step of a built-in parent has
-// called, such as that of a Service.
+// isInControl reports whether the hook is a function that a step of a built-in parent has called, such as a
+// Service's function.
 func (c *Context) isInControl() bool {
 	return c.tree.Nodes[c.node].Kind == layout.ControlKind && c.ending == 0 && !c.is(ended)
 }
 
-// canReachChild reports whether the current node is stateful, and not yet ending. If it
-// has no such child at all, that is a fault.
+// canReachChild reports whether the current node is stateful, and not yet ending. It is a fault if the node has
+// no child i.
 func (c *Context) canReachChild(i int) bool {
 	if n := c.Children(); uint(i) >= uint(n) {
 		c.Fail(fmt.Errorf("has no child %d: it has %d, counted from 0", i, n))
@@ -102,24 +103,24 @@ func (child childBranch) status() Status { return Status(child.branch.Last) }
 
 func (child childBranch) isRunning() bool { return child.branch.At != 0 }
 
-// whereabouts are what the tick of a child changes, and its parent needs again.
-type whereabouts struct {
+// A parentState is the part of a Context that a child's tick changes, and that the parent needs back.
+type parentState struct {
 	position
 	branch    *store.Branch
 	resumedAt layout.NodeID
 }
 
-func (c *Context) whereabouts() whereabouts { return whereabouts{c.position, c.branch, c.resumedAt} }
+func (c *Context) saveParent() parentState { return parentState{c.position, c.branch, c.resumedAt} }
 
-func (c *Context) returnTo(w whereabouts) {
+func (c *Context) restoreParent(w parentState) {
 	c.position, c.branch, c.resumedAt = w.position, w.branch, w.resumedAt
 }
 
 func (c *Context) tickChild(child childBranch) Status {
-	parent := c.whereabouts()
+	parent := c.saveParent()
 	c.branch = child.branch
 	status := c.run(child.top)
-	c.returnTo(parent)
+	c.restoreParent(parent)
 	return status
 }
 

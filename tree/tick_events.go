@@ -18,16 +18,16 @@ import (
 
 // deliverEvents makes the queued events this tick's.
 func (c *Context) deliverEvents() {
-	c.position, c.arrived, c.mode = position{}, c.store.AppendEvents(c.arrived, c.agent), c.mode|needsTidying
+	c.position, c.arrived, c.mode = position{}, c.store.AppendEvents(c.arrived, c.agent), c.mode|needsCleanUp
 	if c.is(traced) {
 		c.tellEvents()
 	}
 	c.storeEvents()
 }
 
-// storeEvents writes the arrival times and payloads of this tick's events to the
-// current instance's variables. One that a graft shares with others is written only by the
-// first to get here, or a payload that the tree has dealt with would arrive again.
+// storeEvents writes the arrival times and payloads of this tick's events to the current instance's variables.
+// A variable that several instances share is written only by the first of them, or a payload that the tree has
+// dealt with would arrive again.
 func (c *Context) storeEvents() {
 	earlier := len(c.worker.stored)
 	var previous *layout.Event
@@ -36,7 +36,7 @@ func (c *Context) storeEvents() {
 		e := &c.arrived[i]
 		if e.Event != previous {
 			if previous, l = e.Event, c.tree.Events.Get(e.ID); l != nil {
-				*(*Time)(c.locate(l.LastCame, true)) = notZero(c.Now()) // zero means never
+				*(*Time)(c.locate(l.LastArrival, true)) = notZero(c.Now()) // zero means never
 			}
 		}
 		if l != nil && len(l.Into) > 0 {
@@ -47,7 +47,7 @@ func (c *Context) storeEvents() {
 
 func (c *Context) storePayload(e *store.WaitingEvent, l *layout.Listener, earlier int) {
 	for _, s := range l.Into {
-		if target := (eventTarget{e.ID, s.ID}); len(c.agent.Tree.Grafts) > 0 && c.outlastsGrafts(s) {
+		if target := (eventTarget{e.ID, s.ID}); len(c.agent.Tree.Grafts) > 0 && c.isSharedWithGrafts(s) {
 			if i := slices.Index(c.worker.stored, target); i < 0 {
 				c.worker.stored = append(c.worker.stored, target)
 			} else if i < earlier {
@@ -63,9 +63,9 @@ func (c *Context) storePayload(e *store.WaitingEvent, l *layout.Listener, earlie
 // An eventTarget is a variable that an event sets.
 type eventTarget struct{ event, variable layout.Identity }
 
-// outlastsGrafts reports whether a slot of the current tree is one that grafts can share: a
+// isSharedWithGrafts reports whether a slot of the current tree is one that grafts can share: a
 // group's, the world's, or one at the top of the agent's own tree.
-func (c *Context) outlastsGrafts(s *layout.Slot) bool {
+func (c *Context) isSharedWithGrafts(s *layout.Slot) bool {
 	return !s.IsOwn || s.Top && c.agent.Tree.TopSlot(s.Variable) != nil
 }
 
@@ -85,8 +85,8 @@ func (c *Context) passes(filter func(*Context, unsafe.Pointer) bool, payload uns
 	return passes
 }
 
-// nextEvent returns the place and payload of the first e among this tick's
-// events, from a place on. The payload is nil if there is none.
+// nextEvent returns the index and payload of the first e among this tick's events, starting at the index from.
+// The payload is nil if there is none.
 func (c *Context) nextEvent(e *layout.Event, from int) (int, unsafe.Pointer) {
 	if from == 0 && (e == nil || c.tree.Events.Get(e.ID) == nil) {
 		c.requireEvent(e)
@@ -104,11 +104,11 @@ func (c *Context) nextDeclaredEvent(e *layout.Event, from int) (int, unsafe.Poin
 	return 0, nil
 }
 
-// consume notes that the event at a place has moved the tree on.
+// consume notes that the event at an index of c.arrived has moved the tree on.
 func (c *Context) consume(place int) { c.consumed = max(c.consumed, place+1) }
 
-// tickAlongside ticks a child of a parallel node, whose children do not consume
-// events for each other. before is c.consumed from before the first of them.
+// tickAlongside ticks a child of a parallel node, whose children do not consume events for each other. before
+// is c.consumed as it was before the first child's tick.
 func (c *Context) tickAlongside(child childBranch, before int) Status {
 	siblings := c.consumed
 	c.consumed = before

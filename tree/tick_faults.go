@@ -10,8 +10,7 @@ import (
 // aborted its own agent. The engine then panics its way out of the tick, and
 // Context.leave ends what was running.
 
-// runEnded is that panic. It spares every node, users' composites too, from
-// checking after each child.
+// runEnded is the value of that panic. It spares every node, users' composites too, a check after each child.
 type runEnded struct{}
 
 // Fail aborts the agent's run and reports err to Config.OnError, with the
@@ -42,16 +41,16 @@ func (c *Context) report(err error, stack []byte) {
 	c.worker.report(&AgentError{c.agent.Entity, c.tree.Path(c.node), err, stack})
 }
 
-// stopIfEnded follows every call of a user's code, which may have removed or
-// aborted the agent.
+// stopIfEnded ends the tick if the agent has been removed or aborted. Call it after every call of a user's
+// code.
 func (c *Context) stopIfEnded() {
 	if c.is(ended) {
 		panic(runEnded{})
 	}
 }
 
-// recovered takes the result of a recover. Any panic ends the run.
-func (c *Context) recovered(cause any) {
+// handlePanic takes the result of a recover. Any panic ends the run, and any but runEnded is reported.
+func (c *Context) handlePanic(cause any) {
 	switch cause := cause.(type) {
 	case nil:
 		return
@@ -65,7 +64,7 @@ func (c *Context) recovered(cause any) {
 
 // callAndRecover calls a hook and stops its panic.
 func (c *Context) callAndRecover(hook func()) {
-	defer func() { c.recovered(recover()) }()
+	defer func() { c.handlePanic(recover()) }()
 	hook()
 }
 
@@ -73,7 +72,7 @@ func (c *Context) callAndRecover(hook func()) {
 // user's node further up might recover it, and go on with a child half run.
 func (c *Context) endOnPanic() {
 	if cause := recover(); cause != nil {
-		c.recovered(cause)
+		c.handlePanic(cause)
 		panic(runEnded{})
 	}
 }

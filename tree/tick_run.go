@@ -122,30 +122,30 @@ func (c *Context) execute(in *instruction) Status {
 // covers reports whether a node is in the instruction's range.
 func (in *instruction) covers(id layout.NodeID) bool { return in.from <= id && id < in.to }
 
-// resume goes on with the node at the cursor, after those retests of its plan that belong to the
-// node from or to later ones. It returns where that leads.
+// resume goes on with the node at the cursor, and returns where that leads. It first makes the retests in the
+// node's plan whose owner's id is at least from.
 func (c *Context) resume(from layout.NodeID) *instruction {
 	s := c.program[c.branch.At]
 	p := s.plan
 	if c.branch.Is(store.VisitParents) {
 		p = s.duePlan
 	}
-	if exit := c.retest(p, from); exit != nil {
+	if exit := c.runRetests(p, from); exit != nil {
 		return exit
 	}
 	return c.resumeNode(s)
 }
 
-// retest makes the retests of a plan whose owners are the node from or later ones. It returns the exit of
-// the first that gives another answer than it wants, or nil.
-func (c *Context) retest(p *plan, from layout.NodeID) *instruction {
+// runRetests makes the retests of a plan whose owner's id is at least from. It returns the exit of the first
+// one whose answer is not the wanted one, or nil.
+func (c *Context) runRetests(p *plan, from layout.NodeID) *instruction {
 	if p.outer != nil && p.retests[0].owner >= from {
-		if exit := c.retest(p.outer, from); exit != nil {
+		if exit := c.runRetests(p.outer, from); exit != nil {
 			return exit
 		}
 	}
 	for i := range p.retests {
-		if t := &p.retests[i]; t.owner >= from && c.repeat(t) != t.want {
+		if t := &p.retests[i]; t.owner >= from && c.runRetest(t) != t.want {
 			c.changed = t
 			return t.exit
 		}
@@ -153,8 +153,8 @@ func (c *Context) retest(p *plan, from layout.NodeID) *instruction {
 	return nil
 }
 
-// repeat makes one retest, and returns its answer.
-func (c *Context) repeat(t *retest) bool {
+// runRetest makes one retest, and returns its answer.
+func (c *Context) runRetest(t *retest) bool {
 	var answer bool
 	if c.node = t.node; t.isAsked && c.is(traced) {
 		answer = askTraced(c, treeOf(c.tree).questionOf(t), t.test)
@@ -199,8 +199,8 @@ func (c *Context) resumeNode(s *site) *instruction {
 	return c.leafReturned(s, s.update(c, data))
 }
 
-// startAtCursor starts the node before which the cursor has been left, as if the node before it had just
-// ended. A flow there has nothing left to run, and succeeds.
+// startAtCursor starts the node at a NotStarted cursor, as if the node before it had just ended. If the node is
+// a flow, it has nothing left to run, and succeeds.
 func (c *Context) startAtCursor(s *site) *instruction {
 	c.branch.MoveUp(s.control, layout.Idle)
 	c.resumedAt, c.lastEnded = s.control, s.id
@@ -211,8 +211,8 @@ func (c *Context) startAtCursor(s *site) *instruction {
 	return s.entry
 }
 
-// leafReturned follows the tick of the current node s, which is a leaf of its branch and no
-// condition. It returns where the node's status leads.
+// leafReturned handles the status that the current node s has returned, and returns where that leads. s is a Do
+// or a stateful node.
 func (c *Context) leafReturned(s *site, status Status) *instruction {
 	c.stopIfEnded()
 	if status == Running {
@@ -225,14 +225,14 @@ func (c *Context) leafReturned(s *site, status Status) *instruction {
 		c.branch.MoveUp(s.control, layout.Idle)
 	}
 	if s.update != nil {
-		c.end(s, status)
+		c.endNode(s, status)
 	}
 	c.countIfOn(s.id, status)
 	return s.exits.after(status)
 }
 
-// keepRunning follows a tick in which the current node s returned Running. It moves the cursor
-// there, and aborts a later child of a reactive flow that had been running.
+// keepRunning handles a Running from the current node s. It moves the cursor to s, and aborts any later child
+// of a reactive flow that had been running.
 func (c *Context) keepRunning(s *site) *instruction {
 	b := c.branch
 	c.noteWake(s)

@@ -34,16 +34,16 @@ type worker struct {
 	tracesAll bool           // whether every agent is traced, and not only the watched
 
 	// makeRoom and explain are for an error from the store: see world_room.go.
-	makeRoom func(error) bool
-	explain  func(error) error
+	makeRoom      func(error) bool
+	explainNoRoom func(error) error
 
 	entryOf func(donburi.Entity) *donburi.Entry // of a live entity
 
 	newContext func() *Context
 	contexts   []*Context // by level of nesting
-	depth      int        // how many are in use
+	depth      int        // how many of contexts are in use
 
-	route  store.Route   // of the last event that it has sent
+	route  store.Route   // caches the look-ups for the last event that it sent
 	stored []eventTarget // see storeEvents
 	starts []pendingStart
 
@@ -53,7 +53,8 @@ type worker struct {
 	pending  pendingEffects
 	defaults map[*layout.Variable]unsafe.Pointer // see copyOfDefault
 
-	// writeQueue, if not nil, takes the writes to shared variables, and the worker may only read those.
+	// writeQueue takes the writes to shared variables, which the worker may then only read. It is nil for the
+	// worker of the game's goroutine.
 	writeQueue interface {
 		writeLater(v *layout.Variable, group uint32) unsafe.Pointer
 	}
@@ -61,7 +62,7 @@ type worker struct {
 
 // pendingEffects are what has to wait until no hook is running.
 type pendingEffects struct {
-	any bool // whether there may be some
+	any bool // false only if all three lists are empty
 
 	frees   []pendingFree
 	changes []worldChange
@@ -70,12 +71,12 @@ type pendingEffects struct {
 
 func (w *worker) notePending() {
 	if w.pending.any = true; w.inHook() {
-		w.contexts[0].mode |= needsTidying
+		w.contexts[0].mode |= needsCleanUp
 	}
 }
 
-// A pendingFree is memory that a hook of its agent may still be using: a block, the
-// instance of a graft, or else all that the agent has.
+// A pendingFree is memory to free once its agent's hooks have returned. It is a block, the instance of a graft
+// or, if both are zero, all that the agent has.
 type pendingFree struct {
 	agent *store.Agent
 	block alloc.Handle
@@ -87,7 +88,8 @@ func (w *worker) freeLater(f pendingFree) {
 	w.notePending()
 }
 
-// A worldChange is a function that an entity has deferred or, if that is nil, its despawning.
+// A worldChange is a function that an entity's hook has deferred or, if do is nil, the despawning of the
+// entity.
 type worldChange struct {
 	entity donburi.Entity
 	do     func(donburi.World)
@@ -116,8 +118,8 @@ func (c *Context) isServing(e donburi.Entity) bool {
 	return c.agent != nil && c.agent.Entity == e && !c.agent.Is(store.Leaving)
 }
 
-// arrivedAt returns how many of a's queued events belong to a tick that is under way.
-func (w *worker) arrivedAt(a *store.Agent) (arrived int) {
+// eventsInTick returns how many of a's queued events belong to a tick that is under way.
+func (w *worker) eventsInTick(a *store.Agent) (arrived int) {
 	for _, c := range w.contexts[:w.depth] {
 		if c.agent == a {
 			arrived = max(arrived, len(c.arrived))
@@ -126,7 +128,7 @@ func (w *worker) arrivedAt(a *store.Agent) (arrived int) {
 	return arrived
 }
 
-// enter opens a level. Defer its leave.
+// enter returns the Context for one more level of nesting. The caller must defer its leave.
 func (w *worker) enter() *Context {
 	if w.depth == len(w.contexts) {
 		c := w.newContext()
@@ -142,23 +144,24 @@ func (w *worker) enter() *Context {
 	return c
 }
 
-// serveNext points c at the top of an agent's tree, which is that of the agent before. It is for a tick like most.
+// serveNext is the fast path of serve, for an agent that has the same tree as the last one, and needs no
+// special mode.
 func (c *Context) serveNext(a *store.Agent) {
 	c.agent, c.branch, c.location, c.instanceID = a, &a.Root, column.LocationOf(a.Entry), a.Instance
 }
 
-// serve points c at the top of any agent's tree.
+// serve points c at the root of an agent's tree, and sets the mode for its tick.
 func (c *Context) serve(a *store.Agent, delta time.Duration) {
 	c.serveNext(a)
 	c.tree, c.program, c.shortcuts = a.Tree, treeOf(a.Tree).usual, &a.Tree.Shortcuts
 	if c.delta, c.mode = delta, 0; delta != c.step || c.mayBePostponed() {
-		c.mode = needsTidying
+		c.mode = needsCleanUp
 	}
 	if c.counter = c.worker.counts; c.counter != nil {
 		c.mode, c.counts = c.mode|counted, c.counter.of(a.Tree)
 	}
 	if a.Marks > 0 {
-		c.takeCare()
+		c.useCarefulProgram()
 	}
 	if a.Is(store.Watched) || c.worker.tracesAll {
 		c.mode |= traced
@@ -170,8 +173,8 @@ func (c *Context) serve(a *store.Agent, delta time.Duration) {
 	}
 }
 
-// beginDueTick prepares the tick of an agent whose due time has come. The tick visits
-// every running control, and those with a deadline set due anew.
+// beginDueTick prepares the tick of an agent whose Due time has come. The tick visits every running control,
+// and each control with a deadline sets Due anew.
 func (c *Context) beginDueTick() {
 	a := c.agent
 	a.Due, a.Flags = layout.Never, a.Flags&^(store.Asleep|store.NeedsRecheck)
@@ -183,7 +186,7 @@ func (c *Context) beginDueTick() {
 
 // leave closes a level, and ends its agent's run if that was interrupted.
 func (c *Context) leave() {
-	c.recovered(recover())
+	c.handlePanic(recover())
 	if c.ending != 0 {
 		c.worker.freeLater(pendingFree{agent: c.agent, block: c.ending})
 		c.ending = 0
@@ -200,8 +203,7 @@ func (c *Context) leave() {
 	c.worker.depth--
 }
 
-// interrupt ends the run of an agent that is inside a hook, as soon as that
-// returns. It reports whether the agent was.
+// interrupt reports whether an agent is inside a hook. If so, its run ends as soon as that hook returns.
 func (w *worker) interrupt(a *store.Agent) (inHook bool) {
 	for _, c := range w.contexts[:w.depth] {
 		if c.agent == a {
@@ -220,8 +222,8 @@ func (w *worker) recheck(a *store.Agent) {
 	c.recheck()
 }
 
-// halt aborts the run of an agent that has one, on a level of its own.
-func (w *worker) halt(a *store.Agent) {
+// abortRun aborts an agent's run, on a new level of nesting. The agent must be running, or inside a hook.
+func (w *worker) abortRun(a *store.Agent) {
 	inHook := w.interrupt(a)
 	c := w.enter()
 	defer c.leave()

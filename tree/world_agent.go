@@ -44,7 +44,8 @@ func (h Agent) Entry() (*donburi.Entry, bool) {
 	return h.runner.lookup(h.entity)
 }
 
-// record returns the agent's record as it stands, or nil. An entity with a new component has none yet.
+// record returns the agent's record without bringing it up to date. It returns nil if there is none, as for an
+// entity that has just got a new component.
 func (h Agent) record() *store.Agent {
 	r := h.runner
 	if r == nil {
@@ -71,8 +72,8 @@ func (h Agent) role() (store.Role, bool) {
 	return h.runner.roleOf(h.entity)
 }
 
-// joined returns the agent's record, made or brought up to date, or nil.
-func (h Agent) joined() *store.Agent {
+// syncedRecord returns the agent's record, made or brought up to date, or nil.
+func (h Agent) syncedRecord() *store.Agent {
 	if h.runner == nil {
 		return nil
 	}
@@ -82,18 +83,18 @@ func (h Agent) joined() *store.Agent {
 	if a := h.runner.agents.find(h.entity); a != nil && h.runner.isUpToDateWith(a) {
 		return a
 	}
-	a := h.runner.sync(h.entity)
+	a := h.runner.syncAgent(h.entity)
 	h.runner.freePending()
-	h.runner.finishCarries()
+	h.runner.putPendingVariables()
 	if a == nil || a.Entity != h.entity {
 		return nil
 	}
 	return a
 }
 
-// join is joined with an error for nil.
+// join is syncedRecord, but returns ErrNoAgent in place of a nil record.
 func (h Agent) join() (*store.Agent, error) {
-	if a := h.joined(); a != nil {
+	if a := h.syncedRecord(); a != nil {
 		return a, nil
 	}
 	return nil, h.fail(ErrNoAgent)
@@ -115,27 +116,27 @@ func (h Agent) Status() Status {
 // on its next tick. The OnTerminate hooks run at once, or, when the agent is
 // itself inside a hook, as soon as that returns.
 func (h Agent) Abort() {
-	if w := h.runner.caller(h.origin); w != nil {
+	if w := h.runner.callingWorker(h.origin); w != nil {
 		if !w.interrupt(h.record()) {
 			w.add(effect{apply: applyAbort, to: targetAddress{entity: h.entity}})
 		}
 		return
 	}
 	if a := h.record(); a != nil && !h.runner.worker.interrupt(a) {
-		h.runner.halt(a)
+		h.runner.abortRun(a)
 		h.runner.flushErrorsIfSafe()
 	}
 }
 
-// Reset makes the agent as new, for an entity that is taken from a pool or put back in
-// one. It aborts the run, and the OnTerminate hooks are called at once. Variables,
-// cooldowns, events, grafts, pause and interval are forgotten, and an agent that has run
-// Once runs again. As if just spawned, it gets a new random stream and the last place in
+// Reset makes the agent as new, for an entity that the game recycles. It aborts the run, and the OnTerminate
+// hooks are called at once. Its own variables, cooldowns, events, grafts, pause and interval are forgotten, and
+// an agent that has run Once runs again. As if just spawned, it gets a new random stream and the last place in
 // the order of ticks, and if it is reset in a frame it starts in the next.
 //
-// Giving the entity a new BTAgent component does the same.
+// It works in hooks, and while the entity has no BTAgent. It does not cancel a [Context.Despawn]. Giving the
+// entity a new BTAgent component does the same as Reset.
 func (h Agent) Reset() {
-	if w := h.runner.caller(h.origin); w != nil {
+	if w := h.runner.callingWorker(h.origin); w != nil {
 		w.interrupt(h.record())
 		w.add(effect{apply: applyReset, to: targetAddress{entity: h.entity}})
 		return
@@ -151,7 +152,7 @@ func (h Agent) Reset() {
 	r.dismiss(old, false)
 	r.pacing.stop(old)
 	if role, isAgent := h.role(); isAgent && !r.isBeingRemoved(h.entity) {
-		r.assign(r.admit(h.entity), role)
+		r.assignRole(r.addAgent(h.entity), role)
 	}
 	r.flushErrorsIfSafe()
 }

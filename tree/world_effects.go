@@ -23,7 +23,7 @@ func (r *Runner) freePending() {
 		case f.block != 0 || f.graft.Tree != nil:
 			r.store.FreeSwept(f.block, f.graft)
 		default:
-			r.forget(f.agent)
+			r.freeAgent(f.agent)
 		}
 		r.members.departures++
 		return true
@@ -53,8 +53,8 @@ func (r *Runner) changeWorld(flush func()) {
 	pending.changes, pending.any = pending.changes[:0], false
 }
 
-// callGame calls a function of the game's on behalf of an entity. It counts as a hook of no
-// agent, so errors wait until it has returned, and its panic is one of them.
+// callGame calls a function of the game's on behalf of an entity. It counts as a hook that belongs to no agent,
+// so errors wait until it has returned, and its panic is reported as an error.
 func (r *Runner) callGame(e donburi.Entity, name string, call func()) {
 	c := r.worker.enter()
 	defer c.leave()
@@ -80,7 +80,7 @@ func (r *Runner) Close() {
 		if !isInsideRemoval() { // or else it might remove that entity again; the next Step or Close comes back here
 			r.changeWorld(r.flushErrorsIfSafe)
 		}
-		r.flushErrorsIfSafe() // those that OnError has caused
+		r.flushErrorsIfSafe() // the errors that OnError itself has caused
 		r.store.ForgetShared()
 	}
 }

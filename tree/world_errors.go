@@ -9,15 +9,15 @@ import (
 // OnError may do anything, such as remove the agent at fault. So it is called only at a
 // safe point: outside any hook, outside any removal, and outside itself.
 
-// maxLaterErrors bounds the errors that OnError itself has caused. One that sends an event
-// for each would otherwise multiply them in every frame.
+// maxLaterErrors bounds the waiting errors that OnError itself has caused. An OnError that sends an event for
+// each error would otherwise multiply them in every frame.
 const maxLaterErrors = 1000
 
-// errorState is how far the runner has got with telling OnError.
+// errorState is the state of the calls to OnError.
 type errorState struct {
-	telling bool    // whether OnError is running
-	later   []error // those that it has caused, for the next frame or call from the game
-	dropped int     // how many more than that
+	inOnError bool    // whether OnError is running
+	later     []error // the errors that OnError has caused, kept for the next frame or call from the game
+	dropped   int     // how many such errors did not fit in later
 }
 
 // Report passes an error to OnError, now if that is safe, and otherwise as soon as it is.
@@ -31,7 +31,7 @@ func (r *Runner) Report(err error) {
 // come from anywhere.
 func (r *Runner) flushErrorsIfSafe() {
 	r.freePending()
-	if r.worker.inHook() || r.errors.telling || len(r.worker.pending.errors)+len(r.errors.later) == 0 || isInsideRemoval() {
+	if r.worker.inHook() || r.errors.inOnError || len(r.worker.pending.errors)+len(r.errors.later) == 0 || isInsideRemoval() {
 		return
 	}
 	if !r.frame.running {
@@ -44,15 +44,15 @@ func (r *Runner) flushErrorsIfSafe() {
 func (r *Runner) flushErrors() {
 	r.freePending()
 	pending, state := &r.worker.pending, &r.errors
-	if state.telling || len(pending.errors) == 0 {
+	if state.inOnError || len(pending.errors) == 0 {
 		return
 	}
 	due := pending.errors
-	pending.errors, state.telling = nil, true
+	pending.errors, state.inOnError = nil, true
 	defer func() { // also if OnError panics, when some are still due
 		kept := min(len(pending.errors), maxLaterErrors-len(state.later))
 		state.later, state.dropped = append(state.later, pending.errors[:kept]...), state.dropped+len(pending.errors)-kept
-		pending.errors, state.telling = due, false
+		pending.errors, state.inOnError = due, false
 	}()
 	for len(due) > 0 {
 		err := due[0]
@@ -61,10 +61,10 @@ func (r *Runner) flushErrors() {
 	}
 }
 
-// resumeLaterErrors makes the errors that OnError has caused due, before any others.
+// resumeLaterErrors moves the errors that OnError has caused to the front of the pending errors.
 func (r *Runner) resumeLaterErrors() {
 	state := &r.errors
-	if state.telling || len(state.later) == 0 {
+	if state.inOnError || len(state.later) == 0 {
 		return
 	}
 	if state.dropped > 0 {

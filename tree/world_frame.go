@@ -15,10 +15,10 @@ import (
 // frame is how far the present frame has got.
 type frame struct {
 	running bool
-	ecs     *ecs.ECS // that drives it, if any
+	ecs     *ecs.ECS // the ECS that drives the frame, if any
 	end     uint32   // the first place in the roster that is not part of it
 
-	ticked, putOff int // in the last one that has ended
+	ticked, putOff int // how many agents the last finished frame ticked, and put off
 
 	migrations []treePair // that were asked for in a frame or a hook, and wait for the end of a frame
 }
@@ -52,9 +52,9 @@ func (r *Runner) runFrame(dt time.Duration, game *ecs.ECS) {
 	r.store.Writes.NextFrame()
 	r.agents.compact(&r.store)
 	agents := r.walk()
-	r.worker.next, r.frame.end = 0, r.agents.places // those who join from here on start next frame
+	r.worker.next, r.frame.end = 0, r.agents.places // agents that join from here on start next frame
 	r.renewAgents()
-	r.catchUp(agents)
+	r.applyRoleChanges(agents)
 	r.dropStaleEvents()
 	r.flushEffects()
 	r.giveAllTurns()
@@ -83,7 +83,7 @@ func (r *Runner) checkStep(dt time.Duration) error {
 	return nil
 }
 
-// giveAllTurns is the middle of a frame.
+// giveAllTurns gives every agent its turn, and then applies the workers' effects.
 func (r *Runner) giveAllTurns() {
 	switch {
 	case r.hasBudget():
@@ -120,7 +120,8 @@ func (r *Runner) preload(s span) {
 	}
 }
 
-// tickPlaces gives turns to a row of agents, each with its effects at once.
+// tickPlaces gives turns to a range of the roster on the game's goroutine, and applies each tick's effects at
+// once.
 func (r *Runner) tickPlaces(from, to uint32) {
 	for r.worker.next = from; r.worker.next < to; {
 		r.giveTurns(&r.worker, to)
@@ -171,7 +172,7 @@ func (c *Context) tickEach(agents row) bool {
 			w.next, agents = w.next+uint32(agents.len()-awake.len()), awake
 			continue
 		case !c.takeTurn(a):
-			if c.is(^counted) && !c.tidy() {
+			if c.is(^counted) && !c.cleanUpTurn() {
 				return false
 			}
 			continue
@@ -183,20 +184,21 @@ func (c *Context) tickEach(agents row) bool {
 		c.wake = Never
 		if status := c.run(layout.RootID); status != Running {
 			if a := c.agent; a.Flags&store.RunsOnce != 0 || c.runner.config.OnFinish != nil {
-				c.finish(status)
+				c.rootEnded(status)
 			}
 		} else if c.wake > c.now && Time(c.agent.Due) > c.now { // or else something has woken it during the tick
 			c.agent.SleepUntil(layout.Time(c.wake))
 		}
-		if c.is(^counted) && !c.tidy() {
+		if c.is(^counted) && !c.cleanUpTurn() {
 			return false
 		}
 	}
 	return true
 }
 
-// tidy follows a turn that was not like most, and reports whether the next may follow at once.
-func (c *Context) tidy() bool {
+// cleanUpTurn is called after a turn that left the fast path. It reports whether the next turn may follow at
+// once.
+func (c *Context) cleanUpTurn() bool {
 	if len(c.arrived) > 0 {
 		c.dropEvents()
 	}
@@ -225,7 +227,8 @@ func skipSoundAsleep(agents row, now Time) row {
 	return agents
 }
 
-// takeTurn reports whether an agent that may be asleep, paced or paused ticks in this frame, and if so serves it.
+// takeTurn is the slow path of tickEach. It reports whether an agent that may be asleep, paced or paused ticks
+// in this frame, and if so points c at it.
 func (c *Context) takeTurn(a *store.Agent) (ticks bool) {
 	if c.pooled != nil && c.pooled.postpones(a) {
 		return false
@@ -233,7 +236,7 @@ func (c *Context) takeTurn(a *store.Agent) (ticks bool) {
 	c.store.NoteSharedWrites(a)
 	delta := c.step
 	if a.Is(store.Paced | store.Paused) {
-		if delta, ticks = c.runner.turn(a); !ticks {
+		if delta, ticks = c.runner.takePacedTurn(a); !ticks {
 			return false
 		}
 	}
@@ -248,8 +251,8 @@ func (c *Context) takeTurn(a *store.Agent) (ticks bool) {
 	return true
 }
 
-// finish follows the end of the root's run.
-func (c *Context) finish(status Status) {
+// rootEnded handles a result of the root: it stops an agent that runs Once, and calls or queues OnFinish.
+func (c *Context) rootEnded(status Status) {
 	r := c.runner
 	if c.agent.Is(store.RunsOnce) {
 		if len(c.arrived) > 0 {
@@ -262,13 +265,13 @@ func (c *Context) finish(status Status) {
 	case c.pooled != nil:
 		c.pooled.add(effect{apply: applyFinish, number: int(status)})
 	default:
-		c.tellFinish(status)
+		c.callOnFinish(status)
 	}
 }
 
-// tellFinish ends the tick and calls OnFinish. The agent is no longer in a hook,
+// callOnFinish ends the tick and calls OnFinish. The agent is no longer in a hook,
 // so a new Tree can take variables and events at once, and the result stands.
-func (c *Context) tellFinish(result Status) {
+func (c *Context) callOnFinish(result Status) {
 	r, entity, entry := c.runner, c.agent.Entity, c.Entry()
 	if len(c.arrived) > 0 {
 		c.dropEvents()

@@ -14,10 +14,10 @@ import (
 	"github.com/kaiware-bt/kaiware/tree/internal/store"
 )
 
-// With Config.Workers, a frame has three parts. The game's goroutine looks at the world. Then
-// the workers take a shard at a time and tick its agents, and each keeps a list of what those do
-// to anything but themselves. Last, the game's goroutine carries out the lists in the order of
-// agents: see world_deferred.go. So who ticked whom makes no difference.
+// With Config.Workers, a frame has three parts. The game's goroutine looks at the world. Then the workers take
+// a shard at a time and tick its agents, and each keeps a list of what those do to anything but themselves.
+// Last, the game's goroutine carries out the lists in the order of agents: see world_deferred.go. So it makes
+// no difference which worker ticked which agent.
 
 // MaxWorkers is the most goroutines that tick the agents of one world.
 const MaxWorkers = layout.MaxWorkers
@@ -26,7 +26,7 @@ const MaxWorkers = layout.MaxWorkers
 // finish at about the same time.
 const jobsPerWorker = 8
 
-// worthSharing is the work below which it takes longer to wake a goroutine than to do without.
+// worthSharing is the least work for which waking another goroutine saves time.
 const worthSharing = 500 * time.Microsecond
 
 // maxSpins is how often the game's goroutine yields while it waits for the others. Then it goes
@@ -49,8 +49,8 @@ type workerPool struct {
 	helpers  sync.WaitGroup
 	busy     atomic.Int32 // how many helpers are still at work, which a WaitGroup does not tell
 
-	perAgent float64   // the nanoseconds of work in recent rounds, which says whether to share the next
-	segments []segment // of the whole frame
+	nanosPerAgent float64   // the average work in recent rounds, which decides whether the next round gets helpers
+	segments      []segment // of the whole frame
 }
 
 // A poolWorker is a worker whose effects wait for the end of the frame.
@@ -60,7 +60,7 @@ type poolWorker struct {
 	claims claimNotes
 	runner *Runner
 	index  int
-	exited bool   // whether a hook has ended its goroutine, as t.Fatal does
+	exited bool   // whether a hook has ended the worker's goroutine, as t.Fatal does
 	help   func() // kept, so that a go statement allocates nothing
 
 	_ [64]byte // keeps the next one off its cache lines
@@ -93,24 +93,24 @@ func (r *Runner) tickWithWorkers(spans []span) {
 	helpers := min(len(p.workers), len(p.jobs)) - 1
 	// A profile and OnStart are not made for several goroutines. Under the race detector even
 	// the smallest round is shared, so that it can see what a leaf shares.
-	if r.worker.tracesAll || time.Duration(cmp.Or(p.perAgent, usualWork)*float64(agents)) < worthSharing && !race.IsDetected {
+	if r.worker.tracesAll || time.Duration(cmp.Or(p.nanosPerAgent, defaultNanosPerAgent)*float64(agents)) < worthSharing && !race.IsDetected {
 		helpers = 0
 	}
 	for _, w := range p.workers {
 		w.tracesAll = r.worker.tracesAll
 	}
-	layout, began := r.worldLayout(), time.Now()
+	layout, began := r.archetypeChecksum(), time.Now()
 	r.runRound(max(helpers, 0))
 	took := time.Since(began)
 	r.finishRound()
 	for _, w := range p.workers {
-		if w.exited { // with one worker, it would have ended the game's
+		if w.exited { // with one worker, the hook would have ended the game's goroutine
 			w.exited = false
 			runtime.Goexit()
 		}
 	}
 	p.noteWork(took*time.Duration(max(helpers, 0)+1), agents)
-	if r.worldLayout() != layout {
+	if r.archetypeChecksum() != layout {
 		r.worker.report(errWorldChanged)
 	}
 }
@@ -121,14 +121,14 @@ func (r *Runner) mayRunOutOfRoom() bool {
 	return 2*heap.UsedPages > heap.TotalPages && r.countDemand().bytes > int64(heap.TotalBytes)
 }
 
-// usualWork is the nanoseconds that an agent is taken to need while the clock says nothing.
-const usualWork = 50
+// defaultNanosPerAgent is the work that an agent is assumed to need when the clock has measured nothing.
+const defaultNanosPerAgent = 50
 
-// noteWork takes in how long a round has taken. A coarse clock, as on Windows, reads most rounds as zero and a
-// few as very long, so one reading counts for little.
+// noteWork adds a round's duration to the moving average. A coarse clock, as on Windows, reads most rounds as
+// zero and a few as very long, so one reading counts for little.
 func (p *workerPool) noteWork(took time.Duration, agents int) {
-	latest := cmp.Or(float64(took)/float64(max(agents, 1)), usualWork)
-	p.perAgent = (3*cmp.Or(p.perAgent, latest) + latest) / 4
+	latest := cmp.Or(float64(took)/float64(max(agents, 1)), defaultNanosPerAgent)
+	p.nanosPerAgent = (3*cmp.Or(p.nanosPerAgent, latest) + latest) / 4
 }
 
 func (r *Runner) runRound(helpers int) {
@@ -197,12 +197,12 @@ func (p *workerPool) planJobs(spans []span, shards int) {
 	}
 }
 
-// takeJobs starts at the worker's own part of the jobs, whose agents its core may still have in
-// its caches from the last frame, and goes round.
+// takeJobs does every job that no other worker has taken. It starts at the worker's own share, whose agents its
+// core may still have cached from the last frame, and wraps around.
 func (w *poolWorker) takeJobs() {
 	p := &w.runner.pool
 	n := uint32(len(p.jobs))
-	for job := range goRound(uint32(w.index)*n/uint32(len(p.workers)), n) {
+	for job := range wrapAround(uint32(w.index)*n/uint32(len(p.workers)), n) {
 		if taken := &p.takenIn[job]; taken.Load() == p.round || taken.Swap(p.round) == p.round {
 			continue
 		}
@@ -216,7 +216,7 @@ func (w *poolWorker) takeJobs() {
 func (w *poolWorker) tickSpan(s span) {
 	first, firstAsk := len(w.effects), len(w.claims.asks)
 	place, end := s.from, min(s.to, w.runner.frame.end)
-	if w.claims.isAlone {
+	if w.claims.ticksPostponed {
 		place += w.runner.frame.end // after all the others
 	} else {
 		w.runner.preload(s)
@@ -235,8 +235,8 @@ func (w *poolWorker) tickSpan(s span) {
 
 var errWorldChanged = errors.New("tree: with Config.Workers, a hook must not create an entity, or add or remove a component, and one has; do that in c.Defer")
 
-// worldLayout returns a number that changes when an entity is created or changes its components.
-func (r *Runner) worldLayout() (sum uint64) {
+// archetypeChecksum returns a number that changes when an entity is created or changes its components.
+func (r *Runner) archetypeChecksum() (sum uint64) {
 	for _, archetype := range r.world.Archetypes() {
 		sum = sum*0x9e3779b97f4a7c15 + uint64(archetype.Count())
 	}
@@ -257,9 +257,10 @@ func (c *Context) origin() origin {
 // workersAreTicking reports whether workers are ticking, and so whether the caller is one of their hooks.
 func (r *Runner) workersAreTicking() bool { return r != nil && r.pool.ticking }
 
-// caller returns the worker whose hook is using a handle, or nil if none is ticking. Only a handle's
-// origin can say which worker that is, so it panics for any other, which aborts the calling agent.
-func (r *Runner) caller(o origin) *poolWorker {
+// callingWorker returns the worker whose hook is using a handle, or nil if workers are not ticking. Only the
+// handle's origin can say which worker that is. So it panics for a handle that was not made in this round,
+// which aborts the calling agent.
+func (r *Runner) callingWorker(o origin) *poolWorker {
 	if !r.workersAreTicking() {
 		return nil
 	}
@@ -284,7 +285,7 @@ func (r *Runner) requireIdle(what string) {
 
 // isOtherAgent reports whether a worker's hook is using a handle on an agent other than its own.
 func (h Agent) isOtherAgent() bool {
-	w := h.runner.caller(h.origin)
+	w := h.runner.callingWorker(h.origin)
 	return w != nil && w.serving().Entity != h.entity
 }
 

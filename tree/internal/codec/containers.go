@@ -117,8 +117,8 @@ func (b *builder) mapping(t reflect.Type, field string) Codec {
 // maxDepth is how deeply slices and maps can nest.
 const maxDepth = 1000
 
-// collection completes c as the codec of a slice or map: whether it is there,
-// its length, and its elements.
+// collection completes c as the codec of a slice or map. It writes whether the value is non-nil, then its
+// length, then its elements.
 func collection(t reflect.Type, field string, c Codec, write func(*Writer, reflect.Value), read func(*Reader, reflect.Value, int)) Codec {
 	c.write = func(w *Writer, p unsafe.Pointer) {
 		v := reflect.NewAt(t, p).Elem()
@@ -127,7 +127,7 @@ func collection(t reflect.Type, field string, c Codec, write func(*Writer, refle
 		}
 		w.Count(v.Len())
 		if w.depth++; w.depth > maxDepth {
-			w.Fail(fmt.Errorf("%s contains itself, or nests more than %d deep", subject(field), maxDepth))
+			w.Fail(fmt.Errorf("%s contains itself, or nests more than %d deep", fieldPhrase(field), maxDepth))
 		}
 		write(w, v)
 		w.depth--

@@ -12,8 +12,8 @@ import (
 // At returns the value at p. Invariant: p points to a typ.
 func At(typ reflect.Type, p unsafe.Pointer) reflect.Value { return reflect.NewAt(typ, p).Elem() }
 
-// Assigner returns a function that assigns one value of a type to another. Invariant: it is given
-// only pointers to that type.
+// Assigner returns a function that copies one value of a type over another. Invariant: it is given only
+// pointers to that type.
 func Assigner(typ reflect.Type) func(to, from unsafe.Pointer) {
 	if class, err := alloc.ClassOf(typ); err != nil || class.HoldsPointers() {
 		return func(to, from unsafe.Pointer) { At(typ, to).Set(At(typ, from)) }
@@ -40,25 +40,26 @@ func Copy(v reflect.Value) reflect.Value {
 
 // CopyIfSmall is Copy, or else Clone if the slices and maps in v have more than 1,000 elements.
 func CopyIfSmall(v reflect.Value) reflect.Value {
-	if roomAfter(v, 1000) < 0 {
+	if subtractElements(v, 1000) < 0 {
 		return Clone(v)
 	}
 	return Copy(v)
 }
 
-// roomAfter takes the number of elements in v from room, and stops counting below zero.
-func roomAfter(v reflect.Value, room int) int {
+// subtractElements returns room less the number of elements in v's arrays, slices and maps. It stops counting
+// once the result is negative.
+func subtractElements(v reflect.Value, room int) int {
 	switch v.Kind() {
 	case reflect.Struct:
 		for i := range v.NumField() {
-			room = roomAfter(v.Field(i), room)
+			room = subtractElements(v.Field(i), room)
 		}
 	case reflect.Array, reflect.Slice, reflect.Map:
 		if room -= v.Len(); room < 0 {
 			return room
 		}
 		for _, element := range v.Seq2() {
-			room = roomAfter(element, room)
+			room = subtractElements(element, room)
 		}
 	}
 	return room

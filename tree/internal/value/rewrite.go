@@ -9,7 +9,7 @@ import (
 // A search looks for some kinds of part within values. It does not follow pointers.
 type search struct {
 	isSought func(reflect.Type) bool
-	answers  sync.Map // of mayFindIn, by type
+	answers  sync.Map // caches mayFindIn, by type
 }
 
 var containers = search{isSought: func(typ reflect.Type) bool {
@@ -58,8 +58,8 @@ func NewChanger[T any]() *Changer[T] {
 	return &Changer[T]{search{isSought: func(typ reflect.Type) bool { return typ == reflect.TypeFor[T]() }}}
 }
 
-// Change calls change for each T within the addressable value v, short of those behind pointers. It
-// first replaces each slice or map that can hold a T by a copy, since others may share the original.
+// Change calls change for each T within the addressable value v, but does not follow pointers. It first
+// replaces each slice or map that can hold a T by a copy, since others may share the original.
 func (c *Changer[T]) Change(v reflect.Value, change func(*T)) {
 	w := rewriter{search: &c.search}
 	w.rewrite(v, 0, func(p unsafe.Pointer) { change((*T)(p)) }) // invariant: only a T is sought
@@ -69,7 +69,7 @@ func (c *Changer[T]) Change(v reflect.Value, change func(*T)) {
 type rewriter struct {
 	*search
 	copied bool
-	copies map[container]reflect.Value // of those that lie deeper than usualDepth
+	copies map[container]reflect.Value // the copies made so far of containers deeper than usualDepth, so that a cycle ends
 }
 
 // A changeFunc is given the address of each sought part. It may be nil.
@@ -78,10 +78,11 @@ type changeFunc func(unsafe.Pointer)
 // Only past usualDepth is it worth looking out for a value that contains itself.
 const usualDepth = 4
 
-// mostSpare is how much unused capacity a copy keeps. A slice of a large buffer should not cost it all.
-const mostSpare = 1024
+// maxSpareCapacity is how much unused capacity a copied slice keeps, so that copying a short slice of a large
+// buffer stays cheap.
+const maxSpareCapacity = 1024
 
-// A container tells one slice or map from another.
+// A container identifies one slice or map.
 type container struct {
 	typ   reflect.Type
 	start unsafe.Pointer
@@ -137,7 +138,7 @@ func (w *rewriter) copyOf(v reflect.Value, depth int, change changeFunc) (clone 
 	if v.Kind() == reflect.Map {
 		clone = reflect.MakeMapWithSize(v.Type(), v.Len())
 	} else {
-		clone = reflect.MakeSlice(v.Type(), v.Len(), min(v.Cap(), v.Len()+mostSpare))
+		clone = reflect.MakeSlice(v.Type(), v.Len(), min(v.Cap(), v.Len()+maxSpareCapacity))
 	}
 	if depth > usualDepth {
 		if w.copies == nil {
