@@ -242,3 +242,26 @@ func TestGroupsKeepTheirOrderWhileAgentsMove(t *testing.T) {
 		r.play(strings.Join(want, " "))
 	}
 }
+
+func TestNobodyGetsAPlaceOfARemovedEntity(t *testing.T) {
+	for _, workers := range []int{0, 2} {
+		r, pool := newRoom(t, systems.Config{Workers: workers}), tree.NewPool[donburi.Entity]("items", 1)
+		first, second, chosen := r.world.Create(marked), r.world.Create(marked), tree.NewVar("chosen", donburi.Null)
+		claim := func(child tree.Node) tree.Node {
+			return tree.Fallback(tree.Claim(pool, tree.Const(first), child), tree.ClaimAny(pool, tree.Const([]donburi.Entity{first, second}), chosen, forever))
+		}
+		holder, waiter := r.Agent(r.spawn("holder", claim(forever))), r.Agent(r.spawn("waiter", claim(forever)))
+		r.Step(frame)
+		r.Step(frame)
+		r.world.Remove(first)
+		r.world.Create(marked) // which reuses the id
+		r.Step(frame)
+		equal(t, "holders after the removal", fmt.Sprint(pool.Holders(holder, first)), fmt.Sprint([]donburi.Entity{holder.Entity()}))
+		r.world.Remove(holder.Entity())
+		for range 3 {
+			r.Step(frame)
+		}
+		equal(t, "holders after the last has gone", len(pool.Holders(waiter, first)), 0)
+		equal(t, "holders of the next item", fmt.Sprint(pool.Holders(waiter, second)), fmt.Sprint([]donburi.Entity{waiter.Entity()}))
+	}
+}

@@ -13,7 +13,8 @@ import (
 
 // Claim runs child while it holds a place of a key, and passes on its status. If no place is free it waits,
 // asleep, behind the agents that asked earlier. The place is freed whatever ends the run. An agent's claims on
-// one key share a place, until the last of them ends. It fails if the key is donburi.Null.
+// one key share a place, until the last of them ends. It fails if the key is an entity that is not alive, such as
+// donburi.Null, when it asks or when its turn comes. A holder goes on when the entity is removed.
 //
 // A key that is a variable or a [VariableTest] is followed: when it changes, child is aborted as by a
 // [Priority], and the new key is claimed. Any other function is called once, at the start.
@@ -57,12 +58,13 @@ type anyClaimRun[K comparable] struct {
 // takeFirstFree sets the run's key to the first candidate that has a free place, or whose place the agent holds
 // already. It reports whether there is one. version is the store.KeyList's Version.
 func (run *anyClaimRun[K]) takeFirstFree(r *Runner, pool Pool[K], agent donburi.Entity, version uint64, mayWrite bool) bool {
-	i := store.FirstFree(&r.claims.ClaimTable, pool.p, store.KeyList[K]{Keys: run.keys, Version: version}, pool.isUsable, mayWrite)
+	isUsable := func(key K) bool { return equalsItself(key) && !pool.isGone(r, key) }
+	i := store.FirstFree(&r.claims.ClaimTable, pool.p, store.KeyList[K]{Keys: run.keys, Version: version}, isUsable, mayWrite)
 	if i < 0 {
 		i = len(run.keys)
 	}
 	for seat := r.claims.SeatsOf(agent); seat != nil; seat = seat.Next {
-		if seat.Holds() && seat.Entity == agent && seat.Queue.Pool.ID == pool.p.ID {
+		if seat.Holds() && seat.Entity == agent && seat.Queue.Pool.ID == pool.p.ID && isUsable(*(*K)(seat.Queue.Key)) {
 			if own := slices.Index(run.keys[:i], *(*K)(seat.Queue.Key)); own >= 0 {
 				i = own
 			}
@@ -74,8 +76,8 @@ func (run *anyClaimRun[K]) takeFirstFree(r *Runner, pool Pool[K], agent donburi.
 	return i < len(run.keys)
 }
 
-// ClaimAny is a [TryClaim] of the first key in a list that has a free place; it passes over donburi.Null. It
-// puts that key in chosen before it starts child. It reads the list when it starts. With Config.Workers, the
+// ClaimAny is a [TryClaim] of the first key in a list that has a free place; it passes over entities that are not alive.
+// It puts that key in chosen before it starts child. It reads the list when it starts. With Config.Workers, the
 // list must then stay unchanged until the end of the frame.
 func ClaimAny[K comparable, P Param[[]K]](pool Pool[K], keys P, chosen Var[K], child Node) Node {
 	var source param[[]K]

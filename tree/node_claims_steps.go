@@ -109,7 +109,7 @@ func (n *claimNode[K, S]) ask(c *Context, data *S) *S {
 	case defers && n.kind.pick != nil: // choose has looked
 	case !equalsItself(key):
 		c.Fail(fmt.Errorf("the key %v does not equal itself", key))
-	case n.pool.isNull(key):
+	case n.pool.isGone(c.runner, key):
 		return nil
 	case !defers:
 		if q = store.QueueOfKey(table, n.pool.p, key); !n.kind.waits && !q.HasRoom() && table.SeatIn(q, agent) == nil {
@@ -146,6 +146,8 @@ func (n *claimNode[K, S]) nextMove(c *Context, run *S) move {
 		return returning(Failure)
 	}
 	switch state := n.claimOf(run).ticket.State(); {
+	case state == store.ClaimHeld && n.pool.isGone(c.runner, n.claimOf(run).key): // it has gone during the wait
+		return returning(Failure)
 	case state == store.ClaimHeld:
 		if n.begin != nil {
 			n.begin(c, run)

@@ -63,11 +63,10 @@ func (p Pool[K]) SetPlaces(in Target, key K, places int) error {
 // equalsItself is false for a key with a NaN in it, which no map could find again.
 func equalsItself[K comparable](key K) bool { return key == key } //nolint:gocritic // see above
 
-func (p Pool[K]) isNull(key K) bool {
-	return p.p.HasEntityKeys && *(*donburi.Entity)(unsafe.Pointer(&key)) == donburi.Null // invariant: then K is that type
+// isGone reports whether a key is an entity that is not alive, such as donburi.Null.
+func (p Pool[K]) isGone(r *Runner, key K) bool {
+	return p.p.HasEntityKeys && !r.isAlive(*(*donburi.Entity)(unsafe.Pointer(&key))) // invariant: then K is that type
 }
-
-func (p Pool[K]) isUsable(key K) bool { return equalsItself(key) && !p.isNull(key) }
 
 // worldOf returns the runner of a target, which may be nil, and the origin of its handle.
 func worldOf(target Target) (*Runner, origin) {

@@ -3,11 +3,12 @@ package colony
 import (
 	"time"
 
-	"github.com/kaiware-bt/kaiware/tree"
 	"github.com/yohamta/donburi"
+
+	"github.com/kaiware-bt/kaiware/tree"
 )
 
-var colonist = tree.MustCompile(needs, tree.Name("colonist"), allItems)
+var colonist = tree.MustCompile(needs, tree.Name("colonist"))
 
 var needs = tree.UtilityWith(tree.UtilityOptions{Interval: time.Second}, 0.1,
 	tree.Scored(hunger, tree.Sequence(tree.Sleep(3*time.Second), endHunger)).Named("eat"),
@@ -35,19 +36,9 @@ var (
 var work = tree.Sequence(
 	pick(allSites, site),
 	tree.Claim(sites, site,
-		tree.ClaimAny(items, itemsLeft, item, tree.Sequence(goTo(item), carry(goTo(site)), deliver)),
+		tree.ClaimAny(items, allItems, item, tree.Sequence(goTo(item), carry(goTo(site)), deliver)),
 	).While(isAlive(site)),
 )
-
-// itemsLeft leaves out the items that were used up earlier in this frame. A pool would grant those too.
-func itemsLeft(c *tree.Context) (left []donburi.Entity) {
-	for _, entity := range allItems.Get(c) {
-		if _, alive := c.Lookup(entity); alive {
-			left = append(left, entity)
-		}
-	}
-	return left
-}
 
 // carry holds the item while child runs. An interrupted colonist leaves it where it is.
 func carry(child tree.Node) tree.Node {

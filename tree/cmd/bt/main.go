@@ -43,6 +43,8 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
+	"strings"
 
 	"github.com/kaiware-bt/kaiware/tree/btxml"
 	"github.com/kaiware-bt/kaiware/tree/internal/document"
@@ -193,6 +195,9 @@ func check(args []string, stderr io.Writer) error {
 		for _, w := range found {
 			warnings.Addf(document.Position{File: w.File, Line: w.Line, Column: w.Column}, "warning: %s", w.Message)
 		}
+	}
+	if len(*models) == 0 && slices.ContainsFunc(mistakes, func(m *document.Error) bool { return strings.HasPrefix(m.Msg, "there is no node") }) {
+		mistakes.Addf(document.Position{}, "if the game's nodes are in a model that the file does not include, name it with -model")
 	}
 	if *strict || len(mistakes) > 0 {
 		return files.asTyped(append(mistakes, warnings...))
