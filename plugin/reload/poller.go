@@ -6,6 +6,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/kaiware-bt/kaiware/plugin/internal/reloader"
 )
 
 // interval is the time between two looks at the files.
@@ -15,13 +17,13 @@ const interval = 100 * time.Millisecond
 // to look at a flag.
 type poller struct {
 	changed  atomic.Bool // the files differ from what is expected
-	expected atomic.Pointer[snapshot]
+	expected atomic.Pointer[reloader.Snapshot]
 
 	cancel context.CancelFunc
 	ended  sync.WaitGroup
 }
 
-func poll(fsys fs.FS, files snapshot) *poller {
+func poll(fsys fs.FS, files reloader.Snapshot) *poller {
 	ctx, cancel := context.WithCancel(context.Background())
 	p := &poller{cancel: cancel}
 	p.expect(files)
@@ -30,7 +32,7 @@ func poll(fsys fs.FS, files snapshot) *poller {
 }
 
 // expect says which files to look at, and what they hold now.
-func (p *poller) expect(files snapshot) { p.expected.Store(&files) }
+func (p *poller) expect(files reloader.Snapshot) { p.expected.Store(&files) }
 
 // stop returns once the goroutine has ended. It may be repeated.
 func (p *poller) stop() {
@@ -40,7 +42,7 @@ func (p *poller) stop() {
 }
 
 func (p *poller) run(ctx context.Context, fsys fs.FS) {
-	var before snapshot
+	var before reloader.Snapshot
 	for {
 		select {
 		case <-ctx.Done():
@@ -48,9 +50,9 @@ func (p *poller) run(ctx context.Context, fsys fs.FS) {
 		case <-time.After(interval):
 		}
 		expected := *p.expected.Load()
-		now := expected.retake(fsys)
+		now := expected.Retake(fsys)
 		// A save is taken to be over when two looks in a row agree.
-		p.changed.Store(now.equal(before) && !now.equal(expected))
+		p.changed.Store(now.Equal(before) && !now.Equal(expected))
 		before = now
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"io/fs"
 	"slices"
 
+	"github.com/kaiware-bt/kaiware/plugin/internal/reloader"
 	"github.com/kaiware-bt/kaiware/systems"
 	"github.com/kaiware-bt/kaiware/tree"
 	"github.com/kaiware-bt/kaiware/tree/btxml"
@@ -28,8 +29,8 @@ type Watcher struct {
 	options  []btxml.Option
 
 	tree    *tree.Tree
-	running snapshot // the files that make up tree
-	tried   snapshot // all that the latest load looked at, whether it worked or not
+	running reloader.Snapshot // the files that make up tree
+	tried   reloader.Snapshot // all that the latest load looked at, whether it worked or not
 	err     error
 
 	poller *poller
@@ -54,7 +55,7 @@ func Watch(bt *systems.BehaviorSystem, fsys fs.FS, name string, r *btxml.Registr
 	if err != nil {
 		return nil, err
 	}
-	w.tree, w.running, w.tried, w.poller = t, files.partsOf(t), files, poll(fsys, files)
+	w.tree, w.running, w.tried, w.poller = t, files.PartsOf(t), files, poll(fsys, files)
 	w.detach = bt.Attach(systems.Extension{BeforeFrame: w.beforeFrame, OnClose: w.poller.stop})
 	return w, nil
 }
@@ -81,19 +82,19 @@ func (w *Watcher) beforeFrame() (run bool) {
 	return true
 }
 
-func (w *Watcher) load(extra ...btxml.Option) (*tree.Tree, snapshot, error) {
-	files := recorder{w.fsys, snapshot{}}
-	t, err := btxml.Load(files, w.name, w.registry, slices.Concat(w.options, extra)...)
-	return t, files.seen, err
+func (w *Watcher) load(extra ...btxml.Option) (*tree.Tree, reloader.Snapshot, error) {
+	return reloader.Load(w.fsys, w.name, func(fsys fs.FS, name string) (*tree.Tree, error) {
+		return btxml.Load(fsys, name, w.registry, slices.Concat(w.options, extra)...)
+	})
 }
 
 func (w *Watcher) reload() {
 	var quiet btxml.Option
-	if w.running.retake(w.fsys).equal(w.running) { // another file has changed, so these warnings have been given
+	if w.running.Retake(w.fsys).Equal(w.running) { // another file has changed, so these warnings have been given
 		quiet = btxml.OnWarning(func(btxml.Warning) {})
 	}
 	t, files, err := w.load(quiet)
-	if files.equal(w.tried) {
+	if files.Equal(w.tried) {
 		return
 	}
 	w.tried, w.err = files, nil
@@ -102,15 +103,15 @@ func (w *Watcher) reload() {
 		w.fail("does not load", err)
 		return
 	}
-	parts := files.partsOf(t)
-	if parts.equal(w.running) {
+	parts := files.PartsOf(t)
+	if parts.Equal(w.running) {
 		return
 	}
-	if err := w.bt.Migrate(w.tree, t); err != nil {
+	if _, err := reloader.Migrate(w.bt, w.tree, t); err != nil {
 		w.fail("loads, but the agents cannot move to it", err)
 		return
 	}
-	w.tree, w.running = t, parts
+	w.tree, w.running = w.bt.Current(w.tree), parts // not t, if the editor has moved the agents already
 }
 
 func (w *Watcher) fail(what string, err error) {

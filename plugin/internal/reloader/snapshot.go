@@ -1,4 +1,4 @@
-package reload
+package reloader
 
 import (
 	"bytes"
@@ -16,8 +16,8 @@ import (
 // maxBytes is the size of the largest file that is read. It is more than btxml accepts.
 const maxBytes = 32 << 20
 
-// A snapshot says what some files and folders held at one time.
-type snapshot map[subject]state
+// A Snapshot says what some files and folders held at one time.
+type Snapshot map[subject]state
 
 // A subject is a file's content, or a folder's list of tree files.
 type subject struct {
@@ -31,21 +31,22 @@ type state struct {
 	fault string
 }
 
-func (s snapshot) equal(other snapshot) bool { return maps.Equal(s, other) }
+// Equal reports whether both have the same files and folders, with the same contents.
+func (s Snapshot) Equal(other Snapshot) bool { return maps.Equal(s, other) }
 
-// partsOf returns the part of a load's snapshot that its tree is made from. The rest was only searched.
-func (s snapshot) partsOf(t *tree.Tree) snapshot {
+// PartsOf returns the part of a load's snapshot that its tree is made from. The rest was only searched.
+func (s Snapshot) PartsOf(t *tree.Tree) Snapshot {
 	origin, _ := edit.OriginOf(t)
-	parts := snapshot{}
+	parts := Snapshot{}
 	for _, name := range origin.Files {
 		parts[subject{name: name}] = s[subject{name: name}]
 	}
 	return parts
 }
 
-// retake returns what the same files and folders hold now.
-func (s snapshot) retake(fsys fs.FS) snapshot {
-	now := make(snapshot, len(s))
+// Retake returns what the same files and folders hold now.
+func (s Snapshot) Retake(fsys fs.FS) Snapshot {
+	now := make(Snapshot, len(s))
 	for subject := range s {
 		if subject.isFolder {
 			now[subject] = stateOfFolder(fs.ReadDir(fsys, subject.name))
@@ -101,7 +102,7 @@ func copyFile(to io.Writer, fsys fs.FS, name string) (fs.FileInfo, error) {
 // even if a save is under way.
 type recorder struct {
 	fsys fs.FS
-	seen snapshot
+	seen Snapshot
 }
 
 func (r recorder) Open(name string) (fs.File, error) {
