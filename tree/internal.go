@@ -7,7 +7,7 @@ import (
 	"github.com/kaiware-bt/kaiware/tree/internal/layout"
 )
 
-// Internal is not for games, and carries no promise. It gives package btxml the calls that only tree files need.
+// Internal is not for games, and carries no promise. It gives btxml and the workbench the calls that only tree files need.
 var Internal internalCalls
 
 type internalCalls struct{}
@@ -64,6 +64,11 @@ func (internalCalls) VariableOf(d Declaration) *layout.Variable { return d.decla
 // WithParser gives a tree its layout.Tree.Parse.
 func (internalCalls) WithParser(parse func(text string, into reflect.Value) bool) Option {
 	return optionFunc(func(k *compiler) { k.Parse = parse })
+}
+
+// Parse reads a literal as the tree's file would, and reports whether it could. A tree without a file has no literals.
+func (internalCalls) Parse(t *Tree, text string, into reflect.Value) bool {
+	return t.shape.Parse != nil && t.shape.Parse(text, into)
 }
 
 // WithOrigin notes how a tree was loaded, in a type that this package cannot import.

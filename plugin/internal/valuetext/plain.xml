@@ -1,0 +1,5 @@
+<root BTCPP_format="4">
+  <BehaviorTree ID="Plain">
+    <AlwaysSuccess/>
+  </BehaviorTree>
+</root>
