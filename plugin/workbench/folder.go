@@ -1,7 +1,6 @@
 package workbench
 
 import (
-	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -11,7 +10,6 @@ import (
 	"maps"
 	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -27,8 +25,10 @@ const (
 
 // A folder is the tree files that a workbench may edit. Nothing outside it can be reached, not by a link either.
 type folder struct {
-	root *os.Root
+	root *folderRoot
 	id   string // tells it from others, so that a browser keeps its unsaved work apart
+
+	rename func(root *os.Root, from, to string) error // tests make it fail
 
 	mutex   sync.Mutex
 	listing map[string]fileSummary // as of the last call of list
@@ -48,12 +48,11 @@ type fileSummary struct {
 }
 
 func openFolder(name string) (*folder, error) {
-	root, err := os.OpenRoot(name)
+	root, err := newFolderRoot(name)
 	if err != nil {
 		return nil, fmt.Errorf("workbench: Options.Folder: %w", err)
 	}
-	absolute, err := filepath.Abs(name)
-	return &folder{root: root, id: versionOf([]byte(absolute))}, err
+	return &folder{root: root, id: versionOf([]byte(root.path)), rename: (*os.Root).Rename}, nil
 }
 
 // versionOf returns a short text that differs whenever the bytes do.
@@ -77,7 +76,7 @@ func checkFileName(name string) error {
 	return nil
 }
 
-// list returns the tree files, by name. It reads only those that have changed.
+// list returns the tree files, by name. It reads only those that have changed. A folder that is gone has none.
 func (f *folder) list() ([]fileSummary, error) {
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
@@ -86,6 +85,8 @@ func (f *folder) list() ([]fileSummary, error) {
 		switch entries++; {
 		case entries > maxEntries:
 			return fmt.Errorf("the folder has more than %d files; give the one that holds the trees", maxEntries)
+		case name == "." && errors.Is(err, fs.ErrNotExist):
+			return fs.SkipAll
 		case name == ".":
 			return err
 		case entry.IsDir() && (err != nil || entry.Name()[0] == '.'):
@@ -176,31 +177,6 @@ func (f *folder) checkWritable(name string) error {
 		return fmt.Errorf("%s is write-protected", name)
 	}
 	return nil
-}
-
-// write replaces a file in one step, so that no reader sees a part. beforeReplacing is called once all
-// else has worked, and its error leaves the file as it was.
-func (f *folder) write(name, text string, beforeReplacing func() error) error {
-	temporary := path.Join(path.Dir(name), "."+rand.Text()+".tmp")
-	if err := f.root.MkdirAll(path.Dir(name), 0o777); err != nil {
-		return err
-	}
-	file, err := f.root.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return err
-	}
-	defer f.root.Remove(temporary) //nolint:errcheck // it is gone if all went well
-	if old, err := f.root.Stat(name); err == nil {
-		_ = file.Chmod(old.Mode().Perm()) // not every file system has modes
-	}
-	_, err = file.WriteString(text)
-	if err = errors.Join(err, file.Sync(), file.Close()); err == nil {
-		err = beforeReplacing()
-	}
-	if err != nil {
-		return err
-	}
-	return f.root.Rename(temporary, name)
 }
 
 func summaryOf(files []fileSummary, name string) fileSummary {
