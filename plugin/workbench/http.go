@@ -6,12 +6,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net"
 	"net/http"
-	"net/netip"
-	"net/url"
 	"path"
-	"slices"
 	"strings"
 )
 
@@ -91,30 +87,9 @@ func (w *Workbench) serve(out http.ResponseWriter, r *http.Request) error {
 		out.Header().Set("Allow", route.method)
 		return refuse(http.StatusMethodNotAllowed, "/%s takes only %s", name, route.method)
 	}
+	w.tokenFile.noteUse()
 	return route.serve(w, out, r)
 }
-
-// checkHostAndOrigin keeps out other sites' scripts, also those whose name has been pointed at this machine.
-func (w *Workbench) checkHostAndOrigin(r *http.Request) error {
-	isListed := func(host string) bool {
-		return slices.ContainsFunc(w.options.Hosts, func(listed string) bool { return strings.EqualFold(hostname(listed), hostname(host)) })
-	}
-	name := hostname(r.Host)
-	ip, _ := netip.ParseAddr(name)
-	local, _ := r.Context().Value(http.LocalAddrContextKey).(*net.TCPAddr)
-	isOwn := strings.EqualFold(name, "localhost") || ip.IsLoopback() || local != nil && ip == local.AddrPort().Addr().Unmap()
-	if !isOwn && !isListed(r.Host) {
-		return refuse(http.StatusForbidden, "the host %.80q is not allowed; add it to the workbench's Options.Hosts", name)
-	}
-	origin := r.Header.Get("Origin")
-	// A proxy may have put its own name in Host.
-	if from, err := url.Parse(origin); origin != "" && (err != nil || !strings.EqualFold(from.Host, r.Host) && (!isOwn || !isListed(from.Host))) {
-		return refuse(http.StatusForbidden, "requests from the origin %.80q are not allowed", origin)
-	}
-	return nil
-}
-
-func hostname(hostAndPort string) string { return (&url.URL{Host: hostAndPort}).Hostname() }
 
 func serveFile(out http.ResponseWriter, name string) error {
 	data, err := pageFiles.ReadFile("page/" + name)
