@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"net/http"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/kaiware-bt/kaiware/tree/btxml/edit"
@@ -54,10 +53,7 @@ func (w *Workbench) saveFile(request saveRequest) (result saveResult, err error)
 	}
 	result.Version = versionOf([]byte(text))
 	switch {
-	case isUnchanged:
-		result.Migrations = w.migrateAgents(name, text)
-		return result, nil
-	case version == request.Version || version == "":
+	case isUnchanged || version == request.Version || version == "":
 	case request.Keep == "mine":
 		result.Copy, err = w.saveCopy(name, "theirs", string(onDisk))
 	default:
@@ -66,18 +62,26 @@ func (w *Workbench) saveFile(request saveRequest) (result saveResult, err error)
 	if err != nil {
 		return result, err
 	}
-	err = w.folder.write(name, text, func() error {
-		// Before the file changes, or a watcher of the game's might get there first, and nothing could be counted.
-		result.Migrations = w.migrateAgents(name, text)
+	w.findLoadedTrees() // while the file still has its old IDs
+	files, _ := w.folder.list()
+	users := w.loadedTreesUsing(withText(files, name, text), name)
+	if !isUnchanged {
+		if err := w.replaceVersion(name, version, text); err != nil {
+			return result, err
+		}
+	}
+	result.Migrations = w.migrateAgents(users)
+	return result, nil
+}
+
+// replaceVersion writes a file, unless its version has changed in the meantime.
+func (w *Workbench) replaceVersion(name, version, text string) error {
+	return w.folder.write(name, text, func() error {
 		if _, now, err := w.currentVersion(name); err != nil || now != version {
 			return refuse(http.StatusConflict, "%s has changed on disk just now, and is not saved; save again", name)
 		}
 		return nil
 	})
-	if err != nil && slices.ContainsFunc(result.Migrations, func(m migration) bool { return m.Error == "" }) {
-		err = fmt.Errorf("%w; the game runs the edited tree already", err)
-	}
-	return result, err
 }
 
 // currentVersion returns "" for a file that is not there.
