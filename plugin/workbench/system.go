@@ -30,7 +30,7 @@ type system struct {
 	hasNewPage atomic.Bool
 	holdsFrame atomic.Bool
 	selected   atomic.Pointer[donburi.Entity]
-	fileTrees  atomic.Pointer[[]*tree.Tree] // see findLoadedTrees
+	ties       atomic.Pointer[[]tie] // see findLoadedTrees
 
 	// The rest belongs to the system's goroutine.
 	detach, stopAges func()

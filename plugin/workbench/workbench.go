@@ -38,11 +38,12 @@ type Options struct {
 	ReadOnly bool
 
 	// Token is the secret that the URL carries, of at least 16 characters. Empty means a random one.
-	// Serve keeps that for a day if its port is fixed and on loopback, so that an open page finds a
-	// game again after a restart.
+	// If its port is fixed and on loopback, Serve keeps that for a day from its last use, so that an
+	// open page finds a game again after a restart.
 	Token string
 
 	// Hosts are the names by which browsers may reach it, besides localhost and its own IP address.
+	// List a proxy's name for the game too, if it sends that as the Host.
 	Hosts []string
 
 	// Folder, if not empty, lets pages edit the tree files in it. Saving one migrates the agents whose
@@ -64,6 +65,8 @@ type Workbench struct {
 	folder  *folder // or nil
 	saving  sync.Mutex
 	worlds  spareWorlds // nil unless pages may try trees
+
+	tokenFile *tokenFile // nil unless the token is kept
 
 	mutex   sync.Mutex
 	systems []*system // the game's
@@ -118,7 +121,7 @@ func Serve(options Options, bts ...*systems.BehaviorSystem) (*Workbench, error) 
 	}
 	addr := *listener.Addr().(*net.TCPAddr)
 	if options.Token == "" && isFixed && addr.IP.IsLoopback() {
-		w.options.Token = keptToken(fmt.Sprint(addr, options.ReadOnly), w.options.Token)
+		w.options.Token, w.tokenFile = keptToken(fmt.Sprint(addr, options.ReadOnly), w.options.Token)
 	}
 	if addr.IP.IsUnspecified() {
 		addr.IP = net.IPv4(127, 0, 0, 1)
