@@ -40,8 +40,13 @@ func (w *Workbench) migrateAgents(users []loadedTree) []migration {
 			}
 		}
 	})
+	return slices.Concat(migrations, w.unansweredMigrations())
+}
+
+// unansweredMigrations stands for the systems that have been stalled whenever they were asked for their trees.
+func (w *Workbench) unansweredMigrations() (migrations []migration) {
 	for _, s := range w.attached() {
-		if s.ties.Load() == nil { // so nobody knows whether it runs the file
+		if s.ties.Load() == nil {
 			migrations = append(migrations, migration{System: s.name, Tree: "trees", Error: "it has not called Update or Step; save again when it runs"})
 		}
 	}
