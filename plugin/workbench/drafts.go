@@ -41,6 +41,22 @@ func (w withDrafts) ReadDir(folder string) ([]fs.DirEntry, error) {
 	return entries, err
 }
 
+// listingWith returns a listing as it will be once some drafts are saved. A file also keeps the trees that it
+// has now, so that their callers are still found.
+func listingWith(files []fileSummary, drafts map[string]string) []fileSummary {
+	files = slices.Clone(files)
+	for name, text := range drafts {
+		s := summarizeText(name, []byte(text))
+		if i, isSaved := placeOf(files, name); isSaved {
+			s.Trees = append(s.Trees, files[i].Trees...)
+			files[i] = s
+		} else {
+			files = slices.Insert(files, i, s)
+		}
+	}
+	return files
+}
+
 // A draft is an fs.File, and its own fs.FileInfo.
 type draft struct {
 	*strings.Reader

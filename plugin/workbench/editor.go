@@ -30,9 +30,19 @@ func editorRoute[Request, Answer any](answer func(*Workbench, Request) (Answer, 
 	}}
 }
 
-func (w *Workbench) listFiles(struct{}) ([]fileSummary, error) {
+type listedFile struct {
+	fileSummary
+	Includes []string `json:"includes,omitempty"`
+	IsModel  bool     `json:"isModel,omitempty"` // whether it is one that a new file can include, and gain no trees
+}
+
+func (w *Workbench) listFiles(struct{}) ([]listedFile, error) {
 	files, err := w.folder.list()
-	return append([]fileSummary{}, files...), err
+	listed := []listedFile{}
+	for _, file := range files {
+		listed = append(listed, listedFile{file, file.includes, isModel(file) && len(file.Trees)+len(file.includes) == 0})
+	}
+	return listed, err
 }
 
 // An outline is a text with its elements.
@@ -83,10 +93,6 @@ func (w *Workbench) changeText(request changeRequest) (result outline, err error
 		return outline{}, errors.New("that is too many changes at once for a file of this size")
 	}
 	result = outlineOf([]byte(request.Text))
-	for _, change := range request.Changes {
-		if result.File, result.Element, err = result.Apply(change); err != nil {
-			return outline{}, err
-		}
-	}
-	return result, nil
+	result.File, result.Element, err = result.Apply(request.Changes...)
+	return result, err
 }

@@ -31,6 +31,32 @@ func (f *File) setting(m *document.Markup, a Attribute) (splice, error) {
 	return splice{start: old.ValueStart, end: old.End - 1, text: value}, err
 }
 
+// settingEach gives m, and the elements down to so many levels below it, the attributes that wanted returns
+// for each. It also reaches into the branches that are off.
+func (f *File) settingEach(m *document.Markup, levels int, wanted func(*document.Markup) []Attribute) (splices []splice, err error) {
+	if text, root := readOffComment(f.Text[m.Start:m.End]); root != nil {
+		branch := &File{Text: text, lines: linesOf(text), keepsToASCII: f.keepsToASCII}
+		splices, err = branch.settingEach(root, levels, wanted)
+		text, _ = textWith(text, splices)
+		return []splice{{start: m.Start, end: m.End, text: offComment(text)}}, err
+	}
+	for _, a := range wanted(m) {
+		s, err := f.setting(m, a)
+		if err != nil {
+			return nil, err
+		}
+		splices = append(splices, s)
+	}
+	for i := 0; levels > 0 && i < len(m.Children); i++ {
+		below, err := f.settingEach(m.Children[i], levels-1, wanted)
+		if err != nil {
+			return nil, err
+		}
+		splices = append(splices, below...)
+	}
+	return splices, nil
+}
+
 // addition puts a name first, where people look for it, and any other attribute last.
 func (f *File) addition(m *document.Markup, a Attribute) (splice, error) {
 	at, space := m.NameEnd, " "

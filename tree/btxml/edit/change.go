@@ -14,14 +14,16 @@ import (
 //	set      Element gets the attribute Name, with Value
 //	unset    Element loses the attribute Name
 //	rename   Element becomes the node Name, and keeps its attributes and children
+//	name     Element, a tree or a State, gets the name Value, and the references to it follow
 //	insert   Node goes into Parent, before the child that has the place Index
 //	paste    likewise, for the elements in the XML Value
 //	move     likewise, for Element and the comments that go with it
-//	delete   Element goes, with all that is in it
+//	delete   Element goes, with all that is in it and the comments that go with it
 //	wrap     Element gets Node as its parent
 //	unwrap   Element goes, and its children take its place
 //	off, on  Element is switched off, or on again
 //	extract  Element becomes the tree with the ID Name, and a SubTree takes its place
+//	tree     the file gets an empty tree with the ID Name
 type Change struct {
 	Do      string `json:"do"`
 	Element int    `json:"element"`
@@ -30,6 +32,9 @@ type Change struct {
 	Name    string `json:"name"`
 	Value   string `json:"value"`
 	Node    Node   `json:"node"`
+
+	// Taken has the IDs of the trees in other files, which name, extract and tree must not give.
+	Taken []string `json:"taken"`
 }
 
 // A Node is a new element.
@@ -39,9 +44,23 @@ type Node struct {
 	Children   []Node      `json:"children"`
 }
 
-// Apply returns the file with a change, and the element that has been changed or has taken that one's
-// place. After a delete, that is its parent. The result is well-formed, but may not load: see [Check].
-func (f *File) Apply(c Change) (changed *File, element int, err error) {
+// Apply returns the file with some changes, made one after another, and the element that the last has changed
+// or put in that one's place. After a delete, that is its parent. The result is well-formed, but may not
+// load: see [Check].
+//
+// A tree that is the main one because no other calls it stays so: where needed, Apply names it in the root.
+func (f *File) Apply(changes ...Change) (changed *File, element int, err error) {
+	changed = f
+	for _, c := range changes {
+		if changed, element, err = changed.apply(c); err != nil {
+			return nil, 0, err
+		}
+	}
+	changed, err = changed.withMain(f.impliedMain())
+	return changed, element, err
+}
+
+func (f *File) apply(c Change) (changed *File, element int, err error) {
 	if err := f.checkChange(c); err != nil {
 		return nil, 0, err
 	}
@@ -76,7 +95,7 @@ func (f *File) checkChange(c Change) error {
 		return errors.New("that branch is not off")
 	case isIn("rename", "move", "wrap", "unwrap", "off", "extract") && e.Parent <= 0 || c.Do == "delete" && e.Parent < 0:
 		return fmt.Errorf("cannot %s a <%s>", c.Do, e.Name)
-	case isIn("paste", "move") && c.Parent == 0 || f.Elements[c.Parent].Parent == 0 && f.Elements[c.Parent].Name != "BehaviorTree":
+	case isIn("paste", "move") && c.Parent == 0 || f.Elements[c.Parent].Parent == 0 && f.Elements[c.Parent].Name != treeTag:
 		return errors.New("a node belongs in a tree")
 	}
 	for above := c.Parent; c.Do == "move" && above >= 0; above = f.Elements[above].Parent {
@@ -97,6 +116,8 @@ func (f *File) splicesFor(c Change) ([]splice, error) {
 		return one(f.unsetting(m, c.Name), nil)
 	case "rename":
 		return f.renaming(m, c.Name)
+	case "name":
+		return f.naming(c)
 	case "insert":
 		b, err := f.blockOf(c.Node)
 		return one(f.insertion(c.Parent, c.Index, b), err)
@@ -106,7 +127,7 @@ func (f *File) splicesFor(c Change) ([]splice, error) {
 	case "move":
 		return f.moving(c), nil
 	case "delete":
-		return one(f.removal(m.Start, m.End), nil)
+		return f.deleting(c.Element), nil
 	case "wrap":
 		return one(f.wrapping(m, c.Node))
 	case "unwrap":
@@ -117,14 +138,16 @@ func (f *File) splicesFor(c Change) ([]splice, error) {
 		inner, _ := readOffComment(f.Text[m.Start:m.End])
 		return one(splice{start: m.Start, end: m.End, text: inner}, nil)
 	case "extract":
-		return f.extracting(c.Element, c.Name)
+		return f.extracting(c.Element, c.Name, c.Taken)
+	case "tree":
+		return one(f.addingTree(c.Name, c.Taken))
 	}
 	return nil, fmt.Errorf("there is no change %.40q", c.Do)
 }
 
 func pasted(xml string) (block, error) {
 	holder, err := parse("<root><BehaviorTree>\n"+strings.ToValidUTF8(xml, "\uFFFD")+"\n</BehaviorTree></root>", true)
-	isForeign := func(e Element) bool { return e.Name == "root" || e.Name == "BehaviorTree" }
+	isForeign := func(e Element) bool { return e.Name == "root" || e.Name == treeTag }
 	if err != nil || len(holder.Elements) < 3 || slices.ContainsFunc(holder.Elements[2:], isForeign) {
 		return block{}, errors.New("what is pasted is not the XML of nodes")
 	}
@@ -138,8 +161,20 @@ func (f *File) moving(c Change) []splice {
 	if at := slices.Index(f.childrenOf(c.Parent), c.Element); at >= 0 && (c.Index == at || c.Index == at+1) {
 		return nil
 	}
-	b, start, end := f.withRemarks(c.Element)
+	m := f.markups[c.Element]
+	start, end := f.withRemarks(c.Element)
+	b := blockIn(f.lines, start, end, m)
+	b.first = m.Start - start
 	return []splice{f.removal(start, end), f.insertion(c.Parent, c.Index, b)}
+}
+
+// deleting also takes main_tree_to_execute away with its tree.
+func (f *File) deleting(element int) []splice {
+	splices := []splice{f.removal(f.withRemarks(element))}
+	if slices.Contains(f.trees(), element) && f.markups[0].Value(mainAttribute) == f.treeOf(element) {
+		splices = append(splices, f.unsetting(f.markups[0], mainAttribute))
+	}
+	return splices
 }
 
 func (f *File) wrapping(m *document.Markup, parent Node) (splice, error) {
@@ -160,34 +195,4 @@ func (f *File) unwrapping(m *document.Markup) splice {
 	}
 	inner := blockIn(f.lines, kept[0].Start, kept[len(kept)-1].End, kept...)
 	return splice{start: m.Start, end: m.End, text: inner.at(f.lines.indentOf(m.Start), "")}
-}
-
-// extracting puts the new tree after the one that the element is in. It shares all variables, as the branch did.
-func (f *File) extracting(element int, id string) ([]splice, error) {
-	m, tree := f.markups[element], element
-	for f.Elements[tree].Parent > 0 {
-		tree = f.Elements[tree].Parent
-	}
-	call := Node{Name: "SubTree", Attributes: []Attribute{{"ID", id}, {"_autoremap", "true"}}}
-	if f.isVersion3 { // with _autoremap, the file would be read as version 4
-		call = Node{Name: "SubTreePlus", Attributes: []Attribute{{"ID", id}, {"__autoremap", "true"}}}
-	}
-	use, err := f.blockOf(call)
-	switch {
-	case err != nil:
-		return nil, err
-	case strings.TrimSpace(id) == "":
-		return nil, errors.New("a tree needs an ID")
-	case slices.ContainsFunc(f.childrenOf(0), func(i int) bool { return f.markups[i].Value("ID") == strings.TrimSpace(id) }):
-		return nil, fmt.Errorf("the file has a tree %q already", id)
-	}
-	start, _, _ := f.startTag(Node{Name: "BehaviorTree", Attributes: call.Attributes[:1]})
-	text := start + ">\n" + f.indentUnit() + blockIn(f.lines, m.Start, m.End, m).at(f.indentUnit(), "\n") + "\n</BehaviorTree>"
-	written, _, err := document.ReadMarkup(text)
-	if err != nil {
-		return nil, err
-	}
-	addition := f.insertion(0, slices.Index(f.childrenOf(0), tree)+1, blockIn(linesOf(text), 0, len(text), written))
-	addition.hasResult = false
-	return []splice{{start: m.Start, end: m.End, text: use.text, hasResult: true}, addition}, nil
 }

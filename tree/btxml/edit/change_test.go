@@ -60,7 +60,7 @@ func TestEachChangeTouchesOnlyItsOwnText(t *testing.T) {
 		{edit.Change{Do: "paste", Parent: 2, Index: 3, Value: "  <D>\n    <E/>\n  </D>"}, "D", []string{"</Fallback>\n", "</Fallback>\n\t\t\t<D>\n\t\t\t  <E/>\n\t\t\t</D>\n"}},
 		{edit.Change{Do: "move", Element: 3, Parent: 5, Index: 1}, "A", []string{a, "", c + "\n", c + "\n" + strings.ReplaceAll(a, "\t\t\t", "\t\t\t\t")}},
 		{edit.Change{Do: "move", Element: 3, Parent: 2, Index: 1}, "A", nil},
-		{edit.Change{Do: "delete", Element: 3}, "Sequence", []string{`<A x='1' odd="a && b"/> `, ""}},
+		{edit.Change{Do: "delete", Element: 3}, "Sequence", []string{a, ""}},
 		{edit.Change{Do: "delete", Element: 6}, "Fallback", []string{"\t\t\t\t" + c + "\n", ""}},
 		{edit.Change{Do: "wrap", Element: 6, Node: timeout}, "Timeout", []string{c, "<Timeout msec=\"5\">\n\t\t\t\t\t" + c + "\n\t\t\t\t</Timeout>"}},
 		{edit.Change{Do: "unwrap", Element: 5}, "C", []string{"<Fallback>\n\t\t\t\t", "", "\n\t\t\t</Fallback>", ""}},

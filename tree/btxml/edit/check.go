@@ -15,6 +15,8 @@ type Report struct {
 	Problems []Problem        `json:"problems"`
 	Nodes    []btxml.NodeInfo `json:"nodes"`
 	Names    []Name           `json:"names"`
+
+	noMain Problem // why the loader could not pick a main tree, if it has a Message
 }
 
 // A Problem is an error or a warning of the loader.
@@ -44,13 +46,9 @@ const TreeKind = "Tree"
 // Check is [btxml.Lint] for an editor. folders are as for [btxml.Folders].
 func Check(fsys fs.FS, name string, folders []string, models ...btxml.Source) Report {
 	var r Report
-	var mistakes document.Errors
 	warnings, err := btxml.Lint(fsys, name, btxml.Folders(folders...), btxml.Models(models...))
-	mistakes.Merge(err)
 	files := map[string]*File{}
-	for _, m := range mistakes {
-		r.Problems = append(r.Problems, problemAt(fsys, files, m.Pos, m.Msg, false))
-	}
+	r.Problems = problemsOf(fsys, files, err)
 	for _, w := range warnings {
 		r.Problems = append(r.Problems, problemAt(fsys, files, document.Position{File: w.File, Line: w.Line, Column: w.Column}, w.Message, true))
 	}
@@ -67,6 +65,7 @@ func Check(fsys fs.FS, name string, folders []string, models ...btxml.Source) Re
 	for _, t := range doc.Trees {
 		r.Names = append(r.Names, Name{TreeKind, t.ID, t.Pos.File})
 	}
+	r.noMain = Problem{File: name, Line: 1, Message: whyNoMain(doc, name), IsWarning: true}
 	r.addNames(vocabulary, members)
 	r.Nodes = registry.Nodes()
 	for _, n := range r.Nodes {
@@ -91,6 +90,15 @@ func (r *Report) AddCaller(caller Report) {
 	}
 	r.Problems = slices.DeleteFunc(r.Problems, func(p Problem) bool { return isReported[p] || isJudged[Name{TreeKind, p.tree, p.File}] })
 	r.Problems = append(r.Problems, caller.Problems...)
+}
+
+func problemsOf(fsys fs.FS, files map[string]*File, err error) (problems []Problem) {
+	var mistakes document.Errors
+	mistakes.Merge(err)
+	for _, m := range mistakes {
+		problems = append(problems, problemAt(fsys, files, m.Pos, m.Msg, false))
+	}
+	return problems
 }
 
 func problemAt(fsys fs.FS, files map[string]*File, pos document.Position, message string, isWarning bool) Problem {

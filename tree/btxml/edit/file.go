@@ -7,10 +7,10 @@
 package edit
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/kaiware-bt/kaiware/tree/internal/document"
 )
@@ -26,9 +26,10 @@ type File struct {
 	// each before those in it. An element is known by its place here.
 	Elements []Element `json:"elements"`
 
-	markups    []*document.Markup // of those; nil inside a branch that is off
-	lines      lines
-	isVersion3 bool
+	markups      []*document.Markup // of those; nil inside a branch that is off
+	lines        lines
+	isVersion3   bool
+	keepsToASCII bool // since it declares another encoding than UTF-8
 }
 
 // An Element is one of a [File].
@@ -46,6 +47,10 @@ type Element struct {
 	Column    int `json:"column"`
 	EndLine   int `json:"endLine"`
 	EndColumn int `json:"endColumn"`
+
+	// The comments that go with it, as they stand before its first character and after its last.
+	Before string `json:"before,omitempty"`
+	After  string `json:"after,omitempty"`
 }
 
 // An Attribute is one of an [Element]. Its value is plain text, without entities.
@@ -80,17 +85,18 @@ func parse(text string, isUTF8 bool) (*File, error) {
 	if root.Name != "root" {
 		return f, fmt.Errorf("%w: its outermost element is <%s>, and not <root>", ErrNoTreeFile, root.Name)
 	}
-	f.isVersion3 = isVersion3
+	f.isVersion3, f.keepsToASCII = isVersion3, document.DeclaresOtherEncoding(text)
 	top := f.add(root, root, -1)
 	for _, m := range root.Children {
 		switch m.Name {
-		case "BehaviorTree":
+		case treeTag:
 			f.addNodes(m, nil, f.add(m, m, top))
 		case "include", "TreeNodesModel", "TreeNodeModel":
 			f.add(m, m, top)
 		}
 	}
 	f.findColumns()
+	f.findRemarks()
 	return f, nil
 }
 
@@ -145,16 +151,42 @@ func (f *File) findColumns() {
 	}
 }
 
-// treeOf returns the ID of the tree that an element is, or is in, or "".
-func (f *File) treeOf(element int) string {
+func (f *File) findRemarks() {
+	for i, m := range f.markups {
+		if e := &f.Elements[i]; m != nil && i > 0 {
+			start, end := f.withRemarks(i)
+			e.Before, e.After = f.Text[start:m.Start], f.Text[m.End:end]
+		}
+	}
+}
+
+// topOf returns the child of the root that an element is, or is in.
+func (f *File) topOf(element int) int {
 	for f.Elements[element].Parent > 0 {
 		element = f.Elements[element].Parent
 	}
-	return strings.TrimSpace(f.Elements[element].Value("ID"))
+	return element
+}
+
+// treeOf returns the ID of the tree that an element is, or is in, or "".
+func (f *File) treeOf(element int) string {
+	if top := f.topOf(element); f.Elements[top].Name == treeTag {
+		return cmp.Or(f.markups[top].Value("ID"), document.DefaultID)
+	}
+	return ""
+}
+
+// endOf returns the first element that comes after one and is not in it.
+func (f *File) endOf(element int) int {
+	end := element + 1
+	for end < len(f.Elements) && f.Elements[end].Parent >= element {
+		end++
+	}
+	return end
 }
 
 func (f *File) childrenOf(parent int) (children []int) {
-	for i := parent + 1; i < len(f.Elements) && f.Elements[i].Parent >= parent; i++ {
+	for i, end := parent+1, f.endOf(parent); i < end; i++ {
 		if f.Elements[i].Parent == parent {
 			children = append(children, i)
 		}

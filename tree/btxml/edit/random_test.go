@@ -136,6 +136,7 @@ func randomChange(dice *rand.Rand, f *edit.File, all []*shape) edit.Change {
 
 func checkRandomChanges(t *testing.T, f *edit.File, seed uint64, count int, each func(*edit.File)) {
 	t.Helper()
+	const main = "main_tree_to_execute"
 	dice := rand.New(rand.NewPCG(seed, 0))
 	for range count {
 		all := shapesOf(f)
@@ -143,6 +144,10 @@ func checkRandomChanges(t *testing.T, f *edit.File, seed uint64, count int, each
 		changed, _, err := f.Apply(c)
 		if err != nil {
 			t.Fatalf("seed %d: %+v: %v\n%s", seed, c, err, f.Text)
+		}
+		if changed.Elements[0].Value(main) != f.Elements[0].Value(main) { // which names_test.go is about
+			f = changed
+			continue
 		}
 		got, want := shapesOf(changed)[0].String(), all[0].String()
 		switch c.Do {
@@ -161,6 +166,9 @@ func checkRandomChanges(t *testing.T, f *edit.File, seed uint64, count int, each
 		}
 		if c.Do == "set" || c.Do == "unset" || c.Do == "rename" || c.Do == "wrap" || c.Do == "delete" || c.Do == "unwrap" || c.Do == "off" {
 			e, lines := f.Elements[c.Element], strings.SplitAfter(f.Text, "\n")
+			if c.Do == "delete" {
+				e.Line, e.EndLine = e.Line-strings.Count(e.Before, "\n"), e.EndLine+strings.Count(e.After, "\n")
+			}
 			before, after := strings.TrimRight(strings.Join(lines[:e.Line-1], ""), "\r\n"), strings.Join(lines[e.EndLine:], "")
 			if !strings.HasPrefix(changed.Text, before) || !strings.HasSuffix(changed.Text, after) {
 				t.Fatalf("seed %d: %+v changes other lines\nfrom %s\nto %s", seed, c, f.Text, changed.Text)

@@ -22,30 +22,37 @@ type splice struct {
 
 // spliced returns the file with splices that do not overlap, and the element that one of them reports, or else -1.
 func (f *File) spliced(splices ...splice) (*File, int, error) {
-	slices.SortStableFunc(splices, func(a, b splice) int { return cmp.Or(a.start-b.start, a.end-b.end) })
-	var out strings.Builder
-	copied, resultAt := 0, -1
-	for _, s := range splices {
-		out.WriteString(f.Text[copied:max(s.start, copied)])
-		if s.hasResult {
-			resultAt = out.Len() + s.resultAt
-		}
-		out.WriteString(s.text)
-		copied = max(s.end, copied)
-	}
-	changed, err := parse(out.String()+f.Text[copied:], true)
+	text, resultAt := textWith(f.Text, splices)
+	changed, err := parse(text, true)
 	if err != nil || resultAt < 0 {
 		return changed, -1, err
 	}
 	return changed, changed.elementAt(resultAt), nil
 }
 
+// textWith returns a text with splices, and the offset of the element that one of them reports, or else -1.
+func textWith(text string, splices []splice) (string, int) {
+	slices.SortStableFunc(splices, func(a, b splice) int { return cmp.Or(a.start-b.start, a.end-b.end) })
+	var out strings.Builder
+	copied, resultAt := 0, -1
+	for _, s := range splices {
+		out.WriteString(text[copied:max(s.start, copied)])
+		if s.hasResult {
+			resultAt = out.Len() + s.resultAt
+		}
+		out.WriteString(s.text)
+		copied = max(s.end, copied)
+	}
+	return out.String() + text[copied:], resultAt
+}
+
 // restOfLine returns where the line ends on which something in an element ends, if only comments follow it there.
 func (f *File) restOfLine(in *document.Markup, offset int) (end int, ok bool) {
-	for _, m := range in.Children {
-		if m.Start >= offset && f.isRemark(m) && strings.Trim(f.Text[offset:m.Start], " \t") == "" {
-			offset = m.End
+	for _, m := range in.Children[placeAt(in, offset):] {
+		if !f.isRemark(m) || strings.Trim(f.Text[offset:m.Start], " \t") != "" {
+			break
 		}
+		offset = m.End
 	}
 	end = f.lines.endOf(offset)
 	return end, strings.Trim(f.Text[offset:end], " \t") == "" && end < len(f.Text)
@@ -106,21 +113,29 @@ func (f *File) removal(start, end int) splice {
 	return splice{start: lineStart - len(f.lines.lineEndNear(lineStart-1)), end: lineEnd}
 }
 
-// withRemarks returns an element along with the comments on the lines just above it, and at the end of its last.
-func (f *File) withRemarks(element int) (b block, start, end int) {
+// withRemarks returns where an element begins and ends, along with the comments on the lines just above it
+// and at the end of its last.
+func (f *File) withRemarks(element int) (start, end int) {
 	m, in := f.markups[element], f.markups[f.Elements[element].Parent]
 	start, end = m.Start, m.End
-	for _, above := range slices.Backward(in.Children[:slices.Index(in.Children, m)]) {
+	for _, above := range slices.Backward(in.Children[:placeAt(in, start)]) {
 		isJustAbove := f.lines.indexOf(above.End)+1 == f.lines.indexOf(start) && strings.TrimSpace(f.Text[above.End:start]) == ""
 		if !isJustAbove || !f.isRemark(above) || !f.lines.beginsLine(above.Start) {
 			break
 		}
 		start = above.Start
 	}
-	if lineEnd, endsLine := f.restOfLine(in, end); endsLine && f.lines.beginsLine(start) {
+	if !f.lines.beginsLine(start) {
+		return start, end
+	}
+	if lineEnd, endsLine := f.restOfLine(in, end); endsLine {
 		end = len(strings.TrimRight(f.Text[:lineEnd], " \t"))
 	}
-	b = blockIn(f.lines, start, end, m)
-	b.first = m.Start - start
-	return b, start, end
+	return start, end
+}
+
+// placeAt returns the place of an element's first child that begins at an offset or later.
+func placeAt(in *document.Markup, offset int) int {
+	place, _ := slices.BinarySearchFunc(in.Children, offset, func(m *document.Markup, offset int) int { return m.Start - offset })
+	return place
 }

@@ -25,7 +25,6 @@ func checkName(name string) error {
 // escape returns a value as it is written between quotes. A line break in it becomes lineEnd.
 func (f *File) escape(value string, quote rune, lineEnd string) (string, error) {
 	var out strings.Builder
-	keepsToASCII := document.DeclaresOtherEncoding(f.Text)
 	for i, r := range value {
 		switch {
 		case r == '&':
@@ -36,7 +35,7 @@ func (f *File) escape(value string, quote rune, lineEnd string) (string, error) 
 			out.WriteString(map[rune]string{'"': "&quot;", '\'': "&apos;"}[r])
 		case r == '\n':
 			out.WriteString(lineEnd)
-		case r == '\r' || r == '\t' && lineEnd == escapedLineEnd || r >= utf8.RuneSelf && keepsToASCII ||
+		case r == '\r' || r == '\t' && lineEnd == escapedLineEnd || r >= utf8.RuneSelf && f.keepsToASCII ||
 			strings.HasPrefix(value[i:], ">>>>>>>") || strings.HasPrefix(value[i:], "|||||||"): // which would pass for a merge's marker
 			fmt.Fprintf(&out, "&#%d;", r)
 		case r < ' ' && r != '\t' || r == 0xFFFE || r == 0xFFFF:
