@@ -9,10 +9,12 @@ import { paramsText, sourceOf, titleOf } from "./nodes.js";
  * @import { TreeNode } from "./nodes.js"
  * @typedef {keyof typeof glyphs} Tone
  * @typedef {{tone: Tone, text: string, more?: string}} Note
+ * @typedef {"control" | "decorator" | "branch" | "condition" | "action" | "subtree"} Family A branch is a Case or the like.
  */
 
 /**
  * @typedef {object} Look How a node stands just now.
+ * @property {Family} [family] gives it a colour and a sign, where no status needs the colours
  * @property {Tone} [status]
  * @property {boolean} [isOutdated] whether the status is from before the present decision
  * @property {Note[]} [notes]
@@ -101,6 +103,7 @@ export function cardElement(card, look, { isSelected, isMatch, showsAnswers }) {
         .join(" "),
       style: `${place};--heat-share:${(look.heat ?? 0).toFixed(2)};--lines:${paramLines(node)}`,
       role: "treeitem",
+      "data-family": look.family,
       title: title.filter(Boolean).join("\n"),
       "aria-level": levelOf(card),
       "aria-selected": isSelected,
@@ -110,7 +113,7 @@ export function cardElement(card, look, { isSelected, isMatch, showsAnswers }) {
       "div",
       { class: "title" },
       status && el("span", { class: `glyph ${status}`, role: "img", "aria-label": status }, glyphs[status]),
-      el("b", {}, titleOf(node)),
+      el("b", { class: look.family && "signed" }, titleOf(node)),
       view.label && el("span", { class: "kind" }, view.name),
       view.line !== undefined && el("span", { class: "line" }, `:${view.line}`),
       isOneLine && notes.map(noteElement),

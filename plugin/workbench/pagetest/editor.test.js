@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { fill, pick, save, selected, small } from "./editor-rig.js";
 import {
   card,
   eventually,
@@ -15,55 +16,6 @@ import {
   startEditor,
   startGame,
 } from "./rig.js";
-
-/**
- * @import { Page } from "playwright-core"
- */
-
-/** @param {Page} page */
-const selected = (page) => page.getByRole("treeitem", { selected: true });
-
-/**
- * Picks a node from the palette by keyboard.
- * @param {Page} page
- * @param {"a" | "w" | "r"} key
- * @param {string} name
- */
-async function pick(page, key, name) {
-  await page.getByRole("tree").focus();
-  await page.keyboard.press(key);
-  await page.keyboard.type(name);
-  await page.keyboard.press("Enter");
-  await shows(selected(page), new RegExp(name));
-}
-
-/** @type {(page: Page, port: string, text: string) => Promise<void>} */
-async function fill(page, port, text) {
-  await nextFrame(page); // or it might be the form of the node before
-  await page.locator("#panel").getByLabel(port, { exact: true }).fill(text);
-}
-
-/** @param {Page} page */
-async function save(page) {
-  const answered = page.waitForResponse((response) => new URL(response.url()).pathname.endsWith("/save"));
-  await page.keyboard.press("Control+s");
-  await answered; // the banner may still be that of an earlier save
-  await shows(page.locator("#banner"), /Saved/);
-}
-
-const small = `\uFEFF<root BTCPP_format="4">
-\t<BehaviorTree ID="Main">
-\t\t<Sequence>
-\t\t\t<!-- rest first -->
-\t\t\t<Sleep name="one" msec='1' _odd="kept"/>
-\t\t\t<Sleep name="two" msec="2"/>
-\t\t\t<Fallback name="three">
-\t\t\t\t<AlwaysFailure/>
-\t\t\t</Fallback>
-\t\t</Sequence>
-\t</BehaviorTree>
-</root>
-`.replaceAll("\n", "\r\n");
 
 test("a designer gives the running wolves a nap", async (t) => {
   const { folder, read } = folderWith();
@@ -188,7 +140,9 @@ test("subtrees and files are made and stepped into, and markup stays text", asyn
   await press(page, "New file");
   await page.keyboard.type("more/b\n");
   await shows(page.locator("#panel"), /Tree b/);
-  await page.getByLabel("Include another file").selectOption("a.xml");
+  await press(page, "Include another file");
+  await press(page, "OK");
+  await shows(page.locator("#panel"), /\.\.\/a\.xml/);
   await shows(page.getByRole("listbox", { name: "Nodes" }), /MainA SubTree/);
   await pick(page, "a", "Main");
   await save(page);

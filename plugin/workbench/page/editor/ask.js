@@ -1,27 +1,37 @@
-// A dialog with one field.
+// A dialog with a few fields. Nothing happens until it is confirmed.
 
 import { el, form, showDialog } from "../dom.js";
 
 /**
- * Returns what is typed, or "" if the dialog is closed.
- * @param {string} title
- * @param {string} label
- * @param {string} value
- * @returns {Promise<string>}
+ * @typedef {object} Question
+ * @property {string} label
+ * @property {string} [value] the proposed answer
+ * @property {[value: string, text: string][]} [choices] without them, the answer is typed
  */
-export function askFor(title, label, value) {
+
+/**
+ * Returns the answers, or none if the dialog is closed.
+ * @param {string} title
+ * @param {...Question} questions
+ * @returns {Promise<(string | undefined)[]>}
+ */
+export function ask(title, ...questions) {
   return new Promise((resolve) => {
-    const input = el("input", { name: "answer", value, required: true, autofocus: true, autocomplete: "off" });
-    /** @param {(name: string) => string} field */
-    const submit = (field) => {
-      resolve(field("answer").trim());
+    const fields = questions.map(fieldFor);
+    const submit = () => {
+      resolve(fields.map(({ value }) => value.trim()));
       dialog.close();
     };
-    const dialog = showDialog(
-      title,
-      form({ class: "ask" }, submit, el("label", {}, label, input), el("button", { class: "primary" }, "OK")),
-    );
-    dialog.addEventListener("close", () => resolve(""));
-    input.select();
+    const labels = fields.map((field, i) => el("label", {}, el("span", {}, questions[i].label), field));
+    const dialog = showDialog(title, form({ class: "ask" }, submit, labels, el("button", { class: "primary" }, "OK")));
+    dialog.addEventListener("close", () => resolve([]));
+    if (fields[0] instanceof HTMLInputElement) fields[0].select();
   });
+}
+
+/** @param {Question} question */
+function fieldFor({ label, value = "", choices }) {
+  if (!choices) return el("input", { value, required: true, autocomplete: "off" });
+  const options = choices.map(([choice, text]) => el("option", { value: choice, selected: choice === value }, text));
+  return el("select", { "aria-label": label }, options);
 }

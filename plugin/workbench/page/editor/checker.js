@@ -6,7 +6,7 @@ import { notifyError } from "../notices.js";
 /**
  * @import { Connection } from "../connection.js"
  * @import { OpenFile } from "./open-file.js"
- * @import { NodeInfo, Problem, Report } from "./protocol.js"
+ * @import { Name, NodeInfo, Problem, Report } from "./protocol.js"
  * @import { Workspace } from "./workspace.js"
  */
 
@@ -31,6 +31,12 @@ export class Checker {
   constructor(connection, workspace) {
     this.#connection = connection;
     this.#workspace = workspace;
+  }
+
+  /** The IDs of the other files' trees that the shown file can call. */
+  get treesElsewhere() {
+    const isElsewhere = (/** @type {Name} */ { kind, type }) => kind === "Tree" && type !== this.#workspace.file?.name;
+    return this.report.names.filter(isElsewhere).map(({ name }) => name);
   }
 
   /** @param {string | undefined} name */

@@ -1,12 +1,13 @@
 // What can be done to the selected node, for buttons and keys alike.
 
-import { askFor } from "./ask.js";
-import { attributeOf, fieldKey, idOf, isTree } from "./open-file.js";
+import { ask } from "./ask.js";
+import { idFrom } from "./file-commands.js";
+import { attributeOf, idOf } from "./open-file.js";
 import { adding, childrenOn, endOf, hasRoom, indexOf, isHolder, moving, movingInto, stackTopOf } from "./placement.js";
 
 /**
  * @import { EditNode, OpenFile } from "./open-file.js"
- * @import { Attribute, Change, NewNode } from "./protocol.js"
+ * @import { Change, NewNode } from "./protocol.js"
  * @import { Workspace } from "./workspace.js"
  */
 
@@ -64,10 +65,9 @@ export class Commands {
   async remove() {
     const workspace = this.#workspace;
     let place = -1;
-    const isDone = await workspace.edit((node, file) => {
+    const isDone = await workspace.edit((node) => {
       place = node.parent ? indexOf(node) : -1;
-      const isMain = isTree(node) && attributeOf(file.nodes[0], "main_tree_to_execute").trim() === idOf(node);
-      return [...(isMain ? [unsetting(0, "main_tree_to_execute")] : []), { do: "delete", element: node.index }];
+      return [{ do: "delete", element: node.index }];
     });
     const siblings = (isDone && place >= 0 && workspace.file?.node?.children) || [];
     if (siblings.length) workspace.select(siblings[Math.min(place, siblings.length - 1)].index);
@@ -128,95 +128,14 @@ export class Commands {
   async extract() {
     const { file } = this.#workspace;
     if (!file?.node?.parent) return;
-    const id = await askFor("Turn the branch into a subtree", "The ID of the new tree", attributeOf(file.node, "name"));
-    if (!id) return;
+    const value = idFrom(attributeOf(file.node, "name"));
+    const [name] = await ask("Turn the branch into a subtree", { label: "The ID of the new tree", value });
+    if (!name) return;
     return this.#onNode((node) => {
       const mustStay = isHolder(this.#workspace, node); // as a Case must in its Priority
-      return [{ do: "extract", element: (mustStay ? (childrenOn(node)[0] ?? node) : node).index, name: id }];
+      const branch = mustStay ? (childrenOn(node)[0] ?? node) : node;
+      return [{ do: "extract", element: branch.index, name, taken: this.#workspace.checker.treesElsewhere }];
     });
-  }
-
-  /** The file's one tree is made its main one, or the game could no longer tell which to load. */
-  async addTree() {
-    const id = await askFor("New tree", "Its ID", "");
-    if (!id) return;
-    return this.#workspace.edit((_, file) => {
-      const isCalled = (/** @type {EditNode} */ tree) => usesOf(file, idOf(tree)).length > 0;
-      const tops = attributeOf(file.nodes[0], "main_tree_to_execute")
-        ? []
-        : file.trees.filter((tree) => !isCalled(tree));
-      const last = file.trees.at(-1);
-      const index = last ? file.atTop().indexOf(last) + 1 : file.atTop("include").length;
-      return [
-        ...(tops.length === 1 && idOf(tops[0]) ? [setting(0, "main_tree_to_execute", idOf(tops[0]))] : []),
-        { do: "insert", parent: 0, index, node: { name: "BehaviorTree", attributes: [{ name: "ID", value: id }] } },
-      ];
-    });
-  }
-
-  /**
-   * Also changes the uses of the tree in its own file.
-   * @param {number} element
-   * @param {string} id
-   */
-  renameTree(element, id) {
-    /** @type {(node: EditNode, file: OpenFile) => Change[]} */
-    const plan = (_, file) => {
-      const old = idOf(file.nodes[element]);
-      const isMain = old && attributeOf(file.nodes[0], "main_tree_to_execute").trim() === old;
-      const users = [element, ...usesOf(file, old).map(({ index }) => index)];
-      return [
-        ...users.map((user) => setting(user, "ID", id)),
-        ...(isMain ? [setting(0, "main_tree_to_execute", id)] : []),
-      ];
-    };
-    return id.trim() ? this.#workspace.edit(plan, { keepsSelection: true }) : this.#workspace.changed();
-  }
-
-  /**
-   * Also changes the transitions that lead to the state.
-   * @param {number} element
-   * @param {string} name
-   */
-  renameState(element, name) {
-    /** @type {(node: EditNode, file: OpenFile) => Change[]} */
-    const plan = (_, { nodes }) => {
-      const [old, machine] = [attributeOf(nodes[element], "name").trim(), nodes[element].parent];
-      const users = old && name.trim() && machine ? [machine, ...childrenOn(machine)] : [];
-      const changes = users.flatMap(({ index, element: { attributes = [] } }) =>
-        attributes.flatMap((a) => {
-          const value = withStateRenamed(a, old, name.trim());
-          return value === a.value ? [] : setting(index, a.name, value);
-        }),
-      );
-      return [setting(element, "name", name), ...changes];
-    };
-    return this.#workspace.edit(plan, { keepsSelection: true, field: fieldKey(element, "name") });
-  }
-
-  async addFile() {
-    const typed = await askFor("New file", "Its name in the folder", "");
-    const stem = typed.replace(/\.xml$/i, "");
-    if (stem) await this.#workspace.create(`${stem}.xml`, stem.split("/").at(-1) ?? stem);
-  }
-
-  /** @param {string} name of a file of the folder */
-  include(name) {
-    return this.#workspace.edit(
-      (_, file) => {
-        const [from, to] = [file.name.split("/").slice(0, -1), name.split("/")];
-        const shared = [...from, ""].findIndex((folder, i) => folder !== to[i]);
-        const value = [...from.slice(shared).map(() => ".."), ...to.slice(shared)].join("/");
-        return [
-          {
-            do: "insert",
-            index: file.atTop("include").length,
-            node: { name: "include", attributes: [{ name: "path", value }] },
-          },
-        ];
-      },
-      { keepsSelection: true },
-    );
   }
 
   /** @param {EditNode} node a SubTree or an include */
@@ -224,11 +143,7 @@ export class Commands {
     const { file, checker } = this.#workspace;
     if (!file) return;
     this.#trail.push({ file: file.name, element: file.selected });
-    if (node.element.name === "include") {
-      const path = attributeOf(node, "path").trim().replaceAll("\\", "/").split("/").map(encodeURIComponent).join("/");
-      const base = `file:///${file.name.split("/").map(encodeURIComponent).join("/")}`;
-      return this.#workspace.show(decodeURIComponent(new URL(path, base).pathname.slice(1)));
-    }
+    if (node.element.name === "include") return this.#workspace.show(file.includedBy(node));
     const home =
       checker.report.names.find(({ kind, name }) => kind === "Tree" && name === idOf(node))?.type ?? file.name;
     return this.#workspace.show(home, ({ trees }) => trees.find((tree) => idOf(tree) === idOf(node)));
@@ -250,15 +165,3 @@ const setting = (element, name, value) => ({ do: "set", element, name, value });
 
 /** @type {(element: number, name: string) => Change} */
 const unsetting = (element, name) => ({ do: "unset", element, name });
-
-/** @type {(attribute: Attribute, old: string, state: string) => string} */
-function withStateRenamed({ name, value }, old, state) {
-  const renamed = (/** @type {string} */ target) => (target === old ? state : target);
-  if (name === "on_success" || name === "on_failure") return value.trim() === old ? state : value;
-  if (name !== "on" && name !== "when") return value;
-  return value.replace(/(?<=->\s*)[^;\s](?:[^;]*[^;\s])?/g, renamed);
-}
-
-/** @type {(file: OpenFile, id: string) => EditNode[]} */
-const usesOf = ({ nodes }, id) =>
-  nodes.filter((node) => node.element.name === "SubTree" && !node.element.isOff && idOf(node) === id);

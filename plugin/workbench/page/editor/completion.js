@@ -17,7 +17,7 @@ let active = 0;
 
 /**
  * Returns the attributes of a field that completes its words. Ctrl and Space offers them all.
- * @param {() => Completion[]} candidates
+ * @param {(before: string) => Completion[]} candidates for a word that ends the given text
  * @param {(value: string) => void} changed
  * @returns {Attributes}
  */
@@ -30,12 +30,12 @@ export function completing(candidates, changed) {
     oninput: (event) => {
       const field = fieldOf(event);
       changed(field.value);
-      offer(field, wordIn(field) ? candidates() : [], changed);
+      offer(field, wordIn(field) ? candidates(textBefore(field)) : [], changed);
     },
     onkeydown: (event) => {
       if (!(event instanceof KeyboardEvent)) return;
       const field = fieldOf(event);
-      if (event.ctrlKey && event.key === " ") offer(field, candidates(), changed);
+      if (event.ctrlKey && event.key === " ") offer(field, candidates(textBefore(field)), changed);
       else if (!offered.length) return;
       else if (event.key === "ArrowDown") show(field, (active + 1) % offered.length, changed);
       else if (event.key === "ArrowUp") show(field, (active + offered.length - 1) % offered.length, changed);
@@ -49,8 +49,10 @@ export function completing(candidates, changed) {
 }
 
 /** @param {Field} field */
-const wordIn = (field) =>
-  field.value.slice(0, field.selectionStart ?? 0).match(/(?<![\p{L}\p{N}_])[{\p{L}_][\p{L}\p{N}_.]*$/u)?.[0] ?? "";
+const textBefore = (field) => field.value.slice(0, field.selectionStart ?? 0);
+
+/** @param {Field} field */
+const wordIn = (field) => textBefore(field).match(/(?<![\p{L}\p{N}_])[{\p{L}_][\p{L}\p{N}_.]*$/u)?.[0] ?? "";
 
 /** @type {(field: Field, candidates: Completion[], changed: (value: string) => void) => void} */
 function offer(field, candidates, changed) {

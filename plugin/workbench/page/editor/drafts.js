@@ -1,7 +1,8 @@
 // Unsaved work, which the browser keeps through a reload of the page and a restart of the game.
 //
 // Each page writes only drafts of its own, so two tabs on one file cannot overwrite each other's. A page that
-// opens a file takes over a draft that a closed page has left of it.
+// opens a file takes over a draft that a closed page has left of it. A page that crashes cannot say that it is
+// closed, and only its lock tells. Over plain HTTP there are no locks, so the user is asked.
 
 import { notifyError } from "../notices.js";
 
@@ -24,11 +25,14 @@ import { notifyError } from "../notices.js";
  * @property {Edit[]} done
  */
 
+const isReloaded = () =>
+  performance.getEntriesByType("navigation").some((entry) => "type" in entry && entry.type === "reload");
+
 export class Drafts {
   #prefix;
   #page = String(Math.random());
-  /** The page that this tab had before it was reloaded. */
-  #formerPage = sessionStorage.getItem("kaiware page");
+  /** The page that this tab had before it was reloaded. A new tab may begin with a copy of another's storage. */
+  #formerPage = isReloaded() ? sessionStorage.getItem("kaiware page") : null;
   #hasFailed = false;
 
   /** @param {string} folder its id */
@@ -52,13 +56,27 @@ export class Drafts {
    * @returns {Promise<Draft[]>}
    */
   async leftBehind() {
-    const { held = [] } = (await navigator.locks?.query()) ?? {};
+    const locks = await navigator.locks?.query();
     const isOwn = (/** @type {Draft} */ draft) => Number(draft.page === this.#formerPage);
-    return Object.keys(localStorage)
-      .filter((key) => key.startsWith(`${this.#prefix}draft `))
-      .map((key) => JSON.parse(localStorage.getItem(key) ?? ""))
-      .filter(({ page, isClosed }) => isClosed || (page !== this.#page && !held.some(({ name }) => name === page)))
+    const hasGone = (/** @type {string} */ page) =>
+      locks ? !locks.held?.some(({ name }) => name === page) : page === this.#formerPage;
+    return this.#all()
+      .filter(({ page, isClosed }) => isClosed || (page !== this.#page && hasGone(page)))
       .sort((a, b) => isOwn(b) - isOwn(a) || b.time - a.time);
+  }
+
+  /** Returns the drafts of other pages, where the browser cannot tell whether those are open or have crashed. */
+  inDoubt() {
+    return navigator.locks ? [] : this.#all().filter(({ page, isClosed }) => !isClosed && page !== this.#page);
+  }
+
+  /**
+   * Makes a draft one that is left behind, and reports whether it is still there.
+   * @param {Draft} draft
+   */
+  release(draft) {
+    const latest = this.#all().find(({ name, page }) => name === draft.name && page === draft.page);
+    return latest !== undefined && this.#store(this.#keyOf(draft), JSON.stringify({ ...latest, isClosed: true }));
   }
 
   /** @param {{name: string, page: string}} draft */
@@ -83,6 +101,13 @@ export class Drafts {
     const isKept = store(history.done.slice(-200)) || store([]);
     if (!isKept && !this.#hasFailed) notifyError("the browser has no room for unsaved work; save before you leave");
     this.#hasFailed = !isKept;
+  }
+
+  /** @returns {Draft[]} */
+  #all() {
+    return Object.keys(localStorage)
+      .filter((key) => key.startsWith(`${this.#prefix}draft `))
+      .flatMap((key) => JSON.parse(localStorage.getItem(key) ?? "[]"));
   }
 
   /** @param {{name: string, page: string}} draft */

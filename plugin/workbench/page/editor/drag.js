@@ -1,15 +1,12 @@
 // Dragging a card, or a node of the palette, to a place in the tree.
 
 import { el } from "../dom.js";
-import { pathTo } from "../nodes.js";
-import { endOf, hasRoom, indexOf, movingInto, putting, stackTopOf } from "./placement.js";
+import { titleOf } from "../nodes.js";
+import { dropAt } from "./drop.js";
 
 /**
  * @import { Diagram } from "../diagram.js"
- * @import { Box } from "../layout.js"
- * @import { EditNode } from "./open-file.js"
- * @import { Place } from "./placement.js"
- * @import { NewNode } from "./protocol.js"
+ * @import { Dragged, Drop } from "./drop.js"
  * @import { Workspace } from "./workspace.js"
  */
 
@@ -21,20 +18,22 @@ const panZone = 36;
  * @param {PointerEvent} start
  * @param {Workspace} workspace
  * @param {Diagram} diagram
- * @param {EditNode | NewNode} dragged
+ * @param {Dragged} dragged
+ * @param {() => void} dropped
  */
-export function drag(start, workspace, diagram, dragged) {
+export function drag(start, workspace, diagram, dragged, dropped) {
   if (start.button !== 0 || !workspace.canEdit) return;
-  const moved = "element" in dragged ? dragged : undefined;
+  const effect = el("span", { class: "aside" });
   const label = el(
     "div",
     { class: "dragged" },
-    "element" in dragged ? dragged.view.label || dragged.view.name : dragged.name,
+    "moved" in dragged ? titleOf(dragged.moved) : dragged.added.name,
+    effect,
   );
   const marker = el("div", { class: "drop-marker" });
   const listening = new AbortController();
   let pointer = start;
-  /** @type {(Place & {box: Box}) | undefined} */
+  /** @type {Drop | undefined} */
   let target;
 
   const update = () => {
@@ -44,7 +43,8 @@ export function drag(start, workspace, diagram, dragged) {
     if (!label.isConnected) document.body.append(label, marker);
     label.style.cssText = `left:${pointer.x + 12}px;top:${pointer.y + 8}px`;
     const isOver = panNearEdges(diagram, pointer);
-    target = isOver ? targetAt(workspace, diagram, pointer, moved) : undefined;
+    target = isOver ? dropAt(workspace, diagram, pointer, dragged) : undefined;
+    effect.textContent = target?.effect ? ` ${target.effect}` : "";
     const { x = 0, y = 0, width = 0, height = 0 } = target ? diagram.viewport.onScreen(target.box) : {};
     marker.style.cssText = `left:${x}px;top:${y}px;width:${width}px;height:${height}px`;
     marker.hidden = !target;
@@ -58,13 +58,12 @@ export function drag(start, workspace, diagram, dragged) {
   const drop = (event) => {
     pointer = event;
     update();
-    const place = target;
     end();
-    if (!place) return;
-    diagram.element.focus();
-    workspace.edit(() =>
-      "element" in dragged ? movingInto(workspace, dragged, place) : putting(workspace, place, dragged),
-    );
+    const changes = target?.changes;
+    if (!changes) return;
+    dropped();
+    const text = workspace.file?.text;
+    workspace.edit((_, file) => (file.text === text ? changes : [])); // an edit under way may shift the elements
   };
   const { signal } = listening;
   /** @param {PointerEvent} event */
@@ -91,31 +90,4 @@ function panNearEdges(diagram, { x, y }) {
   const [dx, dy] = [speed(x, left, right), speed(y, top, bottom)];
   if (dx || dy) diagram.viewport.pan(dx, dy);
   return true;
-}
-
-/**
- * The middle of a card that has room stands for its last child. All else is before or after its stack.
- * @param {Workspace} workspace
- * @param {Diagram} diagram
- * @param {PointerEvent} pointer
- * @param {EditNode | undefined} moved
- * @returns {(Place & {box: Box}) | undefined}
- */
-function targetAt(workspace, diagram, pointer, moved) {
-  const card = diagram.cardAt(pointer, 10);
-  const node = card && workspace.file?.nodes[card.node.index];
-  if (!card || !node || (moved && pathTo(node).includes(moved))) return undefined;
-  const { y } = diagram.viewport.pointOf(pointer);
-  const top = stackTopOf(workspace, node);
-  const hasSiblings = top.parent && (hasRoom(workspace, top.parent) || top.parent === moved?.parent);
-  if (hasRoom(workspace, node) && (!hasSiblings || Math.abs(y - card.y - card.height / 2) < card.height / 3)) {
-    return { ...endOf(node), box: card };
-  }
-  const first = diagram.cardOf(top.key);
-  if (!top.parent || !hasSiblings || !first) return undefined;
-  let last = first;
-  while (last.children[0]?.isStacked) last = last.children[0];
-  const isAfter = y > (first.y + last.y + last.height) / 2;
-  const box = { ...first, y: isAfter ? last.y + last.height + 2 : first.y - 6, height: 4 };
-  return { parent: top.parent, index: indexOf(top) + Number(isAfter), box };
 }

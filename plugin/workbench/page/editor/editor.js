@@ -9,6 +9,7 @@ import { Commands } from "./commands.js";
 import { drag } from "./drag.js";
 import { fileBanner, fileBar } from "./file-bar.js";
 import { NodeForm } from "./form.js";
+import { familyOf } from "./kinds.js";
 import { idOf } from "./open-file.js";
 import { Palette } from "./palette.js";
 import { problemsPanel, selectionPanel } from "./side-panel.js";
@@ -53,7 +54,7 @@ export class Editor {
     this.#beginTry = beginTry;
     this.#workspace = workspace;
     this.#commands = new Commands(workspace);
-    this.#form = new NodeForm(workspace, this.#commands);
+    this.#form = new NodeForm(workspace);
     this.diagram = new Diagram(byId("editor-diagram"), changed);
     this.#xml = new XmlPane(byId("xml"), workspace, (key) => this.diagram.reveal(key));
     this.#palette = new Palette(workspace, {
@@ -65,7 +66,7 @@ export class Editor {
         if (isDone) focusField("[required]:invalid:not([name=attribute])");
         releaseKeys();
       },
-      drag: (event, node) => drag(event, workspace, this.diagram, node),
+      drag: (event, dragged, dropped) => drag(event, workspace, this.diagram, dragged, dropped),
       leave: () => this.diagram.element.focus(),
     });
     this.#listen();
@@ -149,7 +150,7 @@ export class Editor {
       ["P", "Try the tree as it stands, with no game", () => this.#canTry && this.#try()],
       ["Ctrl+Z", "Undo", () => workspace.undoOrRedo("undo")],
       ["Ctrl+Shift+Z Ctrl+Y", "Redo", () => workspace.undoOrRedo("redo")],
-      ["Ctrl+S", "Save", () => this.#save()],
+      ["Ctrl+S", "Save", () => workspace.save()],
       ["Ctrl+Space", "In a field: offer all that can be written there"],
     ];
     // If a field has gone from under the user's hands, what they go on typing is no command.
@@ -171,7 +172,10 @@ export class Editor {
       root: file?.tree,
       showsAnswers: false,
       selected,
-      lookOf: ({ index }) => lookOf(file?.nodes[index], problems.get(index) ?? []),
+      lookOf: ({ index, view }) => ({
+        family: familyOf(workspace.checker.kindOf(view.name)),
+        ...lookOf(file?.nodes[index], problems.get(index) ?? []),
+      }),
       select: (key) => workspace.select(file?.nodes.find((node) => node.key === key)?.index ?? file?.tree?.index ?? 0),
       empty: file
         ? "This file has no tree to show."
@@ -187,11 +191,6 @@ export class Editor {
     else focusField(".field:not([data-key=name]) > [name]", ".field > input");
   }
 
-  #save() {
-    document.activeElement?.dispatchEvent(new Event("change")); // a name that is being typed counts
-    this.#workspace.save();
-  }
-
   get #canTry() {
     return this.#workspace.file?.tree !== undefined && !this.#connection.greeting?.readOnly;
   }
@@ -199,6 +198,7 @@ export class Editor {
   /** It waits for the edits that are under way. */
   #try() {
     const workspace = this.#workspace;
+    workspace.confirmName();
     workspace.enqueue(async () => {
       const { file, unsavedTexts } = workspace;
       if (file) await this.#beginTry({ name: file.name, tree: idOf(file.tree), drafts: unsavedTexts });
@@ -221,11 +221,20 @@ export class Editor {
         if (!node?.parent || node.parent.element.isOff || !workspace.canEdit || event.button !== 0) return;
         event.preventDefault();
         element.focus();
-        drag(event, workspace, this.diagram, node);
+        drag(event, workspace, this.diagram, { moved: node }, () => element.focus());
       },
       { capture: true },
     );
     element.addEventListener("dblclick", (event) => this.diagram.cardAt(event) && this.#enter());
+    // After a first click, another tree, node or button may be under the pointer.
+    addEventListener(
+      "click",
+      (event) => {
+        const pressed = event.target instanceof Element && event.target.closest(":is(#panel, #banner, #tabs) button");
+        if (event.detail > 1 && pressed && !pressed.matches(".repeats") && isShown()) event.stopPropagation();
+      },
+      { capture: true },
+    );
     byId("panel").addEventListener("keydown", (event) => {
       if (event.key === "Escape" && !event.defaultPrevented && isShown()) element.focus();
     });

@@ -2,6 +2,7 @@
 
 import { button, el, select } from "../dom.js";
 import { count, plural } from "../format.js";
+import { addFile, addTree } from "./file-commands.js";
 import { idOf } from "./open-file.js";
 
 /**
@@ -29,6 +30,7 @@ export function fileBar(workspace, commands, tryTree) {
     "div",
     { class: "file-bar", "data-key": "file bar" },
     button("←", () => commands.goBack(), {
+      class: "repeats",
       disabled: !commands.canGoBack,
       "aria-label": "Back",
       title: "Step back out ( B )",
@@ -39,18 +41,23 @@ export function fileBar(workspace, commands, tryTree) {
       file?.name ?? "",
       (name) => workspace.show(name),
     ),
-    button("New file", () => commands.addFile()),
+    button("New file", () => addFile(workspace)),
     el(
       "div",
       { class: "trees" },
       trees,
-      button("+ Tree", () => commands.addTree(), { class: "plain", disabled: !canEdit }),
+      button("+ Tree", () => addTree(workspace), { class: "plain", disabled: !canEdit }),
     ),
     el(
       "div",
       { class: "group" },
-      button("Undo", () => workspace.undoOrRedo("undo"), { disabled: !file?.history.done.length, title: "Ctrl+Z" }),
+      button("Undo", () => workspace.undoOrRedo("undo"), {
+        class: "repeats",
+        disabled: !file?.history.done.length,
+        title: "Ctrl+Z",
+      }),
       button("Redo", () => workspace.undoOrRedo("redo"), {
+        class: "repeats",
         disabled: !file?.history.undone.length,
         title: "Ctrl+Shift+Z",
       }),

@@ -7,7 +7,7 @@ import { attributeOf, fieldKey } from "./open-file.js";
 import { choicesFor, completionsFor, isTransitionList } from "./vocabulary.js";
 
 /**
- * @import { Commands } from "./commands.js"
+ * @import { Attributes } from "../dom.js"
  * @import { EditNode } from "./open-file.js"
  * @import { PortInfo, Problem } from "./protocol.js"
  * @import { Workspace } from "./workspace.js"
@@ -35,22 +35,30 @@ const typeInstead = "\nother";
 export const problemElement = ({ message, isWarning }) =>
   el("p", { class: isWarning ? "problem Warning" : "problem Fault" }, message);
 
+/**
+ * Returns the attributes of the field that has the name of a tree or a state.
+ * @param {Workspace} workspace
+ * @param {EditNode} node
+ * @returns {Attributes}
+ */
+export const naming = (workspace, node) => ({
+  autocomplete: "off",
+  oninput: (event) => workspace.typeName(node.index, inputValue(event)),
+  onchange: () => workspace.confirmName(),
+  onblur: () => workspace.confirmName(),
+});
+
 export class NodeForm {
   #workspace;
-  #commands;
   /** @type {Set<string>} the lists that have been turned into fields, and the attributes that have been added, for one node */
   #typed = new Set();
   /** @type {Set<string>} its attributes that have been seen to be there and empty */
   #empty = new Set();
   #key = "";
 
-  /**
-   * @param {Workspace} workspace
-   * @param {Commands} commands
-   */
-  constructor(workspace, commands) {
+  /** @param {Workspace} workspace */
+  constructor(workspace) {
     this.#workspace = workspace;
-    this.#commands = commands;
   }
 
   /**
@@ -112,11 +120,9 @@ export class NodeForm {
     // A field that is emptied leaves the file, unless "" may be what is meant.
     const emptied = port.required || this.#empty.has(port.name) ? "" : undefined;
     const type = (/** @type {string} */ text) => workspace.type(node.index, port.name, text || emptied);
-    // Other attributes follow a state's name, so half of one must not count.
     const isStateName = node.element.name === "State" && port.name === "name";
-    const onchange = (/** @type {Event} */ event) => this.#commands.renameState(node.index, inputValue(event));
     const isLong = port.type === "script" || isTransitionList(node, port) || value.includes("\n");
-    const candidates = () => (port.type === "name" ? [] : completionsFor(workspace, node, port));
+    const candidates = (/** @type {string} */ before) => completionsFor(workspace, node, port, before);
     const facts = [
       { out: "output", inout: "in and out" }[port.direction],
       typeName(port.type),
@@ -132,14 +138,14 @@ export class NodeForm {
             ...shared,
             value,
             placeholder: placeholderOf(port),
-            ...(isStateName ? { autocomplete: "off", onchange } : completing(candidates, type)),
+            ...(isStateName ? naming(workspace, node) : completing(candidates, type)),
           }),
       own.map(problemElement),
       port.description && hint(isList ? port.description.replace(/\s*One of .*\.$/, "") : port.description),
     );
   }
 
-  /** @type {(port: PortInfo, choices: string[], value: string, shared: import("../dom.js").Attributes, type: (text: string) => void) => HTMLElement} */
+  /** @type {(port: PortInfo, choices: string[], value: string, shared: Attributes, type: (text: string) => void) => HTMLElement} */
   #list(port, choices, value, shared, type) {
     /** @param {Event} event */
     const onchange = (event) => {

@@ -76,16 +76,26 @@ export class OpenFile {
   }
 
   /**
-   * Returns the XML of a node, with the indentation of its first line.
+   * Returns the XML of a node, with its comments and the indentation of its first line.
    * @param {EditNode} node
    */
-  xmlOf({ element: { line, column, endLine, endColumn } }) {
+  xmlOf({ element: { line, column, endLine, endColumn, before = "", after = "" } }) {
     const lines = linesOf(this.text)
       .slice(line - 1, endLine)
       .map((text) => [...text]);
     lines[lines.length - 1].length = endColumn - 1;
-    lines[0] = [lines[0].join("").match(/^\s*/)?.[0] ?? "", ...lines[0].slice(column - 1)];
-    return lines.map((characters) => characters.join("")).join("\n");
+    lines[0] = [lines[0].join("").match(/^\s*/)?.[0] ?? "", before, ...lines[0].slice(column - 1)];
+    return lines.map((characters) => characters.join("")).join("\n") + after;
+  }
+
+  /**
+   * Returns the name of the file that an include leads to.
+   * @param {EditNode} include
+   */
+  includedBy(include) {
+    const encoded = (/** @type {string} */ path) => path.split("/").map(encodeURIComponent).join("/");
+    const path = attributeOf(include, "path").trim().replaceAll("\\", "/").replace(/^\/+/, "/");
+    return decodeURIComponent(new URL(encoded(path), `file:///${encoded(this.name)}`).pathname.slice(1));
   }
 }
 

@@ -2,17 +2,26 @@
 
 import { button, el, inputValue } from "../dom.js";
 import { hint } from "../links.js";
+import { familyOf, mostUsed, rankByUse } from "./kinds.js";
 import { idOf } from "./open-file.js";
 import { childrenOn } from "./placement.js";
 
 /**
+ * @import { Dragged } from "./drop.js"
  * @import { NewNode, NodeInfo } from "./protocol.js"
  * @import { Workspace } from "./workspace.js"
  * @typedef {"add" | "wrap" | "replace"} Mode
  * @typedef {{title: string, group: string, kind: NodeInfo, description: string, node: NewNode}} Entry
  */
 
-const groups = ["The game's", "Subtrees", "Controls", "Decorators", "Conditions", "Actions"];
+/**
+ * @typedef {object} PaletteEvents
+ * @property {(mode: Mode, node: NewNode) => void} choose
+ * @property {(event: PointerEvent, dragged: Dragged, dropped: () => void) => void} drag
+ * @property {() => void} leave
+ */
+
+const groups = ["Most used", "The game's", "Subtrees", "Controls", "Decorators", "Conditions", "Actions"];
 
 export class Palette {
   /** @type {Mode} */
@@ -24,7 +33,7 @@ export class Palette {
 
   /**
    * @param {Workspace} workspace
-   * @param {{choose(mode: Mode, node: NewNode): void, drag(event: PointerEvent, node: NewNode): void, leave(): void}} events
+   * @param {PaletteEvents} events
    */
   constructor(workspace, events) {
     this.#workspace = workspace;
@@ -52,12 +61,15 @@ export class Palette {
         {
           id: `palette-${i}`,
           role: "option",
+          "data-family": familyOf(entry.kind),
           "aria-selected": i === this.#active,
           title: entry.description,
           onclick: (event) => event instanceof MouseEvent && event.detail < 2 && this.#choose(entry),
-          onpointerdown: (event) => event instanceof PointerEvent && this.#events.drag(event, entry.node),
+          onpointerdown: (event) =>
+            event instanceof PointerEvent &&
+            this.#events.drag(event, { added: entry.node, wraps: this.#mode === "wrap" }, () => this.#leave()),
         },
-        el("b", {}, entry.title),
+        el("b", { class: "signed" }, entry.title),
         el("p", {}, entry.description),
       ),
     ]);
@@ -99,12 +111,12 @@ export class Palette {
     /** @type {(kind: NodeInfo) => Entry[]} */
     const entriesOf = (kind) => {
       const { name, description, isBuiltIn } = kind;
-      if (name !== "SubTree")
-        return [{ title: name, group: isBuiltIn ? `${kind.kind}s` : groups[0], kind, description, node: { name } }];
+      const group = !isBuiltIn ? "The game's" : mostUsed.includes(name) ? "Most used" : `${kind.kind}s`;
+      if (name !== "SubTree") return [{ title: name, group, kind, description, node: { name } }];
       const trees = checker.report.names.filter((tree) => tree.kind === "Tree" && tree.name !== idOf(file?.tree));
       return trees.map((tree) => ({
         title: tree.name,
-        group: groups[1],
+        group: "Subtrees",
         kind,
         description: `A SubTree, in ${tree.type}.`,
         node: { name, attributes: [{ name: "ID", value: tree.name }] },
@@ -122,7 +134,12 @@ export class Palette {
       .filter(({ maxChildren }) => maxChildren < 0 || maxChildren >= children)
       .flatMap(entriesOf)
       .filter((entry) => rank(entry) >= 0)
-      .sort((a, b) => rank(a) - rank(b) || groups.indexOf(a.group) - groups.indexOf(b.group));
+      .sort(
+        (a, b) =>
+          rank(a) - rank(b) ||
+          groups.indexOf(a.group) - groups.indexOf(b.group) ||
+          rankByUse(a.kind) - rankByUse(b.kind),
+      );
   }
 
   /** @param {KeyboardEvent} event */

@@ -106,11 +106,23 @@ export function adding(workspace, selected, what) {
   const place = placeNear(workspace, selected, name);
   if (place) return putting(workspace, place, what);
   if (isTree(selected)) return adding(workspace, childrenOn(selected)[0], what);
-  const put = typeof what === "string" ? { value: what } : { node: what };
-  return [
-    { do: "wrap", element: selected.index, node: { name: "Sequence" } },
-    { do: put.node ? "insert" : "paste", parent: selected.index, index: 1, ...put },
-  ];
+  return joining(selected, what, 1);
+}
+
+/**
+ * Returns the changes that put a node into a new Sequence, along with a new node, some XML or a node that moves.
+ * @param {EditNode} node
+ * @param {NewNode | string | EditNode} what
+ * @param {number} index 0 puts that first, and 1 second
+ * @returns {Change[]}
+ */
+export function joining({ index: parent }, what, index) {
+  /** @type {Change} */
+  const wrap = { do: "wrap", element: parent, node: { name: "Sequence" } };
+  if (typeof what === "string") return [wrap, { do: "paste", parent, index, value: what }];
+  if (!("element" in what)) return [wrap, { do: "insert", parent, index, node: what }];
+  const element = what.index + Number(what.index > parent); // the Sequence shifts later elements
+  return [wrap, { do: "move", element, parent, index }];
 }
 
 /**

@@ -2,7 +2,7 @@
 
 /**
  * @typedef {{name: string, value: string}} Attribute
- * @typedef {{name: string, version: string, trees: string[]}} FileSummary
+ * @typedef {{name: string, version: string, trees: string[], includes?: string[], isModel?: boolean}} FileSummary
  * @typedef {{text: string, elements: Element[], element: number, broken?: string}} Outline
  * @typedef {Outline & {version: string, readOnly?: string}} OpenedFile
  * @typedef {{name: string, attributes?: Attribute[], children?: NewNode[]}} NewNode
@@ -23,17 +23,20 @@
  * @property {number} column
  * @property {number} endLine
  * @property {number} endColumn
+ * @property {string} [before] the comments that go with it, up to its first character
+ * @property {string} [after]
  */
 
 /**
  * @typedef {object} Change
- * @property {"set" | "unset" | "rename" | "insert" | "paste" | "move" | "delete" | "wrap" | "unwrap" | "off" | "on" | "extract"} do
+ * @property {"set" | "unset" | "rename" | "name" | "insert" | "paste" | "move" | "delete" | "wrap" | "unwrap" | "off" | "on" | "extract" | "tree"} do
  * @property {number} [element]
  * @property {number} [parent]
  * @property {number} [index]
  * @property {string} [name]
  * @property {string} [value]
  * @property {NewNode} [node]
+ * @property {string[]} [taken]
  */
 
 /**

@@ -1,10 +1,11 @@
 // The editor's side panels: the selected node or tree, and the list of problems.
 
-import { button, el, inputValue, select } from "../dom.js";
+import { button, el, select } from "../dom.js";
 import { glyphs } from "../format.js";
 import { aside, hint, row, section } from "../links.js";
-import { portOf, problemElement } from "./form.js";
-import { attributeOf, idOf } from "./open-file.js";
+import { addInclude, includableFiles } from "./file-commands.js";
+import { naming, portOf, problemElement } from "./form.js";
+import { attributeOf, fieldKey, idOf } from "./open-file.js";
 
 /**
  * @import { Commands } from "./commands.js"
@@ -28,6 +29,13 @@ export function selectionPanel(workspace, commands, form) {
   /** @type {(text: string, keys: string, run: () => unknown, isPossible?: boolean) => HTMLElement} */
   const action = (text, keys, run, isPossible = true) =>
     button(text, run, { class: "small", title: keys, disabled: !workspace.canEdit || !isPossible });
+  /** @type {(direction: "Up" | "Down", keys: string) => HTMLElement} */
+  const move = (direction, keys) =>
+    button(direction, () => commands.move(direction), {
+      class: "small repeats",
+      title: keys,
+      disabled: !workspace.canEdit,
+    });
   return [
     el(
       "div",
@@ -42,8 +50,8 @@ export function selectionPanel(workspace, commands, form) {
       { class: "actions" },
       name === "SubTree" &&
         button("Step into", () => commands.stepInto(node), { class: "small primary", title: "Enter" }),
-      action("Up", "Alt+↑", () => commands.move("Up")),
-      action("Down", "Alt+↓", () => commands.move("Down")),
+      move("Up", "Alt+↑"),
+      move("Down", "Alt+↓"),
       button("Copy", () => navigator.clipboard?.writeText(commands.copy()).catch(() => {}) ?? commands.copy(), {
         class: "small",
         title: "Ctrl+C",
@@ -89,13 +97,10 @@ function treePanel(workspace, commands, form, file) {
       }),
     ),
   );
-  /** @type {(first: string, values: string[]) => [string, string][]} */
-  const options = (first, values) => [
-    ["", first],
-    ...values.map((value) => /** @type {[string, string]} */ ([value, value])),
-  ];
-  const others = (workspace.files ?? []).map(({ name }) => name).filter((name) => name !== file.name);
   const main = attributeOf(file.nodes[0], "main_tree_to_execute");
+  const mainChoices = [...new Set(["", ...trees.map(idOf), main])].map(
+    (id) => /** @type {[string, string]} */ ([id, `Main tree: ${id || "the one that no other uses"}`]),
+  );
   return [
     el("div", { class: "heading" }, el("h2", {}, tree ? `Tree ${idOf(tree)}` : file.name)),
     tree &&
@@ -109,10 +114,9 @@ function treePanel(workspace, commands, form, file) {
           { class: "field", "data-key": "ID" },
           el("b", {}, "ID"),
           el("input", {
-            value: idOf(tree),
+            value: file.typed.get(fieldKey(tree.index, "name"))?.value ?? idOf(tree),
             "data-revision": file.revision,
-            autocomplete: "off",
-            onchange: (event) => commands.renameTree(tree.index, inputValue(event)),
+            ...naming(workspace, tree),
           }),
         ),
         form.field(
@@ -130,13 +134,18 @@ function treePanel(workspace, commands, form, file) {
       "This file",
       includes,
       el(
+        "div",
+        { class: "actions" },
+        button("Include another file", () => addInclude(workspace), {
+          class: "small",
+          disabled: disabled || !includableFiles(workspace).length,
+        }),
+      ),
+      el(
         "fieldset",
         { class: "field", disabled },
-        select("Include another file", options("Include another file…", others), "", (name) => commands.include(name)),
-        (trees.length > 1 || main) &&
-          select("Main tree", options("Main tree: the one that no other uses", trees.map(idOf)), main, (id) =>
-            workspace.type(0, "main_tree_to_execute", id || undefined),
-          ),
+        trees.length > 0 &&
+          select("Main tree", mainChoices, main, (id) => workspace.type(0, "main_tree_to_execute", id || undefined)),
       ),
     ),
   ];

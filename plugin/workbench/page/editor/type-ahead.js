@@ -1,5 +1,7 @@
 // Keys that are typed while the page does not yet know where the focus will go.
 
+import { keyName } from "../keys.js";
+
 /** After so long the keys are dropped, and later ones get through. */
 const longestMilliseconds = 3000;
 
@@ -9,7 +11,7 @@ export function holdKeys() {
   const held = [];
   /** @param {KeyboardEvent} event */
   const hold = (event) => {
-    const isForBrowser = /^F\d/.test(event.key) || ((event.ctrlKey || event.metaKey) && !/^[syz]$/i.test(event.key));
+    const isForBrowser = /^F\d|^Ctrl\+(?!(Shift\+)?[SYZ]$)/.test(keyName(event));
     if (isForBrowser) return;
     event.preventDefault();
     event.stopImmediatePropagation();
@@ -26,7 +28,7 @@ export function holdKeys() {
 /** @param {KeyboardEvent} event */
 function replay(event) {
   const isUnused = document.activeElement?.dispatchEvent(new KeyboardEvent("keydown", event));
-  if (!isUnused || event.ctrlKey || event.metaKey) return;
+  if (!isUnused || keyName(event).startsWith("Ctrl+")) return;
   // A browser does not type an event that a script has made.
   if (event.key === "Backspace") document.execCommand("delete");
   else if (event.key.length === 1) document.execCommand("insertText", false, event.key);

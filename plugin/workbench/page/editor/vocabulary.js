@@ -62,13 +62,20 @@ export function choicesFor(workspace, node, port) {
 export const isTransitionList = (node, { name }) =>
   /^State(Machine)?$/.test(node.element.name) && ["on", "when"].includes(name);
 
+/** @param {string} script */
+const endsInString = (script) => /['"]/.test(script.replace(/'[^']*'|"[^"]*"/g, ""));
+
 /**
+ * Returns nothing where a word may be plain text, since Tab would change it on the way out of the field.
  * @param {Workspace} workspace
  * @param {EditNode} node
  * @param {PortInfo} port
+ * @param {string} before the field's text up to the caret
  * @returns {Completion[]}
  */
-export function completionsFor(workspace, node, port) {
+export function completionsFor(workspace, node, port, before) {
+  if (port.type === "name" || ((port.type === "script" || isTransitionList(node, port)) && endsInString(before)))
+    return [];
   const readable = () => [...variables(workspace), ...namesOf(workspace, "Field")];
   const inScripts = () => [...readable(), ...namesOf(workspace, "Value", "ScriptFunction")];
   if (isTransitionList(node, port)) {
@@ -81,7 +88,9 @@ export function completionsFor(workspace, node, port) {
     if (port.name === "values") return readable();
     if (port.name === "key" && node.element.name === "Cooldown") return namesOf(workspace, "Cooldown");
   }
+  if (/\s/.test(before.trimStart())) return []; // a choice or a variable is the whole of a value
   const choices = choicesFor(workspace, node, port).map((text) => ({ text }));
+  if (port.direction === "in" && /^(std::string|string|)$/.test(port.type) && /^\s*[^\s{]/.test(before)) return choices;
   const names = port.direction === "in" ? readable() : variables(workspace); // a field cannot be written
   return [...choices, ...names.map(({ text, detail }) => ({ text: `{${text}}`, detail }))];
 }

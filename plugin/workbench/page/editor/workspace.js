@@ -8,6 +8,7 @@ import { fieldKey, OpenFile } from "./open-file.js";
 
 /**
  * @import { Connection } from "../connection.js"
+ * @import { Draft } from "./drafts.js"
  * @import { Edit } from "./history.js"
  * @import { EditNode } from "./open-file.js"
  * @import { Change, FileSummary, OpenedFile, Outline, SaveResult } from "./protocol.js"
@@ -15,6 +16,10 @@ import { fieldKey, OpenFile } from "./open-file.js";
  */
 
 const retryMilliseconds = 300;
+
+/** @param {string} name of a file */
+const notifyOfOtherWork = (name) =>
+  notify(`Another tab has left unsaved work on ${name}. To see it, save or revert this, and reload.`);
 
 export class Workspace {
   /** @type {FileSummary[] | undefined} */
@@ -83,7 +88,7 @@ export class Workspace {
       this.files = files;
       for (const file of this.opened.values()) {
         file.versionOnDisk = files.find(({ name }) => name === file.name)?.version ?? "";
-        if (!file.versionOnDisk || file.versionOnDisk === file.version || file.isUnsaved) continue;
+        if (!file.versionOnDisk || file.versionOnDisk === file.version || file.isUnsaved || file.typed.size) continue;
         await this.#reload(file, { isFromDisk: true });
         notify(`${file.name} has changed on disk, and is shown as it is now.`);
       }
@@ -93,6 +98,10 @@ export class Workspace {
       const known = [...this.opened.values(), ...files];
       const first = known.find(({ name }) => name === this.#drafts.shown) ?? known.find(({ trees }) => trees.length);
       if (first) await this.#show(first.name);
+      for (const draft of this.#drafts.inDoubt()) {
+        const text = `Another tab has unsaved work on ${draft.name}, or had when it crashed.`;
+        notify(text, { action: ["Open it here", () => this.#takeOver(draft)] });
+      }
     });
   }
 
@@ -166,6 +175,28 @@ export class Workspace {
     this.#queuedField = field;
   }
 
+  /**
+   * Keeps the name that is being typed for a tree or a state. References follow a name, so half of one must not
+   * count: it waits for confirmName.
+   * @param {number} element
+   * @param {string} value
+   */
+  typeName(element, value) {
+    if (!this.file) return;
+    this.file.typed.set(fieldKey(element, "name"), { do: "name", element, value, taken: this.checker.treesElsewhere });
+    this.#drafts.keep(this.file);
+  }
+
+  /** Puts a name that has been typed into the text. */
+  confirmName() {
+    for (const [field, change] of this.file?.typed ?? []) {
+      if (change.do !== "name") continue;
+      /** @type {(node: EditNode, file: OpenFile) => Change[]} */
+      const plan = (_, { typed }) => (typed.get(field) === change ? [change] : []); // it may be confirmed twice
+      this.edit(plan, { keepsSelection: true, field });
+    }
+  }
+
   /** @param {"undo" | "redo"} direction */
   undoOrRedo(direction) {
     const { file } = this;
@@ -189,8 +220,9 @@ export class Workspace {
   /** @param {"mine" | "theirs"} [keep] which version the file is to have, if it has changed on disk */
   save(keep) {
     const { file } = this;
+    this.confirmName();
     return this.enqueue(async () => {
-      if (!file) return;
+      if (!file || (keep && file.version === file.versionOnDisk)) return; // a version has been chosen already
       const { name, text, version } = file;
       /** @type {SaveResult} */
       const result = await this.#connection.post("save", { name, text, version, keep });
@@ -205,14 +237,12 @@ export class Workspace {
   }
 
   /**
-   * Makes a file with one empty tree, and shows it.
+   * Makes a file, and shows it.
    * @param {string} name
-   * @param {string} id
+   * @param {Change[]} changes that fill its root
    */
-  create(name, id) {
+  create(name, changes) {
     return this.enqueue(async () => {
-      /** @type {Change[]} */
-      const changes = [{ do: "insert", node: { name: "BehaviorTree", attributes: [{ name: "ID", value: id }] } }];
       const empty = '<?xml version="1.0" encoding="UTF-8"?>\n<root BTCPP_format="4">\n</root>\n';
       const { text } = await this.#outlineOf(empty, changes);
       /** @type {SaveResult} */
@@ -220,6 +250,16 @@ export class Workspace {
       if (isConflict) throw new Error(`there is a file ${name} already`);
       this.files = await this.#connection.post("files", {});
       await this.#show(name);
+    });
+  }
+
+  /** @param {Draft} draft of a page that may still be open */
+  #takeOver(draft) {
+    return this.enqueue(async () => {
+      if (!this.#drafts.release(draft)) return;
+      if (this.opened.get(draft.name)?.isUnsaved) return notifyOfOtherWork(draft.name);
+      this.opened.delete(draft.name);
+      await this.#show(draft.name);
     });
   }
 
@@ -247,9 +287,12 @@ export class Workspace {
       if (draft.version !== file.version) Object.assign(file, { version: draft.version, savedText: undefined });
       file.history.done = draft.done;
     }
-    if (draft?.typed.length) this.#take(file, await this.#outlineOf(file.text, draft.typed), draft.selected);
+    for (const change of draft?.typed ?? []) {
+      const outline = await this.#outlineOf(file.text, [change]).catch(notifyError); // a name may be refused
+      if (outline) this.#take(file, outline, draft.selected);
+    }
     if (draft) this.#drafts.remove(draft);
-    if (another) notify(`Another tab has left unsaved work on ${name}. To see it, save or revert this, and reload.`);
+    if (another) notifyOfOtherWork(name);
     this.#drafts.keep(file);
     this.opened.set(name, file);
     return file;
