@@ -95,11 +95,11 @@ test("with no locks, as over plain HTTP, a second tab takes the first one's draf
   await fill(first, "msec", "22");
   await shows(card(first, "two"), /22/);
   const [second] = await Promise.all([first.waitForEvent("popup"), first.evaluate(() => void open(location.href))]);
-  await shows(second.locator("#notices"), /Another tab has unsaved work on a\.xml/);
+  await shows(second.locator("#banner"), /Another tab has unsaved work on a\.xml/);
   await shows(card(second, "two"), /msec: 2$/);
   await first.reload();
   await shows(card(first, "two"), /22/);
-  await second.reload();
+  await second.reload(); // so that the offer is of the reloaded tab's draft
   await press(second, "Open it here");
   await shows(card(second, "two"), /22/);
 });

@@ -158,10 +158,13 @@ var (
 
 func parseExpectation(line, rest text) (step, error) {
 	claim, within, limit := rest.cutAtWord("within")
-	s := expectStep{claim: claim}
-	var err error
-	if within != "" {
-		if s.within, err = parseDuration(limit); err != nil {
+	s := expectStep{}
+	if within == "" {
+		claim, limit, s.mustLast = claim.cutEnding("for")
+	}
+	if s.claim = claim; within != "" || s.mustLast {
+		var err error
+		if s.duration, err = parseDuration(limit); err != nil {
 			return nil, err
 		}
 	}
@@ -177,7 +180,7 @@ func parseExpectation(line, rest text) (step, error) {
 		return nil, after.errorf(`a node "is running", "has run", "has succeeded", "has failed" or "has been aborted", with "not" ` +
 			`or a count such as "3 times"; a script compares with ==`)
 	}
-	s.node = &nodeClaim{node: node, isOfRunning: verb == "is", outcome: endings[words[3]], least: 1, most: math.MaxInt}
+	s.node = &nodeClaim{node: node, isAboutNow: verb == "is", outcome: endings[words[3]], least: 1, most: math.MaxInt}
 	switch count, _, _ := strings.Cut(words[4], " "); {
 	case words[2] != "":
 		s.node.least, s.node.most = 0, 0
@@ -190,7 +193,7 @@ func parseExpectation(line, rest text) (step, error) {
 		s.node.most = s.node.least
 	}
 	if within != "" && verb == "has" && s.node.most == 0 {
-		return nil, limit.errorf("waiting cannot make this true; to see that it does not happen for a time, wait first")
+		return nil, limit.errorf(`waiting cannot make this true; to see that it stays true, write "for" in place of "within"`)
 	}
 	return s, nil
 }

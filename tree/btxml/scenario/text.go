@@ -52,8 +52,7 @@ func (t text) cutWord() (word, rest text) {
 	return t.slice(0, end), t.from(end)
 }
 
-// cutAtWord returns what stands before and after the first word that is among some, and that word. If there
-// is none, all is before it.
+// cutAtWord splits the text around the first of its words that is in words. If none is, before is the whole text.
 func (t text) cutAtWord(words ...string) (before text, found string, after text) {
 	for rest := t; rest.value != ""; {
 		start := len(t.value) - len(rest.value)
@@ -63,6 +62,21 @@ func (t text) cutAtWord(words ...string) (before text, found string, after text)
 		}
 	}
 	return t, "", t.from(len(t.value))
+}
+
+// cutEnding takes a word and the one word after it, such as "for 2s", off the end. Without those, all is before.
+func (t text) cutEnding(word string) (before, last text, ok bool) {
+	for rest := t; ; {
+		_, found, after := rest.cutAtWord(word)
+		if found == "" {
+			return t, after, false
+		}
+		if next, more := after.cutWord(); next.value != "" && more.value == "" {
+			before = t.slice(0, len(t.value)-len(after.value))
+			return before.slice(0, len(before.value)-len(word)), after, true
+		}
+		rest = after
+	}
 }
 
 // cutAtEquals splits "name = value".

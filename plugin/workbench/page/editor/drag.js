@@ -40,7 +40,7 @@ export function drag(start, workspace, diagram, dragged, dropped) {
     if (listening.signal.aborted) return;
     requestAnimationFrame(update);
     if (!label.isConnected && Math.hypot(pointer.x - start.x, pointer.y - start.y) < leastDistance) return;
-    if (!label.isConnected) document.body.append(label, marker);
+    if (!label.isConnected) document.body.append(marker, label);
     label.style.cssText = `left:${pointer.x + 12}px;top:${pointer.y + 8}px`;
     const isOver = panNearEdges(diagram, pointer);
     target = isOver ? dropAt(workspace, diagram, pointer, dragged) : undefined;

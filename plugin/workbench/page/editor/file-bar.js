@@ -7,6 +7,7 @@ import { idOf } from "./open-file.js";
 
 /**
  * @import { Commands } from "./commands.js"
+ * @import { OpenFile } from "./open-file.js"
  * @import { Migration } from "./protocol.js"
  * @import { Workspace } from "./workspace.js"
  */
@@ -95,7 +96,7 @@ export function fileBanner(workspace, hasGame) {
   }
   if (file.broken) return el("p", { class: "warning" }, `${file.name} must be mended in a text editor: ${file.broken}`);
   if (file.readOnly) return el("p", { class: "warning" }, `Read-only: ${file.readOnly}.`);
-  if (saved?.file !== file || saved.text !== file.text) return undefined;
+  if (saved?.file !== file || saved.text !== file.text) return otherTabBanner(workspace, file);
   const { migrations = [], copy, keep } = saved;
   const unsaved = [...workspace.opened.values()].filter(({ isUnsaved }) => isUnsaved);
   const hasSeveralSystems = new Set(migrations.map(({ system }) => system)).size > 1;
@@ -110,6 +111,22 @@ export function fileBanner(workspace, hasGame) {
     { class: migrations.some(({ error }) => error) && "warning" },
     sentences.filter(Boolean).join(" "),
     unsaved.map(({ name }) => button(`${name} is not saved yet`, () => workspace.show(name))),
+  );
+}
+
+/**
+ * @param {Workspace} workspace
+ * @param {OpenFile} file
+ */
+function otherTabBanner(workspace, { name, isUnsaved }) {
+  const draft = workspace.draftsInDoubt.find((other) => other.name === name);
+  if (!draft || isUnsaved) return undefined;
+  const text = `Another tab has unsaved work on ${name}, or had when it crashed.`;
+  return el(
+    "p",
+    {},
+    text,
+    button("Open it here", () => workspace.takeOver(draft)),
   );
 }
 

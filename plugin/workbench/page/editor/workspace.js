@@ -17,10 +17,6 @@ import { fieldKey, OpenFile } from "./open-file.js";
 
 const retryMilliseconds = 300;
 
-/** @param {string} name of a file */
-const notifyOfOtherWork = (name) =>
-  notify(`Another tab has left unsaved work on ${name}. To see it, save or revert this, and reload.`);
-
 export class Workspace {
   /** @type {FileSummary[] | undefined} */
   files;
@@ -30,6 +26,8 @@ export class Workspace {
   file;
   /** @type {(SaveResult & {file: OpenFile, text: string, keep?: string}) | undefined} the latest */
   saved;
+  /** @type {Draft[]} of other tabs, which may be open or have crashed */
+  draftsInDoubt = [];
 
   #connection;
   #drafts;
@@ -86,6 +84,7 @@ export class Workspace {
       if (!files) return;
       const hasChanged = JSON.stringify(files) !== JSON.stringify(this.files);
       this.files = files;
+      this.draftsInDoubt = this.#drafts.inDoubt();
       for (const file of this.opened.values()) {
         file.versionOnDisk = files.find(({ name }) => name === file.name)?.version ?? "";
         if (!file.versionOnDisk || file.versionOnDisk === file.version || file.isUnsaved || file.typed.size) continue;
@@ -98,10 +97,6 @@ export class Workspace {
       const known = [...this.opened.values(), ...files];
       const first = known.find(({ name }) => name === this.#drafts.shown) ?? known.find(({ trees }) => trees.length);
       if (first) await this.#show(first.name);
-      for (const draft of this.#drafts.inDoubt()) {
-        const text = `Another tab has unsaved work on ${draft.name}, or had when it crashed.`;
-        notify(text, { action: ["Open it here", () => this.#takeOver(draft)] });
-      }
     });
   }
 
@@ -253,13 +248,13 @@ export class Workspace {
     });
   }
 
-  /** @param {Draft} draft of a page that may still be open */
-  #takeOver(draft) {
+  /** @param {Draft} draft one of draftsInDoubt */
+  takeOver(draft) {
     return this.enqueue(async () => {
-      if (!this.#drafts.release(draft)) return;
-      if (this.opened.get(draft.name)?.isUnsaved) return notifyOfOtherWork(draft.name);
+      if (this.opened.get(draft.name)?.isUnsaved || !this.#drafts.release(draft)) return;
       this.opened.delete(draft.name);
       await this.#show(draft.name);
+      this.draftsInDoubt = this.#drafts.inDoubt();
     });
   }
 
@@ -292,7 +287,7 @@ export class Workspace {
       if (outline) this.#take(file, outline, draft.selected);
     }
     if (draft) this.#drafts.remove(draft);
-    if (another) notifyOfOtherWork(name);
+    if (another) notify(`Another tab has left unsaved work on ${name}. To see it, save or revert this, and reload.`);
     this.#drafts.keep(file);
     this.opened.set(name, file);
     return file;
