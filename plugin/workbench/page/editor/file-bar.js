@@ -2,10 +2,12 @@
 
 import { button, el, select } from "../dom.js";
 import { count, plural } from "../format.js";
+import { addFile, addTree } from "./file-commands.js";
 import { idOf } from "./open-file.js";
 
 /**
  * @import { Commands } from "./commands.js"
+ * @import { OpenFile } from "./open-file.js"
  * @import { Migration } from "./protocol.js"
  * @import { Workspace } from "./workspace.js"
  */
@@ -29,6 +31,7 @@ export function fileBar(workspace, commands, tryTree) {
     "div",
     { class: "file-bar", "data-key": "file bar" },
     button("←", () => commands.goBack(), {
+      class: "repeats",
       disabled: !commands.canGoBack,
       "aria-label": "Back",
       title: "Step back out ( B )",
@@ -39,18 +42,23 @@ export function fileBar(workspace, commands, tryTree) {
       file?.name ?? "",
       (name) => workspace.show(name),
     ),
-    button("New file", () => commands.addFile()),
+    button("New file", () => addFile(workspace)),
     el(
       "div",
       { class: "trees" },
       trees,
-      button("+ Tree", () => commands.addTree(), { class: "plain", disabled: !canEdit }),
+      button("+ Tree", () => addTree(workspace), { class: "plain", disabled: !canEdit }),
     ),
     el(
       "div",
       { class: "group" },
-      button("Undo", () => workspace.undoOrRedo("undo"), { disabled: !file?.history.done.length, title: "Ctrl+Z" }),
+      button("Undo", () => workspace.undoOrRedo("undo"), {
+        class: "repeats",
+        disabled: !file?.history.done.length,
+        title: "Ctrl+Z",
+      }),
       button("Redo", () => workspace.undoOrRedo("redo"), {
+        class: "repeats",
         disabled: !file?.history.undone.length,
         title: "Ctrl+Shift+Z",
       }),
@@ -88,7 +96,7 @@ export function fileBanner(workspace, hasGame) {
   }
   if (file.broken) return el("p", { class: "warning" }, `${file.name} must be mended in a text editor: ${file.broken}`);
   if (file.readOnly) return el("p", { class: "warning" }, `Read-only: ${file.readOnly}.`);
-  if (saved?.file !== file || saved.text !== file.text) return undefined;
+  if (saved?.file !== file || saved.text !== file.text) return otherTabBanner(workspace, file);
   const { migrations = [], copy, keep } = saved;
   const unsaved = [...workspace.opened.values()].filter(({ isUnsaved }) => isUnsaved);
   const hasSeveralSystems = new Set(migrations.map(({ system }) => system)).size > 1;
@@ -103,6 +111,22 @@ export function fileBanner(workspace, hasGame) {
     { class: migrations.some(({ error }) => error) && "warning" },
     sentences.filter(Boolean).join(" "),
     unsaved.map(({ name }) => button(`${name} is not saved yet`, () => workspace.show(name))),
+  );
+}
+
+/**
+ * @param {Workspace} workspace
+ * @param {OpenFile} file
+ */
+function otherTabBanner(workspace, { name, isUnsaved }) {
+  const draft = workspace.draftsInDoubt.find((other) => other.name === name);
+  if (!draft || isUnsaved) return undefined;
+  const text = `Another tab has unsaved work on ${name}, or had when it crashed.`;
+  return el(
+    "p",
+    {},
+    text,
+    button("Open it here", () => workspace.takeOver(draft)),
   );
 }
 
