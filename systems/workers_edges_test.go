@@ -2,6 +2,7 @@ package systems_test
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"runtime"
 	"runtime/debug"
@@ -215,5 +216,19 @@ func TestAWorkerCannotSpoilADefault(t *testing.T) {
 			list.Get(c)[0] = 9
 		}).Uses(list))
 		r.play("a[1]")
+	}
+}
+
+func TestAWriteThroughARemovedAgentReachesNoGroup(t *testing.T) {
+	for _, workers := range []int{0, 1} {
+		r, score := newRoom(t, systems.Config{Workers: workers}), tree.NewGroupVar("score", 0)
+		gone := r.spawn("gone", forever).Entity()
+		r.world.Remove(gone)
+		var refusal error
+		r.spawn("writer", tree.Script(func(c *tree.Context) { refusal = score.Write(c.AgentOf(gone), 5) }).Uses(score))
+		r.Step(frame)
+		if got, err := score.Read(r.Group(0)); got != 0 || err != nil || !errors.Is(refusal, tree.ErrNoAgent) {
+			t.Errorf("with %d workers, the write gives %v, and group 0 has %d, %v", workers, refusal, got, err)
+		}
 	}
 }

@@ -87,7 +87,9 @@ func write(to Target, v *layout.Variable, assign func(unsafe.Pointer)) error {
 	}
 	h, w, isCrowd := splitTarget(to)
 	if !isCrowd && v.Sharing.IsShared() {
-		w, isCrowd = h.Group(), true
+		if w, isCrowd = h.Group(), true; w.runner == nil {
+			return ErrNoAgent
+		}
 	}
 	switch caller := cmp.Or(h.runner, w.runner).callingWorker(h.origin | w.origin); {
 	case caller != nil && (isCrowd || caller.serving().Entity != h.entity):
