@@ -2,6 +2,7 @@ package systems_test
 
 import (
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -152,4 +153,12 @@ func mentions(t *testing.T, err error, parts ...string) {
 			t.Errorf("got the error %v, want one with %q", err, part)
 		}
 	}
+}
+
+// quickOrLong returns its second argument if KAIWARE_LONG is set, as it is in CI.
+func quickOrLong[T any](quick, long T) T {
+	if os.Getenv("KAIWARE_LONG") != "" {
+		return long
+	}
+	return quick
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -17,7 +18,7 @@ import (
 
 // TestMain seeds the property tests. The command line overrides it.
 func TestMain(m *testing.M) {
-	err := errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "500"), flag.Set("rapid.nofailfile", "true"))
+	err := errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", quickOrLong("150", "500")), flag.Set("rapid.nofailfile", "true"))
 	if err != nil {
 		panic(err)
 	}
@@ -172,4 +173,12 @@ func (r *rig) trace(i int) string {
 func traceOf(s *stage, root tree.Status) string {
 	s.log("> " + letter(root))
 	return s.flush()
+}
+
+// quickOrLong returns its second argument if KAIWARE_LONG is set, as it is in CI.
+func quickOrLong[T any](quick, long T) T {
+	if os.Getenv("KAIWARE_LONG") != "" {
+		return long
+	}
+	return quick
 }

@@ -79,7 +79,7 @@ func FuzzRestoreAll(f *testing.F) { fuzzRestore(f, systemForm) }
 func TestRestoreSurvivesDamageThatTheChecksumMisses(t *testing.T) {
 	model := readFixture(t, "v1/agent.save")
 	outlines, body := splitSave(model)
-	for i := range len(outlines) + len(body) {
+	for i := 0; i < len(outlines)+len(body); i += quickOrLong(5, 1) {
 		payload := slices.Concat(outlines, body)
 		if payload[i]++; i >= len(outlines) {
 			emptyZoo(t, agentForm, 0).survive(agentForm, sealSave(model, payload), zooGrafts)

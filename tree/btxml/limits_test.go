@@ -174,7 +174,7 @@ func megabytes(t *testing.T, f func()) float64 {
 
 func TestCostlyFilesCostInProportion(t *testing.T) {
 	for name, text := range costlyFiles {
-		small, large := file(text(2)), file(text(20))
+		small, large := file(text(quickOrLong(1, 2))), file(text(quickOrLong(10, 20)))
 		for verb, load := range loaders {
 			few, many := megabytes(t, func() { _ = load(small) }), megabytes(t, func() { _ = load(large) })
 			if many > 15*few+10 || many > 512 {

@@ -24,7 +24,7 @@ import (
 
 // init makes the property tests the same on every run. Flags such as -rapid.seed=0 override it.
 func init() {
-	if err := errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "300"), flag.Set("rapid.nofailfile", "true")); err != nil {
+	if err := errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", quickOrLong("100", "300")), flag.Set("rapid.nofailfile", "true")); err != nil {
 		panic(err)
 	}
 }

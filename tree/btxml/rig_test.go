@@ -2,6 +2,7 @@ package btxml_test
 
 import (
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -81,4 +82,12 @@ func game() *btxml.Registry {
 	btxml.Func(r, "win", func(c *tree.Context) { got.Set(c, 7) })
 	btxml.Func(r, "count", func(c *tree.Context, elapsed time.Duration) { got.Set(c, 7*int(elapsed/bttest.DefaultStep)) })
 	return r
+}
+
+// quickOrLong returns its second argument if KAIWARE_LONG is set, as it is in CI.
+func quickOrLong[T any](quick, long T) T {
+	if os.Getenv("KAIWARE_LONG") != "" {
+		return long
+	}
+	return quick
 }
