@@ -29,9 +29,28 @@ func (r *Runner) detailOf(a *store.Agent, n store.RunningNode, data any) (string
 	return "", 0
 }
 
+// mostNamed is how many holders of a claim a snapshot gives.
+const mostNamed = 8
+
+// claimStates returns a snapshot's Claims.
+func (r *Runner) claimStates(a *store.Agent) (states map[NodeRef]ClaimState) {
+	r.store.VisitCursors(a.Own(), &a.Root, func(n store.RunningNode) {
+		if n.NotStarted || n.Block == 0 || behaviorOf(n.Tree, n.ID).Claiming == nil {
+			return
+		}
+		// Invariant: the data of a node that claims begins with its ticket.
+		who := store.Claimant{Claiming: behaviorOf(n.Tree, n.ID).Claiming, Ticket: (*store.Ticket)(r.store.Heap.Pointer(n.Block))}
+		holders := r.claims.Find(who.Pool, who.Key()).HolderEntities()
+		if states == nil {
+			states = map[NodeRef]ClaimState{}
+		}
+		states[refTo(n.Tree, n.ID)] = ClaimState{copyOf(who.Pool.Type, who.Key()), holders[:min(len(holders), mostNamed)]}
+	})
+	return states
+}
+
 // claimDetail says how a claim stands. Invariant: data is that of a node that claims in this way.
 func (r *Runner) claimDetail(how *layout.Claiming, data unsafe.Pointer) string {
-	const mostNamed = 8
 	who := store.Claimant{Claiming: how, Ticket: (*store.Ticket)(data)}
 	place := fmt.Sprintf("a place of %s %s", how.Pool.Name, Format(copyOf(how.Pool.Type, who.Key())))
 	if who.Ticket.State() == store.ClaimHeld {

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"unsafe"
 
+	"github.com/yohamta/donburi"
+
 	"github.com/kaiware-bt/kaiware/tree/internal/layout"
 	"github.com/kaiware-bt/kaiware/tree/internal/store"
 	"github.com/kaiware-bt/kaiware/tree/internal/value"
@@ -27,6 +29,9 @@ type Snapshot struct {
 
 	// Variables lists those of the agent's tree, then those of its running grafts.
 	Variables []NamedValue
+
+	// Claims has the key and the holders of each running claim, which the node's Detail gives in words.
+	Claims map[NodeRef]ClaimState
 
 	// Queue lists the events that are waiting, with their payloads.
 	Queue []NamedValue
@@ -52,6 +57,12 @@ type RunningNode struct {
 	// as "times out".
 	Detail string
 	Until  Time
+}
+
+// A ClaimState is the key that a claim has asked for, and the agents that hold its places.
+type ClaimState struct {
+	Key     any
+	Holders []donburi.Entity // the first eight
 }
 
 // A NamedValue is a variable or an event.
@@ -93,7 +104,7 @@ func (h Agent) inspect(p Probe, copied copier) (Snapshot, error) {
 	if a == nil { // it has yet to join, so no block has its instance id
 		a = &store.Agent{Tree: role.Tree, Group: role.Group}
 	}
-	s := Snapshot{Tree: treeOf(a.Tree), Time: r.clock.now, Status: Status(a.Root.Last), Paused: a.Is(store.Paused), Running: r.runningNodes(a, copied)}
+	s := Snapshot{Tree: treeOf(a.Tree), Time: r.clock.now, Status: Status(a.Root.Last), Paused: a.Is(store.Paused), Running: r.runningNodes(a, copied), Claims: r.claimStates(a)}
 	for v := range r.variablesOf(a) {
 		s.Variables = append(s.Variables, NamedValue{v.name(), copied.at(v.slot.Type, r.store.Peek(a, v.instance, v.slot))})
 	}

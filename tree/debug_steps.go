@@ -67,6 +67,9 @@ type Trace struct {
 
 	isStopped bool
 	ticks     [][]TraceStep // until match has found the agent: the steps of the ticks under way, by level of nesting
+
+	further int    // how many agents to look for after this one
+	next    *Trace // which looks for the first of them
 }
 
 // Trace starts a trace of the agent. Begun in the agent's own hook, it starts with the next tick.
@@ -91,12 +94,27 @@ func (h Agent) Trace() (*Trace, error) {
 // must only look at the step.
 func (p Probe) TraceFirst(match func(TraceStep) bool) *Trace {
 	p.runner.requireIdle("Probe.TraceFirst")
-	t := &Trace{runner: p.runner, match: match}
+	return p.runner.startSearch(match, 0)
+}
+
+// TraceEach is [Probe.TraceFirst] for up to count agents, also within one frame. It returns the trace
+// of the first, and [Trace.Next] leads to the others. An agent that matches in two ticks is found twice.
+func (p Probe) TraceEach(count int, match func(TraceStep) bool) *Trace {
+	p.runner.requireIdle("Probe.TraceEach")
+	return p.runner.startSearch(match, count-1)
+}
+
+func (r *Runner) startSearch(match func(TraceStep) bool, further int) *Trace {
+	t := &Trace{runner: r, match: match, further: further}
 	if match != nil {
-		p.runner.addObserver(donburi.Null, t)
+		r.addObserver(donburi.Null, t)
 	}
 	return t
 }
+
+// Next returns the trace that [Probe.TraceEach] began when this one found its agent, or else nil. Each
+// trace has to be stopped by itself.
+func (t *Trace) Next() *Trace { return t.next }
 
 // Entity returns the agent's entity, or donburi.Null if [Probe.TraceFirst] has yet to find it.
 func (t *Trace) Entity() donburi.Entity { return t.entity }
@@ -138,6 +156,9 @@ func (t *Trace) search(c *Context, step TraceStep) {
 		*steps = (*steps)[:0]
 	}
 	if step.Kind <= FaultReported && t.match(step) {
+		if t.further > 0 {
+			t.next = t.runner.startSearch(t.match, t.further-1)
+		}
 		t.runner.removeObserver(donburi.Null, t)
 		t.entity, t.steps, t.ticks = c.agent.Entity, *steps, nil
 		t.runner.addObserver(t.entity, t)

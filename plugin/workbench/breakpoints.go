@@ -9,7 +9,12 @@ import (
 	"github.com/kaiware-bt/kaiware/tree"
 )
 
-const maxBreakpoints = 100
+const (
+	maxBreakpoints = 100
+
+	// A page is told of so many hits in one frame, and of so many agents that it did not watch.
+	maxHits, maxFound = 100, 8
+)
 
 // breakpoints are those of one page. One pauses the system after the frame in which it is hit.
 type breakpoints struct {
@@ -34,35 +39,49 @@ func (b *breakpoints) set(v *viewer, list []breakpoint) error {
 
 func (b *breakpoints) startSearch(v *viewer) {
 	if b.search = nil; slices.ContainsFunc(b.list, func(point breakpoint) bool { return point.Agent == 0 }) {
-		b.search = v.system.probe.TraceFirst(func(s tree.TraceStep) bool { return b.isHit(&v.system.catalog, 0, s) })
+		b.search = v.system.probe.TraceEach(maxFound+1, func(s tree.TraceStep) bool { return b.isHit(&v.system.catalog, 0, s) })
 	}
 }
 
 func (b *breakpoints) stop() {
-	if b.search != nil {
-		b.search.Stop()
+	for t := b.search; t != nil; t = t.Next() {
+		t.Stop()
 	}
 }
 
-// takeFound returns the trace of an agent that has hit a breakpoint for any, or nil.
-func (b *breakpoints) takeFound(v *viewer) *tree.Trace {
-	found := b.search
-	if found == nil || found.Entity() == donburi.Null {
-		return nil
+// watchFound watches the agents that have hit a breakpoint for any.
+func (b *breakpoints) watchFound(v *viewer) {
+	t := b.search
+	if t == nil || t.Entity() == donburi.Null {
+		return
+	}
+	for found := 0; t != nil; t, found = t.Next(), found+1 {
+		if t.Entity() == donburi.Null {
+			t.Stop()
+		} else if found == maxFound || v.watch(t.Entity(), t) != nil {
+			t.Stop()
+			v.next.MoreHits = true
+			v.system.breakFor(v)
+		}
 	}
 	b.startSearch(v)
-	return found
 }
 
-// firstHit returns the place of the first of an agent's steps that hits one, or -1. A page has one hit at a time.
-func (b *breakpoints) firstHit(v *viewer, agent uint32, steps []tree.TraceStep) int {
-	if len(b.list) == 0 || v.next.Hit != nil {
-		return -1
+// hitsIn returns the places of those of an agent's steps that hit one.
+func (b *breakpoints) hitsIn(trees *catalog, agent agentID, steps []tree.TraceStep) (places []int) {
+	if len(b.list) == 0 {
+		return nil
 	}
-	return slices.IndexFunc(steps, func(s tree.TraceStep) bool { return b.isHit(&v.system.catalog, agent, s) })
+	followsFault := false // the aborts that a fault brings are the same hit
+	for i, s := range steps {
+		if followsFault = followsFault && s.Kind != tree.NodeStarted; !followsFault && b.isHit(trees, agent, s) {
+			places, followsFault = append(places, i), s.Kind == tree.FaultReported
+		}
+	}
+	return places
 }
 
-func (b *breakpoints) isHit(trees *catalog, agent uint32, s tree.TraceStep) bool {
+func (b *breakpoints) isHit(trees *catalog, agent agentID, s tree.TraceStep) bool {
 	var on string
 	switch {
 	case s.Kind == tree.NodeStarted:

@@ -5,8 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
-
-	"github.com/yohamta/donburi"
+	"strings"
 
 	"github.com/kaiware-bt/kaiware/tree"
 )
@@ -14,14 +13,14 @@ import (
 // A command is something that a page asks of its system. Do says which other fields count.
 type command struct {
 	Do          string       `json:"do"`
-	Agent       uint32       `json:"agent"`
+	Agent       agentID      `json:"agent"`
 	Node        nodeKey      `json:"node"`
 	On          bool         `json:"on"`
 	Name        string       `json:"name"`
 	Text        string       `json:"text"`
 	Breakpoints []breakpoint `json:"breakpoints"`
 
-	answer editableValue
+	answer any
 }
 
 // A commandKind runs on the system's goroutine.
@@ -31,6 +30,7 @@ type commandKind struct {
 }
 
 var commandKinds = map[string]commandKind{
+	"find":    {false, findAgent},
 	"watch":   {false, watchAgent},
 	"unwatch": {false, func(v *viewer, c *command) error { v.unwatch(c.Agent); return nil }},
 	"list":    {false, listAgents},
@@ -38,9 +38,9 @@ var commandKinds = map[string]commandKind{
 	"read":    {false, onAgent(readVariable)},
 	"payload": {false, onAgent(readPayload)},
 
-	"pause":  {true, func(v *viewer, _ *command) error { v.system.pausedBy = v; return nil }},
-	"resume": {true, func(v *viewer, _ *command) error { v.system.pausedBy, v.system.steps = nil, 0; return nil }},
-	"step":   {true, func(v *viewer, _ *command) error { v.system.pausedBy, v.system.steps = v, v.system.steps+1; return nil }},
+	"pause":  {true, func(v *viewer, _ *command) error { v.system.pause.holdFor(v.page); return nil }},
+	"resume": {true, func(v *viewer, _ *command) error { v.system.pause.end(); return nil }},
+	"step":   {true, func(v *viewer, _ *command) error { v.system.pause.holdFor(v.page); v.system.pause.steps++; return nil }},
 	"break":  {true, func(v *viewer, c *command) error { return v.breakpoints.set(v, c.Breakpoints) }},
 	"set":    {true, onAgent(setVariable)},
 	"send":   {true, onAgent(sendEvent)},
@@ -71,20 +71,29 @@ func (w *Workbench) serveCommand(out http.ResponseWriter, r *http.Request) error
 		return refuse(http.StatusGone, "this page is not connected to the game")
 	})
 	if fault := (*tree.AgentError)(nil); errors.As(err, &fault) {
-		return fmt.Errorf("agent #%d: %w", c.Agent, fault.Err)
+		return fmt.Errorf("agent %v: %w", c.Agent, fault.Err)
 	} else if err != nil {
 		return err
 	}
 	return writeJSON(out, c.answer)
 }
 
+// findAgent answers with the agent that has a number now.
+func findAgent(v *viewer, c *command) error {
+	e, err := v.system.agentNumbered(c.Agent)
+	c.answer = agentIDOf(e)
+	return err
+}
+
 func watchAgent(v *viewer, c *command) error {
-	agents := v.system.probe.Agents()
-	i := slices.IndexFunc(agents, func(e donburi.Entity) bool { return uint32(e.Id()) == c.Agent })
-	if i < 0 {
-		return refuse(http.StatusNotFound, "there is no agent #%d", c.Agent)
+	e, err := v.system.agentNumbered(c.Agent)
+	if err != nil {
+		return err
 	}
-	return v.watch(agents[i], nil)
+	if agentIDOf(e) != c.Agent {
+		return refuse(http.StatusNotFound, "agent %v is gone, and another has its number now", c.Agent)
+	}
+	return v.watch(e, nil)
 }
 
 func listAgents(v *viewer, c *command) error {
@@ -92,7 +101,7 @@ func listAgents(v *viewer, c *command) error {
 	return nil
 }
 
-// onAgent makes a command for a watched agent. So it cannot reach another that has taken over the id.
+// onAgent makes a command for a watched agent.
 func onAgent(do func(tree.Agent, tree.Snapshot, *command) error) func(*viewer, *command) error {
 	return func(v *viewer, c *command) error {
 		if v.system.trial != nil {
@@ -100,7 +109,7 @@ func onAgent(do func(tree.Agent, tree.Snapshot, *command) error) func(*viewer, *
 		}
 		w := v.watchOf(c.Agent)
 		if w == nil {
-			return fmt.Errorf("agent #%d is not watched", c.Agent)
+			return fmt.Errorf("agent %v is not watched", c.Agent)
 		}
 		agent := v.system.bt.AgentOf(w.entity)
 		snapshot, err := agent.Inspect()
@@ -115,7 +124,7 @@ func valueNamed(values []tree.NamedValue, what string, c *command) (any, error) 
 	if i := slices.IndexFunc(values, func(v tree.NamedValue) bool { return v.Name == c.Name }); i >= 0 {
 		return values[i].Value, nil
 	}
-	return nil, fmt.Errorf("agent #%d has no %s %.80q", c.Agent, what, c.Name)
+	return nil, fmt.Errorf("agent %v has no %s %.80q", c.Agent, what, c.Name)
 }
 
 // eventsOf returns those of an agent's tree and its running grafts.
@@ -149,6 +158,9 @@ func readPayload(_ tree.Agent, snapshot tree.Snapshot, c *command) error {
 
 func setVariable(agent tree.Agent, snapshot tree.Snapshot, c *command) error {
 	value, err := valueNamed(snapshot.Variables, "variable", c)
+	if _, isTime := value.(tree.Time); isTime {
+		c.Text = strings.TrimPrefix(c.Text, timePrefix)
+	}
 	if err == nil {
 		value, err = parseLike(value, c.Text, agent)
 	}

@@ -6,64 +6,115 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"unicode"
 
 	"github.com/kaiware-bt/kaiware/tree"
 )
 
-const maxErrorGroups = 64
+const (
+	maxErrorGroups = 64
 
-// errorGroups count a system's errors since it was attached. Those of one group differ only in their
-// agent and their numbers.
+	// maxVariants is how many messages of one node that differ only in their numbers get a group each.
+	// The rest share one, so that they do not push other errors out.
+	maxVariants = 4
+)
+
+// errorGroups count a system's errors since it was attached.
 type errorGroups struct {
-	groups  map[errorKind]*countedError
-	version int // how many errors there have been
+	groups map[errorKind]*countedError
+	total  atomic.Int64 // for any goroutine
 }
 
-type errorKind struct{ path, words string }
+// An errorFamily is the errors of one node whose messages differ only in their numbers.
+type errorFamily struct{ path, source, words string }
+
+type errorKind struct {
+	errorFamily
+	message string
+	isMixed bool // then it has no message
+}
 
 type countedError struct {
 	tree.AgentError // the latest
+	node            tree.NodeRef
 	message         string
 	time            tree.Time
-	count, version  int
+	count           int
+	serial          int64
 }
 
-func (g *errorGroups) add(err error, now tree.Time) {
+func (g *errorGroups) add(s *system, err error) {
 	fault := &tree.AgentError{Err: err}
 	errors.As(err, &fault)
-	message := abridge(fault.Err.Error())
-	kind := errorKind{fault.Path, strings.Join(strings.FieldsFunc(message, unicode.IsDigit), "")}
+	message, node := abridge(fault.Err.Error()), s.nodeOf(fault)
+	family := errorFamily{path: fault.Path, words: strings.Join(strings.FieldsFunc(message, unicode.IsDigit), "")}
+	if !node.IsZero() {
+		family.source = node.Source().String()
+	}
+	group := g.groupOf(family, message)
+	*group = countedError{*fault, node, message, s.bt.Now(), group.count + 1, g.total.Add(1)}
+}
+
+func (g *errorGroups) groupOf(family errorFamily, message string) *countedError {
+	kind := errorKind{errorFamily: family, message: message}
+	if g.groups[kind] == nil && g.variantsOf(family) >= maxVariants {
+		kind = errorKind{errorFamily: family, isMixed: true}
+	}
 	if g.groups[kind] == nil {
 		if g.groups == nil {
 			g.groups = map[errorKind]*countedError{}
 		} else if len(g.groups) == maxErrorGroups {
-			oldest := slices.MinFunc(slices.Collect(maps.Keys(g.groups)), func(a, b errorKind) int { return g.groups[a].version - g.groups[b].version })
+			oldest := slices.MinFunc(slices.Collect(maps.Keys(g.groups)), func(a, b errorKind) int { return cmp.Compare(g.groups[a].serial, g.groups[b].serial) })
 			delete(g.groups, oldest)
 		}
 		g.groups[kind] = new(countedError)
 	}
-	g.version++
-	*g.groups[kind] = countedError{*fault, message, now, g.groups[kind].count + 1, g.version}
+	return g.groups[kind]
+}
+
+func (g *errorGroups) variantsOf(family errorFamily) (count int) {
+	for kind := range g.groups {
+		if kind.errorFamily == family {
+			count++
+		}
+	}
+	return count
 }
 
 // listFor returns the groups, the commonest first.
 func (g *errorGroups) listFor(v *viewer) []errorGroup {
 	list := []errorGroup{}
-	for _, e := range g.groups {
-		group := errorGroup{Count: e.count, Time: seconds(e.time), Message: e.message, Agent: uint32(e.Entity.Id()), Path: e.Path, Stack: abridge(string(e.Stack))}
-		for t := range v.system.catalog.trees {
-			if n := nodeAt(t, e.Path); !n.IsZero() {
-				group.Node = v.keyOf(n)
-				break
-			}
-		}
-		list = append(list, group)
+	for kind, e := range g.groups {
+		list = append(list, errorGroup{
+			Count: e.count, Time: seconds(e.time), Message: e.message, IsMixed: kind.isMixed && e.count > 1,
+			Agent: agentIDOf(e.Entity), Path: e.Path, Node: v.keyOf(e.node), Stack: abridge(string(e.Stack)),
+		})
 	}
 	slices.SortFunc(list, func(a, b errorGroup) int {
-		return cmp.Or(b.Count-a.Count, strings.Compare(a.Path, b.Path), strings.Compare(a.Message, b.Message))
+		return cmp.Or(b.Count-a.Count, strings.Compare(a.Path, b.Path), strings.Compare(a.Message, b.Message), cmp.Compare(a.Node, b.Node))
 	})
 	return list
+}
+
+// nodeOf returns the node to blame for an error, from the trees of its agent, or from all that pages
+// know if the agent has been removed. It is zero unless the error's path fits just one.
+func (s *system) nodeOf(fault *tree.AgentError) (found tree.NodeRef) {
+	if fault.Path == "" {
+		return found
+	}
+	trees := s.probe.TreesOf(fault.Entity)
+	if trees == nil {
+		trees = slices.Collect(maps.Keys(s.catalog.trees))
+	}
+	for _, t := range trees {
+		n := nodeAt(t, fault.Path)
+		if !n.IsZero() && !found.IsZero() && n != found {
+			return tree.NodeRef{}
+		}
+		found = cmp.Or(n, found)
+	}
+	return found
 }
 
 // nodeAt returns the node of t that has a path, or the zero NodeRef.

@@ -69,7 +69,7 @@ func (t *treeOutcomes) add(s *system, known *knownTree, counts []tree.Outcome) {
 		total.Failures += count.Failures
 		total.Aborts += count.Aborts
 		if count.Failures > 0 && s.bt.World().Valid(count.Failed) {
-			total.Failed = uint32(count.Failed.Id())
+			total.Failed = agentIDOf(count.Failed)
 		}
 	}
 }

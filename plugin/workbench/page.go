@@ -34,6 +34,10 @@ type page struct {
 	id, browser string
 	system      *system // nil if the one that it wants is not attached
 
+	// tab stays the same through the pages that one tab opens in turn, and grace is the time between two.
+	tab   string
+	grace time.Duration
+
 	isGone    atomic.Bool
 	lastAlive atomic.Pointer[time.Time]
 
@@ -66,8 +70,8 @@ func (p *page) noteAlive() {
 	p.lastAlive.Store(&now)
 }
 
-// openPage opens one on the named system, or with no name on the first. browser is an id, or empty.
-func (w *Workbench) openPage(systemName, browser string) (*page, error) {
+// openPage opens one on the named system, or with no name on the first. browser and tab are ids, or empty.
+func (w *Workbench) openPage(systemName, browser, tab string) (*page, error) {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
 	if len(w.pages) == maxPages {
@@ -85,6 +89,9 @@ func (w *Workbench) openPage(systemName, browser string) (*page, error) {
 	p := &page{id: rand.Text(), browser: browser, system: cmp.Or(w.systemNamed(systemName), w.trialNamed(systemName))}
 	if systemName == "" && len(w.systems) > 0 {
 		p.system = w.systems[0]
+	}
+	if p.tab = cmp.Or(tab, p.id); tab != "" {
+		p.grace = reconnectTime
 	}
 	p.noteAlive()
 	w.pages[p.id] = p
@@ -112,6 +119,18 @@ func (w *Workbench) pagesOf(s *system) (pages []*page) {
 	return pages
 }
 
+// pageOfTab returns a page of a tab that is present, or nil.
+func (w *Workbench) pageOfTab(tab string, now time.Time) *page {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	for _, p := range w.pages {
+		if p.tab == tab && p.isPresent(now) {
+			return p
+		}
+	}
+	return nil
+}
+
 // pageOf returns the page that has made a request.
 func (w *Workbench) pageOf(r *http.Request) (*page, error) {
 	w.mutex.Lock()
@@ -122,15 +141,18 @@ func (w *Workbench) pageOf(r *http.Request) (*page, error) {
 	return nil, refuse(http.StatusGone, "this page is not connected to the game")
 }
 
+// process tells this run of the game from the one before a restart.
+var process = rand.Text()
+
 func (w *Workbench) greeting(p *page) greeting {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
-	g := greeting{Page: p.id, ReadOnly: w.options.ReadOnly, Systems: []string{}}
+	g := greeting{Page: p.id, Process: process, ReadOnly: w.options.ReadOnly, Systems: []systemView{}}
 	if w.folder != nil {
 		g.Folder = w.folder.id
 	}
 	for _, s := range w.systems {
-		g.Systems = append(g.Systems, s.name)
+		g.Systems = append(g.Systems, systemView{s.name, s.errors.total.Load(), s.holdsFrame.Load()})
 	}
 	if slices.Contains(w.systems, p.system) || slices.Contains(w.trials, p.system) {
 		g.System, g.Run = p.system.name, p.system.run
@@ -140,8 +162,8 @@ func (w *Workbench) greeting(p *page) greeting {
 
 // serveEvents is the life of a page. It gets a "hello" at first, and as a ping from then on.
 func (w *Workbench) serveEvents(out http.ResponseWriter, r *http.Request) error {
-	wanted := r.URL.Query().Get("system")
-	p, err := w.openPage(wanted, r.URL.Query().Get("browser"))
+	query := r.URL.Query()
+	p, err := w.openPage(query.Get("system"), query.Get("browser"), query.Get("tab"))
 	if err != nil {
 		return err
 	}
@@ -161,10 +183,7 @@ func (w *Workbench) serveEvents(out http.ResponseWriter, r *http.Request) error 
 				isOpen = writeEvent(out, "updates", updates)
 			}
 		case <-pings.C:
-			g := w.greeting(p)
-			hasArrived := slices.ContainsFunc(g.Systems, func(name string) bool { return wanted == "" || name == wanted })
-			mustReconnect := g.System == "" && hasArrived
-			isOpen = p.isPresent(time.Now()) && !mustReconnect && writeEvent(out, "hello", g)
+			isOpen = p.isPresent(time.Now()) && writeEvent(out, "hello", w.greeting(p))
 		case <-r.Context().Done():
 			isOpen = false
 		case <-w.closed:
@@ -194,7 +213,11 @@ func (w *Workbench) serveAlive(out http.ResponseWriter, r *http.Request) error {
 	return err
 }
 
-// isPresent is also asked by its system, since its own goroutine may be stuck in a write.
+// isPresent is also asked by its system, since its own goroutine may be stuck in a write. A page that has
+// once been silent for too long stays gone.
 func (p *page) isPresent(now time.Time) bool {
-	return !p.isGone.Load() && now.Sub(*p.lastAlive.Load()) < patience
+	if now.Sub(*p.lastAlive.Load()) >= patience {
+		p.isGone.Store(true)
+	}
+	return !p.isGone.Load()
 }

@@ -43,18 +43,19 @@ const (
 type treeCount struct {
 	tree     *knownTree
 	agents   int
-	some     []uint32
-	idle     uint32 // an agent that runs nothing, or zero
+	some     []agentID
+	idle     agentID // an agent that runs nothing, or zero
 	time     tree.Time
 	counts   []int
 	earliest [][]tree.AgentInNode // up to maxListed, the longest there first
+	staying  []tree.AgentInNode   // the longest there of those that wait in the item itself
 }
 
 func (sv *survey) earn(frame time.Duration) { sv.allowance += frame / frameShare }
 
 func (sv *survey) goOn(s *system, now time.Time) {
 	sv.allowance, sv.lastCall = min(sv.allowance+now.Sub(sv.lastCall)/realTimeShare, maxAllowance), now
-	if s.pausedBy != nil {
+	if s.pause.isOn() {
 		sv.allowance = maxAllowance
 	}
 	if sv.counting == nil {
@@ -78,6 +79,7 @@ func (sv *survey) countOf(t *knownTree) *treeCount {
 	if sv.latestOf != t {
 		if sv.latestOf, sv.latest = t, sv.counting[t.view.ID]; sv.latest == nil {
 			sv.latest = &treeCount{tree: t, time: sv.time, counts: make([]int, len(t.Items)), earliest: make([][]tree.AgentInNode, len(t.Items))}
+			sv.latest.staying = make([]tree.AgentInNode, len(t.Items))
 			sv.counting[t.view.ID] = sv.latest
 		}
 	}
@@ -90,11 +92,14 @@ func (sv *survey) add(trees *catalog, e donburi.Entity, own *tree.Tree, running 
 	}
 	ofOwn := sv.countOf(trees.get(own))
 	if ofOwn.addAgent(e); len(running) == 0 {
-		ofOwn.idle = uint32(e.Id())
+		ofOwn.idle = agentIDOf(e)
 	}
 	for i := range running {
 		n := &running[i]
 		t := trees.get(n.Node.Tree())
+		if i == len(running)-1 || running[i+1].Depth <= n.Depth {
+			sv.countOf(t).addStay(t.ItemOf(n.Node), tree.AgentInNode{Entity: e, Since: n.Since})
+		}
 		if !t.isOuter(n.Node) {
 			continue
 		}
@@ -110,10 +115,23 @@ func (sv *survey) add(trees *catalog, e donburi.Entity, own *tree.Tree, running 
 	}
 }
 
+// waitingParents are the nodes that wait before they start their child. Any other parent runs without
+// a child only between two of them, as a loop does, so its age says nothing about being stuck.
+var waitingParents = []string{"Claim", "ClaimAny", "Delay"}
+
+// addStay counts an agent that runs an item and nothing under it.
+func (c *treeCount) addStay(item int, a tree.AgentInNode) {
+	if longest := &c.staying[item]; longest.Entity == donburi.Null || a.Since < longest.Since {
+		if it := &c.tree.Items[item]; it.Size == 1 || slices.Contains(waitingParents, it.Node.Name()) {
+			*longest = a
+		}
+	}
+}
+
 func (c *treeCount) addAgent(e donburi.Entity) {
 	const few = 12
 	if c.agents++; len(c.some) < few {
-		c.some = append(c.some, uint32(e.Id()))
+		c.some = append(c.some, agentIDOf(e))
 	}
 }
 
@@ -127,7 +145,7 @@ func (sv *survey) crowdFor(v *viewer) []treeCrowd {
 	for _, c := range counts[:min(len(counts), maxTrees)] {
 		t := treeCrowd{Tree: v.idOf(c.tree), Time: seconds(c.time), Agents: c.agents, Counts: c.counts, Some: c.some, Earliest: make([]agentTime, len(c.counts))}
 		for item, list := range c.earliest {
-			if len(list) > 0 {
+			if t.Staying = append(t.Staying, agentTimeOf(c.staying[item])); len(list) > 0 {
 				t.Earliest[item] = agentTimeOf(list[0])
 			}
 		}
@@ -157,5 +175,5 @@ func (sv *survey) agentsIn(node nodeKey) *agentList {
 }
 
 func agentTimeOf(a tree.AgentInNode) agentTime {
-	return agentTime{uint32(a.Entity.Id()), seconds(a.Since)}
+	return agentTime{agentIDOf(a.Entity), seconds(a.Since)}
 }

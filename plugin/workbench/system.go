@@ -35,9 +35,8 @@ type system struct {
 	// The rest belongs to the system's goroutine.
 	detach, stopAges func()
 
-	viewers  []*viewer
-	pausedBy *viewer // or nil
-	steps    int     // how many frames may run although it is paused
+	viewers []*viewer
+	pause   pause
 
 	awaitsFrame bool // whether it has let one run that has not ended
 	isHeld      bool // whether the last that it let run was held by something else
@@ -66,7 +65,7 @@ func (s *system) attach() {
 	s.detach = s.bt.Attach(systems.Extension{
 		BeforeFrame: s.beforeFrame,
 		AfterFrame:  s.afterFrame,
-		OnError:     func(err error) { s.errors.add(err, s.bt.Now()) },
+		OnError:     func(err error) { s.errors.add(s, err) },
 		OnClose:     s.close,
 	})
 }
@@ -74,6 +73,7 @@ func (s *system) attach() {
 func (s *system) close() {
 	s.workbench.remove(s)
 	s.dropViewers(func(*viewer) bool { return true })
+	s.pause.end()
 	s.stopAges()
 }
 
@@ -85,28 +85,33 @@ func (s *system) beforeFrame() (run bool) {
 	}
 	s.addViewers()
 	hasRunTasks := s.runTasks()
-	if len(s.viewers) == 0 {
-		s.awaitsFrame = false
-		return true
-	}
+	s.pause.dropAbsentTabs(s.workbench)
 	if s.awaitsFrame {
-		s.isHeld, s.steps = true, 0
+		s.isHeld, s.pause.steps = true, 0
 	}
-	now := time.Now()
-	if s.dropViewers(func(v *viewer) bool { return !v.page.isPresent(now) }); len(s.viewers) > 0 {
-		s.report(now, hasRunTasks, false)
+	if len(s.viewers) > 0 {
+		now := time.Now()
+		if s.dropViewers(func(v *viewer) bool { return !v.page.isPresent(now) }); len(s.viewers) > 0 {
+			s.report(now, hasRunTasks, false)
+		}
 	}
-	run = s.pausedBy == nil || s.steps > 0
+	run = !s.pause.isOn() || s.pause.steps > 0
 	s.holdsFrame.Store(!run)
-	if s.awaitsFrame = run; run {
+	if s.awaitsFrame = run; run && len(s.viewers) > 0 {
 		s.frameBegan = time.Now()
 		s.profiler.beforeFrame(s)
 	}
 	return run
 }
 
+// breakFor pauses at a breakpoint.
+func (s *system) breakFor(v *viewer) {
+	s.pause.holdFor(v.page)
+	s.pause.steps = 0
+}
+
 func (s *system) afterFrame() {
-	s.awaitsFrame, s.isHeld = false, false
+	s.awaitsFrame, s.isHeld, s.pause.steps = false, false, max(s.pause.steps-1, 0)
 	if len(s.viewers) == 0 {
 		return
 	}
@@ -115,8 +120,7 @@ func (s *system) afterFrame() {
 		s.frames = frameTimes{s.frames.count + 1, s.frames.total + took, max(s.frames.longest, took)}
 		s.survey.earn(took)
 	}
-	s.steps = max(s.steps-1, 0)
-	s.report(now, s.pausedBy != nil, true)
+	s.report(now, s.pause.isOn(), true)
 }
 
 // report sends each page what is new to it. With isUrgent, that includes the figures.
@@ -127,7 +131,7 @@ func (s *system) report(now time.Time, isUrgent, hasRun bool) {
 	for _, v := range s.viewers {
 		v.selected = cmp.Or(selected, v.selected)
 		v.look(hasRun || isDue)
-		isDue = isDue || v.next.Hit != nil
+		isDue = isDue || v.next.Hits != nil
 	}
 	var figures *status
 	if isDue {
@@ -141,7 +145,7 @@ func (s *system) report(now time.Time, isUrgent, hasRun bool) {
 func (s *system) status() *status {
 	stats := s.bt.Stats()
 	return &status{
-		Time: seconds(s.bt.Now()), IsPaused: s.pausedBy != nil, IsHeld: s.isHeld,
+		Time: seconds(s.bt.Now()), IsPaused: s.pause.isOn(), IsHeld: s.isHeld,
 		MeanFrame: s.frames.total.Seconds() / float64(max(s.frames.count, 1)), LongestFrame: s.frames.longest.Seconds(),
 		Agents: stats.Agents, Ticked: stats.Ticked, PutOff: stats.PutOff,
 		HeapUsed: stats.Heap.UsedBytes, HeapPeak: stats.Heap.PeakBytes, HeapTotal: stats.Heap.TotalBytes,
@@ -165,16 +169,13 @@ func (s *system) viewerOf(p *page) *viewer {
 	return find(s.viewers, func(v *viewer) bool { return v.page == p })
 }
 
-// dropViewers undoes all that some pages have asked for. After the last, only the errors are kept.
+// dropViewers undoes all that some pages have asked for, but a pause. After the last, only the errors are kept.
 func (s *system) dropViewers(isGone func(*viewer) bool) {
 	s.viewers = slices.DeleteFunc(s.viewers, func(v *viewer) bool {
 		if !isGone(v) {
 			return false
 		}
-		v.page.isGone.Store(true)
-		if v.close(); s.pausedBy == v {
-			s.pausedBy, s.steps = nil, 0
-		}
+		v.close()
 		return true
 	})
 	if len(s.viewers) == 0 {

@@ -1,10 +1,12 @@
 package workbench
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -78,12 +80,12 @@ func TestBreakpointsPauseOnTheirAgent(t *testing.T) {
 			}
 			before := g.Now()
 			must(t, test.cause(g.agents[199]))
-			p.await("the hit", func() bool { return p.latest.Hit != nil })
+			p.await("the hit", func() bool { return p.latest.Hits != nil })
 			m := p.moments[slices.IndexFunc(p.moments, func(m *moment) bool {
-				return m.Agent == 200 && m.Time >= seconds(g.Now()) && len(m.Steps) > p.latest.Hit.Step
+				return m.Agent == 200 && m.Time >= seconds(g.Now()) && len(m.Steps) > p.latest.Hits[0].Step
 			})]
-			s := m.Steps[p.latest.Hit.Step]
-			same(t, "the hit", fmt.Sprint(p.latest.Hit.Agent, " ", s.Kind, " ", p.nodes[s.Node], " ", s.Status), "200 "+test.want)
+			s := m.Steps[p.latest.Hits[0].Step]
+			same(t, "the hit", fmt.Sprint(p.latest.Hits[0].Agent, " ", s.Kind, " ", p.nodes[s.Node], " ", s.Status), "#200 "+test.want)
 			same(t, "held within a frame", g.bench.HoldsFrame(g.BehaviorSystem) && g.Now().Sub(before) <= frame, true)
 		})
 	}
@@ -115,7 +117,7 @@ func TestAPauseStepsAndEndsWithItsPage(t *testing.T) {
 func TestAPageThatDoesNotReadTakesBoundedMemory(t *testing.T) {
 	count := tree.Script(func(c *tree.Context) { hunger.Set(c, hunger.Get(c)+1) }).Uses(hunger)
 	g := newGame(t, Options{}, systems.Config{}, tree.MustCompile(count), 1)
-	stuck, err := g.bench.openPage("", "")
+	stuck, err := g.bench.openPage("", "", "")
 	must(t, err)
 	g.bench.Select(g.BehaviorSystem, g.agents[0].Entity())
 	for range maxOutbox {
@@ -128,7 +130,7 @@ func TestAPageThatDoesNotReadTakesBoundedMemory(t *testing.T) {
 	stuck.takeOutbox()
 	g.Step(frame)
 	moments := slices.Concat(stuck.outbox[0].Moments, stuck.outbox[len(stuck.outbox)-1].Moments)
-	same(t, "after a gap", moments[0].AfterGap, true)
+	same(t, "after a gap", moments[0].AfterGap && moments[0].GapSince > 0 && moments[0].GapSince < moments[0].Time, true)
 	same(t, "the variable", moments[len(moments)-1].Variables[0].Value, fmt.Sprint(maxOutbox+2))
 }
 
@@ -150,9 +152,9 @@ func TestTheCrowdHasCountsAgesCostsAndErrors(t *testing.T) {
 			return isCounted && u.Listed != nil && u.Errors != nil && u.Status != nil
 		})
 		same(t, "counts", fmt.Sprint(p.latest.Crowd[0].Counts), "[300 0 0 3 3 297 297]")
-		same(t, "the longest first", fmt.Sprint(p.latest.Listed.Agents), "[{251 0.25} {8 0.375} {121 0.5}]")
+		same(t, "the longest first", fmt.Sprint(p.latest.Listed.Agents), "[{#251 0.25} {#8 0.375} {#121 0.5}]")
 		e := p.latest.Errors[0]
-		same(t, "errors", fmt.Sprint(len(p.latest.Errors), e.Count, " ", e.Message, " ", p.nodes[e.Node]), "1 2 hunger is -22 choke")
+		same(t, "errors", fmt.Sprint(len(p.latest.Errors), e.Count, " ", e.Message, " ", p.nodes[e.Node]), "2 1 hunger is -1 choke")
 		same(t, "the Priority has a cost", p.latest.Crowd[0].Costs[0] > 0, true)
 	})
 }
@@ -251,7 +253,62 @@ func TestAnAbortBreakpointIsHitByAPanicInAnotherBranch(t *testing.T) {
 	p := g.open()
 	p.do(fmt.Sprintf(`{"do":"break","breakpoints":[{"node":%q,"on":"abort"}]}`, p.keyOf("innocent")))
 	must(t, hunger.Write(g.agents[2], 1))
-	p.await("the hit", func() bool { return p.latest.Hit != nil })
-	same(t, "the agent", p.latest.Hit.Agent, 3)
+	p.await("the hit", func() bool { return p.latest.Hits != nil })
+	same(t, "the agent", p.latest.Hits[0].Agent, 3)
+	same(t, "hits", len(p.latest.Hits), 1)
 	has(t, "the story", p.story(), "end culprit Aborted culprit; end innocent Aborted culprit; end Parallel Aborted culprit")
+}
+
+func TestOneFrameHitsInSeveralAgents(t *testing.T) {
+	eachConfig(t, func(t *testing.T, g *game) {
+		p := g.open()
+		p.do(fmt.Sprintf(`{"do":"break","breakpoints":[{"node":%q,"on":"start"},{"node":%q,"on":"abort"}]}`, p.keyOf("eat"), p.keyOf("wait")))
+		must(t, errors.Join(hunger.Write(g.agents[4], 9), hunger.Write(g.agents[280], 9)))
+		p.await("the hits", func() bool { return p.latest.Hits != nil })
+		same(t, "the hits", fmt.Sprint(p.latest.Hits, p.latest.MoreHits), "[{#5 2} {#5 5} {#281 2} {#281 5}] false")
+	})
+}
+
+func TestAnAbortNamesOnlyTheEventThatLedOut(t *testing.T) {
+	knock := tree.NewEvent[int]("knock")
+	isLoud := func(_ *tree.Context, volume int) bool { return volume > 5 }
+	isHungry := func(c *tree.Context) bool { return hunger.Get(c) > 0 }
+	g := newGame(t, Options{}, systems.Config{}, tree.MustCompile(tree.StateMachineWith(
+		tree.MachineOptions{FromAny: []tree.Transition{tree.On(knock, "doze")}},
+		tree.State("doze", tree.Sleep(time.Hour), tree.OnIf(bell, isLoud, "wake"), tree.When(isHungry, "eat")),
+		tree.State("wake", tree.Sleep(time.Hour)),
+		tree.State("eat", tree.Sleep(time.Hour)),
+	), hunger), 1)
+	p, agent := g.open(), g.agents[0]
+	p.do(`{"do":"watch","agent":1}`)
+	must(t, agent.Send("bell", 9))
+	g.Step(frame)
+	must(t, agent.Send("knock", 0))
+	g.Step(frame)
+	must(t, errors.Join(agent.Send("bell", 1), hunger.Write(agent, 1)))
+	p.await("the last state", func() bool { return strings.Contains(p.story(), "start eat") })
+	for _, want := range []string{"end doze bell Aborted", "end wake knock Aborted", "end doze Aborted"} {
+		has(t, "the story", p.story(), want)
+	}
+}
+
+func TestAnErrorInAGraftNamesItsNode(t *testing.T) {
+	g := newGame(t, Options{}, systems.Config{}, tree.MustCompile(tree.Graft("job")), 1)
+	must(t, g.agents[0].Graft("job", tree.MustCompile(tree.Do("trip", func(*tree.Context) tree.Status { panic("ouch") }))))
+	p := g.open()
+	p.await("the error", func() bool { return p.latest.Errors != nil })
+	same(t, "its node", p.nodes[p.latest.Errors[0].Node], "trip")
+}
+
+func TestARestoreBeginsWithAWholeMoment(t *testing.T) {
+	g := newGame(t, Options{}, systems.Config{}, brain, 1)
+	var saved bytes.Buffer
+	must(t, g.Save(&saved))
+	p := g.open()
+	p.do(`{"do":"watch","agent":1}`)
+	p.await("a repeat", func() bool { return p.latest.Repeats != nil })
+	before := len(p.moments)
+	must(t, g.Restore(&saved))
+	p.await("a moment", func() bool { return len(p.moments) > before })
+	same(t, "whole", p.moments[before].Running != nil && p.moments[before].Variables != nil, true)
 }

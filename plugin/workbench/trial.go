@@ -51,7 +51,7 @@ func runTrial(s *system, agent donburi.Entity) {
 			return
 		}
 	}
-	s.pausedBy = s.viewers[0]
+	s.pause.holdFor(s.viewers[0].page)
 	s.selected.Store(&agent)
 	for ; len(s.viewers) > 0; <-frames.C {
 		s.bt.Step(scenario.Frame)

@@ -71,8 +71,8 @@ func (w *Workbench) takeStep(request stepRequest) (steps []string, err error) {
 		if err := s.trial.Do(request.Line); err != nil {
 			return err
 		}
-		if steps = s.trial.Steps(); request.RunsFrame && s.pausedBy != nil {
-			s.steps++
+		if steps = s.trial.Steps(); request.RunsFrame && s.pause.isOn() {
+			s.pause.steps++
 		}
 		return nil
 	})

@@ -62,7 +62,7 @@ func TestATryIsSavedOnlyAsANewScenarioInTheFolder(t *testing.T) {
 	tried := p.try("wild/hunt.xml", "Hunt")
 	has(t, "before a frame", tried.saveScenario("early.scenario"), "run a frame first")
 	tried.takeStep("Look succeeds with prey=lamb")
-	same(t, "the entity", tried.moments[len(tried.moments)-1].Variables[0], namedText{"prey", "lamb"})
+	same(t, "the entity", tried.moments[len(tried.moments)-1].Variables[0].Value, "lamb")
 
 	same(t, "saving", tried.saveScenario("wild/hunt.scenario"), "200 {}")
 	want := "tree hunt.xml Hunt\n\nscenario it works\n  Look succeeds with prey=lamb\n  wait\n  expect Chase is running\n"
@@ -87,7 +87,7 @@ func TestATryIsSavedOnlyAsANewScenarioInTheFolder(t *testing.T) {
 func TestATryIsNoneOfTheGamesSystems(t *testing.T) {
 	p, _ := editing(t, Options{})
 	tried := p.try("parts/rest.xml", "Rest") // by way of main.xml, and with the game's model
-	same(t, "the systems", strings.Join(tried.Systems, " "), "world")
+	same(t, "the systems", fmt.Sprint(tried.Systems), "[{world 0 false}]")
 	same(t, "the game is held", p.bench.HoldsFrame(p.BehaviorSystem), false)
 	tried.takeStep("set hunger = 7")
 	has(t, "a change that is no step", tried.post("command", fmt.Sprintf(`{"do":"abort","agent":%d}`, tried.latest.Select)), "only the steps")
@@ -114,7 +114,7 @@ func TestTriesAreLimitedAndEndWithTheirPages(t *testing.T) {
 	again := p.try("wild/hunt.xml", "Hunt")
 	again.takeStep("Look runs")
 	same(t, "the agents in a used world", again.latest.Status.Agents, 1)
-	same(t, "anything of the last try", slices.ContainsFunc(again.moments, func(m *moment) bool { return slices.Contains(m.Variables, namedText{"prey", "lamb"}) }), false)
+	same(t, "anything of the last try", slices.ContainsFunc(again.moments, func(m *moment) bool { return strings.Contains(fmt.Sprint(m.Variables), "lamb") }), false)
 	p.bench.Close()
 	p.runUntil("all to end", func() bool { return len(p.bench.worlds) == maxTries })
 }

@@ -1,6 +1,7 @@
 package workbench
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/yohamta/donburi"
@@ -23,12 +24,13 @@ type viewer struct {
 	hasRoom bool // for that
 
 	// What it has been sent.
-	trees          map[string]bool
-	survey, errors int // their versions
+	trees  map[string]*tree.Tree // by id; nil from its replacement until it is next mentioned
+	survey int                   // its version
+	errors int64                 // their total
 }
 
 func newViewer(s *system, p *page) *viewer {
-	return &viewer{system: s, page: p, trees: map[string]bool{}}
+	return &viewer{system: s, page: p, trees: map[string]*tree.Tree{}}
 }
 
 func (v *viewer) close() {
@@ -44,13 +46,11 @@ func (v *viewer) look(inspectAll bool) {
 	v.hasRoom = v.page.hasRoom()
 	if v.selected != nil && v.hasRoom {
 		if v.watch(*v.selected, nil) == nil {
-			v.next.Select = uint32(v.selected.Id())
+			v.next.Select = agentIDOf(*v.selected)
 		}
 		v.selected = nil
 	}
-	if trace := v.breakpoints.takeFound(v); trace != nil {
-		_ = v.watch(trace.Entity(), trace) // with a trace, it cannot fail
-	}
+	v.breakpoints.watchFound(v)
 	for _, w := range v.watches {
 		w.look(v, inspectAll)
 	}
@@ -73,23 +73,41 @@ func (v *viewer) complete(figures *status) {
 	s := v.system
 	if v.next.Status = figures; v.survey != s.survey.version {
 		v.survey, v.next.Crowd, v.next.Listed = s.survey.version, s.survey.crowdFor(v), s.survey.agentsIn(v.listed)
+		v.tellReplaced()
 	}
 	if figures == nil {
 		return
 	}
-	if v.errors != s.errors.version {
-		v.errors, v.next.Errors = s.errors.version, s.errors.listFor(v)
+	if total := s.errors.total.Load(); v.errors != total {
+		v.errors, v.next.Errors = total, s.errors.listFor(v)
 	}
 	for _, w := range v.watches {
 		w.tellRepeats(v)
 	}
 }
 
+// tellReplaced says which of the page's trees the game has replaced or migrated.
+func (v *viewer) tellReplaced() {
+	for id, t := range v.trees {
+		if t == nil || v.system.bt.Current(t) == t {
+			continue
+		}
+		v.trees[id] = nil
+		if successor := v.idOf(v.system.catalog.get(v.system.bt.Current(t))); successor != id {
+			if v.next.Replaced == nil {
+				v.next.Replaced = map[string]string{}
+			}
+			v.next.Replaced[id] = successor
+		}
+	}
+}
+
 // idOf returns the id of a tree, and sees that the page gets the tree.
 func (v *viewer) idOf(t *knownTree) string {
-	if !v.trees[t.view.ID] {
-		v.trees[t.view.ID], v.next.Trees = true, append(v.next.Trees, t.view)
+	if _, isSent := v.trees[t.view.ID]; !isSent {
+		v.next.Trees = append(v.next.Trees, t.view)
 	}
+	v.trees[t.view.ID] = t.Tree
 	return t.view.ID
 }
 
@@ -103,35 +121,35 @@ func (v *viewer) keyOf(n tree.NodeRef) nodeKey {
 	return t.keys[t.ItemOf(n)]
 }
 
-// maxWatches is more than the page shows, since a breakpoint or the game can add one before it drops another.
-const maxWatches = 12
+// maxWatches is more than a page asks for. It is for the page to choose which one to stop.
+const maxWatches = maxBreakpoints + 4*maxFound
 
 // watch starts to watch an agent, by a trace that is under way if that is not nil.
 func (v *viewer) watch(e donburi.Entity, trace *tree.Trace) (err error) {
-	if slices.ContainsFunc(v.watches, func(w *watch) bool { return w.entity == e && !w.last.IsGone }) {
+	if v.watchOf(agentIDOf(e)) != nil {
 		if trace != nil {
 			trace.Stop()
 		}
 		return nil
+	}
+	if len(v.watches) == maxWatches {
+		return fmt.Errorf("%d agents are watched, which is the limit", maxWatches)
 	}
 	if trace == nil {
 		if trace, err = v.system.bt.AgentOf(e).Trace(); err != nil {
 			return err
 		}
 	}
-	if v.unwatch(uint32(e.Id())); len(v.watches) == maxWatches {
-		v.unwatch(uint32(v.watches[0].entity.Id()))
-	}
 	v.watches = append(v.watches, &watch{entity: e, trace: trace})
 	return nil
 }
 
-func (v *viewer) watchOf(id uint32) *watch {
-	return find(v.watches, func(w *watch) bool { return uint32(w.entity.Id()) == id })
+func (v *viewer) watchOf(agent agentID) *watch {
+	return find(v.watches, func(w *watch) bool { return agentIDOf(w.entity) == agent })
 }
 
-func (v *viewer) unwatch(id uint32) {
-	if w := v.watchOf(id); w != nil {
+func (v *viewer) unwatch(agent agentID) {
+	if w := v.watchOf(agent); w != nil {
 		w.stop()
 		v.watches = slices.DeleteFunc(v.watches, func(other *watch) bool { return other == w })
 	}

@@ -1,7 +1,9 @@
 package workbench
 
 import (
+	"cmp"
 	"fmt"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,28 +20,40 @@ type watch struct {
 	entity donburi.Entity
 	trace  *tree.Trace
 
-	last          moment  // that was sent, with all its lists
-	hasMissed     bool    // whether steps have been dropped since
+	last          moment // that was sent, with all its lists
+	lookedAt      float64
+	missedSince   float64 // the time of the first steps that have been dropped since, or zero
 	repeatedUntil float64 // if its steps have been repeated, and the page has yet to hear of that
 }
 
 func (w *watch) stop() { w.trace.Stop() }
 
 func (w *watch) look(v *viewer, inspect bool) {
-	traced := w.trace.Take()
-	if len(traced) == 0 && !inspect && w.last.Agent != 0 {
+	traced, now := w.trace.Take(), seconds(v.system.bt.Now())
+	if now < w.lookedAt { // after a restore, the page begins a new recording
+		w.last, w.missedSince, w.repeatedUntil = moment{}, 0, 0
+	}
+	if w.lookedAt = now; len(traced) == 0 && !inspect && w.last.Agent != 0 {
 		return
 	}
-	id := uint32(w.entity.Id())
-	hitAt := v.breakpoints.firstHit(v, id, traced)
-	if hitAt < 0 && !v.hasRoom { // a hit pauses, and so cannot fill an outbox
-		w.hasMissed = w.hasMissed || len(traced) > 0
+	id := agentIDOf(w.entity)
+	hits := v.breakpoints.hitsIn(&v.system.catalog, id, traced)
+	if hits == nil && !v.hasRoom { // a hit pauses, and so cannot fill an outbox
+		w.missedSince = cmp.Or(w.missedSince, now)
 		return
 	}
-	m := moment{Agent: id, Version: w.entity.Version(), Time: seconds(v.system.bt.Now()), AfterGap: w.hasMissed || len(traced) == tree.MaxTraceSteps}
+	m := moment{Agent: id, Time: now, GapSince: w.missedSince, AfterGap: w.missedSince != 0 || len(traced) == tree.MaxTraceSteps}
+	event := "" // whose transition makes the present abort
 	for i, s := range traced {
-		if m.Steps = v.appendStep(m.Steps, s); i == hitAt {
-			v.system.pausedBy, v.system.steps, v.next.Hit = v, 0, &hit{id, len(m.Steps) - 1}
+		if s.Status == tree.Aborted {
+			if i == 0 || traced[i-1].Status != tree.Aborted || traced[i-1].By != s.By {
+				event = v.eventOfAbort(traced, i)
+			}
+			s.Name = event
+		}
+		if m.Steps = v.appendStep(m.Steps, s); len(hits) > 0 && hits[0] == i {
+			v.addHit(hit{id, len(m.Steps) - 1})
+			hits = hits[1:]
 		}
 	}
 	if snapshot, err := v.system.bt.AgentOf(w.entity).Peek(); err == nil {
@@ -47,15 +61,42 @@ func (w *watch) look(v *viewer, inspect bool) {
 	} else {
 		m.IsGone, m.Tree, m.Running, m.Variables, m.Queue = true, w.last.Tree, []runningNode{}, w.last.Variables, []namedText{}
 	}
-	if sent := w.changesIn(m); hitAt >= 0 || w.isNews(sent) {
+	if sent := w.changesIn(m); hits != nil || w.isNews(sent) {
+		if hits != nil { // the page may have just closed its recording
+			sent.Running, sent.Variables, sent.Queue = m.Running, m.Variables, m.Queue
+		}
 		if m.Steps == nil {
 			m.Steps = w.last.Steps // a frame without a tick does not make the next one new
 		}
 		w.tellRepeats(v)
-		w.last, w.hasMissed, v.next.Moments = m, false, append(v.next.Moments, sent)
+		w.last, w.missedSince, v.next.Moments = m, 0, append(v.next.Moments, sent)
 	} else if m.Steps != nil {
 		w.repeatedUntil = m.Time
 	}
+}
+
+func (v *viewer) addHit(h hit) {
+	if v.system.breakFor(v); len(v.next.Hits) < maxHits {
+		v.next.Hits = append(v.next.Hits, h)
+	} else {
+		v.next.MoreHits = true
+	}
+}
+
+// eventOfAbort returns the event whose transition has made the abort that begins at a step, or "". If several
+// that arrived in the frame have a transition, it names them all.
+func (v *viewer) eventOfAbort(steps []tree.TraceStep, at int) string {
+	state := explain.AbortedState(steps[at:])
+	if state.IsZero() || at == 0 || steps[at-1].Node == state && steps[at-1].Value == true { // a When has made it
+		return ""
+	}
+	var events []string
+	for _, s := range steps[:at] {
+		if s.Kind == tree.EventArrived && !slices.Contains(events, s.Name) && v.system.catalog.get(state.Tree()).HasTransition(state, s.Name) {
+			events = append(events, s.Name)
+		}
+	}
+	return strings.Join(events, " or ")
 }
 
 func (w *watch) tellRepeats(v *viewer) {
@@ -70,8 +111,8 @@ func (w *watch) changesIn(m moment) *moment {
 	return &m
 }
 
-func ifChanged[T comparable](old, list []T) []T {
-	if old != nil && slices.Equal(old, list) {
+func ifChanged[T any](old, list []T) []T {
+	if old != nil && reflect.DeepEqual(old, list) {
 		return nil
 	}
 	return list
@@ -80,9 +121,9 @@ func ifChanged[T comparable](old, list []T) []T {
 func (w *watch) isNews(m *moment) bool {
 	repeats := func(a, b step) bool {
 		return a.Node == b.Node && a.Kind == b.Kind && a.Kind != "event" && a.Kind != "log" &&
-			a.Status == b.Status && a.By == b.By && a.Name == b.Name && a.Value == b.Value && slices.Equal(a.Reads, b.Reads)
+			a.Status == b.Status && a.By == b.By && a.Name == b.Name && a.Value == b.Value && reflect.DeepEqual(a.Reads, b.Reads)
 	}
-	return m.Running != nil || m.Variables != nil && !m.IsGone || m.Queue != nil || m.AfterGap || m.Time < w.last.Time ||
+	return m.Running != nil || m.Variables != nil && !m.IsGone || m.Queue != nil || m.AfterGap ||
 		m.Tree != w.last.Tree || m.IsGone != w.last.IsGone || m.IsPaused != w.last.IsPaused ||
 		m.Steps != nil && !slices.EqualFunc(m.Steps, w.last.Steps, repeats)
 }
@@ -137,7 +178,7 @@ func (v *viewer) describe(m *moment, snapshot tree.Snapshot) {
 		m.Tree = v.idOf(v.system.catalog.get(snapshot.Tree))
 	}
 	for _, e := range snapshot.Queue {
-		m.Queue = append(m.Queue, namedText{e.Name, v.payloadText(e.Value)})
+		m.Queue = append(m.Queue, namedText{Name: e.Name, Value: v.payloadText(e.Value)})
 	}
 	m.Running = make([]runningNode, 0, len(snapshot.Running))
 	for i, n := range snapshot.Running {
@@ -150,15 +191,21 @@ func (v *viewer) describe(m *moment, snapshot tree.Snapshot) {
 			last.Slot = v.keyOf(snapshot.Running[i-1].Node)
 		}
 		if n.Detail != "" && last.Node == key {
-			last.Detail, last.Until = n.Detail, seconds(n.Until)
+			last.Detail, last.Until, last.Agents = n.Detail, seconds(n.Until), agentsIn([]any{n.Data, snapshot.Claims[n.Node]})
 		}
 	}
 }
 
+// timePrefix tells a game time, such as the end of a cooldown, from a duration.
+const timePrefix = "at "
+
 func (v *viewer) textsOf(values []tree.NamedValue) []namedText {
 	texts := make([]namedText, len(values))
 	for i, named := range values {
-		texts[i] = namedText{named.Name, v.format(named.Value)}
+		texts[i] = namedText{Name: named.Name, Value: v.format(named.Value), Agents: agentsIn(named.Value)}
+		if t, isTime := named.Value.(tree.Time); isTime && t != tree.Never {
+			texts[i].Value, texts[i].Time = timePrefix+texts[i].Value, seconds(t)
+		}
 	}
 	return texts
 }

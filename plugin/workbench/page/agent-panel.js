@@ -1,15 +1,16 @@
 // The side panel of one agent: what it is doing, its variables, and what can be done to it.
 
+import { agentName } from "./agents.js";
 import { breakpointList } from "./crowd-panel.js";
 import { button, el, form, inputValue } from "./dom.js";
 import { clock, glyphs, span } from "./format.js";
 import { aside, hint, nodeLink, row, section, withAgentLinks } from "./links.js";
 import { titleOf, treeName } from "./nodes.js";
-import { notifyError } from "./notices.js";
+import { notify, notifyError } from "./notices.js";
 import { detailText } from "./scene.js";
 
 /**
- * @import { EditableValue } from "./protocol.js"
+ * @import { Command, EditableValue } from "./protocol.js"
  * @import { Moment } from "./recording.js"
  * @import { Session } from "./session.js"
  * @typedef {EditableValue & {do: "set" | "send", agent: number, name: string, error?: string}} Edit
@@ -27,24 +28,57 @@ export class AgentPanel {
 
   render() {
     const session = this.#session;
-    const { moment, agent, cursor } = session;
-    if (!moment) return [hint("Waiting for the game…")];
-    const canChange = session.canControl && !session.recording?.moments.at(-1)?.isGone;
-    const state = moment.isGone ? `gone at ${clock(moment.time)}` : moment.isPaused ? "paused by the game" : "";
+    const { moment, agent, cursor, recording } = session;
+    if (!recording?.moments.length) return [hint("Waiting for the game…")];
+    const canChange = session.canControl && !recording.isGone;
+    const state = this.#state();
+    const abort = () => this.#change({ do: "abort", agent }).catch(notifyError);
+    const heading = el(
+      "div",
+      { class: "heading" },
+      el("h2", {}, `Agent ${agentName(agent)}`),
+      aside(session.tree && treeName(session.trees.tree(session.tree))),
+      state && el("span", { class: "badge" }, state),
+      moment && canChange && button("Abort", abort, { title: "End its run" }),
+    );
+    const time = clock(cursor?.time ?? session.now);
+    if (!moment)
+      return [heading, el("p", { class: "advice" }, `Nothing was recorded of it at ${time}.`), breakpointList(session)];
+    const hasSteps = recording.moments.some(({ steps }) => steps.length);
+    const awaitsStep = canChange && session.status?.isPaused && !hasSteps;
+    const when = cursor?.step === undefined ? `at ${time}` : `after the frame at ${time}`;
     return [
-      el(
-        "div",
-        { class: "heading" },
-        el("h2", {}, `Agent #${agent}`),
-        aside(moment.tree && treeName(session.trees.tree(moment.tree))),
-        state && el("span", { class: "badge" }, state),
-        canChange && button("Abort", () => session.command({ do: "abort", agent }), { title: "End its run" }),
-      ),
+      heading,
+      awaitsStep &&
+        el(
+          "p",
+          { class: "advice" },
+          "It has decided nothing since you picked it. Press Step to see what its tests answer.",
+        ),
       this.#variables(moment, canChange),
       this.#events(moment, canChange),
-      section(cursor ? `Running at ${clock(cursor.time)}` : "Running", this.#running(moment)),
+      section(cursor ? `Running ${when}` : "Running", this.#running(moment)),
       breakpointList(session),
     ];
+  }
+
+  #state() {
+    const { moment, recording, place } = this.#session;
+    if (!moment?.isGone) return moment?.isPaused && "paused by the game";
+    return `gone ${recording?.moments[place - 1]?.isUnknown ? "by" : "at"} ${clock(moment.time)}`;
+  }
+
+  /**
+   * Changes the agent, which can only be done in the present.
+   * @param {Command} command
+   */
+  async #change(command) {
+    const session = this.#session;
+    await session.connection.command(command);
+    const { cursor, now } = session;
+    if (!cursor) return;
+    const shown = cursor.time < now ? clock(cursor.time) : "a moment before that";
+    notify(`That changed the present, at ${clock(now)}. The page still shows ${shown}; press Live to see the change.`);
   }
 
   /** @param {Moment} moment */
@@ -63,7 +97,7 @@ export class AgentPanel {
           nodeLink(session, entry.node, titleOf(session.trees.node(entry.node))),
           aside(span(now - entry.since)),
         ),
-        entry.detail && el("p", { class: "detail" }, withAgentLinks(session, detailText(entry, now))),
+        entry.detail && el("p", { class: "detail" }, withAgentLinks(session, detailText(entry, now), entry.agents)),
       ]);
     return rows.length ? rows.flat() : [hint("Nothing.")];
   }
@@ -75,15 +109,17 @@ export class AgentPanel {
   #variables(moment, canChange) {
     const session = this.#session;
     const moments = session.recording?.moments ?? [];
-    const before = session.cursor && moments[moments.lastIndexOf(moment) - 1];
-    const rows = moment.variables.map(({ name, value }) => {
+    const before = session.cursor && moments[session.place - 1];
+    const now = session.cursor?.time ?? session.now;
+    const rows = moment.variables.map(({ name, value, agents, time }) => {
+      const distance = time !== undefined && (time > now ? `, in ${span(time - now)}` : `, ${span(now - time)} ago`);
       const old = before?.variables.find((other) => other.name === name)?.value ?? value;
       const title = old === value ? value : `${value}, and ${old} before this frame`;
       return el(
         "div",
         { class: "variable", "data-key": name },
         el("span", { title: name }, name),
-        el("code", { class: old !== value && "changed", title }, withAgentLinks(session, value)),
+        el("code", { class: old !== value && "changed", title }, withAgentLinks(session, value, agents), distance),
         canChange && button("✎", () => this.#begin("set", name), { class: "plain", "aria-label": `Edit ${name}` }),
         canChange && this.#editor("set", name),
       );
@@ -121,7 +157,7 @@ export class AgentPanel {
     const { agent, connection } = this.#session;
     try {
       const value = await connection.command({ do: what === "set" ? "read" : "payload", agent, name });
-      if (what === "send" && (!value.type || value.text === "{}")) await connection.command({ do: what, agent, name });
+      if (what === "send" && (!value.type || value.text === "{}")) await this.#change({ do: what, agent, name });
       else this.#show({ ...value, do: what, agent, name });
     } catch (error) {
       if (what === "set") notifyError(error);
@@ -144,11 +180,11 @@ export class AgentPanel {
    */
   #editor(what, name) {
     const edit = this.#edit;
-    const { agent, connection } = this.#session;
+    const { agent } = this.#session;
     if (edit?.do !== what || edit.name !== name || edit.agent !== agent) return undefined;
     /** @param {(name: string) => string} field */
     const submit = (field) =>
-      connection.command({ do: what, agent, name, text: field("text") }).then(
+      this.#change({ do: what, agent, name, text: field("text") }).then(
         () => this.#show(undefined),
         (error) => this.#show({ ...edit, error: error.message }),
       );

@@ -27,15 +27,25 @@ export class Breakpoints {
   }
 
   /** @param {number} agent */
-  removeFor(agent) {
-    const others = this.all.filter((point) => point.agent !== agent);
-    if (others.length < this.all.length) this.#set(others);
+  hasFor(agent) {
+    return this.all.some((point) => point.agent === agent);
   }
 
-  /** @param {(key: string) => string} target gives the node to move a breakpoint to, or "" to remove it */
+  /** @param {number} agent */
+  removeFor(agent) {
+    if (this.hasFor(agent)) this.#set(this.all.filter((point) => point.agent !== agent));
+  }
+
+  /** @param {(key: string) => string} target gives the node to move a breakpoint to */
   move(target) {
     const moved = this.all.map((point) => ({ ...point, node: target(point.node) }));
-    if (moved.some((point, i) => point.node !== this.all[i].node)) this.#set(moved.filter((point) => point.node));
+    if (moved.every((point, i) => point.node === this.all[i].node)) return;
+    this.all = moved.filter((point, i) => moved.findIndex((other) => isSame(other, point)) === i);
+    this.tellGame();
+  }
+
+  tellGame() {
+    if (this.#session.canControl) this.#session.tell({ do: "break", breakpoints: this.all });
   }
 
   /** @param {Breakpoint[]} breakpoints are taken back if the game refuses them */
@@ -43,7 +53,7 @@ export class Breakpoints {
     const [session, before] = [this.#session, this.all];
     this.all = breakpoints;
     session.changed();
-    if (session.isLive && !(await session.command({ do: "break", breakpoints }))) this.all = before;
+    if (session.canControl && !(await session.command({ do: "break", breakpoints }))) this.all = before;
     session.changed();
   }
 }

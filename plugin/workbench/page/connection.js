@@ -46,6 +46,8 @@ export class Connection {
   #token = new URLSearchParams(location.search).get("token") ?? "";
   #listener;
   #browser = localStorage.getItem("kaiware browser") ?? String(Math.random());
+  /** A pause belongs to the tab, and so outlasts a reload and a change of system. */
+  #tab = sessionStorage.getItem("kaiware tab") ?? String(Math.random());
   /** @type {EventSource | undefined} */
   #source;
   /** @type {ReturnType<typeof setTimeout> | undefined} */
@@ -55,13 +57,15 @@ export class Connection {
   constructor(listener) {
     this.#listener = listener;
     localStorage.setItem("kaiware browser", this.#browser);
+    sessionStorage.setItem("kaiware tab", this.#tab);
   }
 
   /** @param {string} [system] */
   open(system = this.system) {
     this.close();
+    if (system !== this.system) this.state = "connecting";
     this.system = system;
-    this.#source = new EventSource(this.#url("events", { system, browser: this.#browser }));
+    this.#source = new EventSource(this.#url("events", { system, browser: this.#browser, tab: this.#tab }));
     this.#source.addEventListener("hello", (event) => this.#greeted(JSON.parse(event.data)));
     this.#source.addEventListener("updates", (event) => {
       for (const update of JSON.parse(event.data)) this.#listener.onUpdate(update);
@@ -102,6 +106,8 @@ export class Connection {
 
   /** @param {Greeting} greeting */
   #greeted(greeting) {
+    const hasArrived = greeting.systems.some(({ name }) => !this.system || name === this.system);
+    if (!greeting.system && hasArrived) return this.open();
     const isNew = greeting.page !== this.greeting?.page;
     this.greeting = greeting;
     this.system ||= greeting.system;
@@ -115,7 +121,7 @@ export class Connection {
   async #lost() {
     this.close();
     this.#timer = setTimeout(() => this.open(), retryMilliseconds);
-    if (this.state !== "refused") this.state = "lost";
+    if (this.state === "open") this.state = "connecting";
     this.#listener.onState();
     // A stream does not say why it has failed.
     const signal = AbortSignal.timeout(silenceMilliseconds);
@@ -124,7 +130,8 @@ export class Connection {
     const isRefused = response !== undefined && ((status >= 400 && status < 500) || status === 501);
     this.refusal = isRefused ? await response.text() : "";
     if (!isRefused) await response?.body?.cancel();
-    if (this.#source?.readyState !== EventSource.OPEN) this.state = isRefused ? "refused" : "lost";
+    const state = isRefused ? "refused" : response?.ok ? "connecting" : "lost";
+    if (this.#source?.readyState !== EventSource.OPEN) this.state = state;
     this.#listener.onState();
   }
 

@@ -2,12 +2,12 @@
 
 import { button, el } from "./dom.js";
 import { bytes, clock, cost, count, plural, span } from "./format.js";
-import { agentLink, aside, hint, nodeLink, row, section } from "./links.js";
-import { placeOf, treeName } from "./nodes.js";
+import { agentLink, aside, hint, liveSection, nodeLink, row, section } from "./links.js";
+import { placeOf, sourceOf, treeName } from "./nodes.js";
 import { failingRoots, mostFailures } from "./outcomes.js";
 
 /**
- * @import { ErrorGroup, Status } from "./protocol.js"
+ * @import { Breakpoint, ErrorGroup, Status } from "./protocol.js"
  * @import { Session } from "./session.js"
  */
 
@@ -19,7 +19,7 @@ export function crowdPanel(session) {
   if (!status) return [hint("The crowd needs a running game.")];
   return [
     figures(session, status),
-    errors.length > 0 && section("Errors", ...errors.map((group) => errorGroup(session, group))),
+    errors.length > 0 && liveSection("Errors", ...errors.map((group) => errorGroup(session, group))),
     trees(session),
     failingRoots(session),
     { agents: longest, age: longest, failures: mostFailures, cost: costliest }[session.heat](session),
@@ -57,14 +57,21 @@ function figures({ statuses }, status) {
 
 /** @param {Session} session */
 function trees(session) {
-  const rows = (session.crowd ?? []).map(({ tree, agents }) => {
+  const named = (session.crowd ?? []).map(({ tree, agents }) => ({
+    tree,
+    agents,
+    name: treeName(session.trees.tree(tree)),
+  }));
+  named.sort((a, b) => a.name.localeCompare(b.name) || a.tree.localeCompare(b.tree));
+  const rows = named.map(({ tree, agents, name }) => {
     const choose = () => {
       session.crowdTree = tree;
       session.select("");
     };
-    const name = treeName(session.trees.tree(tree));
+    const hasNamesake = named.some((other) => other.name === name && other.tree !== tree);
+    const source = hasNamesake && ` at ${sourceOf(session.trees.nodesOf(tree)[0].view)}`;
     const attributes = { class: "row choice", "aria-pressed": tree === session.crowdTree };
-    return button([el("span", {}, name), aside(plural(agents, "agent"))], choose, attributes);
+    return button([el("span", {}, name, source), aside(plural(agents, "agent"))], choose, attributes);
   });
   return section("Trees", session.crowd ? el("div", { class: "list" }, rows) : hint("Counting the agents…"));
 }
@@ -80,9 +87,8 @@ function allNodes({ crowd = [], trees }) {
 /** @param {Session} session */
 function longest(session) {
   const rows = allNodes(session)
-    // A parent counts only if some of its agents are in none of its children, as when they wait for a claim.
-    .filter(({ node, of }) => of.counts[node.index] > node.children.reduce((sum, c) => sum + of.counts[c.index], 0))
-    .map(({ node, of }) => ({ node, time: of.time, agent: 0, since: 0, ...of.earliest[node.index] }))
+    .map(({ node, of }) => ({ node, time: of.time, agent: 0, since: 0, ...of.staying[node.index] }))
+    .filter(({ agent }) => agent)
     .sort((a, b) => a.since - b.since)
     .slice(0, listLength)
     .map(({ node, time, agent, since }) =>
@@ -92,7 +98,7 @@ function longest(session) {
         aside(session.crowd?.length === 1 ? "" : `${treeName(node.tree)} · `, span(time - since)),
       ),
     );
-  return section("Longest in one node", rows.length ? rows : hint("No node is running."));
+  return liveSection("Longest in one node", rows.length ? rows : hint("No node is running."));
 }
 
 /** @param {Session} session */
@@ -103,18 +109,24 @@ function costliest(session) {
     .sort((a, b) => b.seconds - a.seconds)
     .slice(0, listLength)
     .map(({ node, seconds }) => row(nodeLink(session, node.key), aside(`${treeName(node.tree)} · ${cost(seconds)}`)));
-  return section("Cost in a frame", rows, hint("One frame in 17 is timed, and is several times slower for it."));
+  return liveSection("Cost in a frame", rows, hint("One frame in 17 is timed, and is several times slower for it."));
 }
 
 /**
  * @param {Session} session
  * @param {ErrorGroup} group
  */
-function errorGroup(session, { count: times, time, message, agent, path, node, stack }) {
+function errorGroup(session, { count: times, time, message, isMixed, agent, path, node, stack }) {
   return el(
     "div",
     { class: "error-group" },
-    el("p", {}, el("b", { class: "Fault" }, `${count(times)}× `), message),
+    el(
+      "p",
+      {},
+      el("b", { class: "Fault" }, `${count(times)}× `),
+      isMixed && aside("with various numbers, last: "),
+      message,
+    ),
     row(
       agent !== undefined && agentLink(session, agent, node),
       node ? nodeLink(session, node) : el("span", { title: path }, path),
@@ -126,15 +138,26 @@ function errorGroup(session, { count: times, time, message, agent, path, node, s
 
 /** @param {Session} session */
 export function breakpointList(session) {
-  const rows = session.breakpoints.all.map((point) =>
+  const rows = session.breakpoints.all.flatMap((point) => [
     row(
       nodeLink(session, point.node),
-      aside(`on ${point.on}, ${point.agent ? `#${point.agent}` : "any agent"}`),
+      aside(`on ${point.on}, `, point.agent ? agentLink(session, point.agent) : "any agent"),
       button("✕", () => session.breakpoints.toggle(point), {
         class: "plain",
         "aria-label": `Remove the breakpoint on ${placeOf(session.trees.node(point.node))}`,
       }),
     ),
-  );
+    whyIdle(session, point),
+  ]);
   return rows.length > 0 && section("Breakpoints", rows);
+}
+
+/**
+ * Says why a breakpoint cannot be hit for now, if that is so.
+ * @param {Session} session
+ * @param {Breakpoint} point
+ */
+function whyIdle(session, { node, agent }) {
+  if (agent && session.recordings.get(agent)?.isGone !== false) return hint("That agent is gone.");
+  return session.crowd && !session.crowdOf(session.trees.node(node)?.tree.id) && hint("No agent has this node now.");
 }

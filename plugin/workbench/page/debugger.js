@@ -21,8 +21,7 @@ import { tryPanel } from "./try/panel.js";
  */
 
 export class Debugger {
-  #game;
-  /** The session that is shown: the game's, or that of a try. */
+  /** The session that is shown: the game's, a try's or that of a past recording. */
   #session;
   #edit;
   #timeline;
@@ -36,7 +35,7 @@ export class Debugger {
    * @param {(view: NodeView) => void} edit shows a node in the editor
    */
   constructor(session, edit) {
-    this.#game = this.#session = session;
+    this.#session = session;
     this.#edit = edit;
     this.diagram = new Diagram(byId("diagram"), session.changed);
     this.#timeline = new Timeline(byId("timeline"), session);
@@ -45,11 +44,14 @@ export class Debugger {
 
   /**
    * @param {boolean} withPanels they are read and not watched, and so need fewer updates
-   * @param {Try} [attempt] to show in place of the game
+   * @param {Session} session
+   * @param {Try} [attempt] whose session that is
    */
-  render(withPanels, attempt) {
-    const session = attempt?.session ?? this.#game;
-    if (session !== this.#session) this.#timeline = new Timeline(byId("timeline"), session);
+  render(withPanels, session, attempt) {
+    if (session !== this.#session) {
+      this.#timeline = new Timeline(byId("timeline"), session);
+      this.#agentPanel = new AgentPanel(session);
+    }
     this.#session = session;
     const scene = sceneOf(session);
     const selected = session.trees.node(session.node);
@@ -88,7 +90,7 @@ export class Debugger {
       ["[", "The previous decision", () => stepThrough(session, -1)],
       ["]", "The next decision", () => stepThrough(session, 1)],
       ["L", "Back to the present", () => session.moveCursor(undefined)],
-      ["C", "The crowd", () => !session.fileName && !session.isTry && session.show(0)],
+      ["C", "The crowd", () => !session.pastName && !session.isTry && session.show(0)],
     ];
   }
 

@@ -4,8 +4,8 @@ import { noteElement } from "./card.js";
 import { button, el } from "./dom.js";
 import { clock, glyphs, readsText } from "./format.js";
 import { aside, hint } from "./links.js";
-import { placeOf, titleOf } from "./nodes.js";
-import { answerNote } from "./scene.js";
+import { titleOf } from "./nodes.js";
+import { abortCause, answerNote } from "./scene.js";
 
 /**
  * @import { Note } from "./card.js"
@@ -16,6 +16,9 @@ import { answerNote } from "./scene.js";
  */
 
 const mostRows = 200;
+
+/** @type {Moment | undefined} the one whose steps are listed */
+let listed;
 
 /**
  * Returns the places of the steps worth a stop. A start that is followed at once by its end is not.
@@ -51,7 +54,7 @@ export function stepNote(trees, { kind, status = "Success", by, name = "", value
       return {
         tone: status,
         text: `${glyphs[status]} ${verbs[status]}`,
-        more: by ? `by ${placeOf(trees.node(by))}` : more,
+        more: by ? abortCause(trees, { kind, by, name }) : more,
       };
   }
 }
@@ -75,10 +78,10 @@ function goToStep(session, moment, step) {
  * @param {1 | -1} direction
  */
 export function stepThrough(session, direction) {
-  const { moment, recording, cursor } = session;
-  if (!moment || !recording) return;
+  const { place, recording, cursor } = session;
+  if (!recording || (place < 0 && direction < 0)) return;
   let from = cursor?.step ?? -direction * Infinity;
-  for (let at = recording.moments.lastIndexOf(moment); recording.moments[at]; at += direction) {
+  for (let at = Math.max(place, 0); recording.moments[at]; at += direction) {
     const beyond = stops(recording.moments[at].steps).filter((step) => (step - from) * direction > 0);
     if (beyond.length) return goToStep(session, recording.moments[at], beyond[direction > 0 ? 0 : beyond.length - 1]);
     from = -direction * Infinity;
@@ -90,8 +93,10 @@ export function stepThrough(session, direction) {
  * @param {Session} session
  */
 function shownMoment({ moment, cursor, recording, status }) {
-  if (cursor || !recording) return moment;
+  if (cursor || !recording || !moment) return moment;
   const { moments } = recording;
+  const isHeld = !status?.isPaused && document.querySelector("#decisions .steps:hover");
+  if (isHeld && listed && moments.includes(listed)) return listed;
   const latest = moments.findLast(({ steps }) => steps.length) ?? moment;
   if (status?.isPaused) return latest;
   return moments.findLast(({ steps, running }, i) => steps.length && running !== moments[i - 1]?.running) ?? latest;
@@ -101,6 +106,7 @@ function shownMoment({ moment, cursor, recording, status }) {
 export function decisionsPanel(session) {
   const { cursor, trees } = session;
   const shown = shownMoment(session);
+  listed = shown;
   if (!shown) return [];
   const all = stops(shown.steps);
   const current = all.findIndex((step) => step >= (cursor?.step ?? Infinity));

@@ -23,6 +23,7 @@ import { Viewport } from "./viewport.js";
  * @property {string} selected
  * @property {(node: TreeNode) => Look} lookOf
  * @property {(node: TreeNode) => boolean} [isRunning]
+ * @property {(tree: TreeNode["tree"]) => boolean} [runsBeside] whether a tree of the same name is no version of this
  * @property {(key: string) => void} select
  * @property {string} empty what to say if there is no root
  */
@@ -82,7 +83,8 @@ export class Diagram {
     const grafts = [...(scene.grafts ?? [])].map(([slot, root]) => slot + root.key);
     const layoutKey = `${scene.showsAnswers} ${grafts}`;
     if (scene.root !== before?.root || layoutKey !== this.#layoutKey) {
-      const isOtherTree = !before?.root || scene.root?.tree.name !== before.root.tree.name;
+      const isOtherTree =
+        !before?.root || scene.root?.tree.name !== before.root.tree.name || scene.runsBeside?.(before.root.tree);
       this.#layoutKey = layoutKey;
       this.#adopt(isOtherTree ? undefined : before.root);
       this.#layOut();

@@ -26,7 +26,8 @@ export class Lanes {
 
   /** Returns the branches in the order of the tree, then the events, then the variables that have changed. */
   all() {
-    const isWorthShowing = (/** @type {Lane} */ lane) => lane.spans.length > (lane.kind === "variable" ? 1 : 0);
+    const isWorthShowing = (/** @type {Lane} */ { kind, spans }) =>
+      spans.some(({ text }) => kind !== "variable" || text !== spans[0].text);
     return [...this.#lanes.values()].filter(isWorthShowing).sort((a, b) => a.order - b.order);
   }
 
@@ -42,13 +43,30 @@ export class Lanes {
       if (step.kind === "log") this.#addEvent({ ...at, text: step.value ?? "", node: step.node });
       if (step.kind === "fault") this.#addEvent({ ...at, text: step.value ?? "", node: step.node, status: "Fault" });
     }
-    if (moment.afterGap) this.#addEvent({ ...at, text: "some steps were dropped here", status: "Aborted" });
-    for (const { name, value } of moment.variables === before?.variables ? [] : moment.variables) {
+    if (moment.isUnknown) this.#addEvent({ ...at, text: "not recorded from here", status: "Skipped" });
+    else if (moment.isGone && !before?.isGone) this.#addEvent({ ...at, text: "is gone", status: "Aborted" });
+    else if (moment.afterGap && !before?.isUnknown)
+      this.#addEvent({ ...at, text: "some steps were dropped here", status: "Skipped" });
+    if (moment.isUnknown || moment.isGone) this.#endVariables(moment.time);
+    else if (moment.variables !== before?.variables || before.isGone) this.#addVariables(moment);
+  }
+
+  /** @param {Moment} moment */
+  #addVariables(moment) {
+    for (const { name, value } of moment.variables) {
       const { spans } = this.#lane("variable", name, 2e9);
       const last = spans.at(-1);
-      if (last?.text === value) continue;
-      if (last) last.to = moment.time;
+      if (last?.text === value && last.to === Infinity) continue;
+      if (last) last.to = Math.min(last.to, moment.time);
       spans.push({ from: moment.time, to: Infinity, text: value });
+    }
+  }
+
+  /** @param {number} time */
+  #endVariables(time) {
+    for (const { kind, spans } of this.#lanes.values()) {
+      const last = spans.at(-1);
+      if (kind === "variable" && last) last.to = Math.min(last.to, time);
     }
   }
 

@@ -1,5 +1,6 @@
 // Agents and nodes as things to click, wherever they are named.
 
+import { agentName } from "./agents.js";
 import { button, el } from "./dom.js";
 import { placeOf } from "./nodes.js";
 
@@ -15,12 +16,16 @@ import { placeOf } from "./nodes.js";
  */
 export function agentLink(session, agent, node) {
   const watch = async () => {
-    await session.watch(agent);
-    if (!node) return;
+    if (!(await session.watch(agent)) || !node) return;
     session.select(node);
     session.reveal(node);
   };
-  return button(`#${agent}`, watch, { class: "link agent", title: `Watch agent #${agent}` });
+  // With its key, a link that changes in the middle of a click is not clicked.
+  return button(agentName(agent), watch, {
+    class: "link agent",
+    title: `Watch agent ${agentName(agent)}`,
+    "data-key": agent,
+  });
 }
 
 /**
@@ -33,13 +38,16 @@ export function nodeLink(session, key, text = placeOf(session.trees.node(key))) 
 }
 
 /**
- * Returns a value or a detail with a link for each entity that it names.
+ * Returns a value or a detail with a link for each entity that it names. A number that could mean two gets none.
  * @param {Session} session
  * @param {string} text
+ * @param {number[]} [agents] those entities
  */
-export function withAgentLinks(session, text) {
-  const parts = text.split(/("(?:[^"\\]|\\.)*"|#\d+)/);
-  return parts.map((part) => (/^#\d+$/.test(part) ? agentLink(session, Number(part.slice(1))) : part));
+export function withAgentLinks(session, text, agents = []) {
+  return text.split(/("(?:[^"\\]|\\.)*"|#\d+)/).map((part) => {
+    const meant = agents.filter((agent) => agentName(agent) === part);
+    return meant.length === 1 ? agentLink(session, meant[0]) : part;
+  });
 }
 
 /**
@@ -49,6 +57,16 @@ export function withAgentLinks(session, text) {
 export function section(title, ...children) {
   return el("section", { "data-key": title, "aria-label": title }, el("h3", {}, title), ...children);
 }
+
+/**
+ * A section whose rows come and go with the game, except while the pointer is in it.
+ * @type {typeof section}
+ */
+export function liveSection(title, ...children) {
+  return Object.assign(section(title, ...children), { className: "live" });
+}
+
+export const isPointingAtLiveList = () => document.querySelector(".live:hover") !== null;
 
 /** @param {...(Child | Child[])} cells */
 export function row(...cells) {

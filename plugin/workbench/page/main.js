@@ -3,9 +3,11 @@
 import { Debugger } from "./debugger.js";
 import { byId, patch } from "./dom.js";
 import { Editor } from "./editor/editor.js";
+import { messageOf } from "./format.js";
 import { banner, header } from "./header.js";
 import { listenToKeys } from "./keys.js";
 import { notifyError } from "./notices.js";
+import { readRecordings } from "./recording-file.js";
 import { Session } from "./session.js";
 import { followTheme } from "./theme.js";
 import { Try } from "./try/try.js";
@@ -23,6 +25,26 @@ let panelTimer;
 let editor;
 /** @type {Try | undefined} while there is one, the debugger shows it */
 let attempt;
+/** @type {Session | undefined} the past recording that the debugger shows, while the game's session goes on */
+let pastSession;
+
+/** @type {import("./header.js").Past} */
+const past = {
+  open(name, recorded) {
+    setEditing(false);
+    pastSession = new Session(schedule, reveal);
+    pastSession.showPast(name, recorded);
+  },
+  openFile: (file) =>
+    readRecordings(file).then(
+      (recorded) => past.open(file.name, recorded),
+      (error) => notifyError(`cannot open ${file.name}: ${messageOf(error)}`),
+    ),
+  close() {
+    pastSession = undefined;
+    showView();
+  },
+};
 
 function schedule() {
   if (!isScheduled) requestAnimationFrame(render);
@@ -36,13 +58,14 @@ function scheduleWithPanels() {
 
 /** The editor is in the address, so that a reload stays there. With no game, it is all there is to show. */
 function shownEditor() {
-  const hasNoGame = !session.connection.system && !session.fileName;
+  const hasNoGame = !session.connection.system && !pastSession;
   return !attempt && (location.hash === "#edit" || hasNoGame) ? editor : undefined;
 }
 
 /** @param {boolean} isEditing */
 function setEditing(isEditing) {
   endTry();
+  pastSession = undefined;
   history.replaceState(null, "", isEditing ? "#edit" : location.pathname + location.search);
   showView();
 }
@@ -81,14 +104,14 @@ function render() {
   clearTimeout(panelTimer);
   panelTimer = setTimeout(schedule, wait > 0 ? wait : 1000); // a game that has stalled sends nothing
   const shown = shownEditor();
+  const source = attempt?.session ?? pastSession ?? session;
   if (wait <= 0) {
     panelsDue = performance.now() + panelMilliseconds;
-    const source = attempt?.session ?? session;
-    patch(byId("header"), header(source, folder ? { isEditing: shown !== undefined, setEditing } : undefined));
-    patch(byId("banner"), banner(source, shown !== undefined), shown?.banner());
+    patch(byId("header"), header(source, past, folder ? { isEditing: shown !== undefined, setEditing } : undefined));
+    patch(byId("banner"), banner(source, past, shown !== undefined), shown?.banner());
     shown?.render();
   }
-  if (!shown) debugView.render(wait <= 0, attempt);
+  if (!shown) debugView.render(wait <= 0, source, attempt);
 }
 
 const session = new Session(schedule, reveal);
@@ -119,8 +142,8 @@ addEventListener("drop", (event) => {
   const file = event.dataTransfer?.files[0];
   if (!file) return;
   event.preventDefault();
-  endTry();
-  session.openFile(file).catch(notifyError);
+  past.openFile(file);
 });
+addEventListener("pagehide", () => session.keepChoices());
 followTheme(schedule);
 session.connect();

@@ -1,9 +1,10 @@
 // The panel of the selected node: its source, why it stands as it does, its breakpoints and its agents.
 
+import { agentName } from "./agents.js";
 import { noteElement } from "./card.js";
 import { button, el } from "./dom.js";
 import { cost, count, plural, span } from "./format.js";
-import { agentLink, aside, hint, row, section } from "./links.js";
+import { agentLink, aside, hint, liveSection, row, section } from "./links.js";
 import { titleOf } from "./nodes.js";
 import { nodeOutcomes } from "./outcomes.js";
 
@@ -61,7 +62,7 @@ function breakpoints(session, node) {
     ["abort", "is aborted"],
   ];
   const rows = [...new Set(session.isTry ? [session.agent] : [session.agent, 0])].map((agent) => {
-    const who = agent ? `#${agent}` : "any agent";
+    const who = agent ? agentName(agent) : "any agent";
     const toggles = kinds.map(([on, words]) => {
       const point = { node: node.key, on, agent };
       return button(words, () => session.breakpoints.toggle(point), {
@@ -88,7 +89,7 @@ function agents(session, node) {
   const items = listed.map(({ agent = 0, since = 0 }) =>
     row(agentLink(session, agent, node.key), aside(span(crowd.time - since))),
   );
-  return section(
+  return liveSection(
     "Agents here",
     hint(
       `${count(total)} of ${plural(crowd.agents, "agent")}${total > 1 ? ", the longest here first" : ""}` +

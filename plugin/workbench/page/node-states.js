@@ -11,11 +11,11 @@ import { pathTo } from "./nodes.js";
 /**
  * @typedef {object} NodeState It is never changed, so copies of a NodeStates can share it.
  * @property {NodeStatus} [status]
- * @property {number} [time] of the status
+ * @property {number} [time] of the status, if that is known
  * @property {number} [order] of the status, among all steps
  * @property {number} [startOrder]
  * @property {number} [passedOrder] when an earlier sibling was last picked without asking it
- * @property {string} [by]
+ * @property {Step} [end] the step that ended it
  * @property {string} [fault]
  * @property {NamedText[]} [reads]
  * @property {Answer[]} [answers]
@@ -76,7 +76,7 @@ export class NodeStates {
     const node = this.#trees.node(step.node);
     if (!node) return;
     const order = ++this.#order;
-    const { status, by, reads } = step;
+    const { status, reads } = step;
     switch (step.kind) {
       case "start":
         this.#set(node, { status: "Running", time, order, startOrder: order, fault: undefined, reads: undefined });
@@ -87,13 +87,13 @@ export class NodeStates {
         if (step.value === "true" && node.view.name === "Case") this.#passSiblingsAfter(node, order);
         break;
       case "fault":
-        this.#set(node, { status: "Aborted", time, order, by: undefined, fault: step.value, reads });
+        this.#set(node, { status: "Aborted", time, order, end: undefined, fault: step.value, reads });
         break;
       case "read":
         this.#set(node, { reads });
         break;
       case "end":
-        this.#set(node, { status, time, order, by, reads: reads ?? this.get(node).reads });
+        this.#set(node, { status, time, order, end: step, reads: reads ?? this.get(node).reads });
         if (status === "Aborted") this.#aborted(node, step);
         else if (node.view.answersByEnding && status !== "Skipped") {
           this.#answer(node, {
@@ -104,6 +104,26 @@ export class NodeStates {
             order,
           });
         }
+    }
+  }
+
+  /**
+   * Marks what must have been running before a frame: each node that ends or runs on without having started in it.
+   * That is news only in the first frame of a watch, or after a gap.
+   * @param {Step[]} steps of the frame
+   * @param {RunningNode[]} running after it
+   */
+  inferRunning(steps, running) {
+    /** @type {Map<string | undefined, number | undefined>} since when, if that is known */
+    const found = new Map(running.map(({ node, since }) => [node, since]));
+    for (const { kind, node } of steps.toReversed()) {
+      if (kind === "start") found.delete(node);
+      if (kind === "end") found.set(node, undefined);
+    }
+    for (const [key, time] of found) {
+      const node = this.#trees.node(key);
+      if (!node || node.view.answersByEnding || this.get(node).status === "Running") continue;
+      this.#set(node, { status: "Running", time, order: this.#order });
     }
   }
 

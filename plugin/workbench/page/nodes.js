@@ -68,7 +68,8 @@ export class Trees {
 export const titleOf = (node) => (node ? node.view.label || node.view.name : "?");
 
 /** @param {TreeView | undefined} tree */
-export const treeName = (tree) => tree?.name || "unnamed tree";
+export const treeName = (tree) =>
+  tree?.name || (tree?.nodes[0].file ? `tree at ${sourceOf(tree.nodes[0])}` : "unnamed tree");
 
 /** @param {NodeView} view */
 export function paramsText(view) {
@@ -99,14 +100,51 @@ export function placeOf(node) {
 }
 
 /**
- * Returns the node that has the same place in another version of its tree, if there is one.
+ * Returns what a node has become in another version of its tree, if it is still there: the node of its name in
+ * its place, or else anywhere, or else the one that has its place under a new name.
  * @param {TreeNode} node
  * @param {TreeNode} root of that version
  * @returns {TreeNode | undefined}
  */
 export function counterpart(node, root) {
-  if (!node.parent) return root;
-  const isAlike = (/** @type {TreeNode} */ other) =>
-    other.view.name === node.view.name && other.view.label === node.view.label;
-  return counterpart(node.parent, root)?.children.filter(isAlike)[node.parent.children.filter(isAlike).indexOf(node)];
+  if (!node.parent && (isAlike(node, root) || !movedNode(node, root))) return root;
+  const before = node.parent?.children ?? [];
+  const after = (node.parent && counterpart(node.parent, root)?.children) ?? [];
+  const place = before.filter((other) => isAlike(node, other)).indexOf(node);
+  return (
+    after.filter((other) => isAlike(node, other))[place] ?? movedNode(node, root) ?? renamedNode(node, before, after)
+  );
+}
+
+/** @type {(a: TreeNode, b: TreeNode) => boolean} */
+const isAlike = (a, b) => a.view.name === b.view.name && a.view.label === b.view.label;
+
+/** @type {(node: TreeNode) => TreeNode[]} */
+const withAllBelow = (node) => [node, ...node.children.flatMap(withAllBelow)];
+
+/**
+ * Finds a node that is the only one of its name and parameters in both versions.
+ * @param {TreeNode} node
+ * @param {TreeNode} root
+ */
+function movedNode(node, root) {
+  const isTwin = (/** @type {TreeNode} */ other) =>
+    isAlike(node, other) && paramsText(node.view) === paramsText(other.view);
+  const [before, after] = [pathTo(node)[0], root].map((top) => withAllBelow(top).filter(isTwin));
+  return before.length === 1 && after.length === 1 ? after[0] : undefined;
+}
+
+/**
+ * Pairs the siblings whose names have gone with those whose names are new. A pair must share its kind or its label.
+ * @param {TreeNode} node
+ * @param {TreeNode[]} before
+ * @param {TreeNode[]} after
+ */
+function renamedNode(node, before, after) {
+  /** @type {(some: TreeNode[], others: TreeNode[]) => TreeNode[]} */
+  const onlyIn = (some, others) => some.filter((a) => !others.some((b) => isAlike(a, b)));
+  const [gone, fresh] = [onlyIn(before, after), onlyIn(after, before)];
+  const found = gone.length === fresh.length ? fresh[gone.indexOf(node)] : undefined;
+  const { name, label } = node.view;
+  return found?.view.name === name || (label && found?.view.label === label) ? found : undefined;
 }

@@ -1,18 +1,17 @@
-// Short messages in a corner of the page.
+// Short messages in a corner of the diagram, where they cover no bar.
 
 import { button, byId, el } from "./dom.js";
 import { messageOf } from "./format.js";
 
 /**
- * Shows a message for a while or, if it comes with something to do, until it is closed.
+ * Shows a message for a while. So it is not for what the user must be able to come back to.
  * @param {string} text
- * @param {{isError?: boolean, action?: [label: string, run: () => void]}} [options]
+ * @param {{isError?: boolean}} [options]
  */
-export function notify(text, { isError = false, action } = {}) {
+export function notify(text, { isError = false } = {}) {
   const notices = byId("notices");
   const notice = el("div", { class: isError ? "notice error" : "notice" }, el("span", {}, text));
-  if (action) notice.append(button(...action));
-  else setTimeout(() => notice.remove(), isError ? 10_000 : 5000);
+  setTimeout(() => notice.remove(), isError ? 10_000 : 5000);
   notice.append(button("✕", () => notice.remove(), { class: "plain", "aria-label": "Dismiss" }));
   notices.append(notice);
   if (notices.children.length > 4) notices.firstChild?.remove();

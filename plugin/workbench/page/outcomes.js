@@ -2,7 +2,7 @@
 
 import { el } from "./dom.js";
 import { clock, count, glyphs, percent, plural, roughCount } from "./format.js";
-import { agentLink, aside, hint, nodeLink, row, section } from "./links.js";
+import { agentLink, aside, hint, liveSection, nodeLink, row, section } from "./links.js";
 import { treeName } from "./nodes.js";
 
 /**
@@ -82,7 +82,7 @@ export function failingRoots(session) {
       )
     );
   });
-  return groups.some(Boolean) && section("Failing at the root", groups);
+  return groups.some(Boolean) && liveSection("Failing at the root", groups);
 }
 
 /** @param {Session} session */
@@ -100,7 +100,7 @@ export function mostFailures(session) {
       failureRow(session, key, failed, `${roughCount(failures)} · ${percent(failures / starts)} of its runs`),
     );
   const unrun = crowd.outcomes.filter(({ starts }) => !starts).length;
-  return section(
+  return liveSection(
     "Actions that fail most",
     rows.length ? rows : hint("None has failed."),
     hint(
@@ -123,7 +123,7 @@ export function nodeOutcomes(session, node) {
     ([name, n]) => el("div", { title: count(n) }, aside(name), el("b", {}, roughCount(n))),
   );
   const hasOthers = !session.isTry;
-  return section(
+  return liveSection(
     "Outcomes",
     el("div", { class: "tiles outcomes" }, tiles),
     hasOthers && hint(`Of all agents, since counting began at ${since}.`),

@@ -1,17 +1,28 @@
-// What the game sends: see protocol.go. Times are seconds of game time.
+// What the game sends: see protocol.go. Times are seconds of game time, and an agent is as in agents.js.
 
 /**
- * @typedef {{page: string, run: string, readOnly: boolean, folder?: string, system: string, systems: string[]}} Greeting
+ * @typedef {{name: string, errors: number, isPaused: boolean}} SystemView
  * @typedef {{name?: string, value: string, isCondition?: boolean}} Param
- * @typedef {{name: string, value: string}} NamedText
+ * @typedef {{name: string, value: string, agents?: number[], time?: number}} NamedText
  * @typedef {{agent?: number, since?: number}} AgentTime
  * @typedef {{node: string, agents?: AgentTime[]}} AgentList
  * @typedef {{starts?: number, successes?: number, failures?: number, aborts?: number, failed?: number}} Outcome
  * @typedef {"start" | "end" | "abort"} BreakKind
  * @typedef {{node: string, on: BreakKind, agent?: number}} Breakpoint
  * @typedef {{id: string, name: string, nodes: NodeView[], events?: string[]}} TreeView
- * @typedef {{node: string, slot?: string, since: number, detail?: string, until?: number}} RunningNode
+ * @typedef {{node: string, slot?: string, since: number, detail?: string, until?: number, agents?: number[]}} RunningNode
  * @typedef {"Running" | "Success" | "Failure" | "Skipped" | "Aborted"} NodeStatus
+ */
+
+/**
+ * @typedef {object} Greeting
+ * @property {string} page
+ * @property {string} process
+ * @property {string} run
+ * @property {boolean} readOnly
+ * @property {string} [folder]
+ * @property {string} system
+ * @property {SystemView[]} systems
  */
 
 /**
@@ -41,13 +52,14 @@
 /**
  * @typedef {object} SentMoment A list that is left out is as in the moment before.
  * @property {number} agent
- * @property {number} [version]
  * @property {number} time
  * @property {number} [until] when its steps were last repeated
  * @property {string} [tree]
  * @property {boolean} [isGone]
  * @property {boolean} [isPaused]
  * @property {boolean} [afterGap]
+ * @property {number} [gapSince]
+ * @property {boolean} [isUnknown] whether it only marks where a gap begins; the page makes these
  * @property {Step[]} [steps]
  * @property {RunningNode[]} [running]
  * @property {NamedText[]} [variables]
@@ -76,6 +88,7 @@
  * @property {number} agents
  * @property {number[]} counts
  * @property {AgentTime[]} earliest
+ * @property {AgentTime[]} staying
  * @property {number[]} [costs]
  * @property {number[]} some
  * @property {Outcome[]} outcomes
@@ -88,6 +101,7 @@
  * @property {number} count
  * @property {number} time
  * @property {string} message
+ * @property {boolean} [isMixed]
  * @property {number} [agent]
  * @property {string} [path]
  * @property {string} [node]
@@ -103,13 +117,15 @@
  * @property {TreeCrowd[]} [crowd]
  * @property {AgentList} [listed]
  * @property {ErrorGroup[]} [errors]
- * @property {{agent: number, step: number}} [hit]
+ * @property {{agent: number, step: number}[]} [hits]
+ * @property {boolean} [moreHits]
+ * @property {Record<string, string>} [replaced]
  * @property {number} [select]
  */
 
 /**
  * @typedef {object} Command
- * @property {"watch" | "unwatch" | "list" | "costs" | "read" | "payload" | "pause" | "resume" | "step" | "break" | "set" | "send" | "abort"} do
+ * @property {"find" | "watch" | "unwatch" | "list" | "costs" | "read" | "payload" | "pause" | "resume" | "step" | "break" | "set" | "send" | "abort"} do
  * @property {number} [agent]
  * @property {string} [node]
  * @property {boolean} [on]

@@ -1,25 +1,25 @@
 // Recordings as files.
 
+import { agentOf } from "./agents.js";
+import { download } from "./dom.js";
 import { Trees } from "./nodes.js";
 import { Recording } from "./recording.js";
 
 /**
  * @import { SentMoment, TreeView } from "./protocol.js"
  * @typedef {{format: string, version: number, time: number, trees: TreeView[], agents: SentMoment[][]}} RecordingFile
+ * @typedef {{time: number, trees: Trees, recordings: Recording[]}} Recorded Some recordings, and the time of their end.
  */
 
 const format = "kaiware recording";
-const version = 1;
+const version = 2;
 const maxBytes = 400 * 2 ** 20;
 
-/**
- * @param {Trees} trees
- * @param {Iterable<Recording>} recordings
- * @param {number} time at which they end
- */
-export function writeRecordings(trees, recordings, time) {
-  const agents = [...recordings].filter((recording) => recording.moments.length > 0);
-  return JSON.stringify({ format, version, time, trees: trees.views(), agents });
+/** @param {Omit<Recorded, "trees">} recorded */
+export function exportRecordings({ time, recordings }) {
+  const trees = [...new Set(recordings.flatMap(({ usedTrees }) => [...usedTrees]))];
+  const agents = recordings.map((recording) => recording.sent()).filter((moments) => moments.length > 0);
+  download("recording.kaiware.json", JSON.stringify({ format, version, time, trees, agents }));
 }
 
 /** @param {Blob} blob */
@@ -28,31 +28,46 @@ export async function readRecordings(blob) {
   /** @type {RecordingFile | null} */
   const file = JSON.parse(await blob.text());
   if (file?.format !== format) throw new Error("it is no recording from a workbench");
-  if (file.version !== version) throw new Error(`it has version ${file.version}, and this workbench reads ${version}`);
+  if (file.version !== 1 && file.version !== version) {
+    throw new Error(`it has version ${file.version}, and this workbench reads up to ${version}`);
+  }
   const fault = firstMismatch(file, fileShape, "");
   if (fault !== undefined) throw new Error(`it is damaged at ${fault.slice(1)}`);
+  if (!file.agents.length || file.agents.some((moments) => !moments.length)) throw new Error("it has no moments");
+  const agents = file.version === 1 ? file.agents.map((moments) => moments.map(fromVersion1)) : file.agents;
   const trees = new Trees();
   for (const tree of file.trees) trees.add(tree);
-  const recordings = file.agents.map((moments) => {
-    const recording = new Recording(moments[0]?.agent, trees);
+  const recordings = agents.map((moments) => {
+    const recording = new Recording(moments[0].agent, trees);
     for (const moment of moments) recording.add(moment);
     return recording;
   });
-  if (!recordings.length || recordings.some(({ moments }) => !moments.length)) throw new Error("it has no moments");
   return { trees, recordings, time: file.time };
+}
+
+/**
+ * Version 1 has an entity's version apart from its number, and marks a cut link by an empty moment.
+ * @param {SentMoment & {version?: number}} moment
+ * @returns {SentMoment}
+ */
+function fromVersion1({ version = 0, ...moment }) {
+  const isCut =
+    moment.afterGap && moment.running?.length === 0 && !moment.steps?.length && !moment.variables && !moment.isGone;
+  return { ...moment, agent: agentOf(moment.agent, version), ...(isCut && { isUnknown: true }) };
 }
 
 /** @typedef {string | Shape[] | {[field: string]: Shape}} Shape A field that ends in ? may be left out. */
 
-const texts = [{ name: "string", value: "string" }];
+const texts = [{ name: "string", value: "string", "agents?": ["number"], "time?": "number" }];
 const nodeShape = { parent: "number", name: "string", "label?": "string", "file?": "string" };
 const stepShape = { kind: "string", "node?": "string", "status?": "string", "value?": "string", "reads?": texts };
 const momentShape = {
   agent: "number",
   time: "number",
+  "version?": "number",
   "until?": "number",
   "steps?": [stepShape],
-  "running?": [{ node: "string", since: "number", "detail?": "string" }],
+  "running?": [{ node: "string", since: "number", "detail?": "string", "agents?": ["number"] }],
   "variables?": texts,
   "queue?": texts,
 };

@@ -5,12 +5,12 @@ import { NodeStates } from "./node-states.js";
 
 /**
  * @import { Trees } from "./nodes.js"
- * @import { NamedText, RunningNode, SentMoment, Step } from "./protocol.js"
+ * @import { NamedText, RunningNode, SentMoment, Step, TreeView } from "./protocol.js"
  * @typedef {SentMoment & {steps: Step[], running: RunningNode[], variables: NamedText[], queue: NamedText[]}} Moment
  */
 
 /** States are kept for one moment in so many, and worked out from there for the others. */
-const keyInterval = 200;
+export const keyInterval = 200;
 const maxMoments = 100 * keyInterval;
 const maxSteps = 500_000;
 
@@ -19,6 +19,10 @@ export class Recording {
   moments = [];
   /** @type {Map<string, string>} the tree that last ran in each Graft node */
   grafts = new Map();
+  /** @type {Set<TreeView>} those that its moments are about */
+  usedTrees = new Set();
+  /** How many moments it has dropped to stay within its limit. That is a multiple of keyInterval. */
+  forgotten = 0;
 
   #trees;
   #latest;
@@ -37,11 +41,32 @@ export class Recording {
     this.#latest = new NodeStates(trees);
   }
 
+  get isGone() {
+    return this.moments.at(-1)?.isGone === true;
+  }
+
   /** @param {SentMoment} sent */
-  add(sent) {
+  add({ gapSince, ...sent }) {
     const before = this.moments.at(-1);
     const { steps = [], running = before?.running ?? [], variables = before?.variables ?? [] } = sent;
-    const moment = { ...sent, steps, running, variables, queue: sent.queue ?? before?.queue ?? [] };
+    if (gapSince) this.beginGap(gapSince);
+    this.#push({ ...sent, steps, running, variables, queue: sent.queue ?? before?.queue ?? [] });
+  }
+
+  /**
+   * Notes that nothing is known from a time until the next moment.
+   * @param {number} time
+   */
+  beginGap(time) {
+    const last = this.moments.at(-1);
+    if (!last || last.isUnknown || last.isGone) return;
+    this.add({ agent: this.agent, tree: last.tree, time, isUnknown: true, running: [], variables: [], queue: [] });
+  }
+
+  /** @param {Moment} moment */
+  #push(moment) {
+    const { steps, running } = moment;
+    const before = this.moments.at(-1);
     if (this.moments.length % keyInterval === 0) {
       this.#forgetOldest();
       this.#keys.push(this.#latest.copy());
@@ -52,6 +77,10 @@ export class Recording {
     this.lanes.add(moment, before);
     for (const { slot, node } of running) {
       if (slot) this.grafts.set(slot, this.#trees.node(node)?.tree.id ?? "");
+    }
+    for (const key of [`${moment.tree}:0`, ...[...steps, ...running].map(({ node }) => node)]) {
+      const node = this.#trees.node(key);
+      if (node) this.usedTrees.add(node.tree);
     }
   }
 
@@ -67,17 +96,18 @@ export class Recording {
     while (this.moments.length >= maxMoments || (this.#steps > maxSteps && this.moments.length > keyInterval)) {
       for (const moment of this.moments.splice(0, keyInterval)) this.#steps -= moment.steps.length;
       this.#keys.shift();
+      this.forgotten += keyInterval;
       this.lanes.forgetBefore(this.moments[0].time);
     }
   }
 
   /**
-   * Returns the last moment that is no later than a time, or else the first.
+   * Returns the index of the last moment that is no later than a time, or -1. A gap begins just after its time.
    * @param {number} time
-   * @returns {Moment | undefined}
    */
-  momentAt(time) {
-    return this.moments[Math.max(firstIndex(this.moments, (moment) => moment.time > time) - 1, 0)];
+  indexAt(time) {
+    const at = firstIndex(this.moments, (moment) => moment.time > time) - 1;
+    return this.moments[at]?.isUnknown && this.moments[at].time === time ? at - 1 : at;
   }
 
   /**
@@ -87,7 +117,7 @@ export class Recording {
    */
   statesAt(moment, step) {
     if (moment === this.moments.at(-1) && step === undefined) return this.#latest;
-    const at = Math.max(this.moments.lastIndexOf(moment), 0);
+    const at = this.moments.lastIndexOf(moment);
     const states = this.#keys[Math.floor(at / keyInterval)].copy();
     for (let i = at - (at % keyInterval); i < at; i++) play(states, this.moments[i]);
     play(states, this.moments[at], step);
@@ -95,13 +125,13 @@ export class Recording {
   }
 
   /**
-   * Returns the moments as they were sent.
+   * Returns some moments as they were sent, but the first with all its lists.
    * @returns {SentMoment[]}
    */
-  toJSON() {
-    return this.moments.map((moment, i) => {
+  sent(from = 0, to = Infinity) {
+    return this.moments.slice(from, to).map((moment, i, moments) => {
       const lists = /** @type {const} */ (["running", "variables", "queue"]);
-      const same = lists.filter((list) => moment[list] === this.moments[i - 1]?.[list]);
+      const same = lists.filter((list) => moment[list] === moments[i - 1]?.[list]);
       return { ...moment, ...Object.fromEntries(same.map((list) => [list, undefined])) };
     });
   }
@@ -114,7 +144,8 @@ export class Recording {
  */
 function play(states, moment, lastStep) {
   const steps = lastStep === undefined ? moment.steps : moment.steps.slice(0, lastStep + 1);
-  if (moment.afterGap) states.clear();
+  if (moment.afterGap || moment.isUnknown) states.clear();
+  if (lastStep !== undefined) states.inferRunning(moment.steps, moment.running);
   for (const step of steps) states.apply(step, moment.time);
   if (lastStep !== undefined) return;
   states.settle(moment.running);

@@ -1,5 +1,6 @@
 // How a session's nodes look, in the diagram and in the panels.
 
+import { agentName } from "./agents.js";
 import { cost, count, glyphs, readsText, span } from "./format.js";
 import { placeOf } from "./nodes.js";
 import { causeLook, failureLooks } from "./outcomes.js";
@@ -8,8 +9,8 @@ import { causeLook, failureLooks } from "./outcomes.js";
  * @import { Look, Note } from "./card.js"
  * @import { Scene } from "./diagram.js"
  * @import { Answer, NodeStates } from "./node-states.js"
- * @import { TreeNode } from "./nodes.js"
- * @import { RunningNode, TreeCrowd } from "./protocol.js"
+ * @import { TreeNode, Trees } from "./nodes.js"
+ * @import { RunningNode, Step, TreeCrowd } from "./protocol.js"
  * @import { Session } from "./session.js"
  */
 
@@ -19,16 +20,17 @@ export function sceneOf(session) {
   const states = moment && recording?.statesAt(moment, cursor?.step);
   const running = new Map(moment?.running.map((entry) => [entry.node, entry]));
   const currentStep = cursor?.step === undefined ? undefined : moment?.steps[cursor.step]?.node;
-  const heatOf = heatMap(session);
+  const otherLook = session.agent ? () => ({ isOff: true }) : heatMap(session);
   /** @type {Scene & {states?: NodeStates}} */
   const scene = {
     root: trees.nodesOf(session.tree)[0],
     grafts: new Map([...(recording?.grafts ?? [])].flatMap(([slot, id]) => graftOf(slot, trees.nodesOf(id)[0]))),
-    showsAnswers: states !== undefined,
+    showsAnswers: session.agent !== 0,
+    runsBeside: ({ id }) => id !== session.tree && Boolean(session.crowdOf(id) && session.crowdOf(session.tree)),
     selected: session.node,
     states,
     lookOf: (node) => ({
-      ...(states ? agentLook(session, states, node, running.get(node.key)) : heatOf(node)),
+      ...(states ? agentLook(session, states, node, running.get(node.key)) : otherLook(node)),
       hasBreakpoint: session.breakpoints.all.some((point) => point.node === node.key),
       isCurrentStep: node.key === currentStep,
     }),
@@ -44,7 +46,7 @@ const graftOf = (slot, root) => (root ? [[slot, root]] : []);
 
 /** @param {Session} session */
 function whyEmpty({ moment, agent, crowd, isLive, connection }) {
-  if (moment) return moment.isGone ? `Agent #${agent} is gone.` : `Agent #${agent} has no tree.`;
+  if (moment) return moment.isGone ? `Agent ${agentName(agent)} is gone.` : `Agent ${agentName(agent)} has no tree.`;
   if (!isLive) return "No game is connected. Open a recording, or drop one here.";
   if (!connection.greeting?.system) return "No system is attached. Open a recording, or drop one here.";
   return agent || !crowd ? "Waiting for the game…" : "No agent has a tree yet.";
@@ -58,8 +60,9 @@ function whyEmpty({ moment, agent, crowd, isLive, connection }) {
  * @returns {Look}
  */
 function agentLook({ cursor, now, trees }, states, node, entry) {
-  const { status, time = 0, order, by, fault, reads } = states.get(node);
+  const { status, time, order, end, fault, reads } = states.get(node);
   const shownTime = cursor?.time ?? now;
+  const age = time === undefined ? undefined : span(shownTime - time);
   const answers = states.answersOf(node);
   const notes = answers.map(answerNote);
   const isOutdated = status !== "Running" && (node.view.name === "State" || states.isOutdated(node, order));
@@ -73,21 +76,27 @@ function agentLook({ cursor, now, trees }, states, node, entry) {
   } else if (status === "Aborted") {
     notes[node.children.length ? "push" : "unshift"]({
       tone: "Aborted",
-      text: by ? `aborted by ${placeOf(trees.node(by))}` : "aborted from outside",
+      text: end?.by ? `aborted ${abortCause(trees, end)}` : "aborted from outside",
     });
   } else if (status === "Running" && entry?.detail && entry.since === time) {
     notes.unshift({ tone: "Running", text: detailText(entry, shownTime) });
   } else if (status === "Failure" && reads && !answers.length) {
     notes.push({ tone: "Failure", text: "failed", more: readsText(reads) });
   }
-  if (status === "Running") return { status, notes, figure: span(shownTime - time) };
-  if (fault !== undefined) return { status: "Fault", notes, figure: `${span(shownTime - time)} ago` };
+  if (status === "Running") return { status, notes, figure: age };
+  if (fault !== undefined) return { status: "Fault", notes, figure: `${age} ago` };
   if (own?.value === "false" && status !== "Aborted") return { status: "Failure", notes };
   if (!status || (node.view.isTest && status !== "Aborted" && (!answers.length || (own && own.order > (order ?? 0))))) {
     return { status: "Idle", notes };
   }
-  return { status, notes, isOutdated, figure: own ? undefined : `${span(shownTime - time)} ago` };
+  return { status, notes, isOutdated, figure: own ? undefined : `${age} ago` };
 }
+
+/**
+ * @param {Trees} trees
+ * @param {Step} step an abort by a node
+ */
+export const abortCause = (trees, { by, name }) => (name ? `by the event ${name}` : `by ${placeOf(trees.node(by))}`);
 
 /**
  * @param {Pick<Answer, "name" | "value" | "reads">} answer

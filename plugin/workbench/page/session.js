@@ -1,27 +1,29 @@
-// All that the page knows of a game, or of a file with a recording, and what the user has chosen in it.
+// All that the page knows of a game, or of a past recording, and what the user has chosen in it.
 
+import { agentName } from "./agents.js";
 import { Breakpoints } from "./breakpoints.js";
-import { Connection, Refusal } from "./connection.js";
-import { download } from "./dom.js";
-import { counterpart, Trees } from "./nodes.js";
+import { keepChoices, keptChoices } from "./choices.js";
+import { Connection } from "./connection.js";
+import { Lineage } from "./lineage.js";
+import { isPointingAtLiveList } from "./links.js";
+import { Trees } from "./nodes.js";
 import { notify, notifyError } from "./notices.js";
-import { Recording } from "./recording.js";
-import { readRecordings, writeRecordings } from "./recording-file.js";
+import { Watches } from "./watches.js";
 
 /**
- * @import { AgentList, Command, ErrorGroup, SentMoment, Status, TreeCrowd, Update } from "./protocol.js"
+ * @import { AgentList, Command, ErrorGroup, Greeting, Status, TreeCrowd, Update } from "./protocol.js"
  * @import { Moment } from "./recording.js"
+ * @import { Recorded } from "./recording-file.js"
  * @typedef {{time: number, moment?: Moment, step?: number}} Cursor
+ * @typedef {{agent: number, moment: Moment, step: number}} Hit
  * @typedef {"agents" | "age" | "failures" | "cost"} Heat
  */
 
-const maxWatched = 8;
 const keptStatuses = 120;
 
 export class Session {
   trees = new Trees();
-  /** @type {Map<number, Recording>} */
-  recordings = new Map();
+  watches = new Watches(this);
   /** @type {TreeCrowd[] | undefined} */
   crowd;
   /** @type {AgentList | undefined} */
@@ -34,8 +36,10 @@ export class Session {
   heardAt = 0;
   /** The latest game time. */
   now = 0;
-  /** The name of the file that is shown in place of the game. */
-  fileName = "";
+  /** The name of the past recording that it shows. It is empty for a game. */
+  pastName = "";
+  /** Why the recordings have begun again, until the user has seen that. */
+  news = "";
   /** Whether its system is that of a try, with one agent and no game. */
   isTry = false;
 
@@ -50,10 +54,18 @@ export class Session {
   /** @type {Cursor | undefined} where in the past the page is */
   cursor;
   breakpoints = new Breakpoints(this);
-  /** @type {{agent: number, moment: Moment, step: number} | undefined} what has paused the game */
+  /** @type {Hit[]} the breakpoints that have paused the game */
+  hits = [];
+  /** @type {Hit | undefined} the one of those that the page has gone to */
   hit;
+  /** Whether there were more than the game has told of. */
+  hasMoreHits = false;
 
-  #run = "";
+  #lineage = new Lineage(this.trees);
+  /** @type {Pick<Update, "crowd" | "listed" | "errors">} the latest, which may not be shown yet */
+  #lists = {};
+  /** @type {Greeting | undefined} the latest from its system */
+  #greeting;
   #mustTellGame = false;
 
   /**
@@ -75,7 +87,7 @@ export class Session {
   }
 
   get isLive() {
-    return !this.fileName && this.connection.state === "open";
+    return this.connection.state === "open";
   }
 
   get canControl() {
@@ -83,22 +95,34 @@ export class Session {
     return this.isLive && Boolean(system) && !readOnly && this.status !== undefined;
   }
 
+  get recordings() {
+    return this.watches.recordings;
+  }
+
   get recording() {
     return this.recordings.get(this.agent);
   }
 
-  /** The moment of the shown agent that is shown. */
+  /** The index of the shown agent's last moment up to the cursor, or -1. */
+  get place() {
+    const { cursor, recording } = this;
+    if (!recording) return -1;
+    return cursor?.moment ? recording.moments.lastIndexOf(cursor.moment) : recording.indexAt(cursor?.time ?? Infinity);
+  }
+
+  /** The moment that is shown. There is none for a time at which the agent was not recorded. */
   get moment() {
-    return this.cursor?.moment ?? this.recording?.momentAt(this.cursor?.time ?? Infinity);
+    const moment = this.recording?.moments[this.place];
+    return moment?.isUnknown ? undefined : moment;
   }
 
   /** The id of the tree that is shown. */
   get tree() {
-    const { moment, cursor, recording } = this;
+    const { moment, cursor, recording, place } = this;
     if (!this.agent) return this.crowdTree;
-    if (!moment || cursor?.step === undefined) return moment?.tree ?? "";
+    if (!moment || cursor?.step === undefined) return recording?.moments[Math.max(place, 0)]?.tree ?? "";
     // The frame in which an agent gets a new tree also has the last steps in the old one.
-    const former = recording?.moments[recording.moments.lastIndexOf(moment) - 1]?.tree;
+    const former = recording?.moments[place - 1]?.tree;
     const ofStep = this.trees.node(moment.steps[cursor.step]?.node)?.tree.id;
     return ofStep && ofStep === former ? ofStep : (moment.tree ?? "");
   }
@@ -122,6 +146,14 @@ export class Session {
     }
   }
 
+  /**
+   * Sends a command that a new connection would repeat, so a failure only puts it off.
+   * @param {Command} command
+   */
+  tell(command) {
+    if (this.isLive) this.connection.command(command).catch(() => this.#tellGameLater());
+  }
+
   /** @param {"pause" | "resume" | "step"} what */
   control(what) {
     if (what !== "pause") this.moveCursor(undefined);
@@ -136,32 +168,39 @@ export class Session {
     this.changed();
   }
 
-  /** @param {number} agent */
+  /**
+   * Shows an agent, and reports whether it could.
+   * @param {number} agent
+   */
   async watch(agent) {
-    const old = this.recordings.get(agent);
-    const isNew = !this.fileName && (!old || old.moments.at(-1)?.isGone);
-    if (isNew && !old) this.#recordingOf(agent); // its first moment may come before the answer
-    if (isNew && !(await this.command({ do: "watch", agent }))) {
-      if (!old) this.recordings.delete(agent);
-    } else if (this.recordings.has(agent)) {
-      if (isNew) this.cursor = undefined;
-      this.show(agent);
-    }
-    this.changed();
+    const isNew = !this.recordings.has(agent);
+    if (isNew && this.pastName) notify(`Agent ${agentName(agent)} is not in this recording.`);
+    const isWatched = this.pastName ? !isNew : await this.watches.watch(agent);
+    if (isWatched && isNew && !this.recordings.get(agent)?.isGone) this.cursor = undefined;
+    if (isWatched) this.show(agent);
+    return isWatched;
+  }
+
+  /**
+   * Shows the agent that has a number now.
+   * @param {number} number
+   */
+  async watchNumber(number) {
+    /** @type {number | void} */
+    const agent = await this.connection.post("command", { do: "find", agent: number }).catch(notifyError);
+    if (agent) await this.watch(agent);
   }
 
   /** @param {number} agent */
   unwatch(agent) {
-    if (this.agent === agent) this.show(0);
-    this.recordings.delete(agent);
-    this.#tell({ do: "unwatch", agent });
+    this.watches.close(agent);
     this.breakpoints.removeFor(agent);
     this.changed();
   }
 
   /** @param {string} key */
   select(key) {
-    if (key !== this.node) this.#tell({ do: "list", node: key });
+    if (key !== this.node) this.tell({ do: "list", node: key });
     this.node = key;
     this.changed();
   }
@@ -183,7 +222,7 @@ export class Session {
   /** @param {Heat} heat */
   setHeat(heat) {
     this.heat = heat;
-    this.#tell({ do: "costs", on: heat === "cost" });
+    this.tell({ do: "costs", on: heat === "cost" });
     this.changed();
   }
 
@@ -193,185 +232,185 @@ export class Session {
     this.changed();
   }
 
-  /** Returns a function that saves what has been recorded so far. */
-  exporter() {
-    const [trees, recordings, now] = [this.trees, [...this.recordings.values()], this.now];
-    return () => download("recording.kaiware.json", writeRecordings(trees, recordings, now));
-  }
-
-  /** @param {File} file */
-  async openFile(file) {
-    const { trees, recordings, time } = await readRecordings(file).catch((error) => {
-      throw new Error(`cannot open ${file.name}: ${error.message}`);
-    });
-    this.connection.close();
-    this.#forget("A file has taken the game's place.");
-    Object.assign(this, { trees, fileName: file.name, now: time, breakpoints: new Breakpoints(this) });
-    this.recordings = new Map(recordings.map((recording) => [recording.agent, recording]));
-    this.show(recordings[0].agent);
-  }
-
-  /** @param {string} [system] */
-  connect(system) {
-    this.#forget("The page has left that system.");
-    Object.assign(this, { fileName: "", agent: 0, node: "", breakpoints: new Breakpoints(this) });
-    this.recordings.clear();
-    this.connection.open(system);
-    this.changed();
-  }
-
-  /**
-   * Empties the recordings, and offers what they had.
-   * @param {string} reason
-   */
-  #restartRecordings(reason) {
-    if (!this.fileName && [...this.recordings.values()].some(({ moments }) => moments.length > 1)) {
-      notify(reason, { action: ["Export the earlier recording", this.exporter()] });
-    }
-    this.recordings = new Map([...this.recordings.keys()].map((agent) => [agent, new Recording(agent, this.trees)]));
-    this.cursor = this.hit = undefined;
-  }
-
-  /** @param {string} reason */
-  #forget(reason) {
-    this.#restartRecordings(reason);
-    Object.assign(this, { crowd: undefined, listed: undefined, errors: [], statuses: [], now: 0 });
-  }
-
-  /** @param {boolean} isNew */
-  #greeted(isNew) {
-    const run = this.connection.greeting?.run || this.#run; // there is none while the system is not attached
-    if (run !== this.#run) this.#forget("The game has restarted.");
-    else if (isNew) this.#markGap();
-    if (isNew) Object.assign(this, { heardAt: performance.now(), hit: undefined });
-    this.#run = run;
-    this.#mustTellGame ||= isNew;
-    this.changed();
-  }
-
-  /** Nothing is known of the time in which the link was cut. */
-  #markGap() {
-    for (const { agent, moments } of this.recordings.values()) {
-      const { tree, version, isGone = !tree } = moments.at(-1) ?? {};
-      if (!isGone) this.#record({ agent, version, tree, time: this.now, running: [], afterGap: true });
-    }
-  }
-
-  /**
-   * Sends a command that a new connection would repeat, so a failure only puts it off.
-   * @param {Command} command
-   */
-  #tell(command) {
-    if (!this.isLive) return;
-    this.connection.command(command).catch(() => {
-      this.#mustTellGame = true;
-    });
-  }
-
-  /** The game knows nothing of a page that has just connected. */
-  async #tellGame() {
-    this.#mustTellGame = false;
-    if (this.node) this.#tell({ do: "list", node: this.node });
-    if (this.heat === "cost") this.#tell({ do: "costs", on: true });
-    for (const [agent, { moments }] of this.recordings) {
-      if (moments.at(-1)?.isGone) continue;
-      await this.connection.command({ do: "watch", agent }).catch((error) => {
-        const { tree, version } = moments.at(-1) ?? {};
-        if (!(error instanceof Refusal && error.status === 404)) this.#mustTellGame = true;
-        else this.#record({ agent, version, tree, time: this.now, isGone: true, running: [] });
-      });
-    }
-    const breakpoints = this.breakpoints.all;
-    if (breakpoints.length && this.canControl) this.#tell({ do: "break", breakpoints });
-  }
-
-  /** @param {Update} update */
-  #apply({ trees = [], repeats = [], moments = [], status, crowd, listed, errors, hit, select }) {
-    for (const tree of trees) this.trees.add(tree);
-    const time = status?.time ?? moments[0]?.time ?? this.now;
-    if (time < this.now) this.#rewind(time);
-    this.now = time;
-    for (const agent of [hit?.agent, select]) if (agent) this.#recordingOf(agent);
-    for (const { agent, until } of repeats) this.recordings.get(agent)?.repeatUntil(until);
-    for (const moment of moments) this.#record(moment);
-    if (status) {
-      this.statuses = [...this.statuses.slice(1 - keptStatuses), status];
-      this.heardAt = performance.now();
-      if (!status.isPaused || status.time !== this.hit?.moment.time) this.hit = undefined;
-      if (this.#mustTellGame) this.#tellGame();
-    }
-    if (crowd) this.#setCrowd(crowd);
-    this.listed = listed ?? this.listed;
-    this.errors = errors ?? this.errors;
-    if (select) this.show(select);
-    if (hit) this.#land(hit.agent, hit.step);
-    this.changed();
-  }
-
-  /**
-   * Follows a restore that has set the game's clock back.
-   * @param {number} time
-   */
-  #rewind(time) {
-    const lastMoments = [...this.recordings.values()].flatMap(({ moments }) => moments.slice(-1));
-    this.#restartRecordings("The game's clock has gone back.");
-    for (const last of lastMoments) this.#record({ ...last, time, until: undefined, steps: [] }); // later ones build on it
-  }
-
-  /** @param {SentMoment} moment */
-  #record(moment) {
-    const { agent, version } = moment;
-    const last = this.recordings.get(agent)?.moments.at(-1);
-    if (last && last.version !== version) {
-      notify(`#${agent} is another agent now.`, { action: ["Export the earlier recording", this.exporter()] });
-      this.recordings.set(agent, new Recording(agent, this.trees));
-      this.breakpoints.removeFor(agent);
-    }
-    this.recordings.get(agent)?.add(moment);
-  }
-
-  /** @param {number} agent */
-  #recordingOf(agent) {
-    if (this.recordings.has(agent)) return;
-    const oldest = [...this.recordings.keys()].find((other) => other !== this.agent);
-    if (oldest && this.recordings.size >= maxWatched) {
-      notify(`The page watches ${maxWatched} agents at most, and has let go of #${oldest}.`);
-      this.unwatch(oldest);
-    }
-    this.recordings.set(agent, new Recording(agent, this.trees));
-  }
-
-  /**
-   * @param {number} agent
-   * @param {number} step
-   */
-  #land(agent, step) {
-    const moment = this.recordings.get(agent)?.moments.at(-1);
-    if (!moment) return;
+  /** @param {Hit} hit */
+  goToHit(hit) {
+    const { agent, moment, step } = hit;
     this.show(agent);
-    this.hit = { agent, moment, step };
+    this.hit = hit;
     this.cursor = { time: moment.time, moment, step };
     this.select(moment.steps[step]?.node ?? "");
     this.reveal(this.node);
   }
 
   /**
-   * Also moves what the user has chosen in a tree to the version that has replaced it.
-   * @param {TreeCrowd[]} crowd
+   * Makes a new session show a past recording.
+   * @param {string} name
+   * @param {Recorded} recorded
    */
-  #setCrowd(crowd) {
-    this.crowd = crowd;
-    /** @param {string | undefined} id */
-    const successor = (id) =>
-      this.crowdOf(id) ?? crowd.find(({ tree }) => this.trees.tree(tree)?.name === this.trees.tree(id)?.name);
-    /** @param {string} key */
-    const carry = (key) => {
-      const node = this.trees.node(key);
-      const root = this.trees.nodesOf(successor(node?.tree.id)?.tree)[0];
-      return node && root && root.tree !== node.tree ? (counterpart(node, root)?.key ?? "") : key;
-    };
-    this.crowdTree = (successor(this.crowdTree) ?? crowd[0])?.tree ?? "";
-    if (!this.cursor) this.select(carry(this.node));
-    this.breakpoints.move(carry);
+  showPast(name, { trees, recordings, time }) {
+    Object.assign(this, { trees, pastName: name, now: time });
+    for (const recording of recordings) this.recordings.set(recording.agent, recording);
+    this.show((recordings.find(({ moments }) => !moments.at(-1)?.isUnknown) ?? recordings[0]).agent);
+  }
+
+  /** @param {string} [system] */
+  connect(system) {
+    this.keepChoices();
+    this.#forget([]);
+    Object.assign(this, { trees: new Trees(), agent: 0, node: "", news: "", breakpoints: new Breakpoints(this) });
+    this.#lineage = new Lineage(this.trees);
+    this.#greeting = undefined;
+    this.connection.open(system);
+    this.changed();
+  }
+
+  keepChoices() {
+    if (!this.#greeting) return;
+    const breakpoints = this.breakpoints.all;
+    const trees = [...new Set(breakpoints.flatMap(({ node }) => this.trees.node(node)?.tree ?? []))];
+    const watched = [...this.recordings.keys()];
+    keepChoices(this.#greeting.system, {
+      agent: this.agent,
+      watched,
+      breakpoints,
+      trees,
+      knownTrees: this.#lineage.known,
+    });
+  }
+
+  /** @param {string} system */
+  #restoreChoices(system) {
+    const { agent, watched, breakpoints, trees, knownTrees } = keptChoices(system);
+    for (const tree of trees) this.trees.add(tree);
+    this.#lineage.beginLink(knownTrees);
+    this.watches.restart(watched);
+    this.breakpoints.all = breakpoints;
+    this.agent = agent;
+  }
+
+  /** @param {number[]} [watched] the agents to record from now on, if not the same */
+  #forget(watched) {
+    this.watches.restart(watched);
+    this.#lists = {};
+    Object.assign(this, { crowd: undefined, listed: undefined, errors: [], statuses: [], now: 0 });
+    Object.assign(this, { cursor: undefined, hit: undefined, hits: [] });
+  }
+
+  /** @param {boolean} isNew whether the link is */
+  #greeted(isNew) {
+    const { greeting } = this.connection;
+    if (isNew && greeting?.system) this.#beginLink(greeting);
+    this.changed();
+  }
+
+  /** @param {Greeting} greeting */
+  #beginLink(greeting) {
+    const before = this.#greeting;
+    this.#greeting = greeting;
+    if (!before) {
+      this.#restoreChoices(greeting.system);
+    } else if (greeting.run !== before.run) {
+      this.#forget();
+      this.news =
+        greeting.process === before.process
+          ? `The system "${greeting.system}" has begun anew.`
+          : "The game has restarted.";
+    }
+    for (const recording of this.recordings.values()) recording.beginGap(this.now);
+    this.#lineage.beginLink();
+    Object.assign(this, { heardAt: performance.now(), hit: undefined, hits: [] });
+    this.#tellGameLater();
+  }
+
+  #tellGameLater() {
+    this.#mustTellGame = true;
+  }
+
+  /** The game knows nothing of a page that has just connected. */
+  #tellGame() {
+    this.#mustTellGame = false;
+    if (this.node) this.tell({ do: "list", node: this.node });
+    if (this.heat === "cost") this.tell({ do: "costs", on: true });
+    if (this.breakpoints.all.length) this.breakpoints.tellGame();
+    this.watches.tellGame().catch(() => this.#tellGameLater());
+  }
+
+  /** @param {Update} update */
+  #apply(update) {
+    const { trees = [], repeats = [], moments = [], status, crowd, hits = [], select } = update;
+    for (const tree of trees) this.#lineage.add(tree);
+    const time = status?.time ?? moments[0]?.time ?? this.now;
+    if (time < this.now) this.#rewind();
+    this.now = time;
+    if (select) this.watches.adopt([select], { areFound: false });
+    if (hits.length)
+      this.watches.adopt(
+        hits.map(({ agent }) => agent),
+        { areFound: true },
+      );
+    for (const { agent, until } of repeats) this.recordings.get(agent)?.repeatUntil(until);
+    for (const moment of moments) this.watches.record(moment);
+    if (status) this.#setStatus(status);
+    if (crowd) this.#followTrees(crowd, update.replaced ?? {});
+    this.#setLists(update);
+    if (select) this.show(select);
+    if (hits.length) this.#setHits(hits, update.moreHits === true);
+    this.changed();
+  }
+
+  /** Follows a restore that has set the game's clock back. */
+  #rewind() {
+    this.watches.restart();
+    Object.assign(this, { cursor: undefined, hit: undefined, hits: [], news: "The game's clock has gone back." });
+  }
+
+  /** @param {Status} status */
+  #setStatus(status) {
+    this.statuses = [...this.statuses.slice(1 - keptStatuses), status];
+    this.heardAt = performance.now();
+    if (!status.isPaused || status.time !== this.hit?.moment.time) Object.assign(this, { hit: undefined, hits: [] });
+    if (this.#mustTellGame) this.#tellGame();
+  }
+
+  /**
+   * @param {NonNullable<Update["hits"]>} hits
+   * @param {boolean} hasMore
+   */
+  #setHits(hits, hasMore) {
+    this.hasMoreHits = hasMore;
+    this.hits = hits.flatMap(({ agent, step }) => {
+      const moment = this.recordings.get(agent)?.moments.at(-1);
+      return moment ? { agent, moment, step } : [];
+    });
+    if (this.hits.length) this.goToHit(this.hits[0]);
+  }
+
+  /**
+   * Moves what the user has chosen in a tree to the version that has replaced it.
+   * @param {TreeCrowd[]} crowd
+   * @param {Record<string, string>} replaced
+   */
+  #followTrees(crowd, replaced) {
+    const lineage = this.#lineage;
+    lineage.follow(
+      crowd.map(({ tree }) => tree),
+      replaced,
+    );
+    if (!this.cursor) this.select(lineage.carry(this.node));
+    this.breakpoints.move((key) => lineage.carry(key));
+  }
+
+  /**
+   * The lists stand still under the pointer, so that a click gets what it was aimed at.
+   * @param {Update} update
+   */
+  #setLists({ crowd = this.#lists.crowd, listed = this.#lists.listed, errors = this.#lists.errors }) {
+    this.#lists = { crowd, listed, errors };
+    if (listed?.node !== this.listed?.node) this.listed = listed;
+    if (isPointingAtLiveList()) return;
+    Object.assign(this, { crowd, listed, errors: errors ?? [] });
+    if (!crowd) return;
+    const shown = this.crowdOf(this.#lineage.latest(this.crowdTree)) ?? this.crowdOf(this.crowdTree) ?? crowd[0];
+    this.crowdTree = shown?.tree ?? "";
   }
 }

@@ -1,8 +1,10 @@
 // The timeline of the watched agents, and moving about in it.
 
+import { agentName } from "./agents.js";
 import { clearCanvas } from "./canvas.js";
 import { button, el, inputValue, patch } from "./dom.js";
 import { clock, span } from "./format.js";
+import { exportRecordings } from "./recording-file.js";
 import { drawCursor, drawLane, drawRuler, laneHeight, rulerHeight, timeOf, titleWidth } from "./timeline-canvas.js";
 
 /**
@@ -50,11 +52,12 @@ export class Timeline {
    * @param {1 | -1} direction
    */
   stepMoments(direction) {
-    const { recording, moment, cursor, now } = this.#session;
-    if (!recording || !moment) return;
-    const isPast = (cursor?.time ?? now) > moment.time;
-    const next =
-      direction < 0 && isPast ? moment : recording.moments[recording.moments.lastIndexOf(moment) + direction];
+    const { recording, place, cursor, now } = this.#session;
+    const moments = recording?.moments ?? [];
+    const isPast = (cursor?.time ?? now) > moments[place]?.time;
+    let at = direction < 0 && isPast ? place : place + direction;
+    if (moments[at]?.isUnknown) at += direction;
+    const next = moments[at];
     if (next) this.#session.moveCursor({ time: next.time, moment: next });
   }
 
@@ -84,18 +87,20 @@ export class Timeline {
         value: cursor?.time ?? now,
         "aria-label": "Time",
         "aria-valuetext": clock(cursor?.time ?? now),
-        oninput: (event) => session.moveCursor({ time: Number(inputValue(event)) }),
+        oninput: (event) => session.moveCursor({ time: Math.max(Number(inputValue(event)), first) }),
         onkeydown,
       }),
       el("output", {}, clock(cursor?.time ?? now)),
-      button(session.fileName ? "End" : "Live", () => session.moveCursor(undefined), {
+      button(session.pastName ? "End" : "Live", () => session.moveCursor(undefined), {
         class: "toggle",
         "aria-pressed": !cursor,
         title: "Back to the present ( L )",
       }),
       button("−", () => this.#zoom(2), named("Show more time")),
       button("+", () => this.#zoom(0.5), named("Show less time")),
-      button("Export", () => session.exporter()(), { title: "Save the recording of all watched agents" }),
+      button("Export", () => exportRecordings({ time: session.now, recordings: [...session.recordings.values()] }), {
+        title: "Save the recording of all watched agents",
+      }),
     );
   }
 
@@ -108,7 +113,7 @@ export class Timeline {
         other.lanes
           .all()
           .filter(({ kind }) => kind !== "variable")
-          .map((lane) => ({ ...lane, title: `#${other.agent} ${lane.title}` })),
+          .map((lane) => ({ ...lane, title: `${agentName(other.agent)} ${lane.title}` })),
       ),
     ];
     const first = Math.min(...[...recordings.values()].map(({ moments }) => moments[0]?.time ?? now));

@@ -3,27 +3,31 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { setTimeout } from "node:timers/promises";
-import { card, eventually, freeAddress, nextFrame, openPage, press, scratch, shows, startGame, watch } from "./rig.js";
+import {
+  breakpointsTold,
+  card,
+  eventually,
+  freeAddress,
+  nextFrame,
+  openPage,
+  openRecording,
+  press,
+  scratch,
+  setVariable,
+  shows,
+  startGame,
+  statusOf,
+  testGame,
+  watch,
+} from "./rig.js";
 
 /**
  * @import { TestContext } from "node:test"
  * @import { Page } from "playwright-core"
  */
 
-const testGame = "plugin/workbench/internal/testgame";
-
 /** @type {(t: TestContext, ...args: string[]) => Promise<Page>} */
 const openTown = async (t, ...args) => openPage(t, (await startGame(t, testGame, ...args)).url);
-
-/** @type {(page: Page, name: string, text: string) => Promise<void>} */
-async function setVariable(page, name, text) {
-  await press(page, `Edit ${name}`);
-  await page.getByLabel(`Value for ${name}`).fill(text);
-  await page.keyboard.press("Enter");
-}
-
-/** @type {(page: Page, title: string) => Promise<string | null>} */
-const statusOf = (page, title) => card(page, title).locator(".glyph").getAttribute("aria-label");
 
 test("the one stuck agent of 5,000 is three clicks away, and an event frees it", async (t) => {
   const page = await openTown(t);
@@ -113,7 +117,7 @@ test("a breakpoint for any agent lands on it, and the pause ends with its page",
   const { url } = await startGame(t, testGame);
   const [page, other] = [await openPage(t, url), await openPage(t, url)];
   await card(page, "eat").click();
-  await press(page, "Break when it starts for any agent");
+  await Promise.all([breakpointsTold(page), press(page, "Break when it starts for any agent")]);
   await watch(other, 77);
   await setVariable(other, "hunger", "6");
   await shows(page.locator("#banner"), /agent #77eat.*starts/);
@@ -137,15 +141,10 @@ test("the past can be scrubbed, stepped through, exported and opened without the
   await page.reload();
   await game.stop();
 
-  /** @param {string} name */
-  const open = async (name) => {
-    const [chooser] = await Promise.all([page.waitForEvent("filechooser"), press(page, "Open a recording")]);
-    await chooser.setFiles(name);
-  };
   writeFileSync(`${file}.bad`, readFileSync(file, "utf8").replace('"nodes":[{"parent":-1', '"nodes":[{"parent":"x"'));
-  await open(`${file}.bad`);
+  await openRecording(page, `${file}.bad`);
   await shows(page.locator("#notices"), /damaged at trees\.0\.nodes\.0\.parent/);
-  await open(file);
+  await openRecording(page, file);
   await shows(page.locator(".state"), /Recording/);
   await page.locator("#timeline .lanes canvas").click({ position: { x: 169, y: 5 } });
   await shows(page.getByLabel("Variables"), /hunger0/);

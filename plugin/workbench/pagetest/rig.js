@@ -21,6 +21,7 @@ import { chromium } from "playwright-core";
  */
 
 export const repository = fileURLToPath(new URL("../../..", import.meta.url));
+export const testGame = "plugin/workbench/internal/testgame";
 export const scratch = mkdtempSync(join(tmpdir(), "workbench-"));
 
 const onPath = (process.env.PATH ?? "").split(delimiter).map((folder) => join(folder, "chromium"));
@@ -157,7 +158,75 @@ export const press = (within, name) => within.getByRole("button", { name, exact:
 export async function watch(page, agent) {
   await page.getByPlaceholder("Watch #…").fill(String(agent));
   await page.keyboard.press("Enter");
-  await shows(page.locator("#panel"), new RegExp(`Agent #${agent}`));
+  await shows(page.locator("#panel"), new RegExp(`Agent #${agent}(?!\\d)`));
+}
+
+/** @type {(page: Page, name: string, text: string) => Promise<void>} */
+export async function setVariable(page, name, text) {
+  await press(page, `Edit ${name}`);
+  await page.getByLabel(`Value for ${name}`).fill(text);
+  await page.keyboard.press("Enter");
+}
+
+/** @type {(page: Page, title: string) => Promise<string | null>} */
+export const statusOf = (page, title) => card(page, title).locator(".glyph").getAttribute("aria-label");
+
+/**
+ * Opens the small world of testgame/pasture.go, and waits until its agents are counted.
+ * @param {TestContext} t
+ * @param {...string} args
+ */
+export async function openPasture(t, ...args) {
+  const game = await startGame(t, testGame, "-pasture", ...args);
+  const page = await openPage(t, game.url);
+  await page.setViewportSize({ width: 1280, height: 800 });
+  await shows(page.getByLabel("Trees"), /sheep21 agents/);
+  return { game, page };
+}
+
+/**
+ * Shows the crowd of a tree, and sets a breakpoint for any agent.
+ * @type {(page: Page, tree: RegExp, node: string, verb: string) => Promise<void>}
+ */
+export async function breakForAny(page, tree, node, verb) {
+  await press(page, /^Crowd/);
+  await press(page.getByLabel("Trees"), tree);
+  await card(page, node).click();
+  await shows(page.locator("#node h2"), new RegExp(node));
+  await Promise.all([breakpointsTold(page), press(page, `Break when it ${verb} for any agent`)]);
+}
+
+/**
+ * Waits until the game has next taken the page's breakpoints.
+ * @param {Page} page
+ * @param {string} [node] that the first of them must be on
+ */
+export function breakpointsTold(page, node = "") {
+  const start = `{"do":"break","breakpoints":[{"node":"${node}`;
+  return page.waitForResponse((response) => response.ok() && Boolean(response.request().postData()?.startsWith(start)));
+}
+
+/**
+ * Waits until the game's clock has moved on, and returns it in seconds.
+ * @param {Page} page
+ */
+export async function laterTime(page) {
+  const now = async () => Number(await page.getByLabel("Time", { exact: true }).getAttribute("max"));
+  const before = await now();
+  await eventually(async () => assert.ok((await now()) > before + 0.1));
+  return now();
+}
+
+/** @type {(page: Page, time: number) => Promise<void>} */
+export const scrubTo = (page, time) =>
+  page.getByLabel("Time", { exact: true }).evaluate((slider, value) => {
+    Object.assign(slider, { value }).dispatchEvent(new Event("input", { bubbles: true }));
+  }, time);
+
+/** @type {(page: Page, file: string) => Promise<void>} */
+export async function openRecording(page, file) {
+  const [chooser] = await Promise.all([page.waitForEvent("filechooser"), press(page, "Open a recording")]);
+  await chooser.setFiles(file);
 }
 
 /** @param {Record<string, string | Uint8Array>} [files] or else the meadow's */

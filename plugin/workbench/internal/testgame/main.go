@@ -1,5 +1,5 @@
 // Testgame is a server with something of everything, for the tests that drive the workbench's page. It
-// prints the URL, and selects the agent whose number is a line of its input.
+// prints the URL, and selects the agent whose number is a line of its input. With -pasture it runs pasture.go.
 package main
 
 import (
@@ -93,9 +93,7 @@ func large() *tree.Tree {
 
 func newSystem() *systems.BehaviorSystem {
 	bt, err := systems.NewBehaviorSystem(donburi.NewWorld(), systems.Config{OnError: func(error) {}})
-	if err != nil {
-		log.Fatal(err)
-	}
+	must(err)
 	return bt
 }
 
@@ -112,23 +110,33 @@ func main() {
 	var options workbench.Options
 	flag.StringVar(&options.Addr, "workbench", ":0", "")
 	flag.BoolVar(&options.ReadOnly, "readonly", false, "")
+	isPasture := flag.Bool("pasture", false, "")
 	flag.Parse()
+	w, err := workbench.Serve(options)
+	must(err)
+	if *isPasture {
+		runPasture(w)
+	} else {
+		runTown(w)
+	}
+}
 
+func must(err error) {
+	if err != nil {
+		log.Fatal(err)
+	}
+}
+
+func runTown(w *workbench.Workbench) {
 	town, maze, colony := newSystem(), newSystem(), newSystem()
 	agents := spawn(town, worker, workers)
 	for _, e := range spawn(town, sitter, 2) {
-		if err := town.AgentOf(e).Graft("pastime", doze); err != nil {
-			log.Fatal(err)
-		}
+		must(town.AgentOf(e).Graft("pastime", doze))
 	}
 	spawn(maze, large(), 500)
 	spawn(colony, doze, 600)
 	spawn(colony, colonist, 500)
 
-	w, err := workbench.Serve(options)
-	if err != nil {
-		log.Fatal(err)
-	}
 	w.Attach("town", town)
 	w.Attach("maze", maze)
 	w.Attach("colony", colony)

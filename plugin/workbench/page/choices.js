@@ -1,0 +1,38 @@
+// The breakpoints and watches that a tab has in each system, kept through a reload and a visit to another.
+
+import { notifyError } from "./notices.js";
+
+/** @import { Breakpoint, TreeView } from "./protocol.js" */
+
+/**
+ * @typedef {object} Choices
+ * @property {number} agent that is shown
+ * @property {number[]} watched
+ * @property {Breakpoint[]} breakpoints
+ * @property {TreeView[]} trees that have breakpoints
+ * @property {string[]} knownTrees the ids of all
+ */
+
+/** @param {string} system */
+const keyOf = (system) => `kaiware choices ${location.pathname} ${system}`;
+
+/**
+ * @param {string} system
+ * @param {Choices} choices
+ */
+export function keepChoices(system, choices) {
+  try {
+    sessionStorage.setItem(keyOf(system), JSON.stringify(choices));
+  } catch {
+    notifyError(`the browser has no room to keep the breakpoints of ${system}`);
+  }
+}
+
+/**
+ * @param {string} system
+ * @returns {Choices}
+ */
+export function keptChoices(system) {
+  const none = { agent: 0, watched: [], breakpoints: [], trees: [], knownTrees: [] };
+  return { ...none, ...JSON.parse(sessionStorage.getItem(keyOf(system)) ?? "{}") };
+}
