@@ -303,12 +303,12 @@ func TestAnErrorInAGraftNamesItsNode(t *testing.T) {
 func TestARestoreBeginsWithAWholeMoment(t *testing.T) {
 	g := newGame(t, Options{}, systems.Config{}, brain, 1)
 	var saved bytes.Buffer
-	must(t, g.Save(&saved))
+	must(t, g.SaveAll(&saved))
 	p := g.open()
 	p.do(`{"do":"watch","agent":1}`)
 	p.await("a repeat", func() bool { return p.latest.Repeats != nil })
 	before := len(p.moments)
-	must(t, g.Restore(&saved))
+	must(t, g.RestoreAll(&saved))
 	p.await("a moment", func() bool { return len(p.moments) > before })
 	same(t, "whole", p.moments[before].Running != nil && p.moments[before].Variables != nil, true)
 }

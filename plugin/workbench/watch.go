@@ -60,6 +60,9 @@ func (w *watch) look(v *viewer, inspect bool) {
 		v.describe(&m, snapshot)
 	} else {
 		m.IsGone, m.Tree, m.Running, m.Variables, m.Queue = true, w.last.Tree, []runningNode{}, w.last.Variables, []namedText{}
+		if last := len(traced) - 1; m.Tree == "" && last >= 0 && !traced[last].Node.IsZero() { // a breakpoint has found it as it went
+			m.Tree = v.idOf(v.system.catalog.get(traced[last].Node.Tree()))
+		}
 	}
 	if sent := w.changesIn(m); hits != nil || w.isNews(sent) {
 		if hits != nil { // the page may have just closed its recording

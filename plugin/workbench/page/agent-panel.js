@@ -124,7 +124,7 @@ export class AgentPanel {
         canChange && this.#editor("set", name),
       );
     });
-    return section("Variables", rows.length ? rows : hint("None."));
+    return section("Variables", rows.length ? rows : hint(moment.isGone ? "None were recorded." : "None."));
   }
 
   /**

@@ -24,7 +24,10 @@ export async function showArchive(open) {
     const name = `${system}, ${new Date(began).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "medium" })}`;
     const isLive = entries.some(isBeingRecorded);
     const [from, to] = [Math.min(...entries.map((e) => e.from)), Math.max(...entries.map((e) => e.to))];
-    const agents = [...new Set(entries.map(({ agent }) => agent))].map(agentName).join(" ");
+    const agents = [...new Set(entries.map(({ agent }) => agent))]
+      .sort((a, b) => a - b)
+      .map(agentName)
+      .join(" ");
     /** @type {(text: string, run: () => Promise<unknown>, disabled?: boolean) => HTMLElement} */
     const action = (text, run, disabled) => button(text, () => run().catch(notifyError), { class: "small", disabled });
     const show = async () => {
@@ -36,13 +39,12 @@ export async function showArchive(open) {
       { "data-key": id },
       row(
         el("b", {}, name),
-        isLive && el("span", { class: "badge" }, "still recording"),
         aside(sizeOf(entries)),
         action("Open", show),
         action("Export", () => readEntries(entries).then(exportRecordings)),
         action("Delete", () => deleteEntries(entries).then(refresh), isLive),
       ),
-      hint(`${clock(from)} to ${clock(to)} · ${agents}`),
+      hint(`${clock(from)} to ${clock(to)}${isLive ? ", still recording" : ""} · ${agents}`),
     );
   };
   const refresh = async () => {

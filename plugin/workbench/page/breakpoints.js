@@ -1,7 +1,7 @@
 // The user's breakpoints, which the game is told of whenever they change.
 
 /**
- * @import { Breakpoint } from "./protocol.js"
+ * @import { Breakpoint, Command } from "./protocol.js"
  * @import { Session } from "./session.js"
  */
 
@@ -10,6 +10,8 @@ export class Breakpoints {
   all = [];
 
   #session;
+  /** @type {Promise<unknown>} */
+  #sending = Promise.resolve();
 
   /** @param {Session} session */
   constructor(session) {
@@ -45,16 +47,29 @@ export class Breakpoints {
   }
 
   tellGame() {
-    if (this.#session.canControl) this.#session.tell({ do: "break", breakpoints: this.all });
+    this.#send((command) => this.#session.tell(command));
   }
 
   /** @param {Breakpoint[]} breakpoints are taken back if the game refuses them */
-  async #set(breakpoints) {
+  #set(breakpoints) {
     const [session, before] = [this.#session, this.all];
     this.all = breakpoints;
     session.changed();
-    if (session.canControl && !(await session.command({ do: "break", breakpoints }))) this.all = before;
-    session.changed();
+    this.#send(async (command) => {
+      if (!(await session.command(command)) && this.all === breakpoints) this.all = before;
+      session.changed();
+    });
+  }
+
+  /**
+   * Sends one list at a time, so that the game ends up with the latest.
+   * @param {(command: Command) => Promise<void>} send
+   */
+  #send(send) {
+    const session = this.#session;
+    this.#sending = this.#sending.then(
+      () => session.canControl && session.breakpoints === this && send({ do: "break", breakpoints: this.all }),
+    );
   }
 }
 

@@ -29,6 +29,7 @@ export class Debugger {
   #follows = true;
   /** The agent and the node that were last followed. */
   #followed = "";
+  #tabInView = 0;
 
   /**
    * @param {Session} session
@@ -66,6 +67,8 @@ export class Debugger {
       diagramTools(this.diagram, session.node, session.agent || attempt ? this.#followButton() : this.#heats()),
     );
     patch(byId("tabs"), attempt ? tryBar(attempt) : tabs(session));
+    if (session.agent !== this.#tabInView) byId("tabs").querySelector(".current")?.scrollIntoView({ block: "nearest" });
+    this.#tabInView = session.agent;
     if (attempt) patch(byId("panel"), tryPanel(attempt));
     else patch(byId("panel"), session.agent ? this.#agentPanel.render() : crowdPanel(session));
     patch(byId("node"), isShown ? nodePanel(session, scene, selected, this.#edit) : []);

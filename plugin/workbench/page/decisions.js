@@ -107,7 +107,7 @@ export function decisionsPanel(session) {
   const { cursor, trees } = session;
   const shown = shownMoment(session);
   listed = shown;
-  if (!shown) return [];
+  if (!shown) return [el("div", { class: "bar" }, el("h3", {}, "Decisions")), hint("None were recorded.")];
   const all = stops(shown.steps);
   const current = all.findIndex((step) => step >= (cursor?.step ?? Infinity));
   const first = Math.max(current - mostRows / 2, 0);

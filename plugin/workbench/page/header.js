@@ -43,11 +43,12 @@ export function header(session, past, editing) {
   const isPaused = session.status?.isPaused;
   const state = linkState(session);
   const hasGame = system !== "" || Boolean(session.pastName);
+  const hasSystems = system !== "" && !session.pastName && !session.isTry;
   const disabled = !session.canControl;
   return [
     el("img", { src: "icon.svg", alt: "", width: 20, height: 20 }),
     el("h1", {}, "kaiware"),
-    el("span", { class: "row" }, system !== "" && !session.pastName && !session.isTry && systemChoice(session)),
+    el("span", {}, hasSystems && systemChoice(session)),
     editing && state !== "No game" && !session.isTry && viewSwitch(editing),
     el("span", { class: "state", "data-state": state }, state),
     hasGame && el("span", { class: "clock", title: "Game time" }, clock(session.now)),
@@ -60,8 +61,9 @@ export function header(session, past, editing) {
     hasGame && button("Step", () => session.control("step"), { title: "Run one frame ( N )", disabled }),
     el(
       "span",
-      { class: "grow" },
-      greeting?.readOnly && !session.pastName && el("span", { class: "badge" }, "read-only"),
+      { class: "grow row" },
+      greeting?.readOnly && el("span", { class: "badge" }, "read-only"),
+      hasSystems && systemMarks(session),
     ),
     !session.isTry && archiveButton(past),
     !session.isTry && button("Open a recording", () => chooseFile(past)),
@@ -84,15 +86,24 @@ const archiveButton = (past) =>
     title: "All that this browser has recorded",
   });
 
-/**
- * The list of the systems, and a mark for each other one that has errors or is paused.
- * @param {Session} session
- */
+/** @param {Session} session */
 function systemChoice(session) {
   const { system, greeting } = session.connection;
-  const systems = greeting?.systems ?? [];
-  const names = [...new Set([...systems.map(({ name }) => name), system])];
-  const marked = systems.filter(({ name, errors, isPaused }) => name !== system && (errors || isPaused));
+  const names = new Set([...(greeting?.systems ?? []).map(({ name }) => name), system]);
+  /** @type {[string, string][]} */
+  const options = [...names].map((name) => [name, name]);
+  return names.size > 1 && select("System", options, system, (name) => chooseSystem(session, name));
+}
+
+/**
+ * A button for each other system that has errors or is paused.
+ * @param {Session} session
+ */
+function systemMarks(session) {
+  const { system, greeting } = session.connection;
+  const marked = (greeting?.systems ?? []).filter(
+    ({ name, errors, isPaused }) => name !== system && (errors || isPaused),
+  );
   const marks = marked
     .slice(0, mostMarks)
     .map(({ name, errors, isPaused }) =>
@@ -108,13 +119,6 @@ function systemChoice(session) {
     );
   const more = marked.slice(mostMarks).map(({ name }) => name);
   return [
-    names.length > 1 &&
-      select(
-        "System",
-        names.map((name) => [name, name]),
-        system,
-        (name) => chooseSystem(session, name),
-      ),
     ...marks,
     more.length > 0 && el("span", { class: "hint", title: more.join(", ") }, `and ${more.length} more`),
   ];

@@ -123,10 +123,12 @@ export function nodeOutcomes(session, node) {
     ([name, n]) => el("div", { title: count(n) }, aside(name), el("b", {}, roughCount(n))),
   );
   const hasOthers = !session.isTry;
-  return liveSection(
+  return section(
     "Outcomes",
     el("div", { class: "tiles outcomes" }, tiles),
     hasOthers && hint(`Of all agents, since counting began at ${since}.`),
-    hasOthers && failed !== undefined && row("It has lately failed for", agentLink(session, failed, node.key)),
+    hasOthers &&
+      failed !== undefined &&
+      el("div", { class: "row live" }, "It has lately failed for", agentLink(session, failed, node.key)),
   );
 }

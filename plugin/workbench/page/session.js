@@ -150,8 +150,8 @@ export class Session {
    * Sends a command that a new connection would repeat, so a failure only puts it off.
    * @param {Command} command
    */
-  tell(command) {
-    if (this.isLive) this.connection.command(command).catch(() => this.#tellGameLater());
+  async tell(command) {
+    if (this.isLive) await this.connection.command(command).catch(() => this.#tellGameLater());
   }
 
   /** @param {"pause" | "resume" | "step"} what */
@@ -268,7 +268,7 @@ export class Session {
     if (!this.#greeting) return;
     const breakpoints = this.breakpoints.all;
     const trees = [...new Set(breakpoints.flatMap(({ node }) => this.trees.node(node)?.tree ?? []))];
-    const watched = [...this.recordings.keys()];
+    const watched = this.watches.wanted;
     keepChoices(this.#greeting.system, {
       agent: this.agent,
       watched,

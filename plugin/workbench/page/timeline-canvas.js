@@ -72,7 +72,8 @@ export function drawLane(pen, scale, lane, y) {
   for (let i = Math.max(firstIndex(spans, ({ from }) => from >= scale.from) - 2, 0); spans[i]?.from <= scale.to; i++) {
     const left = Math.max(xOf(scale, Math.max(spans[i].from, scale.first)), titleWidth);
     const right = xOf(scale, Math.min(spans[i].to, scale.now, scale.to));
-    if (right < titleWidth || right < drawnTo + 1.5) continue; // many in one pixel look like one
+    const isLost = right < drawnTo + 1.5 && i < spans.length - 1; // many in one pixel look like one
+    if (right < titleWidth || isLost) continue;
     drawnTo = right;
     if (lane.kind === "events") drawEvent(pen, spans[i], left, xOf(scale, spans[i + 1]?.from ?? scale.to), y);
     else drawSpan(pen, spans[i], left, right, y, lane.kind);

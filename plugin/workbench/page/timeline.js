@@ -119,7 +119,7 @@ export class Timeline {
     const first = Math.min(...[...recordings.values()].map(({ moments }) => moments[0]?.time ?? now));
     // While the cursor is set, the lanes stand still, and move only to keep it in view.
     const end = cursor ? Math.min(Math.max(this.#scale.to, cursor.time), cursor.time + this.#seconds) : now;
-    const to = Math.max(end, first + this.#seconds);
+    const to = Math.max(end, first + 0.99 * this.#seconds); // with room for a mark at the first moment
     const scale = { from: to - this.#seconds, to, first, now, width: this.#scroller.clientWidth };
     this.#scale = scale;
 

@@ -35,6 +35,11 @@ export class Watches {
     this.#session = session;
   }
 
+  /** The agents that the user has chosen, or is using. */
+  get wanted() {
+    return [...this.recordings.keys()].filter((agent) => !this.#found.has(agent) || this.#isInUse(agent));
+  }
+
   /**
    * Begins new recordings, since the old ones cannot go on.
    * @param {number[]} [agents] or else the same ones
@@ -114,6 +119,11 @@ export class Watches {
   }
 
   /** @param {number} agent */
+  #isInUse(agent) {
+    return agent === this.#session.agent || this.#session.breakpoints.hasFor(agent);
+  }
+
+  /** @param {number} agent */
   #open(agent) {
     this.recordings.set(agent, new Recording(agent, this.#session.trees));
   }
@@ -137,12 +147,10 @@ export class Watches {
    * @param {number[]} newcomers
    */
   #makeRoom(newcomers) {
-    const { agent: shown, breakpoints } = this.#session;
-    const maySpare = (/** @type {number} */ agent) =>
-      agent !== shown && !newcomers.includes(agent) && !breakpoints.hasFor(agent);
+    const mayStop = (/** @type {number} */ agent) => !newcomers.includes(agent) && !this.#isInUse(agent);
     for (const areFound of [false, true]) {
       const agents = [...this.recordings.keys()].filter((agent) => this.#found.has(agent) === areFound);
-      for (const agent of agents.filter(maySpare).slice(0, Math.max(agents.length - maxWatched, 0))) {
+      for (const agent of agents.filter(mayStop).slice(0, Math.max(agents.length - maxWatched, 0))) {
         this.close(agent);
         if (!areFound)
           notify(`The page has stopped watching ${agentName(agent)} to make room. It is under Recordings.`);

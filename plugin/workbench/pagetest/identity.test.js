@@ -52,12 +52,13 @@ test("two unnamed trees keep their own errors and breakpoints", async (t) => {
     await press(page.locator(".error-group", { hasText: `said ${code}` }), "Ask");
     await shows(page.getByRole("tree"), new RegExp(own));
   }
-  await breakForAny(page, /^tree at/, "Ask", "is aborted");
+  await breakForAny(page, /^tree at/, "Ask", "starts");
   const [own, other] = (await card(page, "first").count()) ? [3, 4] : [4, 3];
   game.type(`remove ${own}`);
   await page.mouse.move(0, 0);
   await shows(page.getByLabel("Breakpoints"), /No agent has this node now/);
   game.type(`status ${other} 500`);
   await shows(page.getByLabel("Errors"), /said 500/);
-  await shows(page.locator(".state"), /Live/);
+  await press(page.locator(".error-group", { hasText: "said 500" }), `#${other}`);
+  await laterTime(page); // so it has started again, and nothing has paused
 });

@@ -24,7 +24,10 @@ import {
   watch,
 } from "./rig.js";
 
-/** @import { Page } from "playwright-core" */
+/**
+ * @import { Page } from "playwright-core"
+ * @import { Moment } from "../page/recording.js"
+ */
 
 /** @param {number} version */
 const pinned = (version) => fileURLToPath(new URL(`testdata/version${version}.kaiware.json`, import.meta.url));
@@ -113,6 +116,34 @@ test("at the limit, the oldest recording is deleted and the user is told", async
   await Promise.all([shows(page.locator("#notices"), /limit of 256 MiB/), watch(page, 1)]);
   await listRecordings(page);
   await shows(page.getByRole("dialog").getByRole("list"), /^pasture(?!.*older).*newer/);
+});
+
+test("a long recording comes back from the browser's store as the page had it", async (t) => {
+  const { page } = await openPasture(t);
+  const [kept, read] = await page.evaluate(
+    async (modules) => {
+      const [archive, { Recording }, { Trees }] = await Promise.all(modules.map((name) => import(name)));
+      const recording = new Recording(1, new Trees());
+      let time = 0;
+      const writer = new archive.Writer(recording, { id: "long", system: "long", began: 0 }, () => time);
+      for (const count of [1, 199, 1, 19_000, 1500]) {
+        for (let i = 0; i < count; i++)
+          recording.add({
+            agent: 1,
+            time: ++time,
+            variables: time % 7 ? undefined : [{ name: "n", value: `${time}` }],
+          });
+        await writer.write();
+      }
+      const { recordings } = await archive.readEntries(await archive.listEntries());
+      return [recording, recordings[0]].map(({ moments }) =>
+        moments.map((/** @type {Moment} */ m) => `${m.time}=${m.variables[0]?.value}`),
+      );
+    },
+    ["/archive.js", "/recording.js", "/nodes.js"],
+  );
+  assert.equal(kept[0], "801=798");
+  assert.deepEqual(read, kept);
 });
 
 test("a file of the first release opens whole, and the game is as it was left", async (t) => {
@@ -222,4 +253,19 @@ test("a pause outlasts a change of system, and a colleague who steps and leaves"
   await press(page, "pasture paused");
   await shows(page.locator(".state"), /Paused/);
   assert.equal(await clock.textContent(), steppedTo);
+});
+
+test("a restore that sets the clock back is announced, and the recording from before is kept", async (t) => {
+  const { game, page } = await openPasture(t);
+  game.type("save");
+  await watch(page, 1);
+  game.type("whistle 1");
+  await shows(card(page, "digest"), /ends in/);
+  await laterTime(page);
+  await press(page, /Pause/);
+  await shows(page.locator(".state"), /Paused/);
+  game.type("restore");
+  await shows(page.locator("#banner"), /clock has gone back/);
+  await shows(card(page, "Eat"), /waits for/);
+  assert.equal(await (await listRecordings(page)).count(), 2);
 });

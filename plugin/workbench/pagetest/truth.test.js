@@ -172,7 +172,7 @@ test("a pick in a pause has a hint, an abort names its event, and a death is on 
   await watch(page, 2);
   await shows(page.locator("#panel"), /Press Step/);
   await press(page, "Send alarm");
-  await shows(page.getByLabel("Events"), /waiting/);
+  await shows(page.getByRole("region", { name: "Events" }), /waiting/);
   await press(page, "Step");
   await shows(card(page, "Graze"), /aborted by the event alarm/);
   await shows(page.locator("#decisions"), /calm■ is aborted by the event alarm/);

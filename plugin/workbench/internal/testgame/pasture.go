@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"fmt"
 	"os"
@@ -63,6 +64,7 @@ type pasture struct {
 	barn   *systems.BehaviorSystem // nil while it is closed
 	agents []donburi.Entity        // by number, from 1
 	ram    *tree.Tree
+	saved  bytes.Buffer
 }
 
 func runPasture(w *workbench.Workbench) {
@@ -114,6 +116,10 @@ func (p *pasture) do(verb string, a, b int) {
 		}
 	case "patch":
 		must(p.Migrate(p.ram, ramTree("rush")))
+	case "save":
+		must(p.SaveAll(&p.saved))
+	case "restore":
+		must(p.RestoreAll(&p.saved))
 	case "open":
 		p.barn = newSystem()
 		spawn(p.barn, doze, 1)
