@@ -73,6 +73,7 @@ export class Writer {
     this.#take = take;
     this.#now = now;
     writers.add(this);
+    this.write(); // a page that is unloading could not open the store
   }
 
   stop() {
@@ -101,7 +102,7 @@ export class Writer {
       uncheckedBytes -= text.length - (sizes.get(block) ?? 0);
       sizes.set(block, text.length);
     };
-    if (usedTrees.size > before.trees) put(treesBlock, JSON.stringify([...usedTrees]));
+    if (!before.moments || usedTrees.size > before.trees) put(treesBlock, JSON.stringify([...usedTrees]));
     const first = forgotten / keyInterval;
     for (let block = first - 1; block > treesBlock && sizes.delete(block); block--) blocks.delete([id, block]);
     for (
@@ -188,5 +189,6 @@ async function keepWithinLimit() {
   notify(`Recordings have reached their limit of ${maxArchiveBytes / 2 ** 20} MiB, so the oldest have been deleted.`);
 }
 
-addEventListener("pagehide", writeAll);
+// A browser may drop what a page begins to write as it goes, so the writing begins at the first sign.
+for (const type of ["beforeunload", "visibilitychange", "pagehide"]) addEventListener(type, () => void writeAll());
 setInterval(() => (uncheckedBytes < 0 ? keepWithinLimit().catch(reportFailure) : writeAll()), writeMilliseconds);

@@ -10,7 +10,7 @@ export class Breakpoints {
   all = [];
 
   #session;
-  /** @type {Promise<unknown>} */
+  /** @type {Promise<void>} */
   #sending = Promise.resolve();
 
   /** @param {Session} session */
@@ -67,9 +67,9 @@ export class Breakpoints {
    */
   #send(send) {
     const session = this.#session;
-    this.#sending = this.#sending.then(
-      () => session.canControl && session.breakpoints === this && send({ do: "break", breakpoints: this.all }),
-    );
+    this.#sending = this.#sending.then(async () => {
+      if (session.canControl && session.breakpoints === this) await send({ do: "break", breakpoints: this.all });
+    });
   }
 }
 
