@@ -12,7 +12,6 @@ import (
 	"github.com/kaiware-bt/kaiware/tree"
 	"github.com/kaiware-bt/kaiware/tree/btxml/internal/rehearsal"
 	"github.com/kaiware-bt/kaiware/tree/internal/document"
-	"github.com/kaiware-bt/kaiware/tree/internal/fileonly"
 )
 
 // A World is where an agent runs a scenario.
@@ -29,10 +28,7 @@ type World struct {
 // self is the name of the agent's own entity.
 const self = "self"
 
-var (
-	atRoot = fileonly.AtRoot.(func(tree.Agent, func(*tree.Context)) error)
-	extra  = donburi.NewTag("named by a scenario")
-)
+var extra = donburi.NewTag("named by a scenario")
 
 // A run is one agent's way through some steps.
 type run struct {
@@ -42,7 +38,7 @@ type run struct {
 	entities map[string]donburi.Entity
 
 	needsFrame    bool // whether the tree has yet to see a change
-	framesAllowed int  // to the steps that have been prepared
+	framesAllowed int  // the most that the steps prepared so far can take
 }
 
 func newRun(l *loadedTree, w World) (*run, error) {
@@ -92,10 +88,10 @@ func (r *run) allowFrames(at text, frames int) error {
 	return nil
 }
 
-// change makes a change for the step at a place.
+// change applies a change to the agent. An error fails the step at a place.
 func (r *run) change(at text, change rehearsal.Change) error {
 	r.needsFrame = true
-	return r.catchUp(at, atRoot(r.Agent, change))
+	return r.catchUp(at, tree.Internal.AtRoot(r.Agent, change))
 }
 
 // settle runs a frame if the tree has yet to see a change.
@@ -133,7 +129,7 @@ func (r *run) running() (nodes []tree.NodeRef) {
 	return nodes
 }
 
-// runningAmong returns those of some nodes, in depth-first order, that are running.
+// runningAmong returns the running ones among nodes, which must be in depth-first order.
 func (r *run) runningAmong(nodes []tree.NodeRef) []tree.NodeRef {
 	return slices.DeleteFunc(r.running(), func(n tree.NodeRef) bool {
 		at, _ := slices.BinarySearchFunc(nodes, n, func(a, b tree.NodeRef) int { return a.Index() - b.Index() })

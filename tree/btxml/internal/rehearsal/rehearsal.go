@@ -18,13 +18,14 @@ type Cast interface {
 	HasEntity(name string) bool
 }
 
-// A Part is one use of an element that the game registers.
+// A Part is one use of an element that the game registers, or of a Graft, which the game fills.
 type Part struct {
 	Name     string
 	Pos      document.Position
 	Kind     document.Kind
 	Children []tree.Node
 	HasCode  bool // whether the game can build it
+	IsGraft  bool
 
 	Outputs []string
 	// Output reads a value for an output port, or for a field of one, as in target.hp.
@@ -47,7 +48,7 @@ type Stage interface {
 	Set(name, value string) (Change, error)
 	// Send reads an event's payload, which may be empty, and some of its fields.
 	Send(event, payload string, fields []Field) (Change, error)
-	// Condition compiles a script. With an error, it gives an offset into that.
+	// Condition compiles a script. With an error, offset is the mistake's place in the script.
 	Condition(script string) (condition Condition, offset int, err error)
 
 	// Format is tree.Format, but writes the member of an enum by its name.
