@@ -193,18 +193,19 @@ function newsLine(session) {
 
 /** @param {Session} session */
 function hitLine(session) {
-  const { hit, hits, hasMoreHits } = session;
+  const { hits } = session;
+  const hit = hits?.current;
   const step = hit?.moment.steps[hit.step];
-  if (!hit || !step) return undefined;
-  const place = hits.indexOf(hit);
+  if (!hits || !hit || !step) return undefined;
+  const { all, place, hasMore } = hits;
   return line(
     "hit",
     el("b", {}, `Breakpoint: agent ${agentName(hit.agent)}`),
     nodeLink(session, step.node ?? ""),
     noteElement(stepNote(session.trees, step)),
-    hits.length > 1 && button("Next hit", () => session.goToHit(hits[(place + 1) % hits.length]), { class: "small" }),
-    hits.length > 1 &&
-      aside(`${place + 1} of ${hits.length} in this frame`, hasMoreHits && ", which had more than are listed"),
+    all.length > 1 && button("Next hit", () => hits.goTo(place + 1), { class: "small" }),
+    all.length > 1 &&
+      aside(`${place + 1} of ${all.length} in this frame`, hasMore && ", which had more than are listed"),
   );
 }
 

@@ -4,6 +4,7 @@ import { agentName } from "./agents.js";
 import { Breakpoints } from "./breakpoints.js";
 import { keepChoices, keptChoices } from "./choices.js";
 import { Connection } from "./connection.js";
+import { Hits } from "./hits.js";
 import { Lineage } from "./lineage.js";
 import { isPointingAtLiveList } from "./links.js";
 import { Trees } from "./nodes.js";
@@ -15,7 +16,6 @@ import { Watches } from "./watches.js";
  * @import { Moment } from "./recording.js"
  * @import { Recorded } from "./recording-file.js"
  * @typedef {{time: number, moment?: Moment, step?: number}} Cursor
- * @typedef {{agent: number, moment: Moment, step: number}} Hit
  * @typedef {"agents" | "age" | "failures" | "cost"} Heat
  */
 
@@ -54,12 +54,8 @@ export class Session {
   /** @type {Cursor | undefined} where in the past the page is */
   cursor;
   breakpoints = new Breakpoints(this);
-  /** @type {Hit[]} the breakpoints that have paused the game */
-  hits = [];
-  /** @type {Hit | undefined} the one of those that the page has gone to */
-  hit;
-  /** Whether there were more than the game has told of. */
-  hasMoreHits = false;
+  /** @type {Hits | undefined} what has paused the game */
+  hits;
 
   #lineage = new Lineage(this.trees);
   /** @type {Pick<Update, "crowd" | "listed" | "errors">} the latest, which may not be shown yet */
@@ -232,16 +228,6 @@ export class Session {
     this.changed();
   }
 
-  /** @param {Hit} hit */
-  goToHit(hit) {
-    const { agent, moment, step } = hit;
-    this.show(agent);
-    this.hit = hit;
-    this.cursor = { time: moment.time, moment, step };
-    this.select(moment.steps[step]?.node ?? "");
-    this.reveal(this.node);
-  }
-
   /**
    * Makes a new session show a past recording.
    * @param {string} name
@@ -293,7 +279,7 @@ export class Session {
     this.watches.restart(watched);
     this.#lists = {};
     Object.assign(this, { crowd: undefined, listed: undefined, errors: [], statuses: [], now: 0 });
-    Object.assign(this, { cursor: undefined, hit: undefined, hits: [] });
+    Object.assign(this, { cursor: undefined, hits: undefined });
   }
 
   /** @param {boolean} isNew whether the link is */
@@ -318,7 +304,7 @@ export class Session {
     }
     for (const recording of this.recordings.values()) recording.beginGap(this.now);
     this.#lineage.beginLink();
-    Object.assign(this, { heardAt: performance.now(), hit: undefined, hits: [] });
+    Object.assign(this, { heardAt: performance.now(), hits: undefined });
     this.#tellGameLater();
   }
 
@@ -343,46 +329,33 @@ export class Session {
     if (time < this.now) this.#rewind();
     this.now = time;
     if (select) this.watches.adopt([select], { areFound: false });
-    if (hits.length)
-      this.watches.adopt(
-        hits.map(({ agent }) => agent),
-        { areFound: true },
-      );
+    const found = hits.map(({ agent }) => agent);
+    if (found.length) this.watches.adopt(found, { areFound: true });
     for (const { agent, until } of repeats) this.recordings.get(agent)?.repeatUntil(until);
     for (const moment of moments) this.watches.record(moment);
     if (status) this.#setStatus(status);
     if (crowd) this.#followTrees(crowd, update.replaced ?? {});
     this.#setLists(update);
     if (select) this.show(select);
-    if (hits.length) this.#setHits(hits, update.moreHits === true);
+    if (hits.length) {
+      this.hits = new Hits(this, update);
+      this.hits.goTo(0);
+    }
     this.changed();
   }
 
   /** Follows a restore that has set the game's clock back. */
   #rewind() {
     this.watches.restart();
-    Object.assign(this, { cursor: undefined, hit: undefined, hits: [], news: "The game's clock has gone back." });
+    Object.assign(this, { cursor: undefined, hits: undefined, news: "The game's clock has gone back." });
   }
 
   /** @param {Status} status */
   #setStatus(status) {
     this.statuses = [...this.statuses.slice(1 - keptStatuses), status];
     this.heardAt = performance.now();
-    if (!status.isPaused || status.time !== this.hit?.moment.time) Object.assign(this, { hit: undefined, hits: [] });
+    if (!status.isPaused || status.time !== this.hits?.current?.moment.time) this.hits = undefined;
     if (this.#mustTellGame) this.#tellGame();
-  }
-
-  /**
-   * @param {NonNullable<Update["hits"]>} hits
-   * @param {boolean} hasMore
-   */
-  #setHits(hits, hasMore) {
-    this.hasMoreHits = hasMore;
-    this.hits = hits.flatMap(({ agent, step }) => {
-      const moment = this.recordings.get(agent)?.moments.at(-1);
-      return moment ? { agent, moment, step } : [];
-    });
-    if (this.hits.length) this.goToHit(this.hits[0]);
   }
 
   /**
