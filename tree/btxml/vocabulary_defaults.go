@@ -2,6 +2,7 @@ package btxml
 
 import (
 	"bytes"
+	"encoding/json"
 	"fmt"
 	"reflect"
 	"strconv"
@@ -13,7 +14,7 @@ import (
 	"github.com/kaiware-bt/kaiware/tree/internal/document"
 )
 
-// How a model gives the default of a variable: whole in an attribute, or field by field in Default elements.
+// A model gives the default of a variable either whole, in an attribute, or field by field, in Default elements.
 
 // writeVariable writes the entry of a variable.
 func writeVariable(out *bytes.Buffer, attributes string, v variable) {
@@ -28,10 +29,11 @@ func writeVariable(out *bytes.Buffer, attributes string, v variable) {
 	}
 }
 
-// maxDefaultDepth ends a ring of pointers.
+// maxDefaultDepth is how deep into nested structs a default is written. It stops a cycle of pointers.
 const maxDefaultDepth = 4
 
-// writeFieldDefaults writes the fields of a struct that have a literal, and those of the structs in it.
+// writeFieldDefaults writes a Default element for each field of a struct that has a literal, in nested
+// structs too.
 func writeFieldDefaults(out *strings.Builder, prefix string, v reflect.Value) {
 	if v = reflect.Indirect(v); v.Kind() != reflect.Struct || strings.Count(prefix, ".") == maxDefaultDepth {
 		return
@@ -48,7 +50,8 @@ func writeFieldDefaults(out *strings.Builder, prefix string, v reflect.Value) {
 	}
 }
 
-// literalOf writes a bool, a number, a string or a list of those. It returns "" for a zero and for any other value.
+// literalOf returns the literal of a bool, a number, a string or a slice of those. It returns "" for a
+// zero value, and for any other type.
 func literalOf(v reflect.Value) string {
 	switch {
 	case v.IsZero():
@@ -59,7 +62,8 @@ func literalOf(v reflect.Value) string {
 		for i := range items {
 			items[i] = basicLiteral(v.Index(i))
 		}
-		return strings.Join(items, ";")
+		list, _ := json.Marshal(items) // since an item may have a ; in it
+		return string(list)
 	}
 	return ""
 }
@@ -74,9 +78,10 @@ func basicLiteral(v reflect.Value) string {
 	return textOf(v)
 }
 
-// defaultIn returns the default in the entry of a variable, or nil for zero. What cannot be read stays zero.
+// defaultIn returns the default that a Variable entry gives, or nil for the zero value. A part that
+// cannot be parsed stays zero.
 func (l *loader) defaultIn(e document.Entry, typ *valueType) (initial any) {
-	if value, err := l.registry.parse(typ, e.Value("default")); err == nil && e.Value("default") != "" {
+	if value, err := l.registry.parseDefault(typ, e.Value("default")); err == nil && e.Value("default") != "" {
 		initial = value
 	}
 	for _, child := range e.Children {
@@ -85,9 +90,27 @@ func (l *loader) defaultIn(e document.Entry, typ *valueType) (initial any) {
 		if child.Name != "Default" || err != nil || !l.spend(entryWork+len(e.Children)) {
 			continue
 		}
-		if value, err := l.registry.parse(&valueType{Type: fieldType}, child.Value("value")); err == nil {
+		if value, err := l.registry.parseDefault(&valueType{Type: fieldType}, child.Value("value")); err == nil {
 			initial = withField(initial, typ.Type, strings.Split(path, "."), value)
 		}
 	}
 	return initial
+}
+
+// parseDefault reads what literalOf has written.
+func (r *Registry) parseDefault(t *valueType, text string) (any, error) {
+	if t.Kind() != reflect.Slice {
+		return r.parse(t, text)
+	}
+	var texts []string
+	err := json.Unmarshal([]byte(text), &texts)
+	items := make([]any, len(texts))
+	for i := 0; i < len(texts) && err == nil; i++ {
+		items[i], err = r.parse(&valueType{Type: t.Elem()}, texts[i])
+	}
+	list := newDescribedValue("", items)
+	if _, isDescribed := t.Type.(*describedType); isDescribed || err != nil {
+		return list, err
+	}
+	return itemsIn(list, t.Elem()).Convert(t.Type).Interface(), nil
 }
