@@ -1,7 +1,7 @@
 // The user's breakpoints, which the game is told of whenever they change.
 
 /**
- * @import { Breakpoint } from "./protocol.js"
+ * @import { Breakpoint, Command } from "./protocol.js"
  * @import { Session } from "./session.js"
  */
 
@@ -10,6 +10,8 @@ export class Breakpoints {
   all = [];
 
   #session;
+  /** @type {Promise<void>} */
+  #sending = Promise.resolve();
 
   /** @param {Session} session */
   constructor(session) {
@@ -27,24 +29,47 @@ export class Breakpoints {
   }
 
   /** @param {number} agent */
-  removeFor(agent) {
-    const others = this.all.filter((point) => point.agent !== agent);
-    if (others.length < this.all.length) this.#set(others);
+  hasFor(agent) {
+    return this.all.some((point) => point.agent === agent);
   }
 
-  /** @param {(key: string) => string} target gives the node to move a breakpoint to, or "" to remove it */
+  /** @param {number} agent */
+  removeFor(agent) {
+    if (this.hasFor(agent)) this.#set(this.all.filter((point) => point.agent !== agent));
+  }
+
+  /** @param {(key: string) => string} target gives the node to move a breakpoint to */
   move(target) {
     const moved = this.all.map((point) => ({ ...point, node: target(point.node) }));
-    if (moved.some((point, i) => point.node !== this.all[i].node)) this.#set(moved.filter((point) => point.node));
+    if (moved.every((point, i) => point.node === this.all[i].node)) return;
+    this.all = moved.filter((point, i) => moved.findIndex((other) => isSame(other, point)) === i);
+    this.tellGame();
+  }
+
+  tellGame() {
+    this.#send((command) => this.#session.tell(command));
   }
 
   /** @param {Breakpoint[]} breakpoints are taken back if the game refuses them */
-  async #set(breakpoints) {
+  #set(breakpoints) {
     const [session, before] = [this.#session, this.all];
     this.all = breakpoints;
     session.changed();
-    if (session.isLive && !(await session.command({ do: "break", breakpoints }))) this.all = before;
-    session.changed();
+    this.#send(async (command) => {
+      if (!(await session.command(command)) && this.all === breakpoints) this.all = before;
+      session.changed();
+    });
+  }
+
+  /**
+   * Sends one list at a time, so that the game ends up with the latest.
+   * @param {(command: Command) => Promise<void>} send
+   */
+  #send(send) {
+    const session = this.#session;
+    this.#sending = this.#sending.then(async () => {
+      if (session.canControl && session.breakpoints === this) await send({ do: "break", breakpoints: this.all });
+    });
   }
 }
 
