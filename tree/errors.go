@@ -40,7 +40,8 @@ var errZeroTree = errors.New("the Tree is a zero Tree; get one from Compile")
 // agent is aborted, and starts again on its next tick.
 type AgentError struct {
 	Entity donburi.Entity
-	Path   string // of the node, if one is to blame
+	Path   string  // of the node, if one is to blame
+	Node   NodeRef // that node, for a fault in a tick or a deadlock
 	Err    error
 	Stack  []byte // of a panic, or else nil
 }

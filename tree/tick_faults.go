@@ -38,7 +38,7 @@ func (c *Context) report(err error, stack []byte) {
 	if c.is(traced) {
 		c.tellFault(err)
 	}
-	c.worker.report(&AgentError{c.agent.Entity, c.tree.Path(c.node), err, stack})
+	c.worker.report(&AgentError{c.agent.Entity, c.tree.Path(c.node), refTo(c.tree, c.node), err, stack})
 }
 
 // stopIfEnded ends the tick if the agent has been removed or aborted. Call it after every call of a user's

@@ -283,7 +283,7 @@ func (d *deadlockSearch) blockagesInRings() (all []int) {
 // failDeadlocked fails the claims of a seat that would wait for ever.
 func (r *Runner) failDeadlocked(b *blockage) {
 	seat, q := b.waiter, b.waiter.Queue
-	r.worker.report(&AgentError{Entity: seat.Entity, Path: b.node.Tree.Path(b.node.ID), Err: fmt.Errorf(
+	r.worker.report(&AgentError{Entity: seat.Entity, Path: b.node.Tree.Path(b.node.ID), Node: refTo(b.node.Tree, b.node.ID), Err: fmt.Errorf(
 		"%w: the holders of %v in pool %q wait, in the end, for a place that this agent holds, so its claim fails; claim keys in one order everywhere, or use TryClaim",
 		ErrDeadlock, value.At(q.Pool.Type, q.Key), q.Pool.Name)})
 	for _, t := range seat.Tickets {

@@ -86,6 +86,7 @@ func TestBreakpointsPauseOnTheirAgent(t *testing.T) {
 			})]
 			s := m.Steps[p.latest.Hits[0].Step]
 			same(t, "the hit", fmt.Sprint(p.latest.Hits[0].Agent, " ", s.Kind, " ", p.nodes[s.Node], " ", s.Status), "#200 "+test.want)
+			g.Step(frame) // the page may have heard of the hit before the next frame was held
 			same(t, "held within a frame", g.bench.HoldsFrame(g.BehaviorSystem) && g.Now().Sub(before) <= frame, true)
 		})
 	}

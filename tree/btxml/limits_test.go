@@ -174,8 +174,9 @@ func megabytes(t *testing.T, f func()) float64 {
 
 func TestCostlyFilesCostInProportion(t *testing.T) {
 	for name, text := range costlyFiles {
-		small, large := file(text(quickOrLong(1, 2))), file(text(quickOrLong(10, 20)))
-		for verb, load := range loaders {
+		small, large := file(text(2)), file(text(20))
+		for _, verb := range quickOrLong([]string{"Load"}, []string{"Load", "Check"}) {
+			load := loaders[verb]
 			few, many := megabytes(t, func() { _ = load(small) }), megabytes(t, func() { _ = load(large) })
 			if many > 15*few+10 || many > 512 {
 				t.Errorf("%s, %s: ten times the file takes %.0f MB in place of %.0f", name, verb, many, few)

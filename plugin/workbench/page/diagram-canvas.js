@@ -62,10 +62,14 @@ export function drawDistantCard(pen, { x, y, width, height, node }, look, isMark
   pen.globalAlpha = look.isOff ? 0.35 : 1;
   pen.fillRect(x, y, width, height - 2);
   pen.fillStyle = color(status ?? "heat");
-  pen.globalAlpha = status ? (status === "Running" ? 0.75 : 0.35) : (look.heat ?? 0) * 0.8;
-  if (look.isCause) pen.globalAlpha = 1;
+  pen.globalAlpha = status ? (status === "Running" ? 0.75 : 0.35) : (look.heat ?? 0) * 0.42;
   pen.fillRect(x, y, width, height - 2);
   pen.globalAlpha = 1;
+  if (look.isCause) {
+    pen.strokeStyle = color("heat");
+    pen.lineWidth = 3 / pen.getTransform().a;
+    pen.strokeRect(x, y, width, height - 2);
+  }
   const { a: across, d: down } = pen.getTransform();
   if (height * down > 9 * devicePixelRatio) {
     pen.save();

@@ -5,6 +5,7 @@ import { clearCanvas } from "./canvas.js";
 import { cardElement, cardHeight } from "./card.js";
 import { drawDistantCard, drawEdges } from "./diagram-canvas.js";
 import { el, patchElement } from "./dom.js";
+import { keyName } from "./keys.js";
 import { boundsOf, layOut, overlaps } from "./layout.js";
 import { counterpart, paramsText, sourceOf } from "./nodes.js";
 import { Viewport } from "./viewport.js";
@@ -302,8 +303,9 @@ export class Diagram {
     };
     const pans = { ArrowLeft: [1, 0], ArrowRight: [-1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
     const pan = event.shiftKey && Object.entries(pans).find(([key]) => key === event.key)?.[1];
+    const action = actions[keyName(event) === "Z" ? "z" : event.key];
     if (pan) this.viewport.pan(pan[0] * 80, pan[1] * 80);
-    else actions[event.key]?.();
-    if (actions[event.key]) event.preventDefault();
+    else action?.();
+    if (action) event.preventDefault();
   }
 }

@@ -121,11 +121,6 @@ const debugView = new Debugger(session, (view) => {
 });
 
 for (const type of ["click", "keydown", "input"]) addEventListener(type, scheduleWithPanels);
-// After a click with the mouse, Space and the arrows belong to the diagram again.
-addEventListener("click", (event) => {
-  const isOnButton = event.detail > 0 && document.activeElement?.matches("button:not(dialog *)");
-  if (isOnButton) (shownEditor() ?? debugView).diagram.element.focus({ preventScroll: true });
-});
 listenToKeys(() => {
   const view = shownEditor() ?? debugView;
   return [
