@@ -53,25 +53,6 @@ func (p Probe) Trees() map[*Tree]int {
 	return crowds
 }
 
-// TreesOf returns an agent's own tree and the trees that are grafted into it, running or not.
-func (p Probe) TreesOf(agent donburi.Entity) []*Tree {
-	r := p.runner
-	r.requireIdle("Probe.TreesOf")
-	a := r.agents.find(agent)
-	if a == nil || a.Tree == nil {
-		return nil
-	}
-	trees := []*Tree{treeOf(a.Tree)}
-	for in := range r.store.InstancesOf(a) {
-		for _, id := range in.Tree.Grafts {
-			if grafted := r.store.Grafted(in, id).Tree; grafted != nil {
-				trees = append(trees, treeOf(grafted))
-			}
-		}
-	}
-	return trees
-}
-
 // Census returns how many agents are running each node of t, by its index. An
 // agent that runs t in two places counts twice, here and in [Probe.Trees].
 func (p Probe) Census(t *Tree) []int {
