@@ -22,7 +22,7 @@ type Outcome struct {
 }
 
 // CountOutcomes makes the system count how each node's runs end, until stop is called. Calls may overlap, and
-// the counts go back to the first. They are exact, also with workers, and cost a few percent of a frame.
+// the counts go back to the first. They are exact, also with workers, and docs/performance.md has their cost.
 func (p Probe) CountOutcomes() (stop func()) {
 	r := p.runner
 	r.requireIdle("Probe.CountOutcomes")
