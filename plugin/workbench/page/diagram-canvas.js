@@ -65,11 +65,6 @@ export function drawDistantCard(pen, { x, y, width, height, node }, look, isMark
   pen.globalAlpha = status ? (status === "Running" ? 0.75 : 0.35) : (look.heat ?? 0) * 0.42;
   pen.fillRect(x, y, width, height - 2);
   pen.globalAlpha = 1;
-  if (look.isCause) {
-    pen.strokeStyle = color("heat");
-    pen.lineWidth = 3 / pen.getTransform().a;
-    pen.strokeRect(x, y, width, height - 2);
-  }
   const { a: across, d: down } = pen.getTransform();
   if (height * down > 9 * devicePixelRatio) {
     pen.save();
@@ -78,9 +73,10 @@ export function drawDistantCard(pen, { x, y, width, height, node }, look, isMark
     pen.fillText(titleOf(node).slice(0, (width * across) / devicePixelRatio / 6.5), 4, 0);
     pen.restore();
   }
-  if (isMarked) {
+  if (isMarked || look.isCause) {
     const outline = new Path2D();
     outline.rect(x, y, width, height);
-    stroke(pen, outline, "focus", 2);
+    if (look.isCause) stroke(pen, outline, "Failure", 4);
+    if (isMarked) stroke(pen, outline, "focus", 2);
   }
 }
