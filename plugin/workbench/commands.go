@@ -86,6 +86,9 @@ func findAgent(v *viewer, c *command) error {
 }
 
 func watchAgent(v *viewer, c *command) error {
+	if v.watchOf(c.Agent) != nil { // the game may have selected one that the system has yet to tick, and does not list
+		return nil
+	}
 	e, err := v.system.agentNumbered(c.Agent)
 	if err != nil {
 		return err
