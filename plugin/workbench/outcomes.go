@@ -2,6 +2,7 @@ package workbench
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/kaiware-bt/kaiware/tree"
 )
@@ -22,6 +23,8 @@ type treeOutcomes struct {
 	// In these, each reading makes the earlier ones count for less.
 	recentFailures []float64
 	recentEnds     float64 // of the root
+
+	idleFor map[agentID]int // in how many readings in a row some agents have run nothing
 }
 
 const readingFade = 0.8
@@ -50,12 +53,8 @@ func (o *outcomes) read(s *system, found map[string]*treeCount) {
 			trees[known.view.ID].add(s, known, counts)
 		}
 	}
-	fade := readingFade
-	if s.bt.Now() == o.readAt { // a pause keeps the picture as it is
-		fade = 1
-	}
 	for id, t := range trees {
-		t.follow(o.trees[id], fade)
+		t.follow(o.trees[id], found[id].idle, s.bt.Now() != o.readAt)
 	}
 	o.trees, o.readAt = trees, s.bt.Now()
 }
@@ -74,8 +73,13 @@ func (t *treeOutcomes) add(s *system, known *knownTree, counts []tree.Outcome) {
 	}
 }
 
-// follow works out what is recent from the reading before, which may be nil.
-func (t *treeOutcomes) follow(before *treeOutcomes, fade float64) {
+// follow works out what is recent from the reading before, which may be nil. Unless time has passed since
+// then, the picture stays as it is.
+func (t *treeOutcomes) follow(before *treeOutcomes, idle []agentID, hasTimePassed bool) {
+	fade, readings := 1.0, 0
+	if hasTimePassed {
+		fade, readings = readingFade, 1
+	}
 	ends := func(o outcome) int64 { return o.Successes + o.Failures + o.Aborts }
 	// A tree that has been loaded again has its old id, and new counts.
 	if before == nil || ends(t.totals[0]) < ends(before.totals[0]) {
@@ -85,23 +89,33 @@ func (t *treeOutcomes) follow(before *treeOutcomes, fade float64) {
 	for item, total := range t.totals {
 		t.recentFailures[item] = before.recentFailures[item]*fade + float64(max(total.Failures-before.totals[item].Failures, 0))
 	}
+	t.idleFor = map[agentID]int{}
+	for _, agent := range idle {
+		t.idleFor[agent] = before.idleFor[agent] + readings
+	}
 }
 
 // describe adds the outcomes to the crowd of a count.
 func (o *outcomes) describe(crowd *treeCrowd, count *treeCount) {
 	t := o.trees[crowd.Tree]
 	crowd.Outcomes, crowd.CountedSince = t.totals, seconds(t.since)
-	if !t.keepsFailing(count.agents - count.counts[0]) {
+	if !t.keepsFailing(count) {
 		return
 	}
 	for _, c := range causesOf(count.tree.Outline, t.recentFailures) {
-		c.Agent = cmp.Or(t.totals[c.Node].Failed, count.idle)
+		c.Agent = cmp.Or(t.totals[c.Node].Failed, count.idle[0])
 		crowd.Causes = append(crowd.Causes, c)
 	}
 }
 
-// keepsFailing reports whether the failures of the root explain why some agents run nothing.
-func (t *treeOutcomes) keepsFailing(idleAgents int) bool {
-	const leastFailures, leastShareOfEnds = 3, 0.25
-	return idleAgents > 0 && t.recentFailures[0] >= max(leastFailures, leastShareOfEnds*t.recentEnds, float64(idleAgents)/2)
+// keepsFailing reports whether some agents stand about, and the failures of the root explain it.
+//
+// In a healthy crowd, too, a few agents have always just ended a run. So it takes half of the crowd, or one
+// agent that runs nothing in reading after reading.
+func (t *treeOutcomes) keepsFailing(count *treeCount) bool {
+	const leastFailures, leastShareOfEnds, leastReadings = 3, 0.25, 3
+	idle := count.agents - count.counts[0]
+	staysIdle := func(agent agentID) bool { return t.idleFor[agent] >= leastReadings }
+	standAbout := len(count.idle) > 0 && (2*idle >= count.agents || slices.ContainsFunc(count.idle, staysIdle))
+	return standAbout && t.recentFailures[0] >= max(leastFailures, leastShareOfEnds*t.recentEnds, float64(idle)/2)
 }

@@ -44,7 +44,7 @@ type treeCount struct {
 	tree     *knownTree
 	agents   int
 	some     []agentID
-	idle     agentID // an agent that runs nothing, or zero
+	idle     []agentID // up to maxListed of those that run nothing
 	time     tree.Time
 	counts   []int
 	earliest [][]tree.AgentInNode // up to maxListed, the longest there first
@@ -91,8 +91,8 @@ func (sv *survey) add(trees *catalog, e donburi.Entity, own *tree.Tree, running 
 		return
 	}
 	ofOwn := sv.countOf(trees.get(own))
-	if ofOwn.addAgent(e); len(running) == 0 {
-		ofOwn.idle = agentIDOf(e)
+	if ofOwn.addAgent(e); len(running) == 0 && len(ofOwn.idle) < maxListed {
+		ofOwn.idle = append(ofOwn.idle, agentIDOf(e))
 	}
 	for i := range running {
 		n := &running[i]
