@@ -9,20 +9,27 @@ function quoted(value) {
 }
 
 /**
- * Reports whether a text gives the fields of a struct, as in X=1 Y=2.
+ * Returns the fields of a struct that a text gives, if any: X=1 Y=2, home.X=1, or {X: 1, Y: 2} as in the debugger.
  * @param {Input} input
  * @param {string} text
+ * @returns {[field: string, value: string][]}
  */
-const givesFields = ({ type }, text) => !/string/.test(type) && /^[\p{L}_][\p{L}\d_.]*\s*=/u.test(text);
+function fieldsIn({ name, type }, text) {
+  const braced = text.match(/^\{\s*([^{}]*)\}$/)?.[1];
+  const [, sign] = (braced ?? text).match(/^[\p{L}_][\p{L}\d_.]*\s*([=:])/u) ?? [];
+  if (/string/.test(type) || !(sign === "=" || (sign && braced))) return [];
+  const fields = [...(braced ?? text).matchAll(/([^\s=:,]+)\s*[=:]\s*("[^"]*"|'[^']*'|[^\s,]*)/g)];
+  return fields.map(([, field, value]) => [field.startsWith(`${name}.`) ? field.slice(name.length + 1) : field, value]);
+}
 
 /**
  * @param {Input} input
  * @param {string} text
  */
 export function setLines(input, text) {
-  if (!givesFields(input, text)) return [`set ${input.name} = ${quoted(text)}`];
-  const fields = [...text.matchAll(/([^\s=,]+)\s*=\s*("[^"]*"|'[^']*'|[^\s,]*)/g)];
-  return fields.map(([, field, value]) => `set ${input.name}.${field} = ${quoted(value)}`);
+  const fields = fieldsIn(input, text);
+  if (!fields.length) return [`set ${input.name} = ${quoted(text)}`];
+  return fields.map(([field, value]) => `set ${input.name}.${field} = ${quoted(value)}`);
 }
 
 /**
@@ -30,7 +37,8 @@ export function setLines(input, text) {
  * @param {string} payload which may be empty
  */
 export function sendLine(event, payload) {
-  const rest = givesFields(event, payload) ? `with ${payload}` : payload && quoted(payload);
+  const fields = fieldsIn(event, payload).map(([field, value]) => `${field}=${quoted(value)}`);
+  const rest = fields.length ? `with ${fields.join(" ")}` : payload && quoted(payload);
   return `send ${quoted(event.name)} ${rest}`.trim();
 }
 
