@@ -18,7 +18,7 @@ const keyOf = (system) => `kaiware choices ${location.pathname} ${system}`;
 
 /**
  * @param {string} system
- * @param {Choices} choices
+ * @param {Partial<Choices>} choices
  */
 export function keepChoices(system, choices) {
   try {

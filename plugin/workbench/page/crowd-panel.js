@@ -141,7 +141,9 @@ export function breakpointList(session) {
   const rows = session.breakpoints.all.flatMap((point) => [
     row(
       nodeLink(session, point.node),
-      aside(`on ${point.on}, `, point.agent ? agentLink(session, point.agent) : "any agent"),
+      session.isTry
+        ? aside(`on ${point.on}`)
+        : aside(`on ${point.on}, `, point.agent ? agentLink(session, point.agent) : "any agent"),
       button("✕", () => session.breakpoints.toggle(point), {
         class: "plain",
         "aria-label": `Remove the breakpoint on ${placeOf(session.trees.node(point.node))}`,
@@ -159,5 +161,7 @@ export function breakpointList(session) {
  */
 function whyIdle(session, { node, agent }) {
   if (agent && session.recordings.get(agent)?.isGone !== false) return hint("That agent is gone.");
-  return session.crowd && !session.crowdOf(session.trees.node(node)?.tree.id) && hint("No agent has this node now.");
+  const tree = session.trees.node(node)?.tree.id;
+  if (session.isTry) return tree !== session.tree && hint("The tree no longer has this node.");
+  return session.crowd && !session.crowdOf(tree) && hint("No agent has this node now.");
 }

@@ -79,7 +79,8 @@ export class Debugger {
   /** @returns {Key[]} */
   keys() {
     const session = this.#session;
-    const { node, agent, canControl, status } = session;
+    const { node, canControl, status } = session;
+    const agent = session.isTry ? 0 : session.agent; // a try's breakpoints outlast its agent
     return [
       ["Space", "Pause or resume", () => canControl && session.control(status?.isPaused ? "resume" : "pause")],
       ["N", "Run one frame", () => canControl && session.control("step")],

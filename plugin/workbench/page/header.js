@@ -200,7 +200,7 @@ function hitLine(session) {
   const { all, place, hasMore } = hits;
   return line(
     "hit",
-    el("b", {}, `Breakpoint: agent ${agentName(hit.agent)}`),
+    el("b", {}, session.isTry ? "Breakpoint:" : `Breakpoint: agent ${agentName(hit.agent)}`),
     nodeLink(session, step.node ?? ""),
     noteElement(stepNote(session.trees, step)),
     all.length > 1 && button("Next hit", () => hits.goTo(place + 1), { class: "small" }),

@@ -88,6 +88,7 @@ async function beginTry(request) {
 }
 
 function endTry() {
+  attempt?.session.keepChoices();
   attempt?.session.connection.close();
   attempt = undefined;
 }
@@ -139,6 +140,9 @@ addEventListener("drop", (event) => {
   event.preventDefault();
   past.openFile(file);
 });
-addEventListener("pagehide", () => session.keepChoices());
+addEventListener("pagehide", () => {
+  session.keepChoices();
+  attempt?.session.keepChoices();
+});
 followTheme(schedule);
 session.connect();

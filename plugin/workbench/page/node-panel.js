@@ -61,7 +61,7 @@ function breakpoints(session, node) {
     ["end", "ends"],
     ["abort", "is aborted"],
   ];
-  const rows = [...new Set(session.isTry ? [session.agent] : [session.agent, 0])].map((agent) => {
+  const rows = [...new Set(session.isTry ? [0] : [session.agent, 0])].map((agent) => {
     const who = agent ? agentName(agent) : "any agent";
     const toggles = kinds.map(([on, words]) => {
       const point = { node: node.key, on, agent };

@@ -40,8 +40,8 @@ export class Session {
   pastName = "";
   /** Why the recordings have begun again, until the user has seen that. */
   news = "";
-  /** Whether its system is that of a try, with one agent and no game. */
-  isTry = false;
+  /** The file and the tree, if its system is that of a try, with one agent and no game. */
+  tried = "";
 
   /** The agent that is shown, or zero for the crowd. */
   agent = 0;
@@ -80,6 +80,10 @@ export class Session {
 
   get status() {
     return this.statuses.at(-1);
+  }
+
+  get isTry() {
+    return this.tried !== "";
   }
 
   get isLive() {
@@ -254,14 +258,9 @@ export class Session {
     if (!this.#greeting) return;
     const breakpoints = this.breakpoints.all;
     const trees = [...new Set(breakpoints.flatMap(({ node }) => this.trees.node(node)?.tree ?? []))];
-    const watched = this.watches.wanted;
-    keepChoices(this.#greeting.system, {
-      agent: this.agent,
-      watched,
-      breakpoints,
-      trees,
-      knownTrees: this.#lineage.known,
-    });
+    // The next try of a tree has another system and another agent.
+    const more = !this.isTry && { agent: this.agent, watched: this.watches.wanted, knownTrees: this.#lineage.known };
+    keepChoices(this.tried || this.#greeting.system, { breakpoints, trees, ...more });
   }
 
   /** @param {string} system */
@@ -294,7 +293,7 @@ export class Session {
     const before = this.#greeting;
     this.#greeting = greeting;
     if (!before) {
-      this.#restoreChoices(greeting.system);
+      this.#restoreChoices(this.tried || greeting.system);
     } else if (greeting.run !== before.run) {
       this.#forget();
       this.news =
@@ -334,7 +333,13 @@ export class Session {
     for (const { agent, until } of repeats) this.recordings.get(agent)?.repeatUntil(until);
     for (const moment of moments) this.watches.record(moment);
     if (status) this.#setStatus(status);
-    if (crowd) this.#followTrees(crowd, update.replaced ?? {});
+    // A try's agent is in no crowd until its first frame, in which its breakpoints must act already.
+    const running = this.isTry && select ? [this.recordings.get(select)?.moments.at(-1)] : crowd;
+    if (running)
+      this.#followTrees(
+        running.flatMap((of) => of?.tree ?? []),
+        update.replaced ?? {},
+      );
     this.#setLists(update);
     if (select) this.show(select);
     if (hits.length) {
@@ -360,15 +365,12 @@ export class Session {
 
   /**
    * Moves what the user has chosen in a tree to the version that has replaced it.
-   * @param {TreeCrowd[]} crowd
+   * @param {string[]} running the trees that have agents
    * @param {Record<string, string>} replaced
    */
-  #followTrees(crowd, replaced) {
+  #followTrees(running, replaced) {
     const lineage = this.#lineage;
-    lineage.follow(
-      crowd.map(({ tree }) => tree),
-      replaced,
-    );
+    lineage.follow(running, replaced);
     if (!this.cursor) this.select(lineage.carry(this.node));
     this.breakpoints.move((key) => lineage.carry(key));
   }

@@ -40,7 +40,7 @@ export class Try {
     this.session = session;
     this.restart = restart;
     this.leave = leave;
-    session.isTry = true;
+    session.tried = `${request.name} ${request.tree}`;
     session.connect(system);
   }
 
@@ -51,11 +51,11 @@ export class Try {
   take(...lines) {
     const { connection } = this.session;
     const takeAll = async () => {
+      this.session.moveCursor(undefined); // first, since a step may hit a breakpoint, which sets the cursor
       for (const [i, line] of lines.entries()) {
         const runsFrame = this.runsFrames && i === lines.length - 1;
         this.steps = await connection.post("take", { system: connection.system, line, runsFrame });
       }
-      this.session.moveCursor(undefined);
       return true;
     };
     const result = this.#queue.then(takeAll).catch(notifyError);
