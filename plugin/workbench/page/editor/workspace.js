@@ -88,8 +88,7 @@ export class Workspace {
       for (const file of this.opened.values()) {
         file.versionOnDisk = files.find(({ name }) => name === file.name)?.version ?? "";
         if (!file.versionOnDisk || file.versionOnDisk === file.version || file.isUnsaved || file.typed.size) continue;
-        await this.#reload(file, { isFromDisk: true });
-        notify(`${file.name} has changed on disk, and is shown as it is now.`);
+        await this.#followDisk(file);
       }
       if (hasChanged) this.checker.checkSoon();
       if (this.file) return;
@@ -222,6 +221,7 @@ export class Workspace {
       /** @type {SaveResult} */
       const result = await this.#connection.post("save", { name, text, version, keep });
       file.versionOnDisk = result.version;
+      if (result.isConflict && !file.isUnsaved) return this.#followDisk(file); // there is nothing to choose between
       if (result.isConflict) throw new Error(`${name} has changed on disk, and is not saved; choose a version below`);
       if (keep === "theirs") await this.#reload(file, { isFromDisk: true });
       else Object.assign(file, { version: result.version, savedText: text });
@@ -291,6 +291,12 @@ export class Workspace {
     this.#drafts.keep(file);
     this.opened.set(name, file);
     return file;
+  }
+
+  /** @param {OpenFile} file that has no unsaved work, and has changed on disk */
+  async #followDisk(file) {
+    await this.#reload(file, { isFromDisk: true });
+    notify(`${file.name} has changed on disk, and is shown as it is now.`);
   }
 
   /**
