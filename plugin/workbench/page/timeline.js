@@ -13,6 +13,9 @@ import { drawCursor, drawLane, drawRuler, laneHeight, rulerHeight, timeOf, title
  * @import { Scale } from "./timeline-canvas.js"
  */
 
+const usualSeconds = 20;
+const leastSeconds = 0.25;
+
 export class Timeline {
   #session;
   #bar = el("div", { class: "bar" });
@@ -20,10 +23,11 @@ export class Timeline {
   #canvas = el("canvas", { role: "img", "aria-label": "A lane for each branch, for events and for each variable" });
   #scroller = el("div", { class: "lanes" }, this.#canvas);
   /** @type {Scale} */
-  #scale = { from: 0, to: 20, first: 0, now: 0, width: 0 };
+  #scale = { from: 0, to: usualSeconds, first: 0, now: 0, width: 0 };
   /** @type {Lane[]} */
   #lanes = [];
-  #seconds = 20;
+  #seconds = usualSeconds;
+  #hasZoomed = false;
 
   /**
    * @param {HTMLElement} element
@@ -105,7 +109,9 @@ export class Timeline {
   }
 
   draw() {
-    const { recording, recordings, cursor, now, agent } = this.#session;
+    const { recording, recordings, cursor, now, agent, isTry } = this.#session;
+    // A try is often only a few frames long, so its scale grows with it.
+    if (isTry && !this.#hasZoomed) this.#seconds = Math.min(Math.max(1.25 * now, leastSeconds), usualSeconds);
     const others = [...recordings.values()].filter((other) => other.agent !== agent);
     this.#lanes = [
       ...(recording?.lanes.all() ?? []),
@@ -153,7 +159,8 @@ export class Timeline {
   /** @param {number} factor */
   #zoom(factor) {
     const before = this.#seconds;
-    this.#seconds = Math.min(Math.max(before * factor, 0.25), 3600);
+    this.#seconds = Math.min(Math.max(before * factor, leastSeconds), 3600);
+    this.#hasZoomed = true;
     const anchor = this.#session.cursor?.time ?? this.#scale.to;
     this.#scale.to = anchor + ((this.#scale.to - anchor) * this.#seconds) / before;
     this.#session.changed();
