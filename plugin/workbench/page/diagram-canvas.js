@@ -65,6 +65,12 @@ export function drawDistantCard(pen, { x, y, width, height, node }, look, isMark
   pen.globalAlpha = status ? (status === "Running" ? 0.75 : 0.35) : (look.heat ?? 0) * 0.42;
   pen.fillRect(x, y, width, height - 2);
   pen.globalAlpha = 1;
+  if (isMarked || look.isCause) {
+    const outline = new Path2D();
+    outline.rect(x, y, width, height);
+    if (look.isCause) stroke(pen, outline, "Failure", 4);
+    if (isMarked) stroke(pen, outline, "focus", 2);
+  }
   const { a: across, d: down } = pen.getTransform();
   if (height * down > 9 * devicePixelRatio) {
     pen.save();
@@ -72,11 +78,5 @@ export function drawDistantCard(pen, { x, y, width, height, node }, look, isMark
     Object.assign(pen, { fillStyle: color("text"), font: "10px system-ui, sans-serif", textBaseline: "middle" });
     pen.fillText(titleOf(node).slice(0, (width * across) / devicePixelRatio / 6.5), 4, 0);
     pen.restore();
-  }
-  if (isMarked || look.isCause) {
-    const outline = new Path2D();
-    outline.rect(x, y, width, height);
-    if (look.isCause) stroke(pen, outline, "Failure", 4);
-    if (isMarked) stroke(pen, outline, "focus", 2);
   }
 }
