@@ -19,14 +19,14 @@ type survey struct {
 	lastCall  time.Time
 
 	began    time.Time
-	time     tree.Time // then
+	time     tree.Time // the game's, when the present count began
 	next     int       // the place to go on from
 	counting map[string]*treeCount
-	latest   *treeCount // and the tree that it was last used for
+	latest   *treeCount // the one in counting that was last looked up, for the tree latestOf
 	latestOf *knownTree
 
 	counted map[string]*treeCount // by the id of the tree
-	version int                   // of that
+	version int                   // goes up with each finished count
 }
 
 const (

@@ -48,7 +48,7 @@ type system struct {
 	errors   errorGroups
 
 	frameBegan, statusSent time.Time
-	frames                 frameTimes // since then
+	frames                 frameTimes // since statusSent
 }
 
 type frameTimes struct {

@@ -21,7 +21,7 @@ type viewer struct {
 	selected    *donburi.Entity // by the game, until there is room to say so
 
 	next    update
-	hasRoom bool // for that
+	hasRoom bool // whether the page's outbox can take next
 
 	// What it has been sent.
 	trees  map[string]*tree.Tree // by id; nil from its replacement until it is next mentioned

@@ -44,9 +44,9 @@ export class Debugger {
   }
 
   /**
-   * @param {boolean} withPanels they are read and not watched, and so need fewer updates
+   * @param {boolean} withPanels whether to redraw those too; as text, they need it less often than the diagram
    * @param {Session} session
-   * @param {Try} [attempt] whose session that is
+   * @param {Try} [attempt] the try that the session belongs to, if any
    */
   render(withPanels, session, attempt) {
     if (session !== this.#session) {

@@ -29,7 +29,7 @@ export function keyName({ key, code, ctrlKey, metaKey, altKey, shiftKey }) {
   if (altKey && /^[^a-z\d ]$/i.test(key)) return key; // AltGr or Option has made it, as for a German [
   const byPlace = /^(?![a-zA-Z])[\p{L}\p{M}]$/u.test(key) && (code.match(/^Key(.)$/)?.[1] ?? signsByPlace[code]);
   const name = byPlace || (key === " " ? "Space" : key.length === 1 ? key.toUpperCase() : key.replace("Arrow", ""));
-  const hasShift = shiftKey && /[A-Z]/.test(name); // or else it is part of the sign
+  const hasShift = shiftKey && /[A-Z]/.test(name); // in a sign such as ?, Shift is not named
   return `${ctrlKey || metaKey ? "Ctrl+" : ""}${altKey ? "Alt+" : ""}${hasShift ? "Shift+" : ""}${name}`;
 }
 

@@ -38,7 +38,7 @@ export class Session {
   now = 0;
   /** The name of the past recording that it shows. It is empty for a game. */
   pastName = "";
-  /** Why the recordings have begun again, until the user has seen that. */
+  /** The banner's text on why the recordings have begun again. It is empty once dismissed. */
   news = "";
   /** The file and the tree, if its system is that of a try, with one agent and no game. */
   tried = "";
@@ -281,7 +281,7 @@ export class Session {
     Object.assign(this, { cursor: undefined, hits: undefined });
   }
 
-  /** @param {boolean} isNew whether the link is */
+  /** @param {boolean} isNew whether this is the first greeting on a new link */
   #greeted(isNew) {
     const { greeting } = this.connection;
     if (isNew && greeting?.system) this.#beginLink(greeting);

@@ -1,4 +1,4 @@
-// The agents that a page watches, and their recordings. However one of those ends, the archive has it.
+// The agents that a page watches, and their recordings. The archive keeps each recording, however it ends.
 
 import { agentName } from "./agents.js";
 import { listEntries, readEntries, Writer } from "./archive.js";
@@ -97,7 +97,7 @@ export class Watches {
   record(moment) {
     const session = this.#session;
     const recording = this.recordings.get(moment.agent);
-    if (!recording || !(recording.moments.length || moment.running)) return; // it builds on a closed recording
+    if (!recording || !(recording.moments.length || moment.running)) return; // it has only the changes since a moment of a closed recording
     if (!recording.moments.length && !session.isTry) {
       this.#take ??= { id: String(Math.random()), system: session.connection.system, began: Date.now() };
       this.#writers.set(moment.agent, new Writer(recording, this.#take, () => session.now));
