@@ -44,9 +44,9 @@ export class Debugger {
   }
 
   /**
-   * @param {boolean} withPanels they are read and not watched, and so need fewer updates
+   * @param {boolean} withPanels whether to redraw those too; as text, they need it less often than the diagram
    * @param {Session} session
-   * @param {Try} [attempt] whose session that is
+   * @param {Try} [attempt] the try that the session belongs to, if any
    */
   render(withPanels, session, attempt) {
     if (session !== this.#session) {
@@ -79,7 +79,8 @@ export class Debugger {
   /** @returns {Key[]} */
   keys() {
     const session = this.#session;
-    const { node, agent, canControl, status } = session;
+    const { node, canControl, status } = session;
+    const agent = session.isTry ? 0 : session.agent; // a try's breakpoints outlast its agent
     return [
       ["Space", "Pause or resume", () => canControl && session.control(status?.isPaused ? "resume" : "pause")],
       ["N", "Run one frame", () => canControl && session.control("step")],
