@@ -21,19 +21,21 @@ import (
 type describedValue struct {
 	text  string // the literal that it was read from; only the game can tell a struct's fields from that
 	parts any    // its fields or items: an array of any, so that equal values compare equal; or nil
+
+	structType *describedType // for the names of its fields; nil for a zero value and for a list
 }
 
 func newDescribedValue(text string, parts []any) describedValue {
 	array := reflect.New(reflect.ArrayOf(len(parts), reflect.TypeFor[any]())).Elem()
 	reflect.Copy(array, reflect.ValueOf(parts))
-	return describedValue{text, array.Interface()}
+	return describedValue{text: text, parts: array.Interface()}
 }
 
 // changed follows the text of a struct once a field has been set.
 const changed = " (changed)"
 
 // newDescribedStruct keeps a zero field as nil, so that structs with equal fields are equal.
-func newDescribedStruct(fields []any) describedValue {
+func newDescribedStruct(t *describedType, fields []any) describedValue {
 	isZero := true
 	for i, field := range fields {
 		if field != nil && reflect.ValueOf(field).IsZero() {
@@ -44,7 +46,9 @@ func newDescribedStruct(fields []any) describedValue {
 	if isZero {
 		return describedValue{}
 	}
-	return newDescribedValue("", fields)
+	v := newDescribedValue("", fields)
+	v.structType = t
+	return v
 }
 
 // allParts returns a copy of the fields or items. A field that has not been given is nil.
@@ -66,12 +70,15 @@ func (v describedValue) part(i int) any {
 
 func (v describedValue) String() string {
 	var parts []string
-	for _, part := range v.allParts() {
-		if parts = append(parts, "0"); part != nil {
-			parts[len(parts)-1] = tree.Format(part)
+	for i, part := range v.allParts() {
+		switch {
+		case v.structType == nil:
+			parts = append(parts, tree.Format(part))
+		case part != nil: // the fields that are left out are zero
+			parts = append(parts, v.structType.fields[i].Name+": "+tree.Format(part))
 		}
 	}
-	return cmp.Or(v.text, "{"+strings.Join(parts, " ")+"}")
+	return cmp.Or(v.text, "{"+strings.Join(parts, ", ")+"}")
 }
 
 // storedType returns the Go type that holds the values of a type.
@@ -99,7 +106,7 @@ func withField(old any, t reflect.Type, path []string, value any) any {
 		if whole.text != "" {
 			return newDescribedValue(strings.TrimSuffix(whole.text, changed)+changed, parts)
 		}
-		return newDescribedStruct(parts)
+		return newDescribedStruct(structOf(t), parts)
 	}
 	whole := reflect.New(t).Elem()
 	if old != nil {

@@ -9,6 +9,7 @@ import {
   card,
   eventually,
   laterTime,
+  nextFrame,
   openPage,
   openPasture,
   press,
@@ -81,14 +82,17 @@ test("nothing is shown for the time before a watch, or in which the link was cut
   assert.equal(await page.locator(".card.is-Running").count(), 0);
   await press(page, "Live");
   const known = await laterTime(page);
+  await laterTime(page); // or the cut could begin at that very time
 
   relay.cut();
   await shows(page.locator("#banner"), /cannot be reached/);
+  await press(page, "Live"); // so that the slider is drawn with the last time that was heard
+  await nextFrame(page);
   const cutAt = Number(await page.getByLabel("Time", { exact: true }).getAttribute("max"));
   game.type("whistle 1");
   relay.mend();
   await shows(card(page, "digest"), /ends in/);
-  await scrubTo(page, cutAt + 0.001);
+  await scrubTo(page, cutAt + 0.01);
   await shows(panel, /Nothing was recorded of it at/);
   await scrubTo(page, known);
   await shows(panel, /Running at.*Eat/);
