@@ -97,17 +97,17 @@ func (x *expandedNode) kindOfWrite(a *portArgument) layout.AccessKind {
 	case guardIndex(a.Name) >= 0 || x.def == nil:
 	case x.def.origin == registeredNode || x.def.origin == standInNode:
 		return layout.Writes
-	case x.Name == "Script" && x.onlySetsOwnVariables(a), x.Name == setBlackboard, x.Name == "Service", a.key != "" && len(x.children) > 0:
+	case x.Name == "Script" && x.onlySetsVariables(a), x.Name == setBlackboard, x.Name == "Service", a.key != "" && len(x.children) > 0:
 		return layout.Repeats
 	}
 	return layout.WritesAtEnd
 }
 
-// onlySetsOwnVariables reports whether a script calls no function of the game's, and writes nothing that is shared.
-func (x *expandedNode) onlySetsOwnVariables(a *portArgument) bool {
+// onlySetsVariables reports whether a script calls no function of the game's, and writes only what are known to be variables.
+func (x *expandedNode) onlySetsVariables(a *portArgument) bool {
 	return !a.scriptNames().hasCall && !slices.ContainsFunc(a.scriptNames().written, func(name string) bool {
 		b := x.scope.existingBinding(name)
-		return b == nil || b.registered != nil && (b.registered.declaration() == nil || isShared(b.registered.declaration())) || b.mayBeShared
+		return b == nil || b.registered != nil && b.registered.declaration() == nil || b.mayBeShared
 	})
 }
 

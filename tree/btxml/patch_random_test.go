@@ -45,7 +45,7 @@ var (
 	patchDecorators = []string{"RunOnce", "ForceSuccess", `Timeout msec="900"`, `Repeat num_cycles="2"`, `Delay delay_msec="40"`, `Cooldown msec="50"`,
 		`ForEach items="3;4" into="{V}"`, `ClaimAny pool="sites" keys="5;6" into="{V}"`, `Claim pool="sites" key="9"`, `Service interval_msec="900" code="V := 7"`, "Careful"}
 	patchComposites = []string{"Sequence", "Sequence", "Sequence", "SequenceWithMemory", "AsyncSequence", "Fallback", "ParallelAll", "StateMachine"}
-	patchVariables  = []string{"a", "b", "c"}
+	patchVariables  = []string{"a", "b", "c"} // the last is shared
 )
 
 func drawElement(t *rapid.T, depth int) *element {
@@ -159,6 +159,8 @@ func newPatchGame() *patchGame {
 	btxml.Decorator(g.Registry, "Careful", func(_ struct{}, child tree.Node) tree.Node {
 		return tree.Decorator("", tree.Hooks[int]{Update: func(c *tree.Context, _ *int) tree.Status { return c.TickChild(0) }}, child)
 	})
+	btxml.Var(g.Registry, tree.NewGroupVar("c", 0))
+	btxml.Var(g.Registry, tree.NewWorldVar("c2", 0))
 	btxml.Pool(g.Registry, tree.NewPool[int]("sites", 1))
 	btxml.ScriptFunc(g.Registry, "dice", func(*tree.Context, struct{}) int { return 4 })
 	return g

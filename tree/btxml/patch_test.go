@@ -38,6 +38,8 @@ func newBoss() *boss {
 	btxml.Pool(b.Registry, tree.NewPool[int]("sites", 1))
 	btxml.Event(b.Registry, bossSees)
 	btxml.Var(b.Registry, bossTarget)
+	btxml.Var(b.Registry, tree.NewGroupVar("rage", 0))
+	btxml.Var(b.Registry, tree.NewWorldVar("kills", 0))
 	return b
 }
 
@@ -141,6 +143,24 @@ func TestAPatchGivesNoValueThatNoRunWould(t *testing.T) {
 			after:  `<Script code="sum := 0"/><ForEach items="3;4" into="{i}"><Sequence><Sleep msec="10"/><Script code="sum += i"/></Sequence></ForEach><Hit power="{sum}"/>`,
 			told:   "7", loss: `run of Main/Sequence/ForEach[0]/Sleep[0]: variable "sum" has no value until Main/Sequence/ForEach[1]/Sequence[0]/Script[1] has run` + "\n" +
 				`run of Main/Sequence/ForEach[0]: variable "sum" has no value until Main/Sequence/ForEach[1]/Sequence[0]/Script[1] has run`},
+		"a count of cycles": {
+			before: `<ForEach items="3;4" into="{i}"><Sleep msec="10"/></ForEach>`,
+			after:  `<Script code="n := 0"/><ForEach items="3;4" into="{i}"><Sequence><Sleep msec="10"/><Script code="n += 1"/><Hit power="{n}"/></Sequence></ForEach>`,
+			told:   "1 2", loss: `run of Main/Sequence/ForEach[0]/Sleep[0]: variable "n" has no value until Main/Sequence/ForEach[1]/Sequence[0]/Script[1] has run` + "\n" +
+				`run of Main/Sequence/ForEach[0]: variable "n" has no value until Main/Sequence/ForEach[1]/Sequence[0]/Script[1] has run`},
+		"a count in an endless loop": {
+			before: `<Repeat num_cycles="-1"><Sleep msec="200"/></Repeat>`,
+			after:  `<Script code="n := 0"/><Repeat num_cycles="-1"><Sequence><Sleep msec="200"/><Script code="n += 1"/><Hit power="{n}"/></Sequence></Repeat>`, told: "1 2"},
+		"a group's variable": {before: nap, after: `<Script code="rage := 12"/>` + nap + `<Hit power="{rage}"/>`, told: "12"},
+		"the world's, from a new leaf": {
+			before: nap, after: `<Find into="{kills}"/>` + nap + `<Hit power="{kills}"/>`,
+			told: "8", loss: `run of Main/Sequence/Sleep[0]: variable "kills" has no value until Main/Sequence/Find[0] has run`},
+		"a shared variable that has a value": {
+			before: `<Script code="rage := 3"/>` + nap,
+			after:  `<Find into="{rage}"/><Script code="rage := 3"/><Script code="rage += 0"/>` + nap + `<Hit power="{rage}"/>`, told: "3"},
+		"a script that would count twice": {
+			before: `<Script code="kills += 1"/>` + nap, after: `<Script code="kills += 1; rage := 12"/>` + nap + `<Hit power="{rage}"/>`,
+			told: "12", loss: `run of Main/Sequence/Sleep[1]: variable "rage" has no value until Main/Sequence/Script[0] has run`},
 		"an event's payload": {
 			before: `<WaitForEvent event="sees"/>` + nap, after: `<WaitForEvent event="sees" into="{who}"/>` + nap + `<Hit power="{who}"/>`,
 			loss: `run of Main/Sequence/Sleep[1]: variable "who" has no value until Main/Sequence/WaitForEvent[0] has run`},

@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// An Access says that a node reads or writes one of its agent's own variables. A migration uses accesses to
-// find the writes that an agent has missed.
+// An Access says that a node reads or writes a variable. A migration uses accesses to find the writes that an
+// agent has missed.
 type Access struct {
 	Node NodeID
 	Kind AccessKind
@@ -32,13 +32,13 @@ type Use struct {
 	Kind     AccessKind
 }
 
-// NoteUse records an access of the node that was opened last. It ignores shared variables, and the root's Uses,
-// which only declare the tree's variables.
+// NoteUse records an access of the node that was opened last. It ignores the root's Uses, which only declare the
+// tree's variables.
 func (k *Builder) NoteUse(id NodeID, u Use) {
 	if u.Variable == nil || u.Kind == Uses && id == RootID {
 		return
 	}
-	if s := k.Nodes[id].Scope.Find(u.Variable); s != nil && s.IsOwn {
+	if s := k.Nodes[id].Scope.Find(u.Variable); s != nil {
 		k.Accesses = append(k.Accesses, Access{id, u.Kind, s})
 	}
 }
@@ -58,7 +58,7 @@ func (k *Builder) noteEventWrites() {
 			kind = Writes
 		}
 		for _, s := range l.Into {
-			if s.IsOwn && (len(n.Children) == 0 || n.IsMachine() || k.Nodes[n.Parent].IsMachine()) {
+			if len(n.Children) == 0 || n.IsMachine() || k.Nodes[n.Parent].IsMachine() {
 				k.Accesses = append(k.Accesses, Access{l.node, kind, s})
 			}
 		}

@@ -39,7 +39,9 @@ type Carry struct {
 	shard   uint32                     // of the latest agent
 	record  store.Agent                // the new record of the present agent
 	aborted map[*store.Branch][]anchor // see oldRun
-	shared  []sharedMove
+
+	shared    []sharedMove
+	converted map[sharedValueName]bool // the values of those moves
 
 	staying       []*layout.Tree // the other trees in use, as far as isUsedElsewhere has looked
 	hasAllStaying bool
@@ -67,11 +69,13 @@ type Cut struct {
 
 // NewCarry returns a migration between two trees, at a time.
 func (w *World) NewCarry(outgoing, incoming *layout.Tree, now layout.Time) *Carry {
-	return &Carry{
+	m := &Carry{
 		migration: newMigration(w.Store, w.NewConverter(), batches.Get().(*alloc.Batch), now),
 		world:     w, outgoing: outgoing, incoming: incoming, patch: livePatch(outgoing, incoming),
 		unpatched: map[*layout.Tree]*patch{}, payloads: map[*layout.Event]*codec.Form{}, aborted: map[*store.Branch][]anchor{},
 	}
+	m.hasShared = m.hasSharedValue
+	return m
 }
 
 var batches = sync.Pool{New: func() any { return new(alloc.Batch) }}
@@ -164,7 +168,7 @@ func (m *Carry) stageAgent(a *store.Agent, moves bool) {
 		m.store.Heap.Preload(shard, preloadBytes)
 	}
 	next := &m.record
-	next.Entity, next.Instance, next.Marks = a.Entity, a.Instance, 0
+	next.Entity, next.Instance, next.Group, next.Marks = a.Entity, a.Instance, a.Group, 0
 	if m.beginAgent(next); a.Is(store.Paused) {
 		m.agentNow = m.world.PaceOf(a).PausedAt
 	}

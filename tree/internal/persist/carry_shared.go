@@ -70,7 +70,7 @@ func (m *Carry) isDeclaredElsewhere(v *layout.Variable) bool {
 // stageShared stages the values that change their type and, for an empty heap, all the others.
 func (m *Carry) stageShared() {
 	st, all := m.store, m.toEmptyHeap
-	m.shared = m.shared[:0]
+	m.shared, m.converted = m.shared[:0], map[sharedValueName]bool{}
 	for _, s := range m.outgoing.Slots {
 		if v := retyped(s.Variable, m.outgoing, m.incoming); v != nil && st.Shared.Get(s.ID) != nil && !m.isDeclaredElsewhere(v) {
 			m.stageRetyped(st.Shared.Get(s.ID), v)
@@ -106,8 +106,14 @@ func (m *Carry) stageRetyped(from *store.SharedVariable, v *layout.Variable) {
 	for _, move.group = range slices.Sorted(maps.Keys(from.Groups)) {
 		if p := st.WrittenShared(from.Variable, move.group); p != nil && m.stageSharedValue(move.to, move.group, codec.Old{Form: form, At: p}) {
 			m.shared = append(m.shared, move)
+			m.converted[sharedValueName{sharedName{v.Name, v.Sharing}, move.group}] = true
 		}
 	}
+}
+
+// hasSharedValue reports whether a group has written a variable, or the one whose place that takes.
+func (m *Carry) hasSharedValue(v *layout.Variable, group uint32) bool {
+	return m.store.WrittenShared(v, group) != nil || m.converted[sharedValueName{sharedName{v.Name, v.Sharing}, v.GroupOf(group)}]
 }
 
 // stageSharedValue converts the value of one group, and reports whether it could.

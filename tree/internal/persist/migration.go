@@ -27,6 +27,9 @@ type migration struct {
 	batch     *alloc.Batch
 	now       layout.Time // once it is over
 
+	// hasShared reports whether a group's value of a shared variable will have been written, once it is over.
+	hasShared func(v *layout.Variable, group uint32) bool
+
 	// Of the present agent.
 	agent     *store.Agent // its new record
 	agentNow  layout.Time  // now, or when it was paused

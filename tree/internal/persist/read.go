@@ -68,6 +68,8 @@ type Reader struct {
 	shiftTime func(int64) int64
 	derived   uint64 // room for the derived data of a control, which is not needed
 
+	fromAgents []byte // a whole system's save, from its agents on
+
 	batch    alloc.Batch
 	shared   layout.IdentityMap[store.SharedVariable]
 	hasAgent []bool // by entity id: whether a saved agent has become that entity
@@ -181,6 +183,7 @@ func (rd *Reader) ReadAll(from io.Reader) error {
 	step := rd.Uint()
 	rd.Step, rd.Frame, rd.Seeds = time.Duration(step), rd.Uint(), rd.Word()
 	rd.Check(step <= uint64(rd.Now) && rd.Frame <= math.MaxInt64, "its step or frame is out of range")
+	rd.fromAgents = rd.Buf
 	rd.everyAgent()
 	for e := donburi.Entity(rd.Uint()); e != donburi.Null; e = donburi.Entity(rd.Uint()) {
 		rd.Despawns = append(rd.Despawns, rd.entityFor(e))

@@ -16,6 +16,8 @@ type savedMigration struct {
 	patches   map[savedPatch]*patch
 	forms     map[string]*codec.Form // by signature
 
+	savedValues map[sharedValueName]bool // see listSharedValues
+
 	// The latest lookup in patches, since most agents are like the one before.
 	latestKey   savedPatch
 	latestPatch *patch
@@ -30,7 +32,7 @@ type savedPatch struct {
 func (rd *Reader) migrating() *migration {
 	if rd.migration == nil {
 		m := newMigration(rd.world.Store, rd.world.NewConverter(), &rd.batch, rd.Now)
-		m.converter.Time, m.converter.Entity = rd.Time, rd.Entity
+		m.converter.Time, m.converter.Entity, m.hasShared = rd.Time, rd.Entity, rd.hasSharedValue
 		rd.savedMigration = savedMigration{migration: m, patches: map[savedPatch]*patch{}, forms: map[string]*codec.Form{}}
 	}
 	return rd.migration

@@ -47,6 +47,12 @@ type sharedName struct {
 	sharing layout.Sharing
 }
 
+// A sharedValueName stands for one group's value of a shared variable.
+type sharedValueName struct {
+	sharedName
+	group uint32
+}
+
 // namesakes are shared variables, by name.
 type namesakes map[sharedName][]layout.Signature
 
@@ -126,10 +132,7 @@ func (rd *Reader) sharedVariables() {
 	var names []sharedName
 	saved := map[sharedName][]savedShared{}
 	for i, n := 0, rd.Count(); i < n && rd.Err == nil; i++ {
-		name := sharedName{rd.Text(), layout.PerGroup}
-		if rd.Bool() {
-			name.sharing = layout.PerWorld
-		}
+		name := rd.sharedName()
 		if saved[name] == nil {
 			names = append(names, name)
 		}
@@ -147,6 +150,50 @@ func (rd *Reader) sharedVariables() {
 				rd.sharedValues(name, entry, found, whyNot)
 			}
 		}
+	}
+}
+
+func (rd *Reader) sharedName() sharedName {
+	name := sharedName{rd.Text(), layout.PerGroup}
+	if rd.Bool() {
+		name.sharing = layout.PerWorld
+	}
+	return name
+}
+
+// hasSharedValue reports whether a group will have a value of a variable, after the restore.
+func (rd *Reader) hasSharedValue(v *layout.Variable, group uint32) bool {
+	if rd.fromAgents == nil { // a save of one agent leaves them as they are
+		return rd.world.Store.WrittenShared(v, group) != nil
+	}
+	if rd.savedValues == nil {
+		rd.listSharedValues()
+	}
+	return rd.savedValues[sharedValueName{sharedName{v.Name, v.Sharing}, v.GroupOf(group)}]
+}
+
+// listSharedValues fills savedValues. It looks ahead, since the shared variables come after the agents.
+func (rd *Reader) listSharedValues() {
+	here := rd.Buf
+	rd.Buf, rd.savedValues = rd.fromAgents, map[sharedValueName]bool{}
+	for n := rd.Count(); n > 0 && rd.Err == nil; n-- {
+		rd.Uint()
+		rd.skipAgent()
+	}
+	for rd.Uint() != 0 { // a despawn
+		continue
+	}
+	for n := rd.Count(); n > 0 && rd.Err == nil; n-- {
+		name, form := rd.sharedName(), rd.form(rd.Text())
+		rest := rd.Begin()
+		for len(rd.Buf) > 0 && rd.Err == nil {
+			rd.savedValues[sharedValueName{name, uint32(rd.Uint())}] = true
+			rd.take(form)
+		}
+		rd.End(rest)
+	}
+	if rd.Err == nil {
+		rd.Buf = here
 	}
 }
 

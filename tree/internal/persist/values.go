@@ -25,7 +25,7 @@ import (
 type patchedValues struct {
 	missedWrites []layout.Access // the writes that a run of the old tree may not have made, in the order of their nodes
 	accessesTo   map[*layout.Slot][]layout.Access
-	isKept       map[*layout.Slot]bool // whether the old tree had the variable, with the same shape
+	isKept       map[*layout.Slot]bool // whether the old tree had the variable, with the same shape; a shared one outlasts any tree
 	mayBeCutOff  []bool                // by new node: whether an earlier sibling may fail
 
 	// These are filled as they are asked for.
@@ -48,6 +48,9 @@ func (p *patch) findMissedWrites() {
 		return
 	}
 	p.isKept = map[*layout.Slot]bool{}
+	for _, s := range t.Slots {
+		p.isKept[s] = !s.IsOwn
+	}
 	goneNames := map[string]bool{} // what wrote such a variable of a SubTree's may now write its caller's
 	for i, v := range p.variables {
 		item := &p.old.Variables[i]
@@ -243,14 +246,20 @@ func (p *patch) appendFinished(needs []need, parent *layout.Node, running layout
 	return needs
 }
 
-// appendTotals appends the needs for what a running loop adds up for the nodes after it. Its earlier cycles cannot be made up.
+// appendTotals appends the needs for what a running loop adds up, since its earlier cycles cannot be made up. An endless
+// loop may count from now on for the nodes under it, as if it had just started.
 func (p *patch) appendTotals(needs []need, loop *layout.Node) []need {
 	for _, a := range p.missedIn(loop.ID+1, loop.End) {
-		if readsItToo(p.tree, a) && p.isReadAfter(a.Slot, loop.End, loop.End) {
+		if readsItToo(p.tree, a) && (p.isReadAfter(a.Slot, loop.End, loop.End) || !isEndless(loop) && p.isReadBeside(a, loop)) {
 			needs = append(needs, need{Access: a, isRead: true, restartAt: loop.ID})
 		}
 	}
 	return needs
+}
+
+// isReadBeside reports whether a node under a parent, other than the writer, may read a variable.
+func (p *patch) isReadBeside(write layout.Access, parent *layout.Node) bool {
+	return slices.ContainsFunc(p.accessesTo[write.Slot], func(a layout.Access) bool { return mayRead(a) && a.Node != write.Node && parent.IsAbove(a.Node) })
 }
 
 // appendPassed appends the needs for the missed writes in a parent's children before the node end. The agent goes on at next.
@@ -463,12 +472,13 @@ func (m *migration) supply(old *oldInstance, needs []need, first int) *need {
 	for i := range needs {
 		n := &needs[i]
 		wanted, isDecided := isWanted[n.Slot]
-		isRunning := n.canRepeat && len(old.tree.Nodes[n.Node].Children) > 0
-		isLacking := (wanted || !isDecided && n.isRead) && !n.Slot.IsWritten(old.newVariables)
+		hasValue := m.hasValue(old, n.Slot)
+		isRunning := n.canRepeat && len(old.tree.Nodes[n.Node].Children) > 0 && (n.Slot.IsOwn || !hasValue)
+		isLacking := (wanted || !isDecided && n.isRead) && !hasValue
 		switch {
 		case n.ifFinished != 0 && !old.hasFinished(n.ifFinished), !isRunning && !isLacking:
 			continue
-		case !n.canRepeat:
+		case !n.canRepeat, !isRunning && m.wouldOverwriteShared(old, n):
 			return n
 		case isWanted == nil:
 			isWanted = map[*layout.Slot]bool{}
@@ -478,7 +488,7 @@ func (m *migration) supply(old *oldInstance, needs []need, first int) *need {
 		for _, a := range old.tree.AccessesOf(n.Node) {
 			if a.Kind == layout.Reads {
 				isWanted[a.Slot] = true
-			} else if !isRunning && a.Slot.IsWritten(old.newVariables) {
+			} else if !isRunning && a.Slot.IsOwn && m.hasValue(old, a.Slot) {
 				start.Keep = append(start.Keep, a.Slot)
 			}
 		}
@@ -487,6 +497,21 @@ func (m *migration) supply(old *oldInstance, needs []need, first int) *need {
 		}
 	}
 	return nil
+}
+
+// hasValue reports whether a variable of the present agent, or of its group or world, has been written.
+func (m *migration) hasValue(old *oldInstance, s *layout.Slot) bool {
+	if s.IsOwn {
+		return s.IsWritten(old.newVariables)
+	}
+	return !old.isTrial && m.hasShared(s.Variable, m.agent.Group)
+}
+
+// wouldOverwriteShared reports whether a need's writer also sets another shared variable, which may have a value.
+func (m *migration) wouldOverwriteShared(old *oldInstance, n *need) bool {
+	return slices.ContainsFunc(old.tree.AccessesOf(n.Node), func(a layout.Access) bool {
+		return a.Kind != layout.Reads && a.Slot != n.Slot && !a.Slot.IsOwn && (old.isTrial || m.hasValue(old, a.Slot))
+	})
 }
 
 // hasFinished reports whether a child of a parallel node keeps a result.
