@@ -76,6 +76,10 @@ func (w *Watcher) Close() {
 }
 
 func (w *Watcher) beforeFrame() (run bool) {
+	if reloader.WasReloaded(w.bt, w.tree) { // by the editor, whose save may be undone before the poller sees it
+		w.tree, w.running, w.tried = w.bt.Current(w.tree), w.running.Forgotten(), w.tried.Forgotten()
+		w.poller.expect(w.tried)
+	}
 	if w.poller.changed.Swap(false) {
 		w.reload()
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/yohamta/donburi/ecs"
 
+	"github.com/kaiware-bt/kaiware/plugin/internal/reloader"
 	"github.com/kaiware-bt/kaiware/plugin/reload"
 	"github.com/kaiware-bt/kaiware/tree"
 	"github.com/kaiware-bt/kaiware/tree/btxml"
@@ -101,6 +102,19 @@ func TestUndoingAMistakeAbortsNobody(t *testing.T) {
 		g.write("main.xml", only("<A/>"))
 		g.expect("")
 		g.ok(w.Err())
+	})
+}
+
+func TestASaveThatIsUndoneBetweenTwoLooksIsFollowed(t *testing.T) {
+	play(t, func(g *game) {
+		first, _ := g.start(only("<A/>"))
+		g.write("main.xml", only("<B/>"))
+		saved, _, err := reloader.Load(g, "main.xml", func(fsys fs.FS, name string) (*tree.Tree, error) { return btxml.Load(fsys, name, g.nodes) })
+		g.ok(err)
+		_, err = reloader.Migrate(g.BehaviorSystem, first.Tree(), saved) // as the editor does
+		g.ok(err)
+		g.write("main.xml", only("<A/>"))
+		g.expect("-A lost:A +B -B lost:B +A")
 	})
 }
 

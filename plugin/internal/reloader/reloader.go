@@ -30,6 +30,7 @@ type Outcome struct {
 type record struct {
 	version string  // see versionOf
 	outcome Outcome // of the latest migration to the tree
+	isOld   bool    // whether [Migrate] has moved agents off it
 }
 
 // records has each record by a weak pointer to its tree. A watcher and the editor know nothing of each
@@ -92,6 +93,15 @@ func Migrate(bt *systems.BehaviorSystem, old, patched *tree.Tree) (Outcome, erro
 	defer detach()
 	err := bt.Migrate(old, patched)
 	outcome.Restarted = len(restarted)
-	records.Store(weak.Make(patched), record{next.version, outcome})
+	records.Store(weak.Make(patched), record{version: next.version, outcome: outcome})
+	if err == nil && running.version != "" {
+		running.isOld = true
+		records.Store(weak.Make(current), running)
+	}
 	return outcome, err
+}
+
+// WasReloaded reports whether [Migrate] has moved a system's agents off a tree that came from [Load].
+func WasReloaded(bt *systems.BehaviorSystem, t *tree.Tree) bool {
+	return bt.Current(t) != t && recordOf(t).isOld
 }

@@ -44,6 +44,15 @@ func (s Snapshot) PartsOf(t *tree.Tree) Snapshot {
 	return parts
 }
 
+// Forgotten returns a snapshot of the same files and folders that is not equal to any that is taken.
+func (s Snapshot) Forgotten() Snapshot {
+	blank := make(Snapshot, len(s))
+	for subject := range s {
+		blank[subject] = state{}
+	}
+	return blank
+}
+
 // Retake returns what the same files and folders hold now.
 func (s Snapshot) Retake(fsys fs.FS) Snapshot {
 	now := make(Snapshot, len(s))
