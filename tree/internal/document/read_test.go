@@ -89,6 +89,13 @@ func TestNormalForm(t *testing.T) {
 	}
 }
 
+func TestAFileOfBothVersionsIsToldWhichItCountsAs(t *testing.T) {
+	const old = `<Walk to="${home}"/>`
+	equal(t, len(alone(v3(inTree(old))).mustRead(t).Warnings), 0)
+	equal(t, alone(v3(inTree(`<RunOnce>`+old+`</RunOnce>`))).mustRead(t).Warnings.Error(),
+		`main.xml:2:1: this <RunOnce> makes the file version 4, but it has version 3's spelling too; add BTCPP_format="3" or "4" to <root>`)
+}
+
 func TestIncludes(t *testing.T) {
 	doc := files{
 		"main.xml":  `<root BTCPP_format="4" project_name="P">` + include(`.\sub\a.xml`) + include("b.xml") + inTree(`<SubTree ID="A" k="v"/>`) + `</root>`,

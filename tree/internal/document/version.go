@@ -43,14 +43,11 @@ func (r *reader) isVersion3(root *tag) bool {
 	format, _ := findAttr(root.attrs, "BTCPP_format")
 	switch major, _, _ := strings.Cut(strings.TrimSpace(format.Value), "."); major {
 	case "":
-		if root.has(r.isSureSignOfVersion4) {
-			return false
+		sign := r.signOfVersion4(root)
+		if sign != nil && root.has(isSpeltAsVersion3) {
+			r.warnf(sign.pos, `this <%s> makes the file version 4, but it has version 3's spelling too; add BTCPP_format="3" or "4" to <root>`, sign.name)
 		}
-		declared := declaredNodes(root)
-		isOwn := func(name string) bool { return declared[name] || r.isOwnNode(name) }
-		return !slices.ContainsFunc(root.children, func(t *tag) bool {
-			return t.name == "BehaviorTree" && t.has(func(t *tag) bool { return isSignOfVersion4(t, isOwn) })
-		})
+		return sign == nil
 	case "3":
 		return true
 	case "4":
@@ -60,10 +57,37 @@ func (r *reader) isVersion3(root *tag) bool {
 	return false
 }
 
-// has reports whether t, or any tag inside it, passes a test.
-func (t *tag) has(test func(*tag) bool) bool {
-	return test(t) || slices.ContainsFunc(t.children, func(child *tag) bool { return child.has(test) })
+// signOfVersion4 returns a tag that only version 4 would have, or nil.
+func (r *reader) signOfVersion4(root *tag) *tag {
+	sign, declared := root.find(r.isSureSignOfVersion4), declaredNodes(root)
+	isOwn := func(name string) bool { return declared[name] || r.isOwnNode(name) }
+	for _, t := range root.children {
+		if sign == nil && t.name == treeTag {
+			sign = t.find(func(t *tag) bool { return isSignOfVersion4(t, isOwn) })
+		}
+	}
+	return sign
 }
+
+// isSpeltAsVersion3 reports whether a tag names variables in a way that version 4 reads differently.
+func isSpeltAsVersion3(t *tag) bool {
+	return slices.ContainsFunc(t.attrs, func(a Attr) bool { return strings.HasPrefix(a.Value, "${") || a.Name == "__shared_blackboard" })
+}
+
+// find returns the first tag that passes a test, of t and those inside it, or nil.
+func (t *tag) find(test func(*tag) bool) *tag {
+	if test(t) {
+		return t
+	}
+	for _, child := range t.children {
+		if found := child.find(test); found != nil {
+			return found
+		}
+	}
+	return nil
+}
+
+func (t *tag) has(test func(*tag) bool) bool { return t.find(test) != nil }
 
 func (r *reader) isSureSignOfVersion4(t *tag) bool {
 	return slices.Contains(sureVersion4Nodes, t.name) && !r.isOwnNode(t.name) && hasOnlyPorts(t, version4Nodes[t.name]) ||
