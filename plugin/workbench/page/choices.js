@@ -1,4 +1,4 @@
-// The breakpoints and watches that a tab has in each system, kept through a reload and a visit to another.
+// The breakpoints, watches and steps that a tab has in each system, kept through a reload and a visit to another.
 
 import { notifyError } from "./notices.js";
 
@@ -11,6 +11,7 @@ import { notifyError } from "./notices.js";
  * @property {Breakpoint[]} breakpoints
  * @property {TreeView[]} trees that have breakpoints
  * @property {string[]} knownTrees the ids of all
+ * @property {string[]} steps of a try
  */
 
 /** @param {string} system */
@@ -24,7 +25,7 @@ export function keepChoices(system, choices) {
   try {
     sessionStorage.setItem(keyOf(system), JSON.stringify(choices));
   } catch {
-    notifyError(`the browser has no room to keep the breakpoints of ${system}`);
+    notifyError(`the browser has no room to keep your choices in ${system}`);
   }
 }
 
@@ -33,6 +34,6 @@ export function keepChoices(system, choices) {
  * @returns {Choices}
  */
 export function keptChoices(system) {
-  const none = { agent: 0, watched: [], breakpoints: [], trees: [], knownTrees: [] };
+  const none = { agent: 0, watched: [], breakpoints: [], trees: [], knownTrees: [], steps: [] };
   return { ...none, ...JSON.parse(sessionStorage.getItem(keyOf(system)) ?? "{}") };
 }

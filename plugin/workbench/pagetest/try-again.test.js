@@ -29,3 +29,16 @@ test("a try's breakpoint outlasts a restart and an edit, and acts in the first f
   await hitsAfter("Try");
   await shows(card(page, "nap"), /2000/);
 });
+
+test("the steps of a try outlast the editor and a reload", async (t) => {
+  const page = await openEditor(t, folderWith({ "main.xml": xml.replace('"1000"', '"{rest}"') }).folder);
+  await press(page, "Try");
+  await shows(page.locator("#panel"), /No frame has run yet/);
+  await page.getByLabel("Set rest").fill("700");
+  await page.keyboard.press("Enter");
+  await shows(page.getByLabel("Steps", { exact: true }), /rest.*700/);
+  await press(page, "Back to the editor");
+  await page.reload();
+  await press(page, "Try");
+  await shows(page.getByLabel("Steps of the last try"), /rest.*700/);
+});

@@ -33,6 +33,8 @@ export function tryPanel(attempt) {
       sectionOf("Conditions", conditions),
       sectionOf("In every run", actions),
       steps(attempt),
+      attempt.earlierSteps.length > 0 &&
+        section("Steps of the last try", el("pre", {}, attempt.earlierSteps.join("\n"))),
     ),
     breakpointList(session),
   ];

@@ -1,5 +1,6 @@
 // A tree that runs with no game, and the steps that the designer has taken in it.
 
+import { keepChoices, keptChoices } from "../choices.js";
 import { notifyError } from "../notices.js";
 
 /**
@@ -41,6 +42,8 @@ export class Try {
     this.restart = restart;
     this.leave = leave;
     session.tried = `${request.name} ${request.tree}`;
+    /** Those of the latest try of this tree that had any. */
+    this.earlierSteps = keptChoices(`steps ${session.tried}`).steps;
     session.connect(system);
   }
 
@@ -55,6 +58,7 @@ export class Try {
       for (const [i, line] of lines.entries()) {
         const runsFrame = this.runsFrames && i === lines.length - 1;
         this.steps = await connection.post("take", { system: connection.system, line, runsFrame });
+        keepChoices(`steps ${this.session.tried}`, { steps: this.steps });
       }
       return true;
     };
