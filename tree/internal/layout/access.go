@@ -3,6 +3,7 @@ package layout
 import (
 	"cmp"
 	"slices"
+	"sort"
 	"strings"
 )
 
@@ -74,12 +75,12 @@ func (n *Node) IsMachine() bool {
 }
 
 // AccessesOf returns the accesses of one node.
-func (t *Tree) AccessesOf(id NodeID) []Access {
-	place := func(id NodeID) int {
-		i, _ := slices.BinarySearchFunc(t.Accesses, id, func(a Access, id NodeID) int { return cmp.Compare(a.Node, id) })
-		return i
-	}
-	return t.Accesses[place(id):place(id+1)]
+func (t *Tree) AccessesOf(id NodeID) []Access { return AccessesIn(t.Accesses, id, id+1) }
+
+// AccessesIn returns those of a range of nodes, from a list in the order of nodes.
+func AccessesIn(all []Access, from, to NodeID) []Access {
+	place := func(id NodeID) int { return sort.Search(len(all), func(i int) bool { return all[i].Node >= id }) }
+	return all[place(from):place(to)]
 }
 
 // FromAnyState follows a state's name in the name of a test that all the states of a machine share.

@@ -142,11 +142,7 @@ func rolesOf(name, params string) (roles []string) {
 
 // missedIn returns the missed writes in a range of nodes.
 func (p *patch) missedIn(from, to layout.NodeID) []layout.Access {
-	place := func(id layout.NodeID) int {
-		i, _ := slices.BinarySearchFunc(p.missedWrites, id, func(a layout.Access, id layout.NodeID) int { return cmp.Compare(a.Node, id) })
-		return i
-	}
-	return p.missedWrites[place(from):place(to)]
+	return layout.AccessesIn(p.missedWrites, from, to)
 }
 
 // needs returns the needs of an agent at an anchor, latest first.
@@ -351,10 +347,9 @@ func (p *patch) canRepeatUnder(parent layout.NodeID, write layout.Access, childS
 // before the node top are behind it for good.
 func (p *patch) isReadAfter(s *layout.Slot, at, top layout.NodeID) bool {
 	t, writtenUpTo := p.tree, layout.NodeID(0)
-	for _, a := range p.accessesTo[s] {
+	for _, a := range layout.AccessesIn(p.accessesTo[s], top, t.Nodes[layout.RootID].End) {
 		reads := mayRead(a)
 		switch {
-		case a.Node < top:
 		case a.Node < at:
 			if reads && (t.Holds(a.Node, at) || p.isInALoop(a.Node, at, top)) {
 				return true
@@ -362,7 +357,9 @@ func (p *patch) isReadAfter(s *layout.Slot, at, top layout.NodeID) bool {
 		case reads && a.Node >= writtenUpTo:
 			return true
 		case !reads && a.Node > at:
-			writtenUpTo = max(writtenUpTo, p.reachOf(a.Node))
+			if writtenUpTo = max(writtenUpTo, p.reachOf(a.Node)); writtenUpTo == t.Nodes[layout.RootID].End {
+				return false
+			}
 		}
 	}
 	return false
