@@ -225,10 +225,10 @@ func (x *expandedNode) checkPort(a *portArgument, b *binding) {
 // as a literal is spelt as it is there, and an enum's value by its name.
 func (x *expandedNode) asText(b *binding) variable {
 	if b.spellings == nil {
-		b.spellings = map[float64]string{}
+		b.spellings = map[switchOperand]string{}
 		for _, text := range slices.Backward(slices.Concat(b.literals, x.registry.types[b.typ.Type].members)) {
 			if value, err := x.parse(b.typ, text); x.spend(1) && err == nil && b.typ.kind() != script.String {
-				b.spellings[numberIn(reflect.ValueOf(value))] = text
+				b.spellings[operandOf(reflect.ValueOf(value))] = text
 			}
 		}
 	}
@@ -237,7 +237,7 @@ func (x *expandedNode) asText(b *binding) variable {
 		return typedVariable[string]{get: v.text}
 	}
 	return typedVariable[string]{get: func(c *tree.Context) string {
-		if text, ok := spellings[v.operand(c).number]; ok {
+		if text, ok := spellings[v.operand(c)]; ok {
 			return text
 		}
 		return v.text(c)

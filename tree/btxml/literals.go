@@ -51,8 +51,12 @@ func enumNotation[T any](name string, values map[string]T) notation {
 		if value, ok := values[text]; ok {
 			return value, nil
 		}
+		number := strings.TrimSpace(withoutZeroFraction(text))
+		if n, ok := wholeNumber(number); ok {
+			number = strconv.FormatInt(n, 10) // as for +07
+		}
 		for _, value := range values {
-			if n, ok := wholeNumber(withoutZeroFraction(text)); ok && float64(n) == numberIn(reflect.ValueOf(value)) {
+			if textOf(reflect.ValueOf(value)) == number {
 				return value, nil
 			}
 		}

@@ -100,36 +100,35 @@ func (x *expandedNode) switchOperand(name string, like variable) func(*tree.Cont
 // A switchOperand is a value as a Switch compares it: text or a number.
 type switchOperand struct {
 	text   string
-	number float64
-	isText bool
+	number float64 // as scripts see it
+	bits   uint64  // of a whole number, since a float rounds a large one
+
+	isText, isWhole bool
 }
 
 func operandOf(v reflect.Value) switchOperand {
-	if v.Kind() == reflect.String {
-		return switchOperand{text: v.String(), isText: true}
-	}
-	return switchOperand{number: numberIn(v)}
-}
-
-// numberIn returns a number or a bool as scripts see it.
-func numberIn(v reflect.Value) float64 {
 	switch {
+	case v.Kind() == reflect.String:
+		return switchOperand{text: v.String(), isText: true}
 	case v.CanInt() && v.Type() == durationType.Type:
-		return float64(v.Int()) / float64(time.Millisecond)
+		return switchOperand{number: float64(v.Int()) / float64(time.Millisecond)}
 	case v.CanInt():
-		return float64(v.Int())
+		return switchOperand{number: float64(v.Int()), bits: uint64(v.Int()), isWhole: true}
 	case v.CanUint():
-		return float64(v.Uint())
+		return switchOperand{number: float64(v.Uint()), bits: v.Uint(), isWhole: true}
 	case v.CanFloat():
-		return v.Float()
+		return switchOperand{number: v.Float()}
 	case v.Kind() == reflect.Bool && v.Bool():
-		return 1
+		return switchOperand{number: 1}
 	}
-	return 0
+	return switchOperand{}
 }
 
 func (a switchOperand) equals(b switchOperand) bool {
 	const tolerance = 1.0 / (1 << 23)
+	if a.isWhole && b.isWhole {
+		return a == b
+	}
 	if a.isText && b.isText && a.text == b.text {
 		return true
 	}

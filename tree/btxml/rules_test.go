@@ -22,6 +22,7 @@ func picks(variable, first, second string) string {
 // rules are those that the recordings leave out or seldom reach. A trace has the
 // events and the status of each tick, and last the events of a halt.
 var rules = []struct{ name, xml, trace string }{
+	{"Switch tells large whole numbers apart", seq(run("n := 1152921504606846977") + picks("{n}", "1152921504606846976", "1152921504606846977")), "show s 2, S |"},
 	{"Switch compares text as numbers", seq(run("s := '2.0'") + picks("{s}", "two", "02")), "show s 2, S |"},
 	{"Switch takes the first equal case", picks("1", "1.0", "1"), "show s 1, S |"},
 	{"Switch tolerates a little", seq(run("f := 1.0000001") + picks("{f}", "1.000001", "1")), "show s 2, S |"},

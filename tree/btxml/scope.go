@@ -59,7 +59,7 @@ type fileVariable struct {
 	typedByPort    bool // whether a port gave it its type
 
 	hiddenFields map[string]*fileVariable // see hiddenField
-	spellings    map[float64]string       // see asText
+	spellings    map[switchOperand]string // see asText
 
 	modelTypedPort *portArgument // the first of its ports whose type only a model knows
 	watchers       []func()      // called when it gets its type
