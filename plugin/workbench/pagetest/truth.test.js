@@ -92,6 +92,7 @@ test("nothing is shown for the time before a watch, or in which the link was cut
   game.type("whistle 1");
   relay.mend();
   await shows(card(page, "digest"), /ends in/);
+  await laterTime(page); // or the slider could still end at the cut
   await scrubTo(page, cutAt + 0.01);
   await shows(panel, /Nothing was recorded of it at/);
   await scrubTo(page, known);
