@@ -111,7 +111,7 @@ func (w *Watcher) reload() {
 	if parts.Equal(w.running) {
 		return
 	}
-	if _, err := reloader.Migrate(w.bt, w.tree, t); err != nil {
+	if _, err := reloader.Follow(w.bt, w.tree, t); err != nil {
 		w.fail("loads, but the agents cannot move to it", err)
 		return
 	}

@@ -118,6 +118,19 @@ func TestASaveThatIsUndoneBetweenTwoLooksIsFollowed(t *testing.T) {
 	})
 }
 
+func TestTwoWatchersWhoseTreesAreOneDoNotTakeTurns(t *testing.T) {
+	play(t, func(g *game) {
+		first, _ := g.start(only("<A/>"))
+		g.write("other.xml", only("<B/>"))
+		second, err := reload.Watch(g.BehaviorSystem, g, "other.xml", g.nodes)
+		g.ok(err)
+		g.ok(g.Replace(first.Tree(), second.Tree()))
+		g.expect("-A +B")
+		g.write("main.xml", only("<C/>"))
+		g.expect("-B lost:B +C")
+	})
+}
+
 func TestIncludesAreWatched(t *testing.T) {
 	play(t, func(g *game) {
 		g.write("first.xml", part("<A/>"))

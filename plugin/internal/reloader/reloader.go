@@ -71,9 +71,21 @@ func RelativeTo(file, other string) string {
 	return filepath.ToSlash(relative)
 }
 
-// Migrate moves the agents of old to patched, which must come from [Load]. If they run a tree from the same
-// texts already, they stay there, and the outcome says what has taken them there from old. Call it between frames.
+// Migrate is [Follow] for the editor. It also tells any watcher of the tree that the agents leave, by [WasReloaded].
+// Watchers must not tell each other: two whose trees the game has made one would take turns for ever.
 func Migrate(bt *systems.BehaviorSystem, old, patched *tree.Tree) (Outcome, error) {
+	current := bt.Current(old)
+	outcome, err := Follow(bt, old, patched)
+	if left := recordOf(current); bt.Current(old) != current && left.version != "" {
+		left.isOld = true
+		records.Store(weak.Make(current), left)
+	}
+	return outcome, err
+}
+
+// Follow moves the agents of old to patched, which must come from [Load]. If they run a tree from the same
+// texts already, they stay there, and the outcome says what has taken them there from old. Call it between frames.
+func Follow(bt *systems.BehaviorSystem, old, patched *tree.Tree) (Outcome, error) {
 	current, next := bt.Current(old), recordOf(patched)
 	running, outcome := recordOf(current), Outcome{Agents: bt.Probe().Trees()[current]}
 	switch {
@@ -94,10 +106,6 @@ func Migrate(bt *systems.BehaviorSystem, old, patched *tree.Tree) (Outcome, erro
 	err := bt.Migrate(old, patched)
 	outcome.Restarted = len(restarted)
 	records.Store(weak.Make(patched), record{version: next.version, outcome: outcome})
-	if err == nil && running.version != "" {
-		running.isOld = true
-		records.Store(weak.Make(current), running)
-	}
 	return outcome, err
 }
 
