@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/yohamta/donburi"
 
@@ -186,6 +187,24 @@ func TestAPatchGivesNoValueThatNoRunWould(t *testing.T) {
 					t.Errorf("got %q, the losses %q and %v; want %q and %q", told, loss, err, c.told, c.loss)
 				}
 			})
+		}
+	}
+}
+
+func TestASharedValueThatDoesNotConvertIsSupplied(t *testing.T) {
+	wide, narrow := tree.NewGroupVar("mood", 0), tree.NewGroupVar("mood", int8(0))
+	rest := tree.Sleep(time.Second)
+	old := tree.MustCompile(tree.Sequence(rest), wide)
+	patched := tree.MustCompile(tree.Sequence(tree.SetBlackboard(narrow, tree.Const[int8](3)), rest, tree.AlwaysSuccess().Uses(narrow)))
+	for written, want := range map[int]int8{70: 70, 700: 3} {
+		live, _ := newBoss().start(t, old, 2)
+		restored, _ := newBoss().start(t, patched, 0)
+		var file bytes.Buffer
+		err := errors.Join(wide.Write(live.Group(0), written), live.SaveAll(&file), live.Migrate(old, patched), restored.RestoreAll(&file, tree.Migrate()))
+		for how, bt := range map[string]*systems.BehaviorSystem{"migrated": live, "restored": restored} {
+			if got, _ := narrow.Read(bt.Group(0)); got != want || err != nil {
+				t.Errorf("%d is %s as %d, with %v; want %d", written, how, got, err, want)
+			}
 		}
 	}
 }

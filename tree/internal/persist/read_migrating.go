@@ -16,7 +16,9 @@ type savedMigration struct {
 	patches   map[savedPatch]*patch
 	forms     map[string]*codec.Form // by signature
 
-	savedValues map[sharedValueName]bool // see listSharedValues
+	// See hasSharedValue.
+	sharedAhead     map[sharedName][]savedShared
+	groupsWithValue map[*layout.Variable]map[uint32]bool
 
 	// The latest lookup in patches, since most agents are like the one before.
 	latestKey   savedPatch

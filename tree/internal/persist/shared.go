@@ -129,16 +129,7 @@ const maxNamesakes = 1000
 
 // sharedVariables reads the shared variables of a whole system.
 func (rd *Reader) sharedVariables() {
-	var names []sharedName
-	saved := map[sharedName][]savedShared{}
-	for i, n := 0, rd.Count(); i < n && rd.Err == nil; i++ {
-		name := rd.sharedName()
-		if saved[name] == nil {
-			names = append(names, name)
-		}
-		saved[name] = append(saved[name], savedShared{i, rd.Text(), rd.Bytes()})
-		rd.Check(len(saved[name]) <= maxNamesakes, "too many shared variables have one name")
-	}
+	names, saved := rd.listShared()
 	if len(names) == 0 || rd.Err != nil {
 		return
 	}
@@ -153,12 +144,21 @@ func (rd *Reader) sharedVariables() {
 	}
 }
 
-func (rd *Reader) sharedName() sharedName {
-	name := sharedName{rd.Text(), layout.PerGroup}
-	if rd.Bool() {
-		name.sharing = layout.PerWorld
+// listShared reads the shared variables, but leaves their values encoded. The names are in the order of the save.
+func (rd *Reader) listShared() (names []sharedName, saved map[sharedName][]savedShared) {
+	saved = map[sharedName][]savedShared{}
+	for i, n := 0, rd.Count(); i < n && rd.Err == nil; i++ {
+		name := sharedName{rd.Text(), layout.PerGroup}
+		if rd.Bool() {
+			name.sharing = layout.PerWorld
+		}
+		if saved[name] == nil {
+			names = append(names, name)
+		}
+		saved[name] = append(saved[name], savedShared{i, rd.Text(), rd.Bytes()})
+		rd.Check(len(saved[name]) <= maxNamesakes, "too many shared variables have one name")
 	}
-	return name
+	return names, saved
 }
 
 // hasSharedValue reports whether a group will have a value of a variable, after the restore.
@@ -166,16 +166,21 @@ func (rd *Reader) hasSharedValue(v *layout.Variable, group uint32) bool {
 	if rd.fromAgents == nil { // a save of one agent leaves them as they are
 		return rd.world.Store.WrittenShared(v, group) != nil
 	}
-	if rd.savedValues == nil {
-		rd.listSharedValues()
+	if rd.groupsWithValue[v] == nil {
+		here := rd.Buf
+		if rd.sharedAhead == nil {
+			rd.lookAheadToShared()
+		}
+		if rd.groupsWithValue[v] = rd.savedGroupsOf(v); rd.Err == nil {
+			rd.Buf = here
+		}
 	}
-	return rd.savedValues[sharedValueName{sharedName{v.Name, v.Sharing}, v.GroupOf(group)}]
+	return rd.groupsWithValue[v][v.GroupOf(group)]
 }
 
-// listSharedValues fills savedValues. It looks ahead, since the shared variables come after the agents.
-func (rd *Reader) listSharedValues() {
-	here := rd.Buf
-	rd.Buf, rd.savedValues = rd.fromAgents, map[sharedValueName]bool{}
+// lookAheadToShared fills sharedAhead, since the shared variables come after the agents. It moves rd.Buf.
+func (rd *Reader) lookAheadToShared() {
+	rd.Buf, rd.groupsWithValue = rd.fromAgents, map[*layout.Variable]map[uint32]bool{}
 	for n := rd.Count(); n > 0 && rd.Err == nil; n-- {
 		rd.Uint()
 		rd.skipAgent()
@@ -183,18 +188,27 @@ func (rd *Reader) listSharedValues() {
 	for rd.Uint() != 0 { // a despawn
 		continue
 	}
-	for n := rd.Count(); n > 0 && rd.Err == nil; n-- {
-		name, form := rd.sharedName(), rd.form(rd.Text())
-		rest := rd.Begin()
-		for len(rd.Buf) > 0 && rd.Err == nil {
-			rd.savedValues[sharedValueName{name, uint32(rd.Uint())}] = true
-			rd.take(form)
+	_, rd.sharedAhead = rd.listShared()
+}
+
+// savedGroupsOf returns the groups whose saved value a variable can take. If the save has no variable of its name and
+// shape, those are the groups whose value of a namesake converts. It moves rd.Buf.
+func (rd *Reader) savedGroupsOf(v *layout.Variable) map[uint32]bool {
+	groups, saved := map[uint32]bool{}, rd.sharedAhead[sharedName{v.Name, v.Sharing}]
+	hasShape := func(s savedShared) bool { return s.shape == Codecs.For(v.Type).Signature }
+	isRetyped := !slices.ContainsFunc(saved, hasShape)
+	for _, s := range saved {
+		if rd.Err != nil || !isRetyped && !hasShape(s) {
+			continue
 		}
-		rd.End(rest)
+		for rd.Buf = s.values; len(rd.Buf) > 0 && rd.Err == nil; {
+			group, old := uint32(rd.Uint()), rd.take(rd.form(s.shape))
+			if rd.Err == nil && (!isRetyped || rd.migration.converter.Convert(old, v.Type, reflect.New(v.Type).UnsafePointer()) == nil) {
+				groups[group] = true
+			}
+		}
 	}
-	if rd.Err == nil {
-		rd.Buf = here
-	}
+	return groups
 }
 
 // sharedValues reads the values of a saved variable into another, unless there is a reason why not.
