@@ -221,10 +221,14 @@ func migrationStep(start *persist.Start) func(*Context) {
 		return nil
 	}
 	return func(c *Context) {
-		block := c.store.VariablesOf(c.agent, start.Instance)
 		for _, s := range start.Keep {
-			variable := s.ValueAt(s.In(block, false))
-			defer variable.Set(value.Clone(variable))
+			at := c.store.WrittenShared(s.Variable, c.agent.Group)
+			if s.IsOwn {
+				at = s.In(c.store.VariablesOf(c.agent, start.Instance), false)
+			}
+			if at != nil { // or else an earlier function has had its group forgotten
+				defer s.ValueAt(at).Set(value.Clone(s.ValueAt(at)))
+			}
 		}
 		code.test(c)
 	}

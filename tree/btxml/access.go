@@ -104,12 +104,10 @@ func (x *expandedNode) kindOfWrite(a *portArgument) layout.AccessKind {
 }
 
 // onlySetsVariables reports whether a script calls no function of the game's, and writes only what are known to be variables.
-// In a Diff it is false if one of several may be shared, since a migration does not overwrite that one for the sake of another.
 func (x *expandedNode) onlySetsVariables(a *portArgument) bool {
-	names := a.scriptNames()
-	return !names.hasCall && !slices.ContainsFunc(names.written, func(name string) bool {
+	return !a.scriptNames().hasCall && !slices.ContainsFunc(a.scriptNames().written, func(name string) bool {
 		b := x.scope.existingBinding(name)
-		return b == nil || b.registered != nil && b.registered.declaration() == nil || b.mayBeShared && len(names.written) > 1
+		return b == nil || b.registered != nil && b.registered.declaration() == nil
 	})
 }
 

@@ -42,7 +42,7 @@ type treePair struct {
 // compilePairs compiles both files twice. The first pass learns what the two say of the game, so that
 // the second can give both the same stand-ins.
 func compilePairs(old, patched Source, models []Source, folders ...string) (map[string]treePair, error) {
-	game, with := newUnknownGame(models), settings{models: models, folders: folders}
+	game, with := newUnknownGame(), settings{models: models, folders: folders}
 	from, to := game.newLoader(old, with), game.newLoader(patched, with)
 	mistakes := func() error { return append(from.errors, to.errors...).Err() }
 	for _, l := range []*loader{from, to} {
@@ -96,7 +96,6 @@ type unknownGame struct {
 
 	conditions map[string]bool // the leaves that either file declares as conditions
 	registered map[string]bool // the variables, sensors and constants that a file uses and never creates
-	described  map[string]bool // the variables in the models' vocabularies, which do not say whether one is shared
 	untyped    map[string]bool // the variables whose type comes from a port that the game alone knows
 	isUntyped  map[string]bool // for each of those in the tree last compiled, by full name: whether it is untyped there
 	settled    bool            // whether the first pass over both files is done
@@ -105,17 +104,8 @@ type unknownGame struct {
 // standInPrefix keeps the stand-in for a variable of the game's apart from any that a file makes.
 const standInPrefix = "@"
 
-func newUnknownGame(models []Source) *unknownGame {
-	g := &unknownGame{conditions: map[string]bool{}, registered: map[string]bool{}, described: map[string]bool{}, untyped: map[string]bool{}}
-	for _, model := range models {
-		doc, _ := NewRegistry().readModel(model) // the loaders report its mistakes
-		for _, e := range doc.Vocabulary {
-			if e.Name == "Variable" {
-				g.described[e.Value("name")] = true
-			}
-		}
-	}
-	return g
+func newUnknownGame() *unknownGame {
+	return &unknownGame{conditions: map[string]bool{}, registered: map[string]bool{}, untyped: map[string]bool{}}
 }
 
 func (g *unknownGame) newLoader(file Source, with settings) *loader {
@@ -189,7 +179,7 @@ func (g *unknownGame) declarationOf(s *scope, key string, b *binding) tree.Decla
 		g.registered[key] = g.registered[key] || !b.exists
 		g.untyped[key] = g.untyped[key] || b.hasUntypedPort || b.typ == nil
 	}
-	switch b.mayBeShared = g.registered[key] || g.described[key]; {
+	switch {
 	case g.registered[key] && b.initial == nil:
 		b.standIn = tree.NewVar(standInPrefix+key, false)
 		return nil

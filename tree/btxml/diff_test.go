@@ -152,23 +152,6 @@ func TestDiffAgreesWithAMigration(t *testing.T) {
 	}
 }
 
-func TestDiffKnowsWhichScriptsOfSharedVariablesCanRepeat(t *testing.T) {
-	b := newBoss()
-	for _, c := range []struct {
-		before, after string
-		losses        int
-	}{
-		{`<Script code="kills := 1"/>` + nap, `<Script code="kills := 1; d := 5"/>` + nap + `<Hit power="{d}"/>`, 1},
-		{nap, `<Script code="rage = 12"/>` + nap + `<ScriptCondition code="rage > 1"/>`, 0},
-	} {
-		want := tree.Diff(load(t, seq(c.before), b.Registry), load(t, seq(c.after), b.Registry))
-		got, err := btxml.Diff(source(seq(c.before)), source(seq(c.after)), btxml.Models(modelOf(t, b.Registry)))
-		if err != nil || len(want) != c.losses || !slices.Equal(describe(got["Main"]), describe(want)) {
-			t.Errorf("%s: got %q and %v, and tree.Diff gives %q; want %d of each", c.after, got, err, want, c.losses)
-		}
-	}
-}
-
 func TestDiffPairsTrees(t *testing.T) {
 	trees := func(main string, ids ...string) string {
 		text := `<root BTCPP_format="4" main_tree_to_execute="` + main + `">`

@@ -39,7 +39,7 @@ var (
 	// Each of the game's leaves is written in another way: see patchGame.
 	patchLeaves = []string{
 		"DropGold", "Roar", "Walk", "Aim", "IsBrave", "Plan", "Patrol", "Nap", `Sleep msec="40"`, `Sleep msec="90"`,
-		`Script code="V := 7"`, `Script code="V := dice()"`, `SetBlackboard output_key="V" value="7"`, `Find into="{V}"`, `Walk _onSuccess="V := 7"`,
+		`Script code="V := 7"`, `Script code="c := 7; V := 7"`, `Script code="V := dice()"`, `SetBlackboard output_key="V" value="7"`, `Find into="{V}"`, `Walk _onSuccess="V := 7"`,
 		`Strike power="{V}"`, `Strike power="{V}"`, `Strike power="{V}"`,
 	}
 	patchDecorators = []string{"RunOnce", "ForceSuccess", `Timeout msec="900"`, `Repeat num_cycles="2"`, `Delay delay_msec="40"`, `Cooldown msec="50"`,

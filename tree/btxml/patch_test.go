@@ -159,9 +159,9 @@ func TestAPatchGivesNoValueThatNoRunWould(t *testing.T) {
 		"a shared variable that has a value": {
 			before: `<Script code="rage := 3"/>` + nap,
 			after:  `<Find into="{rage}"/><Script code="rage := 3"/><Script code="rage += 0"/>` + nap + `<Hit power="{rage}"/>`, told: "3"},
-		"a script that would count twice": {
-			before: `<Script code="kills += 1"/>` + nap, after: `<Script code="kills += 1; rage := 12"/>` + nap + `<Hit power="{rage}"/>`,
-			told: "12", loss: `run of Main/Sequence/Sleep[1]: variable "rage" has no value until Main/Sequence/Script[0] has run`},
+		"a longer script, whose other shared variable has changed since": {
+			before: `<Script code="kills := 1"/><Script code="kills += 1"/>` + nap,
+			after:  `<Script code="kills := 1; rage := 12"/><Script code="kills += 1"/>` + nap + `<Hit power="{kills}"/><Hit power="{rage}"/>`, told: "2 12"},
 		"an event's payload": {
 			before: `<WaitForEvent event="sees"/>` + nap, after: `<WaitForEvent event="sees" into="{who}"/>` + nap + `<Hit power="{who}"/>`,
 			loss: `run of Main/Sequence/Sleep[1]: variable "who" has no value until Main/Sequence/WaitForEvent[0] has run`},
@@ -209,6 +209,21 @@ func TestASharedValueThatDoesNotConvertIsSupplied(t *testing.T) {
 	}
 }
 
+func TestANewSharedVariableIsMissedAtAnOldWriter(t *testing.T) {
+	noise, rest := tree.NewGroupVar("noise", 0), tree.Sleep(time.Second)
+	old := tree.MustCompile(tree.Sequence(tree.WaitForEvent(bossSees), rest))
+	patched := tree.MustCompile(tree.Sequence(tree.WaitForEvent(bossSees), rest, tree.AlwaysSuccess().Uses(noise)), bossSees.Into(noise))
+	b := newBoss()
+	bt, _ := b.start(t, old, 2)
+	restored, _ := b.start(t, patched, 0)
+	var file bytes.Buffer
+	err := errors.Join(bt.SaveAll(&file), bt.Migrate(old, patched), restored.RestoreAll(&file, tree.Migrate()))
+	const want = `run of Sequence/Sleep[1]: variable "noise" has no value until Sequence/WaitForEvent[0] has run`
+	if err != nil || !slices.Equal(b.losses, []string{want, want}) || len(tree.Diff(old, patched)) != 1 {
+		t.Errorf("got the losses %q and %v, and Diff gives %q; want %q", b.losses, err, tree.Diff(old, patched), want)
+	}
+}
+
 func TestANodeHasItsRegisteredName(t *testing.T) {
 	b := newBoss()
 	b.Action("Patrol", tree.Sequence(tree.Do("", func(*tree.Context) tree.Status { return tree.Running }).Named("walk")))
@@ -237,6 +252,17 @@ func TestASaveOfVersion3KnowsLeavesByTheirNames(t *testing.T) {
 	target, readErr := bossTarget.Read(agent)
 	if err = errors.Join(err, readErr); err != nil || fmt.Sprint(b.told) != "[Roar]" || target.Id() != newcomer.Id() || bt.World().Valid(target) {
 		t.Errorf("got %v, the target %v and %v; want a roar, and a dead target with the id of %v", b.told, target, err, newcomer)
+	}
+}
+
+// The file's outline lists a group's variable and the world's. Never write it again.
+func TestASaveOfVersion3OpensWithItsSharedVariables(t *testing.T) {
+	b := newBoss()
+	bt, _ := b.start(t, load(t, seq(`<Script code="rage := 3; kills := 4"/>`+nap+`<Hit power="{rage}"/><Hit power="{kills}"/>`), b.Registry), 0)
+	data, err := os.ReadFile("testdata/saves/shared-v3.bin")
+	err = errors.Join(err, bt.RestoreAll(bytes.NewReader(data)))
+	if stepFrames(bt, 6); err != nil || fmt.Sprint(b.told) != "[3 4]" {
+		t.Errorf("got %v and %v, want [3 4]", b.told, err)
 	}
 }
 

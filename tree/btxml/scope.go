@@ -43,13 +43,12 @@ type binding struct {
 type fileVariable struct {
 	constraints
 	usage
-	typ         *valueType        // nil until it is inferred
-	typePos     document.Position // of the evidence that gave it the type, unless it is registered
-	registered  variable          // the game's variable or sensor, if it is one
-	initial     *portArgument     // the literal that a SubTree element gives it, if any
-	exists      bool              // whether the game, a port or a := creates it, as a script's other uses do not
-	mayBeShared bool              // in a Diff: whether it is assumed to be the game's, and so perhaps shared
-	isFloat     bool              // whether a script creates it as a float
+	typ        *valueType        // nil until it is inferred
+	typePos    document.Position // of the evidence that gave it the type, unless it is registered
+	registered variable          // the game's variable or sensor, if it is one
+	initial    *portArgument     // the literal that a SubTree element gives it, if any
+	exists     bool              // whether the game, a port or a := creates it, as a script's other uses do not
+	isFloat    bool              // whether a script creates it as a float
 
 	dotted         *dottedName // set if its name may mean a field, as stats.damage does
 	hasPlainReader bool        // whether something reads it that does not also write it

@@ -93,7 +93,7 @@ func TestAFileOfBothVersionsIsToldWhichItCountsAs(t *testing.T) {
 	const old = `<Walk to="${home}"/>`
 	equal(t, len(alone(v3(inTree(old))).mustRead(t).Warnings), 0)
 	equal(t, alone(v3(inTree(`<RunOnce>`+old+`</RunOnce>`))).mustRead(t).Warnings.Error(),
-		`main.xml:2:1: this <RunOnce> makes the file version 4, but it has version 3's spelling too; add BTCPP_format="3" or "4" to <root>`)
+		`main.xml:2:1: this element makes the file version 4, but it has version 3's spelling too; add BTCPP_format="3" or "4" to <root>`)
 }
 
 func TestIncludes(t *testing.T) {

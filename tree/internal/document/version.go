@@ -45,7 +45,7 @@ func (r *reader) isVersion3(root *tag) bool {
 	case "":
 		sign := r.signOfVersion4(root)
 		if sign != nil && root.has(isSpeltAsVersion3) {
-			r.warnf(sign.pos, `this <%s> makes the file version 4, but it has version 3's spelling too; add BTCPP_format="3" or "4" to <root>`, sign.name)
+			r.warnf(sign.pos, `this element makes the file version 4, but it has version 3's spelling too; add BTCPP_format="3" or "4" to <root>`)
 		}
 		return sign == nil
 	case "3":

@@ -81,6 +81,12 @@ func newSchema(t *layout.Tree) *schema {
 		s.variables = append(s.variables, c)
 		s.Variables = append(s.Variables, savefile.Item{Name: slot.FullName, IsStamp: slot.Sharing == layout.EventStamp, Signature: c.Signature})
 	}
+	for _, slot := range t.Slots {
+		if !slot.IsOwn {
+			s.Shared = append(s.Shared, sharedInOutline(slot))
+		}
+	}
+	slices.SortFunc(s.Shared, func(a, b savefile.Shared) int { return cmp.Compare(a.Name, b.Name) })
 	s.listeners = slices.SortedFunc(slices.Values(t.Events.Values), func(a, b *layout.Listener) int { return cmp.Compare(a.Name, b.Name) })
 	for _, l := range s.listeners {
 		s.Events = append(s.Events, savefile.Item{Name: l.Name, Signature: Codecs.For(l.Type).Signature})
@@ -90,9 +96,14 @@ func newSchema(t *layout.Tree) *schema {
 	s.withNames = sync.OnceValue(func() []string { return []string{s.encoded, withoutIDs(&s.Outline)} })
 	s.withoutNames = sync.OnceValue(func() []string {
 		o := s.Edited(func(n *savefile.Node) { n.RegisteredAs = "" })
+		o.Shared = nil
 		return []string{o.Encode(), withoutIDs(o)}
 	})
 	return s
+}
+
+func sharedInOutline(s *layout.Slot) savefile.Shared {
+	return savefile.Shared{Name: s.Name, IsWorlds: s.Sharing == layout.PerWorld, Signature: Codecs.For(s.Type).Signature}
 }
 
 // dataSignature says what a node keeps while it runs. For a built-in node the

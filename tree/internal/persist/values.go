@@ -15,6 +15,7 @@ import (
 
 	"github.com/kaiware-bt/kaiware/tree/internal/codec"
 	"github.com/kaiware-bt/kaiware/tree/internal/layout"
+	"github.com/kaiware-bt/kaiware/tree/internal/savefile"
 )
 
 // A patch may leave an agent past a node that writes a variable, and ahead of one that reads it. The reader would then
@@ -25,7 +26,7 @@ import (
 type patchedValues struct {
 	missedWrites []layout.Access // the writes that a run of the old tree may not have made, in the order of their nodes
 	accessesTo   map[*layout.Slot][]layout.Access
-	isKept       map[*layout.Slot]bool // whether the old tree had the variable, with the same shape; a shared one outlasts any tree
+	isKept       map[*layout.Slot]bool // whether the old tree had the variable, with the same shape
 	mayBeCutOff  []bool                // by new node: whether an earlier sibling may fail
 
 	// These are filled as they are asked for.
@@ -48,8 +49,12 @@ func (p *patch) findMissedWrites() {
 		return
 	}
 	p.isKept = map[*layout.Slot]bool{}
+	hadShared := map[savefile.Shared]bool{}
+	for _, v := range p.old.Shared {
+		hadShared[v] = true
+	}
 	for _, s := range t.Slots {
-		p.isKept[s] = !s.IsOwn
+		p.isKept[s] = !s.IsOwn && (hadShared[sharedInOutline(s)] || !p.version.ListsShared())
 	}
 	goneNames := map[string]bool{} // what wrote such a variable of a SubTree's may now write its caller's
 	for i, v := range p.variables {
@@ -475,7 +480,7 @@ func (m *migration) supply(old *oldInstance, needs []need, first int) *need {
 		switch {
 		case n.ifFinished != 0 && !old.hasFinished(n.ifFinished), !isRunning && !isLacking:
 			continue
-		case !n.canRepeat, !isRunning && m.wouldOverwriteShared(old, n):
+		case !n.canRepeat:
 			return n
 		case isWanted == nil:
 			isWanted = map[*layout.Slot]bool{}
@@ -485,7 +490,7 @@ func (m *migration) supply(old *oldInstance, needs []need, first int) *need {
 		for _, a := range old.tree.AccessesOf(n.Node) {
 			if a.Kind == layout.Reads {
 				isWanted[a.Slot] = true
-			} else if !isRunning && a.Slot.IsOwn && m.hasValue(old, a.Slot) {
+			} else if !isRunning && m.hasValue(old, a.Slot) {
 				start.Keep = append(start.Keep, a.Slot)
 			}
 		}
@@ -502,13 +507,6 @@ func (m *migration) hasValue(old *oldInstance, s *layout.Slot) bool {
 		return s.IsWritten(old.newVariables)
 	}
 	return !old.isTrial && m.hasShared(s.Variable, m.agent.Group)
-}
-
-// wouldOverwriteShared reports whether a need's writer also sets another shared variable, which may have a value.
-func (m *migration) wouldOverwriteShared(old *oldInstance, n *need) bool {
-	return slices.ContainsFunc(old.tree.AccessesOf(n.Node), func(a layout.Access) bool {
-		return a.Kind != layout.Reads && a.Slot != n.Slot && !a.Slot.IsOwn && (old.isTrial || m.hasValue(old, a.Slot))
-	})
 }
 
 // hasFinished reports whether a child of a parallel node keeps a result.

@@ -45,6 +45,9 @@ const Latest Version = 3
 // HasRegisteredNames reports whether outlines have the names under which nodes are registered.
 func (v Version) HasRegisteredNames() bool { return v >= 3 }
 
+// ListsShared reports whether outlines have the shared variables that their trees declare.
+func (v Version) ListsShared() bool { return v >= 3 }
+
 // VersionOf returns the version of a save that has been checked.
 func VersionOf(data []byte) Version { return Version(data[len(magic)]) }
 

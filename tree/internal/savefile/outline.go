@@ -12,9 +12,17 @@ import (
 // and events by their places in it.
 type Outline struct {
 	Name      string
-	Nodes     []Node // depth first
-	Variables []Item // by name
-	Events    []Item // by name
+	Nodes     []Node   // depth first
+	Variables []Item   // by name
+	Events    []Item   // by name
+	Shared    []Shared // by name; none before version 3
+}
+
+// A Shared is a group or world variable that a tree declares.
+type Shared struct {
+	Name      string
+	IsWorlds  bool
+	Signature string
 }
 
 // A Node is one node of an outline.
@@ -88,6 +96,12 @@ func (o *Outline) Encode() string {
 			text(n.RegisteredAs)
 		}
 	}
+	for _, v := range o.Shared {
+		w.Count(0)
+		text(v.Name)
+		w.Bool(v.IsWorlds)
+		text(v.Signature)
+	}
 	return string(w.Buf)
 }
 
@@ -111,9 +125,10 @@ func DecodeOutline(encoded []byte) (*Outline, error) {
 			*items = append(*items, Item{text(), r.Bool(), text()})
 		}
 	}
-	for len(r.Buf) > 0 {
+	for len(r.Buf) > 0 && r.Err == nil {
 		switch id := r.Below(2*len(o.Nodes)+1, "the number of a node"); {
-		case !r.Check(id > 0, "an id has no node"):
+		case id == 0:
+			o.Shared = append(o.Shared, Shared{text(), r.Bool(), text()})
 		case id <= len(o.Nodes):
 			o.Nodes[id-1].ID = text()
 		default:
