@@ -82,8 +82,8 @@ func TestSavesAreTheSameBytesOnEveryPlatform(t *testing.T) {
 		t.Skip("the saves hold an int of more than 32 bits")
 	}
 	want := map[string]string{
-		"agent":  "e03a6208f9a8454122aabeb4a1fe73f2fe8d915082dd059009f853f0cf6fa322",
-		"system": "fa1f785ade2f0498cb0ee3ea5f4918558ea07712b7a93bc51ef223a8e78bfddc",
+		"agent":  "2a1ac336ce0606c0a791070b6d663ecee8580eb334d0e78a6babb59c499f6be2",
+		"system": "1b20ec8db5dd710555f07537738142a14f206bdb06f1931d5bf84e2740e9afce",
 	}
 	for _, form := range saveForms {
 		s := busyZoo(t, form)
