@@ -5,7 +5,7 @@ import "fmt"
 // KeepRunningUntilFailure ticks child once a tick, starting it again whenever it
 // has succeeded or been skipped, and fails when it fails.
 func KeepRunningUntilFailure(child Node) Node {
-	return decoratorSpec("KeepRunningUntilFailure", child, control{
+	s := decoratorSpec("KeepRunningUntilFailure", child, control{
 		resume: func(*Context) move { return toChild(0) },
 		childEnded: func(_ *Context, _ int, result Status, _ bool) move {
 			if result == Failure {
@@ -13,7 +13,9 @@ func KeepRunningUntilFailure(child Node) Node {
 			}
 			return returning(Running)
 		},
-	}).node()
+	})
+	s.behavior.IsEndless = true
+	return s.node()
 }
 
 // RunOnce passes on the status of child until child first succeeds or fails, and never ticks it again. From

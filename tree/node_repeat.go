@@ -74,6 +74,7 @@ func loop[N IntParam](name string, again Status, times N, child Node) Node {
 		}
 		return nil
 	})
+	s.behavior.IsEndless = limit.isConstant() && limit.constant == Forever
 	if !limit.isConstant() {
 		s.behavior.control.polling = pollEveryTick
 	}

@@ -41,6 +41,7 @@ type Data struct {
 	OneAtATime        bool   // whether only one of its branches may be running
 	Custom            bool   // whether the hooks and their data are a user's
 	IsUninterruptible bool
+	IsEndless         bool // whether it is a loop with no number of cycles
 	IsTimeLimit       bool // whether it aborts its child at the Time that is its data
 	RunsWithoutChild  bool // whether it is a control that can be running while no child is
 	WaitsForVariable  bool // whether it is running until a VariableTest is true

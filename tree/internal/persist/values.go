@@ -251,7 +251,7 @@ func (p *patch) appendFinished(needs []need, parent *layout.Node, running layout
 // loop may count from now on for the nodes under it, as if it had just started.
 func (p *patch) appendTotals(needs []need, loop *layout.Node) []need {
 	for _, a := range p.missedIn(loop.ID+1, loop.End) {
-		if readsItToo(p.tree, a) && (p.isReadAfter(a.Slot, loop.End, loop.End) || !isEndless(loop) && p.isReadBeside(a, loop)) {
+		if readsItToo(p.tree, a) && (p.isReadAfter(a.Slot, loop.End, loop.End) || !loop.Data.IsEndless && p.isReadBeside(a, loop)) {
 			needs = append(needs, need{Access: a, isRead: true, restartAt: loop.ID})
 		}
 	}

@@ -3,7 +3,6 @@ package persist
 import (
 	"iter"
 	"slices"
-	"strings"
 
 	"github.com/kaiware-bt/kaiware/tree/internal/layout"
 )
@@ -22,11 +21,6 @@ var (
 // needsEveryChild reports whether a parent succeeds only once all its children have.
 func needsEveryChild(name string, isCustom bool) bool {
 	return orderOf(name, isCustom) == "Sequence" || !isCustom && slices.Contains(passSuccessOn, name)
-}
-
-// isEndless reports whether a loop has no number of cycles.
-func isEndless(loop *layout.Node) bool {
-	return loop.Name == "KeepRunningUntilFailure" || loop.Name != "ForEach" && slices.ContainsFunc(loop.Params, func(p string) bool { return strings.HasSuffix(p, "-1") })
 }
 
 // runsSideBySide reports whether several of a node's children can be running at once.
