@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"unsafe"
 
 	"github.com/kaiware-bt/kaiware/alloc"
 	"github.com/kaiware-bt/kaiware/tree/internal/layout"
@@ -222,9 +223,11 @@ func migrationStep(start *persist.Start) func(*Context) {
 	}
 	return func(c *Context) {
 		for _, s := range start.Keep {
-			at := c.store.WrittenShared(s.Variable, c.agent.Group)
+			var at unsafe.Pointer
 			if s.IsOwn {
 				at = s.In(c.store.VariablesOf(c.agent, start.Instance), false)
+			} else {
+				at = c.store.WrittenShared(s.Variable, c.agent.Group)
 			}
 			if at != nil { // or else an earlier function has had its group forgotten
 				defer s.ValueAt(at).Set(value.Clone(s.ValueAt(at)))

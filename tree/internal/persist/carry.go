@@ -40,8 +40,8 @@ type Carry struct {
 	record  store.Agent                // the new record of the present agent
 	aborted map[*store.Branch][]anchor // see oldRun
 
-	shared    []sharedMove
-	converted map[sharedValueName]bool // the values of those moves
+	shared   []sharedMove
+	replaced map[alloc.Key]bool // the blocks that those moves fill or free
 
 	staying       []*layout.Tree // the other trees in use, as far as isUsedElsewhere has looked
 	hasAllStaying bool

@@ -70,27 +70,26 @@ func (m *Carry) isDeclaredElsewhere(v *layout.Variable) bool {
 // stageShared stages the values that change their type and, for an empty heap, all the others.
 func (m *Carry) stageShared() {
 	st, all := m.store, m.toEmptyHeap
-	m.shared, m.converted = m.shared[:0], map[sharedValueName]bool{}
+	m.shared, m.replaced = m.shared[:0], map[alloc.Key]bool{}
 	for _, s := range m.outgoing.Slots {
 		if v := retyped(s.Variable, m.outgoing, m.incoming); v != nil && st.Shared.Get(s.ID) != nil && !m.isDeclaredElsewhere(v) {
 			m.stageRetyped(st.Shared.Get(s.ID), v)
 		}
 	}
-	replaced := map[alloc.Key]bool{}
 	for _, move := range m.shared {
-		replaced[move.to.Key(move.group)] = true
+		m.replaced[move.to.Key(move.group)] = true
 		if move.from != nil {
-			replaced[move.from.Key(move.group)] = true
+			m.replaced[move.from.Key(move.group)] = true
 		}
 	}
 	for _, shared := range st.Shared.Values {
-		if !all && len(replaced) == 0 {
+		if !all && len(m.replaced) == 0 {
 			break
 		}
 		for _, group := range slices.Sorted(maps.Keys(shared.Groups)) {
-			if key := shared.Key(group); all && !replaced[key] {
+			if key := shared.Key(group); all && !m.replaced[key] {
 				shared.ValueAt(m.batch.Add(shared.Class, key)).Set(shared.ValueAt(shared.Groups[group]))
-			} else if !all && replaced[key] {
+			} else if !all && m.replaced[key] {
 				m.batch.Drop(st.Heap.Find(key))
 			}
 		}
@@ -106,14 +105,14 @@ func (m *Carry) stageRetyped(from *store.SharedVariable, v *layout.Variable) {
 	for _, move.group = range slices.Sorted(maps.Keys(from.Groups)) {
 		if p := st.WrittenShared(from.Variable, move.group); p != nil && m.stageSharedValue(move.to, move.group, codec.Old{Form: form, At: p}) {
 			m.shared = append(m.shared, move)
-			m.converted[sharedValueName{sharedName{v.Name, v.Sharing}, move.group}] = true
 		}
 	}
 }
 
 // hasSharedValue reports whether a group has written a variable, or the one whose place that takes.
 func (m *Carry) hasSharedValue(v *layout.Variable, group uint32) bool {
-	return m.store.WrittenShared(v, group) != nil || m.converted[sharedValueName{sharedName{v.Name, v.Sharing}, v.GroupOf(group)}]
+	shared := m.store.Shared.Get(v.ID)
+	return m.store.WrittenShared(v, group) != nil || shared != nil && m.replaced[shared.Key(v.GroupOf(group))]
 }
 
 // stageSharedValue converts the value of one group, and reports whether it could.

@@ -47,12 +47,6 @@ type sharedName struct {
 	sharing layout.Sharing
 }
 
-// A sharedValueName stands for one group's value of a shared variable.
-type sharedValueName struct {
-	sharedName
-	group uint32
-}
-
 // namesakes are shared variables, by name.
 type namesakes map[sharedName][]layout.Signature
 
