@@ -7,7 +7,7 @@ import (
 	"github.com/kaiware-bt/kaiware/tree/internal/layout"
 )
 
-// What the shape of a tree says about which nodes have run. values.go goes by it.
+// What the shape of a tree says about which nodes have run. The missed writes and the needs follow from it.
 
 var (
 	passSuccessOn = []string{ // and have no success of their own
