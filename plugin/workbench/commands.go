@@ -132,13 +132,8 @@ func valueNamed(values []tree.NamedValue, what string, c *command) (any, error) 
 
 // eventsOf returns those of an agent's tree and its running grafts.
 func eventsOf(snapshot tree.Snapshot) (events []tree.NamedValue) {
-	if snapshot.Tree != nil {
-		events = snapshot.Tree.Events()
-	}
-	for _, n := range snapshot.Running {
-		if n.Depth > 0 && n.Node.Index() == 0 {
-			events = append(events, n.Node.Tree().Events()...)
-		}
+	for _, t := range treesOf(snapshot) {
+		events = append(events, t.Events()...)
 	}
 	return events
 }
