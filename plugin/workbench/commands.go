@@ -160,7 +160,7 @@ func setVariable(agent tree.Agent, snapshot tree.Snapshot, c *command) error {
 		c.Text = strings.TrimPrefix(c.Text, timePrefix)
 	}
 	if err == nil {
-		value, err = parseLike(value, c.Text, agent)
+		value, err = parseLike(value, c.Text, agent, snapshot)
 	}
 	if err != nil {
 		return err
@@ -171,7 +171,7 @@ func setVariable(agent tree.Agent, snapshot tree.Snapshot, c *command) error {
 func sendEvent(agent tree.Agent, snapshot tree.Snapshot, c *command) error {
 	payload, err := valueNamed(eventsOf(snapshot), "event", c)
 	if err == nil && c.Text != "" {
-		payload, err = parseLike(payload, c.Text, agent)
+		payload, err = parseLike(payload, c.Text, agent, snapshot)
 	}
 	if err != nil {
 		return err

@@ -27,11 +27,7 @@ func editable(value any) (editableValue, error) {
 }
 
 // parseLike returns what a text makes of the value old, with the entities and the literals that an agent knows.
-func parseLike(old any, text string, agent tree.Agent) (any, error) {
-	snapshot, err := agent.Inspect()
-	if err != nil {
-		return nil, err
-	}
+func parseLike(old any, text string, agent tree.Agent, snapshot tree.Snapshot) (any, error) {
 	entry, isAlive := agent.Entry()
 	if !isAlive {
 		return nil, errors.New("the agent is gone")

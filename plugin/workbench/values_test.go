@@ -24,8 +24,10 @@ func TestValuesAreTypedAsShownOrAsInTheAgentsFile(t *testing.T) {
 	loaded, err := btxml.Load(fstest.MapFS{"main.xml": {Data: []byte(file)}}, "main.xml", nodes)
 	must(t, err)
 	agent := newGame(t, Options{}, systems.Config{}, loaded, 1).agents[0]
+	snapshot, err := agent.Inspect()
+	must(t, err)
 
-	value, err := parseLike(walk{Speed: 0.123456789}, "{Gait: RUN}", agent)
+	value, err := parseLike(walk{Speed: 0.123456789}, "{Gait: RUN}", agent, snapshot)
 	must(t, err)
 	shown, err := editable(value)
 	must(t, err)
