@@ -8,6 +8,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/kaiware-bt/kaiware/plugin/internal/reloader"
 	"github.com/kaiware-bt/kaiware/systems"
 	"github.com/kaiware-bt/kaiware/tree"
 	"github.com/kaiware-bt/kaiware/tree/btxml/scenario"
@@ -29,7 +30,7 @@ func (w *Workbench) saveScenario(request scenarioRequest) (saved savedScenario, 
 	var folders []string
 	err = w.inTrial(request.System, func(s *system) (err error) {
 		folders = s.trial.folders
-		text, err = s.trial.Text(pathFrom(name, s.trial.file), s.trial.treeID, request.Title)
+		text, err = s.trial.Text(reloader.RelativeTo(name, s.trial.file), s.trial.treeID, request.Title)
 		return err
 	})
 	if err != nil {
@@ -51,17 +52,6 @@ func (w *Workbench) saveScenario(request scenarioRequest) (saved savedScenario, 
 		saved.Failure, _, _ = strings.Cut(abridge(err.Error()), "\n")
 	}
 	return saved, nil
-}
-
-// pathFrom returns the shortest path from one file of the folder to another.
-func pathFrom(from, to string) string {
-	for {
-		top, rest, isInFolder := strings.Cut(from, "/")
-		if !isInFolder || !strings.HasPrefix(to, top+"/") {
-			return fromFile(from, []string{to})[0]
-		}
-		from, to = rest, to[len(top)+1:]
-	}
 }
 
 // runScenario runs the first scenario of a file as bt test does: without drafts, and without the game's model.
