@@ -5,7 +5,19 @@ import { createServer, request } from "node:http";
 import { join } from "node:path";
 import { pipeline } from "node:stream";
 import { test } from "node:test";
-import { card, folderWith, freeAddress, nextFrame, openPage, press, scratch, shows, startGame, watch } from "./rig.js";
+import {
+  card,
+  folderWith,
+  freeAddress,
+  nextFrame,
+  openPage,
+  press,
+  scratch,
+  setVariable,
+  shows,
+  startGame,
+  watch,
+} from "./rig.js";
 
 /**
  * @import { AddressInfo } from "node:net"
@@ -49,13 +61,6 @@ async function saveWithTime(page, title, msec) {
   await page.locator("#panel").getByLabel("msec", { exact: true }).fill(msec);
   await shows(card(page, title), new RegExp(msec));
   await press(page, "Save");
-}
-
-/** @type {(page: Page, name: string, text: string) => Promise<void>} */
-async function setVariable(page, name, text) {
-  await press(page, `Edit ${name}`);
-  await page.getByLabel(`Value for ${name}`).fill(text);
-  await page.getByLabel(`Value for ${name}`).press("Enter");
 }
 
 /**
