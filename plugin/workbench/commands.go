@@ -132,13 +132,8 @@ func valueNamed(values []tree.NamedValue, what string, c *command) (any, error) 
 
 // eventsOf returns those of an agent's tree and its running grafts.
 func eventsOf(snapshot tree.Snapshot) (events []tree.NamedValue) {
-	if snapshot.Tree != nil {
-		events = snapshot.Tree.Events()
-	}
-	for _, n := range snapshot.Running {
-		if n.Depth > 0 && n.Node.Index() == 0 {
-			events = append(events, n.Node.Tree().Events()...)
-		}
+	for _, t := range treesOf(snapshot) {
+		events = append(events, t.Events()...)
 	}
 	return events
 }
@@ -165,7 +160,7 @@ func setVariable(agent tree.Agent, snapshot tree.Snapshot, c *command) error {
 		c.Text = strings.TrimPrefix(c.Text, timePrefix)
 	}
 	if err == nil {
-		value, err = parseLike(value, c.Text, agent)
+		value, err = parseLike(value, c.Text, agent, snapshot)
 	}
 	if err != nil {
 		return err
@@ -176,7 +171,7 @@ func setVariable(agent tree.Agent, snapshot tree.Snapshot, c *command) error {
 func sendEvent(agent tree.Agent, snapshot tree.Snapshot, c *command) error {
 	payload, err := valueNamed(eventsOf(snapshot), "event", c)
 	if err == nil && c.Text != "" {
-		payload, err = parseLike(payload, c.Text, agent)
+		payload, err = parseLike(payload, c.Text, agent, snapshot)
 	}
 	if err != nil {
 		return err
