@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unsafe"
 
+	"github.com/yohamta/donburi"
+
 	"github.com/kaiware-bt/kaiware/tree/internal/layout"
 	"github.com/kaiware-bt/kaiware/tree/internal/store"
 )
@@ -32,8 +34,14 @@ func (r *Runner) detailOf(a *store.Agent, n store.RunningNode, data any) (string
 // mostNamed is how many holders of a claim a snapshot gives.
 const mostNamed = 8
 
-// claimStates returns a snapshot's Claims.
-func (r *Runner) claimStates(a *store.Agent) (states map[NodeRef]ClaimState) {
+// A claimState is the key that a claim has asked for, and the first agents that hold its places.
+type claimState struct {
+	Key     any
+	Holders []donburi.Entity
+}
+
+// claimStates returns the state of each of an agent's running claims.
+func (r *Runner) claimStates(a *store.Agent) (states map[NodeRef]claimState) {
 	r.store.VisitCursors(a.Own(), &a.Root, func(n store.RunningNode) {
 		if n.NotStarted || n.Block == 0 || behaviorOf(n.Tree, n.ID).Claiming == nil {
 			return
@@ -42,9 +50,9 @@ func (r *Runner) claimStates(a *store.Agent) (states map[NodeRef]ClaimState) {
 		who := store.Claimant{Claiming: behaviorOf(n.Tree, n.ID).Claiming, Ticket: (*store.Ticket)(r.store.Heap.Pointer(n.Block))}
 		holders := r.claims.Find(who.Pool, who.Key()).HolderEntities()
 		if states == nil {
-			states = map[NodeRef]ClaimState{}
+			states = map[NodeRef]claimState{}
 		}
-		states[refTo(n.Tree, n.ID)] = ClaimState{copyOf(who.Pool.Type, who.Key()), holders[:min(len(holders), mostNamed)]}
+		states[refTo(n.Tree, n.ID)] = claimState{copyOf(who.Pool.Type, who.Key()), holders[:min(len(holders), mostNamed)]}
 	})
 	return states
 }

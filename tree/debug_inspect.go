@@ -7,8 +7,6 @@ import (
 	"strings"
 	"unsafe"
 
-	"github.com/yohamta/donburi"
-
 	"github.com/kaiware-bt/kaiware/tree/internal/layout"
 	"github.com/kaiware-bt/kaiware/tree/internal/store"
 	"github.com/kaiware-bt/kaiware/tree/internal/value"
@@ -30,9 +28,6 @@ type Snapshot struct {
 	// Variables lists those of the agent's tree, then those of its running grafts.
 	Variables []NamedValue
 
-	// Claims has the key and the holders of each running claim, which the node's Detail gives in words.
-	Claims map[NodeRef]ClaimState
-
 	// Queue lists the events that are waiting, with their payloads.
 	Queue []NamedValue
 
@@ -41,6 +36,8 @@ type Snapshot struct {
 	// had one, however long ago, without By.
 	History []Record
 	Latest  map[NodeRef]Record
+
+	claims map[NodeRef]claimState
 }
 
 // A RunningNode is a running node and its runtime data.
@@ -57,12 +54,6 @@ type RunningNode struct {
 	// as "times out".
 	Detail string
 	Until  Time
-}
-
-// A ClaimState is the key that a claim has asked for, and the agents that hold its places.
-type ClaimState struct {
-	Key     any
-	Holders []donburi.Entity // the first eight
 }
 
 // A NamedValue is a variable or an event.
@@ -104,7 +95,7 @@ func (h Agent) inspect(p Probe, copied copier) (Snapshot, error) {
 	if a == nil { // it has yet to join, so no block has its instance id
 		a = &store.Agent{Tree: role.Tree, Group: role.Group}
 	}
-	s := Snapshot{Tree: treeOf(a.Tree), Time: r.clock.now, Status: Status(a.Root.Last), Paused: a.Is(store.Paused), Running: r.runningNodes(a, copied), Claims: r.claimStates(a)}
+	s := Snapshot{Tree: treeOf(a.Tree), Time: r.clock.now, Status: Status(a.Root.Last), Paused: a.Is(store.Paused), Running: r.runningNodes(a, copied), claims: r.claimStates(a)}
 	for v := range r.variablesOf(a) {
 		s.Variables = append(s.Variables, NamedValue{v.name(), copied.at(v.slot.Type, r.store.Peek(a, v.instance, v.slot))})
 	}

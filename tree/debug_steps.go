@@ -97,13 +97,6 @@ func (p Probe) TraceFirst(match func(TraceStep) bool) *Trace {
 	return p.runner.startSearch(match, 0)
 }
 
-// TraceEach is [Probe.TraceFirst] for up to count agents, also within one frame. It returns the trace
-// of the first, and [Trace.Next] leads to the others. An agent that matches in two ticks is found twice.
-func (p Probe) TraceEach(count int, match func(TraceStep) bool) *Trace {
-	p.runner.requireIdle("Probe.TraceEach")
-	return p.runner.startSearch(match, count-1)
-}
-
 func (r *Runner) startSearch(match func(TraceStep) bool, further int) *Trace {
 	t := &Trace{runner: r, match: match, further: further}
 	if match != nil {
@@ -111,10 +104,6 @@ func (r *Runner) startSearch(match func(TraceStep) bool, further int) *Trace {
 	}
 	return t
 }
-
-// Next returns the trace that [Probe.TraceEach] began when this one found its agent, or else nil. Each
-// trace has to be stopped by itself.
-func (t *Trace) Next() *Trace { return t.next }
 
 // Entity returns the agent's entity, or donburi.Null if [Probe.TraceFirst] has yet to find it.
 func (t *Trace) Entity() donburi.Entity { return t.entity }

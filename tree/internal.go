@@ -7,7 +7,7 @@ import (
 	"github.com/kaiware-bt/kaiware/tree/internal/layout"
 )
 
-// Internal is not for games, and carries no promise. It gives btxml and the workbench the calls that only tree files need.
+// Internal is not for games, and carries no promise. It gives btxml and the workbench the calls that only they need.
 var Internal internalCalls
 
 type internalCalls struct{}
@@ -90,3 +90,16 @@ func (internalCalls) Blame(h Agent, err error) { (&effect{cause: h.entity}).blam
 
 // AtRoot calls a function between frames, as if it were a hook of the agent's root.
 func (internalCalls) AtRoot(h Agent, call func(*Context)) error { return h.callAtRoot(call) }
+
+// TraceEach is [Probe.TraceFirst] for up to count agents, also within one frame. It returns the trace of the first,
+// and NextTrace leads to the others. An agent that matches in two ticks is found twice.
+func (internalCalls) TraceEach(p Probe, count int, match func(TraceStep) bool) *Trace {
+	p.runner.requireIdle("Internal.TraceEach")
+	return p.runner.startSearch(match, count-1)
+}
+
+// NextTrace returns the trace that TraceEach began when t found its agent, or else nil. Each has to be stopped by itself.
+func (internalCalls) NextTrace(t *Trace) *Trace { return t.next }
+
+// ClaimOf returns the key and the holders that the Detail of a running claim gives in words.
+func (internalCalls) ClaimOf(s Snapshot, n NodeRef) claimState { return s.claims[n] }

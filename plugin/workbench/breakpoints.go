@@ -39,12 +39,12 @@ func (b *breakpoints) set(v *viewer, list []breakpoint) error {
 
 func (b *breakpoints) startSearch(v *viewer) {
 	if b.search = nil; slices.ContainsFunc(b.list, func(point breakpoint) bool { return point.Agent == 0 }) {
-		b.search = v.system.probe.TraceEach(maxFound+1, func(s tree.TraceStep) bool { return b.isHit(&v.system.catalog, 0, s) })
+		b.search = tree.Internal.TraceEach(v.system.probe, maxFound+1, func(s tree.TraceStep) bool { return b.isHit(&v.system.catalog, 0, s) })
 	}
 }
 
 func (b *breakpoints) stop() {
-	for t := b.search; t != nil; t = t.Next() {
+	for t := b.search; t != nil; t = tree.Internal.NextTrace(t) {
 		t.Stop()
 	}
 }
@@ -55,7 +55,7 @@ func (b *breakpoints) watchFound(v *viewer) {
 	if t == nil || t.Entity() == donburi.Null {
 		return
 	}
-	for found := 0; t != nil; t, found = t.Next(), found+1 {
+	for found := 0; t != nil; t, found = tree.Internal.NextTrace(t), found+1 {
 		if t.Entity() == donburi.Null {
 			t.Stop()
 		} else if found == maxFound || v.watch(t.Entity(), t) != nil {

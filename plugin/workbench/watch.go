@@ -194,7 +194,7 @@ func (v *viewer) describe(m *moment, snapshot tree.Snapshot) {
 			last.Slot = v.keyOf(snapshot.Running[i-1].Node)
 		}
 		if n.Detail != "" && last.Node == key {
-			last.Detail, last.Until, last.Agents = n.Detail, seconds(n.Until), agentsIn([]any{n.Data, snapshot.Claims[n.Node]})
+			last.Detail, last.Until, last.Agents = n.Detail, seconds(n.Until), agentsIn([]any{n.Data, tree.Internal.ClaimOf(snapshot, n.Node)})
 		}
 	}
 }
