@@ -90,8 +90,10 @@ func (t *tester) runPath(typed string) (scenario.Files, error) {
 	root := filepath.VolumeName(resolve(filepath.Dir(typed))) + string(filepath.Separator)
 	suite := &scenario.Suite{FS: fsys, Coverage: &t.coverage, Options: func(file string) []btxml.Option {
 		models := *t.models
-		if doc, _ := document.Read(fsys, file); len(models) == 0 && !scenario.HasModel(doc) {
-			models = ownModels()
+		if len(models) == 0 {
+			if doc, _ := document.Read(fsys, file); !scenario.HasModel(doc) {
+				models = ownModels()
+			}
 		}
 		return []btxml.Option{btxml.Models(models...), btxml.Folders(t.files.fromFile(filepath.Join(root, file), *t.folders)...)}
 	}}
