@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"path"
 	"slices"
@@ -75,12 +74,7 @@ func parseFile(name, content string) ([]*Scenario, error) {
 }
 
 func readText(fsys fs.FS, name string) (string, error) {
-	file, err := fsys.Open(name)
-	if err != nil {
-		return "", fmt.Errorf("cannot read the file: %w", cmp.Or(errors.Unwrap(err), err))
-	}
-	defer file.Close() //nolint:errcheck // it is only read
-	data, err := io.ReadAll(io.LimitReader(file, maxFileBytes+1))
+	data, err := document.ReadAtMost(fsys, name, maxFileBytes+1)
 	switch {
 	case err != nil:
 		return "", fmt.Errorf("cannot read the file: %w", cmp.Or(errors.Unwrap(err), err))

@@ -115,7 +115,7 @@ func (k *skimmer) read(fsys fs.FS, name string) string {
 	if info, err := fs.Stat(fsys, name); err != nil || !info.Mode().IsRegular() || info.Size() > MaxBytes {
 		return ""
 	}
-	data, err := readAtMost(fsys, name, MaxBytes)
+	data, err := ReadAtMost(fsys, name, MaxBytes)
 	if k.cost.bytes += len(data); err != nil || k.isPastLimit() {
 		return ""
 	}

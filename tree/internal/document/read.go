@@ -130,14 +130,15 @@ func (r *reader) readBytes(name string, mustBeRegular bool) ([]byte, error) {
 			return nil, errors.New("it is not a regular file")
 		}
 	}
-	data, err := readAtMost(r.fsys, name, MaxBytes-r.bytes+1)
+	data, err := ReadAtMost(r.fsys, name, MaxBytes-r.bytes+1)
 	if r.bytes += len(data); r.bytes > MaxBytes {
 		return nil, fmt.Errorf("more than %d MiB in a file and its includes; load fewer trees at once", MaxBytes>>20)
 	}
 	return data, err
 }
 
-func readAtMost(fsys fs.FS, name string, bytes int) ([]byte, error) {
+// ReadAtMost returns the contents of a file, cut off after a number of bytes.
+func ReadAtMost(fsys fs.FS, name string, bytes int) ([]byte, error) {
 	f, err := fsys.Open(name)
 	if err != nil {
 		return nil, err
