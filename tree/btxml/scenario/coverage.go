@@ -201,9 +201,7 @@ func (c *Coverage) Report() (r Report) {
 			r.TestsAnswered++
 		}
 	}
-	slices.SortFunc(r.Gaps, func(a, b *document.Error) int {
-		return cmp.Or(cmp.Compare(a.Pos.File, b.Pos.File), a.Pos.Line-b.Pos.Line, a.Pos.Column-b.Pos.Column, cmp.Compare(a.Msg, b.Msg))
-	})
+	r.Gaps.Sort()
 	return r
 }
 

@@ -78,6 +78,9 @@ func (l Errors) Err() error {
 	return Errors(slices.CompactFunc(sorted, func(a, b *Error) bool { return compare(a, b) == 0 }))
 }
 
+// Sort puts the list in the order of [Errors.Err], but keeps any repeats.
+func (l Errors) Sort() { slices.SortFunc(l, compare) }
+
 func compare(a, b *Error) int { return cmp.Or(comparePlaces(a.Pos, b.Pos), cmp.Compare(a.Msg, b.Msg)) }
 
 func comparePlaces(a, b Position) int {
