@@ -169,8 +169,8 @@ func (n *coveredNode) noteAnswer(question string, answer bool) {
 
 // A Report is the coverage at one moment.
 type Report struct {
-	Nodes, NodesRun      int
-	Tests, TestsAnswered int // a node with tests counts once, and as answered when all have given both answers
+	nodes, nodesRun      int
+	tests, testsAnswered int // a node with tests counts once, and as answered when all have given both answers
 
 	Gaps document.Errors // by file and line
 }
@@ -180,8 +180,8 @@ func (c *Coverage) Report() (r Report) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	for at, n := range c.nodes {
-		if r.Nodes++; n.hasRun {
-			r.NodesRun++
+		if r.nodes++; n.hasRun {
+			r.nodesRun++
 		} else {
 			r.Gaps.Addf(at.Position, "%s never ran", n.title)
 		}
@@ -197,8 +197,8 @@ func (c *Coverage) Report() (r Report) {
 		if len(n.answers) == 0 && n.hasRun {
 			r.Gaps.Addf(at.Position, "%s was never tested", n.title)
 		}
-		if r.Tests++; len(n.answers) > 0 && len(r.Gaps) == gaps {
-			r.TestsAnswered++
+		if r.tests++; len(n.answers) > 0 && len(r.Gaps) == gaps {
+			r.testsAnswered++
 		}
 	}
 	r.Gaps.Sort()
@@ -208,10 +208,10 @@ func (c *Coverage) Report() (r Report) {
 // Percent is the share of the nodes that ran and of the tests that gave both answers, together. It is rounded
 // down to a tenth, so 100 means all. With no nodes it is zero.
 func (r Report) Percent() float64 {
-	return float64(1000*int64(r.NodesRun+r.TestsAnswered)/int64(max(r.Nodes+r.Tests, 1))) / 10
+	return float64(1000*int64(r.nodesRun+r.testsAnswered)/int64(max(r.nodes+r.tests, 1))) / 10
 }
 
 // Summary returns the figures in one line.
 func (r Report) Summary() string {
-	return fmt.Sprintf("coverage: %.1f%% (%d of %d nodes ran, %d of %d tests gave both answers)", r.Percent(), r.NodesRun, r.Nodes, r.TestsAnswered, r.Tests)
+	return fmt.Sprintf("coverage: %.1f%% (%d of %d nodes ran, %d of %d tests gave both answers)", r.Percent(), r.nodesRun, r.nodes, r.testsAnswered, r.tests)
 }

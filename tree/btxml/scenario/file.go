@@ -27,8 +27,8 @@ const (
 // A Scenario is one test of a tree.
 type Scenario struct {
 	Title string
-	Pos   document.Position
 
+	pos           document.Position // of the line with the title
 	tree          treeName
 	treePos       document.Position // of the line that names the tree, or else of the file
 	shared, steps []step            // the steps before the file's first scenario, and its own
@@ -63,7 +63,7 @@ func parseFile(name, content string) ([]*Scenario, error) {
 	if len(r.mistakes) == 0 { // since a line with a mistake may have been an expectation
 		for _, s := range r.scenarios {
 			if !slices.ContainsFunc(s.steps, isExpectation) && len(r.mistakes) < maxMistakes {
-				r.mistakes.Addf(s.Pos, "the scenario expects nothing, so it cannot fail; add a line such as: expect Walk is running")
+				r.mistakes.Addf(s.pos, "the scenario expects nothing, so it cannot fail; add a line such as: expect Walk is running")
 			}
 		}
 	}
@@ -118,7 +118,7 @@ func (r *reader) readLine(line text) error {
 }
 
 func (r *reader) beginScenario(line text, title string) error {
-	r.scenarios = append(r.scenarios, &Scenario{Title: title, Pos: line.pos, tree: r.head.tree, treePos: r.head.treePos, shared: r.head.steps})
+	r.scenarios = append(r.scenarios, &Scenario{Title: title, pos: line.pos, tree: r.head.tree, treePos: r.head.treePos, shared: r.head.steps})
 	switch {
 	case title == "":
 		return line.errorf("the scenario has no title; say what it shows, as in: scenario it eats when it is hungry")
