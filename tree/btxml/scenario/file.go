@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"path"
 	"slices"
@@ -28,8 +27,8 @@ const (
 // A Scenario is one test of a tree.
 type Scenario struct {
 	Title string
-	Pos   document.Position
 
+	pos           document.Position // of the line with the title
 	tree          treeName
 	treePos       document.Position // of the line that names the tree, or else of the file
 	shared, steps []step            // the steps before the file's first scenario, and its own
@@ -64,7 +63,7 @@ func parseFile(name, content string) ([]*Scenario, error) {
 	if len(r.mistakes) == 0 { // since a line with a mistake may have been an expectation
 		for _, s := range r.scenarios {
 			if !slices.ContainsFunc(s.steps, isExpectation) && len(r.mistakes) < maxMistakes {
-				r.mistakes.Addf(s.Pos, "the scenario expects nothing, so it cannot fail; add a line such as: expect Walk is running")
+				r.mistakes.Addf(s.pos, "the scenario expects nothing, so it cannot fail; add a line such as: expect Walk is running")
 			}
 		}
 	}
@@ -75,12 +74,7 @@ func parseFile(name, content string) ([]*Scenario, error) {
 }
 
 func readText(fsys fs.FS, name string) (string, error) {
-	file, err := fsys.Open(name)
-	if err != nil {
-		return "", fmt.Errorf("cannot read the file: %w", cmp.Or(errors.Unwrap(err), err))
-	}
-	defer file.Close() //nolint:errcheck // it is only read
-	data, err := io.ReadAll(io.LimitReader(file, maxFileBytes+1))
+	data, err := document.ReadAtMost(fsys, name, maxFileBytes+1)
 	switch {
 	case err != nil:
 		return "", fmt.Errorf("cannot read the file: %w", cmp.Or(errors.Unwrap(err), err))
@@ -124,7 +118,7 @@ func (r *reader) readLine(line text) error {
 }
 
 func (r *reader) beginScenario(line text, title string) error {
-	r.scenarios = append(r.scenarios, &Scenario{Title: title, Pos: line.pos, tree: r.head.tree, treePos: r.head.treePos, shared: r.head.steps})
+	r.scenarios = append(r.scenarios, &Scenario{Title: title, pos: line.pos, tree: r.head.tree, treePos: r.head.treePos, shared: r.head.steps})
 	switch {
 	case title == "":
 		return line.errorf("the scenario has no title; say what it shows, as in: scenario it eats when it is hungry")
